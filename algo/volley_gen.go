@@ -91,17 +91,17 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1033},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1003},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 852},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 821},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1259},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1412},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -110,7 +110,7 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		Dir:      launch.Here(),
 		Launcher: "countIntegersUint8",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:35: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:32: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
@@ -131,24 +131,22 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 33, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 8},
 				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
 				6: {Op: footprint.Unsigned, A: 7, Imm: 8}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Unsigned, A: 9, Imm: 8},
-				9: {Op: footprint.Either, A: 10, B: 17}, 10: {Op: footprint.When, A: 11, B: 14}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Scalar, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Signed, A: 15, Imm: 8},
-				15: {Op: footprint.Div, A: 2, B: 16}, 16: {Op: footprint.Unsigned, A: 12, Imm: 8}, 17: {Op: footprint.When, A: 18, B: 19},
-				18: {Op: footprint.Eq, A: 13, B: 12}, 19: {Op: footprint.Signed, A: 3, Imm: 8}, 20: {Op: footprint.Item},
+				9: {Op: footprint.Div, A: 2, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Scalar, Imm: 1},
+				12: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 8, Guard: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"histogram.go:35", "histogram.go:31"},
+			Lines:     []string{"histogram.go:32", "histogram.go:31"},
 			ElemSizes: []int{8, 1},
 		},
 		Accumulations: 1,
@@ -156,35 +154,29 @@ var volley_countIntegersUint8Kernel = launch.Kernel[volley_countIntegersUint8Ker
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "countIntegers", File: "histogram.go", Length: 309, Hash: 0x0b77d3594acea2c7},
+			{Name: "countIntegers", File: "histogram.go", Length: 280, Hash: 0xd05a10b58c867dbc},
 			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
 			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
 		},
 		Text: &launch.Text{
 			Source: `#define COPIES(X) X(0,0,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
-ITEM(general){BEGIN u8 v1,v2,v3,v4;u64 v5;
+ITEM(general){BEGIN u8 v1,v2,v3;u64 v4;
 #line 31 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];v2=(u8)((u32)v1-((u8)a->scalar[0]));if(v2<=((u8)a->scalar[2])){
-if(a->scalar[1]!=1){
-v3=(u8)a->scalar[1];CHECK(v3!=0,1,0,0,end)
-#line 32
-v4=divu_u8(v2,v3);}else{v4=v2;}
-#line 35
-v5=OPAQUE(u64,(u64)v4);CHECK(v5<a->len[0],2,v5,a->len[0],end)IN_COPY(0,add_u64,u64,v5,1,0)ACCUMULATE(0,add_u64,u64,v5,1,0)}END}
+v3=(u8)a->scalar[1];CHECK(v3!=0,1,0,0,end)v4=OPAQUE(u64,(u64)(divu_u8(v2,v3)));CHECK(v4<a->len[0],2,v4,a->len[0],end)IN_COPY(0,add_u64,u64,v4,1,0)ACCUMULATE(0,add_u64,u64,v4,1,0)}END}
 ITEM(fast){BEGIN u8 v1,v2;u64 v3;
 #line 31 "go_file_0"
 v1=G(u8,1)[x];v2=(u8)((u32)v1-((u8)a->scalar[0]));if(v2<=((u8)a->scalar[2])){
-#line 35
-v3=OPAQUE(u64,(u64)((u8)((a->scalar[1]!=1)?(divu_u8(v2,(u8)a->scalar[1])):v2)));CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+v3=OPAQUE(u64,(u64)(divu_u8(v2,(u8)a->scalar[1])));CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
 			Buffers:     2,
 			Scalars:     3,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 scalar:1 const:1 eq:3,4 const:-128 const:127 either:6,7 wrap:3,8 eq:9,1 sub:4,10 max:5,11 end:0 len:1 min:13,14 select:12,15,2 const:16 results:2,16,17",
-			Cost:        21,
+			Interior:    "first:0 const:0 max:0,1 const:1 scalar:1 const:-128 const:127 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:1 min:11,12 select:10,13,2 const:14 results:2,14,15",
+			Cost:        18,
 			FastFaults:  true,
 			Copies:      []int{0},
 			CopiedSizes: []int{8},
@@ -266,17 +258,17 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1142},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1106},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 864},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 830},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1400},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1539},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -285,7 +277,7 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		Dir:      launch.Here(),
 		Launcher: "countIntegersUint16",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:35: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:32: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
@@ -306,24 +298,22 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 33, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 16},
 				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
 				6: {Op: footprint.Unsigned, A: 7, Imm: 16}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Unsigned, A: 9, Imm: 16},
-				9: {Op: footprint.Either, A: 10, B: 17}, 10: {Op: footprint.When, A: 11, B: 14}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Scalar, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Signed, A: 15, Imm: 16},
-				15: {Op: footprint.Div, A: 2, B: 16}, 16: {Op: footprint.Unsigned, A: 12, Imm: 16}, 17: {Op: footprint.When, A: 18, B: 19},
-				18: {Op: footprint.Eq, A: 13, B: 12}, 19: {Op: footprint.Signed, A: 3, Imm: 16}, 20: {Op: footprint.Item},
+				9: {Op: footprint.Div, A: 2, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 16}, 11: {Op: footprint.Scalar, Imm: 1},
+				12: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 8, Guard: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Stride: 2, Size: 2},
 			},
-			Lines:     []string{"histogram.go:35", "histogram.go:31"},
+			Lines:     []string{"histogram.go:32", "histogram.go:31"},
 			ElemSizes: []int{8, 2},
 		},
 		Accumulations: 1,
@@ -331,35 +321,29 @@ var volley_countIntegersUint16Kernel = launch.Kernel[volley_countIntegersUint16K
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "countIntegers", File: "histogram.go", Length: 309, Hash: 0x0b77d3594acea2c7},
+			{Name: "countIntegers", File: "histogram.go", Length: 280, Hash: 0xd05a10b58c867dbc},
 			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
 			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
 		},
 		Text: &launch.Text{
 			Source: `#define COPIES(X) X(0,0,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
-ITEM(general){BEGIN u16 v1,v2,v3,v4;u64 v5;
+ITEM(general){BEGIN u16 v1,v2,v3;u64 v4;
 #line 31 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];v2=(u16)((u32)v1-((u16)a->scalar[0]));if(v2<=((u16)a->scalar[2])){
-if(a->scalar[1]!=1){
-v3=(u16)a->scalar[1];CHECK(v3!=0,1,0,0,end)
-#line 32
-v4=divu_u16(v2,v3);}else{v4=v2;}
-#line 35
-v5=OPAQUE(u64,(u64)v4);CHECK(v5<a->len[0],2,v5,a->len[0],end)IN_COPY(0,add_u64,u64,v5,1,0)ACCUMULATE(0,add_u64,u64,v5,1,0)}END}
+v3=(u16)a->scalar[1];CHECK(v3!=0,1,0,0,end)v4=OPAQUE(u64,(u64)(divu_u16(v2,v3)));CHECK(v4<a->len[0],2,v4,a->len[0],end)IN_COPY(0,add_u64,u64,v4,1,0)ACCUMULATE(0,add_u64,u64,v4,1,0)}END}
 ITEM(fast){BEGIN u16 v1,v2;u64 v3;
 #line 31 "go_file_0"
 v1=G(u16,1)[x];v2=(u16)((u32)v1-((u16)a->scalar[0]));if(v2<=((u16)a->scalar[2])){
-#line 35
-v3=OPAQUE(u64,(u64)((u16)((a->scalar[1]!=1)?(divu_u16(v2,(u16)a->scalar[1])):v2)));CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+v3=OPAQUE(u64,(u64)(divu_u16(v2,(u16)a->scalar[1])));CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
 			Buffers:     2,
 			Scalars:     3,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 scalar:1 const:1 eq:3,4 const:-32768 const:32767 either:6,7 wrap:3,8 eq:9,1 sub:4,10 max:5,11 end:0 len:1 min:13,14 select:12,15,2 const:16 results:2,16,17",
-			Cost:        21,
+			Interior:    "first:0 const:0 max:0,1 const:1 scalar:1 const:-32768 const:32767 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:1 min:11,12 select:10,13,2 const:14 results:2,14,15",
+			Cost:        18,
 			FastFaults:  true,
 			Copies:      []int{0},
 			CopiedSizes: []int{8},
@@ -441,17 +425,17 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1722},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1658},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1036},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1011},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1982},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2177},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -460,7 +444,7 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		Dir:      launch.Here(),
 		Launcher: "countIntegersUint32",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:35: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:32: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
@@ -481,24 +465,22 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 33, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 32},
 				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
 				6: {Op: footprint.Unsigned, A: 7, Imm: 32}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Unsigned, A: 9, Imm: 32},
-				9: {Op: footprint.Either, A: 10, B: 17}, 10: {Op: footprint.When, A: 11, B: 14}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Scalar, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
-				15: {Op: footprint.Div, A: 2, B: 16}, 16: {Op: footprint.Unsigned, A: 12, Imm: 32}, 17: {Op: footprint.When, A: 18, B: 19},
-				18: {Op: footprint.Eq, A: 13, B: 12}, 19: {Op: footprint.Signed, A: 3, Imm: 32}, 20: {Op: footprint.Item},
+				9: {Op: footprint.Div, A: 2, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 32}, 11: {Op: footprint.Scalar, Imm: 1},
+				12: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 8, Guard: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"histogram.go:35", "histogram.go:31"},
+			Lines:     []string{"histogram.go:32", "histogram.go:31"},
 			ElemSizes: []int{8, 4},
 		},
 		Accumulations: 1,
@@ -506,35 +488,29 @@ var volley_countIntegersUint32Kernel = launch.Kernel[volley_countIntegersUint32K
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "countIntegers", File: "histogram.go", Length: 309, Hash: 0x0b77d3594acea2c7},
+			{Name: "countIntegers", File: "histogram.go", Length: 280, Hash: 0xd05a10b58c867dbc},
 			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
 			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
 		},
 		Text: &launch.Text{
 			Source: `#define COPIES(X) X(0,0,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
-ITEM(general){BEGIN u32 v1,v2,v3,v4;u64 v5;
+ITEM(general){BEGIN u32 v1,v2,v3;u64 v4;
 #line 31 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=v1-((u32)a->scalar[0]);if(v2<=((u32)a->scalar[2])){
-if(a->scalar[1]!=1){
-v3=(u32)a->scalar[1];CHECK(v3!=0,1,0,0,end)
-#line 32
-v4=divu_u32(v2,v3);}else{v4=v2;}
-#line 35
-v5=(u64)v4;CHECK(v5<a->len[0],2,v5,a->len[0],end)IN_COPY(0,add_u64,u64,v5,1,0)ACCUMULATE(0,add_u64,u64,v5,1,0)}END}
+v3=(u32)a->scalar[1];CHECK(v3!=0,1,0,0,end)v4=(u64)(divu_u32(v2,v3));CHECK(v4<a->len[0],2,v4,a->len[0],end)IN_COPY(0,add_u64,u64,v4,1,0)ACCUMULATE(0,add_u64,u64,v4,1,0)}END}
 ITEM(fast){BEGIN u32 v1,v2;u64 v3;
 #line 31 "go_file_0"
 v1=G(u32,1)[x];v2=v1-((u32)a->scalar[0]);if(v2<=((u32)a->scalar[2])){
-#line 35
-v3=(u64)((a->scalar[1]!=1)?(divu_u32(v2,(u32)a->scalar[1])):v2);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+v3=(u64)(divu_u32(v2,(u32)a->scalar[1]));CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
 			Buffers:     2,
 			Scalars:     3,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 scalar:1 const:1 eq:3,4 const:-2147483648 const:2147483647 either:6,7 wrap:3,8 eq:9,1 sub:4,10 max:5,11 end:0 len:1 min:13,14 select:12,15,2 const:16 results:2,16,17",
-			Cost:        21,
+			Interior:    "first:0 const:0 max:0,1 const:1 scalar:1 const:-2147483648 const:2147483647 either:5,6 wrap:4,7 eq:8,1 sub:3,9 end:0 len:1 min:11,12 select:10,13,2 const:14 results:2,14,15",
+			Cost:        18,
 			FastFaults:  true,
 			Copies:      []int{0},
 			CopiedSizes: []int{8},
@@ -616,17 +592,17 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countIntegersUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3156},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3144},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countIntegersUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1453},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1407},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countIntegersUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3947},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3719},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -635,7 +611,7 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		Dir:      launch.Here(),
 		Launcher: "countIntegersUint64",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:35: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:32: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
@@ -656,22 +632,20 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 33, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.LeU, A: 2, B: 5}, 2: {Op: footprint.Sub, A: 3, B: 4},
 				3: {Op: footprint.Unknown}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Scalar, Imm: 2},
-				6: {Op: footprint.Either, A: 7, B: 12}, 7: {Op: footprint.When, A: 8, B: 11}, 8: {Op: footprint.Ne, A: 9, B: 10},
-				9: {Op: footprint.Scalar, Imm: 1}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.DivU, A: 2, B: 9},
-				12: {Op: footprint.When, A: 13, B: 2}, 13: {Op: footprint.Eq, A: 10, B: 9}, 14: {Op: footprint.Item},
+				6: {Op: footprint.DivU, A: 2, B: 7}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 6, Guard: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"histogram.go:35", "histogram.go:31"},
+			Lines:     []string{"histogram.go:32", "histogram.go:31"},
 			ElemSizes: []int{8, 8},
 		},
 		Accumulations: 1,
@@ -679,7 +653,7 @@ var volley_countIntegersUint64Kernel = launch.Kernel[volley_countIntegersUint64K
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "countIntegers", File: "histogram.go", Length: 309, Hash: 0x0b77d3594acea2c7},
+			{Name: "countIntegers", File: "histogram.go", Length: 280, Hash: 0xd05a10b58c867dbc},
 			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
 			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
 		},
@@ -689,26 +663,835 @@ UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
 ITEM(general){BEGIN u64 v1,v2,v3;
 #line 31 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];v2=v1-a->scalar[0];if(v2<=a->scalar[2]){
-if(a->scalar[1]!=1){
-CHECK(a->scalar[1]!=0,1,0,0,end)
-#line 32
-v3=divu_u64(v2,a->scalar[1]);}else{v3=v2;}
-#line 35
-CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+CHECK(a->scalar[1]!=0,1,0,0,end)v3=divu_u64(v2,a->scalar[1]);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 ITEM(fast){BEGIN u64 v1,v2,v3;
 #line 31 "go_file_0"
 v1=G(u64,1)[x];v2=v1-a->scalar[0];if(v2<=a->scalar[2]){
-v3=(a->scalar[1]!=1)?(divu_u64(v2,a->scalar[1])):v2;
-#line 35
-CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+v3=divu_u64(v2,a->scalar[1]);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
 			Buffers:     2,
 			Scalars:     3,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 scalar:1 const:1 eq:3,4 eq:3,1 sub:4,6 max:5,7 end:0 len:1 min:9,10 select:8,11,2 const:12 results:2,12,13",
-			Cost:        17,
+			Interior:    "first:0 const:0 max:0,1 const:1 scalar:1 eq:4,1 sub:3,5 end:0 len:1 min:7,8 select:6,9,2 const:10 results:2,10,11",
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// countValuesUint8Kernel launches the kernel countValues.
+var countValuesUint8Kernel countValuesUint8Launcher
+
+// countValuesUint8Launcher is the type of countValuesUint8Kernel.
+type countValuesUint8Launcher struct{}
+
+// Run runs countValues for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countValuesUint8Launcher) Run(ctx context.Context, r volley.Range, b integerBins, counts []int, x []uint8) error {
+	kernel := &volley_countValuesUint8Kernel
+	var args volley_countValuesUint8Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countValues for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (countValuesUint8Launcher) Call(n int, b integerBins, counts []int, x []uint8) {
+	kernel := &volley_countValuesUint8Kernel
+	var args volley_countValuesUint8Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_countValuesUint8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_countValuesUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countValuesUint8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		countValues[uint8](volley.Item{}, args.b, args.counts, args.x)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (countValuesUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, b integerBins, counts *volley.Array[int], x *volley.Array[uint8]) volley.Event {
+	var args volley_countValuesUint8Kernel_args
+	args.b = b
+	args.counts = launch.Slice(counts)
+	args.x = launch.Slice(x)
+	return volley_countValuesUint8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_countValuesUint8Kernel_args struct {
+	b      integerBins
+	counts []int
+	x      []uint8
+}
+
+var volley_countValuesUint8Kernel = launch.Kernel[volley_countValuesUint8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countValuesUint8Kernel_args) launch.None {
+		countValues[uint8](it, args.b, args.counts, args.x)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_countValuesUint8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countValuesUint8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 863},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countValuesUint8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 754},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countValuesUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1185},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "countValues",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "countValuesUint8",
+		Params:   []string{"b", "counts", "x"},
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:47: the length of counts is used, or counts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".b.span uint64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".x []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 8},
+				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Unsigned, A: 7, Imm: 8}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 2, Guard: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 1, Size: 1},
+			},
+			Lines:     []string{"histogram.go:47", "histogram.go:46"},
+			ElemSizes: []int{8, 1},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "countValues", File: "histogram.go", Length: 260, Hash: 0xf5289ef340a6f2ec},
+			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
+			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u8 v1,v2;u64 v3;
+#line 46 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];v2=(u8)((u32)v1-((u8)a->scalar[0]));if(v2<=((u8)a->scalar[2])){
+v3=OPAQUE(u64,(u64)v2);CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+ITEM(fast){BEGIN u8 v1,v2;u64 v3;
+#line 46 "go_file_0"
+v1=G(u8,1)[x];v2=(u8)((u32)v1-((u8)a->scalar[0]));if(v2<=((u8)a->scalar[2])){
+v3=OPAQUE(u64,(u64)v2);CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:12 results:2,5,6",
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// countValuesUint16Kernel launches the kernel countValues.
+var countValuesUint16Kernel countValuesUint16Launcher
+
+// countValuesUint16Launcher is the type of countValuesUint16Kernel.
+type countValuesUint16Launcher struct{}
+
+// Run runs countValues for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countValuesUint16Launcher) Run(ctx context.Context, r volley.Range, b integerBins, counts []int, x []uint16) error {
+	kernel := &volley_countValuesUint16Kernel
+	var args volley_countValuesUint16Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countValues for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (countValuesUint16Launcher) Call(n int, b integerBins, counts []int, x []uint16) {
+	kernel := &volley_countValuesUint16Kernel
+	var args volley_countValuesUint16Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_countValuesUint16Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_countValuesUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countValuesUint16Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		countValues[uint16](volley.Item{}, args.b, args.counts, args.x)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (countValuesUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, b integerBins, counts *volley.Array[int], x *volley.Array[uint16]) volley.Event {
+	var args volley_countValuesUint16Kernel_args
+	args.b = b
+	args.counts = launch.Slice(counts)
+	args.x = launch.Slice(x)
+	return volley_countValuesUint16Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_countValuesUint16Kernel_args struct {
+	b      integerBins
+	counts []int
+	x      []uint16
+}
+
+var volley_countValuesUint16Kernel = launch.Kernel[volley_countValuesUint16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countValuesUint16Kernel_args) launch.None {
+		countValues[uint16](it, args.b, args.counts, args.x)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_countValuesUint16Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countValuesUint16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 986},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countValuesUint16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 782},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countValuesUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1333},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "countValues",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "countValuesUint16",
+		Params:   []string{"b", "counts", "x"},
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:47: the length of counts is used, or counts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".b.span uint64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".x []uint16"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 16},
+				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Unsigned, A: 7, Imm: 16}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 2, Guard: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 2, Size: 2},
+			},
+			Lines:     []string{"histogram.go:47", "histogram.go:46"},
+			ElemSizes: []int{8, 2},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "countValues", File: "histogram.go", Length: 260, Hash: 0xf5289ef340a6f2ec},
+			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
+			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u16 v1,v2;u64 v3;
+#line 46 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];v2=(u16)((u32)v1-((u16)a->scalar[0]));if(v2<=((u16)a->scalar[2])){
+v3=OPAQUE(u64,(u64)v2);CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+ITEM(fast){BEGIN u16 v1,v2;u64 v3;
+#line 46 "go_file_0"
+v1=G(u16,1)[x];v2=(u16)((u32)v1-((u16)a->scalar[0]));if(v2<=((u16)a->scalar[2])){
+v3=OPAQUE(u64,(u64)v2);CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:12 results:2,5,6",
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// countValuesUint32Kernel launches the kernel countValues.
+var countValuesUint32Kernel countValuesUint32Launcher
+
+// countValuesUint32Launcher is the type of countValuesUint32Kernel.
+type countValuesUint32Launcher struct{}
+
+// Run runs countValues for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countValuesUint32Launcher) Run(ctx context.Context, r volley.Range, b integerBins, counts []int, x []uint32) error {
+	kernel := &volley_countValuesUint32Kernel
+	var args volley_countValuesUint32Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countValues for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (countValuesUint32Launcher) Call(n int, b integerBins, counts []int, x []uint32) {
+	kernel := &volley_countValuesUint32Kernel
+	var args volley_countValuesUint32Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_countValuesUint32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_countValuesUint32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countValuesUint32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		countValues[uint32](volley.Item{}, args.b, args.counts, args.x)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (countValuesUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, b integerBins, counts *volley.Array[int], x *volley.Array[uint32]) volley.Event {
+	var args volley_countValuesUint32Kernel_args
+	args.b = b
+	args.counts = launch.Slice(counts)
+	args.x = launch.Slice(x)
+	return volley_countValuesUint32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_countValuesUint32Kernel_args struct {
+	b      integerBins
+	counts []int
+	x      []uint32
+}
+
+var volley_countValuesUint32Kernel = launch.Kernel[volley_countValuesUint32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countValuesUint32Kernel_args) launch.None {
+		countValues[uint32](it, args.b, args.counts, args.x)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_countValuesUint32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countValuesUint32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1337},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countValuesUint32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 863},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countValuesUint32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1777},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "countValues",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "countValuesUint32",
+		Params:   []string{"b", "counts", "x"},
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:47: the length of counts is used, or counts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".b.span uint64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".x []uint32"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 6}, 2: {Op: footprint.Unsigned, A: 3, Imm: 32},
+				3: {Op: footprint.Sub, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Unsigned, A: 7, Imm: 32}, 7: {Op: footprint.Scalar, Imm: 2}, 8: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 2, Guard: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"histogram.go:47", "histogram.go:46"},
+			ElemSizes: []int{8, 4},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "countValues", File: "histogram.go", Length: 260, Hash: 0xf5289ef340a6f2ec},
+			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
+			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u32 v1,v2;u64 v3;
+#line 46 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=v1-((u32)a->scalar[0]);if(v2<=((u32)a->scalar[2])){
+v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+ITEM(fast){BEGIN u32 v1,v2;u64 v3;
+#line 46 "go_file_0"
+v1=G(u32,1)[x];v2=v1-((u32)a->scalar[0]);if(v2<=((u32)a->scalar[2])){
+v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:12 results:2,5,6",
+			Cost:        14,
+			FastFaults:  true,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// countValuesUint64Kernel launches the kernel countValues.
+var countValuesUint64Kernel countValuesUint64Launcher
+
+// countValuesUint64Launcher is the type of countValuesUint64Kernel.
+type countValuesUint64Launcher struct{}
+
+// Run runs countValues for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countValuesUint64Launcher) Run(ctx context.Context, r volley.Range, b integerBins, counts []int, x []uint64) error {
+	kernel := &volley_countValuesUint64Kernel
+	var args volley_countValuesUint64Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countValues for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (countValuesUint64Launcher) Call(n int, b integerBins, counts []int, x []uint64) {
+	kernel := &volley_countValuesUint64Kernel
+	var args volley_countValuesUint64Kernel_args
+	args.b = b
+	args.counts = counts
+	args.x = x
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_countValuesUint64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_countValuesUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countValuesUint64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		countValues[uint64](volley.Item{}, args.b, args.counts, args.x)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (countValuesUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, b integerBins, counts *volley.Array[int], x *volley.Array[uint64]) volley.Event {
+	var args volley_countValuesUint64Kernel_args
+	args.b = b
+	args.counts = launch.Slice(counts)
+	args.x = launch.Slice(x)
+	return volley_countValuesUint64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_countValuesUint64Kernel_args struct {
+	b      integerBins
+	counts []int
+	x      []uint64
+}
+
+var volley_countValuesUint64Kernel = launch.Kernel[volley_countValuesUint64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countValuesUint64Kernel_args) launch.None {
+		countValues[uint64](it, args.b, args.counts, args.x)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_countValuesUint64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countValuesUint64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1488},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countValuesUint64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 972},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countValuesUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1982},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "countValues",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "countValuesUint64",
+		Params:   []string{"b", "counts", "x"},
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:47: the length of counts is used, or counts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low uint64"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width uint64"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".b.span uint64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".x []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.LeU, A: 2, B: 5}, 2: {Op: footprint.Sub, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Scalar, Imm: 2},
+				6: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 2, Guard: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"histogram.go:47", "histogram.go:46"},
+			ElemSizes: []int{8, 8},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "countValues", File: "histogram.go", Length: 260, Hash: 0xf5289ef340a6f2ec},
+			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
+			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u64 v1,v2;
+#line 46 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];v2=v1-a->scalar[0];if(v2<=a->scalar[2]){
+CHECK(v2<a->len[0],1,v2,a->len[0],end)IN_COPY(0,add_u64,u64,v2,1,0)ACCUMULATE(0,add_u64,u64,v2,1,0)}END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 46 "go_file_0"
+v1=G(u64,1)[x];v2=v1-a->scalar[0];if(v2<=a->scalar[2]){
+CHECK(v2<a->len[0],1,v2,a->len[0],end)IN_COPY(0,add_u64,u64,v2,1,0)ACCUMULATE(0,add_u64,u64,v2,1,0)}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:9 results:2,5,6",
+			Cost:        11,
+			FastFaults:  true,
+			Copies:      []int{0},
+			CopiedSizes: []int{8},
+		},
+	},
+}
+
+// countBytesKernel launches the kernel countBytes.
+var countBytesKernel countBytesLauncher
+
+// countBytesLauncher is the type of countBytesKernel.
+type countBytesLauncher struct{}
+
+// Run runs countBytes for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (countBytesLauncher) Run(ctx context.Context, r volley.Range, arg1 integerBins, counts []int, x []uint8) error {
+	kernel := &volley_countBytesKernel
+	var args volley_countBytesKernel_args
+	args.arg1 = arg1
+	args.counts = counts
+	args.x = x
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs countBytes for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (countBytesLauncher) Call(n int, arg1 integerBins, counts []int, x []uint8) {
+	kernel := &volley_countBytesKernel
+	var args volley_countBytesKernel_args
+	args.arg1 = arg1
+	args.counts = counts
+	args.x = x
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_countBytesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_countBytesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_countBytesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		countBytes(volley.Item{}, args.arg1, args.counts, args.x)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (countBytesLauncher) Enqueue(q *volley.Queue, r volley.Range, arg1 integerBins, counts *volley.Array[int], x *volley.Array[uint8]) volley.Event {
+	var args volley_countBytesKernel_args
+	args.arg1 = arg1
+	args.counts = launch.Slice(counts)
+	args.x = launch.Slice(x)
+	return volley_countBytesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_countBytesKernel_args struct {
+	arg1   integerBins
+	counts []int
+	x      []uint8
+}
+
+var volley_countBytesKernel = launch.Kernel[volley_countBytesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_countBytesKernel_args) launch.None {
+		countBytes(it, args.arg1, args.counts, args.x)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_countBytesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_countBytesKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_countBytesKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 460},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_countBytesKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 465},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "countBytes",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "countBytes",
+		Params:   []string{"arg1", "counts", "x"},
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:60: the length of counts is used, or counts is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".arg1.low uint64"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".arg1.width uint64"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".arg1.span uint64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{1}, Offset: 24, Shape: ".counts []int"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".x []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 8}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 3, Stride: 1, Size: 1},
+			},
+			Lines:     []string{"histogram.go:60", "histogram.go:60"},
+			ElemSizes: []int{8, 1},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "countBytes", File: "histogram.go", Length: 161, Hash: 0x842711cc8b8afeb4},
+			{Name: "integerBins", File: "histogram.go", Length: 54, Hash: 0x64ee9247b96b21e4},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,0,add_u64,u64)
+UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN u8 v1;u64 v2;
+#line 60 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];v2=(u64)v1;CHECK(v2<a->len[0],1,v2,a->len[0],end)IN_COPY(0,add_u64,u64,v2,1,0)ACCUMULATE(0,add_u64,u64,v2,1,0)END}
+ITEM(fast){BEGIN u8 v1;u64 v2;
+#line 60 "go_file_0"
+v1=G(u8,1)[x];v2=(u64)v1;CHECK(v2<a->len[0],1,v2,a->len[0],end)IN_COPY(0,add_u64,u64,v2,1,0)ACCUMULATE(0,add_u64,u64,v2,1,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/algo/histogram.go"},
+			Buffers:     2,
+			Scalars:     3,
+			Atomics64:   true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 min:3,4 const:6 results:2,5,6",
+			Cost:        8,
 			FastFaults:  true,
 			Copies:      []int{0},
 			CopiedSizes: []int{8},
@@ -790,17 +1573,17 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1393},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1356},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 987},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 974},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1832},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1975},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -809,7 +1592,7 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 		Dir:      launch.Here(),
 		Launcher: "countFloatsFloat32",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:49: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:66: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low float64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width float64"},
@@ -828,9 +1611,9 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -840,7 +1623,7 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"histogram.go:50", "histogram.go:49"},
+			Lines:     []string{"histogram.go:67", "histogram.go:66"},
 			ElemSizes: []int{8, 4},
 		},
 		Accumulations: 1,
@@ -856,11 +1639,11 @@ var volley_countFloatsFloat32Kernel = launch.Kernel[volley_countFloatsFloat32Ker
 			Source: `#define COPIES(X) X(0,0,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
 ITEM(general){BEGIN u64 v4;f32 v1,v2,v3;
-#line 49 "go_file_0"
+#line 66 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];v2=(f32)to_f64(a->scalar[0]);v3=(v1-v2)/((f32)to_f64(a->scalar[1]));if((v2<=v1)&(v3<((f32)(i64)a->len[0]))){
 v4=floattoint_u64_f32(v3);CHECK(v4<a->len[0],2,v4,a->len[0],end)IN_COPY(0,add_u64,u64,v4,1,0)ACCUMULATE(0,add_u64,u64,v4,1,0)}END}
 ITEM(fast){BEGIN u64 v4;f32 v1,v2,v3;
-#line 49 "go_file_0"
+#line 66 "go_file_0"
 v1=G(f32,1)[x];v2=(f32)to_f64(a->scalar[0]);v3=(v1-v2)/((f32)to_f64(a->scalar[1]));if((v2<=v1)&(v3<((f32)(i64)a->len[0]))){
 v4=floattoint_u64_f32(v3);CHECK(v4<a->len[0],2,v4,a->len[0],end)IN_COPY(0,add_u64,u64,v4,1,0)ACCUMULATE(0,add_u64,u64,v4,1,0)}END}
 `,
@@ -953,17 +1736,17 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countFloatsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2159},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2164},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countFloatsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1311},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1328},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countFloatsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3277},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3472},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -972,7 +1755,7 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 		Dir:      launch.Here(),
 		Launcher: "countFloatsFloat64",
 		Params:   []string{"b", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:49: the length of counts is used, or counts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/algo/histogram.go:66: the length of counts is used, or counts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0}, Offset: 0, Shape: ".b.low float64"},
 			{Path: []int{0, 1}, Offset: 8, Shape: ".b.width float64"},
@@ -991,9 +1774,9 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/histogram.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1003,7 +1786,7 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"histogram.go:50", "histogram.go:49"},
+			Lines:     []string{"histogram.go:67", "histogram.go:66"},
 			ElemSizes: []int{8, 8},
 		},
 		Accumulations: 1,
@@ -1019,11 +1802,11 @@ var volley_countFloatsFloat64Kernel = launch.Kernel[volley_countFloatsFloat64Ker
 			Source: `#define COPIES(X) X(0,0,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
 ITEM(general){BEGIN u64 v3;f64 v1,v2;
-#line 49 "go_file_0"
+#line 66 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];v2=(v1-to_f64(a->scalar[0]))/to_f64(a->scalar[1]);if((to_f64(a->scalar[0])<=v1)&(v2<((f64)(i64)a->len[0]))){
 v3=floattoint_u64_f64(v2);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 ITEM(fast){BEGIN u64 v3;f64 v1,v2;
-#line 49 "go_file_0"
+#line 66 "go_file_0"
 v1=G(f64,1)[x];v2=(v1-to_f64(a->scalar[0]))/to_f64(a->scalar[1]);if((to_f64(a->scalar[0])<=v1)&(v2<((f64)(i64)a->len[0]))){
 v3=floattoint_u64_f64(v2);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u64,u64,v3,1,0)ACCUMULATE(0,add_u64,u64,v3,1,0)}END}
 `,
@@ -1042,18 +1825,18 @@ v3=floattoint_u64_f64(v2);CHECK(v3<a->len[0],2,v3,a->len[0],end)IN_COPY(0,add_u6
 	},
 }
 
-// multiplyPanelsFloat32Kernel launches the kernel multiplyPanels.
-var multiplyPanelsFloat32Kernel multiplyPanelsFloat32Launcher
+// multiplyFloat32Kernel launches the kernel multiply.
+var multiplyFloat32Kernel multiplyFloat32Launcher
 
-// multiplyPanelsFloat32Launcher is the type of multiplyPanelsFloat32Kernel.
-type multiplyPanelsFloat32Launcher struct{}
+// multiplyFloat32Launcher is the type of multiplyFloat32Kernel.
+type multiplyFloat32Launcher struct{}
 
-// Run runs multiplyPanels for each item of r.
+// Run runs multiply for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (multiplyPanelsFloat32Launcher) Run(ctx context.Context, r volley.Range, p productPlan, c []float32, a []float32, b []float32) error {
-	kernel := &volley_multiplyPanelsFloat32Kernel
-	var args volley_multiplyPanelsFloat32Kernel_args
-	args.p = p
+func (multiplyFloat32Launcher) Run(ctx context.Context, r volley.Range, s stretch, c []float32, a []float32, b []float32) error {
+	kernel := &volley_multiplyFloat32Kernel
+	var args volley_multiplyFloat32Kernel_args
+	args.s = s
 	args.c = c
 	args.a = a
 	args.b = b
@@ -1061,28 +1844,28 @@ func (multiplyPanelsFloat32Launcher) Run(ctx context.Context, r volley.Range, p 
 	return err
 }
 
-// Call runs multiplyPanels for X from 0 to n-1 on this goroutine.
+// Call runs multiply for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (multiplyPanelsFloat32Launcher) Call(n int, p productPlan, c []float32, a []float32, b []float32) {
-	kernel := &volley_multiplyPanelsFloat32Kernel
-	var args volley_multiplyPanelsFloat32Kernel_args
-	args.p = p
+func (multiplyFloat32Launcher) Call(n int, s stretch, c []float32, a []float32, b []float32) {
+	kernel := &volley_multiplyFloat32Kernel
+	var args volley_multiplyFloat32Kernel_args
+	args.s = s
 	args.c = c
 	args.a = a
 	args.b = b
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_multiplyPanelsFloat32Kernel_AVX2(&task, &args)
+			status = volley_multiplyFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_multiplyPanelsFloat32Kernel_AVX512(&task, &args)
+			status = volley_multiplyFloat32Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_multiplyPanelsFloat32Kernel_NEON(&task, &args)
+			status = volley_multiplyFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1090,157 +1873,154 @@ func (multiplyPanelsFloat32Launcher) Call(n int, p productPlan, c []float32, a [
 		return
 	}
 	if launch.Never() {
-		multiplyPanels[float32](volley.Item{}, args.p, args.c, args.a, args.b)
+		multiply[float32](volley.Item{}, args.s, args.c, args.a, args.b)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (multiplyPanelsFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, p productPlan, c *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
-	var args volley_multiplyPanelsFloat32Kernel_args
-	args.p = p
+func (multiplyFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, s stretch, c *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_multiplyFloat32Kernel_args
+	args.s = s
 	args.c = launch.Slice(c)
 	args.a = launch.Slice(a)
 	args.b = launch.Slice(b)
-	return volley_multiplyPanelsFloat32Kernel.Enqueue(q, &r, &args)
+	return volley_multiplyFloat32Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_multiplyPanelsFloat32Kernel_args struct {
-	p productPlan
+type volley_multiplyFloat32Kernel_args struct {
+	s stretch
 	c []float32
 	a []float32
 	b []float32
 }
 
-var volley_multiplyPanelsFloat32Kernel = launch.Kernel[volley_multiplyPanelsFloat32Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_multiplyPanelsFloat32Kernel_args) launch.None {
-		multiplyPanels[float32](it, args.p, args.c, args.a, args.b)
+var volley_multiplyFloat32Kernel = launch.Kernel[volley_multiplyFloat32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyFloat32Kernel_args) launch.None {
+		multiply[float32](it, args.s, args.c, args.a, args.b)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_multiplyPanelsFloat32Kernel_args]{
+	Entries: []launch.Entry[volley_multiplyFloat32Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_multiplyPanelsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1013, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 999, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_multiplyPanelsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 445, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 436, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_multiplyPanelsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1428, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1416, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "multiplyPanels",
+		Name:     "multiply",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "multiplyPanelsFloat32",
-		Params:   []string{"p", "c", "a", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:36: the length of a is used, or a is indexed by something other than it.X",
+		Launcher: "multiplyFloat32",
+		Params:   []string{"s", "c", "a", "b"},
+		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:28: the length of a is used, or a is indexed by something other than it.X",
 		Scalars: []launch.Field{
-			{Path: []int{0, 0}, Offset: 0, Shape: ".p.n int"},
-			{Path: []int{0, 1}, Offset: 8, Shape: ".p.k int"},
-			{Path: []int{0, 2}, Offset: 16, Shape: ".p.stride int"},
-			{Path: []int{0, 3}, Offset: 24, Shape: ".p.panelStep int"},
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.terms int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.n int"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".s.k int"},
 		},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "c",
-				Field: launch.Field{Path: []int{1}, Offset: 32, Shape: ".c []float32"},
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".c []float32"},
 				Use:   launch.Written,
 			},
 			{
 				Name:  "a",
-				Field: launch.Field{Path: []int{2}, Offset: 56, Shape: ".a []float32"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".a []float32"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "b",
-				Field: launch.Field{Path: []int{3}, Offset: 80, Shape: ".b []float32"},
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".b []float32"},
 				Use:   launch.Read,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 2},
-				9: {Op: footprint.Const, Imm: 64}, 10: {Op: footprint.Lt, A: 11, B: 12}, 11: {Op: footprint.Trips, A: 10},
-				12: {Op: footprint.Scalar, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 11}, 14: {Op: footprint.Mul, A: 5, B: 12},
-				15: {Op: footprint.Add, A: 16, B: 2}, 16: {Op: footprint.Add, A: 17, B: 19}, 17: {Op: footprint.Mul, A: 8, B: 18},
-				18: {Op: footprint.Scalar, Imm: 3}, 19: {Op: footprint.Mul, A: 11, B: 20}, 20: {Op: footprint.Scalar, Imm: 2},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Add, A: 10, B: 7}, 10: {Op: footprint.Mul, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 2},
+				12: {Op: footprint.Add, A: 13, B: 2}, 13: {Op: footprint.Mul, A: 7, B: 5},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 10, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 15, Guard: 10, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 6, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 6, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"matmul.go:38", "matmul.go:36", "matmul.go:36"},
+			Lines:     []string{"matmul.go:37", "matmul.go:28", "matmul.go:28"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "multiplyPanels", File: "matmul.go", Length: 345, Hash: 0xb39797f66999f79e},
-			{Name: "panelWidth", File: "matmul.go", Length: 22, Hash: 0x3290c4a5a5f8890f},
-			{Name: "productPlan", File: "matmul.go", Length: 59, Hash: 0x3d59870c783cf1ad},
+			{Name: "addTerms", File: "matmul.go", Length: 218, Hash: 0x384df119551fb5d5},
+			{Name: "multiply", File: "matmul.go", Length: 213, Hash: 0x78ca6bba31b8a3b3},
+			{Name: "stretch", File: "matmul.go", Length: 42, Hash: 0xb09c7336ce23642e},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v11,v12;f32 v3,v5,v7,v9,v10;START(end)
-#line 36 "go_file_0"
-v1=a->scalar[1]*y;v2=z*a->scalar[3];
-#line 35
-v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
-v6=v1+v4;CHECK(v6<a->len[1],0,v6,a->len[1],end)v7=G(f32,1)[v6];v8=(v2+(v4*a->scalar[2]))+x;CHECK(v8<a->len[2],1,v8,a->len[2],end)v9=G(f32,2)[v8];v10=fma_f32(v7,v9,v3);
-#line 35
-v11=v4+1;POLL(16,end)v3=v10;v4=v11;}
-#line 38
-v12=x+((y*a->scalar[0])+(z*64));CHECK(v12<a->len[0],2,v12,a->len[0],end)G(f32,0)[v12]=v5;END}
-ITEM(fast){BEGIN u64 v1,v2,v4,v9;f32 v3,v5,v6,v7,v8;
-#line 36 "go_file_0"
-v1=a->scalar[1]*y;v2=z*a->scalar[3];
-#line 35
-v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
-v6=G(f32,1)[v1+v4];v7=G(f32,2)[(v2+(v4*a->scalar[2]))+x];v8=fma_f32(v6,v7,v3);
-#line 35
-v9=v4+1;v3=v8;v4=v9;}
-#line 38
-G(f32,0)[x+((y*a->scalar[0])+(z*64))]=v5;END}
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v10,v11;f32 v2,v4,v6,v8,v9;START(end)
+#line 28 "go_file_0"
+v1=y*a->scalar[2];
+#line 27
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v1+v3;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f32,1)[v5];v7=(v3*a->scalar[1])+x;CHECK(v7<a->len[2],1,v7,a->len[2],end)v8=G(f32,2)[v7];v9=fma_f32(v6,v8,v2);
+#line 27
+v10=v3+1;POLL(15,end)v2=v9;v3=v10;}
+#line 37
+v11=x+(y*a->scalar[1]);CHECK(v11<a->len[0],2,v11,a->len[0],end)G(f32,0)[v11]=v4;END}
+ITEM(fast){BEGIN u64 v1,v3,v8;f32 v2,v4,v5,v6,v7;
+#line 28 "go_file_0"
+v1=y*a->scalar[2];
+#line 27
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=G(f32,1)[v1+v3];v6=G(f32,2)[(v3*a->scalar[1])+x];v7=fma_f32(v5,v6,v2);
+#line 27
+v8=v3+1;v2=v7;v3=v8;}
+#line 37
+G(f32,0)[x+(y*a->scalar[1])]=v4;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/matmul.go"},
 			Buffers:  3,
-			Scalars:  4,
+			Scalars:  3,
 			Fast:     true,
-			Interior: "first:0 const:0 item:2 scalar:3 mul:2,3 sub:1,4 const:-18014398509481984 max:5,6 item:1 scalar:0 mul:8,9 const:64 mul:2,11 add:10,12 sub:1,13 max:7,14 max:0,15 const:1 const:1073741824 scalar:1 const:536870912 add:19,20 ltu:18,21 sub:17,22 const:268435456 const:134217728 add:8,25 ltu:24,26 sub:17,27 and:23,28 scalar:2 add:30,20 ltu:18,31 sub:17,32 and:29,33 add:2,20 ltu:18,35 sub:17,36 and:34,37 add:3,20 ltu:18,39 sub:17,40 and:38,41 add:9,25 ltu:24,43 sub:17,44 and:42,45 mul:19,8 lt:47,1 sub:17,48 and:46,49 sub:1,47 sub:1,19 len:1 add:52,53 add:51,54 lt:55,1 sub:17,56 and:50,57 lt:30,1 sub:17,59 and:58,60 end:0 mul:19,30 sub:1,63 sub:64,4 add:30,65 len:2 add:66,67 const:18014398509481984 min:68,69 sub:1,10 const:-64 mul:2,72 len:0 add:73,74 add:71,75 min:70,76 min:62,77 select:61,78,16 const:9 const:9223372036854775807 add:19,17 add:1,1 sub:82,83 max:84,1 div:85,17 add:86,17 min:81,87 const:12 mul:88,89 add:80,90 results:16,79,91",
-			Cost:     267,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 scalar:2 add:14,10 ltu:9,15 sub:8,16 and:13,17 scalar:0 add:19,10 ltu:9,20 sub:8,21 and:18,22 add:3,10 ltu:9,24 sub:8,25 and:23,26 mul:2,14 lt:28,1 sub:8,29 and:27,30 sub:1,28 sub:1,19 len:1 add:33,34 add:32,35 lt:36,1 sub:8,37 and:31,38 lt:3,1 sub:8,40 and:39,41 end:0 mul:19,3 sub:1,44 add:3,45 len:2 add:46,47 const:288230376151711744 min:48,49 len:0 add:5,51 min:50,52 min:43,53 select:42,54,7 const:6 const:9223372036854775807 add:19,8 add:1,1 sub:58,59 max:60,1 div:61,8 add:62,8 min:57,63 const:11 mul:64,65 add:56,66 results:7,55,67",
+			Cost:     248,
 			Polls:    true,
 		},
 	},
 }
 
-// multiplyPanelsFloat64Kernel launches the kernel multiplyPanels.
-var multiplyPanelsFloat64Kernel multiplyPanelsFloat64Launcher
+// multiplyFloat64Kernel launches the kernel multiply.
+var multiplyFloat64Kernel multiplyFloat64Launcher
 
-// multiplyPanelsFloat64Launcher is the type of multiplyPanelsFloat64Kernel.
-type multiplyPanelsFloat64Launcher struct{}
+// multiplyFloat64Launcher is the type of multiplyFloat64Kernel.
+type multiplyFloat64Launcher struct{}
 
-// Run runs multiplyPanels for each item of r.
+// Run runs multiply for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (multiplyPanelsFloat64Launcher) Run(ctx context.Context, r volley.Range, p productPlan, c []float64, a []float64, b []float64) error {
-	kernel := &volley_multiplyPanelsFloat64Kernel
-	var args volley_multiplyPanelsFloat64Kernel_args
-	args.p = p
+func (multiplyFloat64Launcher) Run(ctx context.Context, r volley.Range, s stretch, c []float64, a []float64, b []float64) error {
+	kernel := &volley_multiplyFloat64Kernel
+	var args volley_multiplyFloat64Kernel_args
+	args.s = s
 	args.c = c
 	args.a = a
 	args.b = b
@@ -1248,28 +2028,28 @@ func (multiplyPanelsFloat64Launcher) Run(ctx context.Context, r volley.Range, p 
 	return err
 }
 
-// Call runs multiplyPanels for X from 0 to n-1 on this goroutine.
+// Call runs multiply for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (multiplyPanelsFloat64Launcher) Call(n int, p productPlan, c []float64, a []float64, b []float64) {
-	kernel := &volley_multiplyPanelsFloat64Kernel
-	var args volley_multiplyPanelsFloat64Kernel_args
-	args.p = p
+func (multiplyFloat64Launcher) Call(n int, s stretch, c []float64, a []float64, b []float64) {
+	kernel := &volley_multiplyFloat64Kernel
+	var args volley_multiplyFloat64Kernel_args
+	args.s = s
 	args.c = c
 	args.a = a
 	args.b = b
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 8)) {
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_multiplyPanelsFloat64Kernel_AVX2(&task, &args)
+			status = volley_multiplyFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_multiplyPanelsFloat64Kernel_AVX512(&task, &args)
+			status = volley_multiplyFloat64Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_multiplyPanelsFloat64Kernel_NEON(&task, &args)
+			status = volley_multiplyFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1277,184 +2057,184 @@ func (multiplyPanelsFloat64Launcher) Call(n int, p productPlan, c []float64, a [
 		return
 	}
 	if launch.Never() {
-		multiplyPanels[float64](volley.Item{}, args.p, args.c, args.a, args.b)
+		multiply[float64](volley.Item{}, args.s, args.c, args.a, args.b)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (multiplyPanelsFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, p productPlan, c *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
-	var args volley_multiplyPanelsFloat64Kernel_args
-	args.p = p
+func (multiplyFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, s stretch, c *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_multiplyFloat64Kernel_args
+	args.s = s
 	args.c = launch.Slice(c)
 	args.a = launch.Slice(a)
 	args.b = launch.Slice(b)
-	return volley_multiplyPanelsFloat64Kernel.Enqueue(q, &r, &args)
+	return volley_multiplyFloat64Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_multiplyPanelsFloat64Kernel_args struct {
-	p productPlan
+type volley_multiplyFloat64Kernel_args struct {
+	s stretch
 	c []float64
 	a []float64
 	b []float64
 }
 
-var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloat64Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_multiplyPanelsFloat64Kernel_args) launch.None {
-		multiplyPanels[float64](it, args.p, args.c, args.a, args.b)
+var volley_multiplyFloat64Kernel = launch.Kernel[volley_multiplyFloat64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyFloat64Kernel_args) launch.None {
+		multiply[float64](it, args.s, args.c, args.a, args.b)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_multiplyPanelsFloat64Kernel_args]{
+	Entries: []launch.Entry[volley_multiplyFloat64Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_multiplyPanelsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1944, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1919, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_multiplyPanelsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 783, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 768, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_multiplyPanelsFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2745, Loops: true, Columns: true},
+			Run:    volley_multiplyFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2722, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "multiplyPanels",
+		Name:     "multiply",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "multiplyPanelsFloat64",
-		Params:   []string{"p", "c", "a", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:36: the length of a is used, or a is indexed by something other than it.X",
+		Launcher: "multiplyFloat64",
+		Params:   []string{"s", "c", "a", "b"},
+		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:28: the length of a is used, or a is indexed by something other than it.X",
 		Scalars: []launch.Field{
-			{Path: []int{0, 0}, Offset: 0, Shape: ".p.n int"},
-			{Path: []int{0, 1}, Offset: 8, Shape: ".p.k int"},
-			{Path: []int{0, 2}, Offset: 16, Shape: ".p.stride int"},
-			{Path: []int{0, 3}, Offset: 24, Shape: ".p.panelStep int"},
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.terms int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.n int"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".s.k int"},
 		},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "c",
-				Field: launch.Field{Path: []int{1}, Offset: 32, Shape: ".c []float64"},
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".c []float64"},
 				Use:   launch.Written,
 			},
 			{
 				Name:  "a",
-				Field: launch.Field{Path: []int{2}, Offset: 56, Shape: ".a []float64"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".a []float64"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "b",
-				Field: launch.Field{Path: []int{3}, Offset: 80, Shape: ".b []float64"},
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".b []float64"},
 				Use:   launch.Read,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 2},
-				9: {Op: footprint.Const, Imm: 64}, 10: {Op: footprint.Lt, A: 11, B: 12}, 11: {Op: footprint.Trips, A: 10},
-				12: {Op: footprint.Scalar, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 11}, 14: {Op: footprint.Mul, A: 5, B: 12},
-				15: {Op: footprint.Add, A: 16, B: 2}, 16: {Op: footprint.Add, A: 17, B: 19}, 17: {Op: footprint.Mul, A: 8, B: 18},
-				18: {Op: footprint.Scalar, Imm: 3}, 19: {Op: footprint.Mul, A: 11, B: 20}, 20: {Op: footprint.Scalar, Imm: 2},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Scalar, Imm: 1},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Add, A: 10, B: 7}, 10: {Op: footprint.Mul, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 2},
+				12: {Op: footprint.Add, A: 13, B: 2}, 13: {Op: footprint.Mul, A: 7, B: 5},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 10, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 15, Guard: 10, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 6, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 6, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"matmul.go:38", "matmul.go:36", "matmul.go:36"},
+			Lines:     []string{"matmul.go:37", "matmul.go:28", "matmul.go:28"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "multiplyPanels", File: "matmul.go", Length: 345, Hash: 0xb39797f66999f79e},
-			{Name: "panelWidth", File: "matmul.go", Length: 22, Hash: 0x3290c4a5a5f8890f},
-			{Name: "productPlan", File: "matmul.go", Length: 59, Hash: 0x3d59870c783cf1ad},
+			{Name: "addTerms", File: "matmul.go", Length: 218, Hash: 0x384df119551fb5d5},
+			{Name: "multiply", File: "matmul.go", Length: 213, Hash: 0x78ca6bba31b8a3b3},
+			{Name: "stretch", File: "matmul.go", Length: 42, Hash: 0xb09c7336ce23642e},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v6,v8,v11,v12;f64 v3,v5,v7,v9,v10;START(end)
-#line 36 "go_file_0"
-v1=a->scalar[1]*y;v2=z*a->scalar[3];
-#line 35
-v3=0.0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
-v6=v1+v4;CHECK(v6<a->len[1],0,v6,a->len[1],end)v7=G(f64,1)[v6];v8=(v2+(v4*a->scalar[2]))+x;CHECK(v8<a->len[2],1,v8,a->len[2],end)v9=G(f64,2)[v8];v10=fma_f64(v7,v9,v3);
-#line 35
-v11=v4+1;POLL(16,end)v3=v10;v4=v11;}
-#line 38
-v12=x+((y*a->scalar[0])+(z*64));CHECK(v12<a->len[0],2,v12,a->len[0],end)G(f64,0)[v12]=v5;END}
-ITEM(fast){BEGIN u64 v1,v2,v4,v9;f64 v3,v5,v6,v7,v8;
-#line 36 "go_file_0"
-v1=a->scalar[1]*y;v2=z*a->scalar[3];
-#line 35
-v3=0.0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[1])){v5=v3;break;}
-v6=G(f64,1)[v1+v4];v7=G(f64,2)[(v2+(v4*a->scalar[2]))+x];v8=fma_f64(v6,v7,v3);
-#line 35
-v9=v4+1;v3=v8;v4=v9;}
-#line 38
-G(f64,0)[x+((y*a->scalar[0])+(z*64))]=v5;END}
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v10,v11;f64 v2,v4,v6,v8,v9;START(end)
+#line 28 "go_file_0"
+v1=y*a->scalar[2];
+#line 27
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=v1+v3;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f64,1)[v5];v7=(v3*a->scalar[1])+x;CHECK(v7<a->len[2],1,v7,a->len[2],end)v8=G(f64,2)[v7];v9=fma_f64(v6,v8,v2);
+#line 27
+v10=v3+1;POLL(15,end)v2=v9;v3=v10;}
+#line 37
+v11=x+(y*a->scalar[1]);CHECK(v11<a->len[0],2,v11,a->len[0],end)G(f64,0)[v11]=v4;END}
+ITEM(fast){BEGIN u64 v1,v3,v8;f64 v2,v4,v5,v6,v7;
+#line 28 "go_file_0"
+v1=y*a->scalar[2];
+#line 27
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=G(f64,1)[v1+v3];v6=G(f64,2)[(v3*a->scalar[1])+x];v7=fma_f64(v5,v6,v2);
+#line 27
+v8=v3+1;v2=v7;v3=v8;}
+#line 37
+G(f64,0)[x+(y*a->scalar[1])]=v4;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/matmul.go"},
 			Buffers:  3,
-			Scalars:  4,
+			Scalars:  3,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 item:2 scalar:3 mul:2,3 sub:1,4 const:-18014398509481984 max:5,6 item:1 scalar:0 mul:8,9 const:64 mul:2,11 add:10,12 sub:1,13 max:7,14 max:0,15 const:1 const:1073741824 scalar:1 const:536870912 add:19,20 ltu:18,21 sub:17,22 const:268435456 const:134217728 add:8,25 ltu:24,26 sub:17,27 and:23,28 scalar:2 add:30,20 ltu:18,31 sub:17,32 and:29,33 add:2,20 ltu:18,35 sub:17,36 and:34,37 add:3,20 ltu:18,39 sub:17,40 and:38,41 add:9,25 ltu:24,43 sub:17,44 and:42,45 mul:19,8 lt:47,1 sub:17,48 and:46,49 sub:1,47 sub:1,19 len:1 add:52,53 add:51,54 lt:55,1 sub:17,56 and:50,57 lt:30,1 sub:17,59 and:58,60 end:0 mul:19,30 sub:1,63 sub:64,4 add:30,65 len:2 add:66,67 const:18014398509481984 min:68,69 sub:1,10 const:-64 mul:2,72 len:0 add:73,74 add:71,75 min:70,76 min:62,77 select:61,78,16 const:9 const:9223372036854775807 add:19,17 add:1,1 sub:82,83 max:84,1 div:85,17 add:86,17 min:81,87 const:12 mul:88,89 add:80,90 results:16,79,91",
-			Cost:     267,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 scalar:2 add:14,10 ltu:9,15 sub:8,16 and:13,17 scalar:0 add:19,10 ltu:9,20 sub:8,21 and:18,22 add:3,10 ltu:9,24 sub:8,25 and:23,26 mul:2,14 lt:28,1 sub:8,29 and:27,30 sub:1,28 sub:1,19 len:1 add:33,34 add:32,35 lt:36,1 sub:8,37 and:31,38 lt:3,1 sub:8,40 and:39,41 end:0 mul:19,3 sub:1,44 add:3,45 len:2 add:46,47 const:288230376151711744 min:48,49 len:0 add:5,51 min:50,52 min:43,53 select:42,54,7 const:6 const:9223372036854775807 add:19,8 add:1,1 sub:58,59 max:60,1 div:61,8 add:62,8 min:57,63 const:11 mul:64,65 add:56,66 results:7,55,67",
+			Cost:     248,
 			Polls:    true,
 		},
 	},
 }
 
-// packPanelsUint32Kernel launches the kernel packPanels.
-var packPanelsUint32Kernel packPanelsUint32Launcher
+// multiplyOnFloat32Kernel launches the kernel multiplyOn.
+var multiplyOnFloat32Kernel multiplyOnFloat32Launcher
 
-// packPanelsUint32Launcher is the type of packPanelsUint32Kernel.
-type packPanelsUint32Launcher struct{}
+// multiplyOnFloat32Launcher is the type of multiplyOnFloat32Kernel.
+type multiplyOnFloat32Launcher struct{}
 
-// Run runs packPanels for each item of r.
+// Run runs multiplyOn for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (packPanelsUint32Launcher) Run(ctx context.Context, r volley.Range, n int, panels []uint32, b []uint32) error {
-	kernel := &volley_packPanelsUint32Kernel
-	var args volley_packPanelsUint32Kernel_args
-	args.n = n
-	args.panels = panels
+func (multiplyOnFloat32Launcher) Run(ctx context.Context, r volley.Range, s stretch, c []float32, a []float32, b []float32) error {
+	kernel := &volley_multiplyOnFloat32Kernel
+	var args volley_multiplyOnFloat32Kernel_args
+	args.s = s
+	args.c = c
+	args.a = a
 	args.b = b
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs packPanels for X from 0 to n2-1 on this goroutine.
+// Call runs multiplyOn for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (packPanelsUint32Launcher) Call(n2 int, n int, panels []uint32, b []uint32) {
-	kernel := &volley_packPanelsUint32Kernel
-	var args volley_packPanelsUint32Kernel_args
-	args.n = n
-	args.panels = panels
+func (multiplyOnFloat32Launcher) Call(n int, s stretch, c []float32, a []float32, b []float32) {
+	kernel := &volley_multiplyOnFloat32Kernel
+	var args volley_multiplyOnFloat32Kernel_args
+	args.s = s
+	args.c = c
+	args.a = a
 	args.b = b
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
 		var task launch.Task
-		launch.Row(&task, n2)
+		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_packPanelsUint32Kernel_AVX2(&task, &args)
+			status = volley_multiplyOnFloat32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_packPanelsUint32Kernel_AVX512(&task, &args)
+			status = volley_multiplyOnFloat32Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_packPanelsUint32Kernel_NEON(&task, &args)
+			status = volley_multiplyOnFloat32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1462,154 +2242,189 @@ func (packPanelsUint32Launcher) Call(n2 int, n int, panels []uint32, b []uint32)
 		return
 	}
 	if launch.Never() {
-		packPanels[uint32](volley.Item{}, args.n, args.panels, args.b)
+		multiplyOn[float32](volley.Item{}, args.s, args.c, args.a, args.b)
 	}
-	kernel.Call(n2, &args)
+	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (packPanelsUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, n int, panels *volley.Array[uint32], b *volley.Array[uint32]) volley.Event {
-	var args volley_packPanelsUint32Kernel_args
-	args.n = n
-	args.panels = launch.Slice(panels)
+func (multiplyOnFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, s stretch, c *volley.Array[float32], a *volley.Array[float32], b *volley.Array[float32]) volley.Event {
+	var args volley_multiplyOnFloat32Kernel_args
+	args.s = s
+	args.c = launch.Slice(c)
+	args.a = launch.Slice(a)
 	args.b = launch.Slice(b)
-	return volley_packPanelsUint32Kernel.Enqueue(q, &r, &args)
+	return volley_multiplyOnFloat32Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_packPanelsUint32Kernel_args struct {
-	n      int
-	panels []uint32
-	b      []uint32
+type volley_multiplyOnFloat32Kernel_args struct {
+	s stretch
+	c []float32
+	a []float32
+	b []float32
 }
 
-var volley_packPanelsUint32Kernel = launch.Kernel[volley_packPanelsUint32Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_packPanelsUint32Kernel_args) launch.None {
-		packPanels[uint32](it, args.n, args.panels, args.b)
+var volley_multiplyOnFloat32Kernel = launch.Kernel[volley_multiplyOnFloat32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyOnFloat32Kernel_args) launch.None {
+		multiplyOn[float32](it, args.s, args.c, args.a, args.b)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_packPanelsUint32Kernel_args]{
+	Entries: []launch.Entry[volley_multiplyOnFloat32Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_packPanelsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 114},
+			Run:    volley_multiplyOnFloat32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1052, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_packPanelsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 59},
+			Run:    volley_multiplyOnFloat32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 438, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_packPanelsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 109},
+			Run:    volley_multiplyOnFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1438, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "packPanels",
+		Name:     "multiplyOn",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "packPanelsUint32",
-		Params:   []string{"n", "panels", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:49: it.X is used for more than indexing its own row",
+		Launcher: "multiplyOnFloat32",
+		Params:   []string{"s", "c", "a", "b"},
+		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:48: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.terms int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.n int"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".s.k int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "panels",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".panels []uint32"},
-				Use:   launch.Written,
+				Name:  "c",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".c []float32"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".a []float32"},
+				Use:   launch.Read,
 			},
 			{
 				Name:  "b",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".b []uint32"},
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".b []float32"},
 				Use:   launch.Read,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Mul, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 2},
-				6: {Op: footprint.Mul, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Size, Imm: 2},
-				9: {Op: footprint.Const, Imm: 64}, 10: {Op: footprint.Add, A: 11, B: 2}, 11: {Op: footprint.Add, A: 12, B: 14},
-				12: {Op: footprint.Mul, A: 5, B: 13}, 13: {Op: footprint.Scalar}, 14: {Op: footprint.Mul, A: 7, B: 9},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar, Imm: 1}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Add, A: 10, B: 7}, 10: {Op: footprint.Mul, A: 3, B: 11}, 11: {Op: footprint.Scalar, Imm: 2},
+				12: {Op: footprint.Add, A: 5, B: 13}, 13: {Op: footprint.Mul, A: 7, B: 4},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 10, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 6, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 6, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"matmul.go:49", "matmul.go:49"},
-			ElemSizes: []int{4, 4},
+			Lines:     []string{"matmul.go:48", "matmul.go:48", "matmul.go:28", "matmul.go:28"},
+			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "Item.Size", File: "../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
-			{Name: "packPanels", File: "matmul.go", Length: 268, Hash: 0xc928808bae6c9862},
-			{Name: "panelWidth", File: "matmul.go", Length: 22, Hash: 0x3290c4a5a5f8890f},
-			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+			{Name: "addTerms", File: "matmul.go", Length: 218, Hash: 0x384df119551fb5d5},
+			{Name: "multiplyOn", File: "matmul.go", Length: 243, Hash: 0x1f4e955c88dc2650},
+			{Name: "stretch", File: "matmul.go", Length: 42, Hash: 0xb09c7336ce23642e},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v2;u64 v1,v3;
-#line 49 "go_file_0"
-v1=((z*a->scalar[0])+(y*64))+x;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u32,1)[v1];v3=x+((z+(y*a->size[2]))*64);CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u32,0)[v3]=v2;END}
-ITEM(fast){BEGIN u32 v1;
-#line 49 "go_file_0"
-v1=G(u32,1)[((z*a->scalar[0])+(y*64))+x];G(u32,0)[x+((z+(y*a->size[2]))*64)]=v1;END}
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9,v12;f32 v2,v4,v6,v8,v10,v11;START(end)
+#line 48 "go_file_0"
+v1=(y*a->scalar[1])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+#line 28
+v3=y*a->scalar[2];
+#line 27
+v4=v2;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=v3+v5;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(f32,1)[v7];v9=x+(a->scalar[1]*v5);CHECK(v9<a->len[2],2,v9,a->len[2],end)v10=G(f32,2)[v9];v11=fma_f32(v8,v10,v4);
+#line 27
+v12=v5+1;POLL(15,end)v4=v11;v5=v12;}
+#line 48
+G(f32,0)[v1]=v6;END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v10;f32 v2,v4,v6,v7,v8,v9;
+#line 48 "go_file_0"
+v1=(y*a->scalar[1])+x;v2=G(f32,0)[v1];
+#line 28
+v3=y*a->scalar[2];
+#line 27
+v4=v2;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=G(f32,1)[v3+v5];v8=G(f32,2)[x+(a->scalar[1]*v5)];v9=fma_f32(v7,v8,v4);
+#line 27
+v10=v5+1;v4=v9;v5=v10;}
+#line 48
+G(f32,0)[v1]=v6;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/matmul.go"},
-			Buffers:  2,
-			Scalars:  1,
+			Buffers:  3,
+			Scalars:  3,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 const:64 mul:2,3 item:2 scalar:0 mul:5,6 add:4,7 sub:1,8 const:-9007199254740992 max:9,10 size:2 mul:2,12 mul:13,3 mul:5,3 add:14,15 sub:1,16 max:11,17 max:0,18 const:1 const:268435456 const:134217728 add:5,22 ltu:21,23 sub:20,24 add:6,22 ltu:21,26 sub:20,27 and:25,28 const:67108864 add:2,30 ltu:22,31 sub:20,32 and:29,33 add:12,30 ltu:22,35 sub:20,36 and:34,37 end:0 const:-64 mul:2,40 sub:1,7 len:1 add:42,43 add:41,44 const:9007199254740992 min:45,46 mul:13,40 mul:5,40 len:0 add:49,50 add:48,51 min:47,52 min:39,53 select:38,54,19 const:11 results:19,55,56",
-			Cost:     15,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 scalar:2 add:18,10 ltu:9,19 sub:8,20 and:17,21 scalar:0 add:23,10 ltu:9,24 sub:8,25 and:22,26 mul:2,18 lt:28,1 sub:8,29 and:27,30 sub:1,28 sub:1,23 len:1 add:33,34 add:32,35 lt:36,1 sub:8,37 and:31,38 lt:3,1 sub:8,40 and:39,41 end:0 mul:3,23 sub:3,44 len:2 add:45,46 len:0 add:5,48 const:288230376151711744 min:49,50 min:47,51 min:43,52 select:42,53,7 const:7 const:9223372036854775807 add:23,8 add:1,1 sub:57,58 max:59,1 div:60,8 add:61,8 min:56,62 const:11 mul:63,64 add:55,65 results:7,54,66",
+			Cost:     249,
+			Polls:    true,
 		},
 	},
 }
 
-// packPanelsUint64Kernel launches the kernel packPanels.
-var packPanelsUint64Kernel packPanelsUint64Launcher
+// multiplyOnFloat64Kernel launches the kernel multiplyOn.
+var multiplyOnFloat64Kernel multiplyOnFloat64Launcher
 
-// packPanelsUint64Launcher is the type of packPanelsUint64Kernel.
-type packPanelsUint64Launcher struct{}
+// multiplyOnFloat64Launcher is the type of multiplyOnFloat64Kernel.
+type multiplyOnFloat64Launcher struct{}
 
-// Run runs packPanels for each item of r.
+// Run runs multiplyOn for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (packPanelsUint64Launcher) Run(ctx context.Context, r volley.Range, n int, panels []uint64, b []uint64) error {
-	kernel := &volley_packPanelsUint64Kernel
-	var args volley_packPanelsUint64Kernel_args
-	args.n = n
-	args.panels = panels
+func (multiplyOnFloat64Launcher) Run(ctx context.Context, r volley.Range, s stretch, c []float64, a []float64, b []float64) error {
+	kernel := &volley_multiplyOnFloat64Kernel
+	var args volley_multiplyOnFloat64Kernel_args
+	args.s = s
+	args.c = c
+	args.a = a
 	args.b = b
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs packPanels for X from 0 to n2-1 on this goroutine.
+// Call runs multiplyOn for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (packPanelsUint64Launcher) Call(n2 int, n int, panels []uint64, b []uint64) {
-	kernel := &volley_packPanelsUint64Kernel
-	var args volley_packPanelsUint64Kernel_args
-	args.n = n
-	args.panels = panels
+func (multiplyOnFloat64Launcher) Call(n int, s stretch, c []float64, a []float64, b []float64) {
+	kernel := &volley_multiplyOnFloat64Kernel
+	var args volley_multiplyOnFloat64Kernel_args
+	args.s = s
+	args.c = c
+	args.a = a
 	args.b = b
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
-		launch.Row(&task, n2)
+		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_packPanelsUint64Kernel_AVX2(&task, &args)
+			status = volley_multiplyOnFloat64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_packPanelsUint64Kernel_AVX512(&task, &args)
+			status = volley_multiplyOnFloat64Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_packPanelsUint64Kernel_NEON(&task, &args)
+			status = volley_multiplyOnFloat64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1617,112 +2432,145 @@ func (packPanelsUint64Launcher) Call(n2 int, n int, panels []uint64, b []uint64)
 		return
 	}
 	if launch.Never() {
-		packPanels[uint64](volley.Item{}, args.n, args.panels, args.b)
+		multiplyOn[float64](volley.Item{}, args.s, args.c, args.a, args.b)
 	}
-	kernel.Call(n2, &args)
+	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (packPanelsUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, n int, panels *volley.Array[uint64], b *volley.Array[uint64]) volley.Event {
-	var args volley_packPanelsUint64Kernel_args
-	args.n = n
-	args.panels = launch.Slice(panels)
+func (multiplyOnFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, s stretch, c *volley.Array[float64], a *volley.Array[float64], b *volley.Array[float64]) volley.Event {
+	var args volley_multiplyOnFloat64Kernel_args
+	args.s = s
+	args.c = launch.Slice(c)
+	args.a = launch.Slice(a)
 	args.b = launch.Slice(b)
-	return volley_packPanelsUint64Kernel.Enqueue(q, &r, &args)
+	return volley_multiplyOnFloat64Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_packPanelsUint64Kernel_args struct {
-	n      int
-	panels []uint64
-	b      []uint64
+type volley_multiplyOnFloat64Kernel_args struct {
+	s stretch
+	c []float64
+	a []float64
+	b []float64
 }
 
-var volley_packPanelsUint64Kernel = launch.Kernel[volley_packPanelsUint64Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_packPanelsUint64Kernel_args) launch.None {
-		packPanels[uint64](it, args.n, args.panels, args.b)
+var volley_multiplyOnFloat64Kernel = launch.Kernel[volley_multiplyOnFloat64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_multiplyOnFloat64Kernel_args) launch.None {
+		multiplyOn[float64](it, args.s, args.c, args.a, args.b)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_packPanelsUint64Kernel_args]{
+	Entries: []launch.Entry[volley_multiplyOnFloat64Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_packPanelsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 180},
+			Run:    volley_multiplyOnFloat64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2027, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_packPanelsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 99},
+			Run:    volley_multiplyOnFloat64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 769, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_packPanelsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 209},
+			Run:    volley_multiplyOnFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2769, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "packPanels",
+		Name:     "multiplyOn",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "packPanelsUint64",
-		Params:   []string{"n", "panels", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:49: it.X is used for more than indexing its own row",
+		Launcher: "multiplyOnFloat64",
+		Params:   []string{"s", "c", "a", "b"},
+		Obstacle: "github.com/volley-hpc/volley/algo/matmul.go:48: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.terms int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.n int"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".s.k int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "panels",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".panels []uint64"},
-				Use:   launch.Written,
+				Name:  "c",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".c []float64"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "a",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".a []float64"},
+				Use:   launch.Read,
 			},
 			{
 				Name:  "b",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".b []uint64"},
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".b []float64"},
 				Use:   launch.Read,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Mul, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 2},
-				6: {Op: footprint.Mul, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Size, Imm: 2},
-				9: {Op: footprint.Const, Imm: 64}, 10: {Op: footprint.Add, A: 11, B: 2}, 11: {Op: footprint.Add, A: 12, B: 14},
-				12: {Op: footprint.Mul, A: 5, B: 13}, 13: {Op: footprint.Scalar}, 14: {Op: footprint.Mul, A: 7, B: 9},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar, Imm: 1}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Add, A: 10, B: 7}, 10: {Op: footprint.Mul, A: 3, B: 11}, 11: {Op: footprint.Scalar, Imm: 2},
+				12: {Op: footprint.Add, A: 5, B: 13}, 13: {Op: footprint.Mul, A: 7, B: 4},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 10, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Guard: 6, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 6, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"matmul.go:49", "matmul.go:49"},
-			ElemSizes: []int{8, 8},
+			Lines:     []string{"matmul.go:48", "matmul.go:48", "matmul.go:28", "matmul.go:28"},
+			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "Item.Size", File: "../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
-			{Name: "packPanels", File: "matmul.go", Length: 268, Hash: 0xc928808bae6c9862},
-			{Name: "panelWidth", File: "matmul.go", Length: 22, Hash: 0x3290c4a5a5f8890f},
-			{Name: "word", File: "types.go", Length: 57, Hash: 0x646cec01b24d3c26},
+			{Name: "addTerms", File: "matmul.go", Length: 218, Hash: 0x384df119551fb5d5},
+			{Name: "multiplyOn", File: "matmul.go", Length: 243, Hash: 0x1f4e955c88dc2650},
+			{Name: "stretch", File: "matmul.go", Length: 42, Hash: 0xb09c7336ce23642e},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3;
-#line 49 "go_file_0"
-v1=((z*a->scalar[0])+(y*64))+x;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u64,1)[v1];v3=x+((z+(y*a->size[2]))*64);CHECK(v3<a->len[0],1,v3,a->len[0],end)G(u64,0)[v3]=v2;END}
-ITEM(fast){BEGIN u64 v1;
-#line 49 "go_file_0"
-v1=G(u64,1)[((z*a->scalar[0])+(y*64))+x];G(u64,0)[x+((z+(y*a->size[2]))*64)]=v1;END}
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9,v12;f64 v2,v4,v6,v8,v10,v11;START(end)
+#line 48 "go_file_0"
+v1=(y*a->scalar[1])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];
+#line 28
+v3=y*a->scalar[2];
+#line 27
+v4=v2;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=v3+v5;CHECK(v7<a->len[1],1,v7,a->len[1],end)v8=G(f64,1)[v7];v9=x+(a->scalar[1]*v5);CHECK(v9<a->len[2],2,v9,a->len[2],end)v10=G(f64,2)[v9];v11=fma_f64(v8,v10,v4);
+#line 27
+v12=v5+1;POLL(15,end)v4=v11;v5=v12;}
+#line 48
+G(f64,0)[v1]=v6;END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v10;f64 v2,v4,v6,v7,v8,v9;
+#line 48 "go_file_0"
+v1=(y*a->scalar[1])+x;v2=G(f64,0)[v1];
+#line 28
+v3=y*a->scalar[2];
+#line 27
+v4=v2;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+v7=G(f64,1)[v3+v5];v8=G(f64,2)[x+(a->scalar[1]*v5)];v9=fma_f64(v7,v8,v4);
+#line 27
+v10=v5+1;v4=v9;v5=v10;}
+#line 48
+G(f64,0)[v1]=v6;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/matmul.go"},
-			Buffers:  2,
-			Scalars:  1,
+			Buffers:  3,
+			Scalars:  3,
+			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 const:64 mul:2,3 item:2 scalar:0 mul:5,6 add:4,7 sub:1,8 const:-9007199254740992 max:9,10 size:2 mul:2,12 mul:13,3 mul:5,3 add:14,15 sub:1,16 max:11,17 max:0,18 const:1 const:268435456 const:134217728 add:5,22 ltu:21,23 sub:20,24 add:6,22 ltu:21,26 sub:20,27 and:25,28 const:67108864 add:2,30 ltu:22,31 sub:20,32 and:29,33 add:12,30 ltu:22,35 sub:20,36 and:34,37 end:0 const:-64 mul:2,40 sub:1,7 len:1 add:42,43 add:41,44 const:9007199254740992 min:45,46 mul:13,40 mul:5,40 len:0 add:49,50 add:48,51 min:47,52 min:39,53 select:38,54,19 const:11 results:19,55,56",
-			Cost:     15,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 scalar:2 add:18,10 ltu:9,19 sub:8,20 and:17,21 scalar:0 add:23,10 ltu:9,24 sub:8,25 and:22,26 mul:2,18 lt:28,1 sub:8,29 and:27,30 sub:1,28 sub:1,23 len:1 add:33,34 add:32,35 lt:36,1 sub:8,37 and:31,38 lt:3,1 sub:8,40 and:39,41 end:0 mul:3,23 sub:3,44 len:2 add:45,46 len:0 add:5,48 const:288230376151711744 min:49,50 min:47,51 min:43,52 select:42,53,7 const:7 const:9223372036854775807 add:23,8 add:1,1 sub:57,58 max:59,1 div:60,8 add:61,8 min:56,62 const:11 mul:63,64 add:55,65 results:7,54,66",
+			Cost:     249,
+			Polls:    true,
 		},
 	},
 }
@@ -1803,7 +2651,7 @@ var volley_multiplyVectorFloat32Kernel = launch.Kernel[volley_multiplyVectorFloa
 		Dir:      launch.Here(),
 		Launcher: "multiplyVectorFloat32",
 		Params:   []string{"arg1", "a", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "a",
@@ -1817,8 +2665,8 @@ var volley_multiplyVectorFloat32Kernel = launch.Kernel[volley_multiplyVectorFloa
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1829,7 +2677,7 @@ var volley_multiplyVectorFloat32Kernel = launch.Kernel[volley_multiplyVectorFloa
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"matmul.go:57", "matmul.go:57"},
+			Lines:     []string{"matmul.go:56", "matmul.go:56"},
 			ElemSizes: []int{4, 4},
 		},
 		Result: "float32", Lanes: 32, AlongX: true,
@@ -1847,15 +2695,15 @@ var volley_multiplyVectorFloat32Kernel = launch.Kernel[volley_multiplyVectorFloa
 			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2,v3;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(f32,1)[x];t->f0=v2*v3;END}
 ITEM(fast){BEGIN f32 v1,v2;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 v1=G(f32,0)[(a->size[0]*y)+x];v2=G(f32,1)[x];t->f0=v1*v2;END}
 COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/matmul.go"},
@@ -1945,7 +2793,7 @@ var volley_multiplyVectorFloat64Kernel = launch.Kernel[volley_multiplyVectorFloa
 		Dir:      launch.Here(),
 		Launcher: "multiplyVectorFloat64",
 		Params:   []string{"arg1", "a", "b"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "a",
@@ -1959,8 +2807,8 @@ var volley_multiplyVectorFloat64Kernel = launch.Kernel[volley_multiplyVectorFloa
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/matmul.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1971,7 +2819,7 @@ var volley_multiplyVectorFloat64Kernel = launch.Kernel[volley_multiplyVectorFloa
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"matmul.go:57", "matmul.go:57"},
+			Lines:     []string{"matmul.go:56", "matmul.go:56"},
 			ElemSizes: []int{8, 8},
 		},
 		Result: "float64", Lanes: 16, AlongX: true,
@@ -1989,15 +2837,15 @@ var volley_multiplyVectorFloat64Kernel = launch.Kernel[volley_multiplyVectorFloa
 			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2,v3;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(f64,1)[x];t->f0=v2*v3;END}
 ITEM(fast){BEGIN f64 v1,v2;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 v1=G(f64,0)[(a->size[0]*y)+x];v2=G(f64,1)[x];t->f0=v1*v2;END}
 COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
-#line 57 "go_file_1"
+#line 56 "go_file_1"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/matmul.go"},
@@ -2434,17 +3282,17 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232854, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232854, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2453,7 +3301,7 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		Dir:      launch.Here(),
 		Launcher: "countDigitsUint32",
 		Params:   []string{"p", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:113: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".p.digit.lowest uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".p.digit.shift int"},
@@ -2473,8 +3321,8 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 61, Format: "runtime error: negative shift amount"},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -2515,7 +3363,7 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 			Source: `ITEM(general){BEGIN u32 v6,v7,v10,v12,v17;u64 v1,v2,v3,v4,v5,v8,v9,v11,v13,v14,v15,v16,v18,v19;u32 p2[512];START(end)
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*a->scalar[3];CHECK(v3<=a->len[1],0,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->scalar[3],a->len[1]-v3);CHECK(v5<=v4,1,v5,v4,end)
 #line 61 "go_file_0"
 v6=(u32)a->scalar[0];v7=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v8=OPAQUE(u64,a->scalar[2]&511);
@@ -2538,7 +3386,7 @@ v19=v16+1;POLL(13,end)v16=v19;}END}
 ITEM(fast){BEGIN u32 v4,v5,v8,v10,v15;u64 v1,v2,v3,v6,v7,v9,v11,v12,v13,v14,v16;u32 p2[512];
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*a->scalar[3];
 #line 61 "go_file_0"
 v4=(u32)a->scalar[0];v5=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v6=OPAQUE(u64,a->scalar[2]&511);
@@ -2645,17 +3493,17 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 221851, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 221851, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2664,7 +3512,7 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		Dir:      launch.Here(),
 		Launcher: "countDigitsUint64",
 		Params:   []string{"p", "counts", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:113: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".p.digit.lowest uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".p.digit.shift int"},
@@ -2684,8 +3532,8 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 61, Format: "runtime error: negative shift amount"},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -2726,7 +3574,7 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 			Source: `ITEM(general){BEGIN u32 v11,v16;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v18;u32 p2[512];START(end)
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*a->scalar[3];CHECK(v3<=a->len[1],0,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->scalar[3],a->len[1]-v3);CHECK(v5<=v4,1,v5,v4,end)
 #line 61 "go_file_0"
 v6=OPAQUE(u64,a->scalar[1]&63);v7=OPAQUE(u64,a->scalar[2]&511);
@@ -2749,7 +3597,7 @@ v18=v15+1;POLL(13,end)v15=v18;}END}
 ITEM(fast){BEGIN u32 v9,v14;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v15;u32 p2[512];
 #line 72 "go_file_0"
 v1=0;for(;;){if(!((i64)v1<512)){break;}P(u32,2)[v1]=0;v2=v1+1;v1=v2;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*a->scalar[3];
 #line 61 "go_file_0"
 v4=OPAQUE(u64,a->scalar[1]&63);v5=OPAQUE(u64,a->scalar[2]&511);
@@ -2861,17 +3709,17 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, Lone: 14},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 297802, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 297802, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2907,8 +3755,8 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 61, Format: "runtime error: negative shift amount"},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 103, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 104, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -2958,7 +3806,7 @@ v5=0;for(;;){if(!((i64)v5<(i64)v3)){break;}
 v6=v4+v5;CHECK(v6<a->len[2],0,v6,a->len[2],end)v7=G(u64,2)[v6];CHECK(v5<512,1,v5,512,end)P(u64,3)[v5]=v7;
 #line 90
 v8=v5+1;POLL(12,end)v5=v8;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v9=x*a->scalar[3];CHECK(v9<=a->len[1],2,v9,a->len[1],end)v10=a->cap[1]-v9;v11=min_u64(a->scalar[3],a->len[1]-v9);CHECK(v11<=v10,3,v11,v10,end)
 #line 61 "go_file_0"
 v12=(u32)a->scalar[0];v13=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v14=OPAQUE(u64,a->scalar[2]&511);
@@ -2982,7 +3830,7 @@ v5=0;for(;;){if(!((i64)v5<(i64)v3)){break;}
 v6=G(u64,2)[v4+v5];P(u64,3)[v5]=v6;
 #line 90
 v7=v5+1;v5=v7;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v8=x*a->scalar[3];
 #line 61 "go_file_0"
 v9=(u32)a->scalar[0];v10=(u32)(min_u64(OPAQUE(u64,a->scalar[1]&63),32));v11=OPAQUE(u64,a->scalar[2]&511);
@@ -3089,17 +3937,17 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 286655, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 286655, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3135,8 +3983,8 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 61, Format: "runtime error: negative shift amount"},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 103, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/passes.go", Line: 104, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -3186,7 +4034,7 @@ v5=0;for(;;){if(!((i64)v5<(i64)v3)){break;}
 v6=v4+v5;CHECK(v6<a->len[2],0,v6,a->len[2],end)v7=G(u64,2)[v6];CHECK(v5<512,1,v5,512,end)P(u64,3)[v5]=v7;
 #line 90
 v8=v5+1;POLL(12,end)v5=v8;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v9=x*a->scalar[3];CHECK(v9<=a->len[1],2,v9,a->len[1],end)v10=a->cap[1]-v9;v11=min_u64(a->scalar[3],a->len[1]-v9);CHECK(v11<=v10,3,v11,v10,end)
 #line 61 "go_file_0"
 v12=OPAQUE(u64,a->scalar[1]&63);v13=OPAQUE(u64,a->scalar[2]&511);
@@ -3210,7 +4058,7 @@ v5=0;for(;;){if(!((i64)v5<(i64)v3)){break;}
 v6=G(u64,2)[v4+v5];P(u64,3)[v5]=v6;
 #line 90
 v7=v5+1;v5=v7;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v8=x*a->scalar[3];
 #line 61 "go_file_0"
 v9=OPAQUE(u64,a->scalar[1]&63);v10=OPAQUE(u64,a->scalar[2]&511);
@@ -3318,17 +4166,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57410732, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57405130, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74909570, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74903958, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55274747, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55269366, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3408,53 +4256,39 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 				33: {Op: footprint.Const, Imm: -1}, 34: {Op: footprint.And, A: 35, B: 27}, 35: {Op: footprint.And, A: 36, B: 40},
 				36: {Op: footprint.And, A: 6, B: 37}, 37: {Op: footprint.Or, A: 38, B: 39}, 38: {Op: footprint.Le, A: 11, B: 8},
 				39: {Op: footprint.Le, A: 20, B: 11}, 40: {Op: footprint.Lt, A: 41, B: 21}, 41: {Op: footprint.Trips, A: 40},
-				42: {Op: footprint.Add, A: 14, B: 41}, 43: {Op: footprint.And, A: 44, B: 27}, 44: {Op: footprint.And, A: 45, B: 83},
-				45: {Op: footprint.Lt, A: 46, B: 81}, 46: {Op: footprint.Add, A: 47, B: 48}, 47: {Op: footprint.Unknown},
-				48: {Op: footprint.Mul, A: 49, B: 50}, 49: {Op: footprint.Trips, A: 45}, 50: {Op: footprint.Mul, A: 51, B: 82},
-				51: {Op: footprint.Min, A: 52, B: 78}, 52: {Op: footprint.Min, A: 53, B: 77}, 53: {Op: footprint.Add, A: 54, B: 56},
-				54: {Op: footprint.Either, A: 55, B: 8}, 55: {Op: footprint.Const, Imm: 32}, 56: {Op: footprint.Signed, A: 57, Imm: 32},
-				57: {Op: footprint.Add, A: 58, B: 66}, 58: {Op: footprint.Max, A: 59, B: 8}, 59: {Op: footprint.Signed, A: 60, Imm: 32},
-				60: {Op: footprint.Add, A: 61, B: 65}, 61: {Op: footprint.Shr, A: 62, B: 64}, 62: {Op: footprint.Unsigned, A: 63, Imm: 32},
-				63: {Op: footprint.Unknown}, 64: {Op: footprint.Const, Imm: 23}, 65: {Op: footprint.Const, Imm: -126},
-				66: {Op: footprint.Either, A: 67, B: 76}, 67: {Op: footprint.When, A: 68, B: 69}, 68: {Op: footprint.Le, A: 69, B: 76},
-				69: {Op: footprint.Unsigned, A: 70, Imm: 32}, 70: {Op: footprint.Either, A: 71, B: 74}, 71: {Op: footprint.When, A: 72, B: 73},
-				72: {Op: footprint.Ne, A: 73, B: 8}, 73: {Op: footprint.ShrU, A: 21, B: 55}, 74: {Op: footprint.When, A: 75, B: 21},
-				75: {Op: footprint.Eq, A: 8, B: 73}, 76: {Op: footprint.Const, Imm: 1}, 77: {Op: footprint.Const, Imm: 12},
-				78: {Op: footprint.Shr, A: 79, B: 76}, 79: {Op: footprint.Add, A: 80, B: 76}, 80: {Op: footprint.Sub, A: 81, B: 47},
-				81: {Op: footprint.Scalar, Imm: 2}, 82: {Op: footprint.Const, Imm: 2}, 83: {Op: footprint.Lt, A: 84, B: 21},
-				84: {Op: footprint.Trips, A: 83}, 85: {Op: footprint.Add, A: 14, B: 84}, 86: {Op: footprint.And, A: 87, B: 27},
-				87: {Op: footprint.And, A: 45, B: 88}, 88: {Op: footprint.Lt, A: 89, B: 21}, 89: {Op: footprint.Trips, A: 88},
-				90: {Op: footprint.Add, A: 14, B: 89}, 91: {Op: footprint.And, A: 92, B: 96}, 92: {Op: footprint.And, A: 93, B: 27},
-				93: {Op: footprint.And, A: 45, B: 94}, 94: {Op: footprint.Lt, A: 95, B: 21}, 95: {Op: footprint.Trips, A: 94},
-				96: {Op: footprint.LtU, A: 97, B: 21}, 97: {Op: footprint.Unsigned, A: 98, Imm: 16}, 98: {Op: footprint.Unknown},
-				99: {Op: footprint.Add, A: 14, B: 97}, 100: {Op: footprint.And, A: 101, B: 27}, 101: {Op: footprint.Lt, A: 102, B: 21},
-				102: {Op: footprint.Trips, A: 101}, 103: {Op: footprint.Add, A: 14, B: 102}, 104: {Op: footprint.And, A: 105, B: 111},
-				105: {Op: footprint.And, A: 106, B: 27}, 106: {Op: footprint.And, A: 101, B: 107}, 107: {Op: footprint.Lt, A: 8, B: 108},
-				108: {Op: footprint.Add, A: 102, B: 109}, 109: {Op: footprint.Mul, A: 110, B: 33}, 110: {Op: footprint.Trips, A: 107},
-				111: {Op: footprint.LtU, A: 112, B: 21}, 112: {Op: footprint.Add, A: 108, B: 33}, 113: {Op: footprint.Add, A: 114, B: 33},
-				114: {Op: footprint.Add, A: 14, B: 108}, 115: {Op: footprint.And, A: 104, B: 116}, 116: {Op: footprint.LtU, A: 108, B: 21},
-				117: {Op: footprint.And, A: 100, B: 118}, 118: {Op: footprint.LtU, A: 119, B: 21}, 119: {Op: footprint.Either, A: 120, B: 122},
-				120: {Op: footprint.When, A: 121, B: 108}, 121: {Op: footprint.Le, A: 108, B: 8}, 122: {Op: footprint.When, A: 107, B: 108},
-				123: {Op: footprint.Add, A: 14, B: 119}, 124: {Op: footprint.And, A: 86, B: 125}, 125: {Op: footprint.LtU, A: 126, B: 21},
-				126: {Op: footprint.Unsigned, A: 127, Imm: 16}, 127: {Op: footprint.Unknown}, 128: {Op: footprint.Add, A: 14, B: 126},
-				129: {Op: footprint.Add, A: 14, B: 95}, 130: {Op: footprint.Add, A: 131, B: 132}, 131: {Op: footprint.Item},
-				132: {Op: footprint.Choice, Imm: 1},
+				42: {Op: footprint.Add, A: 14, B: 41}, 43: {Op: footprint.And, A: 44, B: 27}, 44: {Op: footprint.Lt, A: 45, B: 21},
+				45: {Op: footprint.Trips, A: 44}, 46: {Op: footprint.Add, A: 14, B: 45}, 47: {Op: footprint.And, A: 48, B: 27},
+				48: {Op: footprint.Lt, A: 49, B: 21}, 49: {Op: footprint.Trips, A: 48}, 50: {Op: footprint.Add, A: 14, B: 49},
+				51: {Op: footprint.And, A: 52, B: 55}, 52: {Op: footprint.And, A: 53, B: 27}, 53: {Op: footprint.Lt, A: 54, B: 21},
+				54: {Op: footprint.Trips, A: 53}, 55: {Op: footprint.LtU, A: 56, B: 21}, 56: {Op: footprint.Unsigned, A: 57, Imm: 16},
+				57: {Op: footprint.Unknown}, 58: {Op: footprint.Add, A: 14, B: 56}, 59: {Op: footprint.And, A: 60, B: 27},
+				60: {Op: footprint.Lt, A: 61, B: 21}, 61: {Op: footprint.Trips, A: 60}, 62: {Op: footprint.Add, A: 14, B: 61},
+				63: {Op: footprint.And, A: 64, B: 70}, 64: {Op: footprint.And, A: 65, B: 27}, 65: {Op: footprint.And, A: 60, B: 66},
+				66: {Op: footprint.Lt, A: 8, B: 67}, 67: {Op: footprint.Add, A: 61, B: 68}, 68: {Op: footprint.Mul, A: 69, B: 33},
+				69: {Op: footprint.Trips, A: 66}, 70: {Op: footprint.LtU, A: 71, B: 21}, 71: {Op: footprint.Add, A: 67, B: 33},
+				72: {Op: footprint.Add, A: 73, B: 33}, 73: {Op: footprint.Add, A: 14, B: 67}, 74: {Op: footprint.And, A: 63, B: 75},
+				75: {Op: footprint.LtU, A: 67, B: 21}, 76: {Op: footprint.And, A: 59, B: 77}, 77: {Op: footprint.LtU, A: 78, B: 21},
+				78: {Op: footprint.Either, A: 79, B: 81}, 79: {Op: footprint.When, A: 80, B: 67}, 80: {Op: footprint.Le, A: 67, B: 8},
+				81: {Op: footprint.When, A: 66, B: 67}, 82: {Op: footprint.Add, A: 14, B: 78}, 83: {Op: footprint.And, A: 47, B: 84},
+				84: {Op: footprint.LtU, A: 85, B: 21}, 85: {Op: footprint.Unsigned, A: 86, Imm: 16}, 86: {Op: footprint.Unknown},
+				87: {Op: footprint.Add, A: 14, B: 85}, 88: {Op: footprint.Add, A: 14, B: 54}, 89: {Op: footprint.Add, A: 90, B: 91},
+				90: {Op: footprint.Item}, 91: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Write, Index: 30, Guard: 1, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 0, Kind: footprint.Write, Index: 42, Guard: 34, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 43, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 90, Guard: 86, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 91, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 113, Guard: 104, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 114, Guard: 115, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 117, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 46, Guard: 43, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 50, Guard: 47, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 58, Guard: 51, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 62, Guard: 59, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 72, Guard: 63, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 74, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 82, Guard: 76, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 42, Guard: 34, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 128, Guard: 124, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 92, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 130, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 87, Guard: 83, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 88, Guard: 52, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 89, Stride: 8, Size: 8},
 			},
 			Lines:     []string{"passes.go:130", "passes.go:130", "passes.go:155", "passes.go:101", "passes.go:105", "passes.go:171", "passes.go:173", "passes.go:177", "passes.go:180", "passes.go:130", "passes.go:130", "passes.go:105", "passes.go:101", "passes.go:127"},
 			ElemSizes: []int{4, 4, 8},
@@ -3478,214 +4312,210 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 			{Name: "wide", File: "passes.go", Length: 40, Hash: 0x5c34a9d28699d418},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v16,v67,v80;u16 v42,v44,v46,v47,v49,v50,v51,v52,v57,v63;u32 v9,v13,v17,v18,v19,v23,v24,v36,v37,v39,v40,v55,v61,v70,v71,v78;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v14,v15,v20,v21,v22,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v38,v41,v43,v45,v48,v53,v54,v56,v58,v59,v60,v62,v64,v65,v66,v68,v69,v72,v73,v74,v75,v76,v77,v79,v81;u16 p3[4096];u16 p4[4096];START(end)
+			Source: `ITEM(general){BEGIN bool v62,v75;u16 v37,v39,v41,v42,v44,v45,v46,v47,v52,v58;u32 v9,v13,v18,v19,v31,v32,v34,v35,v50,v56,v65,v66,v73;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v14,v15,v16,v17,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v33,v36,v38,v40,v43,v48,v49,v51,v53,v54,v55,v57,v59,v60,v61,v63,v64,v67,v68,v69,v70,v71,v72,v74,v76;u16 p3[4096];u16 p4[4096];START(end)
 #line 127 "go_file_0"
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];v2=x+1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];
 CHECK(v3<=a->cap[0],2,v3,a->cap[0],end)CHECK(v1<=v3,3,v1,v3,end)v4=v3-v1;CHECK(v3<=a->cap[1],4,v3,a->cap[1],end)
 if((bool)a->scalar[3]){
 v5=v1*4;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if(RARELY((0<(i64)v6)&((i64)v6<(i64)(v4*4)))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u32,1)[v8];G(u32,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u32,1)[v12];G(u32,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
-#line 306 "go_file_1"
-v15=v4>>32;v16=v15!=0;v17=(u32)(v16?v15:v4);v18=v17>>1;v19=(bits_f32((f32)(i32)(v18&(~(v18>>8)))))>>23;
-#line 132 "go_file_0"
-v20=min_u64((v16?(u64)32:(u64)0)+((u64)(i32)((max_u32(v19-126,0))+(minu_u32(v17,1)))),12);
+#line 132
+v15=min_u64((u64)64-(leadingzeros_u64(v4)),12);
 #line 134
-v21=((i64)v4<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v20*2),a->scalar[1]));
+v16=((i64)v4<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v15*2),a->scalar[1]));
 #line 141
-v22=a->scalar[2]-1;
+v17=a->scalar[2]-1;
 #line 61
-v23=(u32)a->scalar[0];
+v18=(u32)a->scalar[0];
 #line 143
-v24=(shl_u32(1,(u32)(min_u64(a->scalar[1]&63,32))))-1;
+v19=(shl_u32(1,(u32)(min_u64(a->scalar[1]&63,32))))-1;
 #line 170
-v25=(v4*2)+512;
+v20=(v4*2)+512;
 #line 126
 
 #line 137
-v26=v21;for(;;){
-v27=min_u64(v20,(u64)((i64)((a->scalar[2]-v26)+1)>>1));
+v21=v16;for(;;){
+v22=min_u64(v15,(u64)((i64)((a->scalar[2]-v21)+1)>>1));
 #line 61
-v28=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v27&63)))-1)&4095);
+v23=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v22&63)))-1)&4095);
 #line 160
-v29=v28+1;
+v24=v23+1;
 #line 139
-v30=v27*2;v31=v26;for(;;){if(!((i64)v31<(i64)a->scalar[2])){break;}
+v25=v22*2;v26=v21;for(;;){if(!((i64)v26<(i64)a->scalar[2])){break;}
 #line 154
-v32=0;for(;;){if(!((i64)v32<4096)){break;}P(u16,3)[v32]=0;v33=v32+1;v32=v33;}v34=0;for(;;){if(!((i64)v34<4096)){break;}P(u16,4)[v34]=0;v35=v34+1;v34=v35;}
+v27=0;for(;;){if(!((i64)v27<4096)){break;}P(u16,3)[v27]=0;v28=v27+1;v27=v28;}v29=0;for(;;){if(!((i64)v29<4096)){break;}P(u16,4)[v29]=0;v30=v29+1;v29=v30;}
 #line 61
-v36=(u32)(min_u64(OPAQUE(u64,v31&63),32));v37=(u32)(min_u64(OPAQUE(u64,(min_u64(v22,v27+v31))&63),32));
+v31=(u32)(min_u64(OPAQUE(u64,v26&63),32));v32=(u32)(min_u64(OPAQUE(u64,(min_u64(v17,v22+v26))&63),32));
 #line 155
-v38=0;for(;;){if(!((i64)v38<(i64)v4)){break;}v39=G(u32,0)[v1+v38];
+v33=0;for(;;){if(!((i64)v33<(i64)v4)){break;}v34=G(u32,0)[v1+v33];
 #line 61
-v40=v39-v23;v41=v28&((u64)(shru_u32(v40,v36)));
+v35=v34-v18;v36=v23&((u64)(shru_u32(v35,v31)));
 #line 156
-v42=P(u16,3)[v41];P(u16,3)[v41]=(u16)((u32)v42+1);
+v37=P(u16,3)[v36];P(u16,3)[v36]=(u16)((u32)v37+1);
 #line 61
-v43=v28&((u64)(shru_u32(v40,v37)));
+v38=v23&((u64)(shru_u32(v35,v32)));
 #line 157
-v44=P(u16,4)[v43];P(u16,4)[v43]=(u16)((u32)v44+1);
+v39=P(u16,4)[v38];P(u16,4)[v38]=(u16)((u32)v39+1);
 #line 155
-v45=v38+1;POLL(20,end)v38=v45;}
+v40=v33+1;POLL(20,end)v33=v40;}
 #line 160
-v46=0;v47=0;v48=0;for(;;){if(!((i64)v48<(i64)v29)){break;}
-CHECK(v48<4096,11,v48,4096,end)v49=P(u16,3)[v48];v50=(u16)((u32)v46+v49);P(u16,3)[v48]=v46;
-v51=P(u16,4)[v48];v52=(u16)((u32)v47+v51);P(u16,4)[v48]=v47;
+v41=0;v42=0;v43=0;for(;;){if(!((i64)v43<(i64)v24)){break;}
+CHECK(v43<4096,11,v43,4096,end)v44=P(u16,3)[v43];v45=(u16)((u32)v41+v44);P(u16,3)[v43]=v41;
+v46=P(u16,4)[v43];v47=(u16)((u32)v42+v46);P(u16,4)[v43]=v42;
 #line 160
-v53=v48+1;v46=v50;v47=v52;v48=v53;}
+v48=v43+1;v41=v45;v42=v47;v43=v48;}
 #line 101
-v54=0;for(;;){if(!((i64)v54<(i64)v4)){break;}v55=G(u32,0)[v1+v54];
+v49=0;for(;;){if(!((i64)v49<(i64)v4)){break;}v50=G(u32,0)[v1+v49];
 #line 61
-v56=v28&((u64)(shru_u32(v55-v23,v36)));
+v51=v23&((u64)(shru_u32(v50-v18,v31)));
 #line 103
-v57=P(u16,3)[v56];
-P(u16,3)[v56]=(u16)((u32)v57+1);
-v58=(u64)v57;CHECK(v58<v4,18,v58,v4,end)G(u32,1)[v1+v58]=v55;
+v52=P(u16,3)[v51];
+P(u16,3)[v51]=(u16)((u32)v52+1);
+v53=(u64)v52;CHECK(v53<v4,18,v53,v4,end)G(u32,1)[v1+v53]=v50;
 #line 101
-v59=v54+1;POLL(19,end)v54=v59;}v60=0;for(;;){if(!((i64)v60<(i64)v4)){break;}v61=G(u32,1)[v1+v60];
+v54=v49+1;POLL(19,end)v49=v54;}v55=0;for(;;){if(!((i64)v55<(i64)v4)){break;}v56=G(u32,1)[v1+v55];
 #line 61
-v62=v28&((u64)(shru_u32(v61-v23,v37)));
+v57=v23&((u64)(shru_u32(v56-v18,v32)));
 #line 103
-v63=P(u16,4)[v62];
-P(u16,4)[v62]=(u16)((u32)v63+1);
-v64=(u64)v63;CHECK(v64<v4,22,v64,v4,end)G(u32,0)[v1+v64]=v61;
+v58=P(u16,4)[v57];
+P(u16,4)[v57]=(u16)((u32)v58+1);
+v59=(u64)v58;CHECK(v59<v4,22,v59,v4,end)G(u32,0)[v1+v59]=v56;
 #line 101
-v65=v60+1;POLL(19,end)v60=v65;}
+v60=v55+1;POLL(19,end)v55=v60;}
 #line 139
-v66=v30+v31;POLL(102469,end)v31=v66;}
+v61=v25+v26;POLL(102469,end)v26=v61;}
 #line 143
-if(a->scalar[1]==v26){v67=true;}else{
+if(a->scalar[1]==v21){v62=true;}else{
 #line 169
 
 #line 171
-v68=v25;v69=0;for(;;){if(!((i64)v69<(i64)v4)){break;}v70=G(u32,0)[v1+v69];
-v71=v24|(v70-v23);v72=v68;v73=v69;for(;;){if(!(0<(i64)v73)){v74=v72;v75=v73;break;}
-v76=v73-1;CHECK(v76<v4,24,v76,v4,end)v77=v1+v73;v78=G(u32,0)[v77-1];
-if((v78-v23)<=v71){
-v74=v72;v75=v73;break;}
+v63=v20;v64=0;for(;;){if(!((i64)v64<(i64)v4)){break;}v65=G(u32,0)[v1+v64];
+v66=v19|(v65-v18);v67=v63;v68=v64;for(;;){if(!(0<(i64)v68)){v69=v67;v70=v68;break;}
+v71=v68-1;CHECK(v71<v4,24,v71,v4,end)v72=v1+v68;v73=G(u32,0)[v72-1];
+if((v73-v18)<=v66){
+v69=v67;v70=v68;break;}
 #line 177
-CHECK(v73<v4,25,v73,v4,end)G(u32,0)[v77]=v78;
-v79=v72-1;
+CHECK(v68<v4,25,v68,v4,end)G(u32,0)[v72]=v73;
+v74=v67-1;
 #line 172
-POLL(18,end)v72=v79;v73=v76;}
+POLL(18,end)v67=v74;v68=v71;}
 #line 180
-CHECK(v75<v4,26,v75,v4,end)G(u32,0)[v1+v75]=v70;
-if((i64)v74<0){
-v80=false;goto L1;}
+CHECK(v70<v4,26,v70,v4,end)G(u32,0)[v1+v70]=v65;
+if((i64)v69<0){
+v75=false;goto L1;}
 #line 171
-v81=v69+1;POLL(17,end)v68=v74;v69=v81;}
+v76=v64+1;POLL(17,end)v63=v69;v64=v76;}
 #line 185
-v80=true;L1:;
+v75=true;L1:;
 #line 143
-v67=v80;}if(v67){goto L2;}
+v62=v75;}if(v62){goto L2;}
 #line 137
-POLL(20,end)v26=a->scalar[1];}goto end;L2:;END}
-ITEM(fast){BEGIN bool v15,v66,v79;u16 v41,v43,v45,v46,v48,v49,v50,v51,v56,v62;u32 v8,v12,v16,v17,v18,v22,v23,v35,v36,v38,v39,v54,v60,v69,v70,v77;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13,v14,v19,v20,v21,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v37,v40,v42,v44,v47,v52,v53,v55,v57,v58,v59,v61,v63,v64,v65,v67,v68,v71,v72,v73,v74,v75,v76,v78,v80;u16 p3[4096];u16 p4[4096];START(end)
+POLL(20,end)v21=a->scalar[1];}goto end;L2:;END}
+ITEM(fast){BEGIN bool v61,v74;u16 v36,v38,v40,v41,v43,v44,v45,v46,v51,v57;u32 v8,v12,v17,v18,v30,v31,v33,v34,v49,v55,v64,v65,v72;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13,v14,v15,v16,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v32,v35,v37,v39,v42,v47,v48,v50,v52,v53,v54,v56,v58,v59,v60,v62,v63,v66,v67,v68,v69,v70,v71,v73,v75;u16 p3[4096];u16 p4[4096];START(end)
 #line 127 "go_file_0"
 v1=G(u64,2)[x];v2=G(u64,2)[x+1];
 CHECK(v2<=a->cap[0],2,v2,a->cap[0],end)CHECK(v1<=v2,3,v1,v2,end)v3=v2-v1;CHECK(v2<=a->cap[1],4,v2,a->cap[1],end)
 if((bool)a->scalar[3]){
 v4=v1*4;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if(RARELY((0<(i64)v5)&((i64)v5<(i64)(v3*4)))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u32,1)[v7];G(u32,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u32,1)[v11];G(u32,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
-#line 306 "go_file_1"
-v14=v3>>32;v15=v14!=0;v16=(u32)(v15?v14:v3);v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;
-#line 132 "go_file_0"
-v19=min_u64((v15?(u64)32:(u64)0)+((u64)(i32)((max_u32(v18-126,0))+(minu_u32(v16,1)))),12);
+#line 132
+v14=min_u64((u64)64-(leadingzeros_u64(v3)),12);
 #line 134
-v20=((i64)v3<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v19*2),a->scalar[1]));
+v15=((i64)v3<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v14*2),a->scalar[1]));
 #line 141
-v21=a->scalar[2]-1;
+v16=a->scalar[2]-1;
 #line 61
-v22=(u32)a->scalar[0];
+v17=(u32)a->scalar[0];
 #line 143
-v23=(shl_u32(1,(u32)(min_u64(a->scalar[1]&63,32))))-1;
+v18=(shl_u32(1,(u32)(min_u64(a->scalar[1]&63,32))))-1;
 #line 170
-v24=(v3*2)+512;
+v19=(v3*2)+512;
 #line 126
 
 #line 137
-v25=v20;for(;;){
-v26=min_u64(v19,(u64)((i64)((a->scalar[2]-v25)+1)>>1));
+v20=v15;for(;;){
+v21=min_u64(v14,(u64)((i64)((a->scalar[2]-v20)+1)>>1));
 #line 61
-v27=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v26&63)))-1)&4095);
+v22=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v21&63)))-1)&4095);
 #line 160
-v28=v27+1;
+v23=v22+1;
 #line 139
-v29=v26*2;v30=v25;for(;;){if(!((i64)v30<(i64)a->scalar[2])){break;}
+v24=v21*2;v25=v20;for(;;){if(!((i64)v25<(i64)a->scalar[2])){break;}
 #line 154
-v31=0;for(;;){if(!((i64)v31<4096)){break;}P(u16,3)[v31]=0;v32=v31+1;v31=v32;}v33=0;for(;;){if(!((i64)v33<4096)){break;}P(u16,4)[v33]=0;v34=v33+1;v33=v34;}
+v26=0;for(;;){if(!((i64)v26<4096)){break;}P(u16,3)[v26]=0;v27=v26+1;v26=v27;}v28=0;for(;;){if(!((i64)v28<4096)){break;}P(u16,4)[v28]=0;v29=v28+1;v28=v29;}
 #line 61
-v35=(u32)(min_u64(OPAQUE(u64,v30&63),32));v36=(u32)(min_u64(OPAQUE(u64,(min_u64(v21,v26+v30))&63),32));
+v30=(u32)(min_u64(OPAQUE(u64,v25&63),32));v31=(u32)(min_u64(OPAQUE(u64,(min_u64(v16,v21+v25))&63),32));
 #line 155
-v37=0;for(;;){if(!((i64)v37<(i64)v3)){break;}v38=G(u32,0)[v1+v37];
+v32=0;for(;;){if(!((i64)v32<(i64)v3)){break;}v33=G(u32,0)[v1+v32];
 #line 61
-v39=v38-v22;v40=v27&((u64)(shru_u32(v39,v35)));
+v34=v33-v17;v35=v22&((u64)(shru_u32(v34,v30)));
 #line 156
-v41=P(u16,3)[v40];P(u16,3)[v40]=(u16)((u32)v41+1);
+v36=P(u16,3)[v35];P(u16,3)[v35]=(u16)((u32)v36+1);
 #line 61
-v42=v27&((u64)(shru_u32(v39,v36)));
+v37=v22&((u64)(shru_u32(v34,v31)));
 #line 157
-v43=P(u16,4)[v42];P(u16,4)[v42]=(u16)((u32)v43+1);
+v38=P(u16,4)[v37];P(u16,4)[v37]=(u16)((u32)v38+1);
 #line 155
-v44=v37+1;POLL(20,end)v37=v44;}
+v39=v32+1;POLL(20,end)v32=v39;}
 #line 160
-v45=0;v46=0;v47=0;for(;;){if(!((i64)v47<(i64)v28)){break;}
-CHECK(v47<4096,11,v47,4096,end)v48=P(u16,3)[v47];v49=(u16)((u32)v45+v48);P(u16,3)[v47]=v45;
-v50=P(u16,4)[v47];v51=(u16)((u32)v46+v50);P(u16,4)[v47]=v46;
+v40=0;v41=0;v42=0;for(;;){if(!((i64)v42<(i64)v23)){break;}
+CHECK(v42<4096,11,v42,4096,end)v43=P(u16,3)[v42];v44=(u16)((u32)v40+v43);P(u16,3)[v42]=v40;
+v45=P(u16,4)[v42];v46=(u16)((u32)v41+v45);P(u16,4)[v42]=v41;
 #line 160
-v52=v47+1;v45=v49;v46=v51;v47=v52;}
+v47=v42+1;v40=v44;v41=v46;v42=v47;}
 #line 101
-v53=0;for(;;){if(!((i64)v53<(i64)v3)){break;}v54=G(u32,0)[v1+v53];
+v48=0;for(;;){if(!((i64)v48<(i64)v3)){break;}v49=G(u32,0)[v1+v48];
 #line 61
-v55=v27&((u64)(shru_u32(v54-v22,v35)));
+v50=v22&((u64)(shru_u32(v49-v17,v30)));
 #line 103
-v56=P(u16,3)[v55];
-P(u16,3)[v55]=(u16)((u32)v56+1);
-v57=(u64)v56;CHECK(v57<v3,18,v57,v3,end)G(u32,1)[v1+v57]=v54;
+v51=P(u16,3)[v50];
+P(u16,3)[v50]=(u16)((u32)v51+1);
+v52=(u64)v51;CHECK(v52<v3,18,v52,v3,end)G(u32,1)[v1+v52]=v49;
 #line 101
-v58=v53+1;POLL(19,end)v53=v58;}v59=0;for(;;){if(!((i64)v59<(i64)v3)){break;}v60=G(u32,1)[v1+v59];
+v53=v48+1;POLL(19,end)v48=v53;}v54=0;for(;;){if(!((i64)v54<(i64)v3)){break;}v55=G(u32,1)[v1+v54];
 #line 61
-v61=v27&((u64)(shru_u32(v60-v22,v36)));
+v56=v22&((u64)(shru_u32(v55-v17,v31)));
 #line 103
-v62=P(u16,4)[v61];
-P(u16,4)[v61]=(u16)((u32)v62+1);
-v63=(u64)v62;CHECK(v63<v3,22,v63,v3,end)G(u32,0)[v1+v63]=v60;
+v57=P(u16,4)[v56];
+P(u16,4)[v56]=(u16)((u32)v57+1);
+v58=(u64)v57;CHECK(v58<v3,22,v58,v3,end)G(u32,0)[v1+v58]=v55;
 #line 101
-v64=v59+1;POLL(19,end)v59=v64;}
+v59=v54+1;POLL(19,end)v54=v59;}
 #line 139
-v65=v29+v30;POLL(102469,end)v30=v65;}
+v60=v24+v25;POLL(102469,end)v25=v60;}
 #line 143
-if(a->scalar[1]==v25){v66=true;}else{
+if(a->scalar[1]==v20){v61=true;}else{
 #line 169
 
 #line 171
-v67=v24;v68=0;for(;;){if(!((i64)v68<(i64)v3)){break;}v69=G(u32,0)[v1+v68];
-v70=v23|(v69-v22);v71=v67;v72=v68;for(;;){if(!(0<(i64)v72)){v73=v71;v74=v72;break;}
-v75=v72-1;CHECK(v75<v3,24,v75,v3,end)v76=v1+v72;v77=G(u32,0)[v76-1];
-if((v77-v22)<=v70){
-v73=v71;v74=v72;break;}
+v62=v19;v63=0;for(;;){if(!((i64)v63<(i64)v3)){break;}v64=G(u32,0)[v1+v63];
+v65=v18|(v64-v17);v66=v62;v67=v63;for(;;){if(!(0<(i64)v67)){v68=v66;v69=v67;break;}
+v70=v67-1;CHECK(v70<v3,24,v70,v3,end)v71=v1+v67;v72=G(u32,0)[v71-1];
+if((v72-v17)<=v65){
+v68=v66;v69=v67;break;}
 #line 177
-CHECK(v72<v3,25,v72,v3,end)G(u32,0)[v76]=v77;
-v78=v71-1;
+CHECK(v67<v3,25,v67,v3,end)G(u32,0)[v71]=v72;
+v73=v66-1;
 #line 172
-POLL(18,end)v71=v78;v72=v75;}
+POLL(18,end)v66=v73;v67=v70;}
 #line 180
-CHECK(v74<v3,26,v74,v3,end)G(u32,0)[v1+v74]=v69;
-if((i64)v73<0){
-v79=false;goto L1;}
+CHECK(v69<v3,26,v69,v3,end)G(u32,0)[v1+v69]=v64;
+if((i64)v68<0){
+v74=false;goto L1;}
 #line 171
-v80=v68+1;POLL(17,end)v67=v73;v68=v80;}
+v75=v63+1;POLL(17,end)v62=v68;v63=v75;}
 #line 185
-v79=true;L1:;
+v74=true;L1:;
 #line 143
-v66=v79;}if(v66){goto L2;}
+v61=v74;}if(v61){goto L2;}
 #line 137
-POLL(20,end)v25=a->scalar[1];}goto end;L2:;END}
+POLL(20,end)v20=a->scalar[1];}goto end;L2:;END}
 `,
-			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "math/bits/bits.go"},
+			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go"},
 			Buffers:       3,
 			Scalars:       6,
 			PrivateMemory: 16384,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:423420 results:2,7,8",
-			Cost:          423424,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:423404 results:2,7,8",
+			Cost:          423408,
 			FastFaults:    true,
 			Polls:         true,
 			FastPolls:     true,
@@ -3773,17 +4603,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50238616, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50233014, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67736065, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67730458, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53123044, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53117663, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3863,53 +4693,39 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 				33: {Op: footprint.Const, Imm: -1}, 34: {Op: footprint.And, A: 35, B: 27}, 35: {Op: footprint.And, A: 36, B: 40},
 				36: {Op: footprint.And, A: 6, B: 37}, 37: {Op: footprint.Or, A: 38, B: 39}, 38: {Op: footprint.Le, A: 11, B: 8},
 				39: {Op: footprint.Le, A: 20, B: 11}, 40: {Op: footprint.Lt, A: 41, B: 21}, 41: {Op: footprint.Trips, A: 40},
-				42: {Op: footprint.Add, A: 14, B: 41}, 43: {Op: footprint.And, A: 44, B: 27}, 44: {Op: footprint.And, A: 45, B: 83},
-				45: {Op: footprint.Lt, A: 46, B: 81}, 46: {Op: footprint.Add, A: 47, B: 48}, 47: {Op: footprint.Unknown},
-				48: {Op: footprint.Mul, A: 49, B: 50}, 49: {Op: footprint.Trips, A: 45}, 50: {Op: footprint.Mul, A: 51, B: 82},
-				51: {Op: footprint.Min, A: 52, B: 78}, 52: {Op: footprint.Min, A: 53, B: 77}, 53: {Op: footprint.Add, A: 54, B: 56},
-				54: {Op: footprint.Either, A: 55, B: 8}, 55: {Op: footprint.Const, Imm: 32}, 56: {Op: footprint.Signed, A: 57, Imm: 32},
-				57: {Op: footprint.Add, A: 58, B: 66}, 58: {Op: footprint.Max, A: 59, B: 8}, 59: {Op: footprint.Signed, A: 60, Imm: 32},
-				60: {Op: footprint.Add, A: 61, B: 65}, 61: {Op: footprint.Shr, A: 62, B: 64}, 62: {Op: footprint.Unsigned, A: 63, Imm: 32},
-				63: {Op: footprint.Unknown}, 64: {Op: footprint.Const, Imm: 23}, 65: {Op: footprint.Const, Imm: -126},
-				66: {Op: footprint.Either, A: 67, B: 76}, 67: {Op: footprint.When, A: 68, B: 69}, 68: {Op: footprint.Le, A: 69, B: 76},
-				69: {Op: footprint.Unsigned, A: 70, Imm: 32}, 70: {Op: footprint.Either, A: 71, B: 74}, 71: {Op: footprint.When, A: 72, B: 73},
-				72: {Op: footprint.Ne, A: 73, B: 8}, 73: {Op: footprint.ShrU, A: 21, B: 55}, 74: {Op: footprint.When, A: 75, B: 21},
-				75: {Op: footprint.Eq, A: 8, B: 73}, 76: {Op: footprint.Const, Imm: 1}, 77: {Op: footprint.Const, Imm: 12},
-				78: {Op: footprint.Shr, A: 79, B: 76}, 79: {Op: footprint.Add, A: 80, B: 76}, 80: {Op: footprint.Sub, A: 81, B: 47},
-				81: {Op: footprint.Scalar, Imm: 2}, 82: {Op: footprint.Const, Imm: 2}, 83: {Op: footprint.Lt, A: 84, B: 21},
-				84: {Op: footprint.Trips, A: 83}, 85: {Op: footprint.Add, A: 14, B: 84}, 86: {Op: footprint.And, A: 87, B: 27},
-				87: {Op: footprint.And, A: 45, B: 88}, 88: {Op: footprint.Lt, A: 89, B: 21}, 89: {Op: footprint.Trips, A: 88},
-				90: {Op: footprint.Add, A: 14, B: 89}, 91: {Op: footprint.And, A: 92, B: 96}, 92: {Op: footprint.And, A: 93, B: 27},
-				93: {Op: footprint.And, A: 45, B: 94}, 94: {Op: footprint.Lt, A: 95, B: 21}, 95: {Op: footprint.Trips, A: 94},
-				96: {Op: footprint.LtU, A: 97, B: 21}, 97: {Op: footprint.Unsigned, A: 98, Imm: 16}, 98: {Op: footprint.Unknown},
-				99: {Op: footprint.Add, A: 14, B: 97}, 100: {Op: footprint.And, A: 101, B: 27}, 101: {Op: footprint.Lt, A: 102, B: 21},
-				102: {Op: footprint.Trips, A: 101}, 103: {Op: footprint.Add, A: 14, B: 102}, 104: {Op: footprint.And, A: 105, B: 111},
-				105: {Op: footprint.And, A: 106, B: 27}, 106: {Op: footprint.And, A: 101, B: 107}, 107: {Op: footprint.Lt, A: 8, B: 108},
-				108: {Op: footprint.Add, A: 102, B: 109}, 109: {Op: footprint.Mul, A: 110, B: 33}, 110: {Op: footprint.Trips, A: 107},
-				111: {Op: footprint.LtU, A: 112, B: 21}, 112: {Op: footprint.Add, A: 108, B: 33}, 113: {Op: footprint.Add, A: 114, B: 33},
-				114: {Op: footprint.Add, A: 14, B: 108}, 115: {Op: footprint.And, A: 104, B: 116}, 116: {Op: footprint.LtU, A: 108, B: 21},
-				117: {Op: footprint.And, A: 100, B: 118}, 118: {Op: footprint.LtU, A: 119, B: 21}, 119: {Op: footprint.Either, A: 120, B: 122},
-				120: {Op: footprint.When, A: 121, B: 108}, 121: {Op: footprint.Le, A: 108, B: 8}, 122: {Op: footprint.When, A: 107, B: 108},
-				123: {Op: footprint.Add, A: 14, B: 119}, 124: {Op: footprint.And, A: 86, B: 125}, 125: {Op: footprint.LtU, A: 126, B: 21},
-				126: {Op: footprint.Unsigned, A: 127, Imm: 16}, 127: {Op: footprint.Unknown}, 128: {Op: footprint.Add, A: 14, B: 126},
-				129: {Op: footprint.Add, A: 14, B: 95}, 130: {Op: footprint.Add, A: 131, B: 132}, 131: {Op: footprint.Item},
-				132: {Op: footprint.Choice, Imm: 1},
+				42: {Op: footprint.Add, A: 14, B: 41}, 43: {Op: footprint.And, A: 44, B: 27}, 44: {Op: footprint.Lt, A: 45, B: 21},
+				45: {Op: footprint.Trips, A: 44}, 46: {Op: footprint.Add, A: 14, B: 45}, 47: {Op: footprint.And, A: 48, B: 27},
+				48: {Op: footprint.Lt, A: 49, B: 21}, 49: {Op: footprint.Trips, A: 48}, 50: {Op: footprint.Add, A: 14, B: 49},
+				51: {Op: footprint.And, A: 52, B: 55}, 52: {Op: footprint.And, A: 53, B: 27}, 53: {Op: footprint.Lt, A: 54, B: 21},
+				54: {Op: footprint.Trips, A: 53}, 55: {Op: footprint.LtU, A: 56, B: 21}, 56: {Op: footprint.Unsigned, A: 57, Imm: 16},
+				57: {Op: footprint.Unknown}, 58: {Op: footprint.Add, A: 14, B: 56}, 59: {Op: footprint.And, A: 60, B: 27},
+				60: {Op: footprint.Lt, A: 61, B: 21}, 61: {Op: footprint.Trips, A: 60}, 62: {Op: footprint.Add, A: 14, B: 61},
+				63: {Op: footprint.And, A: 64, B: 70}, 64: {Op: footprint.And, A: 65, B: 27}, 65: {Op: footprint.And, A: 60, B: 66},
+				66: {Op: footprint.Lt, A: 8, B: 67}, 67: {Op: footprint.Add, A: 61, B: 68}, 68: {Op: footprint.Mul, A: 69, B: 33},
+				69: {Op: footprint.Trips, A: 66}, 70: {Op: footprint.LtU, A: 71, B: 21}, 71: {Op: footprint.Add, A: 67, B: 33},
+				72: {Op: footprint.Add, A: 73, B: 33}, 73: {Op: footprint.Add, A: 14, B: 67}, 74: {Op: footprint.And, A: 63, B: 75},
+				75: {Op: footprint.LtU, A: 67, B: 21}, 76: {Op: footprint.And, A: 59, B: 77}, 77: {Op: footprint.LtU, A: 78, B: 21},
+				78: {Op: footprint.Either, A: 79, B: 81}, 79: {Op: footprint.When, A: 80, B: 67}, 80: {Op: footprint.Le, A: 67, B: 8},
+				81: {Op: footprint.When, A: 66, B: 67}, 82: {Op: footprint.Add, A: 14, B: 78}, 83: {Op: footprint.And, A: 47, B: 84},
+				84: {Op: footprint.LtU, A: 85, B: 21}, 85: {Op: footprint.Unsigned, A: 86, Imm: 16}, 86: {Op: footprint.Unknown},
+				87: {Op: footprint.Add, A: 14, B: 85}, 88: {Op: footprint.Add, A: 14, B: 54}, 89: {Op: footprint.Add, A: 90, B: 91},
+				90: {Op: footprint.Item}, 91: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Write, Index: 30, Guard: 1, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 0, Kind: footprint.Write, Index: 42, Guard: 34, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 43, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 90, Guard: 86, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 91, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 113, Guard: 104, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 114, Guard: 115, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 117, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 46, Guard: 43, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 50, Guard: 47, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 58, Guard: 51, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 62, Guard: 59, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 72, Guard: 63, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 74, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 82, Guard: 76, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 42, Guard: 34, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 128, Guard: 124, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 92, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 130, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 87, Guard: 83, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 88, Guard: 52, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 89, Stride: 8, Size: 8},
 			},
 			Lines:     []string{"passes.go:130", "passes.go:130", "passes.go:155", "passes.go:101", "passes.go:105", "passes.go:171", "passes.go:173", "passes.go:177", "passes.go:180", "passes.go:130", "passes.go:130", "passes.go:105", "passes.go:101", "passes.go:127"},
 			ElemSizes: []int{8, 8, 8},
@@ -3933,210 +4749,206 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 			{Name: "wide", File: "passes.go", Length: 40, Hash: 0x5c34a9d28699d418},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v16,v66,v79;u16 v41,v43,v45,v46,v48,v49,v50,v51,v56,v62;u32 v17,v18,v19;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v42,v44,v47,v52,v53,v54,v55,v57,v58,v59,v60,v61,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v80;u16 p3[4096];u16 p4[4096];START(end)
+			Source: `ITEM(general){BEGIN bool v61,v74;u16 v36,v38,v40,v41,v43,v44,v45,v46,v51,v57;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v37,v39,v42,v47,v48,v49,v50,v52,v53,v54,v55,v56,v58,v59,v60,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v75;u16 p3[4096];u16 p4[4096];START(end)
 #line 127 "go_file_0"
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];v2=x+1;CHECK(v2<a->len[2],1,v2,a->len[2],end)v3=G(u64,2)[v2];
 CHECK(v3<=a->cap[0],2,v3,a->cap[0],end)CHECK(v1<=v3,3,v1,v3,end)v4=v3-v1;CHECK(v3<=a->cap[1],4,v3,a->cap[1],end)
 if((bool)a->scalar[3]){
 v5=v1*8;v6=(v5+a->scalar[4])-(v5+a->scalar[5]);if(RARELY((0<(i64)v6)&((i64)v6<(i64)(v4*8)))){v7=0;for(;;){if(!((i64)v7<(i64)v4)){break;}v8=(v1+(v4-v7))-1;v9=G(u64,1)[v8];G(u64,0)[v8]=v9;v10=v7+1;POLL(10,end)v7=v10;}}else{v11=0;for(;;){if(!((i64)v11<(i64)v4)){break;}v12=v1+v11;v13=G(u64,1)[v12];G(u64,0)[v12]=v13;v14=v11+1;POLL(8,end)v11=v14;}}}
-#line 306 "go_file_1"
-v15=v4>>32;v16=v15!=0;v17=(u32)(v16?v15:v4);v18=v17>>1;v19=(bits_f32((f32)(i32)(v18&(~(v18>>8)))))>>23;
-#line 132 "go_file_0"
-v20=min_u64((v16?(u64)32:(u64)0)+((u64)(i32)((max_u32(v19-126,0))+(minu_u32(v17,1)))),12);
+#line 132
+v15=min_u64((u64)64-(leadingzeros_u64(v4)),12);
 #line 134
-v21=((i64)v4<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v20*2),a->scalar[1]));
+v16=((i64)v4<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v15*2),a->scalar[1]));
 #line 141
-v22=a->scalar[2]-1;
+v17=a->scalar[2]-1;
 #line 143
-v23=(shl_u64(1,a->scalar[1]&63))-1;
+v18=(shl_u64(1,a->scalar[1]&63))-1;
 #line 170
-v24=(v4*2)+512;
+v19=(v4*2)+512;
 #line 126
 
 #line 137
-v25=v21;for(;;){
-v26=min_u64(v20,(u64)((i64)((a->scalar[2]-v25)+1)>>1));
+v20=v16;for(;;){
+v21=min_u64(v15,(u64)((i64)((a->scalar[2]-v20)+1)>>1));
 #line 61
-v27=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v26&63)))-1)&4095);
+v22=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v21&63)))-1)&4095);
 #line 160
-v28=v27+1;
+v23=v22+1;
 #line 139
-v29=v26*2;v30=v25;for(;;){if(!((i64)v30<(i64)a->scalar[2])){break;}
+v24=v21*2;v25=v20;for(;;){if(!((i64)v25<(i64)a->scalar[2])){break;}
 #line 154
-v31=0;for(;;){if(!((i64)v31<4096)){break;}P(u16,3)[v31]=0;v32=v31+1;v31=v32;}v33=0;for(;;){if(!((i64)v33<4096)){break;}P(u16,4)[v33]=0;v34=v33+1;v33=v34;}
+v26=0;for(;;){if(!((i64)v26<4096)){break;}P(u16,3)[v26]=0;v27=v26+1;v26=v27;}v28=0;for(;;){if(!((i64)v28<4096)){break;}P(u16,4)[v28]=0;v29=v28+1;v28=v29;}
 #line 61
-v35=OPAQUE(u64,v30&63);v36=OPAQUE(u64,(min_u64(v22,v26+v30))&63);
+v30=OPAQUE(u64,v25&63);v31=OPAQUE(u64,(min_u64(v17,v21+v25))&63);
 #line 155
-v37=0;for(;;){if(!((i64)v37<(i64)v4)){break;}v38=G(u64,0)[v1+v37];
+v32=0;for(;;){if(!((i64)v32<(i64)v4)){break;}v33=G(u64,0)[v1+v32];
 #line 61
-v39=v38-a->scalar[0];v40=v27&(shru_u64(v39,v35));
+v34=v33-a->scalar[0];v35=v22&(shru_u64(v34,v30));
 #line 156
-v41=P(u16,3)[v40];P(u16,3)[v40]=(u16)((u32)v41+1);
+v36=P(u16,3)[v35];P(u16,3)[v35]=(u16)((u32)v36+1);
 #line 61
-v42=v27&(shru_u64(v39,v36));
+v37=v22&(shru_u64(v34,v31));
 #line 157
-v43=P(u16,4)[v42];P(u16,4)[v42]=(u16)((u32)v43+1);
+v38=P(u16,4)[v37];P(u16,4)[v37]=(u16)((u32)v38+1);
 #line 155
-v44=v37+1;POLL(18,end)v37=v44;}
+v39=v32+1;POLL(18,end)v32=v39;}
 #line 160
-v45=0;v46=0;v47=0;for(;;){if(!((i64)v47<(i64)v28)){break;}
-CHECK(v47<4096,11,v47,4096,end)v48=P(u16,3)[v47];v49=(u16)((u32)v45+v48);P(u16,3)[v47]=v45;
-v50=P(u16,4)[v47];v51=(u16)((u32)v46+v50);P(u16,4)[v47]=v46;
+v40=0;v41=0;v42=0;for(;;){if(!((i64)v42<(i64)v23)){break;}
+CHECK(v42<4096,11,v42,4096,end)v43=P(u16,3)[v42];v44=(u16)((u32)v40+v43);P(u16,3)[v42]=v40;
+v45=P(u16,4)[v42];v46=(u16)((u32)v41+v45);P(u16,4)[v42]=v41;
 #line 160
-v52=v47+1;v45=v49;v46=v51;v47=v52;}
+v47=v42+1;v40=v44;v41=v46;v42=v47;}
 #line 101
-v53=0;for(;;){if(!((i64)v53<(i64)v4)){break;}v54=G(u64,0)[v1+v53];
+v48=0;for(;;){if(!((i64)v48<(i64)v4)){break;}v49=G(u64,0)[v1+v48];
 #line 61
-v55=v27&(shru_u64(v54-a->scalar[0],v35));
+v50=v22&(shru_u64(v49-a->scalar[0],v30));
 #line 103
-v56=P(u16,3)[v55];
-P(u16,3)[v55]=(u16)((u32)v56+1);
-v57=(u64)v56;CHECK(v57<v4,18,v57,v4,end)G(u64,1)[v1+v57]=v54;
+v51=P(u16,3)[v50];
+P(u16,3)[v50]=(u16)((u32)v51+1);
+v52=(u64)v51;CHECK(v52<v4,18,v52,v4,end)G(u64,1)[v1+v52]=v49;
 #line 101
-v58=v53+1;POLL(18,end)v53=v58;}v59=0;for(;;){if(!((i64)v59<(i64)v4)){break;}v60=G(u64,1)[v1+v59];
+v53=v48+1;POLL(18,end)v48=v53;}v54=0;for(;;){if(!((i64)v54<(i64)v4)){break;}v55=G(u64,1)[v1+v54];
 #line 61
-v61=v27&(shru_u64(v60-a->scalar[0],v36));
+v56=v22&(shru_u64(v55-a->scalar[0],v31));
 #line 103
-v62=P(u16,4)[v61];
-P(u16,4)[v61]=(u16)((u32)v62+1);
-v63=(u64)v62;CHECK(v63<v4,22,v63,v4,end)G(u64,0)[v1+v63]=v60;
+v57=P(u16,4)[v56];
+P(u16,4)[v56]=(u16)((u32)v57+1);
+v58=(u64)v57;CHECK(v58<v4,22,v58,v4,end)G(u64,0)[v1+v58]=v55;
 #line 101
-v64=v59+1;POLL(18,end)v59=v64;}
+v59=v54+1;POLL(18,end)v54=v59;}
 #line 139
-v65=v29+v30;POLL(102465,end)v30=v65;}
+v60=v24+v25;POLL(102465,end)v25=v60;}
 #line 143
-if(a->scalar[1]==v25){v66=true;}else{
+if(a->scalar[1]==v20){v61=true;}else{
 #line 169
 
 #line 171
-v67=v24;v68=0;for(;;){if(!((i64)v68<(i64)v4)){break;}v69=G(u64,0)[v1+v68];
-v70=v23|(v69-a->scalar[0]);v71=v67;v72=v68;for(;;){if(!(0<(i64)v72)){v73=v71;v74=v72;break;}
-v75=v72-1;CHECK(v75<v4,24,v75,v4,end)v76=v1+v72;v77=G(u64,0)[v76-1];
-if((v77-a->scalar[0])<=v70){
-v73=v71;v74=v72;break;}
+v62=v19;v63=0;for(;;){if(!((i64)v63<(i64)v4)){break;}v64=G(u64,0)[v1+v63];
+v65=v18|(v64-a->scalar[0]);v66=v62;v67=v63;for(;;){if(!(0<(i64)v67)){v68=v66;v69=v67;break;}
+v70=v67-1;CHECK(v70<v4,24,v70,v4,end)v71=v1+v67;v72=G(u64,0)[v71-1];
+if((v72-a->scalar[0])<=v65){
+v68=v66;v69=v67;break;}
 #line 177
-CHECK(v72<v4,25,v72,v4,end)G(u64,0)[v76]=v77;
-v78=v71-1;
+CHECK(v67<v4,25,v67,v4,end)G(u64,0)[v71]=v72;
+v73=v66-1;
 #line 172
-POLL(18,end)v71=v78;v72=v75;}
+POLL(18,end)v66=v73;v67=v70;}
 #line 180
-CHECK(v74<v4,26,v74,v4,end)G(u64,0)[v1+v74]=v69;
-if((i64)v73<0){
-v79=false;goto L1;}
+CHECK(v69<v4,26,v69,v4,end)G(u64,0)[v1+v69]=v64;
+if((i64)v68<0){
+v74=false;goto L1;}
 #line 171
-v80=v68+1;POLL(17,end)v67=v73;v68=v80;}
+v75=v63+1;POLL(17,end)v62=v68;v63=v75;}
 #line 185
-v79=true;L1:;
+v74=true;L1:;
 #line 143
-v66=v79;}if(v66){goto L2;}
+v61=v74;}if(v61){goto L2;}
 #line 137
-POLL(20,end)v25=a->scalar[1];}goto end;L2:;END}
-ITEM(fast){BEGIN bool v15,v65,v78;u16 v40,v42,v44,v45,v47,v48,v49,v50,v55,v61;u32 v16,v17,v18;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v43,v46,v51,v52,v53,v54,v56,v57,v58,v59,v60,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v79;u16 p3[4096];u16 p4[4096];START(end)
+POLL(20,end)v20=a->scalar[1];}goto end;L2:;END}
+ITEM(fast){BEGIN bool v60,v73;u16 v35,v37,v39,v40,v42,v43,v44,v45,v50,v56;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v36,v38,v41,v46,v47,v48,v49,v51,v52,v53,v54,v55,v57,v58,v59,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v74;u16 p3[4096];u16 p4[4096];START(end)
 #line 127 "go_file_0"
 v1=G(u64,2)[x];v2=G(u64,2)[x+1];
 CHECK(v2<=a->cap[0],2,v2,a->cap[0],end)CHECK(v1<=v2,3,v1,v2,end)v3=v2-v1;CHECK(v2<=a->cap[1],4,v2,a->cap[1],end)
 if((bool)a->scalar[3]){
 v4=v1*8;v5=(v4+a->scalar[4])-(v4+a->scalar[5]);if(RARELY((0<(i64)v5)&((i64)v5<(i64)(v3*8)))){v6=0;for(;;){if(!((i64)v6<(i64)v3)){break;}v7=(v1+(v3-v6))-1;v8=G(u64,1)[v7];G(u64,0)[v7]=v8;v9=v6+1;POLL(10,end)v6=v9;}}else{v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u64,1)[v11];G(u64,0)[v11]=v12;v13=v10+1;POLL(8,end)v10=v13;}}}
-#line 306 "go_file_1"
-v14=v3>>32;v15=v14!=0;v16=(u32)(v15?v14:v3);v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;
-#line 132 "go_file_0"
-v19=min_u64((v15?(u64)32:(u64)0)+((u64)(i32)((max_u32(v18-126,0))+(minu_u32(v16,1)))),12);
+#line 132
+v14=min_u64((u64)64-(leadingzeros_u64(v3)),12);
 #line 134
-v20=((i64)v3<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v19*2),a->scalar[1]));
+v15=((i64)v3<=32)?a->scalar[2]:(max_u64(a->scalar[2]-(v14*2),a->scalar[1]));
 #line 141
-v21=a->scalar[2]-1;
+v16=a->scalar[2]-1;
 #line 143
-v22=(shl_u64(1,a->scalar[1]&63))-1;
+v17=(shl_u64(1,a->scalar[1]&63))-1;
 #line 170
-v23=(v3*2)+512;
+v18=(v3*2)+512;
 #line 126
 
 #line 137
-v24=v20;for(;;){
-v25=min_u64(v19,(u64)((i64)((a->scalar[2]-v24)+1)>>1));
+v19=v15;for(;;){
+v20=min_u64(v14,(u64)((i64)((a->scalar[2]-v19)+1)>>1));
 #line 61
-v26=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v25&63)))-1)&4095);
+v21=OPAQUE(u64,((shl_u64(1,OPAQUE(u64,v20&63)))-1)&4095);
 #line 160
-v27=v26+1;
+v22=v21+1;
 #line 139
-v28=v25*2;v29=v24;for(;;){if(!((i64)v29<(i64)a->scalar[2])){break;}
+v23=v20*2;v24=v19;for(;;){if(!((i64)v24<(i64)a->scalar[2])){break;}
 #line 154
-v30=0;for(;;){if(!((i64)v30<4096)){break;}P(u16,3)[v30]=0;v31=v30+1;v30=v31;}v32=0;for(;;){if(!((i64)v32<4096)){break;}P(u16,4)[v32]=0;v33=v32+1;v32=v33;}
+v25=0;for(;;){if(!((i64)v25<4096)){break;}P(u16,3)[v25]=0;v26=v25+1;v25=v26;}v27=0;for(;;){if(!((i64)v27<4096)){break;}P(u16,4)[v27]=0;v28=v27+1;v27=v28;}
 #line 61
-v34=OPAQUE(u64,v29&63);v35=OPAQUE(u64,(min_u64(v21,v25+v29))&63);
+v29=OPAQUE(u64,v24&63);v30=OPAQUE(u64,(min_u64(v16,v20+v24))&63);
 #line 155
-v36=0;for(;;){if(!((i64)v36<(i64)v3)){break;}v37=G(u64,0)[v1+v36];
+v31=0;for(;;){if(!((i64)v31<(i64)v3)){break;}v32=G(u64,0)[v1+v31];
 #line 61
-v38=v37-a->scalar[0];v39=v26&(shru_u64(v38,v34));
+v33=v32-a->scalar[0];v34=v21&(shru_u64(v33,v29));
 #line 156
-v40=P(u16,3)[v39];P(u16,3)[v39]=(u16)((u32)v40+1);
+v35=P(u16,3)[v34];P(u16,3)[v34]=(u16)((u32)v35+1);
 #line 61
-v41=v26&(shru_u64(v38,v35));
+v36=v21&(shru_u64(v33,v30));
 #line 157
-v42=P(u16,4)[v41];P(u16,4)[v41]=(u16)((u32)v42+1);
+v37=P(u16,4)[v36];P(u16,4)[v36]=(u16)((u32)v37+1);
 #line 155
-v43=v36+1;POLL(18,end)v36=v43;}
+v38=v31+1;POLL(18,end)v31=v38;}
 #line 160
-v44=0;v45=0;v46=0;for(;;){if(!((i64)v46<(i64)v27)){break;}
-CHECK(v46<4096,11,v46,4096,end)v47=P(u16,3)[v46];v48=(u16)((u32)v44+v47);P(u16,3)[v46]=v44;
-v49=P(u16,4)[v46];v50=(u16)((u32)v45+v49);P(u16,4)[v46]=v45;
+v39=0;v40=0;v41=0;for(;;){if(!((i64)v41<(i64)v22)){break;}
+CHECK(v41<4096,11,v41,4096,end)v42=P(u16,3)[v41];v43=(u16)((u32)v39+v42);P(u16,3)[v41]=v39;
+v44=P(u16,4)[v41];v45=(u16)((u32)v40+v44);P(u16,4)[v41]=v40;
 #line 160
-v51=v46+1;v44=v48;v45=v50;v46=v51;}
+v46=v41+1;v39=v43;v40=v45;v41=v46;}
 #line 101
-v52=0;for(;;){if(!((i64)v52<(i64)v3)){break;}v53=G(u64,0)[v1+v52];
+v47=0;for(;;){if(!((i64)v47<(i64)v3)){break;}v48=G(u64,0)[v1+v47];
 #line 61
-v54=v26&(shru_u64(v53-a->scalar[0],v34));
+v49=v21&(shru_u64(v48-a->scalar[0],v29));
 #line 103
-v55=P(u16,3)[v54];
-P(u16,3)[v54]=(u16)((u32)v55+1);
-v56=(u64)v55;CHECK(v56<v3,18,v56,v3,end)G(u64,1)[v1+v56]=v53;
+v50=P(u16,3)[v49];
+P(u16,3)[v49]=(u16)((u32)v50+1);
+v51=(u64)v50;CHECK(v51<v3,18,v51,v3,end)G(u64,1)[v1+v51]=v48;
 #line 101
-v57=v52+1;POLL(18,end)v52=v57;}v58=0;for(;;){if(!((i64)v58<(i64)v3)){break;}v59=G(u64,1)[v1+v58];
+v52=v47+1;POLL(18,end)v47=v52;}v53=0;for(;;){if(!((i64)v53<(i64)v3)){break;}v54=G(u64,1)[v1+v53];
 #line 61
-v60=v26&(shru_u64(v59-a->scalar[0],v35));
+v55=v21&(shru_u64(v54-a->scalar[0],v30));
 #line 103
-v61=P(u16,4)[v60];
-P(u16,4)[v60]=(u16)((u32)v61+1);
-v62=(u64)v61;CHECK(v62<v3,22,v62,v3,end)G(u64,0)[v1+v62]=v59;
+v56=P(u16,4)[v55];
+P(u16,4)[v55]=(u16)((u32)v56+1);
+v57=(u64)v56;CHECK(v57<v3,22,v57,v3,end)G(u64,0)[v1+v57]=v54;
 #line 101
-v63=v58+1;POLL(18,end)v58=v63;}
+v58=v53+1;POLL(18,end)v53=v58;}
 #line 139
-v64=v28+v29;POLL(102465,end)v29=v64;}
+v59=v23+v24;POLL(102465,end)v24=v59;}
 #line 143
-if(a->scalar[1]==v24){v65=true;}else{
+if(a->scalar[1]==v19){v60=true;}else{
 #line 169
 
 #line 171
-v66=v23;v67=0;for(;;){if(!((i64)v67<(i64)v3)){break;}v68=G(u64,0)[v1+v67];
-v69=v22|(v68-a->scalar[0]);v70=v66;v71=v67;for(;;){if(!(0<(i64)v71)){v72=v70;v73=v71;break;}
-v74=v71-1;CHECK(v74<v3,24,v74,v3,end)v75=v1+v71;v76=G(u64,0)[v75-1];
-if((v76-a->scalar[0])<=v69){
-v72=v70;v73=v71;break;}
+v61=v18;v62=0;for(;;){if(!((i64)v62<(i64)v3)){break;}v63=G(u64,0)[v1+v62];
+v64=v17|(v63-a->scalar[0]);v65=v61;v66=v62;for(;;){if(!(0<(i64)v66)){v67=v65;v68=v66;break;}
+v69=v66-1;CHECK(v69<v3,24,v69,v3,end)v70=v1+v66;v71=G(u64,0)[v70-1];
+if((v71-a->scalar[0])<=v64){
+v67=v65;v68=v66;break;}
 #line 177
-CHECK(v71<v3,25,v71,v3,end)G(u64,0)[v75]=v76;
-v77=v70-1;
+CHECK(v66<v3,25,v66,v3,end)G(u64,0)[v70]=v71;
+v72=v65-1;
 #line 172
-POLL(18,end)v70=v77;v71=v74;}
+POLL(18,end)v65=v72;v66=v69;}
 #line 180
-CHECK(v73<v3,26,v73,v3,end)G(u64,0)[v1+v73]=v68;
-if((i64)v72<0){
-v78=false;goto L1;}
+CHECK(v68<v3,26,v68,v3,end)G(u64,0)[v1+v68]=v63;
+if((i64)v67<0){
+v73=false;goto L1;}
 #line 171
-v79=v67+1;POLL(17,end)v66=v72;v67=v79;}
+v74=v62+1;POLL(17,end)v61=v67;v62=v74;}
 #line 185
-v78=true;L1:;
+v73=true;L1:;
 #line 143
-v65=v78;}if(v65){goto L2;}
+v60=v73;}if(v60){goto L2;}
 #line 137
-POLL(20,end)v24=a->scalar[1];}goto end;L2:;END}
+POLL(20,end)v19=a->scalar[1];}goto end;L2:;END}
 `,
-			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go", "math/bits/bits.go"},
+			Files:         []string{"github.com/volley-hpc/volley/algo/passes.go"},
 			Buffers:       3,
 			Scalars:       6,
 			PrivateMemory: 16384,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:406009 results:2,7,8",
-			Cost:          406013,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:2 const:-1 add:4,5 min:3,6 const:405993 results:2,7,8",
+			Cost:          405997,
 			FastFaults:    true,
 			Polls:         true,
 			FastPolls:     true,
@@ -4952,7 +5764,7 @@ var volley_gatherUint32Kernel = launch.Kernel[volley_gatherUint32Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 718},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 720},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5114,7 +5926,7 @@ var volley_gatherUint64Kernel = launch.Kernel[volley_gatherUint64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 728},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 731},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5264,7 +6076,7 @@ var volley_sumRowsUint8Kernel = launch.Kernel[volley_sumRowsUint8Kernel_args, ui
 		Dir:      launch.Here(),
 		Launcher: "sumRowsUint8",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5304,7 +6116,7 @@ var volley_sumRowsUint8Kernel = launch.Kernel[volley_sumRowsUint8Kernel_args, ui
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u8 v2;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=v2;END}
@@ -5397,7 +6209,7 @@ var volley_sumRowsUint16Kernel = launch.Kernel[volley_sumRowsUint16Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "sumRowsUint16",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5437,7 +6249,7 @@ var volley_sumRowsUint16Kernel = launch.Kernel[volley_sumRowsUint16Kernel_args, 
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u16 v2;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];t->f0=v2;END}
@@ -5530,7 +6342,7 @@ var volley_sumRowsUint32Kernel = launch.Kernel[volley_sumRowsUint32Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "sumRowsUint32",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5570,7 +6382,7 @@ var volley_sumRowsUint32Kernel = launch.Kernel[volley_sumRowsUint32Kernel_args, 
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u32 v2;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];t->f0=v2;END}
@@ -5663,7 +6475,7 @@ var volley_sumRowsUint64Kernel = launch.Kernel[volley_sumRowsUint64Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "sumRowsUint64",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5703,7 +6515,7 @@ var volley_sumRowsUint64Kernel = launch.Kernel[volley_sumRowsUint64Kernel_args, 
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u64 v1,v2;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];t->f0=v2;END}
@@ -5796,7 +6608,7 @@ var volley_sumRowsFloat32Kernel = launch.Kernel[volley_sumRowsFloat32Kernel_args
 		Dir:      launch.Here(),
 		Launcher: "sumRowsFloat32",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5835,7 +6647,7 @@ var volley_sumRowsFloat32Kernel = launch.Kernel[volley_sumRowsFloat32Kernel_args
 			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN u64 v1;f32 v2;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];t->f0=v2;END}
@@ -5929,7 +6741,7 @@ var volley_sumRowsFloat64Kernel = launch.Kernel[volley_sumRowsFloat64Kernel_args
 		Dir:      launch.Here(),
 		Launcher: "sumRowsFloat64",
 		Params:   []string{"arg1", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "x",
@@ -5968,7 +6780,7 @@ var volley_sumRowsFloat64Kernel = launch.Kernel[volley_sumRowsFloat64Kernel_args
 			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN u64 v1;f64 v2;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 66 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f64,0)[v1];t->f0=v2;END}
@@ -6063,7 +6875,7 @@ var volley_leastKeyUint8Kernel = launch.Kernel[volley_leastKeyUint8Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "leastKeyUint8",
 		Params:   []string{"o", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".o.recoding.ifNegative uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".o.recoding.always uint64"},
@@ -6112,7 +6924,7 @@ var volley_leastKeyUint8Kernel = launch.Kernel[volley_leastKeyUint8Kernel_args, 
 			Source: `#define FIELDS(X) X(f0,u8,0,(u8)-1,u8)
 TOTAL
 ITEM(general){BEGIN u8 v2,v3;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 76 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];
@@ -6214,7 +7026,7 @@ var volley_leastKeyUint16Kernel = launch.Kernel[volley_leastKeyUint16Kernel_args
 		Dir:      launch.Here(),
 		Launcher: "leastKeyUint16",
 		Params:   []string{"o", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".o.recoding.ifNegative uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".o.recoding.always uint64"},
@@ -6263,7 +7075,7 @@ var volley_leastKeyUint16Kernel = launch.Kernel[volley_leastKeyUint16Kernel_args
 			Source: `#define FIELDS(X) X(f0,u16,0,(u16)-1,u16)
 TOTAL
 ITEM(general){BEGIN u16 v2,v3;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 76 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u16,0)[v1];
@@ -6365,7 +7177,7 @@ var volley_leastKeyUint32Kernel = launch.Kernel[volley_leastKeyUint32Kernel_args
 		Dir:      launch.Here(),
 		Launcher: "leastKeyUint32",
 		Params:   []string{"o", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".o.recoding.ifNegative uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".o.recoding.always uint64"},
@@ -6414,7 +7226,7 @@ var volley_leastKeyUint32Kernel = launch.Kernel[volley_leastKeyUint32Kernel_args
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)-1,u32)
 TOTAL
 ITEM(general){BEGIN u32 v2,v3;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 76 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u32,0)[v1];
@@ -6516,7 +7328,7 @@ var volley_leastKeyUint64Kernel = launch.Kernel[volley_leastKeyUint64Kernel_args
 		Dir:      launch.Here(),
 		Launcher: "leastKeyUint64",
 		Params:   []string{"o", "x"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".o.recoding.ifNegative uint64"},
 			{Path: []int{0, 0, 1}, Offset: 8, Shape: ".o.recoding.always uint64"},
@@ -6565,7 +7377,7 @@ var volley_leastKeyUint64Kernel = launch.Kernel[volley_leastKeyUint64Kernel_args
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)-1,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
 #line 76 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];
@@ -6674,17 +7486,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463622, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1125265, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 463622, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1125265, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 495821, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1056276, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6716,36 +7528,118 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
-				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
-				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
-				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
-				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
-				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
-				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
+				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
+				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
+				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
+				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
+				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
+				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
+				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
+				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
+				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
+				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
+				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
+				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
+				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
+				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
+				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
+				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
+				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
+				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
+				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
+				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
+				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
+				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
+				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
+				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
+				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
+				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
+				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
+				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
+				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
+				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
+				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
+				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
+				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
+				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
+				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
+				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
+				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
+				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
+				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
+				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
+				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
+				138: {Op: footprint.Lt, A: 8, B: 16},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -6754,67 +7648,170 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
+			Source: `ITEM(general){BEGIN u8 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u8,2)[x];
 #line 48
 v2=v1;}else{v2=0;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
-
-#line 53
+#line 56
 if((bool)a->scalar[0]){
-v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u8,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(u8,0)[v9]=v7;
-v11=(u8)((u32)v7+v10);
-#line 54
-v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
-v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u8,1)[v15];
-v17=(u8)((u32)v13+v16);
-CHECK(v14<v5,6,v14,v5,end)G(u8,0)[v15]=v17;
-#line 60
-v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u8 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
+#line 66
+v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
+#line 68
+v11=v9*8;
+CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u8,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u8,1)[v15];
+v17=(u8)((u32)v8+((u8)((u32)v13+v16)));
+#line 72
+G(u8,0)[v12]=v8;G(u8,0)[v15]=(u8)((u32)v8+v13);
+#line 68
+v18=v11+2;
+CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u8,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u8,1)[v22];
+v24=(u8)((u32)v17+((u8)((u32)v20+v23)));
+#line 72
+G(u8,0)[v19]=v17;G(u8,0)[v22]=(u8)((u32)v17+v20);
+#line 68
+v25=v11+4;
+CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u8,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u8,1)[v29];
+v31=(u8)((u32)v24+((u8)((u32)v27+v30)));
+#line 72
+G(u8,0)[v26]=v24;G(u8,0)[v29]=(u8)((u32)v24+v27);
+#line 68
+v32=v11+6;
+CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u8,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u8,1)[v36];
+v38=(u8)((u32)v31+((u8)((u32)v34+v37)));
+#line 72
+G(u8,0)[v33]=v31;G(u8,0)[v36]=(u8)((u32)v31+v34);
+#line 66
+v39=v9+1;v8=v38;v9=v39;}
+#line 79
+v40=v7*8;
+CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
+#line 84
+CHECK(v41<=v42,16,v41,v42,end)
+#line 86
+v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u8,1)[v46];
+CHECK(v45<v41,17,v45,v41,end)G(u8,0)[v46]=v44;
+v48=(u8)((u32)v44+v47);
+#line 86
+v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
+#line 66
+v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
+#line 68
+v54=v52*8;
+CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u8,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u8,1)[v58];
+v60=(u8)((u32)v51+((u8)((u32)v56+v59)));
+#line 74
+G(u8,0)[v55]=(u8)((u32)v51+v56);G(u8,0)[v58]=v60;
+#line 68
+v61=v54+2;
+CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u8,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u8,1)[v65];
+v67=(u8)((u32)v60+((u8)((u32)v63+v66)));
+#line 74
+G(u8,0)[v62]=(u8)((u32)v60+v63);G(u8,0)[v65]=v67;
+#line 68
+v68=v54+4;
+CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u8,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u8,1)[v72];
+v74=(u8)((u32)v67+((u8)((u32)v70+v73)));
+#line 74
+G(u8,0)[v69]=(u8)((u32)v67+v70);G(u8,0)[v72]=v74;
+#line 68
+v75=v54+6;
+CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u8,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u8,1)[v79];
+v81=(u8)((u32)v74+((u8)((u32)v77+v80)));
+#line 74
+G(u8,0)[v76]=(u8)((u32)v74+v77);G(u8,0)[v79]=v81;
+#line 66
+v82=v52+1;v51=v81;v52=v82;}
+#line 79
+v83=v50*8;
+CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
+#line 84
+CHECK(v84<=v85,27,v84,v85,end)
+#line 92
+v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u8,1)[v89];
+v91=(u8)((u32)v87+v90);
+CHECK(v88<v84,29,v88,v84,end)G(u8,0)[v89]=v91;
+#line 92
+v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
+ITEM(fast){BEGIN u8 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
 #line 49 "go_file_0"
 v1=G(u8,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
-
-#line 53
+#line 56 "go_file_0"
 if((bool)a->scalar[0]){
-v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u8,1)[v5];
-G(u8,0)[v5]=v3;
-v7=(u8)((u32)v3+v6);
-#line 54
-v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
-v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u8,1)[v11];
-v13=(u8)((u32)v9+v12);
-G(u8,0)[v11]=v13;
-#line 60
-v14=v10+1;v9=v13;v10=v14;}L1:;END}
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u8,1)[v5];v7=v5+1;v8=G(u8,1)[v7];
+v9=(u8)((u32)v3+((u8)((u32)v6+v8)));
+#line 72
+G(u8,0)[v5]=v3;G(u8,0)[v7]=(u8)((u32)v3+v6);
+#line 69
+v10=v5+2;v11=G(u8,1)[v10];v12=v5+3;v13=G(u8,1)[v12];
+v14=(u8)((u32)v9+((u8)((u32)v11+v13)));
+#line 72
+G(u8,0)[v10]=v9;G(u8,0)[v12]=(u8)((u32)v9+v11);
+#line 69
+v15=v5+4;v16=G(u8,1)[v15];v17=v5+5;v18=G(u8,1)[v17];
+v19=(u8)((u32)v14+((u8)((u32)v16+v18)));
+#line 72
+G(u8,0)[v15]=v14;G(u8,0)[v17]=(u8)((u32)v14+v16);
+#line 69
+v20=v5+6;v21=G(u8,1)[v20];v22=v5+7;v23=G(u8,1)[v22];
+v24=(u8)((u32)v19+((u8)((u32)v21+v23)));
+#line 72
+G(u8,0)[v20]=v19;G(u8,0)[v22]=(u8)((u32)v19+v21);
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u8,1)[v28];v30=v28+1;v31=G(u8,1)[v30];
+v32=(u8)((u32)v26+((u8)((u32)v29+v31)));
+#line 74
+G(u8,0)[v28]=(u8)((u32)v26+v29);G(u8,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u8,1)[v33];v35=v28+3;v36=G(u8,1)[v35];
+v37=(u8)((u32)v32+((u8)((u32)v34+v36)));
+#line 74
+G(u8,0)[v33]=(u8)((u32)v32+v34);G(u8,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u8,1)[v38];v40=v28+5;v41=G(u8,1)[v40];
+v42=(u8)((u32)v37+((u8)((u32)v39+v41)));
+#line 74
+G(u8,0)[v38]=(u8)((u32)v37+v39);G(u8,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u8,1)[v43];v45=v28+7;v46=G(u8,1)[v45];
+v47=(u8)((u32)v42+((u8)((u32)v44+v46)));
+#line 74
+G(u8,0)[v43]=(u8)((u32)v42+v44);G(u8,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
-			Cost:     378,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
+			Cost:     1249,
+			Polls:    true,
 		},
 	},
 }
@@ -6898,17 +7895,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232246, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232246, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 248125, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6940,36 +7937,118 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
-				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
-				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
-				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
-				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
-				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
-				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
+				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
+				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
+				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
+				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
+				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
+				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
+				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
+				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
+				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
+				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
+				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
+				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
+				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
+				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
+				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
+				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
+				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
+				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
+				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
+				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
+				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
+				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
+				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
+				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
+				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
+				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
+				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
+				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
+				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
+				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
+				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
+				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
+				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
+				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
+				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
+				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
+				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
+				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
+				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
+				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
+				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
+				138: {Op: footprint.Lt, A: 8, B: 16},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 2, Size: 2},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -6978,67 +8057,170 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u16 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
+			Source: `ITEM(general){BEGIN u16 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u16,2)[x];
 #line 48
 v2=v1;}else{v2=0;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
-
-#line 53
+#line 56
 if((bool)a->scalar[0]){
-v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u16,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(u16,0)[v9]=v7;
-v11=(u16)((u32)v7+v10);
-#line 54
-v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
-v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u16,1)[v15];
-v17=(u16)((u32)v13+v16);
-CHECK(v14<v5,6,v14,v5,end)G(u16,0)[v15]=v17;
-#line 60
-v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u16 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
+#line 66
+v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
+#line 68
+v11=v9*8;
+CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u16,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u16,1)[v15];
+v17=(u16)((u32)v8+((u16)((u32)v13+v16)));
+#line 72
+G(u16,0)[v12]=v8;G(u16,0)[v15]=(u16)((u32)v8+v13);
+#line 68
+v18=v11+2;
+CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u16,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u16,1)[v22];
+v24=(u16)((u32)v17+((u16)((u32)v20+v23)));
+#line 72
+G(u16,0)[v19]=v17;G(u16,0)[v22]=(u16)((u32)v17+v20);
+#line 68
+v25=v11+4;
+CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u16,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u16,1)[v29];
+v31=(u16)((u32)v24+((u16)((u32)v27+v30)));
+#line 72
+G(u16,0)[v26]=v24;G(u16,0)[v29]=(u16)((u32)v24+v27);
+#line 68
+v32=v11+6;
+CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u16,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u16,1)[v36];
+v38=(u16)((u32)v31+((u16)((u32)v34+v37)));
+#line 72
+G(u16,0)[v33]=v31;G(u16,0)[v36]=(u16)((u32)v31+v34);
+#line 66
+v39=v9+1;v8=v38;v9=v39;}
+#line 79
+v40=v7*8;
+CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
+#line 84
+CHECK(v41<=v42,16,v41,v42,end)
+#line 86
+v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u16,1)[v46];
+CHECK(v45<v41,17,v45,v41,end)G(u16,0)[v46]=v44;
+v48=(u16)((u32)v44+v47);
+#line 86
+v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
+#line 66
+v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
+#line 68
+v54=v52*8;
+CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u16,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u16,1)[v58];
+v60=(u16)((u32)v51+((u16)((u32)v56+v59)));
+#line 74
+G(u16,0)[v55]=(u16)((u32)v51+v56);G(u16,0)[v58]=v60;
+#line 68
+v61=v54+2;
+CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u16,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u16,1)[v65];
+v67=(u16)((u32)v60+((u16)((u32)v63+v66)));
+#line 74
+G(u16,0)[v62]=(u16)((u32)v60+v63);G(u16,0)[v65]=v67;
+#line 68
+v68=v54+4;
+CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u16,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u16,1)[v72];
+v74=(u16)((u32)v67+((u16)((u32)v70+v73)));
+#line 74
+G(u16,0)[v69]=(u16)((u32)v67+v70);G(u16,0)[v72]=v74;
+#line 68
+v75=v54+6;
+CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u16,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u16,1)[v79];
+v81=(u16)((u32)v74+((u16)((u32)v77+v80)));
+#line 74
+G(u16,0)[v76]=(u16)((u32)v74+v77);G(u16,0)[v79]=v81;
+#line 66
+v82=v52+1;v51=v81;v52=v82;}
+#line 79
+v83=v50*8;
+CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
+#line 84
+CHECK(v84<=v85,27,v84,v85,end)
+#line 92
+v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u16,1)[v89];
+v91=(u16)((u32)v87+v90);
+CHECK(v88<v84,29,v88,v84,end)G(u16,0)[v89]=v91;
+#line 92
+v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
+ITEM(fast){BEGIN u16 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
 #line 49 "go_file_0"
 v1=G(u16,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
-
-#line 53
+#line 56 "go_file_0"
 if((bool)a->scalar[0]){
-v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u16,1)[v5];
-G(u16,0)[v5]=v3;
-v7=(u16)((u32)v3+v6);
-#line 54
-v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
-v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u16,1)[v11];
-v13=(u16)((u32)v9+v12);
-G(u16,0)[v11]=v13;
-#line 60
-v14=v10+1;v9=v13;v10=v14;}L1:;END}
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u16,1)[v5];v7=v5+1;v8=G(u16,1)[v7];
+v9=(u16)((u32)v3+((u16)((u32)v6+v8)));
+#line 72
+G(u16,0)[v5]=v3;G(u16,0)[v7]=(u16)((u32)v3+v6);
+#line 69
+v10=v5+2;v11=G(u16,1)[v10];v12=v5+3;v13=G(u16,1)[v12];
+v14=(u16)((u32)v9+((u16)((u32)v11+v13)));
+#line 72
+G(u16,0)[v10]=v9;G(u16,0)[v12]=(u16)((u32)v9+v11);
+#line 69
+v15=v5+4;v16=G(u16,1)[v15];v17=v5+5;v18=G(u16,1)[v17];
+v19=(u16)((u32)v14+((u16)((u32)v16+v18)));
+#line 72
+G(u16,0)[v15]=v14;G(u16,0)[v17]=(u16)((u32)v14+v16);
+#line 69
+v20=v5+6;v21=G(u16,1)[v20];v22=v5+7;v23=G(u16,1)[v22];
+v24=(u16)((u32)v19+((u16)((u32)v21+v23)));
+#line 72
+G(u16,0)[v20]=v19;G(u16,0)[v22]=(u16)((u32)v19+v21);
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u16,1)[v28];v30=v28+1;v31=G(u16,1)[v30];
+v32=(u16)((u32)v26+((u16)((u32)v29+v31)));
+#line 74
+G(u16,0)[v28]=(u16)((u32)v26+v29);G(u16,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u16,1)[v33];v35=v28+3;v36=G(u16,1)[v35];
+v37=(u16)((u32)v32+((u16)((u32)v34+v36)));
+#line 74
+G(u16,0)[v33]=(u16)((u32)v32+v34);G(u16,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u16,1)[v38];v40=v28+5;v41=G(u16,1)[v40];
+v42=(u16)((u32)v37+((u16)((u32)v39+v41)));
+#line 74
+G(u16,0)[v38]=(u16)((u32)v37+v39);G(u16,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u16,1)[v43];v45=v28+7;v46=G(u16,1)[v45];
+v47=(u16)((u32)v42+((u16)((u32)v44+v46)));
+#line 74
+G(u16,0)[v43]=(u16)((u32)v42+v44);G(u16,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
-			Cost:     378,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
+			Cost:     1249,
+			Polls:    true,
 		},
 	},
 }
@@ -7122,17 +8304,17 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7164,36 +8346,118 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
-				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
-				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
-				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
-				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
-				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
-				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
+				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
+				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
+				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
+				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
+				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
+				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
+				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
+				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
+				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
+				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
+				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
+				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
+				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
+				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
+				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
+				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
+				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
+				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
+				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
+				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
+				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
+				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
+				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
+				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
+				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
+				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
+				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
+				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
+				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
+				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
+				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
+				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
+				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
+				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
+				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
+				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
+				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
+				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
+				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
+				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
+				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
+				138: {Op: footprint.Lt, A: 8, B: 16},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -7202,67 +8466,170 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
+			Source: `ITEM(general){BEGIN u32 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];
 #line 48
 v2=v1;}else{v2=0;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
-
-#line 53
+#line 56
 if((bool)a->scalar[0]){
-v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u32,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(u32,0)[v9]=v7;
-v11=v7+v10;
-#line 54
-v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
-v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u32,1)[v15];
-v17=v13+v16;
-CHECK(v14<v5,6,v14,v5,end)G(u32,0)[v15]=v17;
-#line 60
-v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u32 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
+#line 66
+v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
+#line 68
+v11=v9*8;
+CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u32,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u32,1)[v15];
+v17=v8+(v13+v16);
+#line 72
+G(u32,0)[v12]=v8;G(u32,0)[v15]=v8+v13;
+#line 68
+v18=v11+2;
+CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u32,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u32,1)[v22];
+v24=v17+(v20+v23);
+#line 72
+G(u32,0)[v19]=v17;G(u32,0)[v22]=v17+v20;
+#line 68
+v25=v11+4;
+CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u32,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u32,1)[v29];
+v31=v24+(v27+v30);
+#line 72
+G(u32,0)[v26]=v24;G(u32,0)[v29]=v24+v27;
+#line 68
+v32=v11+6;
+CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u32,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u32,1)[v36];
+v38=v31+(v34+v37);
+#line 72
+G(u32,0)[v33]=v31;G(u32,0)[v36]=v31+v34;
+#line 66
+v39=v9+1;v8=v38;v9=v39;}
+#line 79
+v40=v7*8;
+CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
+#line 84
+CHECK(v41<=v42,16,v41,v42,end)
+#line 86
+v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u32,1)[v46];
+CHECK(v45<v41,17,v45,v41,end)G(u32,0)[v46]=v44;
+v48=v44+v47;
+#line 86
+v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
+#line 66
+v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
+#line 68
+v54=v52*8;
+CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u32,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u32,1)[v58];
+v60=v51+(v56+v59);
+#line 74
+G(u32,0)[v55]=v51+v56;G(u32,0)[v58]=v60;
+#line 68
+v61=v54+2;
+CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u32,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u32,1)[v65];
+v67=v60+(v63+v66);
+#line 74
+G(u32,0)[v62]=v60+v63;G(u32,0)[v65]=v67;
+#line 68
+v68=v54+4;
+CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u32,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u32,1)[v72];
+v74=v67+(v70+v73);
+#line 74
+G(u32,0)[v69]=v67+v70;G(u32,0)[v72]=v74;
+#line 68
+v75=v54+6;
+CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u32,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u32,1)[v79];
+v81=v74+(v77+v80);
+#line 74
+G(u32,0)[v76]=v74+v77;G(u32,0)[v79]=v81;
+#line 66
+v82=v52+1;v51=v81;v52=v82;}
+#line 79
+v83=v50*8;
+CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
+#line 84
+CHECK(v84<=v85,27,v84,v85,end)
+#line 92
+v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u32,1)[v89];
+v91=v87+v90;
+CHECK(v88<v84,29,v88,v84,end)G(u32,0)[v89]=v91;
+#line 92
+v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
+ITEM(fast){BEGIN u32 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
 #line 49 "go_file_0"
 v1=G(u32,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
-
-#line 53
+#line 56 "go_file_0"
 if((bool)a->scalar[0]){
-v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u32,1)[v5];
-G(u32,0)[v5]=v3;
-v7=v3+v6;
-#line 54
-v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
-v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u32,1)[v11];
-v13=v9+v12;
-G(u32,0)[v11]=v13;
-#line 60
-v14=v10+1;v9=v13;v10=v14;}L1:;END}
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u32,1)[v5];v7=v5+1;v8=G(u32,1)[v7];
+v9=v3+(v6+v8);
+#line 72
+G(u32,0)[v5]=v3;G(u32,0)[v7]=v3+v6;
+#line 69
+v10=v5+2;v11=G(u32,1)[v10];v12=v5+3;v13=G(u32,1)[v12];
+v14=v9+(v11+v13);
+#line 72
+G(u32,0)[v10]=v9;G(u32,0)[v12]=v9+v11;
+#line 69
+v15=v5+4;v16=G(u32,1)[v15];v17=v5+5;v18=G(u32,1)[v17];
+v19=v14+(v16+v18);
+#line 72
+G(u32,0)[v15]=v14;G(u32,0)[v17]=v14+v16;
+#line 69
+v20=v5+6;v21=G(u32,1)[v20];v22=v5+7;v23=G(u32,1)[v22];
+v24=v19+(v21+v23);
+#line 72
+G(u32,0)[v20]=v19;G(u32,0)[v22]=v19+v21;
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u32,1)[v28];v30=v28+1;v31=G(u32,1)[v30];
+v32=v26+(v29+v31);
+#line 74
+G(u32,0)[v28]=v26+v29;G(u32,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u32,1)[v33];v35=v28+3;v36=G(u32,1)[v35];
+v37=v32+(v34+v36);
+#line 74
+G(u32,0)[v33]=v32+v34;G(u32,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u32,1)[v38];v40=v28+5;v41=G(u32,1)[v40];
+v42=v37+(v39+v41);
+#line 74
+G(u32,0)[v38]=v37+v39;G(u32,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u32,1)[v43];v45=v28+7;v46=G(u32,1)[v45];
+v47=v42+(v44+v46);
+#line 74
+G(u32,0)[v43]=v42+v44;G(u32,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
-			Cost:     378,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
+			Cost:     1249,
+			Polls:    true,
 		},
 	},
 }
@@ -7346,17 +8713,17 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7388,36 +8755,118 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
-				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
-				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
-				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
-				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
-				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
-				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
+				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
+				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
+				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
+				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
+				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
+				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
+				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
+				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
+				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
+				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
+				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
+				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
+				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
+				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
+				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
+				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
+				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
+				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
+				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
+				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
+				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
+				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
+				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
+				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
+				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
+				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
+				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
+				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
+				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
+				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
+				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
+				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
+				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
+				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
+				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
+				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
+				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
+				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
+				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
+				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
+				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
+				138: {Op: footprint.Lt, A: 8, B: 16},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -7426,67 +8875,170 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18;
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92;START(end)
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];
 #line 48
 v2=v1;}else{v2=0;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
-
-#line 53
+#line 56
 if((bool)a->scalar[0]){
-v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u64,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(u64,0)[v9]=v7;
-v11=v7+v10;
-#line 54
-v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
-v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u64,1)[v15];
-v17=v13+v16;
-CHECK(v14<v5,6,v14,v5,end)G(u64,0)[v15]=v17;
-#line 60
-v18=v14+1;v13=v17;v14=v18;}L1:;END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;
+#line 66
+v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
+#line 68
+v11=v9*8;
+CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u64,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u64,1)[v15];
+v17=v8+(v13+v16);
+#line 72
+G(u64,0)[v12]=v8;G(u64,0)[v15]=v8+v13;
+#line 68
+v18=v11+2;
+CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u64,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u64,1)[v22];
+v24=v17+(v20+v23);
+#line 72
+G(u64,0)[v19]=v17;G(u64,0)[v22]=v17+v20;
+#line 68
+v25=v11+4;
+CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u64,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u64,1)[v29];
+v31=v24+(v27+v30);
+#line 72
+G(u64,0)[v26]=v24;G(u64,0)[v29]=v24+v27;
+#line 68
+v32=v11+6;
+CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u64,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u64,1)[v36];
+v38=v31+(v34+v37);
+#line 72
+G(u64,0)[v33]=v31;G(u64,0)[v36]=v31+v34;
+#line 66
+v39=v9+1;v8=v38;v9=v39;}
+#line 79
+v40=v7*8;
+CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
+#line 84
+CHECK(v41<=v42,16,v41,v42,end)
+#line 86
+v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u64,1)[v46];
+CHECK(v45<v41,17,v45,v41,end)G(u64,0)[v46]=v44;
+v48=v44+v47;
+#line 86
+v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
+#line 66
+v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
+#line 68
+v54=v52*8;
+CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u64,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u64,1)[v58];
+v60=v51+(v56+v59);
+#line 74
+G(u64,0)[v55]=v51+v56;G(u64,0)[v58]=v60;
+#line 68
+v61=v54+2;
+CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u64,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u64,1)[v65];
+v67=v60+(v63+v66);
+#line 74
+G(u64,0)[v62]=v60+v63;G(u64,0)[v65]=v67;
+#line 68
+v68=v54+4;
+CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u64,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u64,1)[v72];
+v74=v67+(v70+v73);
+#line 74
+G(u64,0)[v69]=v67+v70;G(u64,0)[v72]=v74;
+#line 68
+v75=v54+6;
+CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u64,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u64,1)[v79];
+v81=v74+(v77+v80);
+#line 74
+G(u64,0)[v76]=v74+v77;G(u64,0)[v79]=v81;
+#line 66
+v82=v52+1;v51=v81;v52=v82;}
+#line 79
+v83=v50*8;
+CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
+#line 84
+CHECK(v84<=v85,27,v84,v85,end)
+#line 92
+v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u64,1)[v89];
+v91=v87+v90;
+CHECK(v88<v84,29,v88,v84,end)G(u64,0)[v89]=v91;
+#line 92
+v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48;
 #line 49 "go_file_0"
 v1=G(u64,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
-
-#line 53
+#line 56 "go_file_0"
 if((bool)a->scalar[0]){
-v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u64,1)[v5];
-G(u64,0)[v5]=v3;
-v7=v3+v6;
-#line 54
-v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
-v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u64,1)[v11];
-v13=v9+v12;
-G(u64,0)[v11]=v13;
-#line 60
-v14=v10+1;v9=v13;v10=v14;}L1:;END}
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u64,1)[v5];v7=v5+1;v8=G(u64,1)[v7];
+v9=v3+(v6+v8);
+#line 72
+G(u64,0)[v5]=v3;G(u64,0)[v7]=v3+v6;
+#line 69
+v10=v5+2;v11=G(u64,1)[v10];v12=v5+3;v13=G(u64,1)[v12];
+v14=v9+(v11+v13);
+#line 72
+G(u64,0)[v10]=v9;G(u64,0)[v12]=v9+v11;
+#line 69
+v15=v5+4;v16=G(u64,1)[v15];v17=v5+5;v18=G(u64,1)[v17];
+v19=v14+(v16+v18);
+#line 72
+G(u64,0)[v15]=v14;G(u64,0)[v17]=v14+v16;
+#line 69
+v20=v5+6;v21=G(u64,1)[v20];v22=v5+7;v23=G(u64,1)[v22];
+v24=v19+(v21+v23);
+#line 72
+G(u64,0)[v20]=v19;G(u64,0)[v22]=v19+v21;
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u64,1)[v28];v30=v28+1;v31=G(u64,1)[v30];
+v32=v26+(v29+v31);
+#line 74
+G(u64,0)[v28]=v26+v29;G(u64,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u64,1)[v33];v35=v28+3;v36=G(u64,1)[v35];
+v37=v32+(v34+v36);
+#line 74
+G(u64,0)[v33]=v32+v34;G(u64,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u64,1)[v38];v40=v28+5;v41=G(u64,1)[v40];
+v42=v37+(v39+v41);
+#line 74
+G(u64,0)[v38]=v37+v39;G(u64,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u64,1)[v43];v45=v28+7;v46=G(u64,1)[v45];
+v47=v42+(v44+v46);
+#line 74
+G(u64,0)[v43]=v42+v44;G(u64,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
-			Cost:     378,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
+			Cost:     1249,
+			Polls:    true,
 		},
 	},
 }
@@ -7612,12 +9164,35 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7641,7 +9216,7 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:87", "scan.go:94", "scan.go:86", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -7650,13 +9225,17 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;f32 v1,v2,v7,v10,v11,v13,v16,v17;
@@ -7665,44 +9244,44 @@ if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(f32,2)[x];
 #line 48
 v2=v1;}else{v2=0.0f;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
+#line 83
 
-#line 53
+#line 85
 if((bool)a->scalar[0]){
 v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(f32,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(f32,0)[v9]=v7;
+CHECK(v8<v5,6,v8,v5,end)G(f32,0)[v9]=v7;
 v11=v7+v10;
-#line 54
+#line 86
 v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
+#line 92
 v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(f32,1)[v15];
 v17=v13+v16;
-CHECK(v14<v5,6,v14,v5,end)G(f32,0)[v15]=v17;
-#line 60
+CHECK(v14<v5,7,v14,v5,end)G(f32,0)[v15]=v17;
+#line 92
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f32 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f32,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
+#line 83 "go_file_0"
 
-#line 53
+#line 85
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f32,1)[v5];
 G(f32,0)[v5]=v3;
 v7=v3+v6;
-#line 54
+#line 86
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
+#line 92
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f32,1)[v11];
 v13=v9+v12;
 G(f32,0)[v11]=v13;
-#line 60
+#line 92
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -7836,12 +9415,35 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -7865,7 +9467,7 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:55", "scan.go:62", "scan.go:54", "scan.go:60", "scan.go:49"},
+			Lines:     []string{"scan.go:87", "scan.go:94", "scan.go:86", "scan.go:92", "scan.go:49"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -7874,13 +9476,17 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 490, Hash: 0xbc020f68bdd12da4},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;f64 v1,v2,v7,v10,v11,v13,v16,v17;
@@ -7889,44 +9495,44 @@ if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(f64,2)[x];
 #line 48
 v2=v1;}else{v2=0.0;}
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
 CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 46
+#line 83
 
-#line 53
+#line 85
 if((bool)a->scalar[0]){
 v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(f64,1)[v9];
-CHECK(v8<v5,5,v8,v5,end)G(f64,0)[v9]=v7;
+CHECK(v8<v5,6,v8,v5,end)G(f64,0)[v9]=v7;
 v11=v7+v10;
-#line 54
+#line 86
 v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 60
+#line 92
 v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(f64,1)[v15];
 v17=v13+v16;
-CHECK(v14<v5,6,v14,v5,end)G(f64,0)[v15]=v17;
-#line 60
+CHECK(v14<v5,7,v14,v5,end)G(f64,0)[v15]=v17;
+#line 92
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f64 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f64,2)[x];
-#line 113 "go_file_1"
+#line 118 "go_file_1"
 v2=x*4096;
-#line 46 "go_file_0"
+#line 83 "go_file_0"
 
-#line 53
+#line 85
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f64,1)[v5];
 G(f64,0)[v5]=v3;
 v7=v3+v6;
-#line 54
+#line 86
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 60
+#line 92
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f64,1)[v11];
 v13=v9+v12;
 G(f64,0)[v11]=v13;
-#line 60
+#line 92
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -7940,6 +9546,2061 @@ v14=v10+1;v9=v13;v10=v14;}L1:;END}
 	},
 }
 
+// scanBlocksInPlaceUint8Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceUint8Kernel scanBlocksInPlaceUint8Launcher
+
+// scanBlocksInPlaceUint8Launcher is the type of scanBlocksInPlaceUint8Kernel.
+type scanBlocksInPlaceUint8Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceUint8Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []uint8, before []uint8) error {
+	kernel := &volley_scanBlocksInPlaceUint8Kernel
+	var args volley_scanBlocksInPlaceUint8Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceUint8Launcher) Call(n int, form scanForm, x []uint8, before []uint8) {
+	kernel := &volley_scanBlocksInPlaceUint8Kernel
+	var args volley_scanBlocksInPlaceUint8Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceUint8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceUint8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[uint8](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[uint8], before *volley.Array[uint8]) volley.Event {
+	var args volley_scanBlocksInPlaceUint8Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceUint8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceUint8Kernel_args struct {
+	form   scanForm
+	x      []uint8
+	before []uint8
+}
+
+var volley_scanBlocksInPlaceUint8Kernel = launch.Kernel[volley_scanBlocksInPlaceUint8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceUint8Kernel_args) launch.None {
+		scanBlocksInPlace[uint8](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceUint8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceUint8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1043996, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceUint8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1043996, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1042445, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceUint8",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []uint8"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
+				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
+				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
+				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
+				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
+				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
+				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
+				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
+				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
+				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
+				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
+				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
+				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
+				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
+				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
+				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
+				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
+				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
+				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
+				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
+				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
+				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
+				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
+				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
+				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
+				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
+				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
+				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
+				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
+				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
+				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
+				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
+				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
+				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
+				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
+				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
+				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 1, Size: 1},
+			},
+			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];
+#line 48
+v2=v1;}else{v2=0;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
+#line 68
+v10=v8*8;
+CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u8,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u8,0)[v14];
+v16=(u8)((u32)v7+((u8)((u32)v12+v15)));
+#line 72
+G(u8,0)[v11]=v7;G(u8,0)[v14]=(u8)((u32)v7+v12);
+#line 68
+v17=v10+2;
+CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u8,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u8,0)[v21];
+v23=(u8)((u32)v16+((u8)((u32)v19+v22)));
+#line 72
+G(u8,0)[v18]=v16;G(u8,0)[v21]=(u8)((u32)v16+v19);
+#line 68
+v24=v10+4;
+CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u8,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u8,0)[v28];
+v30=(u8)((u32)v23+((u8)((u32)v26+v29)));
+#line 72
+G(u8,0)[v25]=v23;G(u8,0)[v28]=(u8)((u32)v23+v26);
+#line 68
+v31=v10+6;
+CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u8,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u8,0)[v35];
+v37=(u8)((u32)v30+((u8)((u32)v33+v36)));
+#line 72
+G(u8,0)[v32]=v30;G(u8,0)[v35]=(u8)((u32)v30+v33);
+#line 66
+v38=v8+1;v7=v37;v8=v38;}
+#line 79
+v39=v6*8;
+CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
+#line 84
+CHECK(v40<=v41,16,v40,v41,end)
+#line 86
+v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u8,0)[v45];
+CHECK(v44<v40,17,v44,v40,end)G(u8,0)[v45]=v43;
+v47=(u8)((u32)v43+v46);
+#line 86
+v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
+#line 66
+v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
+#line 68
+v53=v51*8;
+CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u8,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u8,0)[v57];
+v59=(u8)((u32)v50+((u8)((u32)v55+v58)));
+#line 74
+G(u8,0)[v54]=(u8)((u32)v50+v55);G(u8,0)[v57]=v59;
+#line 68
+v60=v53+2;
+CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u8,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u8,0)[v64];
+v66=(u8)((u32)v59+((u8)((u32)v62+v65)));
+#line 74
+G(u8,0)[v61]=(u8)((u32)v59+v62);G(u8,0)[v64]=v66;
+#line 68
+v67=v53+4;
+CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u8,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u8,0)[v71];
+v73=(u8)((u32)v66+((u8)((u32)v69+v72)));
+#line 74
+G(u8,0)[v68]=(u8)((u32)v66+v69);G(u8,0)[v71]=v73;
+#line 68
+v74=v53+6;
+CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u8,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u8,0)[v78];
+v80=(u8)((u32)v73+((u8)((u32)v76+v79)));
+#line 74
+G(u8,0)[v75]=(u8)((u32)v73+v76);G(u8,0)[v78]=v80;
+#line 66
+v81=v51+1;v50=v80;v51=v81;}
+#line 79
+v82=v49*8;
+CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
+#line 84
+CHECK(v83<=v84,27,v83,v84,end)
+#line 92
+v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u8,0)[v88];
+v90=(u8)((u32)v86+v89);
+CHECK(v87<v83,29,v87,v83,end)G(u8,0)[v88]=v90;
+#line 92
+v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
+ITEM(fast){BEGIN u8 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+#line 49 "go_file_0"
+v1=G(u8,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u8,0)[v5];v7=v5+1;v8=G(u8,0)[v7];
+v9=(u8)((u32)v3+((u8)((u32)v6+v8)));
+#line 72
+G(u8,0)[v5]=v3;G(u8,0)[v7]=(u8)((u32)v3+v6);
+#line 69
+v10=v5+2;v11=G(u8,0)[v10];v12=v5+3;v13=G(u8,0)[v12];
+v14=(u8)((u32)v9+((u8)((u32)v11+v13)));
+#line 72
+G(u8,0)[v10]=v9;G(u8,0)[v12]=(u8)((u32)v9+v11);
+#line 69
+v15=v5+4;v16=G(u8,0)[v15];v17=v5+5;v18=G(u8,0)[v17];
+v19=(u8)((u32)v14+((u8)((u32)v16+v18)));
+#line 72
+G(u8,0)[v15]=v14;G(u8,0)[v17]=(u8)((u32)v14+v16);
+#line 69
+v20=v5+6;v21=G(u8,0)[v20];v22=v5+7;v23=G(u8,0)[v22];
+v24=(u8)((u32)v19+((u8)((u32)v21+v23)));
+#line 72
+G(u8,0)[v20]=v19;G(u8,0)[v22]=(u8)((u32)v19+v21);
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u8,0)[v28];v30=v28+1;v31=G(u8,0)[v30];
+v32=(u8)((u32)v26+((u8)((u32)v29+v31)));
+#line 74
+G(u8,0)[v28]=(u8)((u32)v26+v29);G(u8,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u8,0)[v33];v35=v28+3;v36=G(u8,0)[v35];
+v37=(u8)((u32)v32+((u8)((u32)v34+v36)));
+#line 74
+G(u8,0)[v33]=(u8)((u32)v32+v34);G(u8,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u8,0)[v38];v40=v28+5;v41=G(u8,0)[v40];
+v42=(u8)((u32)v37+((u8)((u32)v39+v41)));
+#line 74
+G(u8,0)[v38]=(u8)((u32)v37+v39);G(u8,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u8,0)[v43];v45=v28+7;v46=G(u8,0)[v45];
+v47=(u8)((u32)v42+((u8)((u32)v44+v46)));
+#line 74
+G(u8,0)[v43]=(u8)((u32)v42+v44);G(u8,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
+			Cost:     1244,
+			Polls:    true,
+		},
+	},
+}
+
+// scanBlocksInPlaceUint16Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceUint16Kernel scanBlocksInPlaceUint16Launcher
+
+// scanBlocksInPlaceUint16Launcher is the type of scanBlocksInPlaceUint16Kernel.
+type scanBlocksInPlaceUint16Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceUint16Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []uint16, before []uint16) error {
+	kernel := &volley_scanBlocksInPlaceUint16Kernel
+	var args volley_scanBlocksInPlaceUint16Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceUint16Launcher) Call(n int, form scanForm, x []uint16, before []uint16) {
+	kernel := &volley_scanBlocksInPlaceUint16Kernel
+	var args volley_scanBlocksInPlaceUint16Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 2).Apart(launch.Length(unsafe.Pointer(&args), 32, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceUint16Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceUint16Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[uint16](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[uint16], before *volley.Array[uint16]) volley.Event {
+	var args volley_scanBlocksInPlaceUint16Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceUint16Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceUint16Kernel_args struct {
+	form   scanForm
+	x      []uint16
+	before []uint16
+}
+
+var volley_scanBlocksInPlaceUint16Kernel = launch.Kernel[volley_scanBlocksInPlaceUint16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceUint16Kernel_args) launch.None {
+		scanBlocksInPlace[uint16](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceUint16Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceUint16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceUint16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceUint16",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []uint16"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []uint16"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
+				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
+				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
+				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
+				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
+				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
+				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
+				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
+				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
+				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
+				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
+				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
+				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
+				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
+				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
+				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
+				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
+				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
+				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
+				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
+				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
+				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
+				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
+				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
+				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
+				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
+				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
+				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
+				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
+				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
+				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
+				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
+				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
+				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
+				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
+				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
+				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 2, Size: 2},
+			},
+			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{2, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];
+#line 48
+v2=v1;}else{v2=0;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
+#line 68
+v10=v8*8;
+CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u16,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u16,0)[v14];
+v16=(u16)((u32)v7+((u16)((u32)v12+v15)));
+#line 72
+G(u16,0)[v11]=v7;G(u16,0)[v14]=(u16)((u32)v7+v12);
+#line 68
+v17=v10+2;
+CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u16,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u16,0)[v21];
+v23=(u16)((u32)v16+((u16)((u32)v19+v22)));
+#line 72
+G(u16,0)[v18]=v16;G(u16,0)[v21]=(u16)((u32)v16+v19);
+#line 68
+v24=v10+4;
+CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u16,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u16,0)[v28];
+v30=(u16)((u32)v23+((u16)((u32)v26+v29)));
+#line 72
+G(u16,0)[v25]=v23;G(u16,0)[v28]=(u16)((u32)v23+v26);
+#line 68
+v31=v10+6;
+CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u16,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u16,0)[v35];
+v37=(u16)((u32)v30+((u16)((u32)v33+v36)));
+#line 72
+G(u16,0)[v32]=v30;G(u16,0)[v35]=(u16)((u32)v30+v33);
+#line 66
+v38=v8+1;v7=v37;v8=v38;}
+#line 79
+v39=v6*8;
+CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
+#line 84
+CHECK(v40<=v41,16,v40,v41,end)
+#line 86
+v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u16,0)[v45];
+CHECK(v44<v40,17,v44,v40,end)G(u16,0)[v45]=v43;
+v47=(u16)((u32)v43+v46);
+#line 86
+v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
+#line 66
+v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
+#line 68
+v53=v51*8;
+CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u16,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u16,0)[v57];
+v59=(u16)((u32)v50+((u16)((u32)v55+v58)));
+#line 74
+G(u16,0)[v54]=(u16)((u32)v50+v55);G(u16,0)[v57]=v59;
+#line 68
+v60=v53+2;
+CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u16,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u16,0)[v64];
+v66=(u16)((u32)v59+((u16)((u32)v62+v65)));
+#line 74
+G(u16,0)[v61]=(u16)((u32)v59+v62);G(u16,0)[v64]=v66;
+#line 68
+v67=v53+4;
+CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u16,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u16,0)[v71];
+v73=(u16)((u32)v66+((u16)((u32)v69+v72)));
+#line 74
+G(u16,0)[v68]=(u16)((u32)v66+v69);G(u16,0)[v71]=v73;
+#line 68
+v74=v53+6;
+CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u16,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u16,0)[v78];
+v80=(u16)((u32)v73+((u16)((u32)v76+v79)));
+#line 74
+G(u16,0)[v75]=(u16)((u32)v73+v76);G(u16,0)[v78]=v80;
+#line 66
+v81=v51+1;v50=v80;v51=v81;}
+#line 79
+v82=v49*8;
+CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
+#line 84
+CHECK(v83<=v84,27,v83,v84,end)
+#line 92
+v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u16,0)[v88];
+v90=(u16)((u32)v86+v89);
+CHECK(v87<v83,29,v87,v83,end)G(u16,0)[v88]=v90;
+#line 92
+v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
+ITEM(fast){BEGIN u16 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+#line 49 "go_file_0"
+v1=G(u16,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u16,0)[v5];v7=v5+1;v8=G(u16,0)[v7];
+v9=(u16)((u32)v3+((u16)((u32)v6+v8)));
+#line 72
+G(u16,0)[v5]=v3;G(u16,0)[v7]=(u16)((u32)v3+v6);
+#line 69
+v10=v5+2;v11=G(u16,0)[v10];v12=v5+3;v13=G(u16,0)[v12];
+v14=(u16)((u32)v9+((u16)((u32)v11+v13)));
+#line 72
+G(u16,0)[v10]=v9;G(u16,0)[v12]=(u16)((u32)v9+v11);
+#line 69
+v15=v5+4;v16=G(u16,0)[v15];v17=v5+5;v18=G(u16,0)[v17];
+v19=(u16)((u32)v14+((u16)((u32)v16+v18)));
+#line 72
+G(u16,0)[v15]=v14;G(u16,0)[v17]=(u16)((u32)v14+v16);
+#line 69
+v20=v5+6;v21=G(u16,0)[v20];v22=v5+7;v23=G(u16,0)[v22];
+v24=(u16)((u32)v19+((u16)((u32)v21+v23)));
+#line 72
+G(u16,0)[v20]=v19;G(u16,0)[v22]=(u16)((u32)v19+v21);
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u16,0)[v28];v30=v28+1;v31=G(u16,0)[v30];
+v32=(u16)((u32)v26+((u16)((u32)v29+v31)));
+#line 74
+G(u16,0)[v28]=(u16)((u32)v26+v29);G(u16,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u16,0)[v33];v35=v28+3;v36=G(u16,0)[v35];
+v37=(u16)((u32)v32+((u16)((u32)v34+v36)));
+#line 74
+G(u16,0)[v33]=(u16)((u32)v32+v34);G(u16,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u16,0)[v38];v40=v28+5;v41=G(u16,0)[v40];
+v42=(u16)((u32)v37+((u16)((u32)v39+v41)));
+#line 74
+G(u16,0)[v38]=(u16)((u32)v37+v39);G(u16,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u16,0)[v43];v45=v28+7;v46=G(u16,0)[v45];
+v47=(u16)((u32)v42+((u16)((u32)v44+v46)));
+#line 74
+G(u16,0)[v43]=(u16)((u32)v42+v44);G(u16,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
+			Cost:     1244,
+			Polls:    true,
+		},
+	},
+}
+
+// scanBlocksInPlaceUint32Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceUint32Kernel scanBlocksInPlaceUint32Launcher
+
+// scanBlocksInPlaceUint32Launcher is the type of scanBlocksInPlaceUint32Kernel.
+type scanBlocksInPlaceUint32Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceUint32Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []uint32, before []uint32) error {
+	kernel := &volley_scanBlocksInPlaceUint32Kernel
+	var args volley_scanBlocksInPlaceUint32Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceUint32Launcher) Call(n int, form scanForm, x []uint32, before []uint32) {
+	kernel := &volley_scanBlocksInPlaceUint32Kernel
+	var args volley_scanBlocksInPlaceUint32Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceUint32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceUint32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceUint32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[uint32](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[uint32], before *volley.Array[uint32]) volley.Event {
+	var args volley_scanBlocksInPlaceUint32Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceUint32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceUint32Kernel_args struct {
+	form   scanForm
+	x      []uint32
+	before []uint32
+}
+
+var volley_scanBlocksInPlaceUint32Kernel = launch.Kernel[volley_scanBlocksInPlaceUint32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceUint32Kernel_args) launch.None {
+		scanBlocksInPlace[uint32](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceUint32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceUint32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceUint32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceUint32Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceUint32",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []uint32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []uint32"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
+				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
+				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
+				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
+				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
+				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
+				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
+				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
+				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
+				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
+				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
+				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
+				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
+				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
+				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
+				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
+				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
+				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
+				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
+				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
+				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
+				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
+				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
+				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
+				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
+				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
+				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
+				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
+				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
+				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
+				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
+				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
+				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
+				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
+				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
+				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
+				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
+#line 48
+v2=v1;}else{v2=0;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
+#line 68
+v10=v8*8;
+CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u32,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u32,0)[v14];
+v16=v7+(v12+v15);
+#line 72
+G(u32,0)[v11]=v7;G(u32,0)[v14]=v7+v12;
+#line 68
+v17=v10+2;
+CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u32,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u32,0)[v21];
+v23=v16+(v19+v22);
+#line 72
+G(u32,0)[v18]=v16;G(u32,0)[v21]=v16+v19;
+#line 68
+v24=v10+4;
+CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u32,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u32,0)[v28];
+v30=v23+(v26+v29);
+#line 72
+G(u32,0)[v25]=v23;G(u32,0)[v28]=v23+v26;
+#line 68
+v31=v10+6;
+CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u32,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u32,0)[v35];
+v37=v30+(v33+v36);
+#line 72
+G(u32,0)[v32]=v30;G(u32,0)[v35]=v30+v33;
+#line 66
+v38=v8+1;v7=v37;v8=v38;}
+#line 79
+v39=v6*8;
+CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
+#line 84
+CHECK(v40<=v41,16,v40,v41,end)
+#line 86
+v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u32,0)[v45];
+CHECK(v44<v40,17,v44,v40,end)G(u32,0)[v45]=v43;
+v47=v43+v46;
+#line 86
+v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
+#line 66
+v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
+#line 68
+v53=v51*8;
+CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u32,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u32,0)[v57];
+v59=v50+(v55+v58);
+#line 74
+G(u32,0)[v54]=v50+v55;G(u32,0)[v57]=v59;
+#line 68
+v60=v53+2;
+CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u32,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u32,0)[v64];
+v66=v59+(v62+v65);
+#line 74
+G(u32,0)[v61]=v59+v62;G(u32,0)[v64]=v66;
+#line 68
+v67=v53+4;
+CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u32,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u32,0)[v71];
+v73=v66+(v69+v72);
+#line 74
+G(u32,0)[v68]=v66+v69;G(u32,0)[v71]=v73;
+#line 68
+v74=v53+6;
+CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u32,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u32,0)[v78];
+v80=v73+(v76+v79);
+#line 74
+G(u32,0)[v75]=v73+v76;G(u32,0)[v78]=v80;
+#line 66
+v81=v51+1;v50=v80;v51=v81;}
+#line 79
+v82=v49*8;
+CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
+#line 84
+CHECK(v83<=v84,27,v83,v84,end)
+#line 92
+v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u32,0)[v88];
+v90=v86+v89;
+CHECK(v87<v83,29,v87,v83,end)G(u32,0)[v88]=v90;
+#line 92
+v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
+ITEM(fast){BEGIN u32 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+#line 49 "go_file_0"
+v1=G(u32,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u32,0)[v5];v7=v5+1;v8=G(u32,0)[v7];
+v9=v3+(v6+v8);
+#line 72
+G(u32,0)[v5]=v3;G(u32,0)[v7]=v3+v6;
+#line 69
+v10=v5+2;v11=G(u32,0)[v10];v12=v5+3;v13=G(u32,0)[v12];
+v14=v9+(v11+v13);
+#line 72
+G(u32,0)[v10]=v9;G(u32,0)[v12]=v9+v11;
+#line 69
+v15=v5+4;v16=G(u32,0)[v15];v17=v5+5;v18=G(u32,0)[v17];
+v19=v14+(v16+v18);
+#line 72
+G(u32,0)[v15]=v14;G(u32,0)[v17]=v14+v16;
+#line 69
+v20=v5+6;v21=G(u32,0)[v20];v22=v5+7;v23=G(u32,0)[v22];
+v24=v19+(v21+v23);
+#line 72
+G(u32,0)[v20]=v19;G(u32,0)[v22]=v19+v21;
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u32,0)[v28];v30=v28+1;v31=G(u32,0)[v30];
+v32=v26+(v29+v31);
+#line 74
+G(u32,0)[v28]=v26+v29;G(u32,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u32,0)[v33];v35=v28+3;v36=G(u32,0)[v35];
+v37=v32+(v34+v36);
+#line 74
+G(u32,0)[v33]=v32+v34;G(u32,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u32,0)[v38];v40=v28+5;v41=G(u32,0)[v40];
+v42=v37+(v39+v41);
+#line 74
+G(u32,0)[v38]=v37+v39;G(u32,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u32,0)[v43];v45=v28+7;v46=G(u32,0)[v45];
+v47=v42+(v44+v46);
+#line 74
+G(u32,0)[v43]=v42+v44;G(u32,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
+			Cost:     1244,
+			Polls:    true,
+		},
+	},
+}
+
+// scanBlocksInPlaceUint64Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceUint64Kernel scanBlocksInPlaceUint64Launcher
+
+// scanBlocksInPlaceUint64Launcher is the type of scanBlocksInPlaceUint64Kernel.
+type scanBlocksInPlaceUint64Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceUint64Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []uint64, before []uint64) error {
+	kernel := &volley_scanBlocksInPlaceUint64Kernel
+	var args volley_scanBlocksInPlaceUint64Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceUint64Launcher) Call(n int, form scanForm, x []uint64, before []uint64) {
+	kernel := &volley_scanBlocksInPlaceUint64Kernel
+	var args volley_scanBlocksInPlaceUint64Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceUint64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceUint64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[uint64](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[uint64], before *volley.Array[uint64]) volley.Event {
+	var args volley_scanBlocksInPlaceUint64Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceUint64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceUint64Kernel_args struct {
+	form   scanForm
+	x      []uint64
+	before []uint64
+}
+
+var volley_scanBlocksInPlaceUint64Kernel = launch.Kernel[volley_scanBlocksInPlaceUint64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceUint64Kernel_args) launch.None {
+		scanBlocksInPlace[uint64](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceUint64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceUint64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceUint64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceUint64",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []uint64"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []uint64"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
+				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
+				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
+				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
+				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
+				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
+				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
+				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
+				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
+				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
+				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
+				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
+				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
+				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
+				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
+				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
+				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
+				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
+				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
+				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
+				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
+				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
+				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
+				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
+				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
+				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
+				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
+				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
+				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
+				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
+				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
+				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
+				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
+				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
+				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
+				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
+				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
+				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
+				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91;START(end)
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
+#line 48
+v2=v1;}else{v2=0;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
+#line 68
+v10=v8*8;
+CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u64,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u64,0)[v14];
+v16=v7+(v12+v15);
+#line 72
+G(u64,0)[v11]=v7;G(u64,0)[v14]=v7+v12;
+#line 68
+v17=v10+2;
+CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u64,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u64,0)[v21];
+v23=v16+(v19+v22);
+#line 72
+G(u64,0)[v18]=v16;G(u64,0)[v21]=v16+v19;
+#line 68
+v24=v10+4;
+CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u64,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u64,0)[v28];
+v30=v23+(v26+v29);
+#line 72
+G(u64,0)[v25]=v23;G(u64,0)[v28]=v23+v26;
+#line 68
+v31=v10+6;
+CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u64,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u64,0)[v35];
+v37=v30+(v33+v36);
+#line 72
+G(u64,0)[v32]=v30;G(u64,0)[v35]=v30+v33;
+#line 66
+v38=v8+1;v7=v37;v8=v38;}
+#line 79
+v39=v6*8;
+CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
+#line 84
+CHECK(v40<=v41,16,v40,v41,end)
+#line 86
+v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u64,0)[v45];
+CHECK(v44<v40,17,v44,v40,end)G(u64,0)[v45]=v43;
+v47=v43+v46;
+#line 86
+v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
+#line 66
+v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
+#line 68
+v53=v51*8;
+CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u64,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u64,0)[v57];
+v59=v50+(v55+v58);
+#line 74
+G(u64,0)[v54]=v50+v55;G(u64,0)[v57]=v59;
+#line 68
+v60=v53+2;
+CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u64,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u64,0)[v64];
+v66=v59+(v62+v65);
+#line 74
+G(u64,0)[v61]=v59+v62;G(u64,0)[v64]=v66;
+#line 68
+v67=v53+4;
+CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u64,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u64,0)[v71];
+v73=v66+(v69+v72);
+#line 74
+G(u64,0)[v68]=v66+v69;G(u64,0)[v71]=v73;
+#line 68
+v74=v53+6;
+CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u64,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u64,0)[v78];
+v80=v73+(v76+v79);
+#line 74
+G(u64,0)[v75]=v73+v76;G(u64,0)[v78]=v80;
+#line 66
+v81=v51+1;v50=v80;v51=v81;}
+#line 79
+v82=v49*8;
+CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
+#line 84
+CHECK(v83<=v84,27,v83,v84,end)
+#line 92
+v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u64,0)[v88];
+v90=v86+v89;
+CHECK(v87<v83,29,v87,v83,end)G(u64,0)[v88]=v90;
+#line 92
+v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48;
+#line 49 "go_file_0"
+v1=G(u64,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 56 "go_file_0"
+if((bool)a->scalar[0]){
+#line 66
+v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
+#line 69
+v5=v2+(v4*8);v6=G(u64,0)[v5];v7=v5+1;v8=G(u64,0)[v7];
+v9=v3+(v6+v8);
+#line 72
+G(u64,0)[v5]=v3;G(u64,0)[v7]=v3+v6;
+#line 69
+v10=v5+2;v11=G(u64,0)[v10];v12=v5+3;v13=G(u64,0)[v12];
+v14=v9+(v11+v13);
+#line 72
+G(u64,0)[v10]=v9;G(u64,0)[v12]=v9+v11;
+#line 69
+v15=v5+4;v16=G(u64,0)[v15];v17=v5+5;v18=G(u64,0)[v17];
+v19=v14+(v16+v18);
+#line 72
+G(u64,0)[v15]=v14;G(u64,0)[v17]=v14+v16;
+#line 69
+v20=v5+6;v21=G(u64,0)[v20];v22=v5+7;v23=G(u64,0)[v22];
+v24=v19+(v21+v23);
+#line 72
+G(u64,0)[v20]=v19;G(u64,0)[v22]=v19+v21;
+#line 66
+v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
+#line 69
+v28=v2+(v27*8);v29=G(u64,0)[v28];v30=v28+1;v31=G(u64,0)[v30];
+v32=v26+(v29+v31);
+#line 74
+G(u64,0)[v28]=v26+v29;G(u64,0)[v30]=v32;
+#line 69
+v33=v28+2;v34=G(u64,0)[v33];v35=v28+3;v36=G(u64,0)[v35];
+v37=v32+(v34+v36);
+#line 74
+G(u64,0)[v33]=v32+v34;G(u64,0)[v35]=v37;
+#line 69
+v38=v28+4;v39=G(u64,0)[v38];v40=v28+5;v41=G(u64,0)[v40];
+v42=v37+(v39+v41);
+#line 74
+G(u64,0)[v38]=v37+v39;G(u64,0)[v40]=v42;
+#line 69
+v43=v28+6;v44=G(u64,0)[v43];v45=v28+7;v46=G(u64,0)[v45];
+v47=v42+(v44+v46);
+#line 74
+G(u64,0)[v43]=v42+v44;G(u64,0)[v45]=v47;
+#line 66
+v48=v27+1;v26=v47;v27=v48;}}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
+			Cost:     1244,
+			Polls:    true,
+		},
+	},
+}
+
+// scanBlocksInPlaceFloat32Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceFloat32Kernel scanBlocksInPlaceFloat32Launcher
+
+// scanBlocksInPlaceFloat32Launcher is the type of scanBlocksInPlaceFloat32Kernel.
+type scanBlocksInPlaceFloat32Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceFloat32Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []float32, before []float32) error {
+	kernel := &volley_scanBlocksInPlaceFloat32Kernel
+	var args volley_scanBlocksInPlaceFloat32Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceFloat32Launcher) Call(n int, form scanForm, x []float32, before []float32) {
+	kernel := &volley_scanBlocksInPlaceFloat32Kernel
+	var args volley_scanBlocksInPlaceFloat32Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceFloat32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceFloat32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceFloat32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[float32](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceFloat32Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[float32], before *volley.Array[float32]) volley.Event {
+	var args volley_scanBlocksInPlaceFloat32Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceFloat32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceFloat32Kernel_args struct {
+	form   scanForm
+	x      []float32
+	before []float32
+}
+
+var volley_scanBlocksInPlaceFloat32Kernel = launch.Kernel[volley_scanBlocksInPlaceFloat32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceFloat32Kernel_args) launch.None {
+		scanBlocksInPlace[float32](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceFloat32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceFloat32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213130, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceFloat32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213130, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceFloat32Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 184559, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceFloat32",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []float32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"scan.go:86", "scan.go:87", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;f32 v1,v2,v6,v9,v10,v12,v15,v16;
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];
+#line 48
+v2=v1;}else{v2=0.0f;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 83 "go_file_0"
+
+#line 85
+if((bool)a->scalar[0]){
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(f32,0)[v8];
+CHECK(v7<v5,6,v7,v5,end)G(f32,0)[v8]=v6;
+v10=v6+v9;
+#line 86
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 92
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(f32,0)[v14];
+v16=v12+v15;
+CHECK(v13<v5,7,v13,v5,end)G(f32,0)[v14]=v16;
+#line 92
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f32 v1,v3,v6,v7,v9,v12,v13;
+#line 49 "go_file_0"
+v1=G(f32,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 83 "go_file_0"
+
+#line 85
+if((bool)a->scalar[0]){
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f32,0)[v5];
+G(f32,0)[v5]=v3;
+v7=v3+v6;
+#line 86
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 92
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f32,0)[v11];
+v13=v9+v12;
+G(f32,0)[v11]=v13;
+#line 92
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
+		},
+	},
+}
+
+// scanBlocksInPlaceFloat64Kernel launches the kernel scanBlocksInPlace.
+var scanBlocksInPlaceFloat64Kernel scanBlocksInPlaceFloat64Launcher
+
+// scanBlocksInPlaceFloat64Launcher is the type of scanBlocksInPlaceFloat64Kernel.
+type scanBlocksInPlaceFloat64Launcher struct{}
+
+// Run runs scanBlocksInPlace for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (scanBlocksInPlaceFloat64Launcher) Run(ctx context.Context, r volley.Range, form scanForm, x []float64, before []float64) error {
+	kernel := &volley_scanBlocksInPlaceFloat64Kernel
+	var args volley_scanBlocksInPlaceFloat64Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs scanBlocksInPlace for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (scanBlocksInPlaceFloat64Launcher) Call(n int, form scanForm, x []float64, before []float64) {
+	kernel := &volley_scanBlocksInPlaceFloat64Kernel
+	var args volley_scanBlocksInPlaceFloat64Kernel_args
+	args.form = form
+	args.x = x
+	args.before = before
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_scanBlocksInPlaceFloat64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_scanBlocksInPlaceFloat64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_scanBlocksInPlaceFloat64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		scanBlocksInPlace[float64](volley.Item{}, args.form, args.x, args.before)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (scanBlocksInPlaceFloat64Launcher) Enqueue(q *volley.Queue, r volley.Range, form scanForm, x *volley.Array[float64], before *volley.Array[float64]) volley.Event {
+	var args volley_scanBlocksInPlaceFloat64Kernel_args
+	args.form = form
+	args.x = launch.Slice(x)
+	args.before = launch.Slice(before)
+	return volley_scanBlocksInPlaceFloat64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_scanBlocksInPlaceFloat64Kernel_args struct {
+	form   scanForm
+	x      []float64
+	before []float64
+}
+
+var volley_scanBlocksInPlaceFloat64Kernel = launch.Kernel[volley_scanBlocksInPlaceFloat64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_scanBlocksInPlaceFloat64Kernel_args) launch.None {
+		scanBlocksInPlace[float64](it, args.form, args.x, args.before)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_scanBlocksInPlaceFloat64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_scanBlocksInPlaceFloat64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213130, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_scanBlocksInPlaceFloat64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 213130, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_scanBlocksInPlaceFloat64Kernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 184559, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "scanBlocksInPlace",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "scanBlocksInPlaceFloat64",
+		Params:   []string{"form", "x", "before"},
+		Obstacle: "github.com/volley-hpc/volley/algo/scan.go:48: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".form bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".x []float64"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"scan.go:86", "scan.go:87", "scan.go:92", "scan.go:94", "scan.go:49"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
+			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
+			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
+			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
+			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
+			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
+			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
+			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
+			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
+			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;f64 v1,v2,v6,v9,v10,v12,v15,v16;
+#line 48 "go_file_0"
+if(0<(i64)x){
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];
+#line 48
+v2=v1;}else{v2=0.0;}
+#line 118 "go_file_1"
+v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
+#line 83 "go_file_0"
+
+#line 85
+if((bool)a->scalar[0]){
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(f64,0)[v8];
+CHECK(v7<v5,6,v7,v5,end)G(f64,0)[v8]=v6;
+v10=v6+v9;
+#line 86
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 92
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(f64,0)[v14];
+v16=v12+v15;
+CHECK(v13<v5,7,v13,v5,end)G(f64,0)[v14]=v16;
+#line 92
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f64 v1,v3,v6,v7,v9,v12,v13;
+#line 49 "go_file_0"
+v1=G(f64,1)[x];
+#line 118 "go_file_1"
+v2=x*4096;
+#line 83 "go_file_0"
+
+#line 85
+if((bool)a->scalar[0]){
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f64,0)[v5];
+G(f64,0)[v5]=v3;
+v7=v3+v6;
+#line 86
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 92
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f64,0)[v11];
+v13=v9+v12;
+G(f64,0)[v11]=v13;
+#line 92
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
+		},
+	},
+}
+
 // countKeptKernel launches the kernel countKept.
 var countKeptKernel countKeptLauncher
 
@@ -7948,7 +11609,7 @@ type countKeptLauncher struct{}
 
 // Run runs countKept for each item of r, and stores each row's total in dst.
 // Whatever would panic in Go gives a *volley.Fault.
-func (countKeptLauncher) Run(ctx context.Context, r volley.Range, arg1 none, keep []bool, dst []int) error {
+func (countKeptLauncher) Run(ctx context.Context, r volley.Range, arg1 none, keep []flag, dst []int) error {
 	kernel := &volley_countKeptKernel
 	var args volley_countKeptKernel_args
 	args.arg1 = arg1
@@ -7958,7 +11619,7 @@ func (countKeptLauncher) Run(ctx context.Context, r volley.Range, arg1 none, kee
 
 // Call runs countKept for X from 0 to n-1 on this goroutine, and stores each row's total in dst.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (countKeptLauncher) Call(n int, arg1 none, keep []bool, dst []int) {
+func (countKeptLauncher) Call(n int, arg1 none, keep []flag, dst []int) {
 	kernel := &volley_countKeptKernel
 	var args volley_countKeptKernel_args
 	args.arg1 = arg1
@@ -7970,7 +11631,7 @@ func (countKeptLauncher) Call(n int, arg1 none, keep []bool, dst []int) {
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (countKeptLauncher) Enqueue(q *volley.Queue, r volley.Range, arg1 none, keep *volley.Array[bool], dst *volley.Array[int]) volley.Event {
+func (countKeptLauncher) Enqueue(q *volley.Queue, r volley.Range, arg1 none, keep *volley.Array[flag], dst *volley.Array[int]) volley.Event {
 	var args volley_countKeptKernel_args
 	args.arg1 = arg1
 	args.keep = launch.Slice(keep)
@@ -7979,7 +11640,7 @@ func (countKeptLauncher) Enqueue(q *volley.Queue, r volley.Range, arg1 none, kee
 
 type volley_countKeptKernel_args struct {
 	arg1 none
-	keep []bool
+	keep []flag
 }
 
 var volley_countKeptKernel = launch.Kernel[volley_countKeptKernel_args, int]{
@@ -7991,19 +11652,19 @@ var volley_countKeptKernel = launch.Kernel[volley_countKeptKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_countKeptKernel_AVX2,
 			Fold:   volley_countKeptKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 44},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countKeptKernel_AVX512,
 			Fold:   volley_countKeptKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 31},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 25},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countKeptKernel_NEON,
 			Fold:   volley_countKeptKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 91},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 84},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8012,16 +11673,16 @@ var volley_countKeptKernel = launch.Kernel[volley_countKeptKernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "countKept",
 		Params:   []string{"arg1", "keep"},
-		Obstacle: "github.com/volley-hpc/volley/algo/step.go:107: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:112: the size of the range is used",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "keep",
-				Field: launch.Field{Path: []int{1}, Offset: 0, Shape: ".keep []bool"},
+				Field: launch.Field{Path: []int{1}, Offset: 0, Shape: ".keep []uint8"},
 				Use:   launch.Read,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -8031,7 +11692,7 @@ var volley_countKeptKernel = launch.Kernel[volley_countKeptKernel_args, int]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"select.go:26"},
+			Lines:     []string{"select.go:28"},
 			ElemSizes: []int{1},
 		},
 		Result: "int", AlongX: true,
@@ -8040,36 +11701,33 @@ var volley_countKeptKernel = launch.Kernel[volley_countKeptKernel_args, int]{
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Item.Size", File: "../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
-			{Name: "countKept", File: "select.go", Length: 184, Hash: 0xd79b99a4ea584863},
+			{Name: "countKept", File: "select.go", Length: 172, Hash: 0xe51687834ad9422e},
+			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "inRows", File: "step.go", Length: 114, Hash: 0x195da86bfc96acf9},
 			{Name: "none", File: "step.go", Length: 21, Hash: 0x1749933b18aeb328},
 		},
 		Text: &launch.Text{
-			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u32)
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u8 v2;u64 v1;
-#line 107 "go_file_0"
+#line 112 "go_file_0"
 v1=(a->size[0]*y)+x;
-#line 26 "go_file_1"
-CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];
-#line 25
-t->f0=(v2!=0)?(u64)1:(u64)0;END}
+#line 28 "go_file_1"
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];t->f0=(u64)v2;END}
 ITEM(fast){BEGIN u8 v1;
-#line 26 "go_file_1"
-v1=G(u8,0)[(a->size[0]*y)+x];
-#line 25
-t->f0=(v1!=0)?(u64)1:(u64)0;END}
+#line 28 "go_file_1"
+v1=G(u8,0)[(a->size[0]*y)+x];t->f0=(u64)v1;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 25 "go_file_1"
+#line 28 "go_file_1"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/select.go"},
 			Buffers:   1,
 			TotalSize: 8,
 			Fast:      true,
-			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:576460752303423488 min:21,22 min:19,23 select:18,24,8 const:6 results:8,25,26",
-			Cost:      8,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:576460752303423488 min:21,22 min:19,23 select:18,24,8 const:5 results:8,25,26",
+			Cost:      7,
 		},
 	},
 }
@@ -8082,7 +11740,7 @@ type compactUint8Launcher struct{}
 
 // Run runs compact for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (compactUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8, keep []bool, bounds []int) error {
+func (compactUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8, src []uint8, keep []flag, bounds []int) error {
 	kernel := &volley_compactUint8Kernel
 	var args volley_compactUint8Kernel_args
 	args.dst = dst
@@ -8095,7 +11753,7 @@ func (compactUint8Launcher) Run(ctx context.Context, r volley.Range, dst []uint8
 
 // Call runs compact for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (compactUint8Launcher) Call(n int, dst []uint8, src []uint8, keep []bool, bounds []int) {
+func (compactUint8Launcher) Call(n int, dst []uint8, src []uint8, keep []flag, bounds []int) {
 	kernel := &volley_compactUint8Kernel
 	var args volley_compactUint8Kernel_args
 	args.dst = dst
@@ -8103,7 +11761,7 @@ func (compactUint8Launcher) Call(n int, dst []uint8, src []uint8, keep []bool, b
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
@@ -8129,7 +11787,7 @@ func (compactUint8Launcher) Call(n int, dst []uint8, src []uint8, keep []bool, b
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (compactUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8], keep *volley.Array[bool], bounds *volley.Array[int]) volley.Event {
+func (compactUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint8], src *volley.Array[uint8], keep *volley.Array[flag], bounds *volley.Array[int]) volley.Event {
 	var args volley_compactUint8Kernel_args
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
@@ -8141,7 +11799,7 @@ func (compactUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley
 type volley_compactUint8Kernel_args struct {
 	dst    []uint8
 	src    []uint8
-	keep   []bool
+	keep   []flag
 	bounds []int
 }
 
@@ -8154,17 +11812,17 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8173,7 +11831,7 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		Dir:      launch.Here(),
 		Launcher: "compactUint8",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:37: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -8183,11 +11841,11 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 			{
 				Name:  "src",
 				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint8"},
-				Use:   launch.Read,
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
 				Name:  "keep",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []bool"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -8197,32 +11855,69 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Sub, A: 6, B: 7},
-				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item},
-				9: {Op: footprint.Const, Imm: 4096}, 10: {Op: footprint.Lt, A: 4, B: 9}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Add, A: 7, B: 4},
-				15: {Op: footprint.And, A: 16, B: 23}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 2, B: 18},
-				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Len, Imm: 3}, 20: {Op: footprint.LtU, A: 21, B: 19},
-				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.LeU, A: 7, B: 6},
-				24: {Op: footprint.Add, A: 8, B: 25}, 25: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
+				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
+				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
+				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
+				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
+				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
+				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
+				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
+				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
+				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
+				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
+				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
+				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
+				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 15, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:42", "select.go:42", "select.go:38", "select.go:37"},
+			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
 			ElemSizes: []int{1, 1, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -8230,50 +11925,117 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 392, Hash: 0x1988c2ec16da481a},
+			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v10,v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v12,v13;START(end)
-#line 37 "go_file_0"
+			Source: `ITEM(general){BEGIN u8 v16,v17,v20,v21,v24,v25,v28,v29,v32,v33,v36,v37,v40,v41,v44,v45,v53,v54;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
+#line 36 "go_file_0"
 CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 113 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[2],2,v4,a->len[2],end)v5=a->cap[2]-v4;v6=min_u64(a->len[2]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)
+#line 118 "go_file_1"
+v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
+#line 46 "go_file_0"
+v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
+#line 39
+CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
+#line 41
+v16=G(u8,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u8,0)[v10]=v16;
+v17=G(u8,2)[v14];v18=v10+((u64)v17);
+#line 41
+v19=v14+1;v20=G(u8,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u8,0)[v18]=v20;
+v21=G(u8,2)[v19];v22=v18+((u64)v21);
+#line 41
+v23=v14+2;v24=G(u8,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u8,0)[v22]=v24;
+v25=G(u8,2)[v23];v26=v22+((u64)v25);
+#line 41
+v27=v14+3;v28=G(u8,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u8,0)[v26]=v28;
+v29=G(u8,2)[v27];v30=v26+((u64)v29);
+#line 41
+v31=v14+4;v32=G(u8,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u8,0)[v30]=v32;
+v33=G(u8,2)[v31];v34=v30+((u64)v33);
+#line 41
+v35=v14+5;v36=G(u8,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u8,0)[v34]=v36;
+v37=G(u8,2)[v35];v38=v34+((u64)v37);
+#line 41
+v39=v14+6;v40=G(u8,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u8,0)[v38]=v40;
+v41=G(u8,2)[v39];v42=v38+((u64)v41);
+#line 41
+v43=v14+7;v44=G(u8,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u8,0)[v42]=v44;
+v45=G(u8,2)[v43];v46=v42+((u64)v45);
+#line 44
+v47=v9+8;
+#line 46
+POLL(80,end)v9=v47;v10=v46;}
+#line 49
+v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
+#line 39
+CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
+#line 41
+v53=G(u8,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u8,0)[v49]=v53;
+v54=G(u8,2)[v51];v55=v49+((u64)v54);
+#line 44
+v56=v48+1;
+#line 49
+POLL(23,end)v48=v56;v49=v55;}END}
+ITEM(fast){BEGIN u8 v13,v14,v17,v18,v21,v22,v25,v26,v29,v30,v33,v34,v37,v38,v41,v42,v50,v51;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
 #line 36 "go_file_0"
-
-#line 38
-v7=v1;v8=0;for(;;){if(!((i64)v8<(i64)v6)){break;}v9=v4+v8;v10=G(u8,2)[v9];
-if(v3==v7){goto L1;}
-#line 42
-CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u8,1)[v9];CHECK(v7<a->len[0],5,v7,a->len[0],end)G(u8,0)[v7]=v11;
-v12=(v10!=0)?(v7+1):v7;
-#line 38
-v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v7,v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
-#line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 113 "go_file_1"
-v3=x*4096;
-#line 36 "go_file_0"
-
-#line 38
-v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
-if(v2==v4){goto L1;}
-#line 42
-v8=G(u8,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u8,0)[v4]=v8;
-v9=(v7!=0)?(v4+1):v4;
-#line 38
-v10=v5+1;v4=v9;v5=v10;}L1:;END}
+#line 118 "go_file_1"
+v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
+#line 46 "go_file_0"
+v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
+#line 39
+CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
+#line 41
+v13=G(u8,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u8,0)[v7]=v13;
+v14=G(u8,2)[v11];v15=v7+((u64)v14);
+#line 41
+v16=v11+1;v17=G(u8,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u8,0)[v15]=v17;
+v18=G(u8,2)[v16];v19=v15+((u64)v18);
+#line 41
+v20=v11+2;v21=G(u8,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u8,0)[v19]=v21;
+v22=G(u8,2)[v20];v23=v19+((u64)v22);
+#line 41
+v24=v11+3;v25=G(u8,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u8,0)[v23]=v25;
+v26=G(u8,2)[v24];v27=v23+((u64)v26);
+#line 41
+v28=v11+4;v29=G(u8,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u8,0)[v27]=v29;
+v30=G(u8,2)[v28];v31=v27+((u64)v30);
+#line 41
+v32=v11+5;v33=G(u8,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u8,0)[v31]=v33;
+v34=G(u8,2)[v32];v35=v31+((u64)v34);
+#line 41
+v36=v11+6;v37=G(u8,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u8,0)[v35]=v37;
+v38=G(u8,2)[v36];v39=v35+((u64)v38);
+#line 41
+v40=v11+7;v41=G(u8,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u8,0)[v39]=v41;
+v42=G(u8,2)[v40];v43=v39+((u64)v42);
+#line 44
+v44=v6+8;
+#line 46
+POLL(78,end)v6=v44;v7=v43;}
+#line 49
+v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
+#line 39
+CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
+#line 41
+v50=G(u8,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u8,0)[v46]=v50;
+v51=G(u8,2)[v48];v52=v46+((u64)v51);
+#line 44
+v53=v45+1;
+#line 49
+POLL(21,end)v45=v53;v46=v52;}END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:     4,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
-			Speculative: []int{2, 1},
-			Cost:        323,
-			FastFaults:  true,
-			Polls:       true,
+			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
+			Cost:       1673,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -8286,7 +12048,7 @@ type compactUint16Launcher struct{}
 
 // Run runs compact for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (compactUint16Launcher) Run(ctx context.Context, r volley.Range, dst []uint16, src []uint16, keep []bool, bounds []int) error {
+func (compactUint16Launcher) Run(ctx context.Context, r volley.Range, dst []uint16, src []uint16, keep []flag, bounds []int) error {
 	kernel := &volley_compactUint16Kernel
 	var args volley_compactUint16Kernel_args
 	args.dst = dst
@@ -8299,7 +12061,7 @@ func (compactUint16Launcher) Run(ctx context.Context, r volley.Range, dst []uint
 
 // Call runs compact for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (compactUint16Launcher) Call(n int, dst []uint16, src []uint16, keep []bool, bounds []int) {
+func (compactUint16Launcher) Call(n int, dst []uint16, src []uint16, keep []flag, bounds []int) {
 	kernel := &volley_compactUint16Kernel
 	var args volley_compactUint16Kernel_args
 	args.dst = dst
@@ -8307,7 +12069,7 @@ func (compactUint16Launcher) Call(n int, dst []uint16, src []uint16, keep []bool
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 2)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
@@ -8333,7 +12095,7 @@ func (compactUint16Launcher) Call(n int, dst []uint16, src []uint16, keep []bool
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (compactUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], src *volley.Array[uint16], keep *volley.Array[bool], bounds *volley.Array[int]) volley.Event {
+func (compactUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint16], src *volley.Array[uint16], keep *volley.Array[flag], bounds *volley.Array[int]) volley.Event {
 	var args volley_compactUint16Kernel_args
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
@@ -8345,7 +12107,7 @@ func (compactUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volle
 type volley_compactUint16Kernel_args struct {
 	dst    []uint16
 	src    []uint16
-	keep   []bool
+	keep   []flag
 	bounds []int
 }
 
@@ -8358,17 +12120,17 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8377,7 +12139,7 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint16",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:37: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -8387,11 +12149,11 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 			{
 				Name:  "src",
 				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint16"},
-				Use:   launch.Read,
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
 				Name:  "keep",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []bool"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -8401,32 +12163,69 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Sub, A: 6, B: 7},
-				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item},
-				9: {Op: footprint.Const, Imm: 4096}, 10: {Op: footprint.Lt, A: 4, B: 9}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Add, A: 7, B: 4},
-				15: {Op: footprint.And, A: 16, B: 23}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 2, B: 18},
-				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Len, Imm: 3}, 20: {Op: footprint.LtU, A: 21, B: 19},
-				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.LeU, A: 7, B: 6},
-				24: {Op: footprint.Add, A: 8, B: 25}, 25: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
+				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
+				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
+				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
+				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
+				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
+				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
+				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
+				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
+				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
+				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
+				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
+				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
+				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 2, Size: 2},
 				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 2, Size: 2},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 15, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:42", "select.go:42", "select.go:38", "select.go:37"},
+			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
 			ElemSizes: []int{2, 2, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -8434,50 +12233,117 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 392, Hash: 0x1988c2ec16da481a},
+			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v10;u16 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v12,v13;START(end)
-#line 37 "go_file_0"
+			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u16 v16,v20,v24,v28,v32,v36,v40,v44,v53;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
+#line 36 "go_file_0"
 CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 113 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[2],2,v4,a->len[2],end)v5=a->cap[2]-v4;v6=min_u64(a->len[2]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)
+#line 118 "go_file_1"
+v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
+#line 46 "go_file_0"
+v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
+#line 39
+CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
+#line 41
+v16=G(u16,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u16,0)[v10]=v16;
+v17=G(u8,2)[v14];v18=v10+((u64)v17);
+#line 41
+v19=v14+1;v20=G(u16,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u16,0)[v18]=v20;
+v21=G(u8,2)[v19];v22=v18+((u64)v21);
+#line 41
+v23=v14+2;v24=G(u16,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u16,0)[v22]=v24;
+v25=G(u8,2)[v23];v26=v22+((u64)v25);
+#line 41
+v27=v14+3;v28=G(u16,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u16,0)[v26]=v28;
+v29=G(u8,2)[v27];v30=v26+((u64)v29);
+#line 41
+v31=v14+4;v32=G(u16,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u16,0)[v30]=v32;
+v33=G(u8,2)[v31];v34=v30+((u64)v33);
+#line 41
+v35=v14+5;v36=G(u16,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u16,0)[v34]=v36;
+v37=G(u8,2)[v35];v38=v34+((u64)v37);
+#line 41
+v39=v14+6;v40=G(u16,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u16,0)[v38]=v40;
+v41=G(u8,2)[v39];v42=v38+((u64)v41);
+#line 41
+v43=v14+7;v44=G(u16,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u16,0)[v42]=v44;
+v45=G(u8,2)[v43];v46=v42+((u64)v45);
+#line 44
+v47=v9+8;
+#line 46
+POLL(80,end)v9=v47;v10=v46;}
+#line 49
+v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
+#line 39
+CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
+#line 41
+v53=G(u16,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u16,0)[v49]=v53;
+v54=G(u8,2)[v51];v55=v49+((u64)v54);
+#line 44
+v56=v48+1;
+#line 49
+POLL(23,end)v48=v56;v49=v55;}END}
+ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u16 v13,v17,v21,v25,v29,v33,v37,v41,v50;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
 #line 36 "go_file_0"
-
-#line 38
-v7=v1;v8=0;for(;;){if(!((i64)v8<(i64)v6)){break;}v9=v4+v8;v10=G(u8,2)[v9];
-if(v3==v7){goto L1;}
-#line 42
-CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u16,1)[v9];CHECK(v7<a->len[0],5,v7,a->len[0],end)G(u16,0)[v7]=v11;
-v12=(v10!=0)?(v7+1):v7;
-#line 38
-v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v7;u16 v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
-#line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 113 "go_file_1"
-v3=x*4096;
-#line 36 "go_file_0"
-
-#line 38
-v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
-if(v2==v4){goto L1;}
-#line 42
-v8=G(u16,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u16,0)[v4]=v8;
-v9=(v7!=0)?(v4+1):v4;
-#line 38
-v10=v5+1;v4=v9;v5=v10;}L1:;END}
+#line 118 "go_file_1"
+v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
+#line 46 "go_file_0"
+v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
+#line 39
+CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
+#line 41
+v13=G(u16,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u16,0)[v7]=v13;
+v14=G(u8,2)[v11];v15=v7+((u64)v14);
+#line 41
+v16=v11+1;v17=G(u16,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u16,0)[v15]=v17;
+v18=G(u8,2)[v16];v19=v15+((u64)v18);
+#line 41
+v20=v11+2;v21=G(u16,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u16,0)[v19]=v21;
+v22=G(u8,2)[v20];v23=v19+((u64)v22);
+#line 41
+v24=v11+3;v25=G(u16,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u16,0)[v23]=v25;
+v26=G(u8,2)[v24];v27=v23+((u64)v26);
+#line 41
+v28=v11+4;v29=G(u16,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u16,0)[v27]=v29;
+v30=G(u8,2)[v28];v31=v27+((u64)v30);
+#line 41
+v32=v11+5;v33=G(u16,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u16,0)[v31]=v33;
+v34=G(u8,2)[v32];v35=v31+((u64)v34);
+#line 41
+v36=v11+6;v37=G(u16,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u16,0)[v35]=v37;
+v38=G(u8,2)[v36];v39=v35+((u64)v38);
+#line 41
+v40=v11+7;v41=G(u16,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u16,0)[v39]=v41;
+v42=G(u8,2)[v40];v43=v39+((u64)v42);
+#line 44
+v44=v6+8;
+#line 46
+POLL(78,end)v6=v44;v7=v43;}
+#line 49
+v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
+#line 39
+CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
+#line 41
+v50=G(u16,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u16,0)[v46]=v50;
+v51=G(u8,2)[v48];v52=v46+((u64)v51);
+#line 44
+v53=v45+1;
+#line 49
+POLL(21,end)v45=v53;v46=v52;}END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:     4,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
-			Speculative: []int{2, 1},
-			Cost:        323,
-			FastFaults:  true,
-			Polls:       true,
+			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
+			Cost:       1673,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -8490,7 +12356,7 @@ type compactUint32Launcher struct{}
 
 // Run runs compact for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (compactUint32Launcher) Run(ctx context.Context, r volley.Range, dst []uint32, src []uint32, keep []bool, bounds []int) error {
+func (compactUint32Launcher) Run(ctx context.Context, r volley.Range, dst []uint32, src []uint32, keep []flag, bounds []int) error {
 	kernel := &volley_compactUint32Kernel
 	var args volley_compactUint32Kernel_args
 	args.dst = dst
@@ -8503,7 +12369,7 @@ func (compactUint32Launcher) Run(ctx context.Context, r volley.Range, dst []uint
 
 // Call runs compact for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (compactUint32Launcher) Call(n int, dst []uint32, src []uint32, keep []bool, bounds []int) {
+func (compactUint32Launcher) Call(n int, dst []uint32, src []uint32, keep []flag, bounds []int) {
 	kernel := &volley_compactUint32Kernel
 	var args volley_compactUint32Kernel_args
 	args.dst = dst
@@ -8511,7 +12377,7 @@ func (compactUint32Launcher) Call(n int, dst []uint32, src []uint32, keep []bool
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
@@ -8537,7 +12403,7 @@ func (compactUint32Launcher) Call(n int, dst []uint32, src []uint32, keep []bool
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (compactUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], src *volley.Array[uint32], keep *volley.Array[bool], bounds *volley.Array[int]) volley.Event {
+func (compactUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint32], src *volley.Array[uint32], keep *volley.Array[flag], bounds *volley.Array[int]) volley.Event {
 	var args volley_compactUint32Kernel_args
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
@@ -8549,7 +12415,7 @@ func (compactUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volle
 type volley_compactUint32Kernel_args struct {
 	dst    []uint32
 	src    []uint32
-	keep   []bool
+	keep   []flag
 	bounds []int
 }
 
@@ -8562,17 +12428,17 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8581,7 +12447,7 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint32",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:37: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -8591,11 +12457,11 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 			{
 				Name:  "src",
 				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint32"},
-				Use:   launch.Read,
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
 				Name:  "keep",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []bool"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -8605,32 +12471,69 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Sub, A: 6, B: 7},
-				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item},
-				9: {Op: footprint.Const, Imm: 4096}, 10: {Op: footprint.Lt, A: 4, B: 9}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Add, A: 7, B: 4},
-				15: {Op: footprint.And, A: 16, B: 23}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 2, B: 18},
-				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Len, Imm: 3}, 20: {Op: footprint.LtU, A: 21, B: 19},
-				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.LeU, A: 7, B: 6},
-				24: {Op: footprint.Add, A: 8, B: 25}, 25: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
+				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
+				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
+				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
+				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
+				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
+				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
+				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
+				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
+				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
+				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
+				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
+				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
+				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 15, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:42", "select.go:42", "select.go:38", "select.go:37"},
+			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
 			ElemSizes: []int{4, 4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -8638,50 +12541,117 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 392, Hash: 0x1988c2ec16da481a},
+			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v10;u32 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v12,v13;START(end)
-#line 37 "go_file_0"
+			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u32 v16,v20,v24,v28,v32,v36,v40,v44,v53;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
+#line 36 "go_file_0"
 CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 113 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[2],2,v4,a->len[2],end)v5=a->cap[2]-v4;v6=min_u64(a->len[2]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)
+#line 118 "go_file_1"
+v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
+#line 46 "go_file_0"
+v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
+#line 39
+CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
+#line 41
+v16=G(u32,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u32,0)[v10]=v16;
+v17=G(u8,2)[v14];v18=v10+((u64)v17);
+#line 41
+v19=v14+1;v20=G(u32,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u32,0)[v18]=v20;
+v21=G(u8,2)[v19];v22=v18+((u64)v21);
+#line 41
+v23=v14+2;v24=G(u32,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u32,0)[v22]=v24;
+v25=G(u8,2)[v23];v26=v22+((u64)v25);
+#line 41
+v27=v14+3;v28=G(u32,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u32,0)[v26]=v28;
+v29=G(u8,2)[v27];v30=v26+((u64)v29);
+#line 41
+v31=v14+4;v32=G(u32,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u32,0)[v30]=v32;
+v33=G(u8,2)[v31];v34=v30+((u64)v33);
+#line 41
+v35=v14+5;v36=G(u32,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u32,0)[v34]=v36;
+v37=G(u8,2)[v35];v38=v34+((u64)v37);
+#line 41
+v39=v14+6;v40=G(u32,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u32,0)[v38]=v40;
+v41=G(u8,2)[v39];v42=v38+((u64)v41);
+#line 41
+v43=v14+7;v44=G(u32,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u32,0)[v42]=v44;
+v45=G(u8,2)[v43];v46=v42+((u64)v45);
+#line 44
+v47=v9+8;
+#line 46
+POLL(80,end)v9=v47;v10=v46;}
+#line 49
+v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
+#line 39
+CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
+#line 41
+v53=G(u32,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u32,0)[v49]=v53;
+v54=G(u8,2)[v51];v55=v49+((u64)v54);
+#line 44
+v56=v48+1;
+#line 49
+POLL(23,end)v48=v56;v49=v55;}END}
+ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u32 v13,v17,v21,v25,v29,v33,v37,v41,v50;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
 #line 36 "go_file_0"
-
-#line 38
-v7=v1;v8=0;for(;;){if(!((i64)v8<(i64)v6)){break;}v9=v4+v8;v10=G(u8,2)[v9];
-if(v3==v7){goto L1;}
-#line 42
-CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u32,1)[v9];CHECK(v7<a->len[0],5,v7,a->len[0],end)G(u32,0)[v7]=v11;
-v12=(v10!=0)?(v7+1):v7;
-#line 38
-v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v7;u32 v8;u64 v1,v2,v3,v4,v5,v6,v9,v10;
-#line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 113 "go_file_1"
-v3=x*4096;
-#line 36 "go_file_0"
-
-#line 38
-v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
-if(v2==v4){goto L1;}
-#line 42
-v8=G(u32,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u32,0)[v4]=v8;
-v9=(v7!=0)?(v4+1):v4;
-#line 38
-v10=v5+1;v4=v9;v5=v10;}L1:;END}
+#line 118 "go_file_1"
+v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
+#line 46 "go_file_0"
+v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
+#line 39
+CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
+#line 41
+v13=G(u32,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u32,0)[v7]=v13;
+v14=G(u8,2)[v11];v15=v7+((u64)v14);
+#line 41
+v16=v11+1;v17=G(u32,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u32,0)[v15]=v17;
+v18=G(u8,2)[v16];v19=v15+((u64)v18);
+#line 41
+v20=v11+2;v21=G(u32,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u32,0)[v19]=v21;
+v22=G(u8,2)[v20];v23=v19+((u64)v22);
+#line 41
+v24=v11+3;v25=G(u32,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u32,0)[v23]=v25;
+v26=G(u8,2)[v24];v27=v23+((u64)v26);
+#line 41
+v28=v11+4;v29=G(u32,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u32,0)[v27]=v29;
+v30=G(u8,2)[v28];v31=v27+((u64)v30);
+#line 41
+v32=v11+5;v33=G(u32,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u32,0)[v31]=v33;
+v34=G(u8,2)[v32];v35=v31+((u64)v34);
+#line 41
+v36=v11+6;v37=G(u32,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u32,0)[v35]=v37;
+v38=G(u8,2)[v36];v39=v35+((u64)v38);
+#line 41
+v40=v11+7;v41=G(u32,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u32,0)[v39]=v41;
+v42=G(u8,2)[v40];v43=v39+((u64)v42);
+#line 44
+v44=v6+8;
+#line 46
+POLL(78,end)v6=v44;v7=v43;}
+#line 49
+v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
+#line 39
+CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
+#line 41
+v50=G(u32,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u32,0)[v46]=v50;
+v51=G(u8,2)[v48];v52=v46+((u64)v51);
+#line 44
+v53=v45+1;
+#line 49
+POLL(21,end)v45=v53;v46=v52;}END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:     4,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
-			Speculative: []int{2, 1},
-			Cost:        323,
-			FastFaults:  true,
-			Polls:       true,
+			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
+			Cost:       1673,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -8694,7 +12664,7 @@ type compactUint64Launcher struct{}
 
 // Run runs compact for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (compactUint64Launcher) Run(ctx context.Context, r volley.Range, dst []uint64, src []uint64, keep []bool, bounds []int) error {
+func (compactUint64Launcher) Run(ctx context.Context, r volley.Range, dst []uint64, src []uint64, keep []flag, bounds []int) error {
 	kernel := &volley_compactUint64Kernel
 	var args volley_compactUint64Kernel_args
 	args.dst = dst
@@ -8707,7 +12677,7 @@ func (compactUint64Launcher) Run(ctx context.Context, r volley.Range, dst []uint
 
 // Call runs compact for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (compactUint64Launcher) Call(n int, dst []uint64, src []uint64, keep []bool, bounds []int) {
+func (compactUint64Launcher) Call(n int, dst []uint64, src []uint64, keep []flag, bounds []int) {
 	kernel := &volley_compactUint64Kernel
 	var args volley_compactUint64Kernel_args
 	args.dst = dst
@@ -8715,7 +12685,7 @@ func (compactUint64Launcher) Call(n int, dst []uint64, src []uint64, keep []bool
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 8)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
 		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
@@ -8741,7 +12711,7 @@ func (compactUint64Launcher) Call(n int, dst []uint64, src []uint64, keep []bool
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (compactUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], src *volley.Array[uint64], keep *volley.Array[bool], bounds *volley.Array[int]) volley.Event {
+func (compactUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volley.Array[uint64], src *volley.Array[uint64], keep *volley.Array[flag], bounds *volley.Array[int]) volley.Event {
 	var args volley_compactUint64Kernel_args
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
@@ -8753,7 +12723,7 @@ func (compactUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, dst *volle
 type volley_compactUint64Kernel_args struct {
 	dst    []uint64
 	src    []uint64
-	keep   []bool
+	keep   []flag
 	bounds []int
 }
 
@@ -8766,17 +12736,17 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56984, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56482, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8785,7 +12755,7 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint64",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:37: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
@@ -8795,11 +12765,11 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 			{
 				Name:  "src",
 				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".src []uint64"},
-				Use:   launch.Read,
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
 				Name:  "keep",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []bool"},
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".keep []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -8809,32 +12779,69 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 113, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 11}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 2}, 5: {Op: footprint.Sub, A: 6, B: 7},
-				6: {Op: footprint.Len, Imm: 2}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item},
-				9: {Op: footprint.Const, Imm: 4096}, 10: {Op: footprint.Lt, A: 4, B: 9}, 11: {Op: footprint.Ne, A: 12, B: 13},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Add, A: 7, B: 4},
-				15: {Op: footprint.And, A: 16, B: 23}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 2, B: 18},
-				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Len, Imm: 3}, 20: {Op: footprint.LtU, A: 21, B: 19},
-				21: {Op: footprint.Add, A: 8, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.LeU, A: 7, B: 6},
-				24: {Op: footprint.Add, A: 8, B: 25}, 25: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
+				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
+				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
+				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
+				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
+				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
+				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
+				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
+				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
+				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
+				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
+				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
+				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
+				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 2, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 15, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 24, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:42", "select.go:42", "select.go:38", "select.go:37"},
+			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
 			ElemSizes: []int{8, 8, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -8842,50 +12849,117 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 392, Hash: 0x1988c2ec16da481a},
+			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v12,v13;START(end)
-#line 37 "go_file_0"
+			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v22,v23,v24,v26,v27,v28,v30,v31,v32,v34,v35,v36,v38,v39,v40,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v55,v56;START(end)
+#line 36 "go_file_0"
 CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 113 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[2],2,v4,a->len[2],end)v5=a->cap[2]-v4;v6=min_u64(a->len[2]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)
+#line 118 "go_file_1"
+v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
+#line 46 "go_file_0"
+v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
+#line 39
+CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
+#line 41
+v16=G(u64,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u64,0)[v10]=v16;
+v17=G(u8,2)[v14];v18=v10+((u64)v17);
+#line 41
+v19=v14+1;v20=G(u64,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u64,0)[v18]=v20;
+v21=G(u8,2)[v19];v22=v18+((u64)v21);
+#line 41
+v23=v14+2;v24=G(u64,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u64,0)[v22]=v24;
+v25=G(u8,2)[v23];v26=v22+((u64)v25);
+#line 41
+v27=v14+3;v28=G(u64,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u64,0)[v26]=v28;
+v29=G(u8,2)[v27];v30=v26+((u64)v29);
+#line 41
+v31=v14+4;v32=G(u64,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u64,0)[v30]=v32;
+v33=G(u8,2)[v31];v34=v30+((u64)v33);
+#line 41
+v35=v14+5;v36=G(u64,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u64,0)[v34]=v36;
+v37=G(u8,2)[v35];v38=v34+((u64)v37);
+#line 41
+v39=v14+6;v40=G(u64,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u64,0)[v38]=v40;
+v41=G(u8,2)[v39];v42=v38+((u64)v41);
+#line 41
+v43=v14+7;v44=G(u64,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u64,0)[v42]=v44;
+v45=G(u8,2)[v43];v46=v42+((u64)v45);
+#line 44
+v47=v9+8;
+#line 46
+POLL(80,end)v9=v47;v10=v46;}
+#line 49
+v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
+#line 39
+CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
+#line 41
+v53=G(u64,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u64,0)[v49]=v53;
+v54=G(u8,2)[v51];v55=v49+((u64)v54);
+#line 44
+v56=v48+1;
+#line 49
+POLL(23,end)v48=v56;v49=v55;}END}
+ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v23,v24,v25,v27,v28,v29,v31,v32,v33,v35,v36,v37,v39,v40,v41,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53;START(end)
 #line 36 "go_file_0"
-
-#line 38
-v7=v1;v8=0;for(;;){if(!((i64)v8<(i64)v6)){break;}v9=v4+v8;v10=G(u8,2)[v9];
-if(v3==v7){goto L1;}
-#line 42
-CHECK(v9<a->len[1],4,v9,a->len[1],end)v11=G(u64,1)[v9];CHECK(v7<a->len[0],5,v7,a->len[0],end)G(u64,0)[v7]=v11;
-v12=(v10!=0)?(v7+1):v7;
-#line 38
-v13=v8+1;POLL(19,end)v7=v12;v8=v13;}L1:;END}
-ITEM(fast){BEGIN u8 v7;u64 v1,v2,v3,v4,v5,v6,v8,v9,v10;
-#line 37 "go_file_0"
 v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 113 "go_file_1"
-v3=x*4096;
-#line 36 "go_file_0"
-
-#line 38
-v4=v1;v5=0;for(;;){if(!((i64)v5<4096)){break;}v6=v3+v5;v7=G(u8,2)[v6];
-if(v2==v4){goto L1;}
-#line 42
-v8=G(u64,1)[v6];CHECK(v4<a->len[0],5,v4,a->len[0],end)G(u64,0)[v4]=v8;
-v9=(v7!=0)?(v4+1):v4;
-#line 38
-v10=v5+1;v4=v9;v5=v10;}L1:;END}
+#line 118 "go_file_1"
+v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
+#line 46 "go_file_0"
+v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
+#line 39
+CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
+#line 41
+v13=G(u64,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u64,0)[v7]=v13;
+v14=G(u8,2)[v11];v15=v7+((u64)v14);
+#line 41
+v16=v11+1;v17=G(u64,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u64,0)[v15]=v17;
+v18=G(u8,2)[v16];v19=v15+((u64)v18);
+#line 41
+v20=v11+2;v21=G(u64,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u64,0)[v19]=v21;
+v22=G(u8,2)[v20];v23=v19+((u64)v22);
+#line 41
+v24=v11+3;v25=G(u64,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u64,0)[v23]=v25;
+v26=G(u8,2)[v24];v27=v23+((u64)v26);
+#line 41
+v28=v11+4;v29=G(u64,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u64,0)[v27]=v29;
+v30=G(u8,2)[v28];v31=v27+((u64)v30);
+#line 41
+v32=v11+5;v33=G(u64,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u64,0)[v31]=v33;
+v34=G(u8,2)[v32];v35=v31+((u64)v34);
+#line 41
+v36=v11+6;v37=G(u64,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u64,0)[v35]=v37;
+v38=G(u8,2)[v36];v39=v35+((u64)v38);
+#line 41
+v40=v11+7;v41=G(u64,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u64,0)[v39]=v41;
+v42=G(u8,2)[v40];v43=v39+((u64)v42);
+#line 44
+v44=v6+8;
+#line 46
+POLL(78,end)v6=v44;v7=v43;}
+#line 49
+v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
+#line 39
+CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
+#line 41
+v50=G(u64,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u64,0)[v46]=v50;
+v51=G(u8,2)[v48];v52=v46+((u64)v51);
+#line 44
+v53=v45+1;
+#line 49
+POLL(21,end)v45=v53;v46=v52;}END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
-			Buffers:     4,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 end:0 len:2 cap:2 min:4,5 len:1 min:6,7 const:-4096 add:8,9 const:12 shr:10,11 const:1 add:12,13 len:3 const:-1 add:15,16 min:14,17 min:3,18 const:6 const:2 const:9223372036854775807 const:4096 add:23,13 add:1,1 sub:24,25 max:26,1 div:27,13 add:28,13 min:22,29 const:17 mul:30,31 add:21,32 max:33,1 add:20,34 results:2,19,35",
-			Speculative: []int{2, 1},
-			Cost:        323,
-			FastFaults:  true,
-			Polls:       true,
+			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
+			Cost:       1673,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -9312,7 +13386,7 @@ var volley_widenUint8Kernel = launch.Kernel[volley_widenUint8Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_widenUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9876,17 +13950,17 @@ v1=G(u32,1)[x];G(u16,0)[x]=(u16)((u32)((u16)v1)^((u16)a->scalar[0]));END}
 	},
 }
 
-// transposeTilesUint8Kernel launches the kernel transposeTiles.
-var transposeTilesUint8Kernel transposeTilesUint8Launcher
+// transposeDownUint8Kernel launches the kernel transposeDown.
+var transposeDownUint8Kernel transposeDownUint8Launcher
 
-// transposeTilesUint8Launcher is the type of transposeTilesUint8Kernel.
-type transposeTilesUint8Launcher struct{}
+// transposeDownUint8Launcher is the type of transposeDownUint8Kernel.
+type transposeDownUint8Launcher struct{}
 
-// Run runs transposeTiles for each item of r.
+// Run runs transposeDown for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (transposeTilesUint8Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint8, src []uint8) error {
-	kernel := &volley_transposeTilesUint8Kernel
-	var args volley_transposeTilesUint8Kernel_args
+func (transposeDownUint8Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint8, src []uint8) error {
+	kernel := &volley_transposeDownUint8Kernel
+	var args volley_transposeDownUint8Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -9894,11 +13968,11 @@ func (transposeTilesUint8Launcher) Run(ctx context.Context, r volley.Range, s sh
 	return err
 }
 
-// Call runs transposeTiles for X from 0 to n-1 on this goroutine.
+// Call runs transposeDown for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (transposeTilesUint8Launcher) Call(n int, s shape, dst []uint8, src []uint8) {
-	kernel := &volley_transposeTilesUint8Kernel
-	var args volley_transposeTilesUint8Kernel_args
+func (transposeDownUint8Launcher) Call(n int, s shape, dst []uint8, src []uint8) {
+	kernel := &volley_transposeDownUint8Kernel
+	var args volley_transposeDownUint8Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -9909,11 +13983,11 @@ func (transposeTilesUint8Launcher) Call(n int, s shape, dst []uint8, src []uint8
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_transposeTilesUint8Kernel_AVX2(&task, &args)
+			status = volley_transposeDownUint8Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_transposeTilesUint8Kernel_AVX512(&task, &args)
+			status = volley_transposeDownUint8Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_transposeTilesUint8Kernel_NEON(&task, &args)
+			status = volley_transposeDownUint8Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -9921,53 +13995,53 @@ func (transposeTilesUint8Launcher) Call(n int, s shape, dst []uint8, src []uint8
 		return
 	}
 	if launch.Never() {
-		transposeTiles[uint8](volley.Item{}, args.s, args.dst, args.src)
+		transposeDown[uint8](volley.Item{}, args.s, args.dst, args.src)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (transposeTilesUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
-	var args volley_transposeTilesUint8Kernel_args
+func (transposeDownUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_transposeDownUint8Kernel_args
 	args.s = s
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
-	return volley_transposeTilesUint8Kernel.Enqueue(q, &r, &args)
+	return volley_transposeDownUint8Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_transposeTilesUint8Kernel_args struct {
+type volley_transposeDownUint8Kernel_args struct {
 	s   shape
 	dst []uint8
 	src []uint8
 }
 
-var volley_transposeTilesUint8Kernel = launch.Kernel[volley_transposeTilesUint8Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_transposeTilesUint8Kernel_args) launch.None {
-		transposeTiles[uint8](it, args.s, args.dst, args.src)
+var volley_transposeDownUint8Kernel = launch.Kernel[volley_transposeDownUint8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeDownUint8Kernel_args) launch.None {
+		transposeDown[uint8](it, args.s, args.dst, args.src)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_transposeTilesUint8Kernel_args]{
+	Entries: []launch.Entry[volley_transposeDownUint8Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_transposeTilesUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 91052, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_transposeTilesUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 57727, Loops: true, Rivals: 1, Lone: 10},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_transposeTilesUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
+			Run:    volley_transposeDownUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 65589, Loops: true, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "transposeTiles",
+		Name:     "transposeDown",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "transposeTilesUint8",
+		Launcher: "transposeDownUint8",
 		Params:   []string{"s", "dst", "src"},
 		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:31: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
@@ -9987,26 +14061,23 @@ var volley_transposeTilesUint8Kernel = launch.Kernel[volley_transposeTilesUint8K
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
-				6: {Op: footprint.Item, Imm: 1}, 7: {Op: footprint.Const, Imm: 32}, 8: {Op: footprint.Trips, A: 2},
-				9: {Op: footprint.Add, A: 5, B: 7}, 10: {Op: footprint.Lt, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 1},
-				12: {Op: footprint.And, A: 13, B: 19}, 13: {Op: footprint.Lt, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
-				15: {Op: footprint.Mul, A: 16, B: 7}, 16: {Op: footprint.Item}, 17: {Op: footprint.Trips, A: 12},
-				18: {Op: footprint.Add, A: 15, B: 7}, 19: {Op: footprint.Lt, A: 14, B: 20}, 20: {Op: footprint.Scalar},
-				21: {Op: footprint.Add, A: 22, B: 14}, 22: {Op: footprint.Mul, A: 4, B: 20}, 23: {Op: footprint.Add, A: 4, B: 24},
-				24: {Op: footprint.Mul, A: 14, B: 11},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.Lt, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Trips, A: 1}, 8: {Op: footprint.Add, A: 4, B: 6},
+				9: {Op: footprint.Lt, A: 3, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 12, B: 3},
+				12: {Op: footprint.Mul, A: 13, B: 10}, 13: {Op: footprint.Item}, 14: {Op: footprint.Add, A: 13, B: 15},
+				15: {Op: footprint.Mul, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 23, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"transpose.go:32", "transpose.go:32"},
+			Lines:     []string{"transpose.go:31", "transpose.go:31"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -10015,63 +14086,51 @@ var volley_transposeTilesUint8Kernel = launch.Kernel[volley_transposeTilesUint8K
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
-			{Name: "tile", File: "transpose.go", Length: 16, Hash: 0x879e5f90ec07a088},
-			{Name: "transposeTiles", File: "transpose.go", Length: 417, Hash: 0x801511247e8a3d46},
+			{Name: "strip", File: "transpose.go", Length: 17, Hash: 0x03abb9187cbe8513},
+			{Name: "transposeDown", File: "transpose.go", Length: 319, Hash: 0xbb56838a45cfe119},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;START(end)
+			Source: `ITEM(general){BEGIN u8 v6;u64 v1,v2,v3,v4,v5,v7,v8;START(end)
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=a->scalar[0]*v5;
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u8,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u8,0)[v10]=v9;
-#line 31
-v11=v7+1;POLL(14,end)v7=v11;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=x+(v4*a->scalar[1]);CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(u8,1)[v5];v7=v3+v4;CHECK(v7<a->len[0],1,v7,a->len[0],end)G(u8,0)[v7]=v6;
 #line 30
-v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u8 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
+v8=v4+1;POLL(14,end)v4=v8;}END}
+ITEM(fast){BEGIN u8 v5;u64 v1,v2,v3,v4,v6;
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=v3+32;
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=v5*a->scalar[0];
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=G(u8,1)[v5+(a->scalar[1]*v7)];G(u8,0)[v6+v7]=v8;
-#line 31
-v9=v7+1;v7=v9;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=G(u8,1)[x+(v4*a->scalar[1])];G(u8,0)[v3+v4]=v5;
 #line 30
-v10=v5+1;v5=v10;}END}
+v6=v4+1;v4=v6;}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
-			Cost:     3704,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 const:64 mul:4,5 sub:1,6 const:-134217728 max:7,8 max:0,9 const:1 const:268435456 const:134217728 add:3,13 ltu:12,14 sub:11,15 add:2,13 ltu:12,17 sub:11,18 and:16,19 const:1073741824 mul:2,5 add:22,5 scalar:0 min:23,24 const:536870912 add:25,26 ltu:21,27 sub:11,28 and:20,29 add:24,13 ltu:12,31 sub:11,32 and:30,33 lt:3,1 sub:11,35 and:34,36 mul:24,10 add:22,38 lt:39,1 sub:11,40 and:37,41 end:0 mul:25,3 sub:1,44 len:1 add:3,46 add:45,47 min:48,13 min:43,49 const:-1 add:50,51 mul:24,52 add:22,53 lt:54,1 sub:11,55 and:42,56 sub:1,24 mul:58,10 sub:1,25 len:0 add:60,61 add:59,62 lt:63,1 sub:11,64 and:57,65 mul:58,52 add:62,67 lt:68,1 sub:11,69 and:66,70 select:71,50,10 const:6 const:9223372036854775807 add:25,11 add:22,1 sub:75,76 max:77,1 div:78,11 add:79,11 min:74,80 const:10 mul:81,82 add:73,83 results:10,72,84",
+			Cost:     230,
 			Polls:    true,
 		},
 	},
 }
 
-// transposeTilesUint16Kernel launches the kernel transposeTiles.
-var transposeTilesUint16Kernel transposeTilesUint16Launcher
+// transposeDownUint16Kernel launches the kernel transposeDown.
+var transposeDownUint16Kernel transposeDownUint16Launcher
 
-// transposeTilesUint16Launcher is the type of transposeTilesUint16Kernel.
-type transposeTilesUint16Launcher struct{}
+// transposeDownUint16Launcher is the type of transposeDownUint16Kernel.
+type transposeDownUint16Launcher struct{}
 
-// Run runs transposeTiles for each item of r.
+// Run runs transposeDown for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (transposeTilesUint16Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint16, src []uint16) error {
-	kernel := &volley_transposeTilesUint16Kernel
-	var args volley_transposeTilesUint16Kernel_args
+func (transposeDownUint16Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint16, src []uint16) error {
+	kernel := &volley_transposeDownUint16Kernel
+	var args volley_transposeDownUint16Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10079,11 +14138,11 @@ func (transposeTilesUint16Launcher) Run(ctx context.Context, r volley.Range, s s
 	return err
 }
 
-// Call runs transposeTiles for X from 0 to n-1 on this goroutine.
+// Call runs transposeDown for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (transposeTilesUint16Launcher) Call(n int, s shape, dst []uint16, src []uint16) {
-	kernel := &volley_transposeTilesUint16Kernel
-	var args volley_transposeTilesUint16Kernel_args
+func (transposeDownUint16Launcher) Call(n int, s shape, dst []uint16, src []uint16) {
+	kernel := &volley_transposeDownUint16Kernel
+	var args volley_transposeDownUint16Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10094,11 +14153,11 @@ func (transposeTilesUint16Launcher) Call(n int, s shape, dst []uint16, src []uin
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_transposeTilesUint16Kernel_AVX2(&task, &args)
+			status = volley_transposeDownUint16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_transposeTilesUint16Kernel_AVX512(&task, &args)
+			status = volley_transposeDownUint16Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_transposeTilesUint16Kernel_NEON(&task, &args)
+			status = volley_transposeDownUint16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10106,53 +14165,53 @@ func (transposeTilesUint16Launcher) Call(n int, s shape, dst []uint16, src []uin
 		return
 	}
 	if launch.Never() {
-		transposeTiles[uint16](volley.Item{}, args.s, args.dst, args.src)
+		transposeDown[uint16](volley.Item{}, args.s, args.dst, args.src)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (transposeTilesUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint16], src *volley.Array[uint16]) volley.Event {
-	var args volley_transposeTilesUint16Kernel_args
+func (transposeDownUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint16], src *volley.Array[uint16]) volley.Event {
+	var args volley_transposeDownUint16Kernel_args
 	args.s = s
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
-	return volley_transposeTilesUint16Kernel.Enqueue(q, &r, &args)
+	return volley_transposeDownUint16Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_transposeTilesUint16Kernel_args struct {
+type volley_transposeDownUint16Kernel_args struct {
 	s   shape
 	dst []uint16
 	src []uint16
 }
 
-var volley_transposeTilesUint16Kernel = launch.Kernel[volley_transposeTilesUint16Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_transposeTilesUint16Kernel_args) launch.None {
-		transposeTiles[uint16](it, args.s, args.dst, args.src)
+var volley_transposeDownUint16Kernel = launch.Kernel[volley_transposeDownUint16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeDownUint16Kernel_args) launch.None {
+		transposeDown[uint16](it, args.s, args.dst, args.src)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_transposeTilesUint16Kernel_args]{
+	Entries: []launch.Entry[volley_transposeDownUint16Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_transposeTilesUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44795, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_transposeTilesUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38080, Loops: true, Rivals: 2, Lone: 10},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_transposeTilesUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
+			Run:    volley_transposeDownUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50411, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "transposeTiles",
+		Name:     "transposeDown",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "transposeTilesUint16",
+		Launcher: "transposeDownUint16",
 		Params:   []string{"s", "dst", "src"},
 		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:31: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
@@ -10172,26 +14231,23 @@ var volley_transposeTilesUint16Kernel = launch.Kernel[volley_transposeTilesUint1
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
-				6: {Op: footprint.Item, Imm: 1}, 7: {Op: footprint.Const, Imm: 32}, 8: {Op: footprint.Trips, A: 2},
-				9: {Op: footprint.Add, A: 5, B: 7}, 10: {Op: footprint.Lt, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 1},
-				12: {Op: footprint.And, A: 13, B: 19}, 13: {Op: footprint.Lt, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
-				15: {Op: footprint.Mul, A: 16, B: 7}, 16: {Op: footprint.Item}, 17: {Op: footprint.Trips, A: 12},
-				18: {Op: footprint.Add, A: 15, B: 7}, 19: {Op: footprint.Lt, A: 14, B: 20}, 20: {Op: footprint.Scalar},
-				21: {Op: footprint.Add, A: 22, B: 14}, 22: {Op: footprint.Mul, A: 4, B: 20}, 23: {Op: footprint.Add, A: 4, B: 24},
-				24: {Op: footprint.Mul, A: 14, B: 11},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.Lt, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Trips, A: 1}, 8: {Op: footprint.Add, A: 4, B: 6},
+				9: {Op: footprint.Lt, A: 3, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 12, B: 3},
+				12: {Op: footprint.Mul, A: 13, B: 10}, 13: {Op: footprint.Item}, 14: {Op: footprint.Add, A: 13, B: 15},
+				15: {Op: footprint.Mul, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Read, Index: 23, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 2, Size: 2},
 			},
-			Lines:     []string{"transpose.go:32", "transpose.go:32"},
+			Lines:     []string{"transpose.go:31", "transpose.go:31"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -10200,63 +14256,51 @@ var volley_transposeTilesUint16Kernel = launch.Kernel[volley_transposeTilesUint1
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
-			{Name: "tile", File: "transpose.go", Length: 16, Hash: 0x879e5f90ec07a088},
-			{Name: "transposeTiles", File: "transpose.go", Length: 417, Hash: 0x801511247e8a3d46},
+			{Name: "strip", File: "transpose.go", Length: 17, Hash: 0x03abb9187cbe8513},
+			{Name: "transposeDown", File: "transpose.go", Length: 319, Hash: 0xbb56838a45cfe119},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u16 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;START(end)
+			Source: `ITEM(general){BEGIN u16 v6;u64 v1,v2,v3,v4,v5,v7,v8;START(end)
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=a->scalar[0]*v5;
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u16,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u16,0)[v10]=v9;
-#line 31
-v11=v7+1;POLL(14,end)v7=v11;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=x+(v4*a->scalar[1]);CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(u16,1)[v5];v7=v3+v4;CHECK(v7<a->len[0],1,v7,a->len[0],end)G(u16,0)[v7]=v6;
 #line 30
-v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u16 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
+v8=v4+1;POLL(14,end)v4=v8;}END}
+ITEM(fast){BEGIN u16 v5;u64 v1,v2,v3,v4,v6;
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=v3+32;
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=v5*a->scalar[0];
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=G(u16,1)[v5+(a->scalar[1]*v7)];G(u16,0)[v6+v7]=v8;
-#line 31
-v9=v7+1;v7=v9;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=G(u16,1)[x+(v4*a->scalar[1])];G(u16,0)[v3+v4]=v5;
 #line 30
-v10=v5+1;v5=v10;}END}
+v6=v4+1;v4=v6;}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
-			Cost:     3704,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 const:64 mul:4,5 sub:1,6 const:-134217728 max:7,8 max:0,9 const:1 const:268435456 const:134217728 add:3,13 ltu:12,14 sub:11,15 add:2,13 ltu:12,17 sub:11,18 and:16,19 const:1073741824 mul:2,5 add:22,5 scalar:0 min:23,24 const:536870912 add:25,26 ltu:21,27 sub:11,28 and:20,29 add:24,13 ltu:12,31 sub:11,32 and:30,33 lt:3,1 sub:11,35 and:34,36 mul:24,10 add:22,38 lt:39,1 sub:11,40 and:37,41 end:0 mul:25,3 sub:1,44 len:1 add:3,46 add:45,47 min:48,13 min:43,49 const:-1 add:50,51 mul:24,52 add:22,53 lt:54,1 sub:11,55 and:42,56 sub:1,24 mul:58,10 sub:1,25 len:0 add:60,61 add:59,62 lt:63,1 sub:11,64 and:57,65 mul:58,52 add:62,67 lt:68,1 sub:11,69 and:66,70 select:71,50,10 const:6 const:9223372036854775807 add:25,11 add:22,1 sub:75,76 max:77,1 div:78,11 add:79,11 min:74,80 const:10 mul:81,82 add:73,83 results:10,72,84",
+			Cost:     230,
 			Polls:    true,
 		},
 	},
 }
 
-// transposeTilesUint32Kernel launches the kernel transposeTiles.
-var transposeTilesUint32Kernel transposeTilesUint32Launcher
+// transposeDownUint32Kernel launches the kernel transposeDown.
+var transposeDownUint32Kernel transposeDownUint32Launcher
 
-// transposeTilesUint32Launcher is the type of transposeTilesUint32Kernel.
-type transposeTilesUint32Launcher struct{}
+// transposeDownUint32Launcher is the type of transposeDownUint32Kernel.
+type transposeDownUint32Launcher struct{}
 
-// Run runs transposeTiles for each item of r.
+// Run runs transposeDown for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (transposeTilesUint32Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint32, src []uint32) error {
-	kernel := &volley_transposeTilesUint32Kernel
-	var args volley_transposeTilesUint32Kernel_args
+func (transposeDownUint32Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint32, src []uint32) error {
+	kernel := &volley_transposeDownUint32Kernel
+	var args volley_transposeDownUint32Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10264,11 +14308,11 @@ func (transposeTilesUint32Launcher) Run(ctx context.Context, r volley.Range, s s
 	return err
 }
 
-// Call runs transposeTiles for X from 0 to n-1 on this goroutine.
+// Call runs transposeDown for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (transposeTilesUint32Launcher) Call(n int, s shape, dst []uint32, src []uint32) {
-	kernel := &volley_transposeTilesUint32Kernel
-	var args volley_transposeTilesUint32Kernel_args
+func (transposeDownUint32Launcher) Call(n int, s shape, dst []uint32, src []uint32) {
+	kernel := &volley_transposeDownUint32Kernel
+	var args volley_transposeDownUint32Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10279,11 +14323,11 @@ func (transposeTilesUint32Launcher) Call(n int, s shape, dst []uint32, src []uin
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_transposeTilesUint32Kernel_AVX2(&task, &args)
+			status = volley_transposeDownUint32Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_transposeTilesUint32Kernel_AVX512(&task, &args)
+			status = volley_transposeDownUint32Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_transposeTilesUint32Kernel_NEON(&task, &args)
+			status = volley_transposeDownUint32Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10291,53 +14335,53 @@ func (transposeTilesUint32Launcher) Call(n int, s shape, dst []uint32, src []uin
 		return
 	}
 	if launch.Never() {
-		transposeTiles[uint32](volley.Item{}, args.s, args.dst, args.src)
+		transposeDown[uint32](volley.Item{}, args.s, args.dst, args.src)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (transposeTilesUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint32], src *volley.Array[uint32]) volley.Event {
-	var args volley_transposeTilesUint32Kernel_args
+func (transposeDownUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint32], src *volley.Array[uint32]) volley.Event {
+	var args volley_transposeDownUint32Kernel_args
 	args.s = s
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
-	return volley_transposeTilesUint32Kernel.Enqueue(q, &r, &args)
+	return volley_transposeDownUint32Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_transposeTilesUint32Kernel_args struct {
+type volley_transposeDownUint32Kernel_args struct {
 	s   shape
 	dst []uint32
 	src []uint32
 }
 
-var volley_transposeTilesUint32Kernel = launch.Kernel[volley_transposeTilesUint32Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_transposeTilesUint32Kernel_args) launch.None {
-		transposeTiles[uint32](it, args.s, args.dst, args.src)
+var volley_transposeDownUint32Kernel = launch.Kernel[volley_transposeDownUint32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeDownUint32Kernel_args) launch.None {
+		transposeDown[uint32](it, args.s, args.dst, args.src)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_transposeTilesUint32Kernel_args]{
+	Entries: []launch.Entry[volley_transposeDownUint32Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_transposeTilesUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 33027, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_transposeTilesUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27938, Loops: true, Rivals: 1, Lone: 13},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_transposeTilesUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
+			Run:    volley_transposeDownUint32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39900, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "transposeTiles",
+		Name:     "transposeDown",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "transposeTilesUint32",
+		Launcher: "transposeDownUint32",
 		Params:   []string{"s", "dst", "src"},
 		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:31: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
@@ -10357,26 +14401,23 @@ var volley_transposeTilesUint32Kernel = launch.Kernel[volley_transposeTilesUint3
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
-				6: {Op: footprint.Item, Imm: 1}, 7: {Op: footprint.Const, Imm: 32}, 8: {Op: footprint.Trips, A: 2},
-				9: {Op: footprint.Add, A: 5, B: 7}, 10: {Op: footprint.Lt, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 1},
-				12: {Op: footprint.And, A: 13, B: 19}, 13: {Op: footprint.Lt, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
-				15: {Op: footprint.Mul, A: 16, B: 7}, 16: {Op: footprint.Item}, 17: {Op: footprint.Trips, A: 12},
-				18: {Op: footprint.Add, A: 15, B: 7}, 19: {Op: footprint.Lt, A: 14, B: 20}, 20: {Op: footprint.Scalar},
-				21: {Op: footprint.Add, A: 22, B: 14}, 22: {Op: footprint.Mul, A: 4, B: 20}, 23: {Op: footprint.Add, A: 4, B: 24},
-				24: {Op: footprint.Mul, A: 14, B: 11},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.Lt, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Trips, A: 1}, 8: {Op: footprint.Add, A: 4, B: 6},
+				9: {Op: footprint.Lt, A: 3, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 12, B: 3},
+				12: {Op: footprint.Mul, A: 13, B: 10}, 13: {Op: footprint.Item}, 14: {Op: footprint.Add, A: 13, B: 15},
+				15: {Op: footprint.Mul, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 23, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"transpose.go:32", "transpose.go:32"},
+			Lines:     []string{"transpose.go:31", "transpose.go:31"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -10385,63 +14426,51 @@ var volley_transposeTilesUint32Kernel = launch.Kernel[volley_transposeTilesUint3
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
-			{Name: "tile", File: "transpose.go", Length: 16, Hash: 0x879e5f90ec07a088},
-			{Name: "transposeTiles", File: "transpose.go", Length: 417, Hash: 0x801511247e8a3d46},
+			{Name: "strip", File: "transpose.go", Length: 17, Hash: 0x03abb9187cbe8513},
+			{Name: "transposeDown", File: "transpose.go", Length: 319, Hash: 0xbb56838a45cfe119},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12;START(end)
+			Source: `ITEM(general){BEGIN u32 v6;u64 v1,v2,v3,v4,v5,v7,v8;START(end)
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=a->scalar[0]*v5;
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u32,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u32,0)[v10]=v9;
-#line 31
-v11=v7+1;POLL(14,end)v7=v11;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=x+(v4*a->scalar[1]);CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(u32,1)[v5];v7=v3+v4;CHECK(v7<a->len[0],1,v7,a->len[0],end)G(u32,0)[v7]=v6;
 #line 30
-v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u32 v8;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10;
+v8=v4+1;POLL(14,end)v4=v8;}END}
+ITEM(fast){BEGIN u32 v5;u64 v1,v2,v3,v4,v6;
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=v3+32;
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=v5*a->scalar[0];
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=G(u32,1)[v5+(a->scalar[1]*v7)];G(u32,0)[v6+v7]=v8;
-#line 31
-v9=v7+1;v7=v9;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=G(u32,1)[x+(v4*a->scalar[1])];G(u32,0)[v3+v4]=v5;
 #line 30
-v10=v5+1;v5=v10;}END}
+v6=v4+1;v4=v6;}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
-			Cost:     3704,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 const:64 mul:4,5 sub:1,6 const:-134217728 max:7,8 max:0,9 const:1 const:268435456 const:134217728 add:3,13 ltu:12,14 sub:11,15 add:2,13 ltu:12,17 sub:11,18 and:16,19 const:1073741824 mul:2,5 add:22,5 scalar:0 min:23,24 const:536870912 add:25,26 ltu:21,27 sub:11,28 and:20,29 add:24,13 ltu:12,31 sub:11,32 and:30,33 lt:3,1 sub:11,35 and:34,36 mul:24,10 add:22,38 lt:39,1 sub:11,40 and:37,41 end:0 mul:25,3 sub:1,44 len:1 add:3,46 add:45,47 min:48,13 min:43,49 const:-1 add:50,51 mul:24,52 add:22,53 lt:54,1 sub:11,55 and:42,56 sub:1,24 mul:58,10 sub:1,25 len:0 add:60,61 add:59,62 lt:63,1 sub:11,64 and:57,65 mul:58,52 add:62,67 lt:68,1 sub:11,69 and:66,70 select:71,50,10 const:6 const:9223372036854775807 add:25,11 add:22,1 sub:75,76 max:77,1 div:78,11 add:79,11 min:74,80 const:10 mul:81,82 add:73,83 results:10,72,84",
+			Cost:     230,
 			Polls:    true,
 		},
 	},
 }
 
-// transposeTilesUint64Kernel launches the kernel transposeTiles.
-var transposeTilesUint64Kernel transposeTilesUint64Launcher
+// transposeDownUint64Kernel launches the kernel transposeDown.
+var transposeDownUint64Kernel transposeDownUint64Launcher
 
-// transposeTilesUint64Launcher is the type of transposeTilesUint64Kernel.
-type transposeTilesUint64Launcher struct{}
+// transposeDownUint64Launcher is the type of transposeDownUint64Kernel.
+type transposeDownUint64Launcher struct{}
 
-// Run runs transposeTiles for each item of r.
+// Run runs transposeDown for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (transposeTilesUint64Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint64, src []uint64) error {
-	kernel := &volley_transposeTilesUint64Kernel
-	var args volley_transposeTilesUint64Kernel_args
+func (transposeDownUint64Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint64, src []uint64) error {
+	kernel := &volley_transposeDownUint64Kernel
+	var args volley_transposeDownUint64Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10449,11 +14478,11 @@ func (transposeTilesUint64Launcher) Run(ctx context.Context, r volley.Range, s s
 	return err
 }
 
-// Call runs transposeTiles for X from 0 to n-1 on this goroutine.
+// Call runs transposeDown for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (transposeTilesUint64Launcher) Call(n int, s shape, dst []uint64, src []uint64) {
-	kernel := &volley_transposeTilesUint64Kernel
-	var args volley_transposeTilesUint64Kernel_args
+func (transposeDownUint64Launcher) Call(n int, s shape, dst []uint64, src []uint64) {
+	kernel := &volley_transposeDownUint64Kernel
+	var args volley_transposeDownUint64Kernel_args
 	args.s = s
 	args.dst = dst
 	args.src = src
@@ -10464,11 +14493,11 @@ func (transposeTilesUint64Launcher) Call(n int, s shape, dst []uint64, src []uin
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_transposeTilesUint64Kernel_AVX2(&task, &args)
+			status = volley_transposeDownUint64Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_transposeTilesUint64Kernel_AVX512(&task, &args)
+			status = volley_transposeDownUint64Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_transposeTilesUint64Kernel_NEON(&task, &args)
+			status = volley_transposeDownUint64Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -10476,53 +14505,53 @@ func (transposeTilesUint64Launcher) Call(n int, s shape, dst []uint64, src []uin
 		return
 	}
 	if launch.Never() {
-		transposeTiles[uint64](volley.Item{}, args.s, args.dst, args.src)
+		transposeDown[uint64](volley.Item{}, args.s, args.dst, args.src)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (transposeTilesUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint64], src *volley.Array[uint64]) volley.Event {
-	var args volley_transposeTilesUint64Kernel_args
+func (transposeDownUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint64], src *volley.Array[uint64]) volley.Event {
+	var args volley_transposeDownUint64Kernel_args
 	args.s = s
 	args.dst = launch.Slice(dst)
 	args.src = launch.Slice(src)
-	return volley_transposeTilesUint64Kernel.Enqueue(q, &r, &args)
+	return volley_transposeDownUint64Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_transposeTilesUint64Kernel_args struct {
+type volley_transposeDownUint64Kernel_args struct {
 	s   shape
 	dst []uint64
 	src []uint64
 }
 
-var volley_transposeTilesUint64Kernel = launch.Kernel[volley_transposeTilesUint64Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_transposeTilesUint64Kernel_args) launch.None {
-		transposeTiles[uint64](it, args.s, args.dst, args.src)
+var volley_transposeDownUint64Kernel = launch.Kernel[volley_transposeDownUint64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeDownUint64Kernel_args) launch.None {
+		transposeDown[uint64](it, args.s, args.dst, args.src)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_transposeTilesUint64Kernel_args]{
+	Entries: []launch.Entry[volley_transposeDownUint64Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_transposeTilesUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 55722, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_transposeTilesUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395878, Loops: true},
+			Run:    volley_transposeDownUint64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48298, Loops: true, Rivals: 1, Lone: 13},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_transposeTilesUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373322, Loops: true},
+			Run:    volley_transposeDownUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 61789, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "transposeTiles",
+		Name:     "transposeDown",
 		Package:  "github.com/volley-hpc/volley/algo",
 		Dir:      launch.Here(),
-		Launcher: "transposeTilesUint64",
+		Launcher: "transposeDownUint64",
 		Params:   []string{"s", "dst", "src"},
 		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:31: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
@@ -10542,26 +14571,23 @@ var volley_transposeTilesUint64Kernel = launch.Kernel[volley_transposeTilesUint6
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 10},
-				3: {Op: footprint.Lt, A: 4, B: 9}, 4: {Op: footprint.Add, A: 5, B: 8}, 5: {Op: footprint.Mul, A: 6, B: 7},
-				6: {Op: footprint.Item, Imm: 1}, 7: {Op: footprint.Const, Imm: 32}, 8: {Op: footprint.Trips, A: 2},
-				9: {Op: footprint.Add, A: 5, B: 7}, 10: {Op: footprint.Lt, A: 4, B: 11}, 11: {Op: footprint.Scalar, Imm: 1},
-				12: {Op: footprint.And, A: 13, B: 19}, 13: {Op: footprint.Lt, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
-				15: {Op: footprint.Mul, A: 16, B: 7}, 16: {Op: footprint.Item}, 17: {Op: footprint.Trips, A: 12},
-				18: {Op: footprint.Add, A: 15, B: 7}, 19: {Op: footprint.Lt, A: 14, B: 20}, 20: {Op: footprint.Scalar},
-				21: {Op: footprint.Add, A: 22, B: 14}, 22: {Op: footprint.Mul, A: 4, B: 20}, 23: {Op: footprint.Add, A: 4, B: 24},
-				24: {Op: footprint.Mul, A: 14, B: 11},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 9}, 2: {Op: footprint.Lt, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Trips, A: 1}, 8: {Op: footprint.Add, A: 4, B: 6},
+				9: {Op: footprint.Lt, A: 3, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 12, B: 3},
+				12: {Op: footprint.Mul, A: 13, B: 10}, 13: {Op: footprint.Item}, 14: {Op: footprint.Add, A: 13, B: 15},
+				15: {Op: footprint.Mul, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 23, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 11, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"transpose.go:32", "transpose.go:32"},
+			Lines:     []string{"transpose.go:31", "transpose.go:31"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -10570,47 +14596,691 @@ var volley_transposeTilesUint64Kernel = launch.Kernel[volley_transposeTilesUint6
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
-			{Name: "tile", File: "transpose.go", Length: 16, Hash: 0x879e5f90ec07a088},
-			{Name: "transposeTiles", File: "transpose.go", Length: 417, Hash: 0x801511247e8a3d46},
+			{Name: "strip", File: "transpose.go", Length: 17, Hash: 0x03abb9187cbe8513},
+			{Name: "transposeDown", File: "transpose.go", Length: 319, Hash: 0xbb56838a45cfe119},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;START(end)
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8;START(end)
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=min_u64(v3+32,a->scalar[0]);
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=a->scalar[0]*v5;
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=v5+(a->scalar[1]*v7);CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u64,1)[v8];v10=v6+v7;CHECK(v10<a->len[0],1,v10,a->len[0],end)G(u64,0)[v10]=v9;
-#line 31
-v11=v7+1;POLL(14,end)v7=v11;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=x+(v4*a->scalar[1]);CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(u64,1)[v5];v7=v3+v4;CHECK(v7<a->len[0],1,v7,a->len[0],end)G(u64,0)[v7]=v6;
 #line 30
-v12=v5+1;POLL(7,end)v5=v12;}END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10;
+v8=v4+1;POLL(14,end)v4=v8;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6;
 #line 30 "go_file_0"
-v1=y*32;v2=min_u64(v1+32,a->scalar[1]);
-v3=x*32;v4=v3+32;
+v1=y*64;v2=min_u64(v1+64,a->scalar[0]);
+v3=a->scalar[0]*x;
 #line 30
-v5=v1;for(;;){if(!((i64)v5<(i64)v2)){break;}
-#line 32
-v6=v5*a->scalar[0];
-#line 31
-v7=v3;for(;;){if(!((i64)v7<(i64)v4)){break;}
-v8=G(u64,1)[v5+(a->scalar[1]*v7)];G(u64,0)[v6+v7]=v8;
-#line 31
-v9=v7+1;v7=v9;}
+v4=v1;for(;;){if(!((i64)v4<(i64)v2)){break;}
+v5=G(u64,1)[x+(v4*a->scalar[1])];G(u64,0)[v3+v4]=v5;
 #line 30
-v10=v5+1;v5=v10;}END}
+v6=v4+1;v4=v6;}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:32 mul:4,5 const:5 shr:6,7 sub:1,8 const:-134217728 max:9,10 max:0,11 const:1 const:268435456 const:134217728 add:3,15 ltu:14,16 sub:13,17 scalar:1 add:19,15 ltu:14,20 sub:13,21 and:18,22 add:2,15 ltu:14,24 sub:13,25 and:23,26 mul:2,5 add:28,5 min:29,19 add:30,15 ltu:14,31 sub:13,32 and:27,33 min:19,3 lt:35,1 sub:13,36 and:34,37 mul:19,5 mul:39,12 add:28,40 lt:41,1 sub:13,42 and:38,43 end:0 const:-32 add:3,46 shr:47,7 add:48,13 min:49,15 mul:30,3 sub:1,51 len:0 add:3,53 add:52,54 add:55,46 shr:56,7 add:57,13 min:50,58 min:45,59 const:-1 add:60,61 mul:39,62 add:28,63 lt:64,1 sub:13,65 and:44,66 mul:19,46 mul:68,12 sub:1,30 const:-31 mul:19,71 len:1 add:72,73 add:70,74 add:69,75 lt:76,1 sub:13,77 and:67,78 mul:68,62 add:75,80 lt:81,1 sub:13,82 and:79,83 select:84,60,12 const:7 const:9223372036854775807 add:30,13 add:28,1 sub:88,89 max:90,1 div:91,13 add:92,13 min:87,93 const:6 max:13,13 add:95,96 item:0 mul:98,5 add:99,5 add:100,13 add:99,1 sub:101,102 max:103,1 div:104,13 add:105,13 min:87,106 const:10 mul:107,108 add:97,109 mul:94,110 add:86,111 results:12,85,112",
-			Cost:     3704,
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 const:64 mul:4,5 sub:1,6 const:-134217728 max:7,8 max:0,9 const:1 const:268435456 const:134217728 add:3,13 ltu:12,14 sub:11,15 add:2,13 ltu:12,17 sub:11,18 and:16,19 const:1073741824 mul:2,5 add:22,5 scalar:0 min:23,24 const:536870912 add:25,26 ltu:21,27 sub:11,28 and:20,29 add:24,13 ltu:12,31 sub:11,32 and:30,33 lt:3,1 sub:11,35 and:34,36 mul:24,10 add:22,38 lt:39,1 sub:11,40 and:37,41 end:0 mul:25,3 sub:1,44 len:1 add:3,46 add:45,47 min:48,13 min:43,49 const:-1 add:50,51 mul:24,52 add:22,53 lt:54,1 sub:11,55 and:42,56 sub:1,24 mul:58,10 sub:1,25 len:0 add:60,61 add:59,62 lt:63,1 sub:11,64 and:57,65 mul:58,52 add:62,67 lt:68,1 sub:11,69 and:66,70 select:71,50,10 const:6 const:9223372036854775807 add:25,11 add:22,1 sub:75,76 max:77,1 div:78,11 add:79,11 min:74,80 const:10 mul:81,82 add:73,83 results:10,72,84",
+			Cost:     230,
+			Polls:    true,
+		},
+	},
+}
+
+// transposeAcrossUint8Kernel launches the kernel transposeAcross.
+var transposeAcrossUint8Kernel transposeAcrossUint8Launcher
+
+// transposeAcrossUint8Launcher is the type of transposeAcrossUint8Kernel.
+type transposeAcrossUint8Launcher struct{}
+
+// Run runs transposeAcross for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (transposeAcrossUint8Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint8, src []uint8) error {
+	kernel := &volley_transposeAcrossUint8Kernel
+	var args volley_transposeAcrossUint8Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs transposeAcross for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (transposeAcrossUint8Launcher) Call(n int, s shape, dst []uint8, src []uint8) {
+	kernel := &volley_transposeAcrossUint8Kernel
+	var args volley_transposeAcrossUint8Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 40, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_transposeAcrossUint8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_transposeAcrossUint8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_transposeAcrossUint8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		transposeAcross[uint8](volley.Item{}, args.s, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (transposeAcrossUint8Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint8], src *volley.Array[uint8]) volley.Event {
+	var args volley_transposeAcrossUint8Kernel_args
+	args.s = s
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_transposeAcrossUint8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_transposeAcrossUint8Kernel_args struct {
+	s   shape
+	dst []uint8
+	src []uint8
+}
+
+var volley_transposeAcrossUint8Kernel = launch.Kernel[volley_transposeAcrossUint8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeAcrossUint8Kernel_args) launch.None {
+		transposeAcross[uint8](it, args.s, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_transposeAcrossUint8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_transposeAcrossUint8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 282484, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_transposeAcrossUint8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 282484, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_transposeAcrossUint8Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 173230, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "transposeAcross",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "transposeAcrossUint8",
+		Params:   []string{"s", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:46: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 16, Shape: ".dst []uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 40, Shape: ".src []uint8"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Mul, A: 2, B: 7}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Add, A: 9, B: 2},
+				9: {Op: footprint.Mul, A: 5, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 4, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 1, Size: 1},
+			},
+			Lines:     []string{"transpose.go:46", "transpose.go:46"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
+			{Name: "transposeAcross", File: "transpose.go", Length: 274, Hash: 0x9f0c9f4ac73a7333},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4;u64 v1,v2,v3,v5,v6;START(end)
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=v1+v2;CHECK(v3<a->len[1],0,v3,a->len[1],end)v4=G(u8,1)[v3];v5=x+(v2*a->scalar[0]);CHECK(v5<a->len[0],1,v5,a->len[0],end)G(u8,0)[v5]=v4;
+#line 45
+v6=v2+1;POLL(14,end)v2=v6;}END}
+ITEM(fast){BEGIN u8 v3;u64 v1,v2,v4;
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=G(u8,1)[v1+v2];G(u8,0)[x+(v2*a->scalar[0])]=v3;
+#line 45
+v4=v2+1;v2=v4;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:10,1 sub:3,15 and:14,16 mul:5,2 lt:18,1 sub:3,19 and:17,20 end:0 mul:5,10 sub:1,23 add:10,24 len:0 add:25,26 min:27,6 min:22,28 const:-1 add:29,30 mul:5,31 lt:32,1 sub:3,33 and:21,34 sub:1,5 len:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,31 add:38,44 lt:45,1 sub:3,46 and:43,47 select:48,29,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:51,57 const:10 mul:58,59 add:50,60 results:2,49,61",
+			Cost:     227,
+			Polls:    true,
+		},
+	},
+}
+
+// transposeAcrossUint16Kernel launches the kernel transposeAcross.
+var transposeAcrossUint16Kernel transposeAcrossUint16Launcher
+
+// transposeAcrossUint16Launcher is the type of transposeAcrossUint16Kernel.
+type transposeAcrossUint16Launcher struct{}
+
+// Run runs transposeAcross for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (transposeAcrossUint16Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint16, src []uint16) error {
+	kernel := &volley_transposeAcrossUint16Kernel
+	var args volley_transposeAcrossUint16Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs transposeAcross for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (transposeAcrossUint16Launcher) Call(n int, s shape, dst []uint16, src []uint16) {
+	kernel := &volley_transposeAcrossUint16Kernel
+	var args volley_transposeAcrossUint16Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 2).Apart(launch.Length(unsafe.Pointer(&args), 40, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_transposeAcrossUint16Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_transposeAcrossUint16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_transposeAcrossUint16Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		transposeAcross[uint16](volley.Item{}, args.s, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (transposeAcrossUint16Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint16], src *volley.Array[uint16]) volley.Event {
+	var args volley_transposeAcrossUint16Kernel_args
+	args.s = s
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_transposeAcrossUint16Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_transposeAcrossUint16Kernel_args struct {
+	s   shape
+	dst []uint16
+	src []uint16
+}
+
+var volley_transposeAcrossUint16Kernel = launch.Kernel[volley_transposeAcrossUint16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeAcrossUint16Kernel_args) launch.None {
+		transposeAcross[uint16](it, args.s, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_transposeAcrossUint16Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_transposeAcrossUint16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 141720, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_transposeAcrossUint16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 141720, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_transposeAcrossUint16Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 91649, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "transposeAcross",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "transposeAcrossUint16",
+		Params:   []string{"s", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:46: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 16, Shape: ".dst []uint16"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 40, Shape: ".src []uint16"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Mul, A: 2, B: 7}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Add, A: 9, B: 2},
+				9: {Op: footprint.Mul, A: 5, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 4, Guard: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 2, Size: 2},
+			},
+			Lines:     []string{"transpose.go:46", "transpose.go:46"},
+			ElemSizes: []int{2, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
+			{Name: "transposeAcross", File: "transpose.go", Length: 274, Hash: 0x9f0c9f4ac73a7333},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v4;u64 v1,v2,v3,v5,v6;START(end)
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=v1+v2;CHECK(v3<a->len[1],0,v3,a->len[1],end)v4=G(u16,1)[v3];v5=x+(v2*a->scalar[0]);CHECK(v5<a->len[0],1,v5,a->len[0],end)G(u16,0)[v5]=v4;
+#line 45
+v6=v2+1;POLL(14,end)v2=v6;}END}
+ITEM(fast){BEGIN u16 v3;u64 v1,v2,v4;
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=G(u16,1)[v1+v2];G(u16,0)[x+(v2*a->scalar[0])]=v3;
+#line 45
+v4=v2+1;v2=v4;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:10,1 sub:3,15 and:14,16 mul:5,2 lt:18,1 sub:3,19 and:17,20 end:0 mul:5,10 sub:1,23 add:10,24 len:0 add:25,26 min:27,6 min:22,28 const:-1 add:29,30 mul:5,31 lt:32,1 sub:3,33 and:21,34 sub:1,5 len:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,31 add:38,44 lt:45,1 sub:3,46 and:43,47 select:48,29,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:51,57 const:10 mul:58,59 add:50,60 results:2,49,61",
+			Cost:     227,
+			Polls:    true,
+		},
+	},
+}
+
+// transposeAcrossUint32Kernel launches the kernel transposeAcross.
+var transposeAcrossUint32Kernel transposeAcrossUint32Launcher
+
+// transposeAcrossUint32Launcher is the type of transposeAcrossUint32Kernel.
+type transposeAcrossUint32Launcher struct{}
+
+// Run runs transposeAcross for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (transposeAcrossUint32Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint32, src []uint32) error {
+	kernel := &volley_transposeAcrossUint32Kernel
+	var args volley_transposeAcrossUint32Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs transposeAcross for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (transposeAcrossUint32Launcher) Call(n int, s shape, dst []uint32, src []uint32) {
+	kernel := &volley_transposeAcrossUint32Kernel
+	var args volley_transposeAcrossUint32Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_transposeAcrossUint32Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_transposeAcrossUint32Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_transposeAcrossUint32Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		transposeAcross[uint32](volley.Item{}, args.s, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (transposeAcrossUint32Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint32], src *volley.Array[uint32]) volley.Event {
+	var args volley_transposeAcrossUint32Kernel_args
+	args.s = s
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_transposeAcrossUint32Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_transposeAcrossUint32Kernel_args struct {
+	s   shape
+	dst []uint32
+	src []uint32
+}
+
+var volley_transposeAcrossUint32Kernel = launch.Kernel[volley_transposeAcrossUint32Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeAcrossUint32Kernel_args) launch.None {
+		transposeAcross[uint32](it, args.s, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_transposeAcrossUint32Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_transposeAcrossUint32Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37903, Loops: true, Rivals: 1, Narrow: 8, Lone: 5},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_transposeAcrossUint32Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36391, Loops: true, Rivals: 1, Lone: 7},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_transposeAcrossUint32Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50828, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "transposeAcross",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "transposeAcrossUint32",
+		Params:   []string{"s", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:46: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 16, Shape: ".dst []uint32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 40, Shape: ".src []uint32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Mul, A: 2, B: 7}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Add, A: 9, B: 2},
+				9: {Op: footprint.Mul, A: 5, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 4, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"transpose.go:46", "transpose.go:46"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
+			{Name: "transposeAcross", File: "transpose.go", Length: 274, Hash: 0x9f0c9f4ac73a7333},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v4;u64 v1,v2,v3,v5,v6;START(end)
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=v1+v2;CHECK(v3<a->len[1],0,v3,a->len[1],end)v4=G(u32,1)[v3];v5=x+(v2*a->scalar[0]);CHECK(v5<a->len[0],1,v5,a->len[0],end)G(u32,0)[v5]=v4;
+#line 45
+v6=v2+1;POLL(14,end)v2=v6;}END}
+ITEM(fast){BEGIN u32 v3;u64 v1,v2,v4;
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=G(u32,1)[v1+v2];G(u32,0)[x+(v2*a->scalar[0])]=v3;
+#line 45
+v4=v2+1;v2=v4;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:10,1 sub:3,15 and:14,16 mul:5,2 lt:18,1 sub:3,19 and:17,20 end:0 mul:5,10 sub:1,23 add:10,24 len:0 add:25,26 min:27,6 min:22,28 const:-1 add:29,30 mul:5,31 lt:32,1 sub:3,33 and:21,34 sub:1,5 len:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,31 add:38,44 lt:45,1 sub:3,46 and:43,47 select:48,29,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:51,57 const:10 mul:58,59 add:50,60 results:2,49,61",
+			Cost:     227,
+			Polls:    true,
+		},
+	},
+}
+
+// transposeAcrossUint64Kernel launches the kernel transposeAcross.
+var transposeAcrossUint64Kernel transposeAcrossUint64Launcher
+
+// transposeAcrossUint64Launcher is the type of transposeAcrossUint64Kernel.
+type transposeAcrossUint64Launcher struct{}
+
+// Run runs transposeAcross for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (transposeAcrossUint64Launcher) Run(ctx context.Context, r volley.Range, s shape, dst []uint64, src []uint64) error {
+	kernel := &volley_transposeAcrossUint64Kernel
+	var args volley_transposeAcrossUint64Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs transposeAcross for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (transposeAcrossUint64Launcher) Call(n int, s shape, dst []uint64, src []uint64) {
+	kernel := &volley_transposeAcrossUint64Kernel
+	var args volley_transposeAcrossUint64Kernel_args
+	args.s = s
+	args.dst = dst
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_transposeAcrossUint64Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_transposeAcrossUint64Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_transposeAcrossUint64Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		transposeAcross[uint64](volley.Item{}, args.s, args.dst, args.src)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (transposeAcrossUint64Launcher) Enqueue(q *volley.Queue, r volley.Range, s shape, dst *volley.Array[uint64], src *volley.Array[uint64]) volley.Event {
+	var args volley_transposeAcrossUint64Kernel_args
+	args.s = s
+	args.dst = launch.Slice(dst)
+	args.src = launch.Slice(src)
+	return volley_transposeAcrossUint64Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_transposeAcrossUint64Kernel_args struct {
+	s   shape
+	dst []uint64
+	src []uint64
+}
+
+var volley_transposeAcrossUint64Kernel = launch.Kernel[volley_transposeAcrossUint64Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_transposeAcrossUint64Kernel_args) launch.None {
+		transposeAcross[uint64](it, args.s, args.dst, args.src)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_transposeAcrossUint64Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_transposeAcrossUint64Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46500, Loops: true, Rivals: 1, Narrow: 8, Lone: 5},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_transposeAcrossUint64Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43476, Loops: true, Rivals: 1, Lone: 7},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_transposeAcrossUint64Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 59755, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "transposeAcross",
+		Package:  "github.com/volley-hpc/volley/algo",
+		Dir:      launch.Here(),
+		Launcher: "transposeAcrossUint64",
+		Params:   []string{"s", "dst", "src"},
+		Obstacle: "github.com/volley-hpc/volley/algo/transpose.go:46: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".s.rows int"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".s.columns int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 16, Shape: ".dst []uint64"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{2}, Offset: 40, Shape: ".src []uint64"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/transpose.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Mul, A: 2, B: 7}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Add, A: 9, B: 2},
+				9: {Op: footprint.Mul, A: 5, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"transpose.go:46", "transpose.go:46"},
+			ElemSizes: []int{8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "shape", File: "transpose.go", Length: 41, Hash: 0x5b4b4df48601839c},
+			{Name: "transposeAcross", File: "transpose.go", Length: 274, Hash: 0x9f0c9f4ac73a7333},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6;START(end)
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=v1+v2;CHECK(v3<a->len[1],0,v3,a->len[1],end)v4=G(u64,1)[v3];v5=x+(v2*a->scalar[0]);CHECK(v5<a->len[0],1,v5,a->len[0],end)G(u64,0)[v5]=v4;
+#line 45
+v6=v2+1;POLL(14,end)v2=v6;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4;
+#line 46 "go_file_0"
+v1=a->scalar[1]*x;
+#line 45
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[1])){break;}
+v3=G(u64,1)[v1+v2];G(u64,0)[x+(v2*a->scalar[0])]=v3;
+#line 45
+v4=v2+1;v2=v4;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/algo/transpose.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 lt:10,1 sub:3,15 and:14,16 mul:5,2 lt:18,1 sub:3,19 and:17,20 end:0 mul:5,10 sub:1,23 add:10,24 len:0 add:25,26 min:27,6 min:22,28 const:-1 add:29,30 mul:5,31 lt:32,1 sub:3,33 and:21,34 sub:1,5 len:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,31 add:38,44 lt:45,1 sub:3,46 and:43,47 select:48,29,2 const:3 const:9223372036854775807 add:5,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:51,57 const:10 mul:58,59 add:50,60 results:2,49,61",
+			Cost:     227,
 			Polls:    true,
 		},
 	},
@@ -10622,12 +15292,17 @@ func init() {
 		&volley_countIntegersUint16Kernel,
 		&volley_countIntegersUint32Kernel,
 		&volley_countIntegersUint64Kernel,
+		&volley_countValuesUint8Kernel,
+		&volley_countValuesUint16Kernel,
+		&volley_countValuesUint32Kernel,
+		&volley_countValuesUint64Kernel,
+		&volley_countBytesKernel,
 		&volley_countFloatsFloat32Kernel,
 		&volley_countFloatsFloat64Kernel,
-		&volley_multiplyPanelsFloat32Kernel,
-		&volley_multiplyPanelsFloat64Kernel,
-		&volley_packPanelsUint32Kernel,
-		&volley_packPanelsUint64Kernel,
+		&volley_multiplyFloat32Kernel,
+		&volley_multiplyFloat64Kernel,
+		&volley_multiplyOnFloat32Kernel,
+		&volley_multiplyOnFloat64Kernel,
 		&volley_multiplyVectorFloat32Kernel,
 		&volley_multiplyVectorFloat64Kernel,
 		&volley_surveyKeysUint32Kernel,
@@ -10660,6 +15335,12 @@ func init() {
 		&volley_scanBlocksUint64Kernel,
 		&volley_scanBlocksFloat32Kernel,
 		&volley_scanBlocksFloat64Kernel,
+		&volley_scanBlocksInPlaceUint8Kernel,
+		&volley_scanBlocksInPlaceUint16Kernel,
+		&volley_scanBlocksInPlaceUint32Kernel,
+		&volley_scanBlocksInPlaceUint64Kernel,
+		&volley_scanBlocksInPlaceFloat32Kernel,
+		&volley_scanBlocksInPlaceFloat64Kernel,
 		&volley_countKeptKernel,
 		&volley_compactUint8Kernel,
 		&volley_compactUint16Kernel,
@@ -10671,9 +15352,13 @@ func init() {
 		&volley_widenUint16Kernel,
 		&volley_narrowUint8Kernel,
 		&volley_narrowUint16Kernel,
-		&volley_transposeTilesUint8Kernel,
-		&volley_transposeTilesUint16Kernel,
-		&volley_transposeTilesUint32Kernel,
-		&volley_transposeTilesUint64Kernel,
+		&volley_transposeDownUint8Kernel,
+		&volley_transposeDownUint16Kernel,
+		&volley_transposeDownUint32Kernel,
+		&volley_transposeDownUint64Kernel,
+		&volley_transposeAcrossUint8Kernel,
+		&volley_transposeAcrossUint16Kernel,
+		&volley_transposeAcrossUint32Kernel,
+		&volley_transposeAcrossUint64Kernel,
 	)
 }

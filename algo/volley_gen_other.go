@@ -58,6 +58,66 @@ func volley_countIntegersUint64Kernel_NEON(*launch.Task, *volley_countIntegersUi
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_countValuesUint8Kernel_AVX2(*launch.Task, *volley_countValuesUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint8Kernel_AVX512(*launch.Task, *volley_countValuesUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint8Kernel_NEON(*launch.Task, *volley_countValuesUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countValuesUint16Kernel_AVX2(*launch.Task, *volley_countValuesUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint16Kernel_AVX512(*launch.Task, *volley_countValuesUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint16Kernel_NEON(*launch.Task, *volley_countValuesUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countValuesUint32Kernel_AVX2(*launch.Task, *volley_countValuesUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint32Kernel_AVX512(*launch.Task, *volley_countValuesUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint32Kernel_NEON(*launch.Task, *volley_countValuesUint32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countValuesUint64Kernel_AVX2(*launch.Task, *volley_countValuesUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint64Kernel_AVX512(*launch.Task, *volley_countValuesUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countValuesUint64Kernel_NEON(*launch.Task, *volley_countValuesUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_countBytesKernel_AVX2(*launch.Task, *volley_countBytesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countBytesKernel_AVX512(*launch.Task, *volley_countBytesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_countBytesKernel_NEON(*launch.Task, *volley_countBytesKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_countFloatsFloat32Kernel_AVX2(*launch.Task, *volley_countFloatsFloat32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -82,51 +142,51 @@ func volley_countFloatsFloat64Kernel_NEON(*launch.Task, *volley_countFloatsFloat
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_multiplyPanelsFloat32Kernel_AVX2(*launch.Task, *volley_multiplyPanelsFloat32Kernel_args) launch.Status {
+func volley_multiplyFloat32Kernel_AVX2(*launch.Task, *volley_multiplyFloat32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_multiplyPanelsFloat32Kernel_AVX512(*launch.Task, *volley_multiplyPanelsFloat32Kernel_args) launch.Status {
+func volley_multiplyFloat32Kernel_AVX512(*launch.Task, *volley_multiplyFloat32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_multiplyPanelsFloat32Kernel_NEON(*launch.Task, *volley_multiplyPanelsFloat32Kernel_args) launch.Status {
+func volley_multiplyFloat32Kernel_NEON(*launch.Task, *volley_multiplyFloat32Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_multiplyPanelsFloat64Kernel_AVX2(*launch.Task, *volley_multiplyPanelsFloat64Kernel_args) launch.Status {
+func volley_multiplyFloat64Kernel_AVX2(*launch.Task, *volley_multiplyFloat64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_multiplyPanelsFloat64Kernel_AVX512(*launch.Task, *volley_multiplyPanelsFloat64Kernel_args) launch.Status {
+func volley_multiplyFloat64Kernel_AVX512(*launch.Task, *volley_multiplyFloat64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_multiplyPanelsFloat64Kernel_NEON(*launch.Task, *volley_multiplyPanelsFloat64Kernel_args) launch.Status {
+func volley_multiplyFloat64Kernel_NEON(*launch.Task, *volley_multiplyFloat64Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_packPanelsUint32Kernel_AVX2(*launch.Task, *volley_packPanelsUint32Kernel_args) launch.Status {
+func volley_multiplyOnFloat32Kernel_AVX2(*launch.Task, *volley_multiplyOnFloat32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packPanelsUint32Kernel_AVX512(*launch.Task, *volley_packPanelsUint32Kernel_args) launch.Status {
+func volley_multiplyOnFloat32Kernel_AVX512(*launch.Task, *volley_multiplyOnFloat32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packPanelsUint32Kernel_NEON(*launch.Task, *volley_packPanelsUint32Kernel_args) launch.Status {
+func volley_multiplyOnFloat32Kernel_NEON(*launch.Task, *volley_multiplyOnFloat32Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_packPanelsUint64Kernel_AVX2(*launch.Task, *volley_packPanelsUint64Kernel_args) launch.Status {
+func volley_multiplyOnFloat64Kernel_AVX2(*launch.Task, *volley_multiplyOnFloat64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packPanelsUint64Kernel_AVX512(*launch.Task, *volley_packPanelsUint64Kernel_args) launch.Status {
+func volley_multiplyOnFloat64Kernel_AVX512(*launch.Task, *volley_multiplyOnFloat64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packPanelsUint64Kernel_NEON(*launch.Task, *volley_packPanelsUint64Kernel_args) launch.Status {
+func volley_multiplyOnFloat64Kernel_NEON(*launch.Task, *volley_multiplyOnFloat64Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -682,6 +742,78 @@ func volley_scanBlocksFloat64Kernel_NEON(*launch.Task, *volley_scanBlocksFloat64
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_scanBlocksInPlaceUint8Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint8Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint8Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint16Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint16Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint16Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint32Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint32Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint32Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceUint32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint64Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint64Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceUint64Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat32Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat32Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceFloat32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat32Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceFloat32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat64Kernel_AVX2(*launch.Task, *volley_scanBlocksInPlaceFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat64Kernel_AVX512(*launch.Task, *volley_scanBlocksInPlaceFloat64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_scanBlocksInPlaceFloat64Kernel_NEON(*launch.Task, *volley_scanBlocksInPlaceFloat64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_countKeptKernel_AVX2(*launch.Task, *volley_countKeptKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -898,50 +1030,98 @@ func volley_narrowUint16Kernel_BriefNEON(unsafe.Pointer, *volley_narrowUint16Ker
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_transposeTilesUint8Kernel_AVX2(*launch.Task, *volley_transposeTilesUint8Kernel_args) launch.Status {
+func volley_transposeDownUint8Kernel_AVX2(*launch.Task, *volley_transposeDownUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint8Kernel_AVX512(*launch.Task, *volley_transposeTilesUint8Kernel_args) launch.Status {
+func volley_transposeDownUint8Kernel_AVX512(*launch.Task, *volley_transposeDownUint8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint8Kernel_NEON(*launch.Task, *volley_transposeTilesUint8Kernel_args) launch.Status {
+func volley_transposeDownUint8Kernel_NEON(*launch.Task, *volley_transposeDownUint8Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_transposeTilesUint16Kernel_AVX2(*launch.Task, *volley_transposeTilesUint16Kernel_args) launch.Status {
+func volley_transposeDownUint16Kernel_AVX2(*launch.Task, *volley_transposeDownUint16Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint16Kernel_AVX512(*launch.Task, *volley_transposeTilesUint16Kernel_args) launch.Status {
+func volley_transposeDownUint16Kernel_AVX512(*launch.Task, *volley_transposeDownUint16Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint16Kernel_NEON(*launch.Task, *volley_transposeTilesUint16Kernel_args) launch.Status {
+func volley_transposeDownUint16Kernel_NEON(*launch.Task, *volley_transposeDownUint16Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_transposeTilesUint32Kernel_AVX2(*launch.Task, *volley_transposeTilesUint32Kernel_args) launch.Status {
+func volley_transposeDownUint32Kernel_AVX2(*launch.Task, *volley_transposeDownUint32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint32Kernel_AVX512(*launch.Task, *volley_transposeTilesUint32Kernel_args) launch.Status {
+func volley_transposeDownUint32Kernel_AVX512(*launch.Task, *volley_transposeDownUint32Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint32Kernel_NEON(*launch.Task, *volley_transposeTilesUint32Kernel_args) launch.Status {
+func volley_transposeDownUint32Kernel_NEON(*launch.Task, *volley_transposeDownUint32Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_transposeTilesUint64Kernel_AVX2(*launch.Task, *volley_transposeTilesUint64Kernel_args) launch.Status {
+func volley_transposeDownUint64Kernel_AVX2(*launch.Task, *volley_transposeDownUint64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint64Kernel_AVX512(*launch.Task, *volley_transposeTilesUint64Kernel_args) launch.Status {
+func volley_transposeDownUint64Kernel_AVX512(*launch.Task, *volley_transposeDownUint64Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_transposeTilesUint64Kernel_NEON(*launch.Task, *volley_transposeTilesUint64Kernel_args) launch.Status {
+func volley_transposeDownUint64Kernel_NEON(*launch.Task, *volley_transposeDownUint64Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_transposeAcrossUint8Kernel_AVX2(*launch.Task, *volley_transposeAcrossUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint8Kernel_AVX512(*launch.Task, *volley_transposeAcrossUint8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint8Kernel_NEON(*launch.Task, *volley_transposeAcrossUint8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_transposeAcrossUint16Kernel_AVX2(*launch.Task, *volley_transposeAcrossUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint16Kernel_AVX512(*launch.Task, *volley_transposeAcrossUint16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint16Kernel_NEON(*launch.Task, *volley_transposeAcrossUint16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_transposeAcrossUint32Kernel_AVX2(*launch.Task, *volley_transposeAcrossUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint32Kernel_AVX512(*launch.Task, *volley_transposeAcrossUint32Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint32Kernel_NEON(*launch.Task, *volley_transposeAcrossUint32Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_transposeAcrossUint64Kernel_AVX2(*launch.Task, *volley_transposeAcrossUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint64Kernel_AVX512(*launch.Task, *volley_transposeAcrossUint64Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_transposeAcrossUint64Kernel_NEON(*launch.Task, *volley_transposeAcrossUint64Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -10,75 +10,75 @@ DATA volley_threeLoopsKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_threeLoopsKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1720-24
+TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1848-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 11 "kernels.go"
-	MOVQ 32(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 32(CX), SI; SHLQ $2, SI; MOVQ (CX), R8; MOVQ 24(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 11 "kernels.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ 48(CX), BX; MOVQ R8, CX; SUBQ BX, CX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ 48(CX), CX; MOVQ R8, BX
 #line 11 "kernels.go"
-	CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 456(SP)
+	SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; MOVQ R9, 600(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ BX, 528(SP); MOVQ BX, 520(SP); MOVQ BX, 488(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), SI
+	MOVQ 16(CX), BX; MOVQ BX, 592(SP); MOVQ BX, 656(SP); MOVQ BX, 648(SP); MOVQ BX, 632(SP); MOVQ 24(CX), BX; MOVQ BX, 728(SP); MOVQ (CX), SI
 #line 11 "kernels.go"
-	MOVQ SI, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $6, BX; CMPQ CX, $1024; CMOVQLE SI, BX
+	MOVQ SI, 736(SP); MOVQ 8(CX), BX; MOVQ BX, 696(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $6, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 11 "kernels.go"
-	MOVQ BX, 560(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
+	MOVQ BX, 688(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 752(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 448(SP), CX; MOVQ CX, 400(SP); MOVQ 488(SP), BX; CMPQ BX, CX; JLE l5
+	MOVQ 592(SP), CX; MOVQ CX, 552(SP); MOVQ 632(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 11 "kernels.go"
-	MOVQ 488(SP), DI; MOVQ DI, CX; MOVQ 400(SP), SI; SUBQ SI, CX; MOVQ 528(SP), BX; MOVQ BX, 384(SP); MOVQ 520(SP), BX; MOVQ BX, 264(SP)
+	MOVQ 632(SP), DI; MOVQ DI, CX; MOVQ 552(SP), SI; SUBQ SI, CX; MOVQ 656(SP), BX; MOVQ BX, 544(SP); MOVQ 648(SP), BX; MOVQ BX, 344(SP)
 #line 11 "kernels.go"
-	MOVQ 560(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 632(SP); CMOVQLT DI, BX; MOVQ BX, 352(SP); CMPQ CX, $6; JLT l13
+	MOVQ 688(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 752(SP); CMOVQLT DI, BX; MOVQ BX, 520(SP); CMPQ CX, $6; JLT l13
 l14:
 l12:
 #line 11 "kernels.go"
-	MOVQ 352(SP), CX; MOVQ CX, 448(SP); MOVQ 616(SP), SI; MOVQ 384(SP), BX; MOVQ BX, 216(SP); MOVQ CX, BX; SUBQ 400(SP), BX; MOVQ BX, 464(SP)
+	MOVQ 520(SP), CX; MOVQ CX, 592(SP); MOVQ 736(SP), SI; MOVQ 544(SP), BX; MOVQ BX, 336(SP); MOVQ CX, BX; SUBQ 552(SP), BX; MOVQ BX, 624(SP)
 #line 11 "kernels.go"
-	LEAQ -6(CX), BX; MOVQ BX, 536(SP)
+	LEAQ -6(CX), BX; MOVQ BX, 672(SP)
 l19:
 #line 11 "kernels.go"
-	MOVQ 216(SP), BX; CMPQ SI, BX; JGE l20; MOVQ SI, 608(SP); MOVQ BX, 344(SP); MOVQ 400(SP), BX; MOVQ BX, 416(SP); MOVQ 352(SP), BX
+	MOVQ 336(SP), BX; CMPQ SI, BX; JGE l20; MOVQ SI, 712(SP); MOVQ BX, 472(SP); MOVQ 552(SP), BX; MOVQ BX, 536(SP); MOVQ 520(SP), BX
 #line 11 "kernels.go"
-	MOVQ BX, 600(SP); VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
+	MOVQ BX, 704(SP); VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 664(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 792(SP)
 #line 13 "kernels.go"
 	VPXOR X4, X4, X4
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ 72(CX), AX; MOVQ 56(CX), R13; MOVQ R13, 624(SP); MOVQ $7, SI
+	MOVQ 32(CX), BX; MOVQ BX, 272(SP); MOVQ 24(CX), BX; MOVQ BX, 680(SP); MOVQ 72(CX), AX; MOVQ 56(CX), R13; MOVQ R13, 720(SP); MOVQ $7, SI
 #line 14 "kernels.go"
-	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 392(SP)
+	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 528(SP)
 #line 16 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 640(SP); CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $7, BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 576(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 744(SP); CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $7, BX; MOVQ BX, 512(SP); MOVQ (CX), BX; MOVQ BX, 664(SP)
 l24:
 #line 11 "kernels.go"
-	MOVQ 608(SP), R10
+	MOVQ 712(SP), R10
 #line 14 "kernels.go"
-	MOVQ 416(SP), CX; MOVQ CX, R12; IMULQ 664(SP), R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R11
+	MOVQ 536(SP), CX; MOVQ CX, R12; IMULQ 792(SP), R12; MOVQ 680(SP), BX; LEAQ (BX)(R12*4), R11
 #line 16 "kernels.go"
-	IMULQ AX, CX; MOVQ CX, 304(SP); MOVQ 576(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 360(SP)
+	IMULQ AX, CX; MOVQ CX, 424(SP); MOVQ 664(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 488(SP)
 l26:
 #line 11 "kernels.go"
-	MOVQ 344(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 472(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 13 "kernels.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 392(SP), BX; LEAQ (BX)(R10*4), R9
+	MOVQ 528(SP), BX; LEAQ (BX)(R10*4), R9
 l28:
 #line 13 "kernels.go"
-	CMPQ SI, 664(SP); JGE l27
+	CMPQ SI, 792(SP); JGE l27
 #line 14 "kernels.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 176(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 272(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
 l33:
 #line 14 "kernels.go"
 	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R11)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
@@ -86,35 +86,35 @@ l33:
 	LEAQ 1(SI), SI; SUBQ $52, DX; JGE l28; JMP l36
 l27:
 #line 16 "kernels.go"
-	MOVQ 304(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 376(SP), BX; CMPQ BX, CX; JLS l38
+	MOVQ 424(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 512(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 16 "kernels.go"
-	MOVQ 360(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
+	MOVQ 488(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
 #line 11 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, 344(SP); JGE l25; SUBQ $115, DX; JGE l26; JMP l42
+	LEAQ 8(R10), R10; CMPQ R10, 472(SP); JGE l25; SUBQ $115, DX; JGE l26; JMP l42
 l25:
 #line 11 "kernels.go"
-	MOVQ 416(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 416(SP); CMPQ BX, 600(SP); JGE l23; SUBQ $127, DX; JGE l24; JMP l43
+	MOVQ 536(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 536(SP); CMPQ BX, 704(SP); JGE l23; SUBQ $127, DX; JGE l24; JMP l43
 l23:
 l20:
 #line 11 "kernels.go"
-	MOVQ 216(SP), BX; CMPQ BX, 568(SP); JEQ l18; MOVQ 384(SP), BX; CMPQ BX, 264(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 336(SP)
+	MOVQ 336(SP), BX; CMPQ BX, 696(SP); JEQ l18; MOVQ 544(SP), BX; CMPQ BX, 344(SP); JGE l44; MOVQ 552(SP), BX; MOVQ BX, 432(SP)
 l46:
 #line 11 "kernels.go"
-	MOVQ 336(SP), BX; MOVQ BX, DI; MOVQ 384(SP), SI; MOVQ SI, R9; MOVQ DI, 328(SP); MOVQ 352(SP), CX; MOVQ CX, BX; MOVQ BX, 336(SP)
+	MOVQ 432(SP), BX; MOVQ BX, DI; MOVQ 544(SP), SI; MOVQ SI, 312(SP); MOVQ DI, 304(SP); MOVQ 520(SP), CX; MOVQ CX, BX; MOVQ BX, 432(SP)
 #line 11 "kernels.go"
-	MOVQ 264(SP), BX; CMPQ BX, SI; JLE l47; MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, $6; JLT l48
+	MOVQ 344(SP), BX; CMPQ BX, SI; JLE l47; MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 11 "kernels.go"
-	MOVQ 328(SP), CX; LEAQ 6(CX), BX; MOVQ BX, 336(SP); MOVQ DX, AX; MOVQ R9, R8; MOVQ 264(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP)
+	MOVQ 304(SP), CX; LEAQ 6(CX), BX; MOVQ BX, 432(SP); MOVQ DX, AX; MOVQ 312(SP), R8; MOVQ 344(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 288(SP)
 #line 11 "kernels.go"
-	MOVQ CX, 104(SP); CMPQ R8, BX; JGE l51
+	MOVQ CX, 200(SP); CMPQ R8, BX; JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
 	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, SI; MOVQ $-1, BX
 #line 11 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 32(SP)
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 56(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
@@ -122,9 +122,9 @@ l49:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 72(BX), BX; MOVQ BX, 128(SP)
+	MOVQ 72(BX), BX; MOVQ BX, 224(SP)
 #line 14 "kernels.go"
-	MOVQ 104(SP), CX; IMULQ DX, CX
+	MOVQ 200(SP), CX; IMULQ DX, CX
 #line 13 "kernels.go"
 	VPXOR X15, X15, X15
 #line 14 "kernels.go"
@@ -138,19 +138,19 @@ l49:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 14 "kernels.go"
-	MOVQ 48(SI), BX; MOVQ BX, 184(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 280(SP)
 #line 16 "kernels.go"
-	MOVQ 104(SP), CX; MOVQ 128(SP), DI; IMULQ DI, CX; MOVQ (SI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), BX
+	MOVQ 200(SP), CX; MOVQ 224(SP), DI; IMULQ DI, CX; MOVQ (SI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 136(SP); LEAQ (DI)(CX*1), BX
 #line 16 "kernels.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 64(SP); IMUL3Q $3, DI, BX
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 128(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 120(SP); IMUL3Q $3, DI, BX
 #line 16 "kernels.go"
-	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 56(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 48(SP)
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 112(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	IMUL3Q $5, DI, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 40(SP)
+	MOVQ BX, 104(SP); IMUL3Q $5, DI, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 96(SP)
 l52:
 l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 128(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 160(SP)
+	MOVQ R8, SI; MOVQ 224(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 256(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -158,51 +158,51 @@ l54:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
+	MOVQ 176(BX), BX; MOVQ BX, 152(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 48(BX), CX; MOVQ CX, 144(SP); MOVQ 88(SP), BX; SUBQ CX, BX; MOVQ BX, 648(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ 648(SP), CX
+	MOVQ 48(BX), CX; MOVQ CX, 240(SP); MOVQ 152(SP), BX; SUBQ CX, BX; MOVQ BX, 776(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ 776(SP), CX
 #line 11 "kernels.go"
 	MOVQ CX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l55; CMPQ DX, $0; JLE l55; MOVQ DX, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l55
 #line 11 "kernels.go"
-	SARQ $2, CX; MOVQ $-16, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), SI; MOVQ SI, 120(SP); MOVQ $16, DI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 160(SP), BX
+	SARQ $2, CX; MOVQ $-16, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), SI; MOVQ SI, 216(SP); MOVQ $16, DI; MOVQ R8, CX; SHLQ $6, CX; MOVQ 256(SP), BX
 #line 11 "kernels.go"
-	SHLQ $6, BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 168(SP)
+	SHLQ $6, BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 264(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 192(BX), CX; CMPQ CX, 128(SP); JNE l56; MOVQ 184(BX), BX; CMPQ BX, 168(SP); JEQ l55
+	MOVQ 192(BX), CX; CMPQ CX, 224(SP); JNE l56; MOVQ 184(BX), BX; CMPQ BX, 264(SP); JEQ l55
 l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 656(SP); MOVQ 144(SP), CX; LEAQ (CX)(R8*4), BX; MOVQ BX, 112(SP); MOVQ 120(SP), BX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 784(SP); MOVQ 240(SP), CX; LEAQ (CX)(R8*4), BX; MOVQ BX, 208(SP); MOVQ 216(SP), BX
 #line 11 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 136(SP)
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP)
 l58:
 #line 11 "kernels.go"
-	MOVQ 656(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 128(SP), CX; IMULQ 96(SP), CX; MOVQ 112(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 784(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 168(SP); MOVQ 224(SP), CX; IMULQ 168(SP), CX; MOVQ 208(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 128(SP), CX; IMULQ 656(SP), CX; MOVQ 112(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 112(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 656(SP), CX
+	MOVQ 224(SP), CX; IMULQ 784(SP), CX; MOVQ 208(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 208(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 784(SP), CX
 #line 11 "kernels.go"
-	SHLQ $4, CX; MOVQ 136(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 136(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 656(SP), BX; LEAQ 1(BX), BX
+	SHLQ $4, CX; MOVQ 232(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 232(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 784(SP), BX; LEAQ 1(BX), BX
 #line 11 "kernels.go"
-	MOVQ BX, 656(SP); MOVQ 656(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
+	MOVQ BX, 784(SP); MOVQ 784(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
 l57:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 168(SP), BX; MOVQ BX, 184(CX); MOVQ 128(SP), BX; MOVQ BX, 192(CX)
+	MOVQ 264(SP), BX; MOVQ BX, 184(CX); MOVQ 224(SP), BX; MOVQ BX, 192(CX)
 l55:
 #line 13 "kernels.go"
 	VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6; VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10
 #line 13 "kernels.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 280(SP), BX; LEAQ (BX)(SI*4), SI
 l61:
 #line 13 "kernels.go"
 	CMPQ CX, DX; JGE l60
@@ -220,52 +220,52 @@ l61:
 	LEAQ 1(CX), CX; SUBQ $90, AX; JGE l61; JMP l63
 l60:
 #line 16 "kernels.go"
-	MOVQ 80(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; VMOVUPS Y3, (CX)(R8*4); VMOVUPS Y4, 32(CX)(R8*4)
+	MOVQ 136(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l64; VMOVUPS Y3, (CX)(R8*4); VMOVUPS Y4, 32(CX)(R8*4)
 l65:
 #line 16 "kernels.go"
-	MOVQ 72(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; VMOVUPS Y5, (CX)(R8*4); VMOVUPS Y6, 32(CX)(R8*4)
+	MOVQ 128(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l66; VMOVUPS Y5, (CX)(R8*4); VMOVUPS Y6, 32(CX)(R8*4)
 l67:
 #line 16 "kernels.go"
-	MOVQ 64(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; VMOVUPS Y7, (CX)(R8*4); VMOVUPS Y8, 32(CX)(R8*4)
+	MOVQ 120(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l68; VMOVUPS Y7, (CX)(R8*4); VMOVUPS Y8, 32(CX)(R8*4)
 l69:
 #line 16 "kernels.go"
-	MOVQ 56(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; VMOVUPS Y9, (CX)(R8*4); VMOVUPS Y10, 32(CX)(R8*4)
+	MOVQ 112(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l70; VMOVUPS Y9, (CX)(R8*4); VMOVUPS Y10, 32(CX)(R8*4)
 l71:
 #line 16 "kernels.go"
-	MOVQ 48(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; VMOVUPS Y11, (CX)(R8*4); VMOVUPS Y12, 32(CX)(R8*4)
+	MOVQ 104(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l72; VMOVUPS Y11, (CX)(R8*4); VMOVUPS Y12, 32(CX)(R8*4)
 l73:
 #line 16 "kernels.go"
-	MOVQ 40(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; VMOVUPS Y13, (CX)(R8*4); VMOVUPS Y14, 32(CX)(R8*4)
+	MOVQ 96(SP), CX; LEAQ (CX)(R8*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l74; VMOVUPS Y13, (CX)(R8*4); VMOVUPS Y14, 32(CX)(R8*4)
 l75:
 #line 11 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $403, AX; JGE l54; JMP l76
+	LEAQ 16(R8), R8; CMPQ R8, 288(SP); JGE l53; SUBQ $403, AX; JGE l54; JMP l76
 l53:
 #line 11 "kernels.go"
-	MOVQ 264(SP), BX; CMPQ BX, R8; JLE l77; CMPB 456(SP), $0; JEQ l77; LEAQ -16(BX), R8; JMP l52
+	MOVQ 344(SP), BX; CMPQ BX, R8; JLE l77; CMPB 600(SP), $0; JEQ l77; LEAQ -16(BX), R8; JMP l52
 l77:
 l51:
 #line 11 "kernels.go"
-	MOVQ R8, R9; MOVQ AX, DX; CMPQ R9, 264(SP); JLT l78
+	MOVQ R8, 312(SP); MOVQ AX, DX; CMPQ R8, 344(SP); JLT l78
 l79:
 l47:
 #line 11 "kernels.go"
-	CMPQ R9, 264(SP); JLT l89
+	MOVQ 312(SP), BX; CMPQ BX, 344(SP); JLT l89
 l90:
 #line 11 "kernels.go"
-	MOVQ 336(SP), BX; CMPQ BX, 352(SP); JGE l45; SUBQ $774, DX; JGE l46; JMP l101
+	MOVQ 432(SP), BX; CMPQ BX, 520(SP); JGE l45; SUBQ $1148, DX; JGE l46; JMP l137
 l45:
 l44:
 #line 11 "kernels.go"
-	MOVQ 264(SP), SI; MOVQ 568(SP), BX; MOVQ BX, 216(SP); JMP l19
+	MOVQ 344(SP), SI; MOVQ 696(SP), BX; MOVQ BX, 336(SP); JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVQ 448(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1235, DX; JGE l4; JMP l102
+	MOVQ 592(SP), BX; CMPQ BX, 728(SP); JGE l3; SUBQ $1609, DX; JGE l4; JMP l138
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
-l103:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l139; MFENCE
+l139:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
@@ -274,66 +274,66 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 624(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 416(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 720(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 536(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 544(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 640(SP); MOVQ 552(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 616(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 608(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
-	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 504(SP)
+	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 584(SP)
 #line 11 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 576(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 568(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 472(SP)
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 560(SP)
 l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 504(SP), DI; ANDQ BX, DI; ANDQ 496(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 584(SP), DI; ANDQ BX, DI; ANDQ 576(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 608(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 568(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 472(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 544(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 560(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 616(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 520(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 656(SP); MOVQ SI, 648(SP)
 l9:
 #line 11 "kernels.go"
-	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 520(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 488(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 656(SP); JNE l10; CMPQ SI, 648(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 632(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 640(SP), R10; SUBQ R9, R10; MOVQ 552(SP), BX
 #line 11 "kernels.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 11 "kernels.go"
-	MOVQ 584(SP), BX; MOVQ 400(SP), SI; SUBQ SI, BX; CMPQ BX, $6; JLT l12; MOVQ 520(SP), CX; MOVQ 528(SP), BX; CMPQ CX, BX; JLE l12
+	MOVQ 728(SP), BX; MOVQ 552(SP), SI; SUBQ SI, BX; CMPQ BX, $6; JLT l12; MOVQ 648(SP), CX; MOVQ 656(SP), BX; CMPQ CX, BX; JLE l12
 #line 11 "kernels.go"
-	LEAQ 6(SI), R8; MOVQ BX, R11; MOVQ CX, R9; MOVQ 488(SP), SI
+	LEAQ 6(SI), R8; MOVQ BX, R11; MOVQ CX, R9; MOVQ 632(SP), SI
 l16:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R13
 #line 11 "kernels.go"
-	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 312(SP); MOVQ R10, BX; NEGQ BX; MOVQ 32(R13), CX
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 440(SP); MOVQ R10, BX; NEGQ BX; MOVQ 32(R13), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 368(SP); MOVQ 72(R13), DI; MOVQ R10, BX; IMULQ DI, BX; NEGQ BX; LEAQ (DI)(BX*1), CX; MOVQ 56(R13), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ 72(R13), DI; MOVQ R10, BX; IMULQ DI, BX; NEGQ BX; LEAQ (DI)(BX*1), CX; MOVQ 56(R13), BX
 #line 11 "kernels.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ SI, R12; IMULQ DI, R12; NEGQ R12; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R10
+	LEAQ (CX)(BX*1), BX; MOVQ BX, 368(SP); MOVQ SI, R12; IMULQ DI, R12; NEGQ R12; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R10
 #line 11 "kernels.go"
 	LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10
 #line 11 "kernels.go"
-	CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 312(SP), BX; MOVQ 368(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
+	CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 440(SP), BX; MOVQ 504(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
 #line 11 "kernels.go"
-	CMPQ DI, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, BX; MOVQ 240(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R12, DI; MOVQ $0, BX
+	CMPQ DI, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, BX; MOVQ 368(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R12, DI; MOVQ $0, BX
 #line 11 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R11, DI; CMOVQLT DI, R11
 #line 11 "kernels.go"
@@ -342,142 +342,144 @@ l16:
 	SUBQ $74, DX; JGE l16; JMP l17
 l15:
 #line 11 "kernels.go"
-	CMPQ R9, R11; JLE l12; MOVQ R11, 384(SP); MOVQ R9, 264(SP); MOVQ R8, 352(SP); JMP l14
+	CMPQ R9, R11; JLE l12; MOVQ R11, 544(SP); MOVQ R9, 344(SP); MOVQ R8, 520(SP); JMP l14
 l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
 #line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 176(SP), BX; MOVQ BX, 624(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 272(SP), BX; MOVQ BX, 720(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
 l32:
 #line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 280(SP)
+	VMOVMSKPS Y3, BX; MOVQ BX, 400(SP)
 l34:
 #line 14 "kernels.go"
-	TZCNTQ 280(SP), BX; MOVQ BX, 208(SP); LEAQ (DI)(BX*1), R8; CMPQ R8, 624(SP); JCS l35; MOVQ 208(SP), BX; LEAQ (R10)(BX*1), SI; MOVQ $3, CX
+	MOVQ 400(SP), BX; MOVQ BX, R8; BLSRQ R8, BX; MOVQ BX, 400(SP); TZCNTQ R8, BX; MOVQ BX, 328(SP); LEAQ (DI)(BX*1), R8; CMPQ R8, 720(SP); JCS l35
 #line 14 "kernels.go"
-	JMP l1
+	MOVQ 328(SP), BX; LEAQ (R10)(BX*1), SI; MOVQ $3, CX; JMP l1
 l35:
 #line 14 "kernels.go"
-	MOVQ 280(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 280(SP); CMPQ R8, $0; JNE l34; JMP l33
+	MOVQ 400(SP), BX; CMPQ BX, $0; JNE l34; JMP l33
 l36:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 680(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 528(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 664(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 488(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 680(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 528(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 664(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+	MOVQ 0(R14), R14; ADDQ R14, 488(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l38:
 #line 16 "kernels.go"
 	VMOVMSKPS Y3, DI
 l40:
 #line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; MOVQ 640(SP), BX; CMPQ R8, BX; JCS l41; MOVQ BX, 624(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, SI; LEAQ (CX)(SI*1), R8; MOVQ 744(SP), BX; CMPQ R8, BX; JCS l41; MOVQ BX, 720(SP); LEAQ (R10)(SI*1), SI
+#line 16 "kernels.go"
+	MOVQ $4, CX; JMP l1
 l41:
 #line 16 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+	CMPQ DI, $0; JNE l40; JMP l39
 l42:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 680(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 528(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 664(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 488(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 680(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 528(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 664(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+	MOVQ 0(R14), R14; ADDQ R14, 488(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l43:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 680(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 392(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 528(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 664(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 680(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 392(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 528(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+	MOVQ 0(R14), R14; ADDQ R14, 664(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
 l48:
 #line 11 "kernels.go"
-	MOVQ 464(SP), BX; CMPQ BX, $6; JLT l47; CMPB 456(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 328(SP); JMP l49
+	MOVQ 624(SP), BX; CMPQ BX, $6; JLT l47; CMPB 600(SP), $0; JEQ l47; MOVQ 672(SP), BX; MOVQ BX, 304(SP); JMP l49
 l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 208(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -485,40 +487,40 @@ l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 128(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 208(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -526,31 +528,31 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 128(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
 l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -561,31 +563,31 @@ l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 136(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 128(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 112(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -596,49 +598,49 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 136(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 128(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 112(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
 l64:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
+	MOVQ 136(SP), BX; VMOVNTPS Y3, (BX)(R8*4); VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
 l66:
 #line 16 "kernels.go"
-	MOVQ 72(SP), BX; VMOVNTPS Y5, (BX)(R8*4); VMOVNTPS Y6, 32(BX)(R8*4); JMP l67
+	MOVQ 128(SP), BX; VMOVNTPS Y5, (BX)(R8*4); VMOVNTPS Y6, 32(BX)(R8*4); JMP l67
 l68:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; VMOVNTPS Y7, (BX)(R8*4); VMOVNTPS Y8, 32(BX)(R8*4); JMP l69
+	MOVQ 120(SP), BX; VMOVNTPS Y7, (BX)(R8*4); VMOVNTPS Y8, 32(BX)(R8*4); JMP l69
 l70:
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; VMOVNTPS Y9, (BX)(R8*4); VMOVNTPS Y10, 32(BX)(R8*4); JMP l71
+	MOVQ 112(SP), BX; VMOVNTPS Y9, (BX)(R8*4); VMOVNTPS Y10, 32(BX)(R8*4); JMP l71
 l72:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; VMOVNTPS Y11, (BX)(R8*4); VMOVNTPS Y12, 32(BX)(R8*4); JMP l73
+	MOVQ 104(SP), BX; VMOVNTPS Y11, (BX)(R8*4); VMOVNTPS Y12, 32(BX)(R8*4); JMP l73
 l74:
 #line 16 "kernels.go"
-	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(R8*4); VMOVNTPS Y14, 32(BX)(R8*4); JMP l75
+	MOVQ 96(SP), BX; VMOVNTPS Y13, (BX)(R8*4); VMOVNTPS Y14, 32(BX)(R8*4); JMP l75
 l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -647,31 +649,31 @@ l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 128(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 120(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -680,40 +682,40 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 136(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 128(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 120(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 112(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
 l78:
 #line 11 "kernels.go"
-	MOVQ R9, 152(SP); MOVQ 264(SP), CX; MOVQ CX, 200(SP); MOVQ 328(SP), BX; MOVQ BX, 320(SP); CMPQ R9, CX; JGE l81
+	MOVQ 312(SP), SI; MOVQ SI, 248(SP); MOVQ 344(SP), CX; MOVQ CX, 320(SP); MOVQ 304(SP), BX; MOVQ BX, 448(SP); CMPQ SI, CX; JGE l81
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y10
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ 320(SP), CX; IMULQ AX, CX
+	MOVQ 80(BX), AX; MOVQ 448(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXOR X9, X9, X9
 #line 14 "kernels.go"
@@ -727,24 +729,24 @@ l78:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 72(CX), DI; MOVQ 48(CX), BX; MOVQ BX, 296(SP)
+	MOVQ 72(CX), DI; MOVQ 48(CX), BX; MOVQ BX, 416(SP)
 #line 16 "kernels.go"
-	MOVQ 320(SP), SI; IMULQ DI, SI; MOVQ (CX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 288(SP); LEAQ (DI)(SI*1), BX; LEAQ (CX)(BX*4), BX
+	MOVQ 448(SP), SI; IMULQ DI, SI; MOVQ (CX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 408(SP); LEAQ (DI)(SI*1), BX; LEAQ (CX)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 272(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX
+	MOVQ BX, 392(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 384(SP); IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX
 #line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP); IMUL3Q $5, DI, BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 376(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 360(SP); IMUL3Q $5, DI, BX
 #line 16 "kernels.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 224(SP)
+	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 352(SP)
 l83:
 #line 11 "kernels.go"
-	MOVQ 200(SP), CX; MOVQ 152(SP), SI; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0
+	MOVQ 320(SP), CX; MOVQ 248(SP), SI; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0
 #line 11 "kernels.go"
 	VPCMPGTD Y10, Y0, Y8
 #line 13 "kernels.go"
 	VMOVUPS Y9, Y2; VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 296(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 416(SP), BX; LEAQ (BX)(SI*4), SI
 l85:
 #line 13 "kernels.go"
 	CMPQ CX, AX; JGE l84
@@ -758,144 +760,287 @@ l85:
 	LEAQ 1(CX), CX; SUBQ $62, DX; JGE l85; JMP l87
 l84:
 #line 16 "kernels.go"
-	MOVQ 152(SP), CX; MOVQ 288(SP), BX; VPMASKMOVD Y2, Y8, (BX)(CX*4); MOVQ 272(SP), BX; VPMASKMOVD Y3, Y8, (BX)(CX*4); MOVQ 256(SP), BX
+	MOVQ 248(SP), CX; MOVQ 408(SP), BX; VPMASKMOVD Y2, Y8, (BX)(CX*4); MOVQ 392(SP), BX; VPMASKMOVD Y3, Y8, (BX)(CX*4); MOVQ 384(SP), BX
 #line 16 "kernels.go"
-	VPMASKMOVD Y4, Y8, (BX)(CX*4); MOVQ 248(SP), BX; VPMASKMOVD Y5, Y8, (BX)(CX*4); MOVQ 232(SP), BX; VPMASKMOVD Y6, Y8, (BX)(CX*4)
+	VPMASKMOVD Y4, Y8, (BX)(CX*4); MOVQ 376(SP), BX; VPMASKMOVD Y5, Y8, (BX)(CX*4); MOVQ 360(SP), BX; VPMASKMOVD Y6, Y8, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 224(SP), BX; VPMASKMOVD Y7, Y8, (BX)(CX*4)
+	MOVQ 352(SP), BX; VPMASKMOVD Y7, Y8, (BX)(CX*4)
 #line 11 "kernels.go"
-	LEAQ 8(CX), CX; MOVQ CX, 152(SP); CMPQ CX, 200(SP); JGE l82; SUBQ $185, DX; JGE l83; JMP l88
+	LEAQ 8(CX), CX; MOVQ CX, 248(SP); CMPQ CX, 320(SP); JGE l82; SUBQ $185, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 11 "kernels.go"
-	MOVQ 264(SP), R9; JMP l79
+	MOVQ 344(SP), BX; MOVQ BX, 312(SP); JMP l79
 l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), SI
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 416(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 288(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 408(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 416(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 288(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 408(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 296(SP)
+	SUBQ R14, 416(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 288(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 408(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 296(SP)
+	ADDQ R14, 416(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 288(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 408(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
+l92:
 #line 11 "kernels.go"
-	MOVQ DX, R8; MOVQ R9, 440(SP); MOVQ 264(SP), R13; MOVQ 328(SP), DX; MOVQ 336(SP), BX; MOVQ BX, 432(SP)
+	MOVQ 304(SP), CX; MOVQ CX, 296(SP); MOVQ 312(SP), R12; MOVQ 432(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l94; MOVQ DX, R11; MOVQ 344(SP), BX
+#line 11 "kernels.go"
+	LEAQ -15(BX), BX; MOVQ BX, 144(SP); MOVQ 296(SP), R13; CMPQ R12, BX; JGE l96
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, SI; MOVQ $-1, BX
+#line 11 "kernels.go"
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 760(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 11 "kernels.go"
+	MOVQ 80(CX), R10; MOVQ 72(CX), DI; MOVQ DI, 64(SP)
+#line 14 "kernels.go"
+	MOVQ R13, BX; IMULQ R10, BX
+#line 13 "kernels.go"
+	VPXOR X7, X7, X7
+#line 14 "kernels.go"
+	MOVQ 24(CX), SI; LEAQ (SI)(BX*4), R9; LEAQ (R10)(BX*1), BX; LEAQ (SI)(BX*4), R8; MOVQ 48(CX), BX; MOVQ BX, 88(SP)
+#line 16 "kernels.go"
+	IMULQ DI, R13; MOVQ (CX), BX; LEAQ (BX)(R13*4), DX; LEAQ (DI)(R13*1), CX; LEAQ (BX)(CX*4), R13
+l98:
+#line 11 "kernels.go"
+	MOVQ R12, SI; MOVQ 64(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 184(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; CMPQ BX, $8; JLT l99
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 176(BX), CX; MOVQ CX, 40(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; MOVQ BX, 176(SP); MOVQ CX, AX; SUBQ BX, AX; CMPQ CX, $0; JEQ l99; MOVQ AX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l99
+#line 11 "kernels.go"
+	CMPQ R10, $0; JLE l99; MOVQ R10, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l99; SARQ $2, AX; MOVQ $-16, BX; IMUL3Q $0, BX, BX
+#line 11 "kernels.go"
+	LEAQ (BX)(AX*1), SI; MOVQ SI, 80(SP); MOVQ $16, DI; MOVQ R12, CX; SHLQ $6, CX; MOVQ 184(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX
+#line 11 "kernels.go"
+	LEAQ 64(BX), BX; MOVQ BX, 192(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 192(BX), CX; CMPQ CX, 64(SP); JNE l100; MOVQ 184(BX), BX; CMPQ BX, 192(SP); JEQ l99
+l100:
+#line 11 "kernels.go"
+	MOVQ $0, BX
+#line 11 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 11 "kernels.go"
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 768(SP); MOVQ 176(SP), CX; LEAQ (CX)(R12*4), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; LEAQ (CX)(BX*4), BX
+#line 11 "kernels.go"
+	MOVQ BX, 160(SP)
+l102:
+#line 11 "kernels.go"
+	MOVQ 768(SP), CX; LEAQ 8(CX), AX; MOVQ 64(SP), BX; IMULQ AX, BX; MOVQ 72(SP), AX; PREFETCHT1 (AX)(BX*4); MOVQ 64(SP), BX; IMULQ CX, BX
+#line 11 "kernels.go"
+	VMOVUPS (AX)(BX*4), Y0; VMOVUPS 32(AX)(BX*4), Y1; MOVQ CX, BX; SHLQ $4, BX; MOVQ 160(SP), AX; VMOVUPS Y0, (AX)(BX*4); VMOVUPS Y1, 32(AX)(BX*4)
+#line 11 "kernels.go"
+	LEAQ 1(CX), CX; MOVQ CX, 768(SP); CMPQ CX, R10; JGE l101; SUBQ $30, R11; JGE l102; JMP l103
+l101:
+#line 11 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 11 "kernels.go"
+	MOVQ 192(SP), BX; MOVQ BX, 184(CX); MOVQ 64(SP), BX; MOVQ BX, 192(CX)
+l99:
+#line 13 "kernels.go"
+	VMOVUPS Y7, Y3; VMOVUPS Y7, Y4; VMOVUPS Y7, Y5; VMOVUPS Y7, Y6; MOVQ $0, BX; MOVQ BX, CX
+#line 14 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ (BX)(SI*4), SI
+l105:
+#line 13 "kernels.go"
+	CMPQ CX, R10; JGE l104
+#line 14 "kernels.go"
+	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; VPBROADCASTD (R9)(CX*4), Y0; VFMADD231PS Y1, Y0, Y3
+#line 14 "kernels.go"
+	VFMADD231PS Y2, Y0, Y4; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $42, R11; JGE l105; JMP l107
+l104:
+#line 16 "kernels.go"
+	LEAQ (DX)(R12*4), BX; ANDQ 760(SP), BX; CMPQ BX, $0; JEQ l108; VMOVUPS Y3, (DX)(R12*4); VMOVUPS Y4, 32(DX)(R12*4)
+l109:
+#line 16 "kernels.go"
+	LEAQ (R13)(R12*4), BX; ANDQ 760(SP), BX; CMPQ BX, $0; JEQ l110; VMOVUPS Y5, (R13)(R12*4); VMOVUPS Y6, 32(R13)(R12*4)
+l111:
+#line 11 "kernels.go"
+	LEAQ 16(R12), R12; CMPQ R12, 144(SP); JGE l97; SUBQ $223, R11; JGE l98; JMP l112
+l97:
+l96:
+#line 11 "kernels.go"
+	MOVQ R11, DX; MOVQ 296(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 304(SP); JMP l93
+l94:
+#line 11 "kernels.go"
+	CMPQ BX, $1; JLT l113; MOVQ DX, R10; MOVQ R12, R11; MOVQ 344(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); MOVQ 296(SP), R12
+#line 11 "kernels.go"
+	CMPQ R11, BX; JGE l115
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, BX; MOVQ $-1, AX
+#line 11 "kernels.go"
+	CMPB CX, $0; CMOVQNE BX, AX
+#line 14 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 14 "kernels.go"
+	MOVQ 80(BX), R9; MOVQ R12, CX; IMULQ R9, CX
+#line 13 "kernels.go"
+	VPXOR X5, X5, X5; MOVQ $0, DX
+#line 14 "kernels.go"
+	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 72(BX), DI; MOVQ 48(BX), R13
+#line 16 "kernels.go"
+	IMULQ DI, R12; MOVQ (BX), BX; LEAQ (BX)(R12*4), R12
+l117:
+#line 13 "kernels.go"
+	VMOVUPS Y5, Y3; VMOVUPS Y5, Y4; MOVQ DX, CX
+#line 14 "kernels.go"
+	LEAQ (R13)(R11*4), SI
+l119:
+#line 13 "kernels.go"
+	CMPQ CX, R9; JGE l118
+#line 14 "kernels.go"
+	MOVQ CX, BX; IMULQ DI, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y3
+#line 14 "kernels.go"
+	VFMADD231PS Y2, Y0, Y4
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $27, R10; JGE l119; JMP l121
+l118:
+#line 16 "kernels.go"
+	LEAQ (R12)(R11*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l122; VMOVUPS Y3, (R12)(R11*4); VMOVUPS Y4, 32(R12)(R11*4)
+l123:
+#line 11 "kernels.go"
+	LEAQ 16(R11), R11; CMPQ R11, 32(SP); JGE l116; SUBQ $72, R10; JGE l117; JMP l124
+l116:
+l115:
+#line 11 "kernels.go"
+	MOVQ R11, R12; MOVQ R10, DX; MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 304(SP)
+l113:
+l93:
+#line 11 "kernels.go"
+	MOVQ 344(SP), BX; CMPQ R12, BX; JGE l125; MOVQ DX, R8; MOVQ R12, 496(SP); MOVQ BX, R13; MOVQ 296(SP), DX; MOVQ 304(SP), BX; MOVQ BX, 480(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
 #line 14 "kernels.go"
@@ -905,130 +1050,220 @@ l89:
 #line 13 "kernels.go"
 	VPXOR X4, X4, X4
 #line 14 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 464(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 408(SP)
-l92:
+	MOVQ (CX), BX; MOVQ BX, 456(SP)
+l127:
 #line 11 "kernels.go"
-	MOVQ 440(SP), R11
+	MOVQ 496(SP), R11
 #line 14 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), DI
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 464(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ DX, CX; IMULQ R9, CX; MOVQ 408(SP), BX; LEAQ (BX)(CX*4), R12
-l94:
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 456(SP), BX; LEAQ (BX)(CX*4), R12
+l129:
 #line 11 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 13 "kernels.go"
 	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
 	LEAQ (AX)(R11*4), SI
-l96:
+l131:
 #line 13 "kernels.go"
-	CMPQ CX, R10; JGE l95
+	CMPQ CX, R10; JGE l130
 #line 14 "kernels.go"
 	MOVQ CX, BX; IMULQ R9, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (DI)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
 #line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $22, R8; JGE l96; JMP l98
-l95:
+	LEAQ 1(CX), CX; SUBQ $22, R8; JGE l131; JMP l133
+l130:
 #line 16 "kernels.go"
 	VPMASKMOVD Y2, Y3, (R12)(R11*4)
 #line 11 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $60, R8; JGE l94; JMP l99
-l93:
+	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l128; SUBQ $60, R8; JGE l129; JMP l134
+l128:
 #line 11 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 432(SP); JGE l91; SUBQ $72, R8; JGE l92; JMP l100
-l91:
+	LEAQ 1(DX), DX; CMPQ DX, 480(SP); JGE l126; SUBQ $72, R8; JGE l127; JMP l135
+l126:
 #line 11 "kernels.go"
-	MOVQ R8, DX; JMP l90
-l98:
-#line 13 "kernels.go"
+	MOVQ R8, DX
+l125:
+#line 11 "kernels.go"
+	MOVQ 304(SP), BX; CMPQ BX, 432(SP); JGE l90; SUBQ $456, DX; JGE l92; JMP l136
+l103:
+#line 11 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
-#line 13 "kernels.go"
+#line 11 "kernels.go"
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 72(SP)
+#line 11 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $9, 16(SP); JMP pause
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
-l99:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 72(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l102
+l107:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), SI; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $10, 16(SP)
+#line 13 "kernels.go"
+	JMP pause
 resume10:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 88(SP)
+#line 13 "kernels.go"
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l105
+l108:
+#line 16 "kernels.go"
+	VMOVNTPS Y3, (DX)(R12*4); VMOVNTPS Y4, 32(DX)(R12*4); JMP l109
+l110:
+#line 16 "kernels.go"
+	VMOVNTPS Y5, (R13)(R12*4); VMOVNTPS Y6, 32(R13)(R12*4); JMP l111
+l112:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
-l100:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 408(SP); MOVQ $11, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 951(SP), R14; ANDQ $-64, R14
+#line 11 "kernels.go"
+	MOVQ $131072, R11; JMP l98
+l121:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R8; SUBQ 48(R14), R13; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 48(R14), R13; ADDQ 48(R14), SI; ADDQ 0(R14), R12; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l119
+l122:
+#line 16 "kernels.go"
+	VMOVNTPS Y3, (R12)(R11*4); VMOVNTPS Y4, 32(R12)(R11*4); JMP l123
+l124:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 408(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
-l101:
-#line 11 "kernels.go"
-	MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
-l102:
-#line 11 "kernels.go"
-	MOVQ $13, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), R13; SUBQ 0(R14), R12; MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 48(R14), R13; ADDQ 0(R14), R12; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l117
+l133:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 464(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 456(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 464(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 456(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l131
+l134:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 464(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 456(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 464(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 456(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l129
+l135:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 464(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 456(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 464(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 456(SP); LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l127
+l136:
+#line 11 "kernels.go"
+	MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 11 "kernels.go"
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l92
+l137:
+#line 11 "kernels.go"
+	MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 11 "kernels.go"
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+l138:
+#line 11 "kernels.go"
+	MOVQ $19, 16(SP); JMP pause
+resume19:
+#line 11 "kernels.go"
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ R8, 672(SP); MOVQ SI, 680(SP); MOVQ R11, 688(SP); MOVQ R9, 696(SP); MOVQ R10, 704(SP)
+	LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ R8, 800(SP); MOVQ SI, 808(SP); MOVQ R11, 816(SP); MOVQ R9, 824(SP); MOVQ R10, 832(SP)
 #line 11 "kernels.go"
-	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 712(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ AX, 720(SP); MOVQ R13, 728(SP)
+	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 840(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ AX, 848(SP); MOVQ R13, 856(SP)
 #line 11 "kernels.go"
-	MOVQ DX, 736(SP); MOVQ DI, 744(SP); VMOVUPS Y15, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
+	MOVQ DX, 864(SP); MOVQ DI, 872(SP); VMOVUPS Y15, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
 #line 11 "kernels.go"
 	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
 #line 11 "kernels.go"
-	MOVQ CX, 752(SP)
+	MOVQ CX, 880(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 951(SP), R14; ANDQ $-64, R14; MOVQ 800(SP), R8
 #line 11 "kernels.go"
-	MOVQ 680(SP), SI; MOVQ 688(SP), R11; MOVQ 696(SP), R9; MOVQ 704(SP), R10; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 712(SP), R12
+	MOVQ 808(SP), SI; MOVQ 816(SP), R11; MOVQ 824(SP), R9; MOVQ 832(SP), R10; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 840(SP), R12
 #line 11 "kernels.go"
-	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 720(SP), AX; MOVQ 728(SP), R13; MOVQ 736(SP), DX; MOVQ 744(SP), DI; VMOVUPS 256(R14), Y15
+	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 848(SP), AX; MOVQ 856(SP), R13; MOVQ 864(SP), DX; MOVQ 872(SP), DI; VMOVUPS 256(R14), Y15
 #line 11 "kernels.go"
 	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
 #line 11 "kernels.go"
-	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 752(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 880(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 11 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 11 "kernels.go"
@@ -1036,7 +1271,9 @@ pause:
 #line 11 "kernels.go"
 	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
 #line 11 "kernels.go"
-	CMPQ 16(SP), $13; JEQ resume13
+	CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15; CMPQ 16(SP), $16; JEQ resume16
+#line 11 "kernels.go"
+	CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1052,75 +1289,75 @@ DATA volley_threeLoopsKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_threeLoopsKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2680-24
+TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2792-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 11 "kernels.go"
-	MOVQ 32(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 32(CX), SI; SHLQ $2, SI; MOVQ (CX), R8; MOVQ 24(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 11 "kernels.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ 48(CX), BX; MOVQ R8, CX; SUBQ BX, CX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ 48(CX), CX; MOVQ R8, BX
 #line 11 "kernels.go"
-	CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 456(SP)
+	SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; MOVQ R9, 576(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ BX, 536(SP); MOVQ BX, 528(SP); MOVQ BX, 504(SP); MOVQ 24(CX), BX; MOVQ BX, 600(SP); MOVQ (CX), SI
+	MOVQ 16(CX), BX; MOVQ BX, 592(SP); MOVQ BX, 656(SP); MOVQ BX, 648(SP); MOVQ BX, 624(SP); MOVQ 24(CX), BX; MOVQ BX, 712(SP); MOVQ (CX), SI
 #line 11 "kernels.go"
-	MOVQ SI, 624(SP); MOVQ 8(CX), BX; MOVQ BX, 576(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $6, BX; CMPQ CX, $1024; CMOVQLE SI, BX
+	MOVQ SI, 720(SP); MOVQ 8(CX), BX; MOVQ BX, 704(SP); MOVQ BX, CX; SUBQ SI, CX; MOVQ $24, SI; MOVQ $6, BX; CMPQ CX, $1024; CMOVQLE SI, BX
 #line 11 "kernels.go"
-	MOVQ BX, 568(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 632(SP)
+	MOVQ BX, 696(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 736(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 448(SP), CX; MOVQ CX, 416(SP); MOVQ 504(SP), BX; CMPQ BX, CX; JLE l5
+	MOVQ 592(SP), CX; MOVQ CX, 536(SP); MOVQ 624(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 11 "kernels.go"
-	MOVQ 504(SP), DI; MOVQ DI, CX; MOVQ 416(SP), SI; SUBQ SI, CX; MOVQ 536(SP), BX; MOVQ BX, 392(SP); MOVQ 528(SP), BX; MOVQ BX, 296(SP)
+	MOVQ 624(SP), DI; MOVQ DI, CX; MOVQ 536(SP), SI; SUBQ SI, CX; MOVQ 656(SP), BX; MOVQ BX, 528(SP); MOVQ 648(SP), BX; MOVQ BX, 352(SP)
 #line 11 "kernels.go"
-	MOVQ 568(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 632(SP); CMOVQLT DI, BX; MOVQ BX, 368(SP); CMPQ CX, $6; JLT l13
+	MOVQ 696(SP), BX; LEAQ (SI)(BX*1), BX; CMPQ CX, 736(SP); CMOVQLT DI, BX; MOVQ BX, 504(SP); CMPQ CX, $6; JLT l13
 l14:
 l12:
 #line 11 "kernels.go"
-	MOVQ 368(SP), CX; MOVQ CX, 448(SP); MOVQ 624(SP), SI; MOVQ 392(SP), BX; MOVQ BX, 224(SP); MOVQ CX, BX; SUBQ 416(SP), BX; MOVQ BX, 488(SP)
+	MOVQ 504(SP), CX; MOVQ CX, 592(SP); MOVQ 720(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 328(SP); MOVQ CX, BX; SUBQ 536(SP), BX; MOVQ BX, 616(SP)
 #line 11 "kernels.go"
-	LEAQ -6(CX), BX; MOVQ BX, 544(SP)
+	LEAQ -6(CX), BX; MOVQ BX, 664(SP)
 l19:
 #line 11 "kernels.go"
-	MOVQ 224(SP), BX; CMPQ SI, BX; JGE l20; MOVQ SI, 616(SP); MOVQ BX, 328(SP); MOVQ 416(SP), BX; MOVQ BX, 408(SP); MOVQ 368(SP), BX
+	MOVQ 328(SP), BX; CMPQ SI, BX; JGE l20; MOVQ SI, 688(SP); MOVQ BX, 456(SP); MOVQ 536(SP), BX; MOVQ BX, 520(SP); MOVQ 504(SP), BX
 #line 11 "kernels.go"
-	MOVQ BX, 608(SP); VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
+	MOVQ BX, 680(SP); VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 664(SP)
+	MOVQ 80(CX), BX; MOVQ BX, 776(SP)
 #line 13 "kernels.go"
 	VPXORD X3, X3, X3
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ 72(CX), AX; MOVQ 56(CX), R13; MOVQ R13, 560(SP); MOVQ $15, SI
+	MOVQ 32(CX), BX; MOVQ BX, 248(SP); MOVQ 24(CX), BX; MOVQ BX, 672(SP); MOVQ 72(CX), AX; MOVQ 56(CX), R13; MOVQ R13, 632(SP); MOVQ $15, SI
 #line 14 "kernels.go"
-	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), BX; MOVQ BX, 384(SP)
+	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), BX; MOVQ BX, 512(SP)
 #line 16 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 640(SP); CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 584(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 728(SP); CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 496(SP); MOVQ (CX), BX; MOVQ BX, 640(SP)
 l24:
 #line 11 "kernels.go"
-	MOVQ 616(SP), R10
+	MOVQ 688(SP), R10
 #line 14 "kernels.go"
-	MOVQ 408(SP), CX; MOVQ CX, R12; IMULQ 664(SP), R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R11
+	MOVQ 520(SP), CX; MOVQ CX, R12; IMULQ 776(SP), R12; MOVQ 672(SP), BX; LEAQ (BX)(R12*4), R11
 #line 16 "kernels.go"
-	IMULQ AX, CX; MOVQ CX, 304(SP); MOVQ 584(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 344(SP)
+	IMULQ AX, CX; MOVQ CX, 408(SP); MOVQ 640(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 472(SP)
 l26:
 #line 11 "kernels.go"
-	MOVQ 328(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 456(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 13 "kernels.go"
 	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 384(SP), BX; LEAQ (BX)(R10*4), R9
+	MOVQ 512(SP), BX; LEAQ (BX)(R10*4), R9
 l28:
 #line 13 "kernels.go"
-	CMPQ SI, 664(SP); JGE l27
+	CMPQ SI, 776(SP); JGE l27
 #line 14 "kernels.go"
-	LEAQ (R12)(SI*1), R8; CMPQ R8, 168(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 248(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
 l33:
 #line 14 "kernels.go"
 	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R11)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
@@ -1128,35 +1365,35 @@ l33:
 	LEAQ 1(SI), SI; SUBQ $43, DX; JGE l28; JMP l36
 l27:
 #line 16 "kernels.go"
-	MOVQ 304(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 376(SP), BX; CMPQ BX, CX; JLS l38
+	MOVQ 408(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 496(SP), BX; CMPQ BX, CX; JLS l38
 l39:
 #line 16 "kernels.go"
-	MOVQ 344(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
+	MOVQ 472(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
 #line 11 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 328(SP); JGE l25; SUBQ $90, DX; JGE l26; JMP l42
+	LEAQ 16(R10), R10; CMPQ R10, 456(SP); JGE l25; SUBQ $90, DX; JGE l26; JMP l42
 l25:
 #line 11 "kernels.go"
-	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); CMPQ BX, 608(SP); JGE l23; SUBQ $102, DX; JGE l24; JMP l43
+	MOVQ 520(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 520(SP); CMPQ BX, 680(SP); JGE l23; SUBQ $102, DX; JGE l24; JMP l43
 l23:
 l20:
 #line 11 "kernels.go"
-	MOVQ 224(SP), BX; CMPQ BX, 576(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 296(SP); JGE l44; MOVQ 416(SP), BX; MOVQ BX, 360(SP)
+	MOVQ 328(SP), BX; CMPQ BX, 704(SP); JEQ l18; MOVQ 528(SP), BX; CMPQ BX, 352(SP); JGE l44; MOVQ 536(SP), BX; MOVQ BX, 440(SP)
 l46:
 #line 11 "kernels.go"
-	MOVQ 360(SP), BX; MOVQ BX, DI; MOVQ 392(SP), SI; MOVQ SI, R9; MOVQ DI, 336(SP); MOVQ 368(SP), CX; MOVQ CX, BX; MOVQ BX, 360(SP)
+	MOVQ 440(SP), BX; MOVQ BX, DI; MOVQ 528(SP), SI; MOVQ SI, 312(SP); MOVQ DI, 304(SP); MOVQ 504(SP), CX; MOVQ CX, BX; MOVQ BX, 440(SP)
 #line 11 "kernels.go"
-	MOVQ 296(SP), BX; CMPQ BX, SI; JLE l47; MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, $6; JLT l48
+	MOVQ 352(SP), BX; CMPQ BX, SI; JLE l47; MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, $6; JLT l48
 l49:
 #line 11 "kernels.go"
-	MOVQ 336(SP), CX; LEAQ 6(CX), BX; MOVQ BX, 360(SP); MOVQ DX, R13; MOVQ R9, R8; MOVQ 296(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 192(SP)
+	MOVQ 304(SP), CX; LEAQ 6(CX), BX; MOVQ BX, 440(SP); MOVQ DX, R13; MOVQ 312(SP), R8; MOVQ 352(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 272(SP)
 #line 11 "kernels.go"
-	MOVQ CX, 112(SP); CMPQ R8, BX; JGE l51
+	MOVQ CX, 184(SP); CMPQ R8, BX; JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
 	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
 #line 11 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 40(SP)
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 64(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
@@ -1164,9 +1401,9 @@ l49:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 72(BX), BX; MOVQ BX, 152(SP)
+	MOVQ 72(BX), BX; MOVQ BX, 232(SP)
 #line 14 "kernels.go"
-	MOVQ 112(SP), CX; IMULQ DX, CX
+	MOVQ 184(SP), CX; IMULQ DX, CX
 #line 13 "kernels.go"
 	VPXORD X29, X29, X29
 #line 14 "kernels.go"
@@ -1180,19 +1417,19 @@ l49:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 14 "kernels.go"
-	MOVQ 48(SI), BX; MOVQ BX, 184(SP)
+	MOVQ 48(SI), BX; MOVQ BX, 264(SP)
 #line 16 "kernels.go"
-	MOVQ 112(SP), CX; MOVQ 152(SP), DI; IMULQ DI, CX; MOVQ (SI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), BX
+	MOVQ 184(SP), CX; MOVQ 232(SP), DI; IMULQ DI, CX; MOVQ (SI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 104(SP); LEAQ (DI)(CX*1), BX
 #line 16 "kernels.go"
-	LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 64(SP); IMUL3Q $3, DI, BX
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 96(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 88(SP); IMUL3Q $3, DI, BX
 #line 16 "kernels.go"
-	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 56(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 48(SP)
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 80(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP)
 #line 16 "kernels.go"
-	IMUL3Q $5, DI, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 32(SP)
+	IMUL3Q $5, DI, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 56(SP)
 l52:
 l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 152(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 160(SP)
+	MOVQ R8, SI; MOVQ 232(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 240(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -1200,46 +1437,46 @@ l54:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
+	MOVQ 176(BX), BX; MOVQ BX, 128(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 48(BX), CX; MOVQ CX, 136(SP); MOVQ 88(SP), BX; SUBQ CX, BX; MOVQ BX, 648(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ 648(SP), CX
+	MOVQ 48(BX), CX; MOVQ CX, 216(SP); MOVQ 128(SP), BX; SUBQ CX, BX; MOVQ BX, 760(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ 760(SP), CX
 #line 11 "kernels.go"
 	MOVQ CX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l55; CMPQ DX, $0; JLE l55; MOVQ DX, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55
 #line 11 "kernels.go"
-	SARQ $2, CX; MOVQ $-64, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ BX, SI; MOVQ R8, CX; SHLQ $6, CX
+	SARQ $2, CX; MOVQ $-64, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 208(SP); MOVQ $64, DI; MOVQ BX, SI; MOVQ R8, CX; SHLQ $6, CX
 #line 11 "kernels.go"
-	MOVQ 160(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 176(SP)
+	MOVQ 240(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX; MOVQ BX, 256(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 192(BX), CX; CMPQ CX, 152(SP); JNE l56; MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+	MOVQ 192(BX), CX; CMPQ CX, 232(SP); JNE l56; MOVQ 184(BX), BX; CMPQ BX, 256(SP); JEQ l55
 l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 136(SP), CX; LEAQ (CX)(R8*4), BX; MOVQ BX, 656(SP); MOVQ 128(SP), BX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 168(SP); MOVQ 216(SP), CX; LEAQ (CX)(R8*4), BX; MOVQ BX, 768(SP); MOVQ 208(SP), BX
 #line 11 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 120(SP)
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 192(SP)
 l58:
 #line 11 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), CX; IMULQ 96(SP), CX; MOVQ 656(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 168(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 136(SP); MOVQ 232(SP), CX; IMULQ 136(SP), CX; MOVQ 768(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	PREFETCHT1 64(BX)(CX*4); PREFETCHT1 128(BX)(CX*4); PREFETCHT1 192(BX)(CX*4); MOVQ 152(SP), CX; IMULQ 104(SP), CX; VMOVUPS (BX)(CX*4), Z0
+	PREFETCHT1 64(BX)(CX*4); PREFETCHT1 128(BX)(CX*4); PREFETCHT1 192(BX)(CX*4); MOVQ 232(SP), CX; IMULQ 168(SP), CX; VMOVUPS (BX)(CX*4), Z0
 #line 11 "kernels.go"
-	VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), BX; SHLQ $6, BX; MOVQ 120(SP), CX
+	VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 168(SP), BX; SHLQ $6, BX; MOVQ 192(SP), CX
 #line 11 "kernels.go"
-	VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX
+	VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4); MOVQ 168(SP), BX; LEAQ 1(BX), BX
 #line 11 "kernels.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $45, R13; JGE l58; JMP l59
+	MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $45, R13; JGE l58; JMP l59
 l57:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 176(SP), BX; MOVQ BX, 184(CX); MOVQ 152(SP), BX; MOVQ BX, 192(CX)
+	MOVQ 256(SP), BX; MOVQ BX, 184(CX); MOVQ 232(SP), BX; MOVQ BX, 192(CX)
 l55:
 #line 13 "kernels.go"
 	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
@@ -1250,7 +1487,7 @@ l55:
 #line 13 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 264(SP), BX; LEAQ (BX)(SI*4), SI
 l61:
 #line 13 "kernels.go"
 	CMPQ CX, DX; JGE l60
@@ -1272,64 +1509,64 @@ l61:
 	LEAQ 1(CX), CX; SUBQ $142, R13; JGE l61; JMP l63
 l60:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l64; VMOVUPS Z5, (BX)(R8*4); VMOVUPS Z6, 64(BX)(R8*4)
+	MOVQ 104(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l64; VMOVUPS Z5, (BX)(R8*4); VMOVUPS Z6, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z7, 128(BX)(R8*4); VMOVUPS Z8, 192(BX)(R8*4)
 l65:
 #line 16 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l66; VMOVUPS Z9, (BX)(R8*4); VMOVUPS Z10, 64(BX)(R8*4)
+	MOVQ 96(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l66; VMOVUPS Z9, (BX)(R8*4); VMOVUPS Z10, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z11, 128(BX)(R8*4); VMOVUPS Z12, 192(BX)(R8*4)
 l67:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l68; VMOVUPS Z13, (BX)(R8*4); VMOVUPS Z14, 64(BX)(R8*4)
+	MOVQ 88(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l68; VMOVUPS Z13, (BX)(R8*4); VMOVUPS Z14, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z15, 128(BX)(R8*4); VMOVUPS Z16, 192(BX)(R8*4)
 l69:
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l70; VMOVUPS Z17, (BX)(R8*4); VMOVUPS Z18, 64(BX)(R8*4)
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l70; VMOVUPS Z17, (BX)(R8*4); VMOVUPS Z18, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z19, 128(BX)(R8*4); VMOVUPS Z20, 192(BX)(R8*4)
 l71:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l72; VMOVUPS Z21, (BX)(R8*4); VMOVUPS Z22, 64(BX)(R8*4)
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l72; VMOVUPS Z21, (BX)(R8*4); VMOVUPS Z22, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z23, 128(BX)(R8*4); VMOVUPS Z24, 192(BX)(R8*4)
 l73:
 #line 16 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 40(SP), CX; CMPQ CX, $0; JEQ l74; VMOVUPS Z25, (BX)(R8*4); VMOVUPS Z26, 64(BX)(R8*4)
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), CX; ANDQ 64(SP), CX; CMPQ CX, $0; JEQ l74; VMOVUPS Z25, (BX)(R8*4); VMOVUPS Z26, 64(BX)(R8*4)
 #line 16 "kernels.go"
 	VMOVUPS Z27, 128(BX)(R8*4); VMOVUPS Z28, 192(BX)(R8*4)
 l75:
 #line 11 "kernels.go"
-	LEAQ 64(R8), R8; CMPQ R8, 192(SP); JGE l53; SUBQ $625, R13; JGE l54; JMP l76
+	LEAQ 64(R8), R8; CMPQ R8, 272(SP); JGE l53; SUBQ $625, R13; JGE l54; JMP l76
 l53:
 #line 11 "kernels.go"
-	LEAQ 8(R8), CX; MOVQ 296(SP), BX; CMPQ BX, CX; JLE l77; CMPB 456(SP), $0; JEQ l77; LEAQ -64(BX), R8; JMP l52
+	LEAQ 8(R8), CX; MOVQ 352(SP), BX; CMPQ BX, CX; JLE l77; CMPB 576(SP), $0; JEQ l77; LEAQ -64(BX), R8; JMP l52
 l77:
 l51:
 #line 11 "kernels.go"
-	MOVQ R8, R9; MOVQ R13, DX; CMPQ R9, 296(SP); JLT l78
+	MOVQ R8, 312(SP); MOVQ R13, DX; CMPQ R8, 352(SP); JLT l78
 l79:
 l47:
 #line 11 "kernels.go"
-	CMPQ R9, 296(SP); JLT l89
+	MOVQ 312(SP), BX; CMPQ BX, 352(SP); JLT l89
 l90:
 #line 11 "kernels.go"
-	MOVQ 360(SP), BX; CMPQ BX, 368(SP); JGE l45; SUBQ $940, DX; JGE l46; JMP l101
+	MOVQ 440(SP), BX; CMPQ BX, 504(SP); JGE l45; SUBQ $1438, DX; JGE l46; JMP l137
 l45:
 l44:
 #line 11 "kernels.go"
-	MOVQ 296(SP), SI; MOVQ 576(SP), BX; MOVQ BX, 224(SP); JMP l19
+	MOVQ 352(SP), SI; MOVQ 704(SP), BX; MOVQ BX, 328(SP); JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVQ 448(SP), BX; CMPQ BX, 600(SP); JGE l3; SUBQ $1376, DX; JGE l4; JMP l102
+	MOVQ 592(SP), BX; CMPQ BX, 712(SP); JGE l3; SUBQ $1874, DX; JGE l4; JMP l138
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
-l103:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l139; MFENCE
+l139:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
@@ -1338,66 +1575,66 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 560(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 632(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 520(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 552(SP); MOVQ 416(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 608(SP); MOVQ 536(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 600(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 512(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 584(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
-	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 568(SP)
 #line 11 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 480(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 472(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 560(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 552(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 464(SP)
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 544(SP)
 l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 480(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 512(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 568(SP), DI; ANDQ BX, DI; ANDQ 560(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 584(SP), BX
 #line 11 "kernels.go"
-	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 472(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 552(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 520(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 544(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 600(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 536(SP); MOVQ SI, 528(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 656(SP); MOVQ SI, 648(SP)
 l9:
 #line 11 "kernels.go"
-	CMPQ DI, 536(SP); JNE l10; CMPQ SI, 528(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 504(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 656(SP); JNE l10; CMPQ SI, 648(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 624(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 552(SP), R10; SUBQ R9, R10; MOVQ 416(SP), BX
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 608(SP), R10; SUBQ R9, R10; MOVQ 536(SP), BX
 #line 11 "kernels.go"
 	CMPQ BX, R10; JLT l8; JMP l6
 l13:
 #line 11 "kernels.go"
-	MOVQ 600(SP), BX; MOVQ 416(SP), SI; SUBQ SI, BX; CMPQ BX, $6; JLT l12; MOVQ 528(SP), CX; MOVQ 536(SP), BX; CMPQ CX, BX; JLE l12
+	MOVQ 712(SP), BX; MOVQ 536(SP), SI; SUBQ SI, BX; CMPQ BX, $6; JLT l12; MOVQ 648(SP), CX; MOVQ 656(SP), BX; CMPQ CX, BX; JLE l12
 #line 11 "kernels.go"
-	LEAQ 6(SI), R8; MOVQ BX, R11; MOVQ CX, R9; MOVQ 504(SP), SI
+	LEAQ 6(SI), R8; MOVQ BX, R11; MOVQ CX, R9; MOVQ 624(SP), SI
 l16:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R13
 #line 11 "kernels.go"
-	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 312(SP); MOVQ R10, BX; NEGQ BX; MOVQ 32(R13), CX
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, BX; NEGQ BX; MOVQ BX, 416(SP); MOVQ R10, BX; NEGQ BX; MOVQ 32(R13), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 72(R13), DI; MOVQ R10, BX; IMULQ DI, BX; NEGQ BX; LEAQ (DI)(BX*1), CX; MOVQ 56(R13), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 488(SP); MOVQ 72(R13), DI; MOVQ R10, BX; IMULQ DI, BX; NEGQ BX; LEAQ (DI)(BX*1), CX; MOVQ 56(R13), BX
 #line 11 "kernels.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 248(SP); MOVQ SI, R12; IMULQ DI, R12; NEGQ R12; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R10
+	LEAQ (CX)(BX*1), BX; MOVQ BX, 360(SP); MOVQ SI, R12; IMULQ DI, R12; NEGQ R12; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R10
 #line 11 "kernels.go"
 	LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10
 #line 11 "kernels.go"
-	CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 312(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
+	CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 416(SP), BX; MOVQ 488(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
 #line 11 "kernels.go"
-	CMPQ DI, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, BX; MOVQ 248(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R12, DI; MOVQ $0, BX
+	CMPQ DI, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, BX; MOVQ 360(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R12, DI; MOVQ $0, BX
 #line 11 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R11, DI; CMOVQLT DI, R11
 #line 11 "kernels.go"
@@ -1406,142 +1643,144 @@ l16:
 	SUBQ $74, DX; JGE l16; JMP l17
 l15:
 #line 11 "kernels.go"
-	CMPQ R9, R11; JLE l12; MOVQ R11, 392(SP); MOVQ R9, 296(SP); MOVQ R8, 368(SP); JMP l14
+	CMPQ R9, R11; JLE l12; MOVQ R11, 528(SP); MOVQ R9, 352(SP); MOVQ R8, 504(SP); JMP l14
 l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
 #line 14 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 168(SP), BX; MOVQ BX, 560(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 248(SP), BX; MOVQ BX, 632(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
 l32:
 #line 14 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 208(SP)
+	KMOVW K1, BX; MOVQ BX, 296(SP)
 l34:
 #line 14 "kernels.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 200(SP); LEAQ (DI)(BX*1), R8; CMPQ R8, 560(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R10)(BX*1), SI; MOVQ $3, CX
+	MOVQ 296(SP), BX; MOVQ BX, R8; BLSRQ R8, BX; MOVQ BX, 296(SP); TZCNTQ R8, BX; MOVQ BX, 288(SP); LEAQ (DI)(BX*1), R8; CMPQ R8, 632(SP); JCS l35
 #line 14 "kernels.go"
-	JMP l1
+	MOVQ 288(SP), BX; LEAQ (R10)(BX*1), SI; MOVQ $3, CX; JMP l1
 l35:
 #line 14 "kernels.go"
-	MOVQ 208(SP), BX; BLSRQ BX, R8; MOVQ R8, BX; MOVQ BX, 208(SP); CMPQ R8, $0; JNE l34; JMP l33
+	MOVQ 296(SP), BX; CMPQ BX, $0; JNE l34; JMP l33
 l36:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 672(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 512(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 584(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 640(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 472(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 672(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 512(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 584(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 640(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+	MOVQ 0(R14), R14; ADDQ R14, 472(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l38:
 #line 16 "kernels.go"
 	KMOVW K1, DI
 l40:
 #line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; MOVQ 640(SP), BX; CMPQ R8, BX; JCS l41; MOVQ BX, 560(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, SI; LEAQ (CX)(SI*1), R8; MOVQ 728(SP), BX; CMPQ R8, BX; JCS l41; MOVQ BX, 632(SP); LEAQ (R10)(SI*1), SI
+#line 16 "kernels.go"
+	MOVQ $4, CX; JMP l1
 l41:
 #line 16 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+	CMPQ DI, $0; JNE l40; JMP l39
 l42:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 672(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 512(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 584(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 640(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 472(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 672(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 512(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 584(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 640(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+	MOVQ 0(R14), R14; ADDQ R14, 472(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l43:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 592(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 672(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 512(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 584(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 640(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 592(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 672(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 512(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 584(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+	MOVQ 0(R14), R14; ADDQ R14, 640(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
 l48:
 #line 11 "kernels.go"
-	MOVQ 488(SP), BX; CMPQ BX, $6; JLT l47; CMPB 456(SP), $0; JEQ l47; MOVQ 544(SP), BX; MOVQ BX, 336(SP); JMP l49
+	MOVQ 616(SP), BX; CMPQ BX, $6; JLT l47; CMPB 576(SP), $0; JEQ l47; MOVQ 664(SP), BX; MOVQ BX, 304(SP); JMP l49
 l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), AX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 656(SP)
+	SUBQ 24(R14), AX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 768(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 120(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 192(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1549,7 +1788,19 @@ l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1561,28 +1812,16 @@ l59:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), AX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 656(SP)
+	ADDQ 24(R14), AX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 768(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 120(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 192(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1590,7 +1829,19 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1602,19 +1853,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
 l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1625,7 +1864,19 @@ l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1637,19 +1888,7 @@ l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1660,7 +1899,19 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1672,37 +1923,25 @@ resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l61
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l61
 l64:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); VMOVNTPS Z6, 64(BX)(R8*4); VMOVNTPS Z7, 128(BX)(R8*4); VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
+	MOVQ 104(SP), BX; VMOVNTPS Z5, (BX)(R8*4); VMOVNTPS Z6, 64(BX)(R8*4); VMOVNTPS Z7, 128(BX)(R8*4); VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
 l66:
 #line 16 "kernels.go"
-	MOVQ 72(SP), BX; VMOVNTPS Z9, (BX)(R8*4); VMOVNTPS Z10, 64(BX)(R8*4); VMOVNTPS Z11, 128(BX)(R8*4); VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
+	MOVQ 96(SP), BX; VMOVNTPS Z9, (BX)(R8*4); VMOVNTPS Z10, 64(BX)(R8*4); VMOVNTPS Z11, 128(BX)(R8*4); VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
 l68:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; VMOVNTPS Z13, (BX)(R8*4); VMOVNTPS Z14, 64(BX)(R8*4); VMOVNTPS Z15, 128(BX)(R8*4); VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
+	MOVQ 88(SP), BX; VMOVNTPS Z13, (BX)(R8*4); VMOVNTPS Z14, 64(BX)(R8*4); VMOVNTPS Z15, 128(BX)(R8*4); VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
 l70:
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; VMOVNTPS Z17, (BX)(R8*4); VMOVNTPS Z18, 64(BX)(R8*4); VMOVNTPS Z19, 128(BX)(R8*4); VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
+	MOVQ 80(SP), BX; VMOVNTPS Z17, (BX)(R8*4); VMOVNTPS Z18, 64(BX)(R8*4); VMOVNTPS Z19, 128(BX)(R8*4); VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
 l72:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z21, (BX)(R8*4); VMOVNTPS Z22, 64(BX)(R8*4); VMOVNTPS Z23, 128(BX)(R8*4); VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
+	MOVQ 72(SP), BX; VMOVNTPS Z21, (BX)(R8*4); VMOVNTPS Z22, 64(BX)(R8*4); VMOVNTPS Z23, 128(BX)(R8*4); VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
 l74:
 #line 16 "kernels.go"
-	MOVQ 32(SP), BX; VMOVNTPS Z25, (BX)(R8*4); VMOVNTPS Z26, 64(BX)(R8*4); VMOVNTPS Z27, 128(BX)(R8*4); VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
+	MOVQ 56(SP), BX; VMOVNTPS Z25, (BX)(R8*4); VMOVNTPS Z26, 64(BX)(R8*4); VMOVNTPS Z27, 128(BX)(R8*4); VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
 l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1711,7 +1950,19 @@ l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 184(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 104(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 96(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1723,19 +1974,7 @@ l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1744,7 +1983,19 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 184(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 264(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 104(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 96(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1756,28 +2007,16 @@ resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l54
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l54
 l78:
 #line 11 "kernels.go"
-	MOVQ R9, 144(SP); MOVQ 296(SP), CX; MOVQ CX, 216(SP); MOVQ 336(SP), BX; MOVQ BX, 320(SP); CMPQ R9, CX; JGE l81
+	MOVQ 312(SP), SI; MOVQ SI, 224(SP); MOVQ 352(SP), CX; MOVQ CX, 320(SP); MOVQ 304(SP), BX; MOVQ BX, 424(SP); CMPQ SI, CX; JGE l81
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z9
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ 320(SP), CX; IMULQ AX, CX
+	MOVQ 80(BX), AX; MOVQ 424(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXORD X8, X8, X8
 #line 14 "kernels.go"
@@ -1791,22 +2030,22 @@ l78:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 72(CX), DI; MOVQ 48(CX), BX; MOVQ BX, 288(SP)
+	MOVQ 72(CX), DI; MOVQ 48(CX), BX; MOVQ BX, 400(SP)
 #line 16 "kernels.go"
-	MOVQ 320(SP), SI; IMULQ DI, SI; MOVQ (CX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 280(SP); LEAQ (DI)(SI*1), BX; LEAQ (CX)(BX*4), BX
+	MOVQ 424(SP), SI; IMULQ DI, SI; MOVQ (CX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 392(SP); LEAQ (DI)(SI*1), BX; LEAQ (CX)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ BX, 272(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 264(SP); IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX
+	MOVQ BX, 384(SP); MOVQ DI, BX; SHLQ $1, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 376(SP); IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX
 #line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); IMUL3Q $5, DI, BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 368(SP); MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 344(SP); IMUL3Q $5, DI, BX
 #line 16 "kernels.go"
-	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP)
+	LEAQ (BX)(SI*1), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 336(SP)
 l83:
 #line 11 "kernels.go"
-	MOVQ 216(SP), CX; MOVQ 144(SP), SI; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
+	MOVQ 320(SP), CX; MOVQ 224(SP), SI; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
 #line 13 "kernels.go"
 	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(SI*4), SI
+	MOVQ 400(SP), BX; LEAQ (BX)(SI*4), SI
 l85:
 #line 13 "kernels.go"
 	CMPQ CX, AX; JGE l84
@@ -1820,144 +2059,301 @@ l85:
 	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l85; JMP l87
 l84:
 #line 16 "kernels.go"
-	MOVQ 144(SP), CX; MOVQ 280(SP), BX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 272(SP), BX; VMOVDQU32 Z3, K1, (BX)(CX*4); MOVQ 264(SP), BX
+	MOVQ 224(SP), CX; MOVQ 392(SP), BX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 384(SP), BX; VMOVDQU32 Z3, K1, (BX)(CX*4); MOVQ 376(SP), BX
 #line 16 "kernels.go"
-	VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 256(SP), BX; VMOVDQU32 Z5, K1, (BX)(CX*4); MOVQ 240(SP), BX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 232(SP), BX
+	VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 368(SP), BX; VMOVDQU32 Z5, K1, (BX)(CX*4); MOVQ 344(SP), BX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 336(SP), BX
 #line 16 "kernels.go"
 	VMOVDQU32 Z7, K1, (BX)(CX*4)
 #line 11 "kernels.go"
-	LEAQ 16(CX), CX; MOVQ CX, 144(SP); CMPQ CX, 216(SP); JGE l82; SUBQ $136, DX; JGE l83; JMP l88
+	LEAQ 16(CX), CX; MOVQ CX, 224(SP); CMPQ CX, 320(SP); JGE l82; SUBQ $136, DX; JGE l83; JMP l88
 l82:
 l81:
 #line 11 "kernels.go"
-	MOVQ 296(SP), R9; JMP l79
+	MOVQ 352(SP), BX; MOVQ BX, 312(SP); JMP l79
 l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), SI
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 288(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 400(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 336(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 288(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 400(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 384(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+	MOVQ 0(R14), R14; ADDQ R14, 336(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
 l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 288(SP)
+	SUBQ R14, 400(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 232(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 336(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 288(SP)
+	ADDQ R14, 400(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 232(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+	MOVQ 0(R14), R14; ADDQ R14, 336(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
 l89:
+l92:
 #line 11 "kernels.go"
-	MOVQ DX, R8; MOVQ R9, 440(SP); MOVQ 296(SP), R13; MOVQ 336(SP), DX; MOVQ 360(SP), BX; MOVQ BX, 432(SP)
+	MOVQ 304(SP), CX; MOVQ CX, 280(SP); MOVQ 312(SP), R12; MOVQ 440(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l94; MOVQ DX, R11; MOVQ 352(SP), BX
+#line 11 "kernels.go"
+	LEAQ -63(BX), BX; MOVQ BX, 160(SP); MOVQ 280(SP), R13; CMPQ R12, BX; JGE l96
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
+#line 11 "kernels.go"
+	CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 40(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 11 "kernels.go"
+	MOVQ 80(CX), R10; MOVQ 72(CX), DI; MOVQ DI, 120(SP)
+#line 14 "kernels.go"
+	MOVQ R13, BX; IMULQ R10, BX
+#line 13 "kernels.go"
+	VPXORD X13, X13, X13
+#line 14 "kernels.go"
+	MOVQ 24(CX), SI; LEAQ (SI)(BX*4), R9; LEAQ (R10)(BX*1), BX; LEAQ (SI)(BX*4), R8; MOVQ 48(CX), BX; MOVQ BX, 152(SP)
+#line 16 "kernels.go"
+	IMULQ DI, R13; MOVQ (CX), BX; LEAQ (BX)(R13*4), DX; LEAQ (DI)(R13*1), CX; LEAQ (BX)(CX*4), R13
+l98:
+#line 11 "kernels.go"
+	MOVQ R12, SI; MOVQ 120(SP), BX; MOVQ BX, DI; IMUL3Q $0, BX, BX; MOVQ BX, 176(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; CMPQ BX, $8; JLT l99
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 176(BX), AX
+#line 11 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 11 "kernels.go"
+	MOVQ 48(BX), BX; MOVQ BX, 144(SP); MOVQ AX, CX; SUBQ BX, CX; CMPQ AX, $0; JEQ l99; MOVQ CX, BX; ANDQ $3, BX; CMPQ BX, $0; JNE l99
+#line 11 "kernels.go"
+	CMPQ R10, $0; JLE l99; MOVQ R10, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l99; SARQ $2, CX; MOVQ $-64, BX; IMUL3Q $0, BX, BX
+#line 11 "kernels.go"
+	LEAQ (BX)(CX*1), AX; MOVQ $64, DI; MOVQ AX, SI; MOVQ R12, CX; SHLQ $6, CX; MOVQ 176(SP), BX; SHLQ $6, BX; LEAQ (CX)(BX*1), BX; LEAQ 64(BX), BX
+#line 11 "kernels.go"
+	MOVQ BX, 200(SP)
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 192(BX), CX; CMPQ CX, 120(SP); JNE l100; MOVQ 184(BX), BX; CMPQ BX, 200(SP); JEQ l99
+l100:
+#line 11 "kernels.go"
+	MOVQ $0, BX
+#line 11 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 11 "kernels.go"
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 48(SP); MOVQ 144(SP), CX; LEAQ (CX)(R12*4), BX; MOVQ BX, 744(SP); LEAQ (CX)(AX*4), BX
+#line 11 "kernels.go"
+	MOVQ BX, 112(SP)
+l102:
+#line 11 "kernels.go"
+	MOVQ 48(SP), AX; LEAQ 8(AX), BX; MOVQ 120(SP), CX; IMULQ BX, CX; MOVQ 744(SP), BX; PREFETCHT1 (BX)(CX*4); PREFETCHT1 64(BX)(CX*4)
+#line 11 "kernels.go"
+	PREFETCHT1 128(BX)(CX*4); PREFETCHT1 192(BX)(CX*4); MOVQ 120(SP), CX; IMULQ AX, CX; VMOVUPS (BX)(CX*4), Z0; VMOVUPS 64(BX)(CX*4), Z1
+#line 11 "kernels.go"
+	VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z3; MOVQ AX, BX; SHLQ $6, BX; MOVQ 112(SP), CX; VMOVUPS Z0, (CX)(BX*4)
+#line 11 "kernels.go"
+	VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4); LEAQ 1(AX), AX; MOVQ AX, 48(SP); CMPQ AX, R10; JGE l101
+#line 11 "kernels.go"
+	SUBQ $45, R11; JGE l102; JMP l103
+l101:
+#line 11 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 11 "kernels.go"
+	MOVQ 200(SP), BX; MOVQ BX, 184(CX); MOVQ 120(SP), BX; MOVQ BX, 192(CX)
+l99:
+#line 13 "kernels.go"
+	VMOVUPS Z13, Z5; VMOVUPS Z13, Z6; VMOVUPS Z13, Z7; VMOVUPS Z13, Z8; VMOVUPS Z13, Z9; VMOVUPS Z13, Z10; VMOVUPS Z13, Z11; VMOVUPS Z13, Z12
+#line 13 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, CX
+#line 14 "kernels.go"
+	MOVQ 152(SP), BX; LEAQ (BX)(SI*4), SI
+l105:
+#line 13 "kernels.go"
+	CMPQ CX, R10; JGE l104
+#line 14 "kernels.go"
+	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
+#line 14 "kernels.go"
+	VPBROADCASTD (R9)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+#line 14 "kernels.go"
+	VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $62, R11; JGE l105; JMP l107
+l104:
+#line 16 "kernels.go"
+	LEAQ (DX)(R12*4), BX; ANDQ 40(SP), BX; CMPQ BX, $0; JEQ l108; VMOVUPS Z5, (DX)(R12*4); VMOVUPS Z6, 64(DX)(R12*4); VMOVUPS Z7, 128(DX)(R12*4)
+#line 16 "kernels.go"
+	VMOVUPS Z8, 192(DX)(R12*4)
+l109:
+#line 16 "kernels.go"
+	LEAQ (R13)(R12*4), BX; ANDQ 40(SP), BX; CMPQ BX, $0; JEQ l110; VMOVUPS Z9, (R13)(R12*4); VMOVUPS Z10, 64(R13)(R12*4)
+#line 16 "kernels.go"
+	VMOVUPS Z11, 128(R13)(R12*4); VMOVUPS Z12, 192(R13)(R12*4)
+l111:
+#line 11 "kernels.go"
+	LEAQ 64(R12), R12; CMPQ R12, 160(SP); JGE l97; SUBQ $309, R11; JGE l98; JMP l112
+l97:
+l96:
+#line 11 "kernels.go"
+	MOVQ R11, DX; MOVQ 280(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 304(SP); JMP l93
+l94:
+#line 11 "kernels.go"
+	CMPQ BX, $1; JLT l113; MOVQ DX, R10; MOVQ R12, R11; MOVQ 352(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 32(SP); MOVQ 280(SP), R12
+#line 11 "kernels.go"
+	CMPQ R11, BX; JGE l115
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, BX; MOVQ $-1, AX
+#line 11 "kernels.go"
+	CMPB CX, $0; CMOVQNE BX, AX
+#line 14 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 14 "kernels.go"
+	MOVQ 80(BX), R9; MOVQ R12, CX; IMULQ R9, CX
+#line 13 "kernels.go"
+	VPXORD X9, X9, X9; MOVQ $0, DX
+#line 14 "kernels.go"
+	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 72(BX), DI; MOVQ 48(BX), R13
+#line 16 "kernels.go"
+	IMULQ DI, R12; MOVQ (BX), BX; LEAQ (BX)(R12*4), R12
+l117:
+#line 13 "kernels.go"
+	VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; MOVQ DX, CX
+#line 14 "kernels.go"
+	LEAQ (R13)(R11*4), SI
+l119:
+#line 13 "kernels.go"
+	CMPQ CX, R9; JGE l118
+#line 14 "kernels.go"
+	MOVQ CX, BX; IMULQ DI, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
+#line 14 "kernels.go"
+	VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $39, R10; JGE l119; JMP l121
+l118:
+#line 16 "kernels.go"
+	LEAQ (R12)(R11*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l122; VMOVUPS Z5, (R12)(R11*4); VMOVUPS Z6, 64(R12)(R11*4); VMOVUPS Z7, 128(R12)(R11*4)
+#line 16 "kernels.go"
+	VMOVUPS Z8, 192(R12)(R11*4)
+l123:
+#line 11 "kernels.go"
+	LEAQ 64(R11), R11; CMPQ R11, 32(SP); JGE l116; SUBQ $110, R10; JGE l117; JMP l124
+l116:
+l115:
+#line 11 "kernels.go"
+	MOVQ R11, R12; MOVQ R10, DX; MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 304(SP)
+l113:
+l93:
+#line 11 "kernels.go"
+	MOVQ 352(SP), BX; CMPQ R12, BX; JGE l125; MOVQ DX, R8; MOVQ R12, 480(SP); MOVQ BX, R13; MOVQ 280(SP), DX; MOVQ 304(SP), BX; MOVQ BX, 464(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
 #line 14 "kernels.go"
@@ -1967,114 +2363,204 @@ l89:
 #line 13 "kernels.go"
 	VPXORD X3, X3, X3
 #line 14 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
+	MOVQ 24(CX), BX; MOVQ BX, 448(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 400(SP)
-l92:
+	MOVQ (CX), BX; MOVQ BX, 432(SP)
+l127:
 #line 11 "kernels.go"
-	MOVQ 440(SP), R11
+	MOVQ 480(SP), R11
 #line 14 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), DI
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 448(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ DX, CX; IMULQ R9, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*4), R12
-l94:
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*4), R12
+l129:
 #line 11 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 13 "kernels.go"
 	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
 	LEAQ (AX)(R11*4), SI
-l96:
+l131:
 #line 13 "kernels.go"
-	CMPQ CX, R10; JGE l95
+	CMPQ CX, R10; JGE l130
 #line 14 "kernels.go"
 	MOVQ CX, BX; IMULQ R9, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z1; VPBROADCASTD (DI)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
 #line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $21, R8; JGE l96; JMP l98
-l95:
+	LEAQ 1(CX), CX; SUBQ $21, R8; JGE l131; JMP l133
+l130:
 #line 16 "kernels.go"
 	VMOVDQU32 Z2, K1, (R12)(R11*4)
 #line 11 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $51, R8; JGE l94; JMP l99
-l93:
+	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l128; SUBQ $51, R8; JGE l129; JMP l134
+l128:
 #line 11 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 432(SP); JGE l91; SUBQ $63, R8; JGE l92; JMP l100
-l91:
+	LEAQ 1(DX), DX; CMPQ DX, 464(SP); JGE l126; SUBQ $63, R8; JGE l127; JMP l135
+l126:
 #line 11 "kernels.go"
-	MOVQ R8, DX; JMP l90
-l98:
-#line 13 "kernels.go"
+	MOVQ R8, DX
+l125:
+#line 11 "kernels.go"
+	MOVQ 304(SP), BX; CMPQ BX, 440(SP); JGE l90; SUBQ $571, DX; JGE l92; JMP l136
+l103:
+#line 11 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
-#line 13 "kernels.go"
+#line 11 "kernels.go"
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 744(SP)
+#line 11 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $9, 16(SP); JMP pause
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 112(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 152(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
-l99:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 744(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 48(R14), R14; ADDQ R14, 112(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l102
+l107:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), SI; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 152(SP)
+#line 13 "kernels.go"
+	MOVQ $10, 16(SP); JMP pause
 resume10:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 152(SP)
+#line 13 "kernels.go"
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l105
+l108:
+#line 16 "kernels.go"
+	VMOVNTPS Z5, (DX)(R12*4); VMOVNTPS Z6, 64(DX)(R12*4); VMOVNTPS Z7, 128(DX)(R12*4); VMOVNTPS Z8, 192(DX)(R12*4); JMP l109
+l110:
+#line 16 "kernels.go"
+	VMOVNTPS Z9, (R13)(R12*4); VMOVNTPS Z10, 64(R13)(R12*4); VMOVNTPS Z11, 128(R13)(R12*4); VMOVNTPS Z12, 192(R13)(R12*4); JMP l111
+l112:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
-l100:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 424(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $11, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 152(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 424(SP)
+	ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 935(SP), R14; ANDQ $-64, R14
+#line 11 "kernels.go"
+	MOVQ $131072, R11; JMP l98
+l121:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R8; SUBQ 48(R14), R13; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 48(R14), R13; ADDQ 48(R14), SI; ADDQ 0(R14), R12; LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l119
+l122:
+#line 16 "kernels.go"
+	VMOVNTPS Z5, (R12)(R11*4); VMOVNTPS Z6, 64(R12)(R11*4); VMOVNTPS Z7, 128(R12)(R11*4); VMOVNTPS Z8, 192(R12)(R11*4); JMP l123
+l124:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
-l101:
-#line 11 "kernels.go"
-	MOVQ $12, 16(SP); JMP pause
-resume12:
-#line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
-l102:
-#line 11 "kernels.go"
-	MOVQ $13, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), R13; SUBQ 0(R14), R12; MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 48(R14), R13; ADDQ 0(R14), R12; LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l117
+l133:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 448(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 432(SP); MOVQ $14, 16(SP); JMP pause
+resume14:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 448(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 432(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l131
+l134:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 448(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 432(SP); MOVQ $15, 16(SP); JMP pause
+resume15:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 448(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 432(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l129
+l135:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 448(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 432(SP); MOVQ $16, 16(SP); JMP pause
+resume16:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 448(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 432(SP); LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l127
+l136:
+#line 11 "kernels.go"
+	MOVQ $17, 16(SP); JMP pause
+resume17:
+#line 11 "kernels.go"
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l92
+l137:
+#line 11 "kernels.go"
+	MOVQ $18, 16(SP); JMP pause
+resume18:
+#line 11 "kernels.go"
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+l138:
+#line 11 "kernels.go"
+	MOVQ $19, 16(SP); JMP pause
+resume19:
+#line 11 "kernels.go"
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ R8, 672(SP); MOVQ SI, 680(SP); MOVQ R11, 688(SP); MOVQ R9, 696(SP); MOVQ R10, 704(SP)
+	LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ R8, 784(SP); MOVQ SI, 792(SP); MOVQ R11, 800(SP); MOVQ R9, 808(SP); MOVQ R10, 816(SP)
 #line 11 "kernels.go"
-	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 712(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ AX, 720(SP); MOVQ R13, 728(SP)
+	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 824(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ AX, 832(SP); MOVQ R13, 840(SP)
 #line 11 "kernels.go"
-	MOVQ DX, 736(SP); MOVQ DI, 744(SP); VMOVUPS Z29, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
+	MOVQ DX, 848(SP); MOVQ DI, 856(SP); VMOVUPS Z29, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 11 "kernels.go"
 	VMOVUPS Z8, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z13, 832(R14)
 #line 11 "kernels.go"
@@ -2082,15 +2568,15 @@ pause:
 #line 11 "kernels.go"
 	VMOVUPS Z20, 1280(R14); VMOVUPS Z21, 1344(R14); VMOVUPS Z22, 1408(R14); VMOVUPS Z23, 1472(R14); VMOVUPS Z24, 1536(R14); VMOVUPS Z25, 1600(R14)
 #line 11 "kernels.go"
-	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14); MOVQ CX, 752(SP)
+	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14); MOVQ CX, 864(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 823(SP), R14; ANDQ $-64, R14; MOVQ 672(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 935(SP), R14; ANDQ $-64, R14; MOVQ 784(SP), R8
 #line 11 "kernels.go"
-	MOVQ 680(SP), SI; MOVQ 688(SP), R11; MOVQ 696(SP), R9; MOVQ 704(SP), R10; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 712(SP), R12
+	MOVQ 792(SP), SI; MOVQ 800(SP), R11; MOVQ 808(SP), R9; MOVQ 816(SP), R10; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 824(SP), R12
 #line 11 "kernels.go"
-	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 720(SP), AX; MOVQ 728(SP), R13; MOVQ 736(SP), DX; MOVQ 744(SP), DI; VMOVUPS 256(R14), Z29
+	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 832(SP), AX; MOVQ 840(SP), R13; MOVQ 848(SP), DX; MOVQ 856(SP), DI; VMOVUPS 256(R14), Z29
 #line 11 "kernels.go"
 	VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9; VMOVUPS 640(R14), Z10
 #line 11 "kernels.go"
@@ -2100,13 +2586,15 @@ pause:
 #line 11 "kernels.go"
 	VMOVUPS 1472(R14), Z23; VMOVUPS 1536(R14), Z24; VMOVUPS 1600(R14), Z25; VMOVUPS 1664(R14), Z26; VMOVUPS 1728(R14), Z27; VMOVUPS 1792(R14), Z28
 #line 11 "kernels.go"
-	MOVQ 752(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 864(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 11 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 11 "kernels.go"
 	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
 #line 11 "kernels.go"
-	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
+	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13; CMPQ 16(SP), $14; JEQ resume14; CMPQ 16(SP), $15; JEQ resume15
+#line 11 "kernels.go"
+	CMPQ 16(SP), $16; JEQ resume16; CMPQ 16(SP), $17; JEQ resume17; CMPQ 16(SP), $18; JEQ resume18; CMPQ 16(SP), $19; JEQ resume19
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

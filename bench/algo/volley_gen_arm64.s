@@ -10,44 +10,44 @@ DATA volley_threeLoopsKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_threeLoopsKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_NEON(SB), 0, $1032-24
+TEXT ·volley_threeLoopsKernel_NEON(SB), 0, $1048-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 11 "kernels.go"
 	MOVD args+8(FP), R0
 #line 11 "kernels.go"
-	MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 0(R0), R3; MOVD 24(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R5; MOVD 8(R0), R2; LSL $2, R2, R4
+	MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 0(R0), R3; MOVD 24(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R6; MOVD 8(R0), R2; LSL $2, R2, R4
 #line 11 "kernels.go"
-	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R3, R1
+	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R6, R1; AND $1, R1, R6; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R3, R1
 #line 11 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 200(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; MOVD R0, 216(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R1
 #line 11 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD R0, 216(RSP); MOVD R0, 208(RSP); MOVD R0, 184(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP)
+	MOVD 16(R1), R0; MOVD R0, 200(RSP); MOVD R0, 232(RSP); MOVD R0, 224(RSP); MOVD R0, 208(RSP); MOVD 24(R1), R0; MOVD R0, 304(RSP)
 #line 11 "kernels.go"
-	MOVD 0(R1), R2; MOVD R2, 288(RSP); MOVD 8(R1), R0; MOVD R0, 240(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
+	MOVD 0(R1), R2; MOVD R2, 320(RSP); MOVD 8(R1), R0; MOVD R0, 256(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 11 "kernels.go"
-	CSEL LE, R1, R0, R0; MOVD R0, 248(RSP); ADD R0, R0, R0; MOVD R0, 312(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 296(RSP); ADD R0, R0, R0; MOVD R0, 344(RSP)
 l4:
 #line 11 "kernels.go"
-	MOVD 176(RSP), R1; MOVD R1, 144(RSP); MOVD 184(RSP), R0; CMP R1, R0; BLE l5
+	MOVD 200(RSP), R1; MOVD R1, 184(RSP); MOVD 208(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 11 "kernels.go"
-	MOVD 184(RSP), R3; MOVD 144(RSP), R1; SUB R1, R3, R2; MOVD 216(RSP), R0; MOVD R0, 136(RSP); MOVD 208(RSP), R0; MOVD R0, 88(RSP)
+	MOVD 208(RSP), R3; MOVD 184(RSP), R1; SUB R1, R3, R2; MOVD 232(RSP), R0; MOVD R0, 176(RSP); MOVD 224(RSP), R0; MOVD R0, 112(RSP)
 #line 11 "kernels.go"
-	MOVD 248(RSP), R0; ADD R0, R1, R1; MOVD 312(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 112(RSP); CMP $6, R2; BLT l13
+	MOVD 296(RSP), R0; ADD R0, R1, R1; MOVD 344(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 144(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 11 "kernels.go"
-	MOVD 112(RSP), R1; MOVD R1, 176(RSP); MOVD 288(RSP), R2; MOVD 136(RSP), R20; MOVD 144(RSP), R0; SUB R0, R1, R0; MOVD R0, 232(RSP)
+	MOVD 144(RSP), R1; MOVD R1, 200(RSP); MOVD 320(RSP), R2; MOVD 176(RSP), R20; MOVD 184(RSP), R0; SUB R0, R1, R0; MOVD R0, 248(RSP)
 #line 11 "kernels.go"
-	SUB $6, R1, R0; MOVD R0, 224(RSP)
+	SUB $6, R1, R0; MOVD R0, 240(RSP)
 l19:
 #line 11 "kernels.go"
-	CMP R20, R2; BGE l20; MOVD R6, R5; MOVD R2, 296(RSP); MOVD R20, R24; MOVD 144(RSP), R0; MOVD R0, 168(RSP); MOVD 112(RSP), R0
+	CMP R20, R2; BGE l20; MOVD R2, 288(RSP); MOVD R20, R24; MOVD 184(RSP), R0; MOVD R0, 168(RSP); MOVD 144(RSP), R0; MOVD R0, 280(RSP)
 #line 11 "kernels.go"
-	MOVD R0, 280(RSP); FMOVQ 0(R25), F5
+	FMOVQ 0(R25), F5
 #line 14 "kernels.go"
 	MOVD args+8(FP), R1
 #line 14 "kernels.go"
@@ -55,18 +55,18 @@ l19:
 #line 13 "kernels.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 14 "kernels.go"
-	MOVD 32(R1), R19; MOVD 24(R1), R0; MOVD R0, 272(RSP); MOVD 72(R1), R14; MOVD 56(R1), R0; MOVD R0, 304(RSP); MOVD $3, R2; MOVD R2, 328(RSP)
+	MOVD 32(R1), R19; MOVD 24(R1), R0; MOVD R0, 272(RSP); MOVD 72(R1), R14; MOVD 56(R1), R0; MOVD R0, 312(RSP); MOVD $3, R2; MOVD R2, 336(RSP)
 #line 14 "kernels.go"
 	CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 48(R1), R0; MOVD R0, 160(RSP)
 #line 16 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 320(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 264(RSP)
+	MOVD 8(R1), R0; MOVD R0, 328(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 264(RSP)
 l24:
 #line 11 "kernels.go"
-	MOVD 296(RSP), R10
+	MOVD 288(RSP), R10
 #line 14 "kernels.go"
 	MOVD 168(RSP), R1; MUL R15, R1, R12; MOVD 272(RSP), R0; ADD R12<<2, R0, R11
 #line 16 "kernels.go"
-	MUL R14, R1, R23; MOVD 264(RSP), R0; ADD R23<<2, R0, R0; MOVD R0, 336(RSP)
+	MUL R14, R1, R22; MOVD 264(RSP), R0; ADD R22<<2, R0, R0; MOVD R0, 352(RSP)
 l26:
 #line 11 "kernels.go"
 	SUB R10, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
@@ -102,13 +102,13 @@ l37:
 	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l28; JMP l38
 l27:
 #line 16 "kernels.go"
-	ADD R10, R23, R1; MOVD 152(RSP), R0; CMP R1, R0; BLS l40
+	ADD R10, R22, R1; MOVD 152(RSP), R0; CMP R1, R0; BLS l40
 l41:
 #line 16 "kernels.go"
-	CBNZ R7, l44; MOVD 336(RSP), R0; ADD R10<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
+	CBNZ R7, l44; MOVD 352(RSP), R0; ADD R10<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
 l44:
 #line 16 "kernels.go"
-	MOVD 336(RSP), R0; ADD R10<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 352(RSP), R0; ADD R10<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 16 "kernels.go"
 	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9
 #line 16 "kernels.go"
@@ -122,19 +122,17 @@ l25:
 #line 11 "kernels.go"
 	MOVD 168(RSP), R1; ADD $1, R1, R1; MOVD R1, 168(RSP); MOVD 280(RSP), R0; CMP R0, R1; BGE l23; SUB $167, R5, R5; TBZ $63, R5, l24; JMP l47
 l23:
-#line 11 "kernels.go"
-	MOVD R5, R6
 l20:
 #line 11 "kernels.go"
-	MOVD 240(RSP), R0; CMP R0, R20; BEQ l18; MOVD 136(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l48; MOVD 144(RSP), R0; MOVD R0, 104(RSP)
+	MOVD 256(RSP), R0; CMP R0, R20; BEQ l18; MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l48; MOVD 184(RSP), R0; MOVD R0, 120(RSP)
 l50:
 #line 11 "kernels.go"
-	MOVD 104(RSP), R0; MOVD R0, R3; MOVD 136(RSP), R2; MOVD R2, R19; MOVD R3, 96(RSP); MOVD 112(RSP), R1; MOVD R1, R0; MOVD R0, 104(RSP)
+	MOVD 120(RSP), R0; MOVD R0, R3; MOVD 176(RSP), R2; MOVD R2, 96(RSP); MOVD R3, 104(RSP); MOVD 144(RSP), R1; MOVD R1, R0; MOVD R0, 120(RSP)
 #line 11 "kernels.go"
-	MOVD 88(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
+	MOVD 112(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
 l53:
 #line 11 "kernels.go"
-	MOVD 96(RSP), R1; ADD $6, R1, R0; MOVD R0, 104(RSP); MOVD R6, R5; MOVD 88(RSP), R0; SUB $15, R0, R0; MOVD R0, 72(RSP); MOVD R1, R7
+	MOVD 104(RSP), R1; ADD $6, R1, R0; MOVD R0, 120(RSP); MOVD 96(RSP), R19; MOVD 112(RSP), R0; SUB $15, R0, R0; MOVD R0, 72(RSP); MOVD R1, R7
 #line 11 "kernels.go"
 	CMP R0, R19; BGE l55; MOVD $0, R23
 #line 11 "kernels.go"
@@ -258,25 +256,25 @@ l68:
 	ADD $16, R19, R19; MOVD 72(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 11 "kernels.go"
-	MOVD 88(RSP), R1; CMP R19, R1; BLE l70; MOVD 200(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
+	MOVD 112(RSP), R1; CMP R19, R1; BLE l70; MOVD 216(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
 l70:
 l55:
 #line 11 "kernels.go"
-	MOVD R5, R6; MOVD 88(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R19, 96(RSP); MOVD 112(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 11 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R19; BLT l96
+	MOVD 96(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLT l96
 l97:
 #line 11 "kernels.go"
-	MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l49; SUB $1058, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 120(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l49; SUB $1489, R5, R5; TBZ $63, R5, l50; JMP l144
 l49:
 l48:
 #line 11 "kernels.go"
-	MOVD 88(RSP), R2; MOVD 240(RSP), R20; JMP l19
+	MOVD 112(RSP), R2; MOVD 256(RSP), R20; JMP l19
 l18:
 #line 11 "kernels.go"
-	MOVD 176(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1594, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 200(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BGE l3; SUB $2025, R5, R5; TBZ $63, R5, l4; JMP l145
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -288,7 +286,7 @@ l1:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R2
 #line 11 "kernels.go"
-	MOVD R4, 136(R2); MOVD 304(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 168(RSP), R0; MOVD R0, 128(R2); MOVD 328(RSP), R0
+	MOVD R4, 136(R2); MOVD 312(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 168(RSP), R0; MOVD R0, 128(R2); MOVD 336(RSP), R0
 #line 11 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 11 "kernels.go"
@@ -297,7 +295,7 @@ l5:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R1
 #line 11 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 144(RSP), R7; MOVD $0, R22; MOVD R22, R5; MOVD 8(R1), R8; MOVD 0(R1), R14
+	MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 184(RSP), R7; MOVD $0, R22; MOVD R22, R6; MOVD 8(R1), R8; MOVD 0(R1), R14
 #line 11 "kernels.go"
 	MOVD args+8(FP), R1
 #line 11 "kernels.go"
@@ -314,25 +312,25 @@ l8:
 #line 11 "kernels.go"
 	CSEL LT, R22, R1, R2; ADD R1, R19, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 11 "kernels.go"
-	TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 216(RSP)
+	TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l9; MOVD R2, 232(RSP)
 #line 11 "kernels.go"
-	MOVD R1, 208(RSP)
+	MOVD R1, 224(RSP)
 l9:
 #line 11 "kernels.go"
-	MOVD 216(RSP), R0; CMP R0, R2; BNE l10; MOVD 208(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 184(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 232(RSP), R0; CMP R0, R2; BNE l10; MOVD 224(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 208(RSP); CBNZ R6, l6; CMP R1, R2
 #line 11 "kernels.go"
 	BEQ l6
 l11:
 l10:
 #line 11 "kernels.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 192(RSP), R0; SUB R5, R0, R7; MOVD 144(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 192(RSP), R0; SUB R6, R0, R7; MOVD 184(RSP), R0; CMP R7, R0; BLT l8
 #line 11 "kernels.go"
 	JMP l6
 l13:
 #line 11 "kernels.go"
-	MOVD 144(RSP), R2; MOVD 256(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 208(RSP), R1; MOVD 216(RSP), R0; CMP R0, R1; BLE l12
+	MOVD 184(RSP), R2; MOVD 304(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 224(RSP), R1; MOVD 232(RSP), R0; CMP R0, R1; BLE l12
 #line 11 "kernels.go"
-	ADD $6, R2, R5; MOVD R0, R4; MOVD R1, R7; MOVD 184(RSP), R1
+	ADD $6, R2, R6; MOVD R0, R4; MOVD R1, R7; MOVD 208(RSP), R1
 l16:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R10
@@ -349,34 +347,36 @@ l16:
 #line 11 "kernels.go"
 	ADD R0, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R4; CSEL LT, R3, R4, R4; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R8
 #line 11 "kernels.go"
-	CSEL NE, R0, R4, R7; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $84, R6, R6; TBZ $63, R6, l16; JMP l17
+	CSEL NE, R0, R4, R7; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $84, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 11 "kernels.go"
-	CMP R4, R7; BLE l12; MOVD R4, 136(RSP); MOVD R7, 88(RSP); MOVD R5, 112(RSP); JMP l14
+	CMP R4, R7; BLE l12; MOVD R4, 176(RSP); MOVD R7, 112(RSP); MOVD R6, 144(RSP); JMP l14
 l17:
 #line 11 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 304(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 312(RSP)
 #line 14 "kernels.go"
-	ADD R0, R10, R1; MOVD $2, R0; MOVD R0, 328(RSP); JMP l1
+	ADD R0, R10, R1; MOVD $2, R0; MOVD R0, 336(RSP); JMP l1
 l32:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
 l34:
 #line 14 "kernels.go"
-	RBIT R22, R21; CLZ R21, R21; ADD R21, R3, R4; MOVD 304(RSP), R0; CMP R0, R4; BLO l35; ADD R21, R10, R1; JMP l1
+	MOVD R23, R0; SUB $1, R0, R4; AND R4, R0, R23; RBIT R0, R21; CLZ R21, R21; ADD R21, R3, R4; MOVD 312(RSP), R0; CMP R0, R4; BLO l35
+#line 14 "kernels.go"
+	ADD R21, R10, R1; JMP l1
 l35:
 #line 14 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l34; JMP l33
+	CBNZ R23, l34; JMP l33
 l38:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
@@ -393,7 +393,7 @@ l38:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
@@ -410,22 +410,22 @@ resume1:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
 	MOVD $131072, R5; JMP l28
 l40:
 #line 16 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 16 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l42:
 #line 16 "kernels.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 320(RSP), R0; CMP R0, R4; BLO l43; MOVD R0, 304(RSP); ADD R3, R10, R1; MOVD $4, R0
+	MOVD R3, R0; SUB $1, R0, R2; AND R2, R0, R3; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R4; MOVD 328(RSP), R0; CMP R0, R4; BLO l43
 #line 16 "kernels.go"
-	MOVD R0, 328(RSP); JMP l1
+	MOVD R0, 312(RSP); ADD R2, R10, R1; MOVD $4, R0; MOVD R0, 336(RSP); JMP l1
 l43:
 #line 16 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+	CBNZ R3, l42; JMP l41
 l46:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
@@ -442,7 +442,7 @@ l46:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
@@ -459,7 +459,7 @@ resume2:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R5; JMP l26
 l47:
@@ -487,12 +487,12 @@ resume3:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R5; JMP l24
 l52:
 #line 11 "kernels.go"
-	MOVD 232(RSP), R0; CMP $6, R0; BLT l51; MOVD 200(RSP), R0; TST $1, R0; BEQ l51; MOVD 224(RSP), R0; MOVD R0, 96(RSP); JMP l53
+	MOVD 248(RSP), R0; CMP $6, R0; BLT l51; MOVD 216(RSP), R0; TST $1, R0; BEQ l51; MOVD 240(RSP), R0; MOVD R0, 104(RSP); JMP l53
 l63:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
@@ -546,7 +546,7 @@ resume4:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R5; JMP l62
 l67:
@@ -590,7 +590,7 @@ resume5:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
 	MOVD $131072, R5; JMP l65
 l69:
@@ -634,12 +634,12 @@ resume6:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R5; JMP l58
 l71:
 #line 11 "kernels.go"
-	MOVD R6, R3; MOVD 88(RSP), R15; MOVD 96(RSP), R20; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
+	MOVD R5, R3; MOVD 96(RSP), R15; MOVD 112(RSP), R19; MOVD 104(RSP), R20; CMP R19, R15; BGE l74; FMOVQ 0(R25), F9
 #line 14 "kernels.go"
 	MOVD args+8(FP), R4
 #line 14 "kernels.go"
@@ -651,16 +651,16 @@ l71:
 #line 14 "kernels.go"
 	MUL R6, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; LSL $2, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R9; MOVD $5, R5; MUL R5, R13, R2
 #line 14 "kernels.go"
-	ADD R1, R2, R1; ADD R1<<2, R0, R8; MOVD 72(R4), R7; MOVD 48(R4), R0; MOVD R0, 128(RSP)
+	ADD R1, R2, R1; ADD R1<<2, R0, R8; MOVD 72(R4), R7; MOVD 48(R4), R0; MOVD R0, 136(RSP)
 #line 16 "kernels.go"
-	MUL R7, R20, R1; MOVD 0(R4), R2; ADD R1<<2, R2, R0; MOVD R0, 120(RSP); ADD R1, R7, R0; ADD R0<<2, R2, R24; LSL $1, R7, R0; ADD R1, R0, R0
+	MUL R7, R20, R1; MOVD 0(R4), R2; ADD R1<<2, R2, R0; MOVD R0, 128(RSP); ADD R1, R7, R0; ADD R0<<2, R2, R24; LSL $1, R7, R0; ADD R1, R0, R0
 #line 16 "kernels.go"
 	ADD R0<<2, R2, R23; MUL R6, R7, R0; ADD R1, R0, R0; ADD R0<<2, R2, R22; LSL $2, R7, R0; ADD R1, R0, R0; ADD R0<<2, R2, R21; MUL R5, R7, R0
 #line 16 "kernels.go"
 	ADD R1, R0, R0; ADD R0<<2, R2, R20
 l76:
 #line 11 "kernels.go"
-	SUB R19, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R15, R19, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 11 "kernels.go"
 	WORD $0x4ea93401 /* cmgt v1.4s, v0.4s, v9.4s */
 #line 13 "kernels.go"
@@ -668,7 +668,7 @@ l76:
 #line 13 "kernels.go"
 	MOVD R0, R1
 #line 14 "kernels.go"
-	MOVD 128(RSP), R0; ADD R19<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 136(RSP), R0; ADD R15<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
 l78:
@@ -702,10 +702,10 @@ l81:
 	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
 #line 16 "kernels.go"
-	CBNZ R4, l83; MOVD 120(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
+	CBNZ R4, l83; MOVD 128(RSP), R0; ADD R15<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
 l83:
 #line 16 "kernels.go"
-	MOVD 120(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 128(RSP), R0; ADD R15<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 16 "kernels.go"
 	TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "kernels.go"
@@ -714,10 +714,10 @@ l83:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l84:
 #line 16 "kernels.go"
-	CBNZ R4, l85; ADD R19<<2, R24, R0; FMOVQ F3, 0(R0); JMP l86
+	CBNZ R4, l85; ADD R15<<2, R24, R0; FMOVQ F3, 0(R0); JMP l86
 l85:
 #line 16 "kernels.go"
-	ADD R19<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R15<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
@@ -726,10 +726,10 @@ l85:
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l86:
 #line 16 "kernels.go"
-	CBNZ R4, l87; ADD R19<<2, R23, R0; FMOVQ F4, 0(R0); JMP l88
+	CBNZ R4, l87; ADD R15<<2, R23, R0; FMOVQ F4, 0(R0); JMP l88
 l87:
 #line 16 "kernels.go"
-	ADD R19<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R15<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
@@ -738,10 +738,10 @@ l87:
 	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l88:
 #line 16 "kernels.go"
-	CBNZ R4, l89; ADD R19<<2, R22, R0; FMOVQ F5, 0(R0); JMP l90
+	CBNZ R4, l89; ADD R15<<2, R22, R0; FMOVQ F5, 0(R0); JMP l90
 l89:
 #line 16 "kernels.go"
-	ADD R19<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R15<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
@@ -750,10 +750,10 @@ l89:
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l90:
 #line 16 "kernels.go"
-	CBNZ R4, l91; ADD R19<<2, R21, R0; FMOVQ F6, 0(R0); JMP l92
+	CBNZ R4, l91; ADD R15<<2, R21, R0; FMOVQ F6, 0(R0); JMP l92
 l91:
 #line 16 "kernels.go"
-	ADD R19<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R15<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
@@ -762,10 +762,10 @@ l91:
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l92:
 #line 16 "kernels.go"
-	CBNZ R4, l93; ADD R19<<2, R20, R0; FMOVQ F7, 0(R0); JMP l94
+	CBNZ R4, l93; ADD R15<<2, R20, R0; FMOVQ F7, 0(R0); JMP l94
 l93:
 #line 16 "kernels.go"
-	ADD R19<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R15<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
@@ -774,11 +774,11 @@ l93:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l94:
 #line 11 "kernels.go"
-	ADD $4, R19, R19; CMP R15, R19; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
+	ADD $4, R15, R15; CMP R19, R15; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
 l75:
 l74:
 #line 11 "kernels.go"
-	MOVD R3, R6; MOVD 88(RSP), R19; JMP l72
+	MOVD R3, R5; MOVD 112(RSP), R0; MOVD R0, 96(RSP); JMP l72
 l82:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
@@ -789,11 +789,11 @@ l82:
 #line 13 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R20
 #line 13 "kernels.go"
-	MOVD 48(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
@@ -804,11 +804,11 @@ resume7:
 #line 13 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R20
 #line 13 "kernels.go"
-	MOVD 48(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 48(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
 	MOVD $131072, R3; JMP l78
 l95:
@@ -821,11 +821,11 @@ l95:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R20; MOVD 48(R16), R17
 #line 11 "kernels.go"
-	MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
@@ -836,16 +836,154 @@ resume8:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R20; MOVD 48(R16), R17
 #line 11 "kernels.go"
-	MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R3; JMP l76
 l96:
+l99:
 #line 11 "kernels.go"
-	MOVD R6, R2; MOVD R19, R23; MOVD 88(RSP), R11; MOVD 96(RSP), R13; MOVD 104(RSP), R22; MOVD $4, R19; FMOVQ 0(R25), F4
+	MOVD 104(RSP), R1; MOVD R1, 88(RSP); MOVD 96(RSP), R8; MOVD 120(RSP), R0; SUB R1, R0, R0; CMP $2, R0; BLT l101; MOVD R5, R3; MOVD 112(RSP), R0
+#line 11 "kernels.go"
+	SUB $15, R0, R0; MOVD R0, R20; MOVD 88(RSP), R4; CMP R20, R8; BGE l103; MOVD $524288, R22
+#line 11 "kernels.go"
+	MOVD task+0(FP), R0
+#line 11 "kernels.go"
+	MOVD 160(R0), R21; MOVD $0, R11
+#line 11 "kernels.go"
+	MOVD args+8(FP), R0
+#line 11 "kernels.go"
+	MOVD 80(R0), R7; MOVD 72(R0), R10
+#line 14 "kernels.go"
+	MUL R7, R4, R2
+#line 13 "kernels.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */
+#line 14 "kernels.go"
+	MOVD 24(R0), R1; ADD R2<<2, R1, R6; ADD R2, R7, R2; ADD R2<<2, R1, R5; MOVD 48(R0), R15
+#line 16 "kernels.go"
+	MUL R10, R4, R1; MOVD 0(R0), R0; ADD R1<<2, R0, R14; ADD R1, R10, R1; ADD R1<<2, R0, R12
+l105:
+#line 11 "kernels.go"
+	MOVD R8, R2; MOVD R10, R4; MUL R11, R10, R23
+#line 11 "kernels.go"
+	MOVD task+0(FP), R13
+#line 11 "kernels.go"
+	MOVD 48(R13), R0; CMP $8, R0; BLT l106; MOVD 176(R13), R0
+#line 11 "kernels.go"
+	MOVD args+8(FP), R1
+#line 11 "kernels.go"
+	MOVD 48(R1), R19; SUB R19, R0, R9; CBZ R0, l106; AND $3, R9, R0; CBNZ R0, l106; CMP $0, R7; BLE l106; MOVD $16352, R1; SUB $0, R7, R0
+#line 11 "kernels.go"
+	SUB $32, R0, R0; CMP R0, R1; BLO l106; ASR $2, R9, R1; MOVD $-16, R0; MUL R11, R0, R0; ADD R1, R0, R9; MOVD $16, R4; MOVD R9, R2
+#line 11 "kernels.go"
+	LSL $6, R8, R1; LSL $6, R23, R0; ADD R0, R1, R0; ADD $64, R0, R24; MOVD 192(R13), R0; CMP R10, R0; BNE l107; MOVD 184(R13), R0; CMP R24, R0
+#line 11 "kernels.go"
+	BEQ l106
+l107:
+#line 11 "kernels.go"
+	MOVD $0, R0; MOVD R0, 184(R13); MOVD R11, R1; ADD R8<<2, R19, R23; ADD R9<<2, R19, R9
+l109:
+#line 11 "kernels.go"
+	ADD $8, R1, R0; MUL R0, R10, R0; ADD R0<<2, R23, R0; PRFM (R0), PLDL2KEEP; MUL R1, R10, R0; ADD R0<<2, R23, R0; FMOVQ 0(R0), F0
+#line 11 "kernels.go"
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
+#line 11 "kernels.go"
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R7, R1; BGE l108; SUB $37, R3, R3; TBZ $63, R3, l109; JMP l110
+l108:
+#line 11 "kernels.go"
+	MOVD R24, 184(R13); MOVD R10, 192(R13)
+l106:
+#line 13 "kernels.go"
+	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16
+#line 13 "kernels.go"
+	VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; MOVD R11, R1
+#line 14 "kernels.go"
+	ADD R2<<2, R15, R2
+l112:
+#line 13 "kernels.go"
+	CMP R7, R1; BGE l111
+#line 14 "kernels.go"
+	MUL R1, R4, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R6, R0
+#line 14 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; WORD $0x4e22cc06 /* fmla v6.4s, v0.4s, v2.4s */
+#line 14 "kernels.go"
+	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; ADD R1<<2, R5, R0
+#line 14 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 14 "kernels.go"
+	WORD $0x4e23cc0b /* fmla v11.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */
+#line 13 "kernels.go"
+	ADD $1, R1, R1; SUB $65, R3, R3; TBZ $63, R3, l112; JMP l114
+l111:
+#line 16 "kernels.go"
+	ADD R8<<2, R14, R1; FMOVQ F5, 0(R1); FMOVQ F6, 16(R1); FMOVQ F7, 32(R1); FMOVQ F8, 48(R1); ADD R8<<2, R12, R0; FMOVQ F9, 0(R0)
+#line 16 "kernels.go"
+	FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0)
+#line 11 "kernels.go"
+	CMP R21, R22; BGE l115; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l115:
+#line 11 "kernels.go"
+	ADD $16, R8, R8; CMP R20, R8; BGE l104; SUB $255, R3, R3; TBZ $63, R3, l105; JMP l116
+l104:
+l103:
+#line 11 "kernels.go"
+	MOVD R3, R5; MOVD 88(RSP), R0; ADD $2, R0, R0; MOVD R0, 104(RSP); JMP l100
+l101:
+#line 11 "kernels.go"
+	CMP $1, R0; BLT l117; MOVD R5, R2; MOVD R8, R7; MOVD 112(RSP), R0; SUB $15, R0, R12; MOVD 88(RSP), R8; CMP R12, R7; BGE l119
+#line 11 "kernels.go"
+	MOVD $524288, R13
+#line 11 "kernels.go"
+	MOVD task+0(FP), R0
+#line 11 "kernels.go"
+	MOVD 160(R0), R11
+#line 14 "kernels.go"
+	MOVD args+8(FP), R0
+#line 14 "kernels.go"
+	MOVD 80(R0), R6; MUL R6, R8, R3
+#line 13 "kernels.go"
+	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD $0, R10
+#line 14 "kernels.go"
+	MOVD 24(R0), R1; ADD R3<<2, R1, R5; MOVD 72(R0), R4; MOVD 48(R0), R9
+#line 16 "kernels.go"
+	MUL R4, R8, R1; MOVD 0(R0), R0; ADD R1<<2, R0, R8
+l121:
+#line 13 "kernels.go"
+	VMOV V9.B16, V5.B16; VMOV V9.B16, V6.B16; VMOV V9.B16, V7.B16; VMOV V9.B16, V8.B16; MOVD R10, R1
+#line 14 "kernels.go"
+	ADD R7<<2, R9, R3
+l123:
+#line 13 "kernels.go"
+	CMP R6, R1; BGE l122
+#line 14 "kernels.go"
+	MUL R4, R1, R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R5, R0
+#line 14 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; WORD $0x4e22cc06 /* fmla v6.4s, v0.4s, v2.4s */
+#line 14 "kernels.go"
+	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */
+#line 13 "kernels.go"
+	ADD $1, R1, R1; SUB $41, R2, R2; TBZ $63, R2, l123; JMP l125
+l122:
+#line 16 "kernels.go"
+	ADD R7<<2, R8, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); FMOVQ F7, 32(R0); FMOVQ F8, 48(R0)
+#line 11 "kernels.go"
+	CMP R11, R13; BGE l126; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l126:
+#line 11 "kernels.go"
+	ADD $16, R7, R7; CMP R12, R7; BGE l120; SUB $88, R2, R2; TBZ $63, R2, l121; JMP l127
+l120:
+l119:
+#line 11 "kernels.go"
+	MOVD R7, R8; MOVD R2, R5; MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP)
+l117:
+l100:
+#line 11 "kernels.go"
+	MOVD 112(RSP), R0; CMP R0, R8; BGE l128; MOVD R5, R2; MOVD R8, R23; MOVD R0, R11; MOVD 88(RSP), R13; MOVD 104(RSP), R22; MOVD $4, R19
+#line 11 "kernels.go"
+	FMOVQ 0(R25), F4
 #line 14 "kernels.go"
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
@@ -856,14 +994,14 @@ l96:
 	MOVD 24(R0), R21; MOVD 72(R0), R8; MOVD 48(R0), R14
 #line 16 "kernels.go"
 	MOVD 0(R0), R20
-l99:
+l130:
 #line 11 "kernels.go"
 	MOVD R23, R10
 #line 14 "kernels.go"
 	MUL R9, R13, R0; ADD R0<<2, R21, R7
 #line 16 "kernels.go"
 	MUL R8, R13, R0; ADD R0<<2, R20, R12
-l101:
+l132:
 #line 11 "kernels.go"
 	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 13 "kernels.go"
@@ -872,12 +1010,12 @@ l101:
 	ADD R10<<2, R14, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l103:
+l134:
 #line 13 "kernels.go"
-	CMP R9, R1; BGE l102
+	CMP R9, R1; BGE l133
 #line 14 "kernels.go"
-	MUL R8, R1, R0; CBNZ R3, l105; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l106
-l105:
+	MUL R8, R1, R0; CBNZ R3, l136; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l137
+l136:
 #line 14 "kernels.go"
 	ADD R0<<2, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "kernels.go"
@@ -886,15 +1024,15 @@ l105:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "kernels.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l106:
+l137:
 #line 14 "kernels.go"
 	ADD R1<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 13 "kernels.go"
-	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l103; JMP l107
-l102:
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l134; JMP l138
+l133:
 #line 16 "kernels.go"
-	CBNZ R3, l108; ADD R10<<2, R12, R0; FMOVQ F2, 0(R0); JMP l109
-l108:
+	CBNZ R3, l139; ADD R10<<2, R12, R0; FMOVQ F2, 0(R0); JMP l140
+l139:
 #line 16 "kernels.go"
 	ADD R10<<2, R12, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
@@ -903,112 +1041,203 @@ l108:
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l109:
+l140:
 #line 11 "kernels.go"
-	ADD $4, R10, R10; CMP R11, R10; BGE l100; SUB $113, R2, R2; TBZ $63, R2, l101; JMP l110
-l100:
+	ADD $4, R10, R10; CMP R11, R10; BGE l131; SUB $113, R2, R2; TBZ $63, R2, l132; JMP l141
+l131:
 #line 11 "kernels.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l111
-l98:
+	ADD $1, R13, R13; CMP R22, R13; BGE l129; SUB $128, R2, R2; TBZ $63, R2, l130; JMP l142
+l129:
 #line 11 "kernels.go"
-	MOVD R2, R6; JMP l97
-l107:
+	MOVD R2, R5
+l128:
+#line 11 "kernels.go"
+	MOVD 104(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l97; SUB $569, R5, R5; TBZ $63, R5, l99; JMP l143
+l110:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R16
+#line 11 "kernels.go"
+	SUB R16, R13
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; SUB R17, R23; MOVD 48(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R12; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 11 "kernels.go"
+	MOVD task+0(FP), R16
+#line 11 "kernels.go"
+	ADD R16, R13
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; ADD R17, R23; MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+#line 11 "kernels.go"
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l109
+l114:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R15; MOVD 48(R16), R17; SUB R17, R2
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R15; MOVD 48(R16), R17; ADD R17, R2
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+#line 13 "kernels.go"
+	MOVD $131072, R3; JMP l112
+l116:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l105
+l125:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R3; MOVD 0(R16), R17; SUB R17, R8
+#line 13 "kernels.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R3; MOVD 0(R16), R17; ADD R17, R8
+#line 13 "kernels.go"
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l123
+l127:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R8; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $976, RSP, R26
+#line 11 "kernels.go"
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l121
+l138:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R4
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R12; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R12; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R4
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R12; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
-	MOVD $131072, R2; JMP l103
-l110:
+	MOVD $131072, R2; JMP l134
+l141:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R20
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
+	MOVD 0(R16), R17; SUB R17, R12; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R20
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
-l111:
+	MOVD 0(R16), R17; ADD R17, R12; ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l132
+l142:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R21; MOVD 48(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R20; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
+	MOVD 24(R16), R17; SUB R17, R21; MOVD 48(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R20; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R21; MOVD 48(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R20; ADD $960, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R21; MOVD 48(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R20; ADD $976, RSP, R26
 #line 11 "kernels.go"
-	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
-l112:
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l130
+l143:
 #line 11 "kernels.go"
-	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
-resume12:
+	MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
 #line 11 "kernels.go"
-	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
-l113:
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l99
+l144:
 #line 11 "kernels.go"
-	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
-resume13:
+	MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
 #line 11 "kernels.go"
-	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l50
+l145:
+#line 11 "kernels.go"
+	MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 11 "kernels.go"
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 11 "kernels.go"
-	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD R5, 344(RSP); MOVD R4, 352(RSP); MOVD R7, 360(RSP)
+	ADD $976, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD R6, 360(RSP); MOVD R4, 368(RSP); MOVD R7, 376(RSP)
 #line 11 "kernels.go"
-	MOVD R1, 368(RSP); MOVD R20, 376(RSP); MOVD R24, 384(RSP); MOVD R10, 392(RSP); FMOVQ F5, 512(RSP); FMOVQ F3, 528(RSP); MOVD R15, 400(RSP)
+	MOVD R1, 384(RSP); MOVD R20, 392(RSP); MOVD R24, 400(RSP); MOVD R10, 408(RSP); FMOVQ F5, 528(RSP); FMOVQ F3, 544(RSP); MOVD R15, 416(RSP)
 #line 11 "kernels.go"
-	MOVD R12, 408(RSP); FMOVQ F4, 544(RSP); FMOVQ F2, 560(RSP); MOVD R19, 416(RSP); MOVD R11, 424(RSP); MOVD R14, 432(RSP); MOVD R13, 440(RSP)
+	MOVD R12, 424(RSP); FMOVQ F4, 560(RSP); FMOVQ F2, 576(RSP); MOVD R19, 432(RSP); MOVD R11, 440(RSP); MOVD R14, 448(RSP); MOVD R13, 456(RSP)
 #line 11 "kernels.go"
-	MOVD R6, 448(RSP); MOVD R8, 456(RSP); MOVD R9, 464(RSP); MOVD R23, 472(RSP); MOVD R2, 480(RSP); MOVD R3, 488(RSP); FMOVQ F29, 576(RSP)
+	MOVD R8, 464(RSP); MOVD R9, 472(RSP); MOVD R22, 480(RSP); MOVD R23, 488(RSP); MOVD R2, 496(RSP); MOVD R3, 504(RSP); FMOVQ F29, 592(RSP)
 #line 11 "kernels.go"
-	MOVD R22, 496(RSP); MOVD R21, 504(RSP); FMOVQ F6, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F8, 624(RSP); FMOVQ F9, 640(RSP); FMOVQ F10, 656(RSP)
+	MOVD R21, 512(RSP); FMOVQ F6, 608(RSP); FMOVQ F7, 624(RSP); FMOVQ F8, 640(RSP); FMOVQ F9, 656(RSP); FMOVQ F10, 672(RSP); FMOVQ F11, 688(RSP)
 #line 11 "kernels.go"
-	FMOVQ F11, 672(RSP); FMOVQ F12, 688(RSP); FMOVQ F13, 704(RSP); FMOVQ F14, 720(RSP); FMOVQ F15, 736(RSP); FMOVQ F16, 752(RSP)
+	FMOVQ F12, 704(RSP); FMOVQ F13, 720(RSP); FMOVQ F14, 736(RSP); FMOVQ F15, 752(RSP); FMOVQ F16, 768(RSP); FMOVQ F17, 784(RSP)
 #line 11 "kernels.go"
-	FMOVQ F17, 768(RSP); FMOVQ F18, 784(RSP); FMOVQ F19, 800(RSP); FMOVQ F20, 816(RSP); FMOVQ F21, 832(RSP); FMOVQ F22, 848(RSP)
+	FMOVQ F18, 800(RSP); FMOVQ F19, 816(RSP); FMOVQ F20, 832(RSP); FMOVQ F21, 848(RSP); FMOVQ F22, 864(RSP); FMOVQ F23, 880(RSP)
 #line 11 "kernels.go"
-	FMOVQ F23, 864(RSP); FMOVQ F24, 880(RSP); FMOVQ F25, 896(RSP); FMOVQ F26, 912(RSP); FMOVQ F27, 928(RSP); FMOVQ F28, 944(RSP)
+	FMOVQ F24, 896(RSP); FMOVQ F25, 912(RSP); FMOVQ F26, 928(RSP); FMOVQ F27, 944(RSP); FMOVQ F28, 960(RSP); MOVD R5, 520(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $960, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
 #line 11 "kernels.go"
-	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD 344(RSP), R5; MOVD 352(RSP), R4; MOVD 360(RSP), R7; MOVD 368(RSP), R1
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD 360(RSP), R6; MOVD 368(RSP), R4; MOVD 376(RSP), R7; MOVD 384(RSP), R1
 #line 11 "kernels.go"
-	MOVD 376(RSP), R20; MOVD 384(RSP), R24; MOVD 392(RSP), R10; FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F3; MOVD 400(RSP), R15; MOVD 408(RSP), R12
+	MOVD 392(RSP), R20; MOVD 400(RSP), R24; MOVD 408(RSP), R10; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F3; MOVD 416(RSP), R15; MOVD 424(RSP), R12
 #line 11 "kernels.go"
-	FMOVQ 544(RSP), F4; FMOVQ 560(RSP), F2; MOVD 416(RSP), R19; MOVD 424(RSP), R11; MOVD 432(RSP), R14; MOVD 440(RSP), R13; MOVD 448(RSP), R6
+	FMOVQ 560(RSP), F4; FMOVQ 576(RSP), F2; MOVD 432(RSP), R19; MOVD 440(RSP), R11; MOVD 448(RSP), R14; MOVD 456(RSP), R13; MOVD 464(RSP), R8
 #line 11 "kernels.go"
-	MOVD 456(RSP), R8; MOVD 464(RSP), R9; MOVD 472(RSP), R23; MOVD 480(RSP), R2; MOVD 488(RSP), R3; FMOVQ 576(RSP), F29; MOVD 496(RSP), R22
+	MOVD 472(RSP), R9; MOVD 480(RSP), R22; MOVD 488(RSP), R23; MOVD 496(RSP), R2; MOVD 504(RSP), R3; FMOVQ 592(RSP), F29; MOVD 512(RSP), R21
 #line 11 "kernels.go"
-	MOVD 504(RSP), R21; FMOVQ 592(RSP), F6; FMOVQ 608(RSP), F7; FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F9; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F11
+	FMOVQ 608(RSP), F6; FMOVQ 624(RSP), F7; FMOVQ 640(RSP), F8; FMOVQ 656(RSP), F9; FMOVQ 672(RSP), F10; FMOVQ 688(RSP), F11; FMOVQ 704(RSP), F12
 #line 11 "kernels.go"
-	FMOVQ 688(RSP), F12; FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F14; FMOVQ 736(RSP), F15; FMOVQ 752(RSP), F16; FMOVQ 768(RSP), F17
+	FMOVQ 720(RSP), F13; FMOVQ 736(RSP), F14; FMOVQ 752(RSP), F15; FMOVQ 768(RSP), F16; FMOVQ 784(RSP), F17; FMOVQ 800(RSP), F18
 #line 11 "kernels.go"
-	FMOVQ 784(RSP), F18; FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F20; FMOVQ 832(RSP), F21; FMOVQ 848(RSP), F22; FMOVQ 864(RSP), F23
+	FMOVQ 816(RSP), F19; FMOVQ 832(RSP), F20; FMOVQ 848(RSP), F21; FMOVQ 864(RSP), F22; FMOVQ 880(RSP), F23; FMOVQ 896(RSP), F24
 #line 11 "kernels.go"
-	FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F25; FMOVQ 912(RSP), F26; FMOVQ 928(RSP), F27; FMOVQ 944(RSP), F28; CMP $0, R16; BEQ resume0
+	FMOVQ 912(RSP), F25; FMOVQ 928(RSP), F26; FMOVQ 944(RSP), F27; FMOVQ 960(RSP), F28; MOVD 520(RSP), R5; CMP $0, R16; BEQ resume0
 #line 11 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 11 "kernels.go"
 	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 #line 11 "kernels.go"
-	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
+#line 11 "kernels.go"
+	CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
 stop:
 #line 11 "kernels.go"
 	MOVD $1, R16

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"image/color"
+	"time"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -93,7 +94,7 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unpackKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1315},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1316},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -596,7 +597,7 @@ var volley_zigzagKernel = launch.Kernel[volley_zigzagKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_zigzagKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 173},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 174},
 		},
 		{
 			ISA:    launch.NEON,
@@ -741,17 +742,17 @@ var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 384028, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 401891, Loops: true, Rivals: 2, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 236753, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 237226, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 579706, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 579647, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -827,7 +828,7 @@ var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
 			{Name: "packLength", File: "bits.go", Length: 23, Hash: 0x4497577586816d09},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v3,v4,v6,v7,v8,v10,v12,v13,v14,v16,v17,v18,v19,v26;u64 v1,v2,v5,v9,v11,v15,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32;
+			Source: `ITEM(general){BEGIN u32 v3,v4,v6,v7,v8,v10,v12,v13,v14,v16,v23;u64 v1,v2,v5,v9,v11,v15,v17,v18,v19,v20,v21,v22,v24,v25,v26,v27,v28,v29;
 #line 67 "go_file_0"
 v1=x*128;v2=v1+128;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
 #line 69 "go_file_1"
@@ -842,19 +843,19 @@ CHECK(v11<128,7,v11,128,end)v13=G(u32,0)[v1+v11];v14=maxu_u32(v10,v13);
 #line 100
 v15=v11+1;v10=v14;v11=v15;}
 #line 69 "go_file_0"
-v16=v12-v6;v17=v16>>1;v18=(bits_f32((f32)(i32)(v17&(~(v17>>8)))))>>23;v19=(max_u32(v18-126,0))+(minu_u32(v16,1));v20=(u64)(i32)v19;
-CHECK(x<a->len[1],8,x,a->len[1],end)v21=x*2;G(u32,1)[v21]=v6;G(u32,1)[v21+1]=v19;
+v16=(u32)32-(leadingzeros_u32(v12-v6));v17=(u64)v16;
+CHECK(x<a->len[1],8,x,a->len[1],end)v18=x*2;G(u32,1)[v18]=v6;G(u32,1)[v18+1]=v16;
 #line 73
-v22=0;v23=0;v24=v1;v25=0;for(;;){if(!((i64)v25<128)){break;}v26=G(u32,0)[v1+v25];
-CHECK(0<=(i64)v23,9,0,0,end)v27=v22|(shl_u64((u64)(v26-v6),v23));
-v28=v20+v23;
-if(32<=(i64)v28){
-CHECK(v24<a->len[2],10,v24,a->len[2],end)G(u32,2)[v24]=(u32)v27;
+v19=0;v20=0;v21=v1;v22=0;for(;;){if(!((i64)v22<128)){break;}v23=G(u32,0)[v1+v22];
+CHECK(0<=(i64)v20,9,0,0,end)v24=v19|(shl_u64((u64)(v23-v6),v20));
+v25=v17+v20;
+if(32<=(i64)v25){
+CHECK(v21<a->len[2],10,v21,a->len[2],end)G(u32,2)[v21]=(u32)v24;
 #line 76
-v29=v27>>32;v30=v28-32;v31=v24+1;}else{v29=v27;v30=v28;v31=v24;}
+v26=v24>>32;v27=v25-32;v28=v21+1;}else{v26=v24;v27=v25;v28=v21;}
 #line 73
-v32=v25+1;v22=v29;v23=v30;v24=v31;v25=v32;}END}
-ITEM(fast){BEGIN u32 v2,v3,v5,v6,v7,v9,v11,v12,v13,v15,v16,v17,v18,v25;u64 v1,v4,v8,v10,v14,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v30,v31;
+v29=v22+1;v19=v26;v20=v27;v21=v28;v22=v29;}END}
+ITEM(fast){BEGIN u32 v2,v3,v5,v6,v7,v9,v11,v12,v13,v15,v22;u64 v1,v4,v8,v10,v14,v16,v17,v18,v19,v20,v21,v23,v24,v25,v26,v27,v28;
 #line 67 "go_file_0"
 v1=x*128;
 #line 69 "go_file_1"
@@ -869,24 +870,24 @@ v12=G(u32,0)[v1+v10];v13=maxu_u32(v9,v12);
 #line 100
 v14=v10+1;v9=v13;v10=v14;}
 #line 69 "go_file_0"
-v15=v11-v5;v16=v15>>1;v17=(bits_f32((f32)(i32)(v16&(~(v16>>8)))))>>23;v18=(max_u32(v17-126,0))+(minu_u32(v15,1));v19=(u64)(i32)v18;
-v20=x*2;G(u32,1)[v20]=v5;G(u32,1)[v20+1]=v18;
+v15=(u32)32-(leadingzeros_u32(v11-v5));v16=(u64)v15;
+v17=x*2;G(u32,1)[v17]=v5;G(u32,1)[v17+1]=v15;
 #line 73
-v21=0;v22=0;v23=v1;v24=0;for(;;){if(!((i64)v24<128)){break;}v25=G(u32,0)[v1+v24];
-CHECK(0<=(i64)v22,9,0,0,end)v26=v21|(shl_u64((u64)(v25-v5),v22));
-v27=v19+v22;
-if(32<=(i64)v27){
-CHECK(v23<a->len[2],10,v23,a->len[2],end)G(u32,2)[v23]=(u32)v26;
+v18=0;v19=0;v20=v1;v21=0;for(;;){if(!((i64)v21<128)){break;}v22=G(u32,0)[v1+v21];
+CHECK(0<=(i64)v19,9,0,0,end)v23=v18|(shl_u64((u64)(v22-v5),v19));
+v24=v16+v19;
+if(32<=(i64)v24){
+CHECK(v20<a->len[2],10,v20,a->len[2],end)G(u32,2)[v20]=(u32)v23;
 #line 76
-v28=v26>>32;v29=v27-32;v30=v23+1;}else{v28=v26;v29=v27;v30=v23;}
+v25=v23>>32;v26=v24-32;v27=v20+1;}else{v25=v23;v26=v24;v27=v20;}
 #line 73
-v31=v24+1;v21=v28;v22=v29;v23=v30;v24=v31;}END}
+v28=v21+1;v18=v25;v19=v26;v20=v27;v21=v28;}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go", "slices/sort.go"},
 			Buffers:    3,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 cap:0 const:-128 add:4,5 const:7 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:5207 results:2,13,14",
-			Cost:       734,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:0 const:-128 add:4,5 const:7 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:5198 results:2,13,14",
+			Cost:       725,
 			FastFaults: true,
 		},
 	},
@@ -967,17 +968,17 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_varintsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12820352, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12820749, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299223, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299384, Loops: true, Rivals: 2, Narrow: 16, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_varintsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12975182, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12975182, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1200,7 +1201,7 @@ var volley_toHalfKernel = launch.Kernel[volley_toHalfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_toHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 698},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1368,17 +1369,17 @@ var volley_bc4Kernel = launch.Kernel[volley_bc4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bc4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16511},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 17737},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bc4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5865},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6397},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bc4Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 16305},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17133},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1670,7 +1671,7 @@ var volley_bitShuffleKernel = launch.Kernel[volley_bitShuffleKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bitShuffleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1711},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1712},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2263,17 +2264,17 @@ var volley_simple8bKernel = launch.Kernel[volley_simple8bKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simple8bKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 399910, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 394486, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simple8bKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 399910, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 394486, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simple8bKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 385520, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 380068, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2468,17 +2469,17 @@ var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_streamVByteKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2522192, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2522195, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_streamVByteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 950086, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 950098, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_streamVByteKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3215241, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3215241, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2673,7 +2674,7 @@ var volley_nucleotidesKernel = launch.Kernel[volley_nucleotidesKernel_args, laun
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_nucleotidesKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1811},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1812},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3061,7 +3062,7 @@ var volley_raw10Kernel = launch.Kernel[volley_raw10Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_raw10Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 957},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 958},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3213,7 +3214,7 @@ var volley_rgb9e5Kernel = launch.Kernel[volley_rgb9e5Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rgb9e5Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5172},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5173},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3315,6 +3316,172 @@ v17=(((floattouint_u32_f32(fma_f32(v5,v16,0.5f)))|((floattouint_u32_f32(fma_f32(
 	},
 }
 
+// mulawKernel launches the kernel mulaw.
+var mulawKernel mulawLauncher
+
+// mulawLauncher is the type of mulawKernel.
+type mulawLauncher struct{}
+
+// Run runs mulaw for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (mulawLauncher) Run(ctx context.Context, r volley.Range, samples []int16, codes []uint8) error {
+	kernel := &volley_mulawKernel
+	var args volley_mulawKernel_args
+	args.samples = samples
+	args.codes = codes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs mulaw for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (mulawLauncher) Call(n int, samples []int16, codes []uint8) {
+	kernel := &volley_mulawKernel
+	var args volley_mulawKernel_args
+	args.samples = samples
+	args.codes = codes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
+		if n <= launch.MaxBrief {
+			task, status := launch.Brief[struct{}]{Items: n}, launch.Stopped
+			switch isa {
+			case launch.AVX2:
+				status = volley_mulawKernel_BriefAVX2(unsafe.Pointer(&task), &args)
+			case launch.AVX512:
+				status = volley_mulawKernel_BriefAVX512(unsafe.Pointer(&task), &args)
+			case launch.NEON:
+				status = volley_mulawKernel_BriefNEON(unsafe.Pointer(&task), &args)
+			}
+			if status == launch.Done {
+				return
+			}
+		}
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_mulawKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_mulawKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_mulawKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		mulaw(volley.Item{}, args.samples, args.codes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (mulawLauncher) Enqueue(q *volley.Queue, r volley.Range, samples *volley.Array[int16], codes *volley.Array[uint8]) volley.Event {
+	var args volley_mulawKernel_args
+	args.samples = launch.Slice(samples)
+	args.codes = launch.Slice(codes)
+	return volley_mulawKernel.Enqueue(q, &r, &args)
+}
+
+type volley_mulawKernel_args struct {
+	samples []int16
+	codes   []uint8
+}
+
+var volley_mulawKernel = launch.Kernel[volley_mulawKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_mulawKernel_args) launch.None {
+		mulaw(it, args.samples, args.codes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_mulawKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_mulawKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 550},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_mulawKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 200},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_mulawKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 853},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "mulaw",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "mulaw",
+		Params:   []string{"samples", "codes"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "samples",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".samples []int16"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 252, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 258, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"bits.go:252", "bits.go:259"},
+			ElemSizes: []int{2, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "mulaw", File: "bits.go", Length: 471, Hash: 0x33820d22ab3d96a1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v5;u16 v1;u64 v2,v3,v4;
+#line 252 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u16,0)[x];v2=(u64)(i16)v1;
+#line 256
+v3=(min_u64(max_u64(v2,-v2),32635))+132;
+v4=(u64)64-((u64)(leadingzeros_u32((u32)v3)));
+#line 259
+v5=(u8)(~((u8)(((shru_u64(v3,v4-37))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v4*16)-640)))));CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v5;END}
+ITEM(fast){BEGIN u8 v5;u16 v1;u64 v2,v3,v4;
+#line 252 "go_file_0"
+v1=G(u16,0)[x];v2=(u64)(i16)v1;
+#line 256
+v3=(min_u64(max_u64(v2,-v2),32635))+132;
+v4=(u64)64-((u64)(leadingzeros_u32((u32)v3)));
+#line 259
+v5=(u8)(~((u8)(((shru_u64(v3,v4-37))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v4*16)-640)))));G(u8,1)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:23 results:2,7,8",
+			Cost:     27,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -3390,17 +3557,17 @@ var volley_nttKernel = launch.Kernel[volley_nttKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nttKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2824034, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2821525, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nttKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1250095, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1248849, Loops: true, Rivals: 1, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nttKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5086112, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5083640, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3824,17 +3991,17 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bondsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24564, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24564, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bondsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9009, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9010, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bondsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23699, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23699, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3994,17 +4161,17 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_averageKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2474, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2475, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_averageKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1233, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1233, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_averageKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4174, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4174, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4162,19 +4329,19 @@ var volley_asianKernel = launch.Kernel[volley_asianKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_asianKernel_AVX2,
 			Fold:   volley_asianKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16911, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16911, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_asianKernel_AVX512,
 			Fold:   volley_asianKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7245, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7245, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_asianKernel_NEON,
 			Fold:   volley_asianKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31882, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31882, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4327,17 +4494,17 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_binomialKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 359554, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 368134, Loops: true, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_binomialKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 162603, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168961, Loops: true, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_binomialKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 564834, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 576039, Loops: true, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4394,7 +4561,7 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 			{Name: "option", File: "finance.go", Length: 66, Hash: 0x8aa30d383facad82},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];START(end)
+			Source: `ITEM(general){BEGIN bool v46,v52,v79,v80,v81,v82,v84,v87,v88,v89,v90,v92,v93,v95,v96,v97,v104,v108,v112,v115,v119,v125,v128;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v53,v54,v83,v85,v141,v148,v150,v151,v153,v157;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v47,v48,v49,v50,v51,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v86,v91,v94,v98,v99,v100,v101,v102,v103,v105,v106,v107,v109,v110,v111,v113,v114,v116,v117,v118,v120,v121,v122,v123,v124,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v142,v143,v144,v145,v146,v147,v149,v152,v154,v155,v156,v158;f64 p2[101];f64 p3[101];START(end)
 #line 62 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=v4/100.0;
@@ -4402,28 +4569,28 @@ v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=
 v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
 v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
 #line 68
-v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
+v45=sqrt_f64(v22);v46=0.0<v22;v47=v22*v22;v48=fma_f64(v22,0.0,fma_f64(0.0,v22,fma_f64(v22,v22,-v47)));v49=v22*v47;v50=fma_f64(v48,v22,fma_f64(v47,v22,-v49));v51=abs_f64(v22);v52=v51<2.2250738585072014e-308;v53=bits_f64(v52?(v51*1.152921504606847e+18):v51);v54=v53+(u64)0xc0195f619980c433u;v55=(to_f64(v53-(v54&(u64)0xfff0000000000000u)))-1.0;v56=(to_f64(((v54^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v57=v52?(v56-60.0):v56;v58=v55+2.0;v59=1.0/v58;v60=v55*v59;v61=-v60;v62=v59*(fma_f64(v61,v55-(v58-2.0),(fma_f64(v61,v58,v55))+0.0));v63=v60*v60;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v63,0.11673312471499288),v63,0.13336397592626678),v63,0.15384554593757754),v63,0.18181818907312003),v63,0.22222222217196),v63,0.28571428571446733);v65=fma_f64(v64,v63,0.39999999999999974);v66=v63*v65;v67=v66+0.6666666666666666;v68=v60*2.0;v69=v60*v63;v70=fma_f64(v63,v62,fma_f64(fma_f64(v60,v62,fma_f64(v62,v60,fma_f64(v60,v60,-v63))),v60,fma_f64(v63,v60,-v69)));v71=v67*v69;v72=v68+v71;v73=(fma_f64(v69,(fma_f64(v63,v65,-v66))+((v66-(v67-0.6666666666666666))+3.700743415417188e-17),fma_f64(v70,v67,fma_f64(v69,v67,-v71))))+((v62*2.0)+(v71-(v72-v68)));v74=v57*0.6931471805599453;v75=v72+v74;v76=v73+((fma_f64(2.3190468138462996e-17,v57,fma_f64(0.6931471805599453,v57,-v74)))+(v72-(v75-v74)));v77=v75+v76;v78=v76-(v77-v75);v79=v46&(v22<to_f64(0x7ff0000000000000u));v80=v22!=v22;v81=v22==0.0;v82=v81|(v51==to_f64(0x7ff0000000000000u));v83=(bits_f64(v22))&(u64)0x8000000000000000u;v84=v22==1.0;
 #line 67
-v80=0;for(;;){if(!((i64)v80<101)){break;}
-v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));CHECK(v80<101,1,v80,101,end)P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
-v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
+v85=0;for(;;){if(!((i64)v85<101)){break;}
+v86=(f64)(i64)((v85*2)-100);v87=v86==0.0;v88=v86==1.0;v89=v86==2.0;v90=(v87|v88)|v89;v91=abs_f64(v86);v92=v86==(roundtozero_f64(v86));v93=v86==0.5;if(RARELY(((!v90)&(v91<16.0))&(v92|v93))){if(v93){v94=v45;v95=v46;goto L1;}v96=16.0<=v91;v97=8.0<=v91;v98=v96?(v97?v49:v47):v22;v99=v96?(v97?v50:v48):0.0;v100=v97?(v91-8.0):v91;v101=v98*v98;v102=fma_f64(v98,v99,fma_f64(v99,v98,fma_f64(v98,v98,-v101)));v103=v22*v101;v104=4.0<=v100;v105=v97?(v104?v103:v101):v98;v106=v97?(v104?(fma_f64(v102,v22,fma_f64(v101,v22,-v103))):v102):v99;v107=v104?(v100-4.0):v100;v108=4.0<=v91;v109=v105*v105;v110=fma_f64(v105,v106,fma_f64(v106,v105,fma_f64(v105,v105,-v109)));v111=v22*v109;v112=2.0<=v107;v113=v108?(v112?v111:v109):v105;v114=v108?(v112?(fma_f64(v110,v22,fma_f64(v109,v22,-v111))):v110):v106;v115=2.0<=v91;v116=v113*v113;v117=fma_f64(v113,v114,fma_f64(v114,v113,fma_f64(v113,v113,-v116)));v118=v22*v116;v119=1.0<=(v112?(v107-2.0):v107);v120=v115?(v119?v118:v116):v113;v121=v115?(v119?(fma_f64(v117,v22,fma_f64(v116,v22,-v118))):v117):v114;v122=abs_f64(v120);v123=1.0/v120;v124=-v123;v125=v86<0.0;v126=(v125?v123:v120)+(v125?(v123*(fma_f64(v124,v121,(fma_f64(v124,v120,1.0))+0.0))):v121);v94=v126;v95=(v122<8.452712498170644e+270)&(1.1830521861667747e-271<v122);L1:;v127=v94;v128=v95;}else{v127=0.0;v128=v90;}if(v128){v129=v127;}else{v130=min_f64(max_f64(v86,(-1.1805916207174113e+21)),1.1805916207174113e+21);v131=v77*v130;v132=min_f64(max_f64(v131,(-746.0)),746.0);v133=fma_f64(v132,1.4426950408889634,6.755399441055744e+15);v134=v133-6.755399441055744e+15;v135=fma_f64(v134,(-0.6931471805599453),v132);v136=fma_f64(v134,(-2.3190468138462996e-17),(v131==v132)?(fma_f64(v78,v130,fma_f64(v77,v130,-v131))):0.0);v137=v135+v136;v138=v137+1.0;v139=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v137,2.762639103239486e-07),v137,2.7557388827935453e-06),v137,2.480150431737288e-05),v137,0.00019841269738953067),v137,0.001388888893245413),v137,0.008333333333380861);v140=fma_f64(v134,0.5,6.755399441055744e+15);v141=((bits_f64(v133+(-(v140-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v142=(v138+(fma_f64(v137*v137,fma_f64(fma_f64(fma_f64(v139,v137,0.0416666666665735),v137,0.16666666666666602),v137,0.5000000000000006),fma_f64(v136-(v137-v135),v138,v137-(v138-1.0)))))*(to_f64(((bits_f64(v140))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v143=(to_f64(v141))*v142;v144=v86*0.5;v145=(v80|(v86!=v86))?to_f64(0x7ff8000000000001u):(v82?((v81^(v86<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v92?v143:to_f64(0x7ff8000000000001u)));v146=v84?1.0:(v79?v143:((v92&(v144!=(roundtozero_f64(v144))))?(to_f64(v83^(bits_f64(v145)))):v145));v129=v146;}CHECK(v85<101,1,v85,101,end)P(f64,2)[v85]=v2*(v89?v47:(v87?1.0:(v88?v22:v129)));
+v147=P(f64,2)[v85];P(f64,3)[v85]=max_f64(v3-v147,0.0);
 #line 67
-v101=v80+1;v80=v101;}
+v148=v85+1;v85=v148;}
 #line 74
-v102=1.0-v40;
+v149=1.0-v40;
 #line 71
-v103=100;for(;;){if(!(0<(i64)v103)){break;}
-v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
-v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
-v106=v104+1;CHECK(v106<101,5,v106,101,end)v107=P(f64,3)[v106];v108=P(f64,3)[v104];
-v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
+v150=100;for(;;){if(!(0<(i64)v150)){break;}
+v151=0;for(;;){if(!((i64)v151<(i64)v150)){break;}
+v152=P(f64,2)[v151];P(f64,2)[v151]=v22*v152;
+v153=v151+1;CHECK(v153<101,5,v153,101,end)v154=P(f64,3)[v153];v155=P(f64,3)[v151];
+v156=P(f64,2)[v151];P(f64,3)[v151]=max_f64(v38*((v40*v154)+(v149*v155)),v3-v156);
 #line 72
-v104=v106;}
+v151=v153;}
 #line 71
-v110=v103-1;POLL(2046,end)v103=v110;}
+v157=v150-1;POLL(2046,end)v150=v157;}
 #line 78
-v111=P(f64,3)[0];CHECK(x<a->len[1],9,x,a->len[1],end)G(f64,1)[x]=v111;END}
-ITEM(fast){BEGIN bool v46,v73,v74,v75,v76,v79,v96;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v47,v48,v77,v80,v93,v101,v103,v104,v106,v110;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v78,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v97,v98,v99,v100,v102,v105,v107,v108,v109,v111;f64 p2[101];f64 p3[101];
+v158=P(f64,3)[0];CHECK(x<a->len[1],9,x,a->len[1],end)G(f64,1)[x]=v158;END}
+ITEM(fast){BEGIN bool v46,v52,v79,v80,v81,v82,v84,v87,v88,v89,v90,v92,v93,v95,v96,v97,v104,v108,v112,v115,v119,v125,v128;u64 v1,v12,v20,v28,v36,v41,v42,v43,v44,v53,v54,v83,v85,v141,v148,v150,v151,v153,v157;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19,v21,v22,v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v45,v47,v48,v49,v50,v51,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v86,v91,v94,v98,v99,v100,v101,v102,v103,v105,v106,v107,v109,v110,v111,v113,v114,v116,v117,v118,v120,v121,v122,v123,v124,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v142,v143,v144,v145,v146,v147,v149,v152,v154,v155,v156,v158;f64 p2[101];f64 p3[101];
 #line 62 "go_file_0"
 v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=v4/100.0;
@@ -4431,27 +4598,27 @@ v7=v5*(sqrt_f64(v6));v8=fma_f64(v7,1.4426950408889634,6.755399441055744e+15);v9=
 v39=1.0/v22;v40=((1.0/v38)-v39)/(v22-v39);
 v41=0;for(;;){if(!((i64)v41<101)){break;}P(f64,2)[v41]=0.0;v42=v41+1;v41=v42;}v43=0;for(;;){if(!((i64)v43<101)){break;}P(f64,3)[v43]=0.0;v44=v43+1;v43=v44;}
 #line 68
-v45=abs_f64(v22);v46=v45<2.2250738585072014e-308;v47=bits_f64(v46?(v45*1.152921504606847e+18):v45);v48=v47+(u64)0xc0195f619980c433u;v49=(to_f64(v47-(v48&(u64)0xfff0000000000000u)))-1.0;v50=(to_f64(((v48^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v51=v46?(v50-60.0):v50;v52=v49+2.0;v53=1.0/v52;v54=v49*v53;v55=-v54;v56=v53*(fma_f64(v55,v49-(v52-2.0),(fma_f64(v55,v52,v49))+0.0));v57=v54*v54;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v57,0.11673312471499288),v57,0.13336397592626678),v57,0.15384554593757754),v57,0.18181818907312003),v57,0.22222222217196),v57,0.28571428571446733);v59=fma_f64(v58,v57,0.39999999999999974);v60=v57*v59;v61=v60+0.6666666666666666;v62=v54*2.0;v63=v54*v57;v64=fma_f64(v57,v56,fma_f64(fma_f64(v54,v56,fma_f64(v56,v54,fma_f64(v54,v54,-v57))),v54,fma_f64(v57,v54,-v63)));v65=v61*v63;v66=v62+v65;v67=(fma_f64(v63,(fma_f64(v57,v59,-v60))+((v60-(v61-0.6666666666666666))+3.700743415417188e-17),fma_f64(v64,v61,fma_f64(v63,v61,-v65))))+((v56*2.0)+(v65-(v66-v62)));v68=v51*0.6931471805599453;v69=v66+v68;v70=v67+((fma_f64(2.3190468138462996e-17,v51,fma_f64(0.6931471805599453,v51,-v68)))+(v66-(v69-v68)));v71=v69+v70;v72=v70-(v71-v69);v73=(0.0<v22)&(v22<to_f64(0x7ff0000000000000u));v74=v22!=v22;v75=v22==0.0;v76=v75|(v45==to_f64(0x7ff0000000000000u));v77=(bits_f64(v22))&(u64)0x8000000000000000u;v78=v22*v22;v79=v22==1.0;
+v45=sqrt_f64(v22);v46=0.0<v22;v47=v22*v22;v48=fma_f64(v22,0.0,fma_f64(0.0,v22,fma_f64(v22,v22,-v47)));v49=v22*v47;v50=fma_f64(v48,v22,fma_f64(v47,v22,-v49));v51=abs_f64(v22);v52=v51<2.2250738585072014e-308;v53=bits_f64(v52?(v51*1.152921504606847e+18):v51);v54=v53+(u64)0xc0195f619980c433u;v55=(to_f64(v53-(v54&(u64)0xfff0000000000000u)))-1.0;v56=(to_f64(((v54^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v57=v52?(v56-60.0):v56;v58=v55+2.0;v59=1.0/v58;v60=v55*v59;v61=-v60;v62=v59*(fma_f64(v61,v55-(v58-2.0),(fma_f64(v61,v58,v55))+0.0));v63=v60*v60;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v63,0.11673312471499288),v63,0.13336397592626678),v63,0.15384554593757754),v63,0.18181818907312003),v63,0.22222222217196),v63,0.28571428571446733);v65=fma_f64(v64,v63,0.39999999999999974);v66=v63*v65;v67=v66+0.6666666666666666;v68=v60*2.0;v69=v60*v63;v70=fma_f64(v63,v62,fma_f64(fma_f64(v60,v62,fma_f64(v62,v60,fma_f64(v60,v60,-v63))),v60,fma_f64(v63,v60,-v69)));v71=v67*v69;v72=v68+v71;v73=(fma_f64(v69,(fma_f64(v63,v65,-v66))+((v66-(v67-0.6666666666666666))+3.700743415417188e-17),fma_f64(v70,v67,fma_f64(v69,v67,-v71))))+((v62*2.0)+(v71-(v72-v68)));v74=v57*0.6931471805599453;v75=v72+v74;v76=v73+((fma_f64(2.3190468138462996e-17,v57,fma_f64(0.6931471805599453,v57,-v74)))+(v72-(v75-v74)));v77=v75+v76;v78=v76-(v77-v75);v79=v46&(v22<to_f64(0x7ff0000000000000u));v80=v22!=v22;v81=v22==0.0;v82=v81|(v51==to_f64(0x7ff0000000000000u));v83=(bits_f64(v22))&(u64)0x8000000000000000u;v84=v22==1.0;
 #line 67
-v80=0;for(;;){if(!((i64)v80<101)){break;}
-v81=(f64)(i64)((v80*2)-100);v82=min_f64(max_f64(v81,(-1.1805916207174113e+21)),1.1805916207174113e+21);v83=v71*v82;v84=min_f64(max_f64(v83,(-746.0)),746.0);v85=fma_f64(v84,1.4426950408889634,6.755399441055744e+15);v86=v85-6.755399441055744e+15;v87=fma_f64(v86,(-0.6931471805599453),v84);v88=fma_f64(v86,(-2.3190468138462996e-17),(v83==v84)?(fma_f64(v72,v82,fma_f64(v71,v82,-v83))):0.0);v89=v87+v88;v90=v89+1.0;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v92=fma_f64(v86,0.5,6.755399441055744e+15);v93=((bits_f64(v85+(-(v92-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v94=(v90+(fma_f64(v89*v89,fma_f64(fma_f64(fma_f64(v91,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),fma_f64(v88-(v89-v87),v90,v89-(v90-1.0)))))*(to_f64(((bits_f64(v92))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v95=(to_f64(v93))*v94;v96=v81==(roundtozero_f64(v81));v97=v81*0.5;v98=(v74|(v81!=v81))?to_f64(0x7ff8000000000001u):(v76?((v75^(v81<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v96?v95:to_f64(0x7ff8000000000001u)));v99=(v81==1.0)?v22:(v73?v95:((v96&(v97!=(roundtozero_f64(v97))))?(to_f64(v77^(bits_f64(v98)))):v98));P(f64,2)[v80]=v2*((v81==2.0)?v78:((v79|(v81==0.0))?1.0:v99));
-v100=P(f64,2)[v80];P(f64,3)[v80]=max_f64(v3-v100,0.0);
+v85=0;for(;;){if(!((i64)v85<101)){break;}
+v86=(f64)(i64)((v85*2)-100);v87=v86==0.0;v88=v86==1.0;v89=v86==2.0;v90=(v87|v88)|v89;v91=abs_f64(v86);v92=v86==(roundtozero_f64(v86));v93=v86==0.5;if(RARELY(((!v90)&(v91<16.0))&(v92|v93))){if(v93){v94=v45;v95=v46;goto L1;}v96=16.0<=v91;v97=8.0<=v91;v98=v96?(v97?v49:v47):v22;v99=v96?(v97?v50:v48):0.0;v100=v97?(v91-8.0):v91;v101=v98*v98;v102=fma_f64(v98,v99,fma_f64(v99,v98,fma_f64(v98,v98,-v101)));v103=v22*v101;v104=4.0<=v100;v105=v97?(v104?v103:v101):v98;v106=v97?(v104?(fma_f64(v102,v22,fma_f64(v101,v22,-v103))):v102):v99;v107=v104?(v100-4.0):v100;v108=4.0<=v91;v109=v105*v105;v110=fma_f64(v105,v106,fma_f64(v106,v105,fma_f64(v105,v105,-v109)));v111=v22*v109;v112=2.0<=v107;v113=v108?(v112?v111:v109):v105;v114=v108?(v112?(fma_f64(v110,v22,fma_f64(v109,v22,-v111))):v110):v106;v115=2.0<=v91;v116=v113*v113;v117=fma_f64(v113,v114,fma_f64(v114,v113,fma_f64(v113,v113,-v116)));v118=v22*v116;v119=1.0<=(v112?(v107-2.0):v107);v120=v115?(v119?v118:v116):v113;v121=v115?(v119?(fma_f64(v117,v22,fma_f64(v116,v22,-v118))):v117):v114;v122=abs_f64(v120);v123=1.0/v120;v124=-v123;v125=v86<0.0;v126=(v125?v123:v120)+(v125?(v123*(fma_f64(v124,v121,(fma_f64(v124,v120,1.0))+0.0))):v121);v94=v126;v95=(v122<8.452712498170644e+270)&(1.1830521861667747e-271<v122);L1:;v127=v94;v128=v95;}else{v127=0.0;v128=v90;}if(v128){v129=v127;}else{v130=min_f64(max_f64(v86,(-1.1805916207174113e+21)),1.1805916207174113e+21);v131=v77*v130;v132=min_f64(max_f64(v131,(-746.0)),746.0);v133=fma_f64(v132,1.4426950408889634,6.755399441055744e+15);v134=v133-6.755399441055744e+15;v135=fma_f64(v134,(-0.6931471805599453),v132);v136=fma_f64(v134,(-2.3190468138462996e-17),(v131==v132)?(fma_f64(v78,v130,fma_f64(v77,v130,-v131))):0.0);v137=v135+v136;v138=v137+1.0;v139=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v137,2.762639103239486e-07),v137,2.7557388827935453e-06),v137,2.480150431737288e-05),v137,0.00019841269738953067),v137,0.001388888893245413),v137,0.008333333333380861);v140=fma_f64(v134,0.5,6.755399441055744e+15);v141=((bits_f64(v133+(-(v140-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v142=(v138+(fma_f64(v137*v137,fma_f64(fma_f64(fma_f64(v139,v137,0.0416666666665735),v137,0.16666666666666602),v137,0.5000000000000006),fma_f64(v136-(v137-v135),v138,v137-(v138-1.0)))))*(to_f64(((bits_f64(v140))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v143=(to_f64(v141))*v142;v144=v86*0.5;v145=(v80|(v86!=v86))?to_f64(0x7ff8000000000001u):(v82?((v81^(v86<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v92?v143:to_f64(0x7ff8000000000001u)));v146=v84?1.0:(v79?v143:((v92&(v144!=(roundtozero_f64(v144))))?(to_f64(v83^(bits_f64(v145)))):v145));v129=v146;}P(f64,2)[v85]=v2*(v89?v47:(v87?1.0:(v88?v22:v129)));
+v147=P(f64,2)[v85];P(f64,3)[v85]=max_f64(v3-v147,0.0);
 #line 67
-v101=v80+1;v80=v101;}
+v148=v85+1;v85=v148;}
 #line 74
-v102=1.0-v40;
+v149=1.0-v40;
 #line 71
-v103=100;for(;;){if(!(0<(i64)v103)){break;}
-v104=0;for(;;){if(!((i64)v104<(i64)v103)){break;}
-v105=P(f64,2)[v104];P(f64,2)[v104]=v22*v105;
-v106=v104+1;v107=P(f64,3)[v106];v108=P(f64,3)[v104];
-v109=P(f64,2)[v104];P(f64,3)[v104]=max_f64(v38*((v40*v107)+(v102*v108)),v3-v109);
+v150=100;for(;;){if(!(0<(i64)v150)){break;}
+v151=0;for(;;){if(!((i64)v151<(i64)v150)){break;}
+v152=P(f64,2)[v151];P(f64,2)[v151]=v22*v152;
+v153=v151+1;v154=P(f64,3)[v153];v155=P(f64,3)[v151];
+v156=P(f64,2)[v151];P(f64,3)[v151]=max_f64(v38*((v40*v154)+(v149*v155)),v3-v156);
 #line 72
-v104=v106;}
+v151=v153;}
 #line 71
-v110=v103-1;v103=v110;}
+v157=v150-1;v150=v157;}
 #line 78
-v111=P(f64,3)[0];G(f64,1)[x]=v111;END}
+v158=P(f64,3)[0];G(f64,1)[x]=v158;END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
 			Buffers:       2,
@@ -4459,8 +4626,8 @@ v111=P(f64,3)[0];G(f64,1)[x]=v111;END}
 			Float64:       true,
 			PrivateMemory: 1632,
 			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:161 const:32 const:1 max:9,10 add:8,11 add:12,11 const:9223372036854775807 const:101 add:15,10 add:1,1 sub:16,17 max:18,1 div:19,10 add:20,10 min:14,21 const:6 mul:22,23 add:13,24 add:25,24 const:87 mul:22,27 add:26,28 const:100 add:30,1 const:-1 add:1,32 sub:31,33 max:34,1 div:35,10 add:36,10 min:14,37 const:1842 mul:38,39 add:29,40 results:2,7,41",
-			Cost:          6999,
+			Interior:      "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:170 const:32 const:1 max:9,10 add:8,11 add:12,11 const:9223372036854775807 const:101 add:15,10 add:1,1 sub:16,17 max:18,1 div:19,10 add:20,10 min:14,21 const:6 mul:22,23 add:13,24 add:25,24 const:174 mul:22,27 add:26,28 const:100 add:30,1 const:-1 add:1,32 sub:31,33 max:34,1 div:35,10 add:36,10 min:14,37 const:1842 mul:38,39 add:29,40 results:2,7,41",
+			Cost:          7216,
 			Polls:         true,
 		},
 	},
@@ -4549,17 +4716,17 @@ var volley_backtestKernel = launch.Kernel[volley_backtestKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backtestKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43096, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 43099, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backtestKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16154, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16157, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_backtestKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 61274, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 61274, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4760,17 +4927,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128541, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128534, Loops: true, Rivals: 1, Narrow: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102723, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102721, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513770, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513762, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4951,17 +5118,17 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_impliedVolKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 453145, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 453145, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 186540, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 186540, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_impliedVolKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 831485, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 831485, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5170,17 +5337,17 @@ var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sabrKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26831},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26557},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sabrKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11327},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11322},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sabrKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 45847},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 46308},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5232,46 +5399,46 @@ var volley_sabrKernel = launch.Kernel[volley_sabrKernel_args, launch.None]{
 			{Name: "square", File: "stencils.go", Length: 51, Hash: 0x0d4aea12b84d6de5},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+			Source: `ITEM(general){BEGIN bool v14,v28,v29,v30,v31,v33,v34,v36,v37,v41,v48,v52,v56,v59,v63,v69,v72,v75,v116,v131;u64 v1,v6,v7,v15,v16,v76,v77,v112,v123,v124,v132,v133;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v32,v35,v38,v39,v40,v42,v43,v44,v45,v46,v47,v49,v50,v51,v53,v54,v55,v57,v58,v60,v61,v62,v64,v65,v66,v67,v68,v70,v71,v73,v74,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v113,v114,v115,v117,v118,v119,v120,v121,v122,v125,v126,v127,v128,v129,v130,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148;
 #line 172 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
-v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
-if(1e-06<(abs_f64(v75))){
-v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=v27==0.0;v29=v27==1.0;v30=v27==2.0;v31=(v28|v29)|v30;v32=abs_f64(v27);v33=v27==(roundtozero_f64(v27));v34=v27==0.5;if(RARELY(((!v31)&(v32<16.0))&(v33|v34))){if(v34){v35=sqrt_f64(v25);v36=0.0<v25;goto L1;}v37=16.0<=v32;v38=v25*v25;v39=fma_f64(v25,0.0,fma_f64(0.0,v25,fma_f64(v25,v25,-v38)));v40=v25*v38;v41=8.0<=v32;v42=v37?(v41?v40:v38):v25;v43=v37?(v41?(fma_f64(v39,v25,fma_f64(v38,v25,-v40))):v39):0.0;v44=v41?(v32-8.0):v32;v45=v42*v42;v46=fma_f64(v42,v43,fma_f64(v43,v42,fma_f64(v42,v42,-v45)));v47=v25*v45;v48=4.0<=v44;v49=v41?(v48?v47:v45):v42;v50=v41?(v48?(fma_f64(v46,v25,fma_f64(v45,v25,-v47))):v46):v43;v51=v48?(v44-4.0):v44;v52=4.0<=v32;v53=v49*v49;v54=fma_f64(v49,v50,fma_f64(v50,v49,fma_f64(v49,v49,-v53)));v55=v25*v53;v56=2.0<=v51;v57=v52?(v56?v55:v53):v49;v58=v52?(v56?(fma_f64(v54,v25,fma_f64(v53,v25,-v55))):v54):v50;v59=2.0<=v32;v60=v57*v57;v61=fma_f64(v57,v58,fma_f64(v58,v57,fma_f64(v57,v57,-v60)));v62=v25*v60;v63=1.0<=(v56?(v51-2.0):v51);v64=v59?(v63?v62:v60):v57;v65=v59?(v63?(fma_f64(v61,v25,fma_f64(v60,v25,-v62))):v61):v58;v66=abs_f64(v64);v67=1.0/v64;v68=-v67;v69=v27<0.0;v70=(v69?v67:v64)+(v69?(v67*(fma_f64(v68,v65,(fma_f64(v68,v64,1.0))+0.0))):v65);v35=v70;v36=(v66<8.452712498170644e+270)&(1.1830521861667747e-271<v66);L1:;v71=v35;v72=v36;}else{v71=0.0;v72=v31;}if(v72){v73=v71;}else{v74=abs_f64(v25);v75=v74<2.2250738585072014e-308;v76=bits_f64(v75?(v74*1.152921504606847e+18):v74);v77=v76+(u64)0xc0195f619980c433u;v78=(to_f64(v76-(v77&(u64)0xfff0000000000000u)))-1.0;v79=(to_f64(((v77^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v80=v75?(v79-60.0):v79;v81=v78+2.0;v82=1.0/v81;v83=v78*v82;v84=-v83;v85=v82*(fma_f64(v84,v78-(v81-2.0),(fma_f64(v84,v81,v78))+0.0));v86=v83*v83;v87=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v86,0.11673312471499288),v86,0.13336397592626678),v86,0.15384554593757754),v86,0.18181818907312003),v86,0.22222222217196),v86,0.28571428571446733);v88=fma_f64(v87,v86,0.39999999999999974);v89=v86*v88;v90=v89+0.6666666666666666;v91=v83*2.0;v92=v83*v86;v93=fma_f64(v86,v85,fma_f64(fma_f64(v83,v85,fma_f64(v85,v83,fma_f64(v83,v83,-v86))),v83,fma_f64(v86,v83,-v92)));v94=v90*v92;v95=v91+v94;v96=(fma_f64(v92,(fma_f64(v86,v88,-v89))+((v89-(v90-0.6666666666666666))+3.700743415417188e-17),fma_f64(v93,v90,fma_f64(v92,v90,-v94))))+((v85*2.0)+(v94-(v95-v91)));v97=v80*0.6931471805599453;v98=v95+v97;v99=v96+((fma_f64(2.3190468138462996e-17,v80,fma_f64(0.6931471805599453,v80,-v97)))+(v95-(v98-v97)));v100=v98+v99;v101=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v102=v100*v101;v103=min_f64(max_f64(v102,(-746.0)),746.0);v104=fma_f64(v103,1.4426950408889634,6.755399441055744e+15);v105=v104-6.755399441055744e+15;v106=fma_f64(v105,(-0.6931471805599453),v103);v107=fma_f64(v105,(-2.3190468138462996e-17),(v102==v103)?(fma_f64(v99-(v100-v98),v101,fma_f64(v100,v101,-v102))):0.0);v108=v106+v107;v109=v108+1.0;v110=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v108,2.762639103239486e-07),v108,2.7557388827935453e-06),v108,2.480150431737288e-05),v108,0.00019841269738953067),v108,0.001388888893245413),v108,0.008333333333380861);v111=fma_f64(v105,0.5,6.755399441055744e+15);v112=((bits_f64(v104+(-(v111-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v113=(v109+(fma_f64(v108*v108,fma_f64(fma_f64(fma_f64(v110,v108,0.0416666666665735),v108,0.16666666666666602),v108,0.5000000000000006),fma_f64(v107-(v108-v106),v109,v108-(v109-1.0)))))*(to_f64(((bits_f64(v111))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v114=(to_f64(v112))*v113;v115=v27*0.5;v116=v25==0.0;v117=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v116|(v74==to_f64(0x7ff0000000000000u)))?((v116^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v33?v114:to_f64(0x7ff8000000000001u)));v118=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v114:((v33&(v115!=(roundtozero_f64(v115))))?(to_f64((bits_f64(v117))^((bits_f64(v25))&(u64)0x8000000000000000u))):v117);v73=(v25==1.0)?1.0:v118;}v119=v30?(v25*v25):(v28?1.0:(v29?v25:v73));
+v120=v24*(v119*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v120))){
+v121=v120+(sqrt_f64(fma_f64(v120,v120,fma_f64(-(to_f64(a->scalar[2])*2.0),v120,1.0))));v122=(v121-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v123=bits_f64(v122);v124=v123+(u64)0xc0195f619980c433u;v125=(to_f64(v123-(v124&(u64)0xfff0000000000000u)))-1.0;v126=(to_f64(((v124^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v127=v125/(v125+2.0);v128=v127*v127;v129=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v128,0.1531379089766422),v128,0.18183573692758473),v128,0.22222198408862884),v128,0.2857142874382364),v128,0.39999999999409025),v128,0.6666666666666735);v130=fma_f64(v126,0.6931471805599453,fma_f64(v126,2.3190468138462996e-17,fma_f64(v127,fma_f64(v128,v129,-v125),v125)));if(RARELY((i64)(v123+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v131=v122<2.2250738585072014e-308;v132=bits_f64(v131?(v122*1.152921504606847e+18):v122);v133=v132+(u64)0xc0195f619980c433u;v134=(to_f64(v132-(v133&(u64)0xfff0000000000000u)))-1.0;v135=(to_f64(((v133^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v136=v131?(v135-60.0):v135;v137=v134/(v134+2.0);v138=v137*v137;v139=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v138,0.1531379089766422),v138,0.18183573692758473),v138,0.22222198408862884),v138,0.2857142874382364),v138,0.39999999999409025),v138,0.6666666666666735);v140=(v122==to_f64(0x7ff0000000000000u))?v122:(fma_f64(v136,0.6931471805599453,fma_f64(v136,2.3190468138462996e-17,fma_f64(v137,fma_f64(v138,v139,-v134),v134))));v141=(0.0<v122)?v140:((v122==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v141=v130;}
 #line 175
-v97=v75/v96;}else{v97=1.0;}
+v142=v120/v141;}else{v142=1.0;}
 #line 178
-v98=v24*v26;
+v143=v24*v26;
 #line 149 "go_file_1"
-v99=v98*v98;
+v144=v143*v143;
 #line 179 "go_file_0"
-v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
-v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
-ITEM(fast){BEGIN bool v14,v29,v69,v71,v86;u64 v1,v6,v7,v15,v16,v30,v31,v66,v78,v79,v87,v88;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v70,v72,v73,v74,v75,v76,v77,v80,v81,v82,v83,v84,v85,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103;
+v145=(v26*to_f64(a->scalar[0]))/v119;v146=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v147=(((v145*v145)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v119*4.0)))+v146;
+v148=v142*(to_f64(a->scalar[0])/(v119*(((v144/24.0)+1.0)+((v144*v144)/1920.0))));CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v148*(fma_f64(v147,v4,1.0));END}
+ITEM(fast){BEGIN bool v14,v28,v29,v30,v31,v33,v34,v36,v37,v41,v48,v52,v56,v59,v63,v69,v72,v75,v116,v131;u64 v1,v6,v7,v15,v16,v76,v77,v112,v123,v124,v132,v133;f64 v2,v3,v4,v5,v8,v9,v10,v11,v12,v13,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v32,v35,v38,v39,v40,v42,v43,v44,v45,v46,v47,v49,v50,v51,v53,v54,v55,v57,v58,v60,v61,v62,v64,v65,v66,v67,v68,v70,v71,v73,v74,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v113,v114,v115,v117,v118,v119,v120,v121,v122,v125,v126,v127,v128,v129,v130,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148;
 #line 172 "go_file_0"
 v1=x*3;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];
-v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=abs_f64(v25);v29=v28<2.2250738585072014e-308;v30=bits_f64(v29?(v28*1.152921504606847e+18):v28);v31=v30+(u64)0xc0195f619980c433u;v32=(to_f64(v30-(v31&(u64)0xfff0000000000000u)))-1.0;v33=(to_f64(((v31^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v34=v29?(v33-60.0):v33;v35=v32+2.0;v36=1.0/v35;v37=v32*v36;v38=-v37;v39=v36*(fma_f64(v38,v32-(v35-2.0),(fma_f64(v38,v35,v32))+0.0));v40=v37*v37;v41=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v40,0.11673312471499288),v40,0.13336397592626678),v40,0.15384554593757754),v40,0.18181818907312003),v40,0.22222222217196),v40,0.28571428571446733);v42=fma_f64(v41,v40,0.39999999999999974);v43=v40*v42;v44=v43+0.6666666666666666;v45=v37*2.0;v46=v37*v40;v47=fma_f64(v40,v39,fma_f64(fma_f64(v37,v39,fma_f64(v39,v37,fma_f64(v37,v37,-v40))),v37,fma_f64(v40,v37,-v46)));v48=v44*v46;v49=v45+v48;v50=(fma_f64(v46,(fma_f64(v40,v42,-v43))+((v43-(v44-0.6666666666666666))+3.700743415417188e-17),fma_f64(v47,v44,fma_f64(v46,v44,-v48))))+((v39*2.0)+(v48-(v49-v45)));v51=v34*0.6931471805599453;v52=v49+v51;v53=v50+((fma_f64(2.3190468138462996e-17,v34,fma_f64(0.6931471805599453,v34,-v51)))+(v49-(v52-v51)));v54=v52+v53;v55=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v56=v54*v55;v57=min_f64(max_f64(v56,(-746.0)),746.0);v58=fma_f64(v57,1.4426950408889634,6.755399441055744e+15);v59=v58-6.755399441055744e+15;v60=fma_f64(v59,(-0.6931471805599453),v57);v61=fma_f64(v59,(-2.3190468138462996e-17),(v56==v57)?(fma_f64(v53-(v54-v52),v55,fma_f64(v54,v55,-v56))):0.0);v62=v60+v61;v63=v62+1.0;v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v62,2.762639103239486e-07),v62,2.7557388827935453e-06),v62,2.480150431737288e-05),v62,0.00019841269738953067),v62,0.001388888893245413),v62,0.008333333333380861);v65=fma_f64(v59,0.5,6.755399441055744e+15);v66=((bits_f64(v58+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(v63+(fma_f64(v62*v62,fma_f64(fma_f64(fma_f64(v64,v62,0.0416666666665735),v62,0.16666666666666602),v62,0.5000000000000006),fma_f64(v61-(v62-v60),v63,v62-(v63-1.0)))))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;v69=v27==(roundtozero_f64(v27));v70=v27*0.5;v71=v25==0.0;v72=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v71|(v28==to_f64(0x7ff0000000000000u)))?((v71^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v69?v68:to_f64(0x7ff8000000000001u)));v73=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v68:((v69&(v70!=(roundtozero_f64(v70))))?(to_f64((bits_f64(v72))^((bits_f64(v25))&(u64)0x8000000000000000u))):v72);v74=(v27==2.0)?(v25*v25):(((v27==0.0)|(v25==1.0))?1.0:((v27==1.0)?v25:v73));
-v75=v24*(v74*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
-if(1e-06<(abs_f64(v75))){
-v76=v75+(sqrt_f64(fma_f64(v75,v75,fma_f64(-(to_f64(a->scalar[2])*2.0),v75,1.0))));v77=(v76-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v78=bits_f64(v77);v79=v78+(u64)0xc0195f619980c433u;v80=(to_f64(v78-(v79&(u64)0xfff0000000000000u)))-1.0;v81=(to_f64(((v79^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v82=v80/(v80+2.0);v83=v82*v82;v84=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v83,0.1531379089766422),v83,0.18183573692758473),v83,0.22222198408862884),v83,0.2857142874382364),v83,0.39999999999409025),v83,0.6666666666666735);v85=fma_f64(v81,0.6931471805599453,fma_f64(v81,2.3190468138462996e-17,fma_f64(v82,fma_f64(v83,v84,-v80),v80)));if(RARELY((i64)(v78+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v86=v77<2.2250738585072014e-308;v87=bits_f64(v86?(v77*1.152921504606847e+18):v77);v88=v87+(u64)0xc0195f619980c433u;v89=(to_f64(v87-(v88&(u64)0xfff0000000000000u)))-1.0;v90=(to_f64(((v88^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v91=v86?(v90-60.0):v90;v92=v89/(v89+2.0);v93=v92*v92;v94=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v93,0.1531379089766422),v93,0.18183573692758473),v93,0.22222198408862884),v93,0.2857142874382364),v93,0.39999999999409025),v93,0.6666666666666735);v95=(v77==to_f64(0x7ff0000000000000u))?v77:(fma_f64(v91,0.6931471805599453,fma_f64(v91,2.3190468138462996e-17,fma_f64(v92,fma_f64(v93,v94,-v89),v89))));v96=(0.0<v77)?v95:((v77==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v96=v85;}
+v5=v2/v3;v6=bits_f64(v5);v7=v6+(u64)0xc0195f619980c433u;v8=(to_f64(v6-(v7&(u64)0xfff0000000000000u)))-1.0;v9=(to_f64(((v7^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v10=v8/(v8+2.0);v11=v10*v10;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v11,0.1531379089766422),v11,0.18183573692758473),v11,0.22222198408862884),v11,0.2857142874382364),v11,0.39999999999409025),v11,0.6666666666666735);v13=fma_f64(v9,0.6931471805599453,fma_f64(v9,2.3190468138462996e-17,fma_f64(v10,fma_f64(v11,v12,-v8),v8)));if(RARELY((i64)(v6+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v14=v5<2.2250738585072014e-308;v15=bits_f64(v14?(v5*1.152921504606847e+18):v5);v16=v15+(u64)0xc0195f619980c433u;v17=(to_f64(v15-(v16&(u64)0xfff0000000000000u)))-1.0;v18=(to_f64(((v16^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v19=v14?(v18-60.0):v18;v20=v17/(v17+2.0);v21=v20*v20;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v21,0.1531379089766422),v21,0.18183573692758473),v21,0.22222198408862884),v21,0.2857142874382364),v21,0.39999999999409025),v21,0.6666666666666735);v23=(v5==to_f64(0x7ff0000000000000u))?v5:(fma_f64(v19,0.6931471805599453,fma_f64(v19,2.3190468138462996e-17,fma_f64(v20,fma_f64(v21,v22,-v17),v17))));v24=(0.0<v5)?v23:((v5==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v24=v13;}v25=v2*v3;v26=1.0-to_f64(a->scalar[1]);v27=v26*0.5;v28=v27==0.0;v29=v27==1.0;v30=v27==2.0;v31=(v28|v29)|v30;v32=abs_f64(v27);v33=v27==(roundtozero_f64(v27));v34=v27==0.5;if(RARELY(((!v31)&(v32<16.0))&(v33|v34))){if(v34){v35=sqrt_f64(v25);v36=0.0<v25;goto L1;}v37=16.0<=v32;v38=v25*v25;v39=fma_f64(v25,0.0,fma_f64(0.0,v25,fma_f64(v25,v25,-v38)));v40=v25*v38;v41=8.0<=v32;v42=v37?(v41?v40:v38):v25;v43=v37?(v41?(fma_f64(v39,v25,fma_f64(v38,v25,-v40))):v39):0.0;v44=v41?(v32-8.0):v32;v45=v42*v42;v46=fma_f64(v42,v43,fma_f64(v43,v42,fma_f64(v42,v42,-v45)));v47=v25*v45;v48=4.0<=v44;v49=v41?(v48?v47:v45):v42;v50=v41?(v48?(fma_f64(v46,v25,fma_f64(v45,v25,-v47))):v46):v43;v51=v48?(v44-4.0):v44;v52=4.0<=v32;v53=v49*v49;v54=fma_f64(v49,v50,fma_f64(v50,v49,fma_f64(v49,v49,-v53)));v55=v25*v53;v56=2.0<=v51;v57=v52?(v56?v55:v53):v49;v58=v52?(v56?(fma_f64(v54,v25,fma_f64(v53,v25,-v55))):v54):v50;v59=2.0<=v32;v60=v57*v57;v61=fma_f64(v57,v58,fma_f64(v58,v57,fma_f64(v57,v57,-v60)));v62=v25*v60;v63=1.0<=(v56?(v51-2.0):v51);v64=v59?(v63?v62:v60):v57;v65=v59?(v63?(fma_f64(v61,v25,fma_f64(v60,v25,-v62))):v61):v58;v66=abs_f64(v64);v67=1.0/v64;v68=-v67;v69=v27<0.0;v70=(v69?v67:v64)+(v69?(v67*(fma_f64(v68,v65,(fma_f64(v68,v64,1.0))+0.0))):v65);v35=v70;v36=(v66<8.452712498170644e+270)&(1.1830521861667747e-271<v66);L1:;v71=v35;v72=v36;}else{v71=0.0;v72=v31;}if(v72){v73=v71;}else{v74=abs_f64(v25);v75=v74<2.2250738585072014e-308;v76=bits_f64(v75?(v74*1.152921504606847e+18):v74);v77=v76+(u64)0xc0195f619980c433u;v78=(to_f64(v76-(v77&(u64)0xfff0000000000000u)))-1.0;v79=(to_f64(((v77^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v80=v75?(v79-60.0):v79;v81=v78+2.0;v82=1.0/v81;v83=v78*v82;v84=-v83;v85=v82*(fma_f64(v84,v78-(v81-2.0),(fma_f64(v84,v81,v78))+0.0));v86=v83*v83;v87=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v86,0.11673312471499288),v86,0.13336397592626678),v86,0.15384554593757754),v86,0.18181818907312003),v86,0.22222222217196),v86,0.28571428571446733);v88=fma_f64(v87,v86,0.39999999999999974);v89=v86*v88;v90=v89+0.6666666666666666;v91=v83*2.0;v92=v83*v86;v93=fma_f64(v86,v85,fma_f64(fma_f64(v83,v85,fma_f64(v85,v83,fma_f64(v83,v83,-v86))),v83,fma_f64(v86,v83,-v92)));v94=v90*v92;v95=v91+v94;v96=(fma_f64(v92,(fma_f64(v86,v88,-v89))+((v89-(v90-0.6666666666666666))+3.700743415417188e-17),fma_f64(v93,v90,fma_f64(v92,v90,-v94))))+((v85*2.0)+(v94-(v95-v91)));v97=v80*0.6931471805599453;v98=v95+v97;v99=v96+((fma_f64(2.3190468138462996e-17,v80,fma_f64(0.6931471805599453,v80,-v97)))+(v95-(v98-v97)));v100=v98+v99;v101=min_f64(max_f64(v27,(-1.1805916207174113e+21)),1.1805916207174113e+21);v102=v100*v101;v103=min_f64(max_f64(v102,(-746.0)),746.0);v104=fma_f64(v103,1.4426950408889634,6.755399441055744e+15);v105=v104-6.755399441055744e+15;v106=fma_f64(v105,(-0.6931471805599453),v103);v107=fma_f64(v105,(-2.3190468138462996e-17),(v102==v103)?(fma_f64(v99-(v100-v98),v101,fma_f64(v100,v101,-v102))):0.0);v108=v106+v107;v109=v108+1.0;v110=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v108,2.762639103239486e-07),v108,2.7557388827935453e-06),v108,2.480150431737288e-05),v108,0.00019841269738953067),v108,0.001388888893245413),v108,0.008333333333380861);v111=fma_f64(v105,0.5,6.755399441055744e+15);v112=((bits_f64(v104+(-(v111-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v113=(v109+(fma_f64(v108*v108,fma_f64(fma_f64(fma_f64(v110,v108,0.0416666666665735),v108,0.16666666666666602),v108,0.5000000000000006),fma_f64(v107-(v108-v106),v109,v108-(v109-1.0)))))*(to_f64(((bits_f64(v111))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v114=(to_f64(v112))*v113;v115=v27*0.5;v116=v25==0.0;v117=((v25!=v25)|(v27!=v27))?to_f64(0x7ff8000000000001u):((v116|(v74==to_f64(0x7ff0000000000000u)))?((v116^(v27<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v33?v114:to_f64(0x7ff8000000000001u)));v118=((0.0<v25)&(v25<to_f64(0x7ff0000000000000u)))?v114:((v33&(v115!=(roundtozero_f64(v115))))?(to_f64((bits_f64(v117))^((bits_f64(v25))&(u64)0x8000000000000000u))):v117);v73=(v25==1.0)?1.0:v118;}v119=v30?(v25*v25):(v28?1.0:(v29?v25:v73));
+v120=v24*(v119*(to_f64(a->scalar[3])/to_f64(a->scalar[0])));
+if(1e-06<(abs_f64(v120))){
+v121=v120+(sqrt_f64(fma_f64(v120,v120,fma_f64(-(to_f64(a->scalar[2])*2.0),v120,1.0))));v122=(v121-to_f64(a->scalar[2]))/(1.0-to_f64(a->scalar[2]));v123=bits_f64(v122);v124=v123+(u64)0xc0195f619980c433u;v125=(to_f64(v123-(v124&(u64)0xfff0000000000000u)))-1.0;v126=(to_f64(((v124^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v127=v125/(v125+2.0);v128=v127*v127;v129=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v128,0.1531379089766422),v128,0.18183573692758473),v128,0.22222198408862884),v128,0.2857142874382364),v128,0.39999999999409025),v128,0.6666666666666735);v130=fma_f64(v126,0.6931471805599453,fma_f64(v126,2.3190468138462996e-17,fma_f64(v127,fma_f64(v128,v129,-v125),v125)));if(RARELY((i64)(v123+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v131=v122<2.2250738585072014e-308;v132=bits_f64(v131?(v122*1.152921504606847e+18):v122);v133=v132+(u64)0xc0195f619980c433u;v134=(to_f64(v132-(v133&(u64)0xfff0000000000000u)))-1.0;v135=(to_f64(((v133^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v136=v131?(v135-60.0):v135;v137=v134/(v134+2.0);v138=v137*v137;v139=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v138,0.1531379089766422),v138,0.18183573692758473),v138,0.22222198408862884),v138,0.2857142874382364),v138,0.39999999999409025),v138,0.6666666666666735);v140=(v122==to_f64(0x7ff0000000000000u))?v122:(fma_f64(v136,0.6931471805599453,fma_f64(v136,2.3190468138462996e-17,fma_f64(v137,fma_f64(v138,v139,-v134),v134))));v141=(0.0<v122)?v140:((v122==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v141=v130;}
 #line 175
-v97=v75/v96;}else{v97=1.0;}
+v142=v120/v141;}else{v142=1.0;}
 #line 178
-v98=v24*v26;
+v143=v24*v26;
 #line 149 "go_file_1"
-v99=v98*v98;
+v144=v143*v143;
 #line 179 "go_file_0"
-v100=(v26*to_f64(a->scalar[0]))/v74;v101=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v102=(((v100*v100)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v74*4.0)))+v101;
-v103=v97*(to_f64(a->scalar[0])/(v74*(((v99/24.0)+1.0)+((v99*v99)/1920.0))));G(f64,1)[x]=v103*(fma_f64(v102,v4,1.0));END}
+v145=(v26*to_f64(a->scalar[0]))/v119;v146=(to_f64(a->scalar[3])*(to_f64(a->scalar[3])*(fma_f64(-(to_f64(a->scalar[2])*3.0),to_f64(a->scalar[2]),2.0))))/24.0;v147=(((v145*v145)/24.0)+((to_f64(a->scalar[0])*(to_f64(a->scalar[3])*(to_f64(a->scalar[1])*to_f64(a->scalar[2]))))/(v119*4.0)))+v146;
+v148=v142*(to_f64(a->scalar[0])/(v119*(((v144/24.0)+1.0)+((v144*v144)/1920.0))));G(f64,1)[x]=v148*(fma_f64(v147,v4,1.0));END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go", "github.com/volley-hpc/volley/bench/fields/stencils.go"},
 			Buffers:  2,
 			Scalars:  4,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:348 results:2,7,8",
-			Cost:     280,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:446 results:2,7,8",
+			Cost:     293,
 		},
 	},
 }
@@ -5351,17 +5518,17 @@ var volley_candlesKernel = launch.Kernel[volley_candlesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_candlesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57845, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57845, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_candlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37609, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39789, Loops: true, Rivals: 2, Lone: 9},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_candlesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36959, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36959, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5552,17 +5719,17 @@ var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_garchKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 584143, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 584143, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_garchKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263512, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263512, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_garchKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1008993, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1008993, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5735,17 +5902,17 @@ var volley_rsiKernel = launch.Kernel[volley_rsiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rsiKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 484690, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 484690, Loops: true, Rivals: 2, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rsiKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283977, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283978, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rsiKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 785989, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 785989, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5929,17 +6096,17 @@ var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_swapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179740, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179741, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_swapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true, Rivals: 1, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_swapsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 259408, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 259408, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6144,17 +6311,17 @@ var volley_drawdownKernel = launch.Kernel[volley_drawdownKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_drawdownKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196923, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196924, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_drawdownKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 107395, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 107395, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_drawdownKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250022, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250022, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6317,17 +6484,17 @@ var volley_mortgagesKernel = launch.Kernel[volley_mortgagesKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mortgagesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105982, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105087, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mortgagesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 38696, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 40015, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mortgagesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 166619, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 169054, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6388,48 +6555,248 @@ var volley_mortgagesKernel = launch.Kernel[volley_mortgagesKernel_args, launch.N
 			{Name: "mortgages", File: "finance.go", Length: 601, Hash: 0xe827bac20929e1f7},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
+			Source: `ITEM(general){BEGIN bool v8,v9,v10,v11,v13,v14,v16,v17,v21,v28,v32,v36,v39,v43,v49,v52,v55,v96;u64 v1,v4,v56,v57,v92,v102,v111;f64 v2,v3,v5,v6,v7,v12,v15,v18,v19,v20,v22,v23,v24,v25,v26,v27,v29,v30,v31,v33,v34,v35,v37,v38,v40,v41,v42,v44,v45,v46,v47,v48,v50,v51,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v93,v94,v95,v97,v98,v99,v100,v101,v103,v104,v105,v106,v107,v108,v109,v110;START(end)
 #line 285 "go_file_0"
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
 v5=v3/12.0;
-v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
+v6=v5+1.0;v7=-((f64)(i64)v4);v8=v7==0.0;v9=v7==1.0;v10=v7==2.0;v11=(v8|v9)|v10;v12=abs_f64(v7);v13=v7==(roundtozero_f64(v7));v14=v7==0.5;if(RARELY(((!v11)&(v12<16.0))&(v13|v14))){if(v14){v15=sqrt_f64(v6);v16=0.0<v6;goto L1;}v17=16.0<=v12;v18=v6*v6;v19=fma_f64(v6,0.0,fma_f64(0.0,v6,fma_f64(v6,v6,-v18)));v20=v6*v18;v21=8.0<=v12;v22=v17?(v21?v20:v18):v6;v23=v17?(v21?(fma_f64(v19,v6,fma_f64(v18,v6,-v20))):v19):0.0;v24=v21?(v12-8.0):v12;v25=v22*v22;v26=fma_f64(v22,v23,fma_f64(v23,v22,fma_f64(v22,v22,-v25)));v27=v6*v25;v28=4.0<=v24;v29=v21?(v28?v27:v25):v22;v30=v21?(v28?(fma_f64(v26,v6,fma_f64(v25,v6,-v27))):v26):v23;v31=v28?(v24-4.0):v24;v32=4.0<=v12;v33=v29*v29;v34=fma_f64(v29,v30,fma_f64(v30,v29,fma_f64(v29,v29,-v33)));v35=v6*v33;v36=2.0<=v31;v37=v32?(v36?v35:v33):v29;v38=v32?(v36?(fma_f64(v34,v6,fma_f64(v33,v6,-v35))):v34):v30;v39=2.0<=v12;v40=v37*v37;v41=fma_f64(v37,v38,fma_f64(v38,v37,fma_f64(v37,v37,-v40)));v42=v6*v40;v43=1.0<=(v36?(v31-2.0):v31);v44=v39?(v43?v42:v40):v37;v45=v39?(v43?(fma_f64(v41,v6,fma_f64(v40,v6,-v42))):v41):v38;v46=abs_f64(v44);v47=1.0/v44;v48=-v47;v49=v7<0.0;v50=(v49?v47:v44)+(v49?(v47*(fma_f64(v48,v45,(fma_f64(v48,v44,1.0))+0.0))):v45);v15=v50;v16=(v46<8.452712498170644e+270)&(1.1830521861667747e-271<v46);L1:;v51=v15;v52=v16;}else{v51=0.0;v52=v11;}if(v52){v53=v51;}else{v54=abs_f64(v6);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v82=v80*v81;v83=min_f64(max_f64(v82,(-746.0)),746.0);v84=fma_f64(v83,1.4426950408889634,6.755399441055744e+15);v85=v84-6.755399441055744e+15;v86=fma_f64(v85,(-0.6931471805599453),v83);v87=fma_f64(v85,(-2.3190468138462996e-17),(v82==v83)?(fma_f64(v79-(v80-v78),v81,fma_f64(v80,v81,-v82))):0.0);v88=v86+v87;v89=v88+1.0;v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v88,2.762639103239486e-07),v88,2.7557388827935453e-06),v88,2.480150431737288e-05),v88,0.00019841269738953067),v88,0.001388888893245413),v88,0.008333333333380861);v91=fma_f64(v85,0.5,6.755399441055744e+15);v92=((bits_f64(v84+(-(v91-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v93=(v89+(fma_f64(v88*v88,fma_f64(fma_f64(fma_f64(v90,v88,0.0416666666665735),v88,0.16666666666666602),v88,0.5000000000000006),fma_f64(v87-(v88-v86),v89,v88-(v89-1.0)))))*(to_f64(((bits_f64(v91))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v94=(to_f64(v92))*v93;v95=v7*0.5;v96=v6==0.0;v97=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v96|(v54==to_f64(0x7ff0000000000000u)))?((v96^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v13?v94:to_f64(0x7ff8000000000001u)));v98=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v94:((v13&(v95!=(roundtozero_f64(v95))))?(to_f64((bits_f64(v97))^((bits_f64(v6))&(u64)0x8000000000000000u))):v97);v53=(v6==1.0)?1.0:v98;}
 #line 289
-v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
-v60=v55-(fma_f64(-v55,v5,v56));
-CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
-CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
-v65=v60-v62;
-v66=v56*(1.0-v61);
+v99=v2;v100=(v2*v5)/(1.0-(v10?(v6*v6):(v8?1.0:(v9?v6:v53))));v101=0.0;v102=0;for(;;){if(!((i64)v102<(i64)v4)){v103=v101;break;}
+v104=v99-(fma_f64(-v99,v5,v100));
+CHECK(v102<a->len[1],1,v102,a->len[1],end)v105=G(f64,1)[v102];v106=v104*v105;
+CHECK(v102<a->len[0],2,v102,a->len[0],end)v107=G(f64,0)[v102];v108=fma_f64(v100+v106,v107,v101);
+v109=v104-v106;
+v110=v100*(1.0-v105);
 #line 289
-v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
+v111=v102+1;POLL(20,end)v99=v109;v100=v110;v101=v108;v102=v111;}
 #line 296
-CHECK(x<a->len[3],4,x,a->len[3],end)G(f64,3)[x]=v59;END}
-ITEM(fast){BEGIN bool v9,v49,v51;u64 v1,v4,v10,v11,v46,v58,v67;f64 v2,v3,v5,v6,v7,v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v48,v50,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v66;START(end)
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f64,3)[x]=v103;END}
+ITEM(fast){BEGIN bool v8,v9,v10,v11,v13,v14,v16,v17,v21,v28,v32,v36,v39,v43,v49,v52,v55,v96;u64 v1,v4,v56,v57,v92,v102,v111;f64 v2,v3,v5,v6,v7,v12,v15,v18,v19,v20,v22,v23,v24,v25,v26,v27,v29,v30,v31,v33,v34,v35,v37,v38,v40,v41,v42,v44,v45,v46,v47,v48,v50,v51,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v93,v94,v95,v97,v98,v99,v100,v101,v103,v104,v105,v106,v107,v108,v109,v110;START(end)
 #line 285 "go_file_0"
 v1=x*3;v2=to_f64(G(u64,2)[v1]);v3=to_f64(G(u64,2)[v1+1]);v4=G(u64,2)[v1+2];
 v5=v3/12.0;
-v6=v5+1.0;v7=-((f64)(i64)v4);v8=abs_f64(v6);v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v36=v34*v35;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v33-(v34-v32),v35,fma_f64(v34,v35,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=(to_f64(v46))*v47;v49=v7==(roundtozero_f64(v7));v50=v7*0.5;v51=v6==0.0;v52=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v51|(v8==to_f64(0x7ff0000000000000u)))?((v51^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v49?v48:to_f64(0x7ff8000000000001u)));v53=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v48:((v49&(v50!=(roundtozero_f64(v50))))?(to_f64((bits_f64(v52))^((bits_f64(v6))&(u64)0x8000000000000000u))):v52);v54=(v2*v5)/(1.0-((v7==2.0)?(v6*v6):(((v7==0.0)|(v6==1.0))?1.0:((v7==1.0)?v6:v53))));
+v6=v5+1.0;v7=-((f64)(i64)v4);v8=v7==0.0;v9=v7==1.0;v10=v7==2.0;v11=(v8|v9)|v10;v12=abs_f64(v7);v13=v7==(roundtozero_f64(v7));v14=v7==0.5;if(RARELY(((!v11)&(v12<16.0))&(v13|v14))){if(v14){v15=sqrt_f64(v6);v16=0.0<v6;goto L1;}v17=16.0<=v12;v18=v6*v6;v19=fma_f64(v6,0.0,fma_f64(0.0,v6,fma_f64(v6,v6,-v18)));v20=v6*v18;v21=8.0<=v12;v22=v17?(v21?v20:v18):v6;v23=v17?(v21?(fma_f64(v19,v6,fma_f64(v18,v6,-v20))):v19):0.0;v24=v21?(v12-8.0):v12;v25=v22*v22;v26=fma_f64(v22,v23,fma_f64(v23,v22,fma_f64(v22,v22,-v25)));v27=v6*v25;v28=4.0<=v24;v29=v21?(v28?v27:v25):v22;v30=v21?(v28?(fma_f64(v26,v6,fma_f64(v25,v6,-v27))):v26):v23;v31=v28?(v24-4.0):v24;v32=4.0<=v12;v33=v29*v29;v34=fma_f64(v29,v30,fma_f64(v30,v29,fma_f64(v29,v29,-v33)));v35=v6*v33;v36=2.0<=v31;v37=v32?(v36?v35:v33):v29;v38=v32?(v36?(fma_f64(v34,v6,fma_f64(v33,v6,-v35))):v34):v30;v39=2.0<=v12;v40=v37*v37;v41=fma_f64(v37,v38,fma_f64(v38,v37,fma_f64(v37,v37,-v40)));v42=v6*v40;v43=1.0<=(v36?(v31-2.0):v31);v44=v39?(v43?v42:v40):v37;v45=v39?(v43?(fma_f64(v41,v6,fma_f64(v40,v6,-v42))):v41):v38;v46=abs_f64(v44);v47=1.0/v44;v48=-v47;v49=v7<0.0;v50=(v49?v47:v44)+(v49?(v47*(fma_f64(v48,v45,(fma_f64(v48,v44,1.0))+0.0))):v45);v15=v50;v16=(v46<8.452712498170644e+270)&(1.1830521861667747e-271<v46);L1:;v51=v15;v52=v16;}else{v51=0.0;v52=v11;}if(v52){v53=v51;}else{v54=abs_f64(v6);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=min_f64(max_f64(v7,(-1.1805916207174113e+21)),1.1805916207174113e+21);v82=v80*v81;v83=min_f64(max_f64(v82,(-746.0)),746.0);v84=fma_f64(v83,1.4426950408889634,6.755399441055744e+15);v85=v84-6.755399441055744e+15;v86=fma_f64(v85,(-0.6931471805599453),v83);v87=fma_f64(v85,(-2.3190468138462996e-17),(v82==v83)?(fma_f64(v79-(v80-v78),v81,fma_f64(v80,v81,-v82))):0.0);v88=v86+v87;v89=v88+1.0;v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v88,2.762639103239486e-07),v88,2.7557388827935453e-06),v88,2.480150431737288e-05),v88,0.00019841269738953067),v88,0.001388888893245413),v88,0.008333333333380861);v91=fma_f64(v85,0.5,6.755399441055744e+15);v92=((bits_f64(v84+(-(v91-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v93=(v89+(fma_f64(v88*v88,fma_f64(fma_f64(fma_f64(v90,v88,0.0416666666665735),v88,0.16666666666666602),v88,0.5000000000000006),fma_f64(v87-(v88-v86),v89,v88-(v89-1.0)))))*(to_f64(((bits_f64(v91))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v94=(to_f64(v92))*v93;v95=v7*0.5;v96=v6==0.0;v97=((v6!=v6)|(v7!=v7))?to_f64(0x7ff8000000000001u):((v96|(v54==to_f64(0x7ff0000000000000u)))?((v96^(v7<0.0))?0.0:to_f64(0x7ff0000000000000u)):(v13?v94:to_f64(0x7ff8000000000001u)));v98=((0.0<v6)&(v6<to_f64(0x7ff0000000000000u)))?v94:((v13&(v95!=(roundtozero_f64(v95))))?(to_f64((bits_f64(v97))^((bits_f64(v6))&(u64)0x8000000000000000u))):v97);v53=(v6==1.0)?1.0:v98;}
 #line 289
-v55=v2;v56=v54;v57=0.0;v58=0;for(;;){if(!((i64)v58<(i64)v4)){v59=v57;break;}
-v60=v55-(fma_f64(-v55,v5,v56));
-CHECK(v58<a->len[1],1,v58,a->len[1],end)v61=G(f64,1)[v58];v62=v60*v61;
-CHECK(v58<a->len[0],2,v58,a->len[0],end)v63=G(f64,0)[v58];v64=fma_f64(v56+v62,v63,v57);
-v65=v60-v62;
-v66=v56*(1.0-v61);
+v99=v2;v100=(v2*v5)/(1.0-(v10?(v6*v6):(v8?1.0:(v9?v6:v53))));v101=0.0;v102=0;for(;;){if(!((i64)v102<(i64)v4)){v103=v101;break;}
+v104=v99-(fma_f64(-v99,v5,v100));
+CHECK(v102<a->len[1],1,v102,a->len[1],end)v105=G(f64,1)[v102];v106=v104*v105;
+CHECK(v102<a->len[0],2,v102,a->len[0],end)v107=G(f64,0)[v102];v108=fma_f64(v100+v106,v107,v101);
+v109=v104-v106;
+v110=v100*(1.0-v105);
 #line 289
-v67=v58+1;POLL(20,end)v55=v65;v56=v66;v57=v64;v58=v67;}
+v111=v102+1;POLL(20,end)v99=v109;v100=v110;v101=v108;v102=v111;}
 #line 296
-G(f64,3)[x]=v59;END}
+G(f64,3)[x]=v103;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
 			Buffers:    4,
 			Float64:    true,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:3 min:4,5 min:3,6 const:496 results:2,7,8",
-			Cost:       500,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 len:3 min:4,5 min:3,6 const:509 results:2,7,8",
+			Cost:       513,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// bollingerKernel launches the kernel bollinger.
+var bollingerKernel bollingerLauncher
+
+// bollingerLauncher is the type of bollingerKernel.
+type bollingerLauncher struct{}
+
+// Run runs bollinger for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bollingerLauncher) Run(ctx context.Context, r volley.Range, window int, deviations float64, prices []float64, lower []float64, upper []float64) error {
+	kernel := &volley_bollingerKernel
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = prices
+	args.lower = lower
+	args.upper = upper
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bollinger for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bollingerLauncher) Call(n int, window int, deviations float64, prices []float64, lower []float64, upper []float64) {
+	kernel := &volley_bollingerKernel
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = prices
+	args.lower = lower
+	args.upper = upper
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bollingerKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bollingerKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bollingerKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bollinger(volley.Item{}, args.window, args.deviations, args.prices, args.lower, args.upper)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bollingerLauncher) Enqueue(q *volley.Queue, r volley.Range, window int, deviations float64, prices *volley.Array[float64], lower *volley.Array[float64], upper *volley.Array[float64]) volley.Event {
+	var args volley_bollingerKernel_args
+	args.window = window
+	args.deviations = deviations
+	args.prices = launch.Slice(prices)
+	args.lower = launch.Slice(lower)
+	args.upper = launch.Slice(upper)
+	return volley_bollingerKernel.Enqueue(q, &r, &args)
+}
+
+type volley_bollingerKernel_args struct {
+	window     int
+	deviations float64
+	prices     []float64
+	lower      []float64
+	upper      []float64
+}
+
+var volley_bollingerKernel = launch.Kernel[volley_bollingerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bollingerKernel_args) launch.None {
+		bollinger(it, args.window, args.deviations, args.prices, args.lower, args.upper)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bollingerKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bollingerKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7199, Loops: true, Narrow: 8, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bollingerKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3303, Loops: true, Narrow: 16, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bollingerKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12245, Loops: true, Narrow: 4, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bollinger",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bollinger",
+		Params:   []string{"window", "deviations", "prices", "lower", "upper"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:303: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".window int"},
+			{Path: []int{1}, Offset: 8, Shape: ".deviations float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "prices",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".prices []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "lower",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".lower []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "upper",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".upper []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 303, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 303, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 7},
+				6: {Op: footprint.Item}, 7: {Op: footprint.Add, A: 6, B: 4}, 8: {Op: footprint.Add, A: 6, B: 3},
+				9: {Op: footprint.And, A: 10, B: 5}, 10: {Op: footprint.Lt, A: 11, B: 4}, 11: {Op: footprint.Trips, A: 10},
+				12: {Op: footprint.Add, A: 6, B: 11},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:305", "finance.go:309", "finance.go:313", "finance.go:313"},
+			ElemSizes: []int{8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bollinger", File: "finance.go", Length: 541, Hash: 0xdc5206c857d52121},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v7,v11,v16;f64 v2,v4,v5,v6,v8,v9,v10,v12,v13,v14,v15,v17;START(end)
+#line 303 "go_file_0"
+v1=x+a->scalar[0];CHECK(v1<=a->cap[0],0,v1,a->cap[0],end)CHECK(x<=v1,1,x,v1,end)
+#line 305
+v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f64,0)[x+v3];
+v6=v2+v5;
+#line 305
+v7=v3+1;POLL(8,end)v2=v6;v3=v7;}
+#line 308
+v8=(f64)(i64)a->scalar[0];v9=v4/v8;
+v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=G(f64,0)[x+v11];
+v14=v13-v9;v15=fma_f64(v14,v14,v10);
+#line 309
+v16=v11+1;POLL(9,end)v10=v15;v11=v16;}
+#line 312
+v17=(sqrt_f64(v12/v8))*to_f64(a->scalar[1]);
+CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v9-v17;CHECK(x<a->len[2],3,x,a->len[2],end)G(f64,2)[x]=v9+v17;END}
+ITEM(fast){BEGIN u64 v2,v6,v10,v15;f64 v1,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v16;
+#line 305 "go_file_0"
+v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}v4=G(f64,0)[v2+x];
+v5=v1+v4;
+#line 305
+v6=v2+1;v1=v5;v2=v6;}
+#line 308
+v7=(f64)(i64)a->scalar[0];v8=v3/v7;
+v9=0.0;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}v12=G(f64,0)[x+v10];
+v13=v12-v8;v14=fma_f64(v13,v13,v9);
+#line 309
+v15=v10+1;v9=v14;v10=v15;}
+#line 312
+v16=(sqrt_f64(v11/v7))*to_f64(a->scalar[1]);
+G(f64,1)[x]=v8-v16;G(f64,2)[x]=v8+v16;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 min:2,1 sub:1,3 const:-576460752303423488 max:4,5 max:0,6 const:1 const:1152921504606846976 const:576460752303423488 add:2,10 ltu:9,11 sub:8,12 lt:2,1 sub:8,14 and:13,15 end:0 sub:1,2 cap:0 add:18,19 len:1 const:-1 add:21,22 min:20,23 len:2 add:25,22 min:24,26 add:27,8 min:17,28 select:16,29,7 const:12 const:9223372036854775807 add:2,8 add:1,1 sub:33,34 max:35,1 div:36,8 add:37,8 min:32,38 const:8 mul:39,40 add:31,41 const:9 mul:39,43 add:42,44 results:7,30,45",
+			Cost:     293,
+			Polls:    true,
 		},
 	},
 }
@@ -6533,7 +6900,7 @@ var volley_geodeticKernel = launch.Kernel[volley_geodeticKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_geodeticKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12193},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12194},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6726,17 +7093,17 @@ var volley_geofenceKernel = launch.Kernel[volley_geofenceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_geofenceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23212, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23212, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_geofenceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10578, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10578, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_geofenceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39071, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39071, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6913,7 +7280,7 @@ var volley_perlinKernel = launch.Kernel[volley_perlinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_perlinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 84479, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 84495, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -7084,6 +7451,273 @@ G(f32,1)[x+(y*a->scalar[0])]=v6;END}
 			Cost:       1483,
 			FastFaults: true,
 			Polls:      true,
+		},
+	},
+}
+
+// raycastKernel launches the kernel raycast.
+var raycastKernel raycastLauncher
+
+// raycastLauncher is the type of raycastKernel.
+type raycastLauncher struct{}
+
+// Run runs raycast for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (raycastLauncher) Run(ctx context.Context, r volley.Range, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) error {
+	kernel := &volley_raycastKernel
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = mesh
+	args.rays = rays
+	args.hits = hits
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs raycast for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (raycastLauncher) Call(n int, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) {
+	kernel := &volley_raycastKernel
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = mesh
+	args.rays = rays
+	args.hits = hits
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_raycastKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_raycastKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_raycastKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		raycast(volley.Item{}, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (raycastLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, reach float64, mesh *volley.Array[triangle], rays *volley.Array[ray], hits *volley.Array[int32], distances *volley.Array[float64]) volley.Event {
+	var args volley_raycastKernel_args
+	args.count = count
+	args.reach = reach
+	args.mesh = launch.Slice(mesh)
+	args.rays = launch.Slice(rays)
+	args.hits = launch.Slice(hits)
+	args.distances = launch.Slice(distances)
+	return volley_raycastKernel.Enqueue(q, &r, &args)
+}
+
+type volley_raycastKernel_args struct {
+	count     int
+	reach     float64
+	mesh      []triangle
+	rays      []ray
+	hits      []int32
+	distances []float64
+}
+
+var volley_raycastKernel = launch.Kernel[volley_raycastKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_raycastKernel_args) launch.None {
+		raycast(it, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_raycastKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_raycastKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109293, Loops: true, Narrow: 8, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_raycastKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 40996, Loops: true, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_raycastKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 192325, Loops: true, Narrow: 4, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "raycast",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "raycast",
+		Params:   []string{"count", "reach", "mesh", "rays", "hits", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/graphics.go:54: the length of mesh is used, or mesh is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+			{Path: []int{1}, Offset: 8, Shape: ".reach float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "mesh",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".mesh []struct{A struct{X float64; Y float64; Z float64}; B struct{X float64; Y float64; Z float64}; C struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "rays",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".rays []struct{Origin struct{X float64; Y float64; Z float64}; Direction struct{X float64; Y float64; Z float64}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hits",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".hits []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".distances []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 54, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 9}, 7: {Op: footprint.Choice, Imm: 8}, 8: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 48, Size: 48},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"graphics.go:54", "graphics.go:55", "graphics.go:59", "graphics.go:59"},
+			ElemSizes: []int{72, 48, 4, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "intersect", File: "graphics.go", Length: 634, Hash: 0xfe96534c3d58cb4d},
+			{Name: "ray", File: "graphics.go", Length: 46, Hash: 0x4d11e2ea72b8a6ce},
+			{Name: "raycast", File: "graphics.go", Length: 446, Hash: 0x9d9ade8d8a17a6d7},
+			{Name: "triangle", File: "graphics.go", Length: 42, Hash: 0xb2a7223bcf770359},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.cross", File: "particles.go", Length: 160, Hash: 0x982e29810e63a445},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v1,v34,v36,v47;u64 v2,v3,v5,v6,v8,v48,v50;f64 v4,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v49;START(end)
+#line 54 "go_file_0"
+CHECK(a->scalar[0]<=a->cap[0],0,a->scalar[0],a->cap[0],end)
+v1=x<a->len[1];v2=x*6;
+#line 54
+v3=-1;v4=to_f64(a->scalar[1]);v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}v8=v5*9;v9=G(f64,0)[v8];v10=G(f64,0)[v8+1];v11=G(f64,0)[v8+2];v12=G(f64,0)[v8+3];v13=G(f64,0)[v8+4];v14=G(f64,0)[v8+5];v15=G(f64,0)[v8+6];v16=G(f64,0)[v8+7];v17=G(f64,0)[v8+8];
+CHECK(v1,1,x,a->len[1],end)v18=G(f64,1)[v2];v19=G(f64,1)[v2+1];v20=G(f64,1)[v2+2];v21=G(f64,1)[v2+3];v22=G(f64,1)[v2+4];v23=G(f64,1)[v2+5];
+#line 63 "go_file_1"
+v24=v12-v9;v25=v13-v10;v26=v14-v11;v27=v15-v9;v28=v16-v10;v29=v17-v11;
+#line 68
+v30=(v22*v29)-(v23*v28);v31=(v23*v27)-(v21*v29);v32=(v21*v28)-(v22*v27);
+#line 66
+v33=fma_f64(v26,v32,(v24*v30)+(v25*v31));
+#line 68 "go_file_0"
+v34=(abs_f64(v33))<1e-09;
+#line 63
+
+#line 68
+if(v34){
+v35=0.0;v36=false;goto L1;}
+#line 63 "go_file_1"
+v37=v18-v9;v38=v19-v10;v39=v20-v11;
+#line 71 "go_file_0"
+v40=1.0/v33;
+v41=v40*(fma_f64(v39,v32,(v30*v37)+(v31*v38)));
+if((v41<0.0)|(1.0<v41)){
+v35=0.0;v36=false;goto L1;}
+#line 68 "go_file_1"
+v42=(v26*v38)-(v25*v39);v43=(v24*v39)-(v26*v37);v44=(v25*v37)-(v24*v38);
+#line 77 "go_file_0"
+v45=v40*(fma_f64(v23,v44,(v21*v42)+(v22*v43)));
+if((v45<0.0)|(1.0<(v41+v45))){
+v35=0.0;v36=false;goto L1;}
+#line 81
+v46=v40*(fma_f64(v29,v44,(v27*v42)+(v28*v43)));
+v35=v46;v36=1e-09<v46;L1:;
+#line 55
+v47=v36&(v35<v4);v48=v47?v5:v3;v49=v47?v35:v4;
+#line 54
+v50=v5+1;POLL(99,end)v3=v48;v4=v49;v5=v50;}
+#line 59
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v6;CHECK(x<a->len[3],3,x,a->len[3],end)G(f64,3)[x]=v7;END}
+ITEM(fast){BEGIN bool v33,v35,v46;u64 v1,v8,v10,v11,v13,v47,v49;f64 v2,v3,v4,v5,v6,v7,v9,v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v34,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v48;
+#line 55 "go_file_0"
+v1=x*6;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];v5=G(f64,1)[v1+3];v6=G(f64,1)[v1+4];v7=G(f64,1)[v1+5];
+#line 54
+v8=-1;v9=to_f64(a->scalar[1]);v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v8;v12=v9;break;}v13=v10*9;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];v16=G(f64,0)[v13+2];v17=G(f64,0)[v13+3];v18=G(f64,0)[v13+4];v19=G(f64,0)[v13+5];v20=G(f64,0)[v13+6];v21=G(f64,0)[v13+7];v22=G(f64,0)[v13+8];
+#line 63 "go_file_1"
+v23=v17-v14;v24=v18-v15;v25=v19-v16;v26=v20-v14;v27=v21-v15;v28=v22-v16;
+#line 68
+v29=(v6*v28)-(v7*v27);v30=(v7*v26)-(v5*v28);v31=(v5*v27)-(v6*v26);
+#line 66
+v32=fma_f64(v25,v31,(v23*v29)+(v24*v30));
+#line 68 "go_file_0"
+v33=(abs_f64(v32))<1e-09;
+#line 63
+
+#line 68
+if(v33){
+v34=0.0;v35=false;goto L1;}
+#line 63 "go_file_1"
+v36=v2-v14;v37=v3-v15;v38=v4-v16;
+#line 71 "go_file_0"
+v39=1.0/v32;
+v40=v39*(fma_f64(v38,v31,(v29*v36)+(v30*v37)));
+if((v40<0.0)|(1.0<v40)){
+v34=0.0;v35=false;goto L1;}
+#line 68 "go_file_1"
+v41=(v25*v37)-(v24*v38);v42=(v23*v38)-(v25*v36);v43=(v24*v36)-(v23*v37);
+#line 77 "go_file_0"
+v44=v39*(fma_f64(v7,v43,(v5*v41)+(v6*v42)));
+if((v44<0.0)|(1.0<(v40+v44))){
+v34=0.0;v35=false;goto L1;}
+#line 81
+v45=v39*(fma_f64(v28,v43,(v26*v41)+(v27*v42)));
+v34=v45;v35=1e-09<v45;L1:;
+#line 55
+v46=v35&(v34<v9);v47=v46?v10:v8;v48=v46?v34:v9;
+#line 54
+v49=v10+1;v8=v47;v9=v48;v10=v49;}
+#line 59
+G(u32,2)[x]=(u32)v11;G(f64,3)[x]=v12;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/graphics.go", "github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 len:3 min:11,12 const:6 mul:9,14 const:-6 add:15,16 const:63 shr:17,18 const:5 and:19,20 sub:15,21 add:22,16 div:23,14 add:24,3 min:13,25 min:8,26 select:7,27,2 const:17 const:9223372036854775807 add:5,3 add:1,1 sub:31,32 max:33,1 div:34,3 add:35,3 min:30,36 const:92 mul:37,38 add:29,39 results:2,28,40",
+			Speculative: []int{1},
+			Cost:        1602,
+			Polls:       true,
 		},
 	},
 }
@@ -7332,17 +7966,17 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 20162, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 19248, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6886, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6603, Loops: true, Rivals: 2, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_fnvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21748, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21748, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7498,7 +8132,7 @@ var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_murmurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2301},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2302},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -7669,17 +8303,17 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62543, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62543, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34902, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34903, Loops: true, Rivals: 2, Narrow: 16, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bloomKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7887,17 +8521,17 @@ var volley_merkleKernel = launch.Kernel[volley_merkleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_merkleKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75632, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 75707, Loops: true, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_merkleKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23500, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23576, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_merkleKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 121730, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 121805, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8495,17 +9129,17 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_xxhashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 420161, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 420161, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 178730, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176374, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_xxhashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410034, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410034, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8882,12 +9516,12 @@ var volley_minHashKernel = launch.Kernel[volley_minHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_minHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 527545, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 527549, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_minHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170226, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170231, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9091,17 +9725,17 @@ var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jumpHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48092, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48093, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jumpHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16451, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16451, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jumpHashKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 79975, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 79975, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9261,17 +9895,17 @@ var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484371, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137238, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 664371, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9447,7 +10081,7 @@ var volley_sipHashKernel = launch.Kernel[volley_sipHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sipHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3934},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3935},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9811,17 +10445,17 @@ var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adler32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_adler32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52848, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52848, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_adler32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 148709, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 148709, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9993,17 +10627,17 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_md5Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4790403, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4790404, Loops: true, Rivals: 1, Narrow: 8},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_md5Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2514632, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2514632, Loops: true, Rivals: 1, Narrow: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_md5Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8921403, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8921403, Loops: true, Narrow: 4},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10599,7 +11233,7 @@ var volley_crc32cKernel = launch.Kernel[volley_crc32cKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crc32cKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 372893, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 372894, Loops: true, Rivals: 1, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10772,12 +11406,12 @@ var volley_rendezvousKernel = launch.Kernel[volley_rendezvousKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rendezvousKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20536, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20536, Loops: true, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rendezvousKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5600, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5603, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10884,6 +11518,831 @@ G(u32,2)[x]=(u32)v5;END}
 	},
 }
 
+// sha3Kernel launches the kernel sha3.
+var sha3Kernel sha3Launcher
+
+// sha3Launcher is the type of sha3Kernel.
+type sha3Launcher struct{}
+
+// Run runs sha3 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sha3Launcher) Run(ctx context.Context, r volley.Range, messages []byte, digests [][32]byte) error {
+	kernel := &volley_sha3Kernel
+	var args volley_sha3Kernel_args
+	args.messages = messages
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.keccakConstantsValue = keccakConstants[:]
+	args.rotationsValue = rotations
+	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sha3 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sha3Launcher) Call(n int, messages []byte, digests [][32]byte) {
+	kernel := &volley_sha3Kernel
+	var args volley_sha3Kernel_args
+	args.messages = messages
+	args.digests = digests
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.keccakConstantsValue = keccakConstants[:]
+	args.rotationsValue = rotations
+	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 32)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 32).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sha3Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sha3Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sha3Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sha3(volley.Item{}, args.messages, args.digests)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sha3Launcher) Enqueue(q *volley.Queue, r volley.Range, messages *volley.Array[byte], digests *volley.Array[[32]byte]) volley.Event {
+	var args volley_sha3Kernel_args
+	args.messages = launch.Slice(messages)
+	args.digests = launch.Slice(digests)
+	return volley_sha3Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_sha3Kernel_args struct {
+	messages             []byte
+	digests              [][32]byte
+	LittleEndianValue    struct{}
+	keccakConstantsValue []uint64
+	rotationsValue       [25]int
+}
+
+var volley_sha3Kernel = launch.Kernel[volley_sha3Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sha3Kernel_args) launch.None {
+		sha3(it, args.messages, args.digests)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_sha3Kernel_args) bool {
+		followed := true
+		args.LittleEndianValue = (struct{})(binary.LittleEndian)
+		args.keccakConstantsValue = keccakConstants[:]
+		args.rotationsValue = rotations
+		return followed
+	},
+	Entries: []launch.Entry[volley_sha3Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sha3Kernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 253561, Loops: true, Lone: 2},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sha3Kernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 71366, Loops: true, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sha3Kernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 418649, Loops: true, Narrow: 4, Lone: 2},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "sha3",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "sha3",
+		Params:    []string{"messages", "digests"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/hashing.go:358: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{4, 0}, Offset: 72, Shape: ".rotationsValue int"},
+			{Path: []int{4, 1}, Offset: 80, Shape: ".rotationsValue int"},
+			{Path: []int{4, 2}, Offset: 88, Shape: ".rotationsValue int"},
+			{Path: []int{4, 3}, Offset: 96, Shape: ".rotationsValue int"},
+			{Path: []int{4, 4}, Offset: 104, Shape: ".rotationsValue int"},
+			{Path: []int{4, 5}, Offset: 112, Shape: ".rotationsValue int"},
+			{Path: []int{4, 6}, Offset: 120, Shape: ".rotationsValue int"},
+			{Path: []int{4, 7}, Offset: 128, Shape: ".rotationsValue int"},
+			{Path: []int{4, 8}, Offset: 136, Shape: ".rotationsValue int"},
+			{Path: []int{4, 9}, Offset: 144, Shape: ".rotationsValue int"},
+			{Path: []int{4, 10}, Offset: 152, Shape: ".rotationsValue int"},
+			{Path: []int{4, 11}, Offset: 160, Shape: ".rotationsValue int"},
+			{Path: []int{4, 12}, Offset: 168, Shape: ".rotationsValue int"},
+			{Path: []int{4, 13}, Offset: 176, Shape: ".rotationsValue int"},
+			{Path: []int{4, 14}, Offset: 184, Shape: ".rotationsValue int"},
+			{Path: []int{4, 15}, Offset: 192, Shape: ".rotationsValue int"},
+			{Path: []int{4, 16}, Offset: 200, Shape: ".rotationsValue int"},
+			{Path: []int{4, 17}, Offset: 208, Shape: ".rotationsValue int"},
+			{Path: []int{4, 18}, Offset: 216, Shape: ".rotationsValue int"},
+			{Path: []int{4, 19}, Offset: 224, Shape: ".rotationsValue int"},
+			{Path: []int{4, 20}, Offset: 232, Shape: ".rotationsValue int"},
+			{Path: []int{4, 21}, Offset: 240, Shape: ".rotationsValue int"},
+			{Path: []int{4, 22}, Offset: 248, Shape: ".rotationsValue int"},
+			{Path: []int{4, 23}, Offset: 256, Shape: ".rotationsValue int"},
+			{Path: []int{4, 24}, Offset: 264, Shape: ".rotationsValue int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "messages",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".messages []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "digests",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".digests [][32]uint8"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "keccakConstants",
+				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".keccakConstantsValue []uint64"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Arrays: []launch.Array{
+			{Compiled: 24, Actual: launch.ArrayLength(&keccakConstants)},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 358, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 358, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 361, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 384, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 388, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 388, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 390, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 390, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 390, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 367, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 63}, 11: {Op: footprint.Lt, A: 12, B: 13},
+				12: {Op: footprint.Trips, A: 11}, 13: {Op: footprint.Const, Imm: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 32, Size: 32, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 11, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"binary.go:116", "binary.go:124", "hashing.go:381"},
+			ElemSizes: []int{1, 32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "keccak", File: "hashing.go", Length: 666, Hash: 0x479c5d0e7973039f},
+			{Name: "keccakConstants", File: "hashing.go", Length: 34, Hash: 0x317c4f02c494b3e3},
+			{Name: "messageSize", File: "hashing.go", Length: 23, Hash: 0x1a476b5eb486e46b},
+			{Name: "rotations", File: "hashing.go", Length: 25, Hash: 0x90e25260c89a279d},
+			{Name: "sha3", File: "hashing.go", Length: 558, Hash: 0x977b2d251c1c2724},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v16,v17,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v55,v56,v57,v58,v59,v60,v61,v62,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74;u64 v1,v2,v9,v18,v27,v36,v45,v54,v63,v72,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242;
+#line 358 "go_file_0"
+v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 116 "go_file_1"
+v3=G(u8,0)[v1+7];
+v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];v7=G(u8,0)[v1+3];
+v8=G(u8,0)[v1+4];
+#line 117
+v9=(((((u64)v4)|(((u64)v5)*256))|(((u64)v6)*65536))|(((u64)v7)*16777216))|(((u64)v8)*(u64)0x100000000u);
+v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
+#line 116
+v12=G(u8,0)[v1+15];
+v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];v15=G(u8,0)[v1+10];v16=G(u8,0)[v1+11];
+v17=G(u8,0)[v1+12];
+#line 117
+v18=(((((u64)v13)|(((u64)v14)*256))|(((u64)v15)*65536))|(((u64)v16)*16777216))|(((u64)v17)*(u64)0x100000000u);
+v19=G(u8,0)[v1+13];v20=G(u8,0)[v1+14];
+#line 116
+v21=G(u8,0)[v1+23];
+v22=G(u8,0)[v1+16];v23=G(u8,0)[v1+17];v24=G(u8,0)[v1+18];v25=G(u8,0)[v1+19];
+v26=G(u8,0)[v1+20];
+#line 117
+v27=(((((u64)v22)|(((u64)v23)*256))|(((u64)v24)*65536))|(((u64)v25)*16777216))|(((u64)v26)*(u64)0x100000000u);
+v28=G(u8,0)[v1+21];v29=G(u8,0)[v1+22];
+#line 116
+v30=G(u8,0)[v1+31];
+v31=G(u8,0)[v1+24];v32=G(u8,0)[v1+25];v33=G(u8,0)[v1+26];v34=G(u8,0)[v1+27];
+v35=G(u8,0)[v1+28];
+#line 117
+v36=(((((u64)v31)|(((u64)v32)*256))|(((u64)v33)*65536))|(((u64)v34)*16777216))|(((u64)v35)*(u64)0x100000000u);
+v37=G(u8,0)[v1+29];v38=G(u8,0)[v1+30];
+#line 116
+v39=G(u8,0)[v1+39];
+v40=G(u8,0)[v1+32];v41=G(u8,0)[v1+33];v42=G(u8,0)[v1+34];v43=G(u8,0)[v1+35];
+v44=G(u8,0)[v1+36];
+#line 117
+v45=(((((u64)v40)|(((u64)v41)*256))|(((u64)v42)*65536))|(((u64)v43)*16777216))|(((u64)v44)*(u64)0x100000000u);
+v46=G(u8,0)[v1+37];v47=G(u8,0)[v1+38];
+#line 116
+v48=G(u8,0)[v1+47];
+v49=G(u8,0)[v1+40];v50=G(u8,0)[v1+41];v51=G(u8,0)[v1+42];v52=G(u8,0)[v1+43];
+v53=G(u8,0)[v1+44];
+#line 117
+v54=(((((u64)v49)|(((u64)v50)*256))|(((u64)v51)*65536))|(((u64)v52)*16777216))|(((u64)v53)*(u64)0x100000000u);
+v55=G(u8,0)[v1+45];v56=G(u8,0)[v1+46];
+#line 116
+v57=G(u8,0)[v1+55];
+v58=G(u8,0)[v1+48];v59=G(u8,0)[v1+49];v60=G(u8,0)[v1+50];v61=G(u8,0)[v1+51];
+v62=G(u8,0)[v1+52];
+#line 117
+v63=(((((u64)v58)|(((u64)v59)*256))|(((u64)v60)*65536))|(((u64)v61)*16777216))|(((u64)v62)*(u64)0x100000000u);
+v64=G(u8,0)[v1+53];v65=G(u8,0)[v1+54];
+#line 116
+v66=G(u8,0)[v1+63];
+v67=G(u8,0)[v1+56];v68=G(u8,0)[v1+57];v69=G(u8,0)[v1+58];v70=G(u8,0)[v1+59];
+v71=G(u8,0)[v1+60];
+#line 117
+v72=(((((u64)v67)|(((u64)v68)*256))|(((u64)v69)*65536))|(((u64)v70)*16777216))|(((u64)v71)*(u64)0x100000000u);
+v73=G(u8,0)[v1+61];v74=G(u8,0)[v1+62];
+#line 219 "go_file_2"
+v75=a->scalar[0]&63;
+v76=(u64)64-v75;
+#line 219
+v77=a->scalar[5]&63;
+v78=(u64)64-v77;
+#line 219
+v79=a->scalar[10]&63;
+v80=(u64)64-v79;
+#line 219
+v81=a->scalar[15]&63;
+v82=(u64)64-v81;
+#line 219
+v83=a->scalar[20]&63;
+v84=(u64)64-v83;
+#line 219
+v85=a->scalar[1]&63;
+v86=(u64)64-v85;
+#line 219
+v87=a->scalar[6]&63;
+v88=(u64)64-v87;
+#line 219
+v89=a->scalar[11]&63;
+v90=(u64)64-v89;
+#line 219
+v91=a->scalar[16]&63;
+v92=(u64)64-v91;
+#line 219
+v93=a->scalar[21]&63;
+v94=(u64)64-v93;
+#line 219
+v95=a->scalar[2]&63;
+v96=(u64)64-v95;
+#line 219
+v97=a->scalar[7]&63;
+v98=(u64)64-v97;
+#line 219
+v99=a->scalar[12]&63;
+v100=(u64)64-v99;
+#line 219
+v101=a->scalar[17]&63;
+v102=(u64)64-v101;
+#line 219
+v103=a->scalar[22]&63;
+v104=(u64)64-v103;
+#line 219
+v105=a->scalar[3]&63;
+v106=(u64)64-v105;
+#line 219
+v107=a->scalar[8]&63;
+v108=(u64)64-v107;
+#line 219
+v109=a->scalar[13]&63;
+v110=(u64)64-v109;
+#line 219
+v111=a->scalar[18]&63;
+v112=(u64)64-v111;
+#line 219
+v113=a->scalar[23]&63;
+v114=(u64)64-v113;
+#line 219
+v115=a->scalar[4]&63;
+v116=(u64)64-v115;
+#line 219
+v117=a->scalar[9]&63;
+v118=(u64)64-v117;
+#line 219
+v119=a->scalar[14]&63;
+v120=(u64)64-v119;
+#line 219
+v121=a->scalar[19]&63;
+v122=(u64)64-v121;
+#line 219
+v123=a->scalar[24]&63;
+v124=(u64)64-v123;
+#line 381 "go_file_0"
+v125=((v9|(((u64)v10)*(u64)0x10000000000u))|(((u64)v11)*(u64)0x1000000000000u))|(((u64)v3)*(u64)0x100000000000000u);v126=((v18|(((u64)v19)*(u64)0x10000000000u))|(((u64)v20)*(u64)0x1000000000000u))|(((u64)v12)*(u64)0x100000000000000u);v127=((v27|(((u64)v28)*(u64)0x10000000000u))|(((u64)v29)*(u64)0x1000000000000u))|(((u64)v21)*(u64)0x100000000000000u);v128=((v36|(((u64)v37)*(u64)0x10000000000u))|(((u64)v38)*(u64)0x1000000000000u))|(((u64)v30)*(u64)0x100000000000000u);v129=((v45|(((u64)v46)*(u64)0x10000000000u))|(((u64)v47)*(u64)0x1000000000000u))|(((u64)v39)*(u64)0x100000000000000u);v130=((v54|(((u64)v55)*(u64)0x10000000000u))|(((u64)v56)*(u64)0x1000000000000u))|(((u64)v48)*(u64)0x100000000000000u);v131=((v63|(((u64)v64)*(u64)0x10000000000u))|(((u64)v65)*(u64)0x1000000000000u))|(((u64)v57)*(u64)0x100000000000000u);v132=((v72|(((u64)v73)*(u64)0x10000000000u))|(((u64)v74)*(u64)0x1000000000000u))|(((u64)v66)*(u64)0x100000000000000u);v133=6;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=0;v141=(u64)0x8000000000000000u;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;v150=0;for(;;){if(!((i64)v150<24)){v151=v125;v152=v126;v153=v127;v154=v128;break;}v155=G(u64,2)[v150];
+#line 384
+v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));v160=v149^(v144^(v139^(v129^v134)));
+#line 388
+v161=v160^((v157*2)|(v157>>63));
+#line 390
+v162=v125^v161;
+#line 220 "go_file_2"
+v163=(shl_u64(v162,v75))|(shru_u64(v162,v76));
+#line 390 "go_file_0"
+v164=v130^v161;
+#line 220 "go_file_2"
+v165=(shl_u64(v164,v77))|(shru_u64(v164,v78));
+#line 390 "go_file_0"
+v166=v135^v161;
+#line 220 "go_file_2"
+v167=(shl_u64(v166,v79))|(shru_u64(v166,v80));
+#line 390 "go_file_0"
+v168=v140^v161;
+#line 220 "go_file_2"
+v169=(shl_u64(v168,v81))|(shru_u64(v168,v82));
+#line 390 "go_file_0"
+v170=v145^v161;
+#line 220 "go_file_2"
+v171=(shl_u64(v170,v83))|(shru_u64(v170,v84));
+#line 388 "go_file_0"
+v172=v156^((v158*2)|(v158>>63));
+#line 390
+v173=v126^v172;
+#line 220 "go_file_2"
+v174=(shl_u64(v173,v85))|(shru_u64(v173,v86));
+#line 390 "go_file_0"
+v175=v131^v172;
+#line 220 "go_file_2"
+v176=(shl_u64(v175,v87))|(shru_u64(v175,v88));
+#line 390 "go_file_0"
+v177=v136^v172;
+#line 220 "go_file_2"
+v178=(shl_u64(v177,v89))|(shru_u64(v177,v90));
+#line 390 "go_file_0"
+v179=v141^v172;
+#line 220 "go_file_2"
+v180=(shl_u64(v179,v91))|(shru_u64(v179,v92));
+#line 390 "go_file_0"
+v181=v146^v172;
+#line 220 "go_file_2"
+v182=(shl_u64(v181,v93))|(shru_u64(v181,v94));
+#line 388 "go_file_0"
+v183=v157^((v159*2)|(v159>>63));
+#line 390
+v184=v127^v183;
+#line 220 "go_file_2"
+v185=(shl_u64(v184,v95))|(shru_u64(v184,v96));
+#line 390 "go_file_0"
+v186=v132^v183;
+#line 220 "go_file_2"
+v187=(shl_u64(v186,v97))|(shru_u64(v186,v98));
+#line 390 "go_file_0"
+v188=v137^v183;
+#line 220 "go_file_2"
+v189=(shl_u64(v188,v99))|(shru_u64(v188,v100));
+#line 390 "go_file_0"
+v190=v142^v183;
+#line 220 "go_file_2"
+v191=(shl_u64(v190,v101))|(shru_u64(v190,v102));
+#line 390 "go_file_0"
+v192=v147^v183;
+#line 220 "go_file_2"
+v193=(shl_u64(v192,v103))|(shru_u64(v192,v104));
+#line 388 "go_file_0"
+v194=v158^((v160*2)|(v160>>63));
+#line 390
+v195=v128^v194;
+#line 220 "go_file_2"
+v196=(shl_u64(v195,v105))|(shru_u64(v195,v106));
+#line 390 "go_file_0"
+v197=v133^v194;
+#line 220 "go_file_2"
+v198=(shl_u64(v197,v107))|(shru_u64(v197,v108));
+#line 390 "go_file_0"
+v199=v138^v194;
+#line 220 "go_file_2"
+v200=(shl_u64(v199,v109))|(shru_u64(v199,v110));
+#line 390 "go_file_0"
+v201=v143^v194;
+#line 220 "go_file_2"
+v202=(shl_u64(v201,v111))|(shru_u64(v201,v112));
+#line 390 "go_file_0"
+v203=v148^v194;
+#line 220 "go_file_2"
+v204=(shl_u64(v203,v113))|(shru_u64(v203,v114));
+#line 388 "go_file_0"
+v205=v159^((v156*2)|(v156>>63));
+#line 390
+v206=v129^v205;
+#line 220 "go_file_2"
+v207=(shl_u64(v206,v115))|(shru_u64(v206,v116));
+#line 390 "go_file_0"
+v208=v134^v205;
+#line 220 "go_file_2"
+v209=(shl_u64(v208,v117))|(shru_u64(v208,v118));
+#line 390 "go_file_0"
+v210=v139^v205;
+#line 220 "go_file_2"
+v211=(shl_u64(v210,v119))|(shru_u64(v210,v120));
+#line 390 "go_file_0"
+v212=v144^v205;
+#line 220 "go_file_2"
+v213=(shl_u64(v212,v121))|(shru_u64(v212,v122));
+#line 390 "go_file_0"
+v214=v149^v205;
+#line 220 "go_file_2"
+v215=(shl_u64(v214,v123))|(shru_u64(v214,v124));
+#line 395 "go_file_0"
+v216=v176^(v202&(~v189));v217=v189^(v215&(~v202));v218=v202^(v163&(~v215));v219=v215^(v176&(~v163));v220=v196^(v167&(~v209));v221=v209^(v180&(~v167));v222=v167^(v193&(~v180));v223=v180^(v196&(~v193));v224=v193^(v209&(~v196));v225=v174^(v200&(~v187));v226=v187^(v213&(~v200));v227=v200^(v171&(~v213));v228=v213^(v174&(~v171));v229=v171^(v187&(~v174));v230=v207^(v178&(~v165));v231=v165^(v191&(~v178));v232=v178^(v204&(~v191));v233=v191^(v207&(~v204));v234=v204^(v165&(~v207));v235=v185^(v211&(~v198));v236=v198^(v169&(~v211));v237=v211^(v182&(~v169));v238=v169^(v185&(~v182));v239=v182^(v198&(~v185));
+#line 398
+v240=v155^(v163^(v189&(~v176)));
+#line 381
+v241=v150+1;v125=v240;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v239;v150=v241;}
+#line 367
+CHECK(x<a->len[1],28,x,a->len[1],end)v242=x*32;
+#line 124 "go_file_1"
+G(u8,1)[v242]=(u8)v151;
+G(u8,1)[v242+1]=(u8)(v151>>8);
+G(u8,1)[v242+2]=(u8)(v151>>16);
+G(u8,1)[v242+3]=(u8)(v151>>24);
+G(u8,1)[v242+4]=(u8)(v151>>32);
+G(u8,1)[v242+5]=(u8)(v151>>40);
+G(u8,1)[v242+6]=(u8)(v151>>48);
+G(u8,1)[v242+7]=(u8)(v151>>56);
+#line 124
+G(u8,1)[v242+8]=(u8)v152;
+G(u8,1)[v242+9]=(u8)(v152>>8);
+G(u8,1)[v242+10]=(u8)(v152>>16);
+G(u8,1)[v242+11]=(u8)(v152>>24);
+G(u8,1)[v242+12]=(u8)(v152>>32);
+G(u8,1)[v242+13]=(u8)(v152>>40);
+G(u8,1)[v242+14]=(u8)(v152>>48);
+G(u8,1)[v242+15]=(u8)(v152>>56);
+#line 124
+G(u8,1)[v242+16]=(u8)v153;
+G(u8,1)[v242+17]=(u8)(v153>>8);
+G(u8,1)[v242+18]=(u8)(v153>>16);
+G(u8,1)[v242+19]=(u8)(v153>>24);
+G(u8,1)[v242+20]=(u8)(v153>>32);
+G(u8,1)[v242+21]=(u8)(v153>>40);
+G(u8,1)[v242+22]=(u8)(v153>>48);
+G(u8,1)[v242+23]=(u8)(v153>>56);
+#line 124
+G(u8,1)[v242+24]=(u8)v154;
+G(u8,1)[v242+25]=(u8)(v154>>8);
+G(u8,1)[v242+26]=(u8)(v154>>16);
+G(u8,1)[v242+27]=(u8)(v154>>24);
+G(u8,1)[v242+28]=(u8)(v154>>32);
+G(u8,1)[v242+29]=(u8)(v154>>40);
+G(u8,1)[v242+30]=(u8)(v154>>48);
+G(u8,1)[v242+31]=(u8)(v154>>56);END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v36,v37,v38,v39,v40,v41,v42,v43,v45,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73;u64 v1,v8,v17,v26,v35,v44,v53,v62,v71,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241;
+#line 358 "go_file_0"
+v1=x*64;
+#line 116 "go_file_1"
+v2=G(u8,0)[v1+7];
+v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=G(u8,0)[v1+3];
+v7=G(u8,0)[v1+4];
+#line 117
+v8=(((((u64)v3)|(((u64)v4)*256))|(((u64)v5)*65536))|(((u64)v6)*16777216))|(((u64)v7)*(u64)0x100000000u);
+v9=G(u8,0)[v1+5];v10=G(u8,0)[v1+6];
+#line 116
+v11=G(u8,0)[v1+15];
+v12=G(u8,0)[v1+8];v13=G(u8,0)[v1+9];v14=G(u8,0)[v1+10];v15=G(u8,0)[v1+11];
+v16=G(u8,0)[v1+12];
+#line 117
+v17=(((((u64)v12)|(((u64)v13)*256))|(((u64)v14)*65536))|(((u64)v15)*16777216))|(((u64)v16)*(u64)0x100000000u);
+v18=G(u8,0)[v1+13];v19=G(u8,0)[v1+14];
+#line 116
+v20=G(u8,0)[v1+23];
+v21=G(u8,0)[v1+16];v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];v24=G(u8,0)[v1+19];
+v25=G(u8,0)[v1+20];
+#line 117
+v26=(((((u64)v21)|(((u64)v22)*256))|(((u64)v23)*65536))|(((u64)v24)*16777216))|(((u64)v25)*(u64)0x100000000u);
+v27=G(u8,0)[v1+21];v28=G(u8,0)[v1+22];
+#line 116
+v29=G(u8,0)[v1+31];
+v30=G(u8,0)[v1+24];v31=G(u8,0)[v1+25];v32=G(u8,0)[v1+26];v33=G(u8,0)[v1+27];
+v34=G(u8,0)[v1+28];
+#line 117
+v35=(((((u64)v30)|(((u64)v31)*256))|(((u64)v32)*65536))|(((u64)v33)*16777216))|(((u64)v34)*(u64)0x100000000u);
+v36=G(u8,0)[v1+29];v37=G(u8,0)[v1+30];
+#line 116
+v38=G(u8,0)[v1+39];
+v39=G(u8,0)[v1+32];v40=G(u8,0)[v1+33];v41=G(u8,0)[v1+34];v42=G(u8,0)[v1+35];
+v43=G(u8,0)[v1+36];
+#line 117
+v44=(((((u64)v39)|(((u64)v40)*256))|(((u64)v41)*65536))|(((u64)v42)*16777216))|(((u64)v43)*(u64)0x100000000u);
+v45=G(u8,0)[v1+37];v46=G(u8,0)[v1+38];
+#line 116
+v47=G(u8,0)[v1+47];
+v48=G(u8,0)[v1+40];v49=G(u8,0)[v1+41];v50=G(u8,0)[v1+42];v51=G(u8,0)[v1+43];
+v52=G(u8,0)[v1+44];
+#line 117
+v53=(((((u64)v48)|(((u64)v49)*256))|(((u64)v50)*65536))|(((u64)v51)*16777216))|(((u64)v52)*(u64)0x100000000u);
+v54=G(u8,0)[v1+45];v55=G(u8,0)[v1+46];
+#line 116
+v56=G(u8,0)[v1+55];
+v57=G(u8,0)[v1+48];v58=G(u8,0)[v1+49];v59=G(u8,0)[v1+50];v60=G(u8,0)[v1+51];
+v61=G(u8,0)[v1+52];
+#line 117
+v62=(((((u64)v57)|(((u64)v58)*256))|(((u64)v59)*65536))|(((u64)v60)*16777216))|(((u64)v61)*(u64)0x100000000u);
+v63=G(u8,0)[v1+53];v64=G(u8,0)[v1+54];
+#line 116
+v65=G(u8,0)[v1+63];
+v66=G(u8,0)[v1+56];v67=G(u8,0)[v1+57];v68=G(u8,0)[v1+58];v69=G(u8,0)[v1+59];
+v70=G(u8,0)[v1+60];
+#line 117
+v71=(((((u64)v66)|(((u64)v67)*256))|(((u64)v68)*65536))|(((u64)v69)*16777216))|(((u64)v70)*(u64)0x100000000u);
+v72=G(u8,0)[v1+61];v73=G(u8,0)[v1+62];
+#line 219 "go_file_2"
+v74=a->scalar[0]&63;
+v75=(u64)64-v74;
+#line 219
+v76=a->scalar[5]&63;
+v77=(u64)64-v76;
+#line 219
+v78=a->scalar[10]&63;
+v79=(u64)64-v78;
+#line 219
+v80=a->scalar[15]&63;
+v81=(u64)64-v80;
+#line 219
+v82=a->scalar[20]&63;
+v83=(u64)64-v82;
+#line 219
+v84=a->scalar[1]&63;
+v85=(u64)64-v84;
+#line 219
+v86=a->scalar[6]&63;
+v87=(u64)64-v86;
+#line 219
+v88=a->scalar[11]&63;
+v89=(u64)64-v88;
+#line 219
+v90=a->scalar[16]&63;
+v91=(u64)64-v90;
+#line 219
+v92=a->scalar[21]&63;
+v93=(u64)64-v92;
+#line 219
+v94=a->scalar[2]&63;
+v95=(u64)64-v94;
+#line 219
+v96=a->scalar[7]&63;
+v97=(u64)64-v96;
+#line 219
+v98=a->scalar[12]&63;
+v99=(u64)64-v98;
+#line 219
+v100=a->scalar[17]&63;
+v101=(u64)64-v100;
+#line 219
+v102=a->scalar[22]&63;
+v103=(u64)64-v102;
+#line 219
+v104=a->scalar[3]&63;
+v105=(u64)64-v104;
+#line 219
+v106=a->scalar[8]&63;
+v107=(u64)64-v106;
+#line 219
+v108=a->scalar[13]&63;
+v109=(u64)64-v108;
+#line 219
+v110=a->scalar[18]&63;
+v111=(u64)64-v110;
+#line 219
+v112=a->scalar[23]&63;
+v113=(u64)64-v112;
+#line 219
+v114=a->scalar[4]&63;
+v115=(u64)64-v114;
+#line 219
+v116=a->scalar[9]&63;
+v117=(u64)64-v116;
+#line 219
+v118=a->scalar[14]&63;
+v119=(u64)64-v118;
+#line 219
+v120=a->scalar[19]&63;
+v121=(u64)64-v120;
+#line 219
+v122=a->scalar[24]&63;
+v123=(u64)64-v122;
+#line 381 "go_file_0"
+v124=((v8|(((u64)v9)*(u64)0x10000000000u))|(((u64)v10)*(u64)0x1000000000000u))|(((u64)v2)*(u64)0x100000000000000u);v125=((v17|(((u64)v18)*(u64)0x10000000000u))|(((u64)v19)*(u64)0x1000000000000u))|(((u64)v11)*(u64)0x100000000000000u);v126=((v26|(((u64)v27)*(u64)0x10000000000u))|(((u64)v28)*(u64)0x1000000000000u))|(((u64)v20)*(u64)0x100000000000000u);v127=((v35|(((u64)v36)*(u64)0x10000000000u))|(((u64)v37)*(u64)0x1000000000000u))|(((u64)v29)*(u64)0x100000000000000u);v128=((v44|(((u64)v45)*(u64)0x10000000000u))|(((u64)v46)*(u64)0x1000000000000u))|(((u64)v38)*(u64)0x100000000000000u);v129=((v53|(((u64)v54)*(u64)0x10000000000u))|(((u64)v55)*(u64)0x1000000000000u))|(((u64)v47)*(u64)0x100000000000000u);v130=((v62|(((u64)v63)*(u64)0x10000000000u))|(((u64)v64)*(u64)0x1000000000000u))|(((u64)v56)*(u64)0x100000000000000u);v131=((v71|(((u64)v72)*(u64)0x10000000000u))|(((u64)v73)*(u64)0x1000000000000u))|(((u64)v65)*(u64)0x100000000000000u);v132=6;v133=0;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=(u64)0x8000000000000000u;v141=0;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;for(;;){if(!((i64)v149<24)){v150=v124;v151=v125;v152=v126;v153=v127;break;}v154=G(u64,2)[v149];
+#line 384
+v155=v144^(v139^(v134^(v124^v129)));v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));
+#line 388
+v160=v159^((v156*2)|(v156>>63));
+#line 390
+v161=v124^v160;
+#line 220 "go_file_2"
+v162=(shl_u64(v161,v74))|(shru_u64(v161,v75));
+#line 390 "go_file_0"
+v163=v129^v160;
+#line 220 "go_file_2"
+v164=(shl_u64(v163,v76))|(shru_u64(v163,v77));
+#line 390 "go_file_0"
+v165=v134^v160;
+#line 220 "go_file_2"
+v166=(shl_u64(v165,v78))|(shru_u64(v165,v79));
+#line 390 "go_file_0"
+v167=v139^v160;
+#line 220 "go_file_2"
+v168=(shl_u64(v167,v80))|(shru_u64(v167,v81));
+#line 390 "go_file_0"
+v169=v144^v160;
+#line 220 "go_file_2"
+v170=(shl_u64(v169,v82))|(shru_u64(v169,v83));
+#line 388 "go_file_0"
+v171=v155^((v157*2)|(v157>>63));
+#line 390
+v172=v125^v171;
+#line 220 "go_file_2"
+v173=(shl_u64(v172,v84))|(shru_u64(v172,v85));
+#line 390 "go_file_0"
+v174=v130^v171;
+#line 220 "go_file_2"
+v175=(shl_u64(v174,v86))|(shru_u64(v174,v87));
+#line 390 "go_file_0"
+v176=v135^v171;
+#line 220 "go_file_2"
+v177=(shl_u64(v176,v88))|(shru_u64(v176,v89));
+#line 390 "go_file_0"
+v178=v140^v171;
+#line 220 "go_file_2"
+v179=(shl_u64(v178,v90))|(shru_u64(v178,v91));
+#line 390 "go_file_0"
+v180=v145^v171;
+#line 220 "go_file_2"
+v181=(shl_u64(v180,v92))|(shru_u64(v180,v93));
+#line 388 "go_file_0"
+v182=v156^((v158*2)|(v158>>63));
+#line 390
+v183=v126^v182;
+#line 220 "go_file_2"
+v184=(shl_u64(v183,v94))|(shru_u64(v183,v95));
+#line 390 "go_file_0"
+v185=v131^v182;
+#line 220 "go_file_2"
+v186=(shl_u64(v185,v96))|(shru_u64(v185,v97));
+#line 390 "go_file_0"
+v187=v136^v182;
+#line 220 "go_file_2"
+v188=(shl_u64(v187,v98))|(shru_u64(v187,v99));
+#line 390 "go_file_0"
+v189=v141^v182;
+#line 220 "go_file_2"
+v190=(shl_u64(v189,v100))|(shru_u64(v189,v101));
+#line 390 "go_file_0"
+v191=v146^v182;
+#line 220 "go_file_2"
+v192=(shl_u64(v191,v102))|(shru_u64(v191,v103));
+#line 388 "go_file_0"
+v193=v157^((v159*2)|(v159>>63));
+#line 390
+v194=v127^v193;
+#line 220 "go_file_2"
+v195=(shl_u64(v194,v104))|(shru_u64(v194,v105));
+#line 390 "go_file_0"
+v196=v132^v193;
+#line 220 "go_file_2"
+v197=(shl_u64(v196,v106))|(shru_u64(v196,v107));
+#line 390 "go_file_0"
+v198=v137^v193;
+#line 220 "go_file_2"
+v199=(shl_u64(v198,v108))|(shru_u64(v198,v109));
+#line 390 "go_file_0"
+v200=v142^v193;
+#line 220 "go_file_2"
+v201=(shl_u64(v200,v110))|(shru_u64(v200,v111));
+#line 390 "go_file_0"
+v202=v147^v193;
+#line 220 "go_file_2"
+v203=(shl_u64(v202,v112))|(shru_u64(v202,v113));
+#line 388 "go_file_0"
+v204=v158^((v155*2)|(v155>>63));
+#line 390
+v205=v128^v204;
+#line 220 "go_file_2"
+v206=(shl_u64(v205,v114))|(shru_u64(v205,v115));
+#line 390 "go_file_0"
+v207=v133^v204;
+#line 220 "go_file_2"
+v208=(shl_u64(v207,v116))|(shru_u64(v207,v117));
+#line 390 "go_file_0"
+v209=v138^v204;
+#line 220 "go_file_2"
+v210=(shl_u64(v209,v118))|(shru_u64(v209,v119));
+#line 390 "go_file_0"
+v211=v143^v204;
+#line 220 "go_file_2"
+v212=(shl_u64(v211,v120))|(shru_u64(v211,v121));
+#line 390 "go_file_0"
+v213=v148^v204;
+#line 220 "go_file_2"
+v214=(shl_u64(v213,v122))|(shru_u64(v213,v123));
+#line 395 "go_file_0"
+v215=v175^(v201&(~v188));v216=v188^(v214&(~v201));v217=v201^(v162&(~v214));v218=v214^(v175&(~v162));v219=v195^(v166&(~v208));v220=v208^(v179&(~v166));v221=v166^(v192&(~v179));v222=v179^(v195&(~v192));v223=v192^(v208&(~v195));v224=v173^(v199&(~v186));v225=v186^(v212&(~v199));v226=v199^(v170&(~v212));v227=v212^(v173&(~v170));v228=v170^(v186&(~v173));v229=v206^(v177&(~v164));v230=v164^(v190&(~v177));v231=v177^(v203&(~v190));v232=v190^(v206&(~v203));v233=v203^(v164&(~v206));v234=v184^(v210&(~v197));v235=v197^(v168&(~v210));v236=v210^(v181&(~v168));v237=v168^(v184&(~v181));v238=v181^(v197&(~v184));
+#line 398
+v239=v154^(v162^(v188&(~v175)));
+#line 381
+v240=v149+1;v124=v239;v125=v215;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v240;}
+#line 367
+v241=x*32;
+#line 124 "go_file_1"
+G(u8,1)[v241]=(u8)v150;
+G(u8,1)[v241+1]=(u8)(v150>>8);
+G(u8,1)[v241+2]=(u8)(v150>>16);
+G(u8,1)[v241+3]=(u8)(v150>>24);
+G(u8,1)[v241+4]=(u8)(v150>>32);
+G(u8,1)[v241+5]=(u8)(v150>>40);
+G(u8,1)[v241+6]=(u8)(v150>>48);
+G(u8,1)[v241+7]=(u8)(v150>>56);
+#line 124
+G(u8,1)[v241+8]=(u8)v151;
+G(u8,1)[v241+9]=(u8)(v151>>8);
+G(u8,1)[v241+10]=(u8)(v151>>16);
+G(u8,1)[v241+11]=(u8)(v151>>24);
+G(u8,1)[v241+12]=(u8)(v151>>32);
+G(u8,1)[v241+13]=(u8)(v151>>40);
+G(u8,1)[v241+14]=(u8)(v151>>48);
+G(u8,1)[v241+15]=(u8)(v151>>56);
+#line 124
+G(u8,1)[v241+16]=(u8)v152;
+G(u8,1)[v241+17]=(u8)(v152>>8);
+G(u8,1)[v241+18]=(u8)(v152>>16);
+G(u8,1)[v241+19]=(u8)(v152>>24);
+G(u8,1)[v241+20]=(u8)(v152>>32);
+G(u8,1)[v241+21]=(u8)(v152>>40);
+G(u8,1)[v241+22]=(u8)(v152>>48);
+G(u8,1)[v241+23]=(u8)(v152>>56);
+#line 124
+G(u8,1)[v241+24]=(u8)v153;
+G(u8,1)[v241+25]=(u8)(v153>>8);
+G(u8,1)[v241+26]=(u8)(v153>>16);
+G(u8,1)[v241+27]=(u8)(v153>>24);
+G(u8,1)[v241+28]=(u8)(v153>>32);
+G(u8,1)[v241+29]=(u8)(v153>>40);
+G(u8,1)[v241+30]=(u8)(v153>>48);
+G(u8,1)[v241+31]=(u8)(v153>>56);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/hashing.go", "encoding/binary/binary.go", "math/bits/bits.go"},
+			Buffers:  3,
+			Scalars:  25,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:6252 results:2,13,14",
+			Cost:     4039,
+		},
+	},
+}
+
 // grayscaleKernel launches the kernel grayscale.
 var grayscaleKernel grayscaleLauncher
 
@@ -10954,7 +12413,7 @@ var volley_grayscaleKernel = launch.Kernel[volley_grayscaleKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_grayscaleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 269},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 270},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -11104,12 +12563,12 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_blendKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 923},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 931},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_blendKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 323},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 325},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11466,7 +12925,7 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_resizeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7093},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7094},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -11733,12 +13192,12 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_yuvKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1281},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1282},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_yuvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 780},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 782},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11936,7 +13395,7 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_medianKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 186},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 185},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12156,7 +13615,7 @@ var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_curvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 558},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 559},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
@@ -12485,17 +13944,17 @@ var volley_demosaicKernel = launch.Kernel[volley_demosaicKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_demosaicKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 992},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1103},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_demosaicKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 459},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 564},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_demosaicKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1292},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1392},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12567,7 +14026,7 @@ CHECK(v9<a->len[0],5,v9,a->len[0],end)v17=G(u8,0)[v9];v18=v9+2;CHECK(v18<a->len[
 #line 124
 v23=((u64)v22)+(((u64)v20)+(((u64)v17)+((u64)v19)));
 #line 127
-v24=((u64)((i64)y%2))==0;v25=((u64)((i64)x%2))==0;if(v24&v25){v26=v5;v27=(v15+v16)/4;v28=v23/4;}else{
+v24=(y&1)==0;v25=(x&1)==0;if(v24&v25){v26=v5;v27=(v15+v16)/4;v28=v23/4;}else{
 #line 129
 if(v24){v29=v15/2;v30=v5;v31=v16/2;}else{
 #line 131
@@ -12587,7 +14046,7 @@ v13=G(u8,0)[v7];v14=G(u8,0)[v7+2];v15=G(u8,0)[v9];v16=G(u8,0)[v9+2];
 #line 124
 v17=((u64)v16)+(((u64)v15)+(((u64)v13)+((u64)v14)));
 #line 127
-v18=((u64)((i64)y%2))==0;v19=(((u64)(u32)x)%2)==0;if(v18&v19){v20=v4;v21=(v11+v12)/4;v22=v17/4;}else{
+v18=(y&1)==0;v19=(x&1)==0;if(v18&v19){v20=v4;v21=(v11+v12)/4;v22=v17/4;}else{
 #line 129
 if(v18){v23=v11/2;v24=v4;v25=v12/2;}else{
 #line 131
@@ -12603,7 +14062,7 @@ v29=(x+(y*a->scalar[0]))*4;G(u8,1)[v29]=(u8)v20;G(u8,1)[v29+1]=(u8)v21;G(u8,1)[v
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 const:2 mul:2,3 scalar:0 mul:2,5 add:4,6 const:-2 min:5,8 mul:5,3 add:10,3 min:9,11 add:7,12 add:13,3 sub:1,14 max:15,1 sub:1,6 max:16,17 max:0,18 const:1 const:1073741824 const:536870912 add:2,22 ltu:21,23 sub:20,24 add:5,22 ltu:21,26 sub:20,27 and:25,28 end:0 mul:2,8 sub:31,6 sub:1,5 len:0 add:33,34 add:34,3 min:35,36 mul:5,8 add:34,38 add:39,8 min:37,40 add:32,41 const:-4 add:42,43 const:2147483648 min:44,45 len:1 add:17,47 min:46,48 min:30,49 select:29,50,19 const:67 results:19,51,52",
+			Interior: "first:0 const:0 item:1 const:2 mul:2,3 scalar:0 mul:2,5 add:4,6 const:-2 min:5,8 mul:5,3 add:10,3 min:9,11 add:7,12 add:13,3 sub:1,14 const:-288230376151711744 max:15,16 sub:1,6 max:17,18 max:0,19 const:1 const:1073741824 const:536870912 add:2,23 ltu:22,24 sub:21,25 add:5,23 ltu:22,27 sub:21,28 and:26,29 end:0 mul:2,8 sub:32,6 sub:1,5 len:0 add:34,35 add:35,3 min:36,37 mul:5,8 add:35,39 add:40,8 min:38,41 add:33,42 const:-4 add:43,44 const:288230376151711744 min:45,46 len:1 add:18,48 min:47,49 min:31,50 select:30,51,20 const:66 results:20,52,53",
 			Cost:     86,
 		},
 	},
@@ -12699,7 +14158,7 @@ var volley_motionKernel = launch.Kernel[volley_motionKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_motionKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4206886, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4206887, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
@@ -13040,17 +14499,17 @@ var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dctKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 107314, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 105518, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dctKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 57017, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 55866, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dctKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 205072, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 201137, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13160,7 +14619,7 @@ var volley_dctKernel = launch.Kernel[volley_dctKernel_args, launch.None]{
 			{Name: "dct", File: "images.go", Length: 693, Hash: 0xc94546a7f3133bd6},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66;u8 v79,v82,v85,v88,v91,v94,v97,v100,v104,v107,v110,v113,v116,v119,v122,v125,v129,v132,v135,v138,v141,v144,v147,v150,v154,v157,v160,v163,v166,v169,v172,v175,v179,v182,v185,v188,v191,v194,v197,v200,v204,v207,v210,v213,v216,v219,v222,v225,v229,v232,v235,v238,v241,v244,v247,v250,v254,v257,v260,v263,v266,v269,v272,v275;u64 v1,v2,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v102,v127,v152,v177,v202,v227,v252,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v309,v450;f32 v78,v80,v81,v83,v84,v86,v87,v89,v90,v92,v93,v95,v96,v98,v99,v101,v103,v105,v106,v108,v109,v111,v112,v114,v115,v117,v118,v120,v121,v123,v124,v126,v128,v130,v131,v133,v134,v136,v137,v139,v140,v142,v143,v145,v146,v148,v149,v151,v153,v155,v156,v158,v159,v161,v162,v164,v165,v167,v168,v170,v171,v173,v174,v176,v178,v180,v181,v183,v184,v186,v187,v189,v190,v192,v193,v195,v196,v198,v199,v201,v203,v205,v206,v208,v209,v211,v212,v214,v215,v217,v218,v220,v221,v223,v224,v226,v228,v230,v231,v233,v234,v236,v237,v239,v240,v242,v243,v245,v246,v248,v249,v251,v253,v255,v256,v258,v259,v261,v262,v264,v265,v267,v268,v270,v271,v273,v274,v276,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v389,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402,v403,v404,v405,v406,v407,v408,v409,v410,v411,v412,v413,v414,v415,v416,v417,v418,v419,v420,v421,v422,v423,v424,v425,v426,v427,v428,v429,v430,v431,v432,v433,v434,v435,v436,v437,v438,v439,v440,v441,v442,v443,v444,v445,v446,v447,v448,v449;f32 p4[64];
+			Source: `ITEM(general){BEGIN bool v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66;u8 v79,v82,v85,v88,v91,v94,v97,v100,v104,v107,v110,v113,v116,v119,v122,v125,v129,v132,v135,v138,v141,v144,v147,v150,v154,v157,v160,v163,v166,v169,v172,v175,v179,v182,v185,v188,v191,v194,v197,v200,v204,v207,v210,v213,v216,v219,v222,v225,v229,v232,v235,v238,v241,v244,v247,v250,v254,v257,v260,v263,v266,v269,v272,v275;u16 v308,v329,v349,v369,v389,v409,v429,v449;u64 v1,v2,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v102,v127,v152,v177,v202,v227,v252,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v309,v450;f32 v78,v80,v81,v83,v84,v86,v87,v89,v90,v92,v93,v95,v96,v98,v99,v101,v103,v105,v106,v108,v109,v111,v112,v114,v115,v117,v118,v120,v121,v123,v124,v126,v128,v130,v131,v133,v134,v136,v137,v139,v140,v142,v143,v145,v146,v148,v149,v151,v153,v155,v156,v158,v159,v161,v162,v164,v165,v167,v168,v170,v171,v173,v174,v176,v178,v180,v181,v183,v184,v186,v187,v189,v190,v192,v193,v195,v196,v198,v199,v201,v203,v205,v206,v208,v209,v211,v212,v214,v215,v217,v218,v220,v221,v223,v224,v226,v228,v230,v231,v233,v234,v236,v237,v239,v240,v242,v243,v245,v246,v248,v249,v251,v253,v255,v256,v258,v259,v261,v262,v264,v265,v267,v268,v270,v271,v273,v274,v276,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383,v384,v385,v386,v387,v388,v390,v391,v392,v393,v394,v395,v396,v397,v398,v399,v400,v401,v402,v403,v404,v405,v406,v407,v408,v410,v411,v412,v413,v414,v415,v416,v417,v418,v419,v420,v421,v422,v423,v424,v425,v426,v427,v428,v430,v431,v432,v433,v434,v435,v436,v437,v438,v439,v440,v441,v442,v443,v444,v445,v446,v447,v448;f32 p4[64];
 #line 179 "go_file_0"
 P(f32,4)[0]=0.0f;P(f32,4)[1]=0.0f;P(f32,4)[2]=0.0f;P(f32,4)[3]=0.0f;P(f32,4)[4]=0.0f;P(f32,4)[5]=0.0f;P(f32,4)[6]=0.0f;P(f32,4)[7]=0.0f;P(f32,4)[8]=0.0f;P(f32,4)[9]=0.0f;P(f32,4)[10]=0.0f;P(f32,4)[11]=0.0f;P(f32,4)[12]=0.0f;P(f32,4)[13]=0.0f;P(f32,4)[14]=0.0f;P(f32,4)[15]=0.0f;P(f32,4)[16]=0.0f;P(f32,4)[17]=0.0f;P(f32,4)[18]=0.0f;P(f32,4)[19]=0.0f;P(f32,4)[20]=0.0f;P(f32,4)[21]=0.0f;P(f32,4)[22]=0.0f;P(f32,4)[23]=0.0f;P(f32,4)[24]=0.0f;P(f32,4)[25]=0.0f;P(f32,4)[26]=0.0f;P(f32,4)[27]=0.0f;P(f32,4)[28]=0.0f;P(f32,4)[29]=0.0f;P(f32,4)[30]=0.0f;P(f32,4)[31]=0.0f;P(f32,4)[32]=0.0f;P(f32,4)[33]=0.0f;P(f32,4)[34]=0.0f;P(f32,4)[35]=0.0f;P(f32,4)[36]=0.0f;P(f32,4)[37]=0.0f;P(f32,4)[38]=0.0f;P(f32,4)[39]=0.0f;P(f32,4)[40]=0.0f;P(f32,4)[41]=0.0f;P(f32,4)[42]=0.0f;P(f32,4)[43]=0.0f;P(f32,4)[44]=0.0f;P(f32,4)[45]=0.0f;P(f32,4)[46]=0.0f;P(f32,4)[47]=0.0f;P(f32,4)[48]=0.0f;P(f32,4)[49]=0.0f;P(f32,4)[50]=0.0f;P(f32,4)[51]=0.0f;P(f32,4)[52]=0.0f;P(f32,4)[53]=0.0f;P(f32,4)[54]=0.0f;P(f32,4)[55]=0.0f;P(f32,4)[56]=0.0f;P(f32,4)[57]=0.0f;P(f32,4)[58]=0.0f;P(f32,4)[59]=0.0f;P(f32,4)[60]=0.0f;P(f32,4)[61]=0.0f;P(f32,4)[62]=0.0f;P(f32,4)[63]=0.0f;
 #line 181
@@ -13180,38 +14639,38 @@ v280=0;for(;;){if(!((i64)v280<8)){break;}
 #line 193
 v281=v280*8;v282=v281+1;v283=v281+2;v284=v281+3;v285=v281+4;v286=v281+5;v287=v281+6;v288=v281+7;CHECK(v281<a->len[0],6,v281,a->len[0],end)v289=G(f32,0)[v281];v290=P(f32,4)[0];CHECK(v282<a->len[0],6,v282,a->len[0],end)v291=G(f32,0)[v282];v292=P(f32,4)[8];CHECK(v283<a->len[0],6,v283,a->len[0],end)v293=G(f32,0)[v283];v294=P(f32,4)[16];CHECK(v284<a->len[0],6,v284,a->len[0],end)v295=G(f32,0)[v284];v296=P(f32,4)[24];CHECK(v285<a->len[0],6,v285,a->len[0],end)v297=G(f32,0)[v285];v298=P(f32,4)[32];CHECK(v286<a->len[0],6,v286,a->len[0],end)v299=G(f32,0)[v286];v300=P(f32,4)[40];v301=fma_f32(v299,v300,fma_f32(v297,v298,fma_f32(v295,v296,fma_f32(v293,v294,fma_f32(v291,v292,fma_f32(v289,v290,0.0f))))));CHECK(v287<a->len[0],6,v287,a->len[0],end)v302=G(f32,0)[v287];v303=P(f32,4)[48];CHECK(v288<a->len[0],6,v288,a->len[0],end)v304=G(f32,0)[v288];v305=P(f32,4)[56];
 #line 195
-CHECK(v281<a->len[1],9,v281,a->len[1],end)v306=G(f32,1)[v281];v307=(fma_f32(v304,v305,fma_f32(v302,v303,v301)))/v306;v308=roundtozero_f32(v307+(to_f32(((bits_f32(v307))&(u32)0x80000000u)^1056964607)));CHECK(v281<v279,10,v281,v279,end)v309=v278+v281;G(u16,3)[v309]=floattoint_u16_f32(v308);
+CHECK(v281<a->len[1],9,v281,a->len[1],end)v306=G(f32,1)[v281];v307=(fma_f32(v304,v305,fma_f32(v302,v303,v301)))/v306;v308=floattoint_u16_f32(v307+(to_f32(((bits_f32(v307))&(u32)0x80000000u)^1056964607)));CHECK(v281<v279,10,v281,v279,end)v309=v278+v281;G(u16,3)[v309]=v308;
 #line 193
 v310=G(f32,0)[v281];v311=P(f32,4)[1];v312=G(f32,0)[v282];v313=P(f32,4)[9];v314=G(f32,0)[v283];v315=P(f32,4)[17];v316=G(f32,0)[v284];v317=P(f32,4)[25];v318=G(f32,0)[v285];v319=P(f32,4)[33];v320=G(f32,0)[v286];v321=P(f32,4)[41];v322=fma_f32(v320,v321,fma_f32(v318,v319,fma_f32(v316,v317,fma_f32(v314,v315,fma_f32(v312,v313,fma_f32(v310,v311,0.0f))))));v323=G(f32,0)[v287];v324=P(f32,4)[49];v325=G(f32,0)[v288];v326=P(f32,4)[57];
 #line 195
-CHECK(v282<a->len[1],9,v282,a->len[1],end)v327=G(f32,1)[v282];v328=(fma_f32(v325,v326,fma_f32(v323,v324,v322)))/v327;v329=roundtozero_f32(v328+(to_f32(((bits_f32(v328))&(u32)0x80000000u)^1056964607)));CHECK(v282<v279,10,v282,v279,end)G(u16,3)[v309+1]=floattoint_u16_f32(v329);
+CHECK(v282<a->len[1],9,v282,a->len[1],end)v327=G(f32,1)[v282];v328=(fma_f32(v325,v326,fma_f32(v323,v324,v322)))/v327;v329=floattoint_u16_f32(v328+(to_f32(((bits_f32(v328))&(u32)0x80000000u)^1056964607)));CHECK(v282<v279,10,v282,v279,end)G(u16,3)[v309+1]=v329;
 #line 193
 v330=G(f32,0)[v281];v331=P(f32,4)[2];v332=G(f32,0)[v282];v333=P(f32,4)[10];v334=G(f32,0)[v283];v335=P(f32,4)[18];v336=G(f32,0)[v284];v337=P(f32,4)[26];v338=G(f32,0)[v285];v339=P(f32,4)[34];v340=G(f32,0)[v286];v341=P(f32,4)[42];v342=fma_f32(v340,v341,fma_f32(v338,v339,fma_f32(v336,v337,fma_f32(v334,v335,fma_f32(v332,v333,fma_f32(v330,v331,0.0f))))));v343=G(f32,0)[v287];v344=P(f32,4)[50];v345=G(f32,0)[v288];v346=P(f32,4)[58];
 #line 195
-CHECK(v283<a->len[1],9,v283,a->len[1],end)v347=G(f32,1)[v283];v348=(fma_f32(v345,v346,fma_f32(v343,v344,v342)))/v347;v349=roundtozero_f32(v348+(to_f32(((bits_f32(v348))&(u32)0x80000000u)^1056964607)));CHECK(v283<v279,10,v283,v279,end)G(u16,3)[v309+2]=floattoint_u16_f32(v349);
+CHECK(v283<a->len[1],9,v283,a->len[1],end)v347=G(f32,1)[v283];v348=(fma_f32(v345,v346,fma_f32(v343,v344,v342)))/v347;v349=floattoint_u16_f32(v348+(to_f32(((bits_f32(v348))&(u32)0x80000000u)^1056964607)));CHECK(v283<v279,10,v283,v279,end)G(u16,3)[v309+2]=v349;
 #line 193
 v350=G(f32,0)[v281];v351=P(f32,4)[3];v352=G(f32,0)[v282];v353=P(f32,4)[11];v354=G(f32,0)[v283];v355=P(f32,4)[19];v356=G(f32,0)[v284];v357=P(f32,4)[27];v358=G(f32,0)[v285];v359=P(f32,4)[35];v360=G(f32,0)[v286];v361=P(f32,4)[43];v362=fma_f32(v360,v361,fma_f32(v358,v359,fma_f32(v356,v357,fma_f32(v354,v355,fma_f32(v352,v353,fma_f32(v350,v351,0.0f))))));v363=G(f32,0)[v287];v364=P(f32,4)[51];v365=G(f32,0)[v288];v366=P(f32,4)[59];
 #line 195
-CHECK(v284<a->len[1],9,v284,a->len[1],end)v367=G(f32,1)[v284];v368=(fma_f32(v365,v366,fma_f32(v363,v364,v362)))/v367;v369=roundtozero_f32(v368+(to_f32(((bits_f32(v368))&(u32)0x80000000u)^1056964607)));CHECK(v284<v279,10,v284,v279,end)G(u16,3)[v309+3]=floattoint_u16_f32(v369);
+CHECK(v284<a->len[1],9,v284,a->len[1],end)v367=G(f32,1)[v284];v368=(fma_f32(v365,v366,fma_f32(v363,v364,v362)))/v367;v369=floattoint_u16_f32(v368+(to_f32(((bits_f32(v368))&(u32)0x80000000u)^1056964607)));CHECK(v284<v279,10,v284,v279,end)G(u16,3)[v309+3]=v369;
 #line 193
 v370=G(f32,0)[v281];v371=P(f32,4)[4];v372=G(f32,0)[v282];v373=P(f32,4)[12];v374=G(f32,0)[v283];v375=P(f32,4)[20];v376=G(f32,0)[v284];v377=P(f32,4)[28];v378=G(f32,0)[v285];v379=P(f32,4)[36];v380=G(f32,0)[v286];v381=P(f32,4)[44];v382=fma_f32(v380,v381,fma_f32(v378,v379,fma_f32(v376,v377,fma_f32(v374,v375,fma_f32(v372,v373,fma_f32(v370,v371,0.0f))))));v383=G(f32,0)[v287];v384=P(f32,4)[52];v385=G(f32,0)[v288];v386=P(f32,4)[60];
 #line 195
-CHECK(v285<a->len[1],9,v285,a->len[1],end)v387=G(f32,1)[v285];v388=(fma_f32(v385,v386,fma_f32(v383,v384,v382)))/v387;v389=roundtozero_f32(v388+(to_f32(((bits_f32(v388))&(u32)0x80000000u)^1056964607)));CHECK(v285<v279,10,v285,v279,end)G(u16,3)[v309+4]=floattoint_u16_f32(v389);
+CHECK(v285<a->len[1],9,v285,a->len[1],end)v387=G(f32,1)[v285];v388=(fma_f32(v385,v386,fma_f32(v383,v384,v382)))/v387;v389=floattoint_u16_f32(v388+(to_f32(((bits_f32(v388))&(u32)0x80000000u)^1056964607)));CHECK(v285<v279,10,v285,v279,end)G(u16,3)[v309+4]=v389;
 #line 193
 v390=G(f32,0)[v281];v391=P(f32,4)[5];v392=G(f32,0)[v282];v393=P(f32,4)[13];v394=G(f32,0)[v283];v395=P(f32,4)[21];v396=G(f32,0)[v284];v397=P(f32,4)[29];v398=G(f32,0)[v285];v399=P(f32,4)[37];v400=G(f32,0)[v286];v401=P(f32,4)[45];v402=fma_f32(v400,v401,fma_f32(v398,v399,fma_f32(v396,v397,fma_f32(v394,v395,fma_f32(v392,v393,fma_f32(v390,v391,0.0f))))));v403=G(f32,0)[v287];v404=P(f32,4)[53];v405=G(f32,0)[v288];v406=P(f32,4)[61];
 #line 195
-CHECK(v286<a->len[1],9,v286,a->len[1],end)v407=G(f32,1)[v286];v408=(fma_f32(v405,v406,fma_f32(v403,v404,v402)))/v407;v409=roundtozero_f32(v408+(to_f32(((bits_f32(v408))&(u32)0x80000000u)^1056964607)));CHECK(v286<v279,10,v286,v279,end)G(u16,3)[v309+5]=floattoint_u16_f32(v409);
+CHECK(v286<a->len[1],9,v286,a->len[1],end)v407=G(f32,1)[v286];v408=(fma_f32(v405,v406,fma_f32(v403,v404,v402)))/v407;v409=floattoint_u16_f32(v408+(to_f32(((bits_f32(v408))&(u32)0x80000000u)^1056964607)));CHECK(v286<v279,10,v286,v279,end)G(u16,3)[v309+5]=v409;
 #line 193
 v410=G(f32,0)[v281];v411=P(f32,4)[6];v412=G(f32,0)[v282];v413=P(f32,4)[14];v414=G(f32,0)[v283];v415=P(f32,4)[22];v416=G(f32,0)[v284];v417=P(f32,4)[30];v418=G(f32,0)[v285];v419=P(f32,4)[38];v420=G(f32,0)[v286];v421=P(f32,4)[46];v422=fma_f32(v420,v421,fma_f32(v418,v419,fma_f32(v416,v417,fma_f32(v414,v415,fma_f32(v412,v413,fma_f32(v410,v411,0.0f))))));v423=G(f32,0)[v287];v424=P(f32,4)[54];v425=G(f32,0)[v288];v426=P(f32,4)[62];
 #line 195
-CHECK(v287<a->len[1],9,v287,a->len[1],end)v427=G(f32,1)[v287];v428=(fma_f32(v425,v426,fma_f32(v423,v424,v422)))/v427;v429=roundtozero_f32(v428+(to_f32(((bits_f32(v428))&(u32)0x80000000u)^1056964607)));CHECK(v287<v279,10,v287,v279,end)G(u16,3)[v309+6]=floattoint_u16_f32(v429);
+CHECK(v287<a->len[1],9,v287,a->len[1],end)v427=G(f32,1)[v287];v428=(fma_f32(v425,v426,fma_f32(v423,v424,v422)))/v427;v429=floattoint_u16_f32(v428+(to_f32(((bits_f32(v428))&(u32)0x80000000u)^1056964607)));CHECK(v287<v279,10,v287,v279,end)G(u16,3)[v309+6]=v429;
 #line 193
 v430=G(f32,0)[v281];v431=P(f32,4)[7];v432=G(f32,0)[v282];v433=P(f32,4)[15];v434=G(f32,0)[v283];v435=P(f32,4)[23];v436=G(f32,0)[v284];v437=P(f32,4)[31];v438=G(f32,0)[v285];v439=P(f32,4)[39];v440=G(f32,0)[v286];v441=P(f32,4)[47];v442=fma_f32(v440,v441,fma_f32(v438,v439,fma_f32(v436,v437,fma_f32(v434,v435,fma_f32(v432,v433,fma_f32(v430,v431,0.0f))))));v443=G(f32,0)[v287];v444=P(f32,4)[55];v445=G(f32,0)[v288];v446=P(f32,4)[63];
 #line 195
-CHECK(v288<a->len[1],9,v288,a->len[1],end)v447=G(f32,1)[v288];v448=(fma_f32(v445,v446,fma_f32(v443,v444,v442)))/v447;v449=roundtozero_f32(v448+(to_f32(((bits_f32(v448))&(u32)0x80000000u)^1056964607)));CHECK(v288<v279,10,v288,v279,end)G(u16,3)[v309+7]=floattoint_u16_f32(v449);
+CHECK(v288<a->len[1],9,v288,a->len[1],end)v447=G(f32,1)[v288];v448=(fma_f32(v445,v446,fma_f32(v443,v444,v442)))/v447;v449=floattoint_u16_f32(v448+(to_f32(((bits_f32(v448))&(u32)0x80000000u)^1056964607)));CHECK(v288<v279,10,v288,v279,end)G(u16,3)[v309+7]=v449;
 #line 189
 v450=v280+1;v280=v450;}END}
-ITEM(fast){BEGIN u8 v14,v17,v20,v23,v26,v29,v32,v35,v39,v42,v45,v48,v51,v54,v57,v60,v64,v67,v70,v73,v76,v79,v82,v85,v89,v92,v95,v98,v101,v104,v107,v110,v114,v117,v120,v123,v126,v129,v132,v135,v139,v142,v145,v148,v151,v154,v157,v160,v164,v167,v170,v173,v176,v179,v182,v185,v189,v192,v195,v198,v201,v204,v207,v210;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v37,v62,v87,v112,v137,v162,v187,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v243,v384;f32 v13,v15,v16,v18,v19,v21,v22,v24,v25,v27,v28,v30,v31,v33,v34,v36,v38,v40,v41,v43,v44,v46,v47,v49,v50,v52,v53,v55,v56,v58,v59,v61,v63,v65,v66,v68,v69,v71,v72,v74,v75,v77,v78,v80,v81,v83,v84,v86,v88,v90,v91,v93,v94,v96,v97,v99,v100,v102,v103,v105,v106,v108,v109,v111,v113,v115,v116,v118,v119,v121,v122,v124,v125,v127,v128,v130,v131,v133,v134,v136,v138,v140,v141,v143,v144,v146,v147,v149,v150,v152,v153,v155,v156,v158,v159,v161,v163,v165,v166,v168,v169,v171,v172,v174,v175,v177,v178,v180,v181,v183,v184,v186,v188,v190,v191,v193,v194,v196,v197,v199,v200,v202,v203,v205,v206,v208,v209,v211,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v263,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v283,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v303,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v323,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v343,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v363,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382,v383;f32 p4[64];
+ITEM(fast){BEGIN u8 v14,v17,v20,v23,v26,v29,v32,v35,v39,v42,v45,v48,v51,v54,v57,v60,v64,v67,v70,v73,v76,v79,v82,v85,v89,v92,v95,v98,v101,v104,v107,v110,v114,v117,v120,v123,v126,v129,v132,v135,v139,v142,v145,v148,v151,v154,v157,v160,v164,v167,v170,v173,v176,v179,v182,v185,v189,v192,v195,v198,v201,v204,v207,v210;u16 v242,v263,v283,v303,v323,v343,v363,v383;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v37,v62,v87,v112,v137,v162,v187,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v243,v384;f32 v13,v15,v16,v18,v19,v21,v22,v24,v25,v27,v28,v30,v31,v33,v34,v36,v38,v40,v41,v43,v44,v46,v47,v49,v50,v52,v53,v55,v56,v58,v59,v61,v63,v65,v66,v68,v69,v71,v72,v74,v75,v77,v78,v80,v81,v83,v84,v86,v88,v90,v91,v93,v94,v96,v97,v99,v100,v102,v103,v105,v106,v108,v109,v111,v113,v115,v116,v118,v119,v121,v122,v124,v125,v127,v128,v130,v131,v133,v134,v136,v138,v140,v141,v143,v144,v146,v147,v149,v150,v152,v153,v155,v156,v158,v159,v161,v163,v165,v166,v168,v169,v171,v172,v174,v175,v177,v178,v180,v181,v183,v184,v186,v188,v190,v191,v193,v194,v196,v197,v199,v200,v202,v203,v205,v206,v208,v209,v211,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v244,v245,v246,v247,v248,v249,v250,v251,v252,v253,v254,v255,v256,v257,v258,v259,v260,v261,v262,v264,v265,v266,v267,v268,v269,v270,v271,v272,v273,v274,v275,v276,v277,v278,v279,v280,v281,v282,v284,v285,v286,v287,v288,v289,v290,v291,v292,v293,v294,v295,v296,v297,v298,v299,v300,v301,v302,v304,v305,v306,v307,v308,v309,v310,v311,v312,v313,v314,v315,v316,v317,v318,v319,v320,v321,v322,v324,v325,v326,v327,v328,v329,v330,v331,v332,v333,v334,v335,v336,v337,v338,v339,v340,v341,v342,v344,v345,v346,v347,v348,v349,v350,v351,v352,v353,v354,v355,v356,v357,v358,v359,v360,v361,v362,v364,v365,v366,v367,v368,v369,v370,v371,v372,v373,v374,v375,v376,v377,v378,v379,v380,v381,v382;f32 p4[64];
 #line 179 "go_file_0"
 P(f32,4)[0]=0.0f;P(f32,4)[1]=0.0f;P(f32,4)[2]=0.0f;P(f32,4)[3]=0.0f;P(f32,4)[4]=0.0f;P(f32,4)[5]=0.0f;P(f32,4)[6]=0.0f;P(f32,4)[7]=0.0f;P(f32,4)[8]=0.0f;P(f32,4)[9]=0.0f;P(f32,4)[10]=0.0f;P(f32,4)[11]=0.0f;P(f32,4)[12]=0.0f;P(f32,4)[13]=0.0f;P(f32,4)[14]=0.0f;P(f32,4)[15]=0.0f;P(f32,4)[16]=0.0f;P(f32,4)[17]=0.0f;P(f32,4)[18]=0.0f;P(f32,4)[19]=0.0f;P(f32,4)[20]=0.0f;P(f32,4)[21]=0.0f;P(f32,4)[22]=0.0f;P(f32,4)[23]=0.0f;P(f32,4)[24]=0.0f;P(f32,4)[25]=0.0f;P(f32,4)[26]=0.0f;P(f32,4)[27]=0.0f;P(f32,4)[28]=0.0f;P(f32,4)[29]=0.0f;P(f32,4)[30]=0.0f;P(f32,4)[31]=0.0f;P(f32,4)[32]=0.0f;P(f32,4)[33]=0.0f;P(f32,4)[34]=0.0f;P(f32,4)[35]=0.0f;P(f32,4)[36]=0.0f;P(f32,4)[37]=0.0f;P(f32,4)[38]=0.0f;P(f32,4)[39]=0.0f;P(f32,4)[40]=0.0f;P(f32,4)[41]=0.0f;P(f32,4)[42]=0.0f;P(f32,4)[43]=0.0f;P(f32,4)[44]=0.0f;P(f32,4)[45]=0.0f;P(f32,4)[46]=0.0f;P(f32,4)[47]=0.0f;P(f32,4)[48]=0.0f;P(f32,4)[49]=0.0f;P(f32,4)[50]=0.0f;P(f32,4)[51]=0.0f;P(f32,4)[52]=0.0f;P(f32,4)[53]=0.0f;P(f32,4)[54]=0.0f;P(f32,4)[55]=0.0f;P(f32,4)[56]=0.0f;P(f32,4)[57]=0.0f;P(f32,4)[58]=0.0f;P(f32,4)[59]=0.0f;P(f32,4)[60]=0.0f;P(f32,4)[61]=0.0f;P(f32,4)[62]=0.0f;P(f32,4)[63]=0.0f;
 #line 181
@@ -13229,35 +14688,35 @@ v214=0;for(;;){if(!((i64)v214<8)){break;}
 #line 193
 v215=v214*8;v216=v215+1;v217=v215+2;v218=v215+3;v219=v215+4;v220=v215+5;v221=v215+6;v222=v215+7;v223=G(f32,0)[v215];v224=P(f32,4)[0];v225=G(f32,0)[v216];v226=P(f32,4)[8];v227=G(f32,0)[v217];v228=P(f32,4)[16];v229=G(f32,0)[v218];v230=P(f32,4)[24];v231=G(f32,0)[v219];v232=P(f32,4)[32];v233=G(f32,0)[v220];v234=P(f32,4)[40];v235=fma_f32(v233,v234,fma_f32(v231,v232,fma_f32(v229,v230,fma_f32(v227,v228,fma_f32(v225,v226,fma_f32(v223,v224,0.0f))))));v236=G(f32,0)[v221];v237=P(f32,4)[48];v238=G(f32,0)[v222];v239=P(f32,4)[56];
 #line 195
-v240=G(f32,1)[v215];v241=(fma_f32(v238,v239,fma_f32(v236,v237,v235)))/v240;v242=roundtozero_f32(v241+(to_f32(((bits_f32(v241))&(u32)0x80000000u)^1056964607)));v243=v213+v215;G(u16,3)[v243]=floattoint_u16_f32(v242);
+v240=G(f32,1)[v215];v241=(fma_f32(v238,v239,fma_f32(v236,v237,v235)))/v240;v242=floattoint_u16_f32(v241+(to_f32(((bits_f32(v241))&(u32)0x80000000u)^1056964607)));v243=v213+v215;G(u16,3)[v243]=v242;
 #line 193
 v244=G(f32,0)[v215];v245=P(f32,4)[1];v246=G(f32,0)[v216];v247=P(f32,4)[9];v248=G(f32,0)[v217];v249=P(f32,4)[17];v250=G(f32,0)[v218];v251=P(f32,4)[25];v252=G(f32,0)[v219];v253=P(f32,4)[33];v254=G(f32,0)[v220];v255=P(f32,4)[41];v256=fma_f32(v254,v255,fma_f32(v252,v253,fma_f32(v250,v251,fma_f32(v248,v249,fma_f32(v246,v247,fma_f32(v244,v245,0.0f))))));v257=G(f32,0)[v221];v258=P(f32,4)[49];v259=G(f32,0)[v222];v260=P(f32,4)[57];
 #line 195
-v261=G(f32,1)[v216];v262=(fma_f32(v259,v260,fma_f32(v257,v258,v256)))/v261;v263=roundtozero_f32(v262+(to_f32(((bits_f32(v262))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+1]=floattoint_u16_f32(v263);
+v261=G(f32,1)[v216];v262=(fma_f32(v259,v260,fma_f32(v257,v258,v256)))/v261;v263=floattoint_u16_f32(v262+(to_f32(((bits_f32(v262))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+1]=v263;
 #line 193
 v264=G(f32,0)[v215];v265=P(f32,4)[2];v266=G(f32,0)[v216];v267=P(f32,4)[10];v268=G(f32,0)[v217];v269=P(f32,4)[18];v270=G(f32,0)[v218];v271=P(f32,4)[26];v272=G(f32,0)[v219];v273=P(f32,4)[34];v274=G(f32,0)[v220];v275=P(f32,4)[42];v276=fma_f32(v274,v275,fma_f32(v272,v273,fma_f32(v270,v271,fma_f32(v268,v269,fma_f32(v266,v267,fma_f32(v264,v265,0.0f))))));v277=G(f32,0)[v221];v278=P(f32,4)[50];v279=G(f32,0)[v222];v280=P(f32,4)[58];
 #line 195
-v281=G(f32,1)[v217];v282=(fma_f32(v279,v280,fma_f32(v277,v278,v276)))/v281;v283=roundtozero_f32(v282+(to_f32(((bits_f32(v282))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+2]=floattoint_u16_f32(v283);
+v281=G(f32,1)[v217];v282=(fma_f32(v279,v280,fma_f32(v277,v278,v276)))/v281;v283=floattoint_u16_f32(v282+(to_f32(((bits_f32(v282))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+2]=v283;
 #line 193
 v284=G(f32,0)[v215];v285=P(f32,4)[3];v286=G(f32,0)[v216];v287=P(f32,4)[11];v288=G(f32,0)[v217];v289=P(f32,4)[19];v290=G(f32,0)[v218];v291=P(f32,4)[27];v292=G(f32,0)[v219];v293=P(f32,4)[35];v294=G(f32,0)[v220];v295=P(f32,4)[43];v296=fma_f32(v294,v295,fma_f32(v292,v293,fma_f32(v290,v291,fma_f32(v288,v289,fma_f32(v286,v287,fma_f32(v284,v285,0.0f))))));v297=G(f32,0)[v221];v298=P(f32,4)[51];v299=G(f32,0)[v222];v300=P(f32,4)[59];
 #line 195
-v301=G(f32,1)[v218];v302=(fma_f32(v299,v300,fma_f32(v297,v298,v296)))/v301;v303=roundtozero_f32(v302+(to_f32(((bits_f32(v302))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+3]=floattoint_u16_f32(v303);
+v301=G(f32,1)[v218];v302=(fma_f32(v299,v300,fma_f32(v297,v298,v296)))/v301;v303=floattoint_u16_f32(v302+(to_f32(((bits_f32(v302))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+3]=v303;
 #line 193
 v304=G(f32,0)[v215];v305=P(f32,4)[4];v306=G(f32,0)[v216];v307=P(f32,4)[12];v308=G(f32,0)[v217];v309=P(f32,4)[20];v310=G(f32,0)[v218];v311=P(f32,4)[28];v312=G(f32,0)[v219];v313=P(f32,4)[36];v314=G(f32,0)[v220];v315=P(f32,4)[44];v316=fma_f32(v314,v315,fma_f32(v312,v313,fma_f32(v310,v311,fma_f32(v308,v309,fma_f32(v306,v307,fma_f32(v304,v305,0.0f))))));v317=G(f32,0)[v221];v318=P(f32,4)[52];v319=G(f32,0)[v222];v320=P(f32,4)[60];
 #line 195
-v321=G(f32,1)[v219];v322=(fma_f32(v319,v320,fma_f32(v317,v318,v316)))/v321;v323=roundtozero_f32(v322+(to_f32(((bits_f32(v322))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+4]=floattoint_u16_f32(v323);
+v321=G(f32,1)[v219];v322=(fma_f32(v319,v320,fma_f32(v317,v318,v316)))/v321;v323=floattoint_u16_f32(v322+(to_f32(((bits_f32(v322))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+4]=v323;
 #line 193
 v324=G(f32,0)[v215];v325=P(f32,4)[5];v326=G(f32,0)[v216];v327=P(f32,4)[13];v328=G(f32,0)[v217];v329=P(f32,4)[21];v330=G(f32,0)[v218];v331=P(f32,4)[29];v332=G(f32,0)[v219];v333=P(f32,4)[37];v334=G(f32,0)[v220];v335=P(f32,4)[45];v336=fma_f32(v334,v335,fma_f32(v332,v333,fma_f32(v330,v331,fma_f32(v328,v329,fma_f32(v326,v327,fma_f32(v324,v325,0.0f))))));v337=G(f32,0)[v221];v338=P(f32,4)[53];v339=G(f32,0)[v222];v340=P(f32,4)[61];
 #line 195
-v341=G(f32,1)[v220];v342=(fma_f32(v339,v340,fma_f32(v337,v338,v336)))/v341;v343=roundtozero_f32(v342+(to_f32(((bits_f32(v342))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+5]=floattoint_u16_f32(v343);
+v341=G(f32,1)[v220];v342=(fma_f32(v339,v340,fma_f32(v337,v338,v336)))/v341;v343=floattoint_u16_f32(v342+(to_f32(((bits_f32(v342))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+5]=v343;
 #line 193
 v344=G(f32,0)[v215];v345=P(f32,4)[6];v346=G(f32,0)[v216];v347=P(f32,4)[14];v348=G(f32,0)[v217];v349=P(f32,4)[22];v350=G(f32,0)[v218];v351=P(f32,4)[30];v352=G(f32,0)[v219];v353=P(f32,4)[38];v354=G(f32,0)[v220];v355=P(f32,4)[46];v356=fma_f32(v354,v355,fma_f32(v352,v353,fma_f32(v350,v351,fma_f32(v348,v349,fma_f32(v346,v347,fma_f32(v344,v345,0.0f))))));v357=G(f32,0)[v221];v358=P(f32,4)[54];v359=G(f32,0)[v222];v360=P(f32,4)[62];
 #line 195
-v361=G(f32,1)[v221];v362=(fma_f32(v359,v360,fma_f32(v357,v358,v356)))/v361;v363=roundtozero_f32(v362+(to_f32(((bits_f32(v362))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+6]=floattoint_u16_f32(v363);
+v361=G(f32,1)[v221];v362=(fma_f32(v359,v360,fma_f32(v357,v358,v356)))/v361;v363=floattoint_u16_f32(v362+(to_f32(((bits_f32(v362))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+6]=v363;
 #line 193
 v364=G(f32,0)[v215];v365=P(f32,4)[7];v366=G(f32,0)[v216];v367=P(f32,4)[15];v368=G(f32,0)[v217];v369=P(f32,4)[23];v370=G(f32,0)[v218];v371=P(f32,4)[31];v372=G(f32,0)[v219];v373=P(f32,4)[39];v374=G(f32,0)[v220];v375=P(f32,4)[47];v376=fma_f32(v374,v375,fma_f32(v372,v373,fma_f32(v370,v371,fma_f32(v368,v369,fma_f32(v366,v367,fma_f32(v364,v365,0.0f))))));v377=G(f32,0)[v221];v378=P(f32,4)[55];v379=G(f32,0)[v222];v380=P(f32,4)[63];
 #line 195
-v381=G(f32,1)[v222];v382=(fma_f32(v379,v380,fma_f32(v377,v378,v376)))/v381;v383=roundtozero_f32(v382+(to_f32(((bits_f32(v382))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+7]=floattoint_u16_f32(v383);
+v381=G(f32,1)[v222];v382=(fma_f32(v379,v380,fma_f32(v377,v378,v376)))/v381;v383=floattoint_u16_f32(v382+(to_f32(((bits_f32(v382))&(u32)0x80000000u)^1056964607)));G(u16,3)[v243+7]=v383;
 #line 189
 v384=v214+1;v214=v384;}END}
 `,
@@ -13266,9 +14725,9 @@ v384=v214+1;v214=v384;}END}
 			Scalars:       1,
 			PrivateMemory: 256,
 			Fast:          true,
-			Interior:      "first:0 const:0 scalar:0 item:1 mul:2,3 const:8 mul:4,5 const:3 shr:6,7 sub:1,8 const:-9007199254740992 max:9,10 div:2,5 mul:3,12 const:64 mul:13,14 const:6 shr:15,16 sub:1,17 max:11,18 max:0,19 len:0 ltu:1,21 const:1 ltu:23,21 and:22,24 const:2 ltu:26,21 and:25,27 ltu:7,21 and:28,29 const:4 ltu:31,21 and:30,32 const:5 ltu:34,21 and:33,35 ltu:16,21 and:36,37 const:7 ltu:39,21 and:38,40 ltu:5,21 and:41,42 const:9 ltu:44,21 and:43,45 const:10 ltu:47,21 and:46,48 const:11 ltu:50,21 and:49,51 const:12 ltu:53,21 and:52,54 const:13 ltu:56,21 and:55,57 const:14 ltu:59,21 and:58,60 const:15 ltu:62,21 and:61,63 const:16 ltu:65,21 and:64,66 const:17 ltu:68,21 and:67,69 const:18 ltu:71,21 and:70,72 const:19 ltu:74,21 and:73,75 const:20 ltu:77,21 and:76,78 const:21 ltu:80,21 and:79,81 const:22 ltu:83,21 and:82,84 const:23 ltu:86,21 and:85,87 const:24 ltu:89,21 and:88,90 const:25 ltu:92,21 and:91,93 const:26 ltu:95,21 and:94,96 const:27 ltu:98,21 and:97,99 const:28 ltu:101,21 and:100,102 const:29 ltu:104,21 and:103,105 const:30 ltu:107,21 and:106,108 const:31 ltu:110,21 and:109,111 const:32 ltu:113,21 and:112,114 const:33 ltu:116,21 and:115,117 const:34 ltu:119,21 and:118,120 const:35 ltu:122,21 and:121,123 const:36 ltu:125,21 and:124,126 const:37 ltu:128,21 and:127,129 const:38 ltu:131,21 and:130,132 const:39 ltu:134,21 and:133,135 const:40 ltu:137,21 and:136,138 const:41 ltu:140,21 and:139,141 const:42 ltu:143,21 and:142,144 const:43 ltu:146,21 and:145,147 const:44 ltu:149,21 and:148,150 const:45 ltu:152,21 and:151,153 const:46 ltu:155,21 and:154,156 const:47 ltu:158,21 and:157,159 const:48 ltu:161,21 and:160,162 const:49 ltu:164,21 and:163,165 const:50 ltu:167,21 and:166,168 const:51 ltu:170,21 and:169,171 const:52 ltu:173,21 and:172,174 const:53 ltu:176,21 and:175,177 const:54 ltu:179,21 and:178,180 const:55 ltu:182,21 and:181,183 const:56 ltu:185,21 and:184,186 const:57 ltu:188,21 and:187,189 const:58 ltu:191,21 and:190,192 const:59 ltu:194,21 and:193,195 const:60 ltu:197,21 and:196,198 const:61 ltu:200,21 and:199,201 const:62 ltu:203,21 and:202,204 const:63 ltu:206,21 and:205,207 const:536870912 const:268435456 add:2,210 ltu:209,211 sub:23,212 and:208,213 const:134217728 const:67108864 add:3,216 ltu:215,217 sub:23,218 and:214,219 add:12,216 ltu:215,221 sub:23,222 and:220,223 const:-64 add:21,225 min:2,226 len:1 add:228,225 min:227,229 lt:230,1 sub:23,231 and:224,232 end:0 const:-8 mul:4,235 const:-7 mul:2,237 len:2 add:238,239 add:236,240 add:241,235 shr:242,7 add:243,23 const:9007199254740992 min:244,245 mul:13,225 len:3 add:247,248 add:249,225 shr:250,16 add:251,23 min:246,252 min:234,253 select:233,254,20 const:8353 results:20,255,256",
+			Interior:      "first:0 const:0 scalar:0 item:1 mul:2,3 const:8 mul:4,5 const:3 shr:6,7 sub:1,8 const:-9007199254740992 max:9,10 div:2,5 mul:3,12 const:64 mul:13,14 const:6 shr:15,16 sub:1,17 max:11,18 max:0,19 len:0 ltu:1,21 const:1 ltu:23,21 and:22,24 const:2 ltu:26,21 and:25,27 ltu:7,21 and:28,29 const:4 ltu:31,21 and:30,32 const:5 ltu:34,21 and:33,35 ltu:16,21 and:36,37 const:7 ltu:39,21 and:38,40 ltu:5,21 and:41,42 const:9 ltu:44,21 and:43,45 const:10 ltu:47,21 and:46,48 const:11 ltu:50,21 and:49,51 const:12 ltu:53,21 and:52,54 const:13 ltu:56,21 and:55,57 const:14 ltu:59,21 and:58,60 const:15 ltu:62,21 and:61,63 const:16 ltu:65,21 and:64,66 const:17 ltu:68,21 and:67,69 const:18 ltu:71,21 and:70,72 const:19 ltu:74,21 and:73,75 const:20 ltu:77,21 and:76,78 const:21 ltu:80,21 and:79,81 const:22 ltu:83,21 and:82,84 const:23 ltu:86,21 and:85,87 const:24 ltu:89,21 and:88,90 const:25 ltu:92,21 and:91,93 const:26 ltu:95,21 and:94,96 const:27 ltu:98,21 and:97,99 const:28 ltu:101,21 and:100,102 const:29 ltu:104,21 and:103,105 const:30 ltu:107,21 and:106,108 const:31 ltu:110,21 and:109,111 const:32 ltu:113,21 and:112,114 const:33 ltu:116,21 and:115,117 const:34 ltu:119,21 and:118,120 const:35 ltu:122,21 and:121,123 const:36 ltu:125,21 and:124,126 const:37 ltu:128,21 and:127,129 const:38 ltu:131,21 and:130,132 const:39 ltu:134,21 and:133,135 const:40 ltu:137,21 and:136,138 const:41 ltu:140,21 and:139,141 const:42 ltu:143,21 and:142,144 const:43 ltu:146,21 and:145,147 const:44 ltu:149,21 and:148,150 const:45 ltu:152,21 and:151,153 const:46 ltu:155,21 and:154,156 const:47 ltu:158,21 and:157,159 const:48 ltu:161,21 and:160,162 const:49 ltu:164,21 and:163,165 const:50 ltu:167,21 and:166,168 const:51 ltu:170,21 and:169,171 const:52 ltu:173,21 and:172,174 const:53 ltu:176,21 and:175,177 const:54 ltu:179,21 and:178,180 const:55 ltu:182,21 and:181,183 const:56 ltu:185,21 and:184,186 const:57 ltu:188,21 and:187,189 const:58 ltu:191,21 and:190,192 const:59 ltu:194,21 and:193,195 const:60 ltu:197,21 and:196,198 const:61 ltu:200,21 and:199,201 const:62 ltu:203,21 and:202,204 const:63 ltu:206,21 and:205,207 const:536870912 const:268435456 add:2,210 ltu:209,211 sub:23,212 and:208,213 const:134217728 const:67108864 add:3,216 ltu:215,217 sub:23,218 and:214,219 add:12,216 ltu:215,221 sub:23,222 and:220,223 const:-64 add:21,225 min:2,226 len:1 add:228,225 min:227,229 lt:230,1 sub:23,231 and:224,232 end:0 const:-8 mul:4,235 const:-7 mul:2,237 len:2 add:238,239 add:236,240 add:241,235 shr:242,7 add:243,23 const:9007199254740992 min:244,245 mul:13,225 len:3 add:247,248 add:249,225 shr:250,16 add:251,23 min:246,252 min:234,253 select:233,254,20 const:8273 results:20,255,256",
 			Speculative:   []int{0},
-			Cost:          15516,
+			Cost:          15388,
 		},
 	},
 }
@@ -13360,12 +14819,12 @@ var volley_bilateralKernel = launch.Kernel[volley_bilateralKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bilateralKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 12362, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 12363, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bilateralKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54556, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 54556, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13595,7 +15054,7 @@ var volley_ssimKernel = launch.Kernel[volley_ssimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_ssimKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6260},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6261},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14756,12 +16215,12 @@ var volley_warpKernel = launch.Kernel[volley_warpKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_warpKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5765},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5766},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_warpKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3694},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3695},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15184,17 +16643,17 @@ var volley_cannyKernel = launch.Kernel[volley_cannyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cannyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1934},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1935},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cannyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 798},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 799},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cannyKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3314},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3312},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15391,12 +16850,12 @@ var volley_claheKernel = launch.Kernel[volley_claheKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_claheKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 8449},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 8450},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_claheKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5863},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 5688},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15526,6 +16985,274 @@ v25=(((v13*((f32)(i32)((u32)v17)))+(v7*((f32)(i32)((u32)v19))))*(1.0f-v10))+(v10
 			Interior:   "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 scalar:2 eq:10,1 sub:9,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:9,16 and:12,17 add:3,14 ltu:13,19 sub:9,20 and:18,21 end:0 len:1 len:2 min:24,25 add:5,26 const:2147483648 min:27,28 min:23,29 select:22,30,8 const:81 results:8,31,32",
 			Cost:       86,
 			FastFaults: true,
+		},
+	},
+}
+
+// cielabKernel launches the kernel cielab.
+var cielabKernel cielabLauncher
+
+// cielabLauncher is the type of cielabKernel.
+type cielabLauncher struct{}
+
+// Run runs cielab for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (cielabLauncher) Run(ctx context.Context, r volley.Range, pixels2 []color.RGBA, out []lab) error {
+	kernel := &volley_cielabKernel
+	var args volley_cielabKernel_args
+	args.pixels2 = pixels2
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs cielab for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (cielabLauncher) Call(n int, pixels2 []color.RGBA, out []lab) {
+	kernel := &volley_cielabKernel
+	var args volley_cielabKernel_args
+	args.pixels2 = pixels2
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 24)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_cielabKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_cielabKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_cielabKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		cielab(volley.Item{}, args.pixels2, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (cielabLauncher) Enqueue(q *volley.Queue, r volley.Range, pixels2 *volley.Array[color.RGBA], out *volley.Array[lab]) volley.Event {
+	var args volley_cielabKernel_args
+	args.pixels2 = launch.Slice(pixels2)
+	args.out = launch.Slice(out)
+	return volley_cielabKernel.Enqueue(q, &r, &args)
+}
+
+type volley_cielabKernel_args struct {
+	pixels2 []color.RGBA
+	out     []lab
+}
+
+var volley_cielabKernel = launch.Kernel[volley_cielabKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_cielabKernel_args) launch.None {
+		cielab(it, args.pixels2, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_cielabKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_cielabKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23100},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_cielabKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10897},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_cielabKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 38458},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "cielab",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "cielab",
+		Params:   []string{"pixels", "out"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".pixels2 []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []struct{L float64; A float64; B float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 403, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 408, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"images.go:403", "images.go:408"},
+			ElemSizes: []int{4, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "cielab", File: "images.go", Length: 507, Hash: 0xf62526e1beaae3ab},
+			{Name: "lab", File: "images.go", Length: 38, Hash: 0xe73e7d86d7c5d274},
+			{Name: "linear", File: "images.go", Length: 166, Hash: 0xd2fb33aa3b65e4cb},
+			{Name: "perceived", File: "images.go", Length: 131, Hash: 0x970656faada450dd},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
+#line 403 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+#line 412
+v5=((f64)(i32)((u32)v2))/255.0;
+v6=v5<=0.04045;
+#line 411
+
+#line 413
+if(v6){
+v7=v5/12.92;goto L1;}
+#line 416
+v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
+#line 412
+v50=((f64)(i32)((u32)v3))/255.0;
+v51=v50<=0.04045;
+#line 411
+
+#line 413
+if(v51){
+v52=v50/12.92;goto L2;}
+#line 416
+v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
+#line 412
+v95=((f64)(i32)((u32)v4))/255.0;
+v96=v95<=0.04045;
+#line 411
+
+#line 413
+if(v96){
+v97=v95/12.92;goto L3;}
+#line 416
+v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
+#line 405
+v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
+#line 420
+v141=0.008856451679035631<v140;
+#line 419
+
+if(v141){
+v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
+#line 423
+v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
+#line 406
+v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
+#line 420
+v160=0.008856451679035631<v159;
+#line 419
+
+if(v160){
+v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
+#line 423
+v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
+#line 407
+v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
+#line 420
+v179=0.008856451679035631<v178;
+#line 419
+
+if(v179){
+v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
+#line 423
+v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
+#line 408
+CHECK(x<a->len[1],1,x,a->len[1],end)v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
+ITEM(fast){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
+#line 403 "go_file_0"
+v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
+#line 412
+v5=((f64)(i32)((u32)v2))/255.0;
+v6=v5<=0.04045;
+#line 411
+
+#line 413
+if(v6){
+v7=v5/12.92;goto L1;}
+#line 416
+v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
+#line 412
+v50=((f64)(i32)((u32)v3))/255.0;
+v51=v50<=0.04045;
+#line 411
+
+#line 413
+if(v51){
+v52=v50/12.92;goto L2;}
+#line 416
+v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
+#line 412
+v95=((f64)(i32)((u32)v4))/255.0;
+v96=v95<=0.04045;
+#line 411
+
+#line 413
+if(v96){
+v97=v95/12.92;goto L3;}
+#line 416
+v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
+#line 405
+v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
+#line 420
+v141=0.008856451679035631<v140;
+#line 419
+
+if(v141){
+v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
+#line 423
+v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
+#line 406
+v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
+#line 420
+v160=0.008856451679035631<v159;
+#line 419
+
+if(v160){
+v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
+#line 423
+v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
+#line 407
+v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
+#line 420
+v179=0.008856451679035631<v178;
+#line 419
+
+if(v179){
+v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
+#line 423
+v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
+#line 408
+v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:692 results:2,7,8",
+			Cost:     696,
 		},
 	},
 }
@@ -15748,17 +17475,17 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 220636, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 220636, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 133951, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 133951, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 349924, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 349924, Loops: true, Rivals: 1, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16320,17 +18047,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94400, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94396, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70259, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70255, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143849, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143859, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -16951,7 +18678,7 @@ var volley_ropeKernel = launch.Kernel[volley_ropeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ropeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 784},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 786},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17131,17 +18858,17 @@ var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_q4MatVecKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 954338, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 954339, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_q4MatVecKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 451661, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 451661, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_q4MatVecKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233099, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233099, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17421,17 +19148,17 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_attentionKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3280177, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3282141, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_attentionKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2384492, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2386456, Loops: true, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_attentionKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381369, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381744, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17676,17 +19403,17 @@ var volley_embeddingBagKernel = launch.Kernel[volley_embeddingBagKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_embeddingBagKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 373648, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 306796, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_embeddingBagKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 258815, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 217012, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_embeddingBagKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 475369, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 413072, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17915,7 +19642,7 @@ var volley_lstmKernel = launch.Kernel[volley_lstmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lstmKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6646},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6647},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -18163,17 +19890,17 @@ var volley_mambaKernel = launch.Kernel[volley_mambaKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mambaKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 210508, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 210728, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mambaKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 93740, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 93787, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mambaKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 372652, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 372736, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18518,12 +20245,12 @@ var volley_depthwiseKernel = launch.Kernel[volley_depthwiseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_depthwiseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1193},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1192},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_depthwiseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 538},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 536},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18740,17 +20467,17 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_crossEntropyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225462, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 225462, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crossEntropyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 137963, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 137963, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_crossEntropyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341049, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 341049, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18987,17 +20714,17 @@ var volley_batchNormKernel = launch.Kernel[volley_batchNormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_batchNormKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6289, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6289, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_batchNormKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3135, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3135, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_batchNormKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10060, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10060, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19202,17 +20929,17 @@ var volley_routerKernel = launch.Kernel[volley_routerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_routerKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88519, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88520, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_routerKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50976, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50976, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_routerKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133936, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133936, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19408,7 +21135,7 @@ var volley_requantiseKernel = launch.Kernel[volley_requantiseKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_requantiseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 344},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 343},
 		},
 		{
 			ISA:    launch.NEON,
@@ -19513,6 +21240,293 @@ v8=(shr_u64((((u64)(i32)(v4+v5))*((u64)(i32)v6))+(shl_u64(1,(u64)v7)),(u64)v3))+
 	},
 }
 
+// yoloKernel launches the kernel yolo.
+var yoloKernel yoloLauncher
+
+// yoloLauncher is the type of yoloKernel.
+type yoloLauncher struct{}
+
+// Run runs yolo for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (yoloLauncher) Run(ctx context.Context, r volley.Range, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) error {
+	kernel := &volley_yoloKernel
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = anchors
+	args.logits = logits
+	args.boxes = boxes
+	args.labels = labels
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs yolo for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (yoloLauncher) Call(n int, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) {
+	kernel := &volley_yoloKernel
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = anchors
+	args.logits = logits
+	args.boxes = boxes
+	args.labels = labels
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 20).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_yoloKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_yoloKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_yoloKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		yolo(volley.Item{}, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (yoloLauncher) Enqueue(q *volley.Queue, r volley.Range, side int, classes int, stride float32, anchors *volley.Array[[2]float32], logits *volley.Array[float32], boxes *volley.Array[detection], labels *volley.Array[int32]) volley.Event {
+	var args volley_yoloKernel_args
+	args.side = side
+	args.classes = classes
+	args.stride = stride
+	args.anchors = launch.Slice(anchors)
+	args.logits = launch.Slice(logits)
+	args.boxes = launch.Slice(boxes)
+	args.labels = launch.Slice(labels)
+	return volley_yoloKernel.Enqueue(q, &r, &args)
+}
+
+type volley_yoloKernel_args struct {
+	side    int
+	classes int
+	stride  float32
+	anchors [][2]float32
+	logits  []float32
+	boxes   []detection
+	labels  []int32
+}
+
+var volley_yoloKernel = launch.Kernel[volley_yoloKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_yoloKernel_args) launch.None {
+		yolo(it, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_yoloKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_yoloKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 54524, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_yoloKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39857, Loops: true, Rivals: 1, Lone: 4},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_yoloKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 76950, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "yolo",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "yolo",
+		Params:   []string{"side", "classes", "stride", "anchors", "logits", "boxes", "labels"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:316: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".side int"},
+			{Path: []int{1}, Offset: 8, Shape: ".classes int"},
+			{Path: []int{2}, Offset: 16, Shape: ".stride float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "anchors",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".anchors [][2]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "logits",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".logits []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "boxes",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".boxes []struct{X float32; Y float32; Width float32; Height float32; Score float32}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "labels",
+				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".labels []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 316, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 316, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 317, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 323, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 325, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 326, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 328, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 329, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 329, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 325, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 326, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 326, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 324, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Rem, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.LeU, A: 9, B: 12},
+				9: {Op: footprint.Mul, A: 10, B: 2}, 10: {Op: footprint.Add, A: 7, B: 11}, 11: {Op: footprint.Const, Imm: 5},
+				12: {Op: footprint.Mul, A: 10, B: 13}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 16, B: 11}, 16: {Op: footprint.Add, A: 9, B: 6}, 17: {Op: footprint.And, A: 4, B: 18},
+				18: {Op: footprint.LtU, A: 19, B: 7}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Add, A: 21, B: 11},
+				21: {Op: footprint.Add, A: 9, B: 19}, 22: {Op: footprint.Add, A: 9, B: 23}, 23: {Op: footprint.Choice, Imm: 4},
+				24: {Op: footprint.And, A: 8, B: 18},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 8, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:323", "neural.go:318", "neural.go:319", "neural.go:325", "neural.go:329", "neural.go:324", "neural.go:331"},
+			ElemSizes: []int{8, 4, 20, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "anchorsPerCell", File: "neural.go", Length: 25, Hash: 0x2a0a2e551dfcacf5},
+			{Name: "detection", File: "neural.go", Length: 65, Hash: 0xe30f52c30a89f1e6},
+			{Name: "exp", File: "neural.go", Length: 89, Hash: 0x5723294d118eb7e4},
+			{Name: "sigmoid", File: "neural.go", Length: 107, Hash: 0xa957e7835374f505},
+			{Name: "yolo", File: "neural.go", Length: 896, Hash: 0xa58291193a1a7c55},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v29,v45,v60,v75,v91,v107;u64 v1,v2,v3,v4,v5,v6,v9,v10,v11,v12,v15,v110;f32 v7,v8,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109;START(end)
+#line 316 "go_file_0"
+v1=a->scalar[1]+5;v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[1],0,v3,a->cap[1],end)CHECK(v2<=v3,1,v2,v3,end)
+CHECK((u64)5<=v1,2,5,v1,end)
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v4;break;}v7=G(f32,1)[(v2+v5)+5];
+CHECK(v4<a->scalar[1],3,v4,a->scalar[1],end)v8=G(f32,1)[(v2+v4)+5];v9=(v8<v7)?v5:v4;
+#line 318
+v10=v5+1;POLL(15,end)v4=v9;v5=v10;}
+#line 323
+v11=OPAQUE(u64,(u64)((i64)x%3));CHECK(v11<a->len[0],4,v11,a->len[0],end)v12=v11*2;v13=G(f32,0)[v12];v14=G(f32,0)[v12+1];v15=(u64)((i64)x/3);
+#line 325
+v16=G(f32,1)[v2];
+#line 193
+v17=-v16;v18=fma_f32(v17,1.442695f,1.2582912e+07f);v19=v18-1.2582912e+07f;v20=fma_f32(v19,1.9046542e-09f,fma_f32(v19,(-0.6931472f),v17));v21=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v20,0.008366556f),v20,0.041667506f),v20,0.16666543f),v20,0.49999997f),v20,1.0f),v20,1.0f);v22=to_f32((bits_f32(v21))+((bits_f32(v18))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v17))&2147483647))){v23=min_f32(max_f32(v17,(-105.0f)),105.0f);v24=fma_f32(v23,1.442695f,1.2582912e+07f);v25=v24-1.2582912e+07f;v26=fma_f32(v25,1.9046542e-09f,fma_f32(v25,(-0.6931472f),v23));v27=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v26,0.008366556f),v26,0.041667506f),v26,0.16666543f),v26,0.49999997f),v26,1.0f),v26,1.0f);v28=fma_f32(v25,0.5f,1.2582912e+07f);v29=((bits_f32(v24+(-(v28-1.2582912e+07f))))*8388608)+1065353216;v30=(to_f32(v29))*(v27*(to_f32(((bits_f32(v28))*8388608)+1065353216)));v31=v30;}else{v31=v22;}
+#line 326
+v32=G(f32,1)[v2+1];
+#line 193
+v33=-v32;v34=fma_f32(v33,1.442695f,1.2582912e+07f);v35=v34-1.2582912e+07f;v36=fma_f32(v35,1.9046542e-09f,fma_f32(v35,(-0.6931472f),v33));v37=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v36,0.008366556f),v36,0.041667506f),v36,0.16666543f),v36,0.49999997f),v36,1.0f),v36,1.0f);v38=to_f32((bits_f32(v37))+((bits_f32(v34))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v33))&2147483647))){v39=min_f32(max_f32(v33,(-105.0f)),105.0f);v40=fma_f32(v39,1.442695f,1.2582912e+07f);v41=v40-1.2582912e+07f;v42=fma_f32(v41,1.9046542e-09f,fma_f32(v41,(-0.6931472f),v39));v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v42,0.008366556f),v42,0.041667506f),v42,0.16666543f),v42,0.49999997f),v42,1.0f),v42,1.0f);v44=fma_f32(v41,0.5f,1.2582912e+07f);v45=((bits_f32(v40+(-(v44-1.2582912e+07f))))*8388608)+1065353216;v46=(to_f32(v45))*(v43*(to_f32(((bits_f32(v44))*8388608)+1065353216)));v47=v46;}else{v47=v38;}
+#line 327
+v48=G(f32,1)[v2+2];
+#line 334
+v49=fma_f32(v48,1.442695f,1.2582912e+07f);v50=v49-1.2582912e+07f;v51=fma_f32(v50,1.9046542e-09f,fma_f32(v50,(-0.6931472f),v48));v52=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v51,0.008366556f),v51,0.041667506f),v51,0.16666543f),v51,0.49999997f),v51,1.0f),v51,1.0f);v53=to_f32((bits_f32(v52))+((bits_f32(v49))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v48))&2147483647))){v54=min_f32(max_f32(v48,(-105.0f)),105.0f);v55=fma_f32(v54,1.442695f,1.2582912e+07f);v56=v55-1.2582912e+07f;v57=fma_f32(v56,1.9046542e-09f,fma_f32(v56,(-0.6931472f),v54));v58=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v57,0.008366556f),v57,0.041667506f),v57,0.16666543f),v57,0.49999997f),v57,1.0f),v57,1.0f);v59=fma_f32(v56,0.5f,1.2582912e+07f);v60=((bits_f32(v55+(-(v59-1.2582912e+07f))))*8388608)+1065353216;v61=(to_f32(v60))*(v58*(to_f32(((bits_f32(v59))*8388608)+1065353216)));v62=v61;}else{v62=v53;}
+#line 328
+v63=G(f32,1)[v2+3];
+#line 334
+v64=fma_f32(v63,1.442695f,1.2582912e+07f);v65=v64-1.2582912e+07f;v66=fma_f32(v65,1.9046542e-09f,fma_f32(v65,(-0.6931472f),v63));v67=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v66,0.008366556f),v66,0.041667506f),v66,0.16666543f),v66,0.49999997f),v66,1.0f),v66,1.0f);v68=to_f32((bits_f32(v67))+((bits_f32(v64))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v63))&2147483647))){v69=min_f32(max_f32(v63,(-105.0f)),105.0f);v70=fma_f32(v69,1.442695f,1.2582912e+07f);v71=v70-1.2582912e+07f;v72=fma_f32(v71,1.9046542e-09f,fma_f32(v71,(-0.6931472f),v69));v73=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v72,0.008366556f),v72,0.041667506f),v72,0.16666543f),v72,0.49999997f),v72,1.0f),v72,1.0f);v74=fma_f32(v71,0.5f,1.2582912e+07f);v75=((bits_f32(v70+(-(v74-1.2582912e+07f))))*8388608)+1065353216;v76=(to_f32(v75))*(v73*(to_f32(((bits_f32(v74))*8388608)+1065353216)));v77=v76;}else{v77=v68;}
+#line 329
+v78=G(f32,1)[v2+4];
+#line 193
+v79=-v78;v80=fma_f32(v79,1.442695f,1.2582912e+07f);v81=v80-1.2582912e+07f;v82=fma_f32(v81,1.9046542e-09f,fma_f32(v81,(-0.6931472f),v79));v83=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v82,0.008366556f),v82,0.041667506f),v82,0.16666543f),v82,0.49999997f),v82,1.0f),v82,1.0f);v84=to_f32((bits_f32(v83))+((bits_f32(v80))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v79))&2147483647))){v85=min_f32(max_f32(v79,(-105.0f)),105.0f);v86=fma_f32(v85,1.442695f,1.2582912e+07f);v87=v86-1.2582912e+07f;v88=fma_f32(v87,1.9046542e-09f,fma_f32(v87,(-0.6931472f),v85));v89=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v88,0.008366556f),v88,0.041667506f),v88,0.16666543f),v88,0.49999997f),v88,1.0f),v88,1.0f);v90=fma_f32(v87,0.5f,1.2582912e+07f);v91=((bits_f32(v86+(-(v90-1.2582912e+07f))))*8388608)+1065353216;v92=(to_f32(v91))*(v89*(to_f32(((bits_f32(v90))*8388608)+1065353216)));v93=v92;}else{v93=v84;}
+#line 329
+CHECK(v6<a->scalar[1],10,v6,a->scalar[1],end)v94=G(f32,1)[(v2+v6)+5];
+#line 193
+v95=-v94;v96=fma_f32(v95,1.442695f,1.2582912e+07f);v97=v96-1.2582912e+07f;v98=fma_f32(v97,1.9046542e-09f,fma_f32(v97,(-0.6931472f),v95));v99=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v98,0.008366556f),v98,0.041667506f),v98,0.16666543f),v98,0.49999997f),v98,1.0f),v98,1.0f);v100=to_f32((bits_f32(v99))+((bits_f32(v96))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v95))&2147483647))){v101=min_f32(max_f32(v95,(-105.0f)),105.0f);v102=fma_f32(v101,1.442695f,1.2582912e+07f);v103=v102-1.2582912e+07f;v104=fma_f32(v103,1.9046542e-09f,fma_f32(v103,(-0.6931472f),v101));v105=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v104,0.008366556f),v104,0.041667506f),v104,0.16666543f),v104,0.49999997f),v104,1.0f),v104,1.0f);v106=fma_f32(v103,0.5f,1.2582912e+07f);v107=((bits_f32(v102+(-(v106-1.2582912e+07f))))*8388608)+1065353216;v108=(to_f32(v107))*(v105*(to_f32(((bits_f32(v106))*8388608)+1065353216)));v109=v108;}else{v109=v100;}
+#line 325
+CHECK(a->scalar[0]!=0,11,0,0,end)
+#line 324
+CHECK(x<a->len[2],14,x,a->len[2],end)v110=x*5;G(f32,2)[v110]=((1.0f/(v31+1.0f))+((f32)(i64)(rem_u64(v15,a->scalar[0]))))*to_f32(a->scalar[2]);G(f32,2)[v110+1]=to_f32(a->scalar[2])*((1.0f/(v47+1.0f))+((f32)(i64)(rem_u64(div_u64(v15,a->scalar[0]),a->scalar[0]))));G(f32,2)[v110+2]=v13*v62;G(f32,2)[v110+3]=v14*v77;G(f32,2)[v110+4]=(1.0f/(v93+1.0f))*(1.0f/(v109+1.0f));
+#line 331
+CHECK(x<a->len[3],15,x,a->len[3],end)G(u32,3)[x]=(u32)v6;END}
+ITEM(fast){BEGIN u32 v26,v42,v57,v72,v88,v104;u64 v1,v2,v3,v4,v7,v8,v9,v10,v107,v108,v109;f32 v5,v6,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v105,v106;
+#line 316 "go_file_0"
+v1=(a->scalar[1]+5)*x;
+#line 318
+v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[1])){v4=v2;break;}v5=G(f32,1)[(v1+v3)+5];
+CHECK(v2<a->scalar[1],3,v2,a->scalar[1],end)v6=G(f32,1)[(v1+v2)+5];v7=(v6<v5)?v3:v2;
+#line 318
+v8=v3+1;v2=v7;v3=v8;}
+#line 323
+v9=(u64)(u32)x;v10=(OPAQUE(u64,v9%3))*2;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];
+#line 325
+v13=G(f32,1)[v1];
+#line 193
+v14=-v13;v15=fma_f32(v14,1.442695f,1.2582912e+07f);v16=v15-1.2582912e+07f;v17=fma_f32(v16,1.9046542e-09f,fma_f32(v16,(-0.6931472f),v14));v18=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v17,0.008366556f),v17,0.041667506f),v17,0.16666543f),v17,0.49999997f),v17,1.0f),v17,1.0f);v19=to_f32((bits_f32(v18))+((bits_f32(v15))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v14))&2147483647))){v20=min_f32(max_f32(v14,(-105.0f)),105.0f);v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=fma_f32(v22,0.5f,1.2582912e+07f);v26=((bits_f32(v21+(-(v25-1.2582912e+07f))))*8388608)+1065353216;v27=(to_f32(v26))*(v24*(to_f32(((bits_f32(v25))*8388608)+1065353216)));v28=v27;}else{v28=v19;}
+#line 326
+v29=G(f32,1)[v1+1];
+#line 193
+v30=-v29;v31=fma_f32(v30,1.442695f,1.2582912e+07f);v32=v31-1.2582912e+07f;v33=fma_f32(v32,1.9046542e-09f,fma_f32(v32,(-0.6931472f),v30));v34=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v33,0.008366556f),v33,0.041667506f),v33,0.16666543f),v33,0.49999997f),v33,1.0f),v33,1.0f);v35=to_f32((bits_f32(v34))+((bits_f32(v31))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v30))&2147483647))){v36=min_f32(max_f32(v30,(-105.0f)),105.0f);v37=fma_f32(v36,1.442695f,1.2582912e+07f);v38=v37-1.2582912e+07f;v39=fma_f32(v38,1.9046542e-09f,fma_f32(v38,(-0.6931472f),v36));v40=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v39,0.008366556f),v39,0.041667506f),v39,0.16666543f),v39,0.49999997f),v39,1.0f),v39,1.0f);v41=fma_f32(v38,0.5f,1.2582912e+07f);v42=((bits_f32(v37+(-(v41-1.2582912e+07f))))*8388608)+1065353216;v43=(to_f32(v42))*(v40*(to_f32(((bits_f32(v41))*8388608)+1065353216)));v44=v43;}else{v44=v35;}
+#line 327
+v45=G(f32,1)[v1+2];
+#line 334
+v46=fma_f32(v45,1.442695f,1.2582912e+07f);v47=v46-1.2582912e+07f;v48=fma_f32(v47,1.9046542e-09f,fma_f32(v47,(-0.6931472f),v45));v49=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v48,0.008366556f),v48,0.041667506f),v48,0.16666543f),v48,0.49999997f),v48,1.0f),v48,1.0f);v50=to_f32((bits_f32(v49))+((bits_f32(v46))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v45))&2147483647))){v51=min_f32(max_f32(v45,(-105.0f)),105.0f);v52=fma_f32(v51,1.442695f,1.2582912e+07f);v53=v52-1.2582912e+07f;v54=fma_f32(v53,1.9046542e-09f,fma_f32(v53,(-0.6931472f),v51));v55=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v54,0.008366556f),v54,0.041667506f),v54,0.16666543f),v54,0.49999997f),v54,1.0f),v54,1.0f);v56=fma_f32(v53,0.5f,1.2582912e+07f);v57=((bits_f32(v52+(-(v56-1.2582912e+07f))))*8388608)+1065353216;v58=(to_f32(v57))*(v55*(to_f32(((bits_f32(v56))*8388608)+1065353216)));v59=v58;}else{v59=v50;}
+#line 328
+v60=G(f32,1)[v1+3];
+#line 334
+v61=fma_f32(v60,1.442695f,1.2582912e+07f);v62=v61-1.2582912e+07f;v63=fma_f32(v62,1.9046542e-09f,fma_f32(v62,(-0.6931472f),v60));v64=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v63,0.008366556f),v63,0.041667506f),v63,0.16666543f),v63,0.49999997f),v63,1.0f),v63,1.0f);v65=to_f32((bits_f32(v64))+((bits_f32(v61))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v60))&2147483647))){v66=min_f32(max_f32(v60,(-105.0f)),105.0f);v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=fma_f32(v68,0.5f,1.2582912e+07f);v72=((bits_f32(v67+(-(v71-1.2582912e+07f))))*8388608)+1065353216;v73=(to_f32(v72))*(v70*(to_f32(((bits_f32(v71))*8388608)+1065353216)));v74=v73;}else{v74=v65;}
+#line 329
+v75=G(f32,1)[v1+4];
+#line 193
+v76=-v75;v77=fma_f32(v76,1.442695f,1.2582912e+07f);v78=v77-1.2582912e+07f;v79=fma_f32(v78,1.9046542e-09f,fma_f32(v78,(-0.6931472f),v76));v80=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v79,0.008366556f),v79,0.041667506f),v79,0.16666543f),v79,0.49999997f),v79,1.0f),v79,1.0f);v81=to_f32((bits_f32(v80))+((bits_f32(v77))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v76))&2147483647))){v82=min_f32(max_f32(v76,(-105.0f)),105.0f);v83=fma_f32(v82,1.442695f,1.2582912e+07f);v84=v83-1.2582912e+07f;v85=fma_f32(v84,1.9046542e-09f,fma_f32(v84,(-0.6931472f),v82));v86=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v85,0.008366556f),v85,0.041667506f),v85,0.16666543f),v85,0.49999997f),v85,1.0f),v85,1.0f);v87=fma_f32(v84,0.5f,1.2582912e+07f);v88=((bits_f32(v83+(-(v87-1.2582912e+07f))))*8388608)+1065353216;v89=(to_f32(v88))*(v86*(to_f32(((bits_f32(v87))*8388608)+1065353216)));v90=v89;}else{v90=v81;}
+#line 329
+CHECK(v4<a->scalar[1],10,v4,a->scalar[1],end)v91=G(f32,1)[(v1+v4)+5];
+#line 193
+v92=-v91;v93=fma_f32(v92,1.442695f,1.2582912e+07f);v94=v93-1.2582912e+07f;v95=fma_f32(v94,1.9046542e-09f,fma_f32(v94,(-0.6931472f),v92));v96=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v95,0.008366556f),v95,0.041667506f),v95,0.16666543f),v95,0.49999997f),v95,1.0f),v95,1.0f);v97=to_f32((bits_f32(v96))+((bits_f32(v93))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v92))&2147483647))){v98=min_f32(max_f32(v92,(-105.0f)),105.0f);v99=fma_f32(v98,1.442695f,1.2582912e+07f);v100=v99-1.2582912e+07f;v101=fma_f32(v100,1.9046542e-09f,fma_f32(v100,(-0.6931472f),v98));v102=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v101,0.008366556f),v101,0.041667506f),v101,0.16666543f),v101,0.49999997f),v101,1.0f),v101,1.0f);v103=fma_f32(v100,0.5f,1.2582912e+07f);v104=((bits_f32(v99+(-(v103-1.2582912e+07f))))*8388608)+1065353216;v105=(to_f32(v104))*(v102*(to_f32(((bits_f32(v103))*8388608)+1065353216)));v106=v105;}else{v106=v97;}
+#line 325
+v107=(u64)(u32)(v9/3);v108=(u64)(u32)a->scalar[0];
+#line 324
+v109=x*5;G(f32,2)[v109]=((1.0f/(v28+1.0f))+((f32)(i64)(remu_u64(v107,v108))))*to_f32(a->scalar[2]);G(f32,2)[v109+1]=to_f32(a->scalar[2])*((1.0f/(v44+1.0f))+((f32)(i64)(rem_u64(divu_u64(v107,v108),a->scalar[0]))));G(f32,2)[v109+2]=v11*v59;G(f32,2)[v109+3]=v12*v74;G(f32,2)[v109+4]=(1.0f/(v90+1.0f))*(1.0f/(v106+1.0f));
+#line 331
+G(u32,3)[x]=(u32)v4;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:    4,
+			Scalars:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 scalar:1 const:5 add:4,5 ltu:6,5 sub:3,7 scalar:0 eq:9,1 sub:3,10 and:8,11 const:536870912 const:268435456 add:4,14 ltu:13,15 sub:3,16 and:12,17 const:2305843009213693952 const:1152921504606846976 add:9,20 ltu:19,21 sub:3,22 and:18,23 len:0 const:-8 add:25,26 min:4,27 const:-5 add:9,29 min:28,30 sub:1,9 const:2147483642 add:32,33 min:31,34 add:35,5 lt:36,1 sub:3,37 and:24,38 min:4,29 mul:6,2 add:40,41 add:42,5 lt:43,1 sub:3,44 and:39,45 end:0 len:2 const:-2147483648 add:48,49 min:50,1 len:3 add:52,49 min:51,53 const:2147483648 add:54,55 min:56,14 min:47,57 const:-1 add:58,59 mul:6,60 add:40,61 add:62,5 lt:63,1 sub:3,64 and:46,65 sub:1,4 cap:1 add:67,68 sub:29,4 mul:70,2 add:69,71 add:72,29 lt:73,1 sub:3,74 and:66,75 mul:70,60 add:69,77 add:78,29 lt:79,1 sub:3,80 and:76,81 select:82,58,2 const:177 const:9223372036854775807 add:4,3 add:1,1 sub:86,87 max:88,1 div:89,3 add:90,3 min:85,91 const:15 mul:92,93 add:84,94 const:27 max:96,3 add:95,97 add:98,97 add:99,97 add:100,97 add:101,97 add:102,97 results:2,83,103",
+			Cost:       436,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -19602,7 +21616,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "digits",
 		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:15: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:16: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -19616,9 +21630,9 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -19631,7 +21645,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:15", "parsing.go:22"},
+			Lines:     []string{"parsing.go:16", "parsing.go:23"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -19642,112 +21656,112 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 15 "go_file_0"
+#line 16 "go_file_0"
 v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
 v4=(v3<48)|((u8)57<v3);
-#line 15
+#line 16
 
 if(v4){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 15
+#line 16
 v6=G(u8,0)[v1+1];
 if((v6<48)|((u8)57<v6)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 15
+#line 16
 v7=G(u8,0)[v1+2];
 if((v7<48)|((u8)57<v7)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 20
+#line 21
 v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 15
+#line 16
 v9=G(u8,0)[v1+3];
 if((v9<48)|((u8)57<v9)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 15
+#line 16
 v10=G(u8,0)[v1+4];
 if((v10<48)|((u8)57<v10)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 15
+#line 16
 v11=G(u8,0)[v1+5];
 if((v11<48)|((u8)57<v11)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 20
+#line 21
 v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 15
+#line 16
 v13=G(u8,0)[v1+6];
 if((v13<48)|((u8)57<v13)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 15
+#line 16
 v14=G(u8,0)[v1+7];
 if((v14<48)|((u8)57<v14)){
-#line 18
+#line 19
 v5=-1;goto L1;}
-#line 20
+#line 21
 v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 15
+#line 16
 v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
-#line 22
+#line 23
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
 ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 15 "go_file_0"
+#line 16 "go_file_0"
 v1=x*8;v2=G(u8,0)[v1];
 v3=(v2<48)|((u8)57<v2);
-#line 15
+#line 16
 
 if(v3){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 15
+#line 16
 v5=G(u8,0)[v1+1];
 if((v5<48)|((u8)57<v5)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 15
+#line 16
 v6=G(u8,0)[v1+2];
 if((v6<48)|((u8)57<v6)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 20
+#line 21
 v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 15
+#line 16
 v8=G(u8,0)[v1+3];
 if((v8<48)|((u8)57<v8)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 15
+#line 16
 v9=G(u8,0)[v1+4];
 if((v9<48)|((u8)57<v9)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 15
+#line 16
 v10=G(u8,0)[v1+5];
 if((v10<48)|((u8)57<v10)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 20
+#line 21
 v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 15
+#line 16
 v12=G(u8,0)[v1+6];
 if((v12<48)|((u8)57<v12)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 15
+#line 16
 v13=G(u8,0)[v1+7];
 if((v13<48)|((u8)57<v13)){
-#line 18
+#line 19
 v4=-1;goto L1;}
-#line 20
+#line 21
 v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 15
+#line 16
 v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
-#line 22
+#line 23
 G(u32,1)[x]=v4;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -19841,7 +21855,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_base64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1087},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1107},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19865,7 +21879,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "base64",
 		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:31: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:32: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "src",
@@ -19884,10 +21898,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -19895,6 +21907,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -19922,7 +21936,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:31", "parsing.go:32", "parsing.go:32", "parsing.go:33", "parsing.go:34", "parsing.go:35"},
+			Lines:     []string{"parsing.go:32", "parsing.go:33", "parsing.go:33", "parsing.go:34", "parsing.go:35", "parsing.go:36"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -19933,7 +21947,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 30 "go_file_0"
+#line 31 "go_file_0"
 v1=x*3;v2=x*4;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
 v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
@@ -19941,7 +21955,7 @@ v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a
 v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
 v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 30 "go_file_0"
+#line 31 "go_file_0"
 v1=x*3;v2=x*4;
 v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
 v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
@@ -20054,7 +22068,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unhex",
 		Params:   []string{"text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:42: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:43: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -20068,9 +22082,9 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -20081,7 +22095,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:42", "parsing.go:42"},
+			Lines:     []string{"parsing.go:43", "parsing.go:43"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -20093,10 +22107,10 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
-#line 42 "go_file_0"
+#line 43 "go_file_0"
 v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
 ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
-#line 42 "go_file_0"
+#line 43 "go_file_0"
 v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -20183,17 +22197,17 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 88288, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 87531, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 24455, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 22587, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_decimalsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64868, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64868, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20202,7 +22216,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "decimals",
 		Params:   []string{"offsets", "text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:63: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:64: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -20221,11 +22235,11 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 63, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -20240,7 +22254,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:63", "parsing.go:63", "parsing.go:76"},
+			Lines:     []string{"parsing.go:64", "parsing.go:64", "parsing.go:77"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -20251,30 +22265,30 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
-#line 63 "go_file_0"
+#line 64 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
-#line 65
+#line 66
 v14=v13==45;
-#line 67
+#line 68
 v15=v13==46;
-#line 65
+#line 66
 v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
-#line 63
+#line 64
 v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
-#line 76
+#line 77
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
 ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
-#line 63 "go_file_0"
+#line 64 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
-#line 65
+#line 66
 v13=v12==45;
-#line 67
+#line 68
 v14=v12==46;
-#line 65
+#line 66
 v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
-#line 63
+#line 64
 v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
-#line 76
+#line 77
 G(f64,2)[x]=v10/v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -20379,12 +22393,12 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_validUTF8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_validUTF8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20398,7 +22412,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "validUTF8",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:83: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:84: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -20427,10 +22441,10 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [::%d] with capacity %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [:%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -20515,7 +22529,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 513, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 83, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -20540,7 +22554,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 4, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:83", "utf8.go:477", "utf8.go:466", "parsing.go:83", "utf8.go:495", "utf8.go:497"},
+			Lines:     []string{"parsing.go:84", "utf8.go:477", "utf8.go:466", "parsing.go:84", "utf8.go:495", "utf8.go:497"},
 			ElemSizes: []int{4, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -20551,7 +22565,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v11,v24,v47,v103,v105,v107,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u8 v10,v14,v15,v16,v17,v18,v20,v21,v22,v27,v28,v29,v30,v31,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v45,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v98,v101,v102,v104,v106,v111,v113,v115,v117,v121,v123,v125,v127,v129,v131;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v12,v13,v19,v23,v25,v26,v32,v36,v42,v46,v48,v49,v50,v51,v57,v66,v75,v84,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v108,v109,v118,v119;START(end)
-#line 83 "go_file_0"
+#line 84 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v6<=v7,4,v6,v7,end)
@@ -20634,10 +22648,10 @@ v108=v118;v109=v119;}
 v96=v108;v97=v109;L1:;POLL(231,end)v8=v96;v9=v97;}
 #line 518
 v107=true;L2:;
-#line 83 "go_file_0"
+#line 84 "go_file_0"
 CHECK(x<a->len[2],88,x,a->len[2],end)G(u8,2)[x]=(u8)(v107?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v10,v23,v46,v102,v104,v106,v109,v111,v113,v115,v119,v121,v123,v125,v127,v129;u8 v9,v13,v14,v15,v16,v17,v19,v20,v21,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v39,v40,v42,v43,v44,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v97,v100,v101,v103,v105,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v11,v12,v18,v22,v24,v25,v31,v35,v41,v45,v47,v48,v49,v50,v56,v65,v74,v83,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v98,v99,v107,v108,v117,v118;START(end)
-#line 83 "go_file_0"
+#line 84 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v5<=v6,4,v5,v6,end)
@@ -20720,7 +22734,7 @@ v107=v117;v108=v118;}
 v95=v107;v96=v108;L1:;POLL(231,end)v7=v95;v8=v96;}
 #line 518
 v106=true;L2:;
-#line 83 "go_file_0"
+#line 84 "go_file_0"
 G(u8,2)[x]=(u8)(v106?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go"},
@@ -20805,7 +22819,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_timestampsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4197},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4198},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -20824,7 +22838,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		Dir:      launch.Here(),
 		Launcher: "timestamps",
 		Params:   []string{"text", "seconds"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:92: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:93: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -20838,12 +22852,6 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 92, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 92, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
@@ -20852,7 +22860,13 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -20874,7 +22888,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:99", "parsing.go:94"},
+			Lines:     []string{"parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:95"},
 			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -20888,63 +22902,63 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v15;u8 v4,v5,v6,v8,v10,v11,v13,v14,v18,v19,v20,v21,v22,v23;u64 v1,v2,v3,v7,v9,v12,v16,v17,v24,v25,v26,v27;
-#line 92 "go_file_0"
+#line 93 "go_file_0"
 v1=x*20;v2=v1+20;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;
 CHECK((u64)4<=v3,2,4,v3,end)
-#line 99
+#line 100
 v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];
 v7=(((((u64)((u8)((u32)v4+(u8)-48)))*10)+((u64)((u8)((u32)v5+(u8)-48))))*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 99
+#line 100
 v8=G(u8,0)[v1+3];
 v9=(v7*10)+((u64)((u8)((u32)v8+(u8)-48)));
-#line 93
+#line 94
 CHECK((u64)7<=v3,4,7,v3,end)
-#line 99
+#line 100
 v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
 v12=(((u64)((u8)((u32)v10+(u8)-48)))*10)+((u64)((u8)((u32)v11+(u8)-48)));
-#line 93
+#line 94
 CHECK((u64)10<=v3,6,10,v3,end)
-#line 99
+#line 100
 v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];
-#line 107
+#line 108
 v15=(i64)v12<=2;v16=v15?(v9-1):v9;
-#line 111
+#line 112
 v17=((((v16*365)+((u64)((i64)v16/4)))-((u64)((i64)v16/100)))+((u64)((i64)v16/400)))+((u64)((i64)(((v15?(v12+12):v12)*153)-457)/5));
-#line 94
+#line 95
 CHECK((u64)13<=v3,8,13,v3,end)
-#line 99
+#line 100
 v18=G(u8,0)[v1+11];v19=G(u8,0)[v1+12];
-#line 94
+#line 95
 CHECK((u64)16<=v3,10,16,v3,end)
-#line 99
+#line 100
 v20=G(u8,0)[v1+14];v21=G(u8,0)[v1+15];
-#line 94
+#line 95
 CHECK((u64)19<=v3,12,19,v3,end)
-#line 99
+#line 100
 v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];
-#line 94
+#line 95
 v24=(((((u64)((u8)((u32)v13+(u8)-48)))*10)+((u64)((u8)((u32)v14+(u8)-48))))+v17)*86400;v25=v24+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*3600);v26=v25+(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))*60);v27=(((((u64)((u8)((u32)v22+(u8)-48)))*10)+((u64)((u8)((u32)v23+(u8)-48))))+v26)+(u64)0xfffffff186d94c80u;CHECK(x<a->len[1],14,x,a->len[1],end)G(u64,1)[x]=v27;END}
 ITEM(fast){BEGIN bool v13;u8 v2,v3,v4,v6,v8,v9,v11,v12,v16,v17,v18,v19,v20,v21;u64 v1,v5,v7,v10,v14,v15,v22,v23,v24,v25;
-#line 92 "go_file_0"
+#line 93 "go_file_0"
 v1=x*20;
-#line 99
+#line 100
 v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
 v5=(((((u64)((u8)((u32)v2+(u8)-48)))*10)+((u64)((u8)((u32)v3+(u8)-48))))*10)+((u64)((u8)((u32)v4+(u8)-48)));
-#line 99
+#line 100
 v6=G(u8,0)[v1+3];
 v7=(v5*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 99
+#line 100
 v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+6];
 v10=(((u64)((u8)((u32)v8+(u8)-48)))*10)+((u64)((u8)((u32)v9+(u8)-48)));
-#line 99
+#line 100
 v11=G(u8,0)[v1+8];v12=G(u8,0)[v1+9];
-#line 107
+#line 108
 v13=(i64)v10<=2;v14=v13?(v7-1):v7;
-#line 111
+#line 112
 v15=((((v14*365)+((u64)((i64)v14/4)))-((u64)((i64)v14/100)))+((u64)((i64)v14/400)))+((u64)((i64)(((v13?(v10+12):v10)*153)-457)/5));
-#line 99
+#line 100
 v16=G(u8,0)[v1+11];v17=G(u8,0)[v1+12];v18=G(u8,0)[v1+14];v19=G(u8,0)[v1+15];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+18];
-#line 94
+#line 95
 v22=(((((u64)((u8)((u32)v11+(u8)-48)))*10)+((u64)((u8)((u32)v12+(u8)-48))))+v15)*86400;v23=v22+(((((u64)((u8)((u32)v16+(u8)-48)))*10)+((u64)((u8)((u32)v17+(u8)-48))))*3600);v24=v23+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*60);v25=(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))+v24)+(u64)0xfffffff186d94c80u;G(u64,1)[x]=v25;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -21031,17 +23045,17 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ipv4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 100400, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 99202, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25443, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25100, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ipv4Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114878, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114878, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21050,7 +23064,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "ipv4",
 		Params:   []string{"offsets", "text", "addresses"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:118: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:119: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -21069,11 +23083,11 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21088,7 +23102,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:118", "parsing.go:124", "parsing.go:118"},
+			Lines:     []string{"parsing.go:119", "parsing.go:125", "parsing.go:119"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -21100,64 +23114,64 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v16;u32 v1,v4,v7,v8,v12,v13,v17,v19,v20,v21;u64 v2,v3,v5,v6,v9,v10,v11,v14,v15,v18,v22,v23,v24;START(end)
-#line 118 "go_file_0"
+#line 119 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 121
+#line 122
 
-#line 124
+#line 125
 v7=0;v8=0;v9=0;v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=G(u8,1)[v2+v11];
-#line 126
+#line 127
 if(((u8)48<=v16)&(v16<=57)){
 v17=(v8*10)+((u32)((u8)((u32)v16+(u8)-48)));
 v18=v10+1;
 if((3<(i64)v18)|((u32)255<v17)){
 v19=0;goto L1;}
-#line 126
+#line 127
 v20=v7;v21=v17;v22=v9;v23=v18;}else{
-#line 132
+#line 133
 if(!((v16==46)&(0<(i64)v10))){
-#line 137
+#line 138
 v19=0;goto L1;}
-#line 126
+#line 127
 v20=v8|(v7*256);v21=0;v22=v9+1;v23=0;}
-#line 124
+#line 125
 v24=v11+1;POLL(22,end)v7=v20;v8=v21;v9=v22;v10=v23;v11=v24;}
-#line 140
+#line 141
 if((v14!=3)|(v15==0)){
 v19=0;goto L1;}
-#line 143
+#line 144
 v19=v13|(v12*256);L1:;
-#line 118
+#line 119
 CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v19;END}
 ITEM(fast){BEGIN u8 v15;u32 v1,v3,v6,v7,v11,v12,v16,v18,v19,v20;u64 v2,v4,v5,v8,v9,v10,v13,v14,v17,v21,v22,v23;START(end)
-#line 118 "go_file_0"
+#line 119 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 121
+#line 122
 
-#line 124
+#line 125
 v6=0;v7=0;v8=0;v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v6;v12=v7;v13=v8;v14=v9;break;}v15=G(u8,1)[v2+v10];
-#line 126
+#line 127
 if(((u8)48<=v15)&(v15<=57)){
 v16=(v7*10)+((u32)((u8)((u32)v15+(u8)-48)));
 v17=v9+1;
 if((3<(i64)v17)|((u32)255<v16)){
 v18=0;goto L1;}
-#line 126
+#line 127
 v19=v6;v20=v16;v21=v8;v22=v17;}else{
-#line 132
+#line 133
 if(!((v15==46)&(0<(i64)v9))){
-#line 137
+#line 138
 v18=0;goto L1;}
-#line 126
+#line 127
 v19=v7|(v6*256);v20=0;v21=v8+1;v22=0;}
-#line 124
+#line 125
 v23=v10+1;POLL(22,end)v6=v19;v7=v20;v8=v21;v9=v22;v10=v23;}
-#line 140
+#line 141
 if((v13!=3)|(v14==0)){
 v18=0;goto L1;}
-#line 143
+#line 144
 v18=v12|(v11*256);L1:;
-#line 118
+#line 119
 G(u32,2)[x]=v18;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -21258,17 +23272,17 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_csvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 49401, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 49405, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_csvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46551, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46556, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_csvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60545, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60545, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21277,7 +23291,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "csv",
 		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:151: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:152: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
 		},
@@ -21304,15 +23318,15 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 151, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 159, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 160, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 166, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21335,7 +23349,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:151", "parsing.go:153", "parsing.go:159", "parsing.go:165", "parsing.go:167"},
+			Lines:     []string{"parsing.go:152", "parsing.go:154", "parsing.go:160", "parsing.go:166", "parsing.go:168"},
 			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -21346,48 +23360,48 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
-#line 151 "go_file_0"
+#line 152 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
-#line 153
+#line 154
 v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
-#line 155
+#line 156
 if(v13==34){v14=v9;v15=!v10;}else{
-#line 157
+#line 158
 if((v13==44)&(!v10)){
 if((i64)v9<(i64)a->scalar[0]){
 CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
-#line 157
+#line 158
 v16=v9+1;}else{v16=v9;}
-#line 155
+#line 156
 v14=v16;v15=v10;}
-#line 153
+#line 154
 v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
-#line 164
+#line 165
 if((i64)v12<(i64)a->scalar[0]){
 CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
-#line 167
+#line 168
 CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
 ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
-#line 151 "go_file_0"
+#line 152 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
-#line 153
+#line 154
 v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
-#line 155
+#line 156
 if(v11==34){v12=v7;v13=!v8;}else{
-#line 157
+#line 158
 if((v11==44)&(!v8)){
 if((i64)v7<(i64)a->scalar[0]){
 CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
-#line 157
+#line 158
 v14=v7+1;}else{v14=v7;}
-#line 155
+#line 156
 v12=v14;v13=v8;}
-#line 153
+#line 154
 v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
-#line 164
+#line 165
 if((i64)v10<(i64)a->scalar[0]){
 CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
-#line 167
+#line 168
 G(u32,3)[x]=(u32)(v10+1);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -21485,12 +23499,12 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_urlDecodeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_urlDecodeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21504,7 +23518,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "urlDecode",
 		Params:   []string{"offsets", "text", "decoded", "lengths"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:174: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:175: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -21528,17 +23542,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 182, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 182, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 187, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21563,7 +23577,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 30, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:174", "parsing.go:178", "parsing.go:182", "parsing.go:182", "parsing.go:187", "parsing.go:190"},
+			Lines:     []string{"parsing.go:175", "parsing.go:179", "parsing.go:183", "parsing.go:183", "parsing.go:188", "parsing.go:191"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -21575,64 +23589,64 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v20;u8 v11,v13,v16,v18,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v17,v19,v21,v23,v24;START(end)
-#line 174 "go_file_0"
+#line 175 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];
 v4=(u64)(i32)v1;v5=(u64)(i32)v3;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=v5-v4;CHECK(v5<=a->cap[2],4,v5,a->cap[2],end)
-#line 177
+#line 178
 v7=0;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
 CHECK(v8<v6,6,v8,v6,end)v10=v4+v8;v11=G(u8,1)[v10];
 if(v11==43){v12=v8;v13=32;}else{
-#line 181
+#line 182
 v14=v8+2;if((v11==37)&((i64)v14<(i64)v6)){
 v15=v8+1;CHECK(v15<v6,7,v15,v6,end)v16=G(u8,1)[v10+1];
-#line 202
+#line 203
 v17=(((u8)48<=v16)&(v16<=57))?((u64)((u8)((u32)v16+(u8)-48))):((((u8)97<=v16)&(v16<=102))?(((u64)((u8)((u32)v16+(u8)-97)))+10):((((u8)65<=v16)&(v16<=70))?(((u64)((u8)((u32)v16+(u8)-65)))+10):(u64)-1));
-#line 182
+#line 183
 CHECK(v14<v6,8,v14,v6,end)v18=G(u8,1)[v10+2];
-#line 202
+#line 203
 v19=(((u8)48<=v18)&(v18<=57))?((u64)((u8)((u32)v18+(u8)-48))):((((u8)97<=v18)&(v18<=102))?(((u64)((u8)((u32)v18+(u8)-97)))+10):((((u8)65<=v18)&(v18<=70))?(((u64)((u8)((u32)v18+(u8)-65)))+10):(u64)-1));
-#line 182
+#line 183
 v20=(0<=(i64)v17)&(0<=(i64)v19);
-#line 181
+#line 182
 v21=v20?v14:v8;v22=(u8)(v20?((u8)(v19|(v17*16))):v11);}else{v21=v8;v22=v11;}
-#line 179
+#line 180
 v12=v21;v13=v22;}
-#line 187
+#line 188
 CHECK(v7<v6,9,v7,v6,end)G(u8,2)[v4+v7]=v13;
 v23=v7+1;
-#line 177
+#line 178
 v24=v12+1;POLL(80,end)v7=v23;v8=v24;}
-#line 190
+#line 191
 CHECK(x<a->len[3],10,x,a->len[3],end)G(u32,3)[x]=(u32)v9;END}
 ITEM(fast){BEGIN bool v19;u8 v10,v12,v15,v17,v21;u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v16,v18,v20,v22,v23;START(end)
-#line 174 "go_file_0"
+#line 175 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,0)[x+1];
 v3=(u64)(i32)v1;v4=(u64)(i32)v2;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;CHECK(v4<=a->cap[2],4,v4,a->cap[2],end)
-#line 177
+#line 178
 v6=0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
 CHECK(v7<v5,6,v7,v5,end)v9=v3+v7;v10=G(u8,1)[v9];
 if(v10==43){v11=v7;v12=32;}else{
-#line 181
+#line 182
 v13=v7+2;if((v10==37)&((i64)v13<(i64)v5)){
 v14=v7+1;CHECK(v14<v5,7,v14,v5,end)v15=G(u8,1)[v9+1];
-#line 202
+#line 203
 v16=(((u8)48<=v15)&(v15<=57))?((u64)((u8)((u32)v15+(u8)-48))):((((u8)97<=v15)&(v15<=102))?(((u64)((u8)((u32)v15+(u8)-97)))+10):((((u8)65<=v15)&(v15<=70))?(((u64)((u8)((u32)v15+(u8)-65)))+10):(u64)-1));
-#line 182
+#line 183
 CHECK(v13<v5,8,v13,v5,end)v17=G(u8,1)[v9+2];
-#line 202
+#line 203
 v18=(((u8)48<=v17)&(v17<=57))?((u64)((u8)((u32)v17+(u8)-48))):((((u8)97<=v17)&(v17<=102))?(((u64)((u8)((u32)v17+(u8)-97)))+10):((((u8)65<=v17)&(v17<=70))?(((u64)((u8)((u32)v17+(u8)-65)))+10):(u64)-1));
-#line 182
+#line 183
 v19=(0<=(i64)v16)&(0<=(i64)v18);
-#line 181
+#line 182
 v20=v19?v13:v7;v21=(u8)(v19?((u8)(v18|(v16*16))):v10);}else{v20=v7;v21=v10;}
-#line 179
+#line 180
 v11=v20;v12=v21;}
-#line 187
+#line 188
 CHECK(v6<v5,9,v6,v5,end)G(u8,2)[v3+v6]=v12;
 v22=v6+1;
-#line 177
+#line 178
 v23=v11+1;POLL(80,end)v6=v22;v7=v23;}
-#line 190
+#line 191
 G(u32,3)[x]=(u32)v8;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -21725,22 +23739,22 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_uuidsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8271},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8283},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_uuidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3473},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3500},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_uuidsKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2557},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2576},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_uuidsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10056},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10064},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21749,7 +23763,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "uuids",
 		Params:   []string{"text", "ids", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:213: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:214: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -21768,17 +23782,17 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 222, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 227, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 228, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21792,7 +23806,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:217", "parsing.go:213", "parsing.go:213"},
+			Lines:     []string{"parsing.go:218", "parsing.go:214", "parsing.go:214"},
 			ElemSizes: []int{1, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -21807,702 +23821,702 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4,v6,v8,v26,v28,v29,v30,v32,v33,v34,v37,v38,v39,v41,v42,v43,v46,v47,v48,v50,v51,v52,v55,v56,v57,v59,v60,v61,v64,v65,v66,v68,v69,v70,v73,v74,v75,v77,v78,v79,v82,v83,v84,v86,v87,v88,v91,v92,v93,v95,v96,v97,v100,v101,v102,v104,v105,v106,v109,v110,v111,v113,v114,v115,v118,v119,v120,v122,v123,v124,v127,v128,v129,v131,v132,v133,v136,v137,v138,v140,v141,v142,v145,v146,v147,v149,v150,v151,v154,v155,v156,v158,v159,v160,v163,v164,v165,v167,v168,v169;u8 v3,v5,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v31,v35,v36,v40,v44,v45,v49,v53,v54,v58,v62,v63,v67,v71,v72,v76,v80,v81,v85,v89,v90,v94,v98,v99,v103,v107,v108,v112,v116,v117,v121,v125,v126,v130,v134,v135,v139,v143,v144,v148,v152,v153,v157,v161,v162,v166,v170;u64 v1,v2,v171;
-#line 213 "go_file_0"
+#line 214 "go_file_0"
 v1=x*36;v2=v1+36;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 217
+#line 218
 v3=G(u8,0)[v1+8];if(v3!=45){v4=true;}else{v5=G(u8,0)[v1+13];v4=v5!=45;}if(v4){v6=true;}else{v7=G(u8,0)[v1+18];v6=v7!=45;}if(v6){v8=true;}else{v9=G(u8,0)[v1+23];v8=v9!=45;}
-#line 216
+#line 217
 
 if(v8){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 222
-v27=G(u8,0)[v1];
-#line 234
-v28=((u8)48<=v27)&(v27<=57);
-#line 236
-v29=((u8)97<=v27)&(v27<=102);
-#line 238
-v30=((u8)65<=v27)&(v27<=70);
 #line 223
-v31=G(u8,0)[v1+1];
-#line 234
-v32=((u8)48<=v31)&(v31<=57);
-#line 236
-v33=((u8)97<=v31)&(v31<=102);
-#line 238
-v34=((u8)65<=v31)&(v31<=70);
+v27=G(u8,0)[v1];
+#line 235
+v28=((u8)48<=v27)&(v27<=57);
+#line 237
+v29=((u8)97<=v27)&(v27<=102);
+#line 239
+v30=((u8)65<=v27)&(v27<=70);
 #line 224
+v31=G(u8,0)[v1+1];
+#line 235
+v32=((u8)48<=v31)&(v31<=57);
+#line 237
+v33=((u8)97<=v31)&(v31<=102);
+#line 239
+v34=((u8)65<=v31)&(v31<=70);
+#line 225
 if((!(v28|(v29|v30)))|(!(v32|(v33|v34)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v35=(u8)((u32)((u8)(v32?((u8)((u32)v31+(u8)-48)):((u8)(v33?((u8)((u32)v31+(u8)-87)):((u8)(v34?((u8)((u32)v31+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v28?((u8)((u32)v27+(u8)-48)):((u8)(v29?((u8)((u32)v27+(u8)-87)):((u8)(v30?((u8)((u32)v27+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v36=G(u8,0)[v1+2];
-#line 234
-v37=((u8)48<=v36)&(v36<=57);
-#line 236
-v38=((u8)97<=v36)&(v36<=102);
-#line 238
-v39=((u8)65<=v36)&(v36<=70);
 #line 223
-v40=G(u8,0)[v1+3];
-#line 234
-v41=((u8)48<=v40)&(v40<=57);
-#line 236
-v42=((u8)97<=v40)&(v40<=102);
-#line 238
-v43=((u8)65<=v40)&(v40<=70);
+v36=G(u8,0)[v1+2];
+#line 235
+v37=((u8)48<=v36)&(v36<=57);
+#line 237
+v38=((u8)97<=v36)&(v36<=102);
+#line 239
+v39=((u8)65<=v36)&(v36<=70);
 #line 224
+v40=G(u8,0)[v1+3];
+#line 235
+v41=((u8)48<=v40)&(v40<=57);
+#line 237
+v42=((u8)97<=v40)&(v40<=102);
+#line 239
+v43=((u8)65<=v40)&(v40<=70);
+#line 225
 if((!(v37|(v38|v39)))|(!(v41|(v42|v43)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v44=(u8)((u32)((u8)(v41?((u8)((u32)v40+(u8)-48)):((u8)(v42?((u8)((u32)v40+(u8)-87)):((u8)(v43?((u8)((u32)v40+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v37?((u8)((u32)v36+(u8)-48)):((u8)(v38?((u8)((u32)v36+(u8)-87)):((u8)(v39?((u8)((u32)v36+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v45=G(u8,0)[v1+4];
-#line 234
-v46=((u8)48<=v45)&(v45<=57);
-#line 236
-v47=((u8)97<=v45)&(v45<=102);
-#line 238
-v48=((u8)65<=v45)&(v45<=70);
 #line 223
-v49=G(u8,0)[v1+5];
-#line 234
-v50=((u8)48<=v49)&(v49<=57);
-#line 236
-v51=((u8)97<=v49)&(v49<=102);
-#line 238
-v52=((u8)65<=v49)&(v49<=70);
+v45=G(u8,0)[v1+4];
+#line 235
+v46=((u8)48<=v45)&(v45<=57);
+#line 237
+v47=((u8)97<=v45)&(v45<=102);
+#line 239
+v48=((u8)65<=v45)&(v45<=70);
 #line 224
+v49=G(u8,0)[v1+5];
+#line 235
+v50=((u8)48<=v49)&(v49<=57);
+#line 237
+v51=((u8)97<=v49)&(v49<=102);
+#line 239
+v52=((u8)65<=v49)&(v49<=70);
+#line 225
 if((!(v46|(v47|v48)))|(!(v50|(v51|v52)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v53=(u8)((u32)((u8)(v50?((u8)((u32)v49+(u8)-48)):((u8)(v51?((u8)((u32)v49+(u8)-87)):((u8)(v52?((u8)((u32)v49+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v46?((u8)((u32)v45+(u8)-48)):((u8)(v47?((u8)((u32)v45+(u8)-87)):((u8)(v48?((u8)((u32)v45+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v54=G(u8,0)[v1+6];
-#line 234
-v55=((u8)48<=v54)&(v54<=57);
-#line 236
-v56=((u8)97<=v54)&(v54<=102);
-#line 238
-v57=((u8)65<=v54)&(v54<=70);
 #line 223
-v58=G(u8,0)[v1+7];
-#line 234
-v59=((u8)48<=v58)&(v58<=57);
-#line 236
-v60=((u8)97<=v58)&(v58<=102);
-#line 238
-v61=((u8)65<=v58)&(v58<=70);
+v54=G(u8,0)[v1+6];
+#line 235
+v55=((u8)48<=v54)&(v54<=57);
+#line 237
+v56=((u8)97<=v54)&(v54<=102);
+#line 239
+v57=((u8)65<=v54)&(v54<=70);
 #line 224
+v58=G(u8,0)[v1+7];
+#line 235
+v59=((u8)48<=v58)&(v58<=57);
+#line 237
+v60=((u8)97<=v58)&(v58<=102);
+#line 239
+v61=((u8)65<=v58)&(v58<=70);
+#line 225
 if((!(v55|(v56|v57)))|(!(v59|(v60|v61)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v62=(u8)((u32)((u8)(v59?((u8)((u32)v58+(u8)-48)):((u8)(v60?((u8)((u32)v58+(u8)-87)):((u8)(v61?((u8)((u32)v58+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v55?((u8)((u32)v54+(u8)-48)):((u8)(v56?((u8)((u32)v54+(u8)-87)):((u8)(v57?((u8)((u32)v54+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v63=G(u8,0)[v1+9];
-#line 234
-v64=((u8)48<=v63)&(v63<=57);
-#line 236
-v65=((u8)97<=v63)&(v63<=102);
-#line 238
-v66=((u8)65<=v63)&(v63<=70);
 #line 223
-v67=G(u8,0)[v1+10];
-#line 234
-v68=((u8)48<=v67)&(v67<=57);
-#line 236
-v69=((u8)97<=v67)&(v67<=102);
-#line 238
-v70=((u8)65<=v67)&(v67<=70);
+v63=G(u8,0)[v1+9];
+#line 235
+v64=((u8)48<=v63)&(v63<=57);
+#line 237
+v65=((u8)97<=v63)&(v63<=102);
+#line 239
+v66=((u8)65<=v63)&(v63<=70);
 #line 224
+v67=G(u8,0)[v1+10];
+#line 235
+v68=((u8)48<=v67)&(v67<=57);
+#line 237
+v69=((u8)97<=v67)&(v67<=102);
+#line 239
+v70=((u8)65<=v67)&(v67<=70);
+#line 225
 if((!(v64|(v65|v66)))|(!(v68|(v69|v70)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v71=(u8)((u32)((u8)(v68?((u8)((u32)v67+(u8)-48)):((u8)(v69?((u8)((u32)v67+(u8)-87)):((u8)(v70?((u8)((u32)v67+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v64?((u8)((u32)v63+(u8)-48)):((u8)(v65?((u8)((u32)v63+(u8)-87)):((u8)(v66?((u8)((u32)v63+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v72=G(u8,0)[v1+11];
-#line 234
-v73=((u8)48<=v72)&(v72<=57);
-#line 236
-v74=((u8)97<=v72)&(v72<=102);
-#line 238
-v75=((u8)65<=v72)&(v72<=70);
 #line 223
-v76=G(u8,0)[v1+12];
-#line 234
-v77=((u8)48<=v76)&(v76<=57);
-#line 236
-v78=((u8)97<=v76)&(v76<=102);
-#line 238
-v79=((u8)65<=v76)&(v76<=70);
+v72=G(u8,0)[v1+11];
+#line 235
+v73=((u8)48<=v72)&(v72<=57);
+#line 237
+v74=((u8)97<=v72)&(v72<=102);
+#line 239
+v75=((u8)65<=v72)&(v72<=70);
 #line 224
+v76=G(u8,0)[v1+12];
+#line 235
+v77=((u8)48<=v76)&(v76<=57);
+#line 237
+v78=((u8)97<=v76)&(v76<=102);
+#line 239
+v79=((u8)65<=v76)&(v76<=70);
+#line 225
 if((!(v73|(v74|v75)))|(!(v77|(v78|v79)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v80=(u8)((u32)((u8)(v77?((u8)((u32)v76+(u8)-48)):((u8)(v78?((u8)((u32)v76+(u8)-87)):((u8)(v79?((u8)((u32)v76+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v73?((u8)((u32)v72+(u8)-48)):((u8)(v74?((u8)((u32)v72+(u8)-87)):((u8)(v75?((u8)((u32)v72+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v81=G(u8,0)[v1+14];
-#line 234
-v82=((u8)48<=v81)&(v81<=57);
-#line 236
-v83=((u8)97<=v81)&(v81<=102);
-#line 238
-v84=((u8)65<=v81)&(v81<=70);
 #line 223
-v85=G(u8,0)[v1+15];
-#line 234
-v86=((u8)48<=v85)&(v85<=57);
-#line 236
-v87=((u8)97<=v85)&(v85<=102);
-#line 238
-v88=((u8)65<=v85)&(v85<=70);
+v81=G(u8,0)[v1+14];
+#line 235
+v82=((u8)48<=v81)&(v81<=57);
+#line 237
+v83=((u8)97<=v81)&(v81<=102);
+#line 239
+v84=((u8)65<=v81)&(v81<=70);
 #line 224
+v85=G(u8,0)[v1+15];
+#line 235
+v86=((u8)48<=v85)&(v85<=57);
+#line 237
+v87=((u8)97<=v85)&(v85<=102);
+#line 239
+v88=((u8)65<=v85)&(v85<=70);
+#line 225
 if((!(v82|(v83|v84)))|(!(v86|(v87|v88)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v89=(u8)((u32)((u8)(v86?((u8)((u32)v85+(u8)-48)):((u8)(v87?((u8)((u32)v85+(u8)-87)):((u8)(v88?((u8)((u32)v85+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v82?((u8)((u32)v81+(u8)-48)):((u8)(v83?((u8)((u32)v81+(u8)-87)):((u8)(v84?((u8)((u32)v81+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v90=G(u8,0)[v1+16];
-#line 234
-v91=((u8)48<=v90)&(v90<=57);
-#line 236
-v92=((u8)97<=v90)&(v90<=102);
-#line 238
-v93=((u8)65<=v90)&(v90<=70);
 #line 223
-v94=G(u8,0)[v1+17];
-#line 234
-v95=((u8)48<=v94)&(v94<=57);
-#line 236
-v96=((u8)97<=v94)&(v94<=102);
-#line 238
-v97=((u8)65<=v94)&(v94<=70);
+v90=G(u8,0)[v1+16];
+#line 235
+v91=((u8)48<=v90)&(v90<=57);
+#line 237
+v92=((u8)97<=v90)&(v90<=102);
+#line 239
+v93=((u8)65<=v90)&(v90<=70);
 #line 224
+v94=G(u8,0)[v1+17];
+#line 235
+v95=((u8)48<=v94)&(v94<=57);
+#line 237
+v96=((u8)97<=v94)&(v94<=102);
+#line 239
+v97=((u8)65<=v94)&(v94<=70);
+#line 225
 if((!(v91|(v92|v93)))|(!(v95|(v96|v97)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v98=(u8)((u32)((u8)(v95?((u8)((u32)v94+(u8)-48)):((u8)(v96?((u8)((u32)v94+(u8)-87)):((u8)(v97?((u8)((u32)v94+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v91?((u8)((u32)v90+(u8)-48)):((u8)(v92?((u8)((u32)v90+(u8)-87)):((u8)(v93?((u8)((u32)v90+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v99=G(u8,0)[v1+19];
-#line 234
-v100=((u8)48<=v99)&(v99<=57);
-#line 236
-v101=((u8)97<=v99)&(v99<=102);
-#line 238
-v102=((u8)65<=v99)&(v99<=70);
 #line 223
-v103=G(u8,0)[v1+20];
-#line 234
-v104=((u8)48<=v103)&(v103<=57);
-#line 236
-v105=((u8)97<=v103)&(v103<=102);
-#line 238
-v106=((u8)65<=v103)&(v103<=70);
+v99=G(u8,0)[v1+19];
+#line 235
+v100=((u8)48<=v99)&(v99<=57);
+#line 237
+v101=((u8)97<=v99)&(v99<=102);
+#line 239
+v102=((u8)65<=v99)&(v99<=70);
 #line 224
+v103=G(u8,0)[v1+20];
+#line 235
+v104=((u8)48<=v103)&(v103<=57);
+#line 237
+v105=((u8)97<=v103)&(v103<=102);
+#line 239
+v106=((u8)65<=v103)&(v103<=70);
+#line 225
 if((!(v100|(v101|v102)))|(!(v104|(v105|v106)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v107=(u8)((u32)((u8)(v104?((u8)((u32)v103+(u8)-48)):((u8)(v105?((u8)((u32)v103+(u8)-87)):((u8)(v106?((u8)((u32)v103+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v100?((u8)((u32)v99+(u8)-48)):((u8)(v101?((u8)((u32)v99+(u8)-87)):((u8)(v102?((u8)((u32)v99+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v108=G(u8,0)[v1+21];
-#line 234
-v109=((u8)48<=v108)&(v108<=57);
-#line 236
-v110=((u8)97<=v108)&(v108<=102);
-#line 238
-v111=((u8)65<=v108)&(v108<=70);
 #line 223
-v112=G(u8,0)[v1+22];
-#line 234
-v113=((u8)48<=v112)&(v112<=57);
-#line 236
-v114=((u8)97<=v112)&(v112<=102);
-#line 238
-v115=((u8)65<=v112)&(v112<=70);
+v108=G(u8,0)[v1+21];
+#line 235
+v109=((u8)48<=v108)&(v108<=57);
+#line 237
+v110=((u8)97<=v108)&(v108<=102);
+#line 239
+v111=((u8)65<=v108)&(v108<=70);
 #line 224
+v112=G(u8,0)[v1+22];
+#line 235
+v113=((u8)48<=v112)&(v112<=57);
+#line 237
+v114=((u8)97<=v112)&(v112<=102);
+#line 239
+v115=((u8)65<=v112)&(v112<=70);
+#line 225
 if((!(v109|(v110|v111)))|(!(v113|(v114|v115)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v116=(u8)((u32)((u8)(v113?((u8)((u32)v112+(u8)-48)):((u8)(v114?((u8)((u32)v112+(u8)-87)):((u8)(v115?((u8)((u32)v112+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v109?((u8)((u32)v108+(u8)-48)):((u8)(v110?((u8)((u32)v108+(u8)-87)):((u8)(v111?((u8)((u32)v108+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v117=G(u8,0)[v1+24];
-#line 234
-v118=((u8)48<=v117)&(v117<=57);
-#line 236
-v119=((u8)97<=v117)&(v117<=102);
-#line 238
-v120=((u8)65<=v117)&(v117<=70);
 #line 223
-v121=G(u8,0)[v1+25];
-#line 234
-v122=((u8)48<=v121)&(v121<=57);
-#line 236
-v123=((u8)97<=v121)&(v121<=102);
-#line 238
-v124=((u8)65<=v121)&(v121<=70);
+v117=G(u8,0)[v1+24];
+#line 235
+v118=((u8)48<=v117)&(v117<=57);
+#line 237
+v119=((u8)97<=v117)&(v117<=102);
+#line 239
+v120=((u8)65<=v117)&(v117<=70);
 #line 224
+v121=G(u8,0)[v1+25];
+#line 235
+v122=((u8)48<=v121)&(v121<=57);
+#line 237
+v123=((u8)97<=v121)&(v121<=102);
+#line 239
+v124=((u8)65<=v121)&(v121<=70);
+#line 225
 if((!(v118|(v119|v120)))|(!(v122|(v123|v124)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v125=(u8)((u32)((u8)(v122?((u8)((u32)v121+(u8)-48)):((u8)(v123?((u8)((u32)v121+(u8)-87)):((u8)(v124?((u8)((u32)v121+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v118?((u8)((u32)v117+(u8)-48)):((u8)(v119?((u8)((u32)v117+(u8)-87)):((u8)(v120?((u8)((u32)v117+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v126=G(u8,0)[v1+26];
-#line 234
-v127=((u8)48<=v126)&(v126<=57);
-#line 236
-v128=((u8)97<=v126)&(v126<=102);
-#line 238
-v129=((u8)65<=v126)&(v126<=70);
 #line 223
-v130=G(u8,0)[v1+27];
-#line 234
-v131=((u8)48<=v130)&(v130<=57);
-#line 236
-v132=((u8)97<=v130)&(v130<=102);
-#line 238
-v133=((u8)65<=v130)&(v130<=70);
+v126=G(u8,0)[v1+26];
+#line 235
+v127=((u8)48<=v126)&(v126<=57);
+#line 237
+v128=((u8)97<=v126)&(v126<=102);
+#line 239
+v129=((u8)65<=v126)&(v126<=70);
 #line 224
+v130=G(u8,0)[v1+27];
+#line 235
+v131=((u8)48<=v130)&(v130<=57);
+#line 237
+v132=((u8)97<=v130)&(v130<=102);
+#line 239
+v133=((u8)65<=v130)&(v130<=70);
+#line 225
 if((!(v127|(v128|v129)))|(!(v131|(v132|v133)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v134=(u8)((u32)((u8)(v131?((u8)((u32)v130+(u8)-48)):((u8)(v132?((u8)((u32)v130+(u8)-87)):((u8)(v133?((u8)((u32)v130+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v127?((u8)((u32)v126+(u8)-48)):((u8)(v128?((u8)((u32)v126+(u8)-87)):((u8)(v129?((u8)((u32)v126+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v135=G(u8,0)[v1+28];
-#line 234
-v136=((u8)48<=v135)&(v135<=57);
-#line 236
-v137=((u8)97<=v135)&(v135<=102);
-#line 238
-v138=((u8)65<=v135)&(v135<=70);
 #line 223
-v139=G(u8,0)[v1+29];
-#line 234
-v140=((u8)48<=v139)&(v139<=57);
-#line 236
-v141=((u8)97<=v139)&(v139<=102);
-#line 238
-v142=((u8)65<=v139)&(v139<=70);
+v135=G(u8,0)[v1+28];
+#line 235
+v136=((u8)48<=v135)&(v135<=57);
+#line 237
+v137=((u8)97<=v135)&(v135<=102);
+#line 239
+v138=((u8)65<=v135)&(v135<=70);
 #line 224
+v139=G(u8,0)[v1+29];
+#line 235
+v140=((u8)48<=v139)&(v139<=57);
+#line 237
+v141=((u8)97<=v139)&(v139<=102);
+#line 239
+v142=((u8)65<=v139)&(v139<=70);
+#line 225
 if((!(v136|(v137|v138)))|(!(v140|(v141|v142)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v143=(u8)((u32)((u8)(v140?((u8)((u32)v139+(u8)-48)):((u8)(v141?((u8)((u32)v139+(u8)-87)):((u8)(v142?((u8)((u32)v139+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v136?((u8)((u32)v135+(u8)-48)):((u8)(v137?((u8)((u32)v135+(u8)-87)):((u8)(v138?((u8)((u32)v135+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v144=G(u8,0)[v1+30];
-#line 234
-v145=((u8)48<=v144)&(v144<=57);
-#line 236
-v146=((u8)97<=v144)&(v144<=102);
-#line 238
-v147=((u8)65<=v144)&(v144<=70);
 #line 223
-v148=G(u8,0)[v1+31];
-#line 234
-v149=((u8)48<=v148)&(v148<=57);
-#line 236
-v150=((u8)97<=v148)&(v148<=102);
-#line 238
-v151=((u8)65<=v148)&(v148<=70);
+v144=G(u8,0)[v1+30];
+#line 235
+v145=((u8)48<=v144)&(v144<=57);
+#line 237
+v146=((u8)97<=v144)&(v144<=102);
+#line 239
+v147=((u8)65<=v144)&(v144<=70);
 #line 224
+v148=G(u8,0)[v1+31];
+#line 235
+v149=((u8)48<=v148)&(v148<=57);
+#line 237
+v150=((u8)97<=v148)&(v148<=102);
+#line 239
+v151=((u8)65<=v148)&(v148<=70);
+#line 225
 if((!(v145|(v146|v147)))|(!(v149|(v150|v151)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v152=(u8)((u32)((u8)(v149?((u8)((u32)v148+(u8)-48)):((u8)(v150?((u8)((u32)v148+(u8)-87)):((u8)(v151?((u8)((u32)v148+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v145?((u8)((u32)v144+(u8)-48)):((u8)(v146?((u8)((u32)v144+(u8)-87)):((u8)(v147?((u8)((u32)v144+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v153=G(u8,0)[v1+32];
-#line 234
-v154=((u8)48<=v153)&(v153<=57);
-#line 236
-v155=((u8)97<=v153)&(v153<=102);
-#line 238
-v156=((u8)65<=v153)&(v153<=70);
 #line 223
-v157=G(u8,0)[v1+33];
-#line 234
-v158=((u8)48<=v157)&(v157<=57);
-#line 236
-v159=((u8)97<=v157)&(v157<=102);
-#line 238
-v160=((u8)65<=v157)&(v157<=70);
+v153=G(u8,0)[v1+32];
+#line 235
+v154=((u8)48<=v153)&(v153<=57);
+#line 237
+v155=((u8)97<=v153)&(v153<=102);
+#line 239
+v156=((u8)65<=v153)&(v153<=70);
 #line 224
+v157=G(u8,0)[v1+33];
+#line 235
+v158=((u8)48<=v157)&(v157<=57);
+#line 237
+v159=((u8)97<=v157)&(v157<=102);
+#line 239
+v160=((u8)65<=v157)&(v157<=70);
+#line 225
 if((!(v154|(v155|v156)))|(!(v158|(v159|v160)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v161=(u8)((u32)((u8)(v158?((u8)((u32)v157+(u8)-48)):((u8)(v159?((u8)((u32)v157+(u8)-87)):((u8)(v160?((u8)((u32)v157+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v154?((u8)((u32)v153+(u8)-48)):((u8)(v155?((u8)((u32)v153+(u8)-87)):((u8)(v156?((u8)((u32)v153+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v162=G(u8,0)[v1+34];
-#line 234
-v163=((u8)48<=v162)&(v162<=57);
-#line 236
-v164=((u8)97<=v162)&(v162<=102);
-#line 238
-v165=((u8)65<=v162)&(v162<=70);
 #line 223
-v166=G(u8,0)[v1+35];
-#line 234
-v167=((u8)48<=v166)&(v166<=57);
-#line 236
-v168=((u8)97<=v166)&(v166<=102);
-#line 238
-v169=((u8)65<=v166)&(v166<=70);
+v162=G(u8,0)[v1+34];
+#line 235
+v163=((u8)48<=v162)&(v162<=57);
+#line 237
+v164=((u8)97<=v162)&(v162<=102);
+#line 239
+v165=((u8)65<=v162)&(v162<=70);
 #line 224
+v166=G(u8,0)[v1+35];
+#line 235
+v167=((u8)48<=v166)&(v166<=57);
+#line 237
+v168=((u8)97<=v166)&(v166<=102);
+#line 239
+v169=((u8)65<=v166)&(v166<=70);
+#line 225
 if((!(v163|(v164|v165)))|(!(v167|(v168|v169)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 227
+#line 228
 v170=(u8)((u32)((u8)(v167?((u8)((u32)v166+(u8)-48)):((u8)(v168?((u8)((u32)v166+(u8)-87)):((u8)(v169?((u8)((u32)v166+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v163?((u8)((u32)v162+(u8)-48)):((u8)(v164?((u8)((u32)v162+(u8)-87)):((u8)(v165?((u8)((u32)v162+(u8)-55)):(u8)0))))))*16)));
-#line 229
+#line 230
 v10=v35;v11=v44;v12=v53;v13=v62;v14=v71;v15=v80;v16=v89;v17=v98;v18=v107;v19=v116;v20=v125;v21=v134;v22=v143;v23=v152;v24=v161;v25=v170;v26=true;L1:;
-#line 213
+#line 214
 CHECK(x<a->len[1],9,x,a->len[1],end)v171=x*16;G(u8,1)[v171]=v10;G(u8,1)[v171+1]=v11;G(u8,1)[v171+2]=v12;G(u8,1)[v171+3]=v13;G(u8,1)[v171+4]=v14;G(u8,1)[v171+5]=v15;G(u8,1)[v171+6]=v16;G(u8,1)[v171+7]=v17;G(u8,1)[v171+8]=v18;G(u8,1)[v171+9]=v19;G(u8,1)[v171+10]=v20;G(u8,1)[v171+11]=v21;G(u8,1)[v171+12]=v22;G(u8,1)[v171+13]=v23;G(u8,1)[v171+14]=v24;G(u8,1)[v171+15]=v25;CHECK(x<a->len[2],10,x,a->len[2],end)G(u8,2)[x]=(u8)(v26?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v23,v25,v26,v27,v29,v30,v31,v34,v35,v36,v38,v39,v40,v43,v44,v45,v47,v48,v49,v52,v53,v54,v56,v57,v58,v61,v62,v63,v65,v66,v67,v70,v71,v72,v74,v75,v76,v79,v80,v81,v83,v84,v85,v88,v89,v90,v92,v93,v94,v97,v98,v99,v101,v102,v103,v106,v107,v108,v110,v111,v112,v115,v116,v117,v119,v120,v121,v124,v125,v126,v128,v129,v130,v133,v134,v135,v137,v138,v139,v142,v143,v144,v146,v147,v148,v151,v152,v153,v155,v156,v157,v160,v161,v162,v164,v165,v166;u8 v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v28,v32,v33,v37,v41,v42,v46,v50,v51,v55,v59,v60,v64,v68,v69,v73,v77,v78,v82,v86,v87,v91,v95,v96,v100,v104,v105,v109,v113,v114,v118,v122,v123,v127,v131,v132,v136,v140,v141,v145,v149,v150,v154,v158,v159,v163,v167;u64 v1,v168;
-#line 213 "go_file_0"
+#line 214 "go_file_0"
 v1=x*36;
-#line 217
+#line 218
 v2=G(u8,0)[v1+8];v3=G(u8,0)[v1+13];v4=G(u8,0)[v1+18];v5=G(u8,0)[v1+23];v6=(((v2!=45)|(v3!=45))|(v4!=45))|(v5!=45);
-#line 216
+#line 217
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 222
-v24=G(u8,0)[v1];
-#line 234
-v25=((u8)48<=v24)&(v24<=57);
-#line 236
-v26=((u8)97<=v24)&(v24<=102);
-#line 238
-v27=((u8)65<=v24)&(v24<=70);
 #line 223
-v28=G(u8,0)[v1+1];
-#line 234
-v29=((u8)48<=v28)&(v28<=57);
-#line 236
-v30=((u8)97<=v28)&(v28<=102);
-#line 238
-v31=((u8)65<=v28)&(v28<=70);
+v24=G(u8,0)[v1];
+#line 235
+v25=((u8)48<=v24)&(v24<=57);
+#line 237
+v26=((u8)97<=v24)&(v24<=102);
+#line 239
+v27=((u8)65<=v24)&(v24<=70);
 #line 224
+v28=G(u8,0)[v1+1];
+#line 235
+v29=((u8)48<=v28)&(v28<=57);
+#line 237
+v30=((u8)97<=v28)&(v28<=102);
+#line 239
+v31=((u8)65<=v28)&(v28<=70);
+#line 225
 if((!(v25|(v26|v27)))|(!(v29|(v30|v31)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v32=(u8)((u32)((u8)(v29?((u8)((u32)v28+(u8)-48)):((u8)(v30?((u8)((u32)v28+(u8)-87)):((u8)(v31?((u8)((u32)v28+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v25?((u8)((u32)v24+(u8)-48)):((u8)(v26?((u8)((u32)v24+(u8)-87)):((u8)(v27?((u8)((u32)v24+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v33=G(u8,0)[v1+2];
-#line 234
-v34=((u8)48<=v33)&(v33<=57);
-#line 236
-v35=((u8)97<=v33)&(v33<=102);
-#line 238
-v36=((u8)65<=v33)&(v33<=70);
 #line 223
-v37=G(u8,0)[v1+3];
-#line 234
-v38=((u8)48<=v37)&(v37<=57);
-#line 236
-v39=((u8)97<=v37)&(v37<=102);
-#line 238
-v40=((u8)65<=v37)&(v37<=70);
+v33=G(u8,0)[v1+2];
+#line 235
+v34=((u8)48<=v33)&(v33<=57);
+#line 237
+v35=((u8)97<=v33)&(v33<=102);
+#line 239
+v36=((u8)65<=v33)&(v33<=70);
 #line 224
+v37=G(u8,0)[v1+3];
+#line 235
+v38=((u8)48<=v37)&(v37<=57);
+#line 237
+v39=((u8)97<=v37)&(v37<=102);
+#line 239
+v40=((u8)65<=v37)&(v37<=70);
+#line 225
 if((!(v34|(v35|v36)))|(!(v38|(v39|v40)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v41=(u8)((u32)((u8)(v38?((u8)((u32)v37+(u8)-48)):((u8)(v39?((u8)((u32)v37+(u8)-87)):((u8)(v40?((u8)((u32)v37+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v34?((u8)((u32)v33+(u8)-48)):((u8)(v35?((u8)((u32)v33+(u8)-87)):((u8)(v36?((u8)((u32)v33+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v42=G(u8,0)[v1+4];
-#line 234
-v43=((u8)48<=v42)&(v42<=57);
-#line 236
-v44=((u8)97<=v42)&(v42<=102);
-#line 238
-v45=((u8)65<=v42)&(v42<=70);
 #line 223
-v46=G(u8,0)[v1+5];
-#line 234
-v47=((u8)48<=v46)&(v46<=57);
-#line 236
-v48=((u8)97<=v46)&(v46<=102);
-#line 238
-v49=((u8)65<=v46)&(v46<=70);
+v42=G(u8,0)[v1+4];
+#line 235
+v43=((u8)48<=v42)&(v42<=57);
+#line 237
+v44=((u8)97<=v42)&(v42<=102);
+#line 239
+v45=((u8)65<=v42)&(v42<=70);
 #line 224
+v46=G(u8,0)[v1+5];
+#line 235
+v47=((u8)48<=v46)&(v46<=57);
+#line 237
+v48=((u8)97<=v46)&(v46<=102);
+#line 239
+v49=((u8)65<=v46)&(v46<=70);
+#line 225
 if((!(v43|(v44|v45)))|(!(v47|(v48|v49)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v50=(u8)((u32)((u8)(v47?((u8)((u32)v46+(u8)-48)):((u8)(v48?((u8)((u32)v46+(u8)-87)):((u8)(v49?((u8)((u32)v46+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v43?((u8)((u32)v42+(u8)-48)):((u8)(v44?((u8)((u32)v42+(u8)-87)):((u8)(v45?((u8)((u32)v42+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v51=G(u8,0)[v1+6];
-#line 234
-v52=((u8)48<=v51)&(v51<=57);
-#line 236
-v53=((u8)97<=v51)&(v51<=102);
-#line 238
-v54=((u8)65<=v51)&(v51<=70);
 #line 223
-v55=G(u8,0)[v1+7];
-#line 234
-v56=((u8)48<=v55)&(v55<=57);
-#line 236
-v57=((u8)97<=v55)&(v55<=102);
-#line 238
-v58=((u8)65<=v55)&(v55<=70);
+v51=G(u8,0)[v1+6];
+#line 235
+v52=((u8)48<=v51)&(v51<=57);
+#line 237
+v53=((u8)97<=v51)&(v51<=102);
+#line 239
+v54=((u8)65<=v51)&(v51<=70);
 #line 224
+v55=G(u8,0)[v1+7];
+#line 235
+v56=((u8)48<=v55)&(v55<=57);
+#line 237
+v57=((u8)97<=v55)&(v55<=102);
+#line 239
+v58=((u8)65<=v55)&(v55<=70);
+#line 225
 if((!(v52|(v53|v54)))|(!(v56|(v57|v58)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v59=(u8)((u32)((u8)(v56?((u8)((u32)v55+(u8)-48)):((u8)(v57?((u8)((u32)v55+(u8)-87)):((u8)(v58?((u8)((u32)v55+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v52?((u8)((u32)v51+(u8)-48)):((u8)(v53?((u8)((u32)v51+(u8)-87)):((u8)(v54?((u8)((u32)v51+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v60=G(u8,0)[v1+9];
-#line 234
-v61=((u8)48<=v60)&(v60<=57);
-#line 236
-v62=((u8)97<=v60)&(v60<=102);
-#line 238
-v63=((u8)65<=v60)&(v60<=70);
 #line 223
-v64=G(u8,0)[v1+10];
-#line 234
-v65=((u8)48<=v64)&(v64<=57);
-#line 236
-v66=((u8)97<=v64)&(v64<=102);
-#line 238
-v67=((u8)65<=v64)&(v64<=70);
+v60=G(u8,0)[v1+9];
+#line 235
+v61=((u8)48<=v60)&(v60<=57);
+#line 237
+v62=((u8)97<=v60)&(v60<=102);
+#line 239
+v63=((u8)65<=v60)&(v60<=70);
 #line 224
+v64=G(u8,0)[v1+10];
+#line 235
+v65=((u8)48<=v64)&(v64<=57);
+#line 237
+v66=((u8)97<=v64)&(v64<=102);
+#line 239
+v67=((u8)65<=v64)&(v64<=70);
+#line 225
 if((!(v61|(v62|v63)))|(!(v65|(v66|v67)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v68=(u8)((u32)((u8)(v65?((u8)((u32)v64+(u8)-48)):((u8)(v66?((u8)((u32)v64+(u8)-87)):((u8)(v67?((u8)((u32)v64+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v61?((u8)((u32)v60+(u8)-48)):((u8)(v62?((u8)((u32)v60+(u8)-87)):((u8)(v63?((u8)((u32)v60+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v69=G(u8,0)[v1+11];
-#line 234
-v70=((u8)48<=v69)&(v69<=57);
-#line 236
-v71=((u8)97<=v69)&(v69<=102);
-#line 238
-v72=((u8)65<=v69)&(v69<=70);
 #line 223
-v73=G(u8,0)[v1+12];
-#line 234
-v74=((u8)48<=v73)&(v73<=57);
-#line 236
-v75=((u8)97<=v73)&(v73<=102);
-#line 238
-v76=((u8)65<=v73)&(v73<=70);
+v69=G(u8,0)[v1+11];
+#line 235
+v70=((u8)48<=v69)&(v69<=57);
+#line 237
+v71=((u8)97<=v69)&(v69<=102);
+#line 239
+v72=((u8)65<=v69)&(v69<=70);
 #line 224
+v73=G(u8,0)[v1+12];
+#line 235
+v74=((u8)48<=v73)&(v73<=57);
+#line 237
+v75=((u8)97<=v73)&(v73<=102);
+#line 239
+v76=((u8)65<=v73)&(v73<=70);
+#line 225
 if((!(v70|(v71|v72)))|(!(v74|(v75|v76)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v77=(u8)((u32)((u8)(v74?((u8)((u32)v73+(u8)-48)):((u8)(v75?((u8)((u32)v73+(u8)-87)):((u8)(v76?((u8)((u32)v73+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v70?((u8)((u32)v69+(u8)-48)):((u8)(v71?((u8)((u32)v69+(u8)-87)):((u8)(v72?((u8)((u32)v69+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v78=G(u8,0)[v1+14];
-#line 234
-v79=((u8)48<=v78)&(v78<=57);
-#line 236
-v80=((u8)97<=v78)&(v78<=102);
-#line 238
-v81=((u8)65<=v78)&(v78<=70);
 #line 223
-v82=G(u8,0)[v1+15];
-#line 234
-v83=((u8)48<=v82)&(v82<=57);
-#line 236
-v84=((u8)97<=v82)&(v82<=102);
-#line 238
-v85=((u8)65<=v82)&(v82<=70);
+v78=G(u8,0)[v1+14];
+#line 235
+v79=((u8)48<=v78)&(v78<=57);
+#line 237
+v80=((u8)97<=v78)&(v78<=102);
+#line 239
+v81=((u8)65<=v78)&(v78<=70);
 #line 224
+v82=G(u8,0)[v1+15];
+#line 235
+v83=((u8)48<=v82)&(v82<=57);
+#line 237
+v84=((u8)97<=v82)&(v82<=102);
+#line 239
+v85=((u8)65<=v82)&(v82<=70);
+#line 225
 if((!(v79|(v80|v81)))|(!(v83|(v84|v85)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v86=(u8)((u32)((u8)(v83?((u8)((u32)v82+(u8)-48)):((u8)(v84?((u8)((u32)v82+(u8)-87)):((u8)(v85?((u8)((u32)v82+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v79?((u8)((u32)v78+(u8)-48)):((u8)(v80?((u8)((u32)v78+(u8)-87)):((u8)(v81?((u8)((u32)v78+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v87=G(u8,0)[v1+16];
-#line 234
-v88=((u8)48<=v87)&(v87<=57);
-#line 236
-v89=((u8)97<=v87)&(v87<=102);
-#line 238
-v90=((u8)65<=v87)&(v87<=70);
 #line 223
-v91=G(u8,0)[v1+17];
-#line 234
-v92=((u8)48<=v91)&(v91<=57);
-#line 236
-v93=((u8)97<=v91)&(v91<=102);
-#line 238
-v94=((u8)65<=v91)&(v91<=70);
+v87=G(u8,0)[v1+16];
+#line 235
+v88=((u8)48<=v87)&(v87<=57);
+#line 237
+v89=((u8)97<=v87)&(v87<=102);
+#line 239
+v90=((u8)65<=v87)&(v87<=70);
 #line 224
+v91=G(u8,0)[v1+17];
+#line 235
+v92=((u8)48<=v91)&(v91<=57);
+#line 237
+v93=((u8)97<=v91)&(v91<=102);
+#line 239
+v94=((u8)65<=v91)&(v91<=70);
+#line 225
 if((!(v88|(v89|v90)))|(!(v92|(v93|v94)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v95=(u8)((u32)((u8)(v92?((u8)((u32)v91+(u8)-48)):((u8)(v93?((u8)((u32)v91+(u8)-87)):((u8)(v94?((u8)((u32)v91+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v88?((u8)((u32)v87+(u8)-48)):((u8)(v89?((u8)((u32)v87+(u8)-87)):((u8)(v90?((u8)((u32)v87+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v96=G(u8,0)[v1+19];
-#line 234
-v97=((u8)48<=v96)&(v96<=57);
-#line 236
-v98=((u8)97<=v96)&(v96<=102);
-#line 238
-v99=((u8)65<=v96)&(v96<=70);
 #line 223
-v100=G(u8,0)[v1+20];
-#line 234
-v101=((u8)48<=v100)&(v100<=57);
-#line 236
-v102=((u8)97<=v100)&(v100<=102);
-#line 238
-v103=((u8)65<=v100)&(v100<=70);
+v96=G(u8,0)[v1+19];
+#line 235
+v97=((u8)48<=v96)&(v96<=57);
+#line 237
+v98=((u8)97<=v96)&(v96<=102);
+#line 239
+v99=((u8)65<=v96)&(v96<=70);
 #line 224
+v100=G(u8,0)[v1+20];
+#line 235
+v101=((u8)48<=v100)&(v100<=57);
+#line 237
+v102=((u8)97<=v100)&(v100<=102);
+#line 239
+v103=((u8)65<=v100)&(v100<=70);
+#line 225
 if((!(v97|(v98|v99)))|(!(v101|(v102|v103)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v104=(u8)((u32)((u8)(v101?((u8)((u32)v100+(u8)-48)):((u8)(v102?((u8)((u32)v100+(u8)-87)):((u8)(v103?((u8)((u32)v100+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v97?((u8)((u32)v96+(u8)-48)):((u8)(v98?((u8)((u32)v96+(u8)-87)):((u8)(v99?((u8)((u32)v96+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v105=G(u8,0)[v1+21];
-#line 234
-v106=((u8)48<=v105)&(v105<=57);
-#line 236
-v107=((u8)97<=v105)&(v105<=102);
-#line 238
-v108=((u8)65<=v105)&(v105<=70);
 #line 223
-v109=G(u8,0)[v1+22];
-#line 234
-v110=((u8)48<=v109)&(v109<=57);
-#line 236
-v111=((u8)97<=v109)&(v109<=102);
-#line 238
-v112=((u8)65<=v109)&(v109<=70);
+v105=G(u8,0)[v1+21];
+#line 235
+v106=((u8)48<=v105)&(v105<=57);
+#line 237
+v107=((u8)97<=v105)&(v105<=102);
+#line 239
+v108=((u8)65<=v105)&(v105<=70);
 #line 224
+v109=G(u8,0)[v1+22];
+#line 235
+v110=((u8)48<=v109)&(v109<=57);
+#line 237
+v111=((u8)97<=v109)&(v109<=102);
+#line 239
+v112=((u8)65<=v109)&(v109<=70);
+#line 225
 if((!(v106|(v107|v108)))|(!(v110|(v111|v112)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v113=(u8)((u32)((u8)(v110?((u8)((u32)v109+(u8)-48)):((u8)(v111?((u8)((u32)v109+(u8)-87)):((u8)(v112?((u8)((u32)v109+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v106?((u8)((u32)v105+(u8)-48)):((u8)(v107?((u8)((u32)v105+(u8)-87)):((u8)(v108?((u8)((u32)v105+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v114=G(u8,0)[v1+24];
-#line 234
-v115=((u8)48<=v114)&(v114<=57);
-#line 236
-v116=((u8)97<=v114)&(v114<=102);
-#line 238
-v117=((u8)65<=v114)&(v114<=70);
 #line 223
-v118=G(u8,0)[v1+25];
-#line 234
-v119=((u8)48<=v118)&(v118<=57);
-#line 236
-v120=((u8)97<=v118)&(v118<=102);
-#line 238
-v121=((u8)65<=v118)&(v118<=70);
+v114=G(u8,0)[v1+24];
+#line 235
+v115=((u8)48<=v114)&(v114<=57);
+#line 237
+v116=((u8)97<=v114)&(v114<=102);
+#line 239
+v117=((u8)65<=v114)&(v114<=70);
 #line 224
+v118=G(u8,0)[v1+25];
+#line 235
+v119=((u8)48<=v118)&(v118<=57);
+#line 237
+v120=((u8)97<=v118)&(v118<=102);
+#line 239
+v121=((u8)65<=v118)&(v118<=70);
+#line 225
 if((!(v115|(v116|v117)))|(!(v119|(v120|v121)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v122=(u8)((u32)((u8)(v119?((u8)((u32)v118+(u8)-48)):((u8)(v120?((u8)((u32)v118+(u8)-87)):((u8)(v121?((u8)((u32)v118+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v115?((u8)((u32)v114+(u8)-48)):((u8)(v116?((u8)((u32)v114+(u8)-87)):((u8)(v117?((u8)((u32)v114+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v123=G(u8,0)[v1+26];
-#line 234
-v124=((u8)48<=v123)&(v123<=57);
-#line 236
-v125=((u8)97<=v123)&(v123<=102);
-#line 238
-v126=((u8)65<=v123)&(v123<=70);
 #line 223
-v127=G(u8,0)[v1+27];
-#line 234
-v128=((u8)48<=v127)&(v127<=57);
-#line 236
-v129=((u8)97<=v127)&(v127<=102);
-#line 238
-v130=((u8)65<=v127)&(v127<=70);
+v123=G(u8,0)[v1+26];
+#line 235
+v124=((u8)48<=v123)&(v123<=57);
+#line 237
+v125=((u8)97<=v123)&(v123<=102);
+#line 239
+v126=((u8)65<=v123)&(v123<=70);
 #line 224
+v127=G(u8,0)[v1+27];
+#line 235
+v128=((u8)48<=v127)&(v127<=57);
+#line 237
+v129=((u8)97<=v127)&(v127<=102);
+#line 239
+v130=((u8)65<=v127)&(v127<=70);
+#line 225
 if((!(v124|(v125|v126)))|(!(v128|(v129|v130)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v131=(u8)((u32)((u8)(v128?((u8)((u32)v127+(u8)-48)):((u8)(v129?((u8)((u32)v127+(u8)-87)):((u8)(v130?((u8)((u32)v127+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v124?((u8)((u32)v123+(u8)-48)):((u8)(v125?((u8)((u32)v123+(u8)-87)):((u8)(v126?((u8)((u32)v123+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v132=G(u8,0)[v1+28];
-#line 234
-v133=((u8)48<=v132)&(v132<=57);
-#line 236
-v134=((u8)97<=v132)&(v132<=102);
-#line 238
-v135=((u8)65<=v132)&(v132<=70);
 #line 223
-v136=G(u8,0)[v1+29];
-#line 234
-v137=((u8)48<=v136)&(v136<=57);
-#line 236
-v138=((u8)97<=v136)&(v136<=102);
-#line 238
-v139=((u8)65<=v136)&(v136<=70);
+v132=G(u8,0)[v1+28];
+#line 235
+v133=((u8)48<=v132)&(v132<=57);
+#line 237
+v134=((u8)97<=v132)&(v132<=102);
+#line 239
+v135=((u8)65<=v132)&(v132<=70);
 #line 224
+v136=G(u8,0)[v1+29];
+#line 235
+v137=((u8)48<=v136)&(v136<=57);
+#line 237
+v138=((u8)97<=v136)&(v136<=102);
+#line 239
+v139=((u8)65<=v136)&(v136<=70);
+#line 225
 if((!(v133|(v134|v135)))|(!(v137|(v138|v139)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v140=(u8)((u32)((u8)(v137?((u8)((u32)v136+(u8)-48)):((u8)(v138?((u8)((u32)v136+(u8)-87)):((u8)(v139?((u8)((u32)v136+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v133?((u8)((u32)v132+(u8)-48)):((u8)(v134?((u8)((u32)v132+(u8)-87)):((u8)(v135?((u8)((u32)v132+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v141=G(u8,0)[v1+30];
-#line 234
-v142=((u8)48<=v141)&(v141<=57);
-#line 236
-v143=((u8)97<=v141)&(v141<=102);
-#line 238
-v144=((u8)65<=v141)&(v141<=70);
 #line 223
-v145=G(u8,0)[v1+31];
-#line 234
-v146=((u8)48<=v145)&(v145<=57);
-#line 236
-v147=((u8)97<=v145)&(v145<=102);
-#line 238
-v148=((u8)65<=v145)&(v145<=70);
+v141=G(u8,0)[v1+30];
+#line 235
+v142=((u8)48<=v141)&(v141<=57);
+#line 237
+v143=((u8)97<=v141)&(v141<=102);
+#line 239
+v144=((u8)65<=v141)&(v141<=70);
 #line 224
+v145=G(u8,0)[v1+31];
+#line 235
+v146=((u8)48<=v145)&(v145<=57);
+#line 237
+v147=((u8)97<=v145)&(v145<=102);
+#line 239
+v148=((u8)65<=v145)&(v145<=70);
+#line 225
 if((!(v142|(v143|v144)))|(!(v146|(v147|v148)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v149=(u8)((u32)((u8)(v146?((u8)((u32)v145+(u8)-48)):((u8)(v147?((u8)((u32)v145+(u8)-87)):((u8)(v148?((u8)((u32)v145+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v142?((u8)((u32)v141+(u8)-48)):((u8)(v143?((u8)((u32)v141+(u8)-87)):((u8)(v144?((u8)((u32)v141+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v150=G(u8,0)[v1+32];
-#line 234
-v151=((u8)48<=v150)&(v150<=57);
-#line 236
-v152=((u8)97<=v150)&(v150<=102);
-#line 238
-v153=((u8)65<=v150)&(v150<=70);
 #line 223
-v154=G(u8,0)[v1+33];
-#line 234
-v155=((u8)48<=v154)&(v154<=57);
-#line 236
-v156=((u8)97<=v154)&(v154<=102);
-#line 238
-v157=((u8)65<=v154)&(v154<=70);
+v150=G(u8,0)[v1+32];
+#line 235
+v151=((u8)48<=v150)&(v150<=57);
+#line 237
+v152=((u8)97<=v150)&(v150<=102);
+#line 239
+v153=((u8)65<=v150)&(v150<=70);
 #line 224
+v154=G(u8,0)[v1+33];
+#line 235
+v155=((u8)48<=v154)&(v154<=57);
+#line 237
+v156=((u8)97<=v154)&(v154<=102);
+#line 239
+v157=((u8)65<=v154)&(v154<=70);
+#line 225
 if((!(v151|(v152|v153)))|(!(v155|(v156|v157)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v158=(u8)((u32)((u8)(v155?((u8)((u32)v154+(u8)-48)):((u8)(v156?((u8)((u32)v154+(u8)-87)):((u8)(v157?((u8)((u32)v154+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v151?((u8)((u32)v150+(u8)-48)):((u8)(v152?((u8)((u32)v150+(u8)-87)):((u8)(v153?((u8)((u32)v150+(u8)-55)):(u8)0))))))*16)));
-#line 222
-v159=G(u8,0)[v1+34];
-#line 234
-v160=((u8)48<=v159)&(v159<=57);
-#line 236
-v161=((u8)97<=v159)&(v159<=102);
-#line 238
-v162=((u8)65<=v159)&(v159<=70);
 #line 223
-v163=G(u8,0)[v1+35];
-#line 234
-v164=((u8)48<=v163)&(v163<=57);
-#line 236
-v165=((u8)97<=v163)&(v163<=102);
-#line 238
-v166=((u8)65<=v163)&(v163<=70);
+v159=G(u8,0)[v1+34];
+#line 235
+v160=((u8)48<=v159)&(v159<=57);
+#line 237
+v161=((u8)97<=v159)&(v159<=102);
+#line 239
+v162=((u8)65<=v159)&(v159<=70);
 #line 224
+v163=G(u8,0)[v1+35];
+#line 235
+v164=((u8)48<=v163)&(v163<=57);
+#line 237
+v165=((u8)97<=v163)&(v163<=102);
+#line 239
+v166=((u8)65<=v163)&(v163<=70);
+#line 225
 if((!(v160|(v161|v162)))|(!(v164|(v165|v166)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 227
+#line 228
 v167=(u8)((u32)((u8)(v164?((u8)((u32)v163+(u8)-48)):((u8)(v165?((u8)((u32)v163+(u8)-87)):((u8)(v166?((u8)((u32)v163+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v160?((u8)((u32)v159+(u8)-48)):((u8)(v161?((u8)((u32)v159+(u8)-87)):((u8)(v162?((u8)((u32)v159+(u8)-55)):(u8)0))))))*16)));
-#line 229
+#line 230
 v7=v32;v8=v41;v9=v50;v10=v59;v11=v68;v12=v77;v13=v86;v14=v95;v15=v104;v16=v113;v17=v122;v18=v131;v19=v140;v20=v149;v21=v158;v22=v167;v23=true;L1:;
-#line 213
+#line 214
 v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]=v10;G(u8,1)[v168+4]=v11;G(u8,1)[v168+5]=v12;G(u8,1)[v168+6]=v13;G(u8,1)[v168+7]=v14;G(u8,1)[v168+8]=v15;G(u8,1)[v168+9]=v16;G(u8,1)[v168+10]=v17;G(u8,1)[v168+11]=v18;G(u8,1)[v168+12]=v19;G(u8,1)[v168+13]=v20;G(u8,1)[v168+14]=v21;G(u8,1)[v168+15]=v22;G(u8,2)[x]=(u8)(v23?(u8)1:(u8)0);END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -22611,7 +24625,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "jsonMarks",
 		Params:   []string{"text", "found"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:252: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:253: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -22625,13 +24639,13 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 252, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 252, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 257, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 259, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 261, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 264, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 253, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 253, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 256, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 258, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 260, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 262, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 265, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22645,7 +24659,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 32, Size: 32, Certain: true},
 			},
-			Lines:     []string{"parsing.go:252", "parsing.go:264"},
+			Lines:     []string{"parsing.go:253", "parsing.go:265"},
 			ElemSizes: []int{1, 32},
 		},
 		Declarations: []launch.Declaration{
@@ -22657,34 +24671,34 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v17,v19;u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v18,v20,v21,v22;
-#line 252 "go_file_0"
+#line 253 "go_file_0"
 v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<64)){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(u8,0)[v1+v7];
-#line 254
+#line 255
 if(v12==34){v13=v3|(shl_u64(1,v7));v14=v4;v15=v5;v16=v6;}else{
-#line 256
+#line 257
 v17=v12==92;
 v18=shl_u64(1,v7);
 v19=(((((v12==123)|(v12==125))|(v12==91))|(v12==93))|(v12==58))|(v12==44);v20=v19?v6:(((((v12==32)|(v12==9))|(v12==10))|(v12==13))?(v6|v18):v6);
-#line 254
+#line 255
 v13=v3;v14=v17?(v4|v18):v4;v15=v17?v5:(v19?(v5|v18):v5);v16=v17?v6:v20;}
-#line 252
+#line 253
 v21=v7+1;v3=v13;v4=v14;v5=v15;v6=v16;v7=v21;}
-#line 264
+#line 265
 CHECK(x<a->len[1],6,x,a->len[1],end)v22=x*4;G(u64,1)[v22]=v8;G(u64,1)[v22+1]=v9;G(u64,1)[v22+2]=v10;G(u64,1)[v22+3]=v11;END}
 ITEM(fast){BEGIN bool v16,v18;u8 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v19,v20,v21;
-#line 252 "go_file_0"
+#line 253 "go_file_0"
 v1=x*64;v2=0;v3=0;v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<64)){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(u8,0)[v1+v6];
-#line 254
+#line 255
 if(v11==34){v12=v2|(shl_u64(1,v6));v13=v3;v14=v4;v15=v5;}else{
-#line 256
+#line 257
 v16=v11==92;
 v17=shl_u64(1,v6);
 v18=(((((v11==123)|(v11==125))|(v11==91))|(v11==93))|(v11==58))|(v11==44);v19=v18?v5:(((((v11==32)|(v11==9))|(v11==10))|(v11==13))?(v5|v17):v5);
-#line 254
+#line 255
 v12=v2;v13=v16?(v3|v17):v3;v14=v16?v4:(v18?(v4|v17):v4);v15=v16?v5:v19;}
-#line 252
+#line 253
 v20=v6+1;v2=v12;v3=v13;v4=v14;v5=v15;v6=v20;}
-#line 264
+#line 265
 v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v10;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -22796,7 +24810,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "unbase64",
 		Params:   []string{"text", "data"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:272: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:273: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -22810,11 +24824,11 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 272, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 272, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 280, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 273, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 273, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22828,7 +24842,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:272", "parsing.go:280"},
+			Lines:     []string{"parsing.go:273", "parsing.go:281"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int",
@@ -22844,97 +24858,97 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN bool v5;u8 v3,v8,v10,v12;u64 v1,v2,v4,v6,v7,v9,v11,v13,v14,v15,v16,v17;
-#line 272 "go_file_0"
+#line 273 "go_file_0"
 v1=x*4;v2=v1+4;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
-#line 297
+#line 298
 v4=(((u8)65<=v3)&(v3<=90))?((u64)((u8)((u32)v3+(u8)-65))):((((u8)97<=v3)&(v3<=122))?(((u64)((u8)((u32)v3+(u8)-97)))+26):((((u8)48<=v3)&(v3<=57))?(((u64)((u8)((u32)v3+(u8)-48)))+52):((v3==43)?(u64)62:((v3==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 v5=(i64)v4<0;
-#line 272
+#line 273
 
-#line 274
+#line 275
 if(v5){
-#line 276
+#line 277
 v6=0;v7=1;goto L1;}
-#line 272
+#line 273
 v8=G(u8,0)[v1+1];
-#line 297
+#line 298
 v9=(((u8)65<=v8)&(v8<=90))?((u64)((u8)((u32)v8+(u8)-65))):((((u8)97<=v8)&(v8<=122))?(((u64)((u8)((u32)v8+(u8)-97)))+26):((((u8)48<=v8)&(v8<=57))?(((u64)((u8)((u32)v8+(u8)-48)))+52):((v8==43)?(u64)62:((v8==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v9<0){
-#line 276
+#line 277
 v6=0;v7=1;goto L1;}
-#line 272
+#line 273
 v10=G(u8,0)[v1+2];
-#line 297
+#line 298
 v11=(((u8)65<=v10)&(v10<=90))?((u64)((u8)((u32)v10+(u8)-65))):((((u8)97<=v10)&(v10<=122))?(((u64)((u8)((u32)v10+(u8)-97)))+26):((((u8)48<=v10)&(v10<=57))?(((u64)((u8)((u32)v10+(u8)-48)))+52):((v10==43)?(u64)62:((v10==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v11<0){
-#line 276
+#line 277
 v6=0;v7=1;goto L1;}
-#line 272
+#line 273
 v12=G(u8,0)[v1+3];
-#line 297
+#line 298
 v13=(((u8)65<=v12)&(v12<=90))?((u64)((u8)((u32)v12+(u8)-65))):((((u8)97<=v12)&(v12<=122))?(((u64)((u8)((u32)v12+(u8)-97)))+26):((((u8)48<=v12)&(v12<=57))?(((u64)((u8)((u32)v12+(u8)-48)))+52):((v12==43)?(u64)62:((v12==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v13<0){
-#line 276
+#line 277
 v6=0;v7=1;goto L1;}
-#line 278
+#line 279
 v14=v13|((v11|((v9|(v4*64))*64))*64);
-#line 272
+#line 273
 v6=v14;v7=0;L1:;
-#line 280
+#line 281
 v15=x*3;v16=v15+1;v17=v15+2;CHECK(v15<a->len[1],2,v15,a->len[1],end)G(u8,1)[v15]=(u8)((u64)((i64)v6>>16));CHECK(v16<a->len[1],3,v16,a->len[1],end)G(u8,1)[v16]=(u8)((u64)((i64)v6>>8));CHECK(v17<a->len[1],4,v17,a->len[1],end)G(u8,1)[v17]=(u8)v6;
-#line 270
+#line 271
 t->f0=v7;END}
 ITEM(fast){BEGIN bool v4;u8 v2,v7,v9,v11;u64 v1,v3,v5,v6,v8,v10,v12,v13,v14;
-#line 272 "go_file_0"
+#line 273 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];
-#line 297
+#line 298
 v3=(((u8)65<=v2)&(v2<=90))?((u64)((u8)((u32)v2+(u8)-65))):((((u8)97<=v2)&(v2<=122))?(((u64)((u8)((u32)v2+(u8)-97)))+26):((((u8)48<=v2)&(v2<=57))?(((u64)((u8)((u32)v2+(u8)-48)))+52):((v2==43)?(u64)62:((v2==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 v4=(i64)v3<0;
-#line 272
+#line 273
 
-#line 274
+#line 275
 if(v4){
-#line 276
+#line 277
 v5=0;v6=1;goto L1;}
-#line 272
+#line 273
 v7=G(u8,0)[v1+1];
-#line 297
+#line 298
 v8=(((u8)65<=v7)&(v7<=90))?((u64)((u8)((u32)v7+(u8)-65))):((((u8)97<=v7)&(v7<=122))?(((u64)((u8)((u32)v7+(u8)-97)))+26):((((u8)48<=v7)&(v7<=57))?(((u64)((u8)((u32)v7+(u8)-48)))+52):((v7==43)?(u64)62:((v7==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v8<0){
-#line 276
+#line 277
 v5=0;v6=1;goto L1;}
-#line 272
+#line 273
 v9=G(u8,0)[v1+2];
-#line 297
+#line 298
 v10=(((u8)65<=v9)&(v9<=90))?((u64)((u8)((u32)v9+(u8)-65))):((((u8)97<=v9)&(v9<=122))?(((u64)((u8)((u32)v9+(u8)-97)))+26):((((u8)48<=v9)&(v9<=57))?(((u64)((u8)((u32)v9+(u8)-48)))+52):((v9==43)?(u64)62:((v9==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v10<0){
-#line 276
+#line 277
 v5=0;v6=1;goto L1;}
-#line 272
+#line 273
 v11=G(u8,0)[v1+3];
-#line 297
+#line 298
 v12=(((u8)65<=v11)&(v11<=90))?((u64)((u8)((u32)v11+(u8)-65))):((((u8)97<=v11)&(v11<=122))?(((u64)((u8)((u32)v11+(u8)-97)))+26):((((u8)48<=v11)&(v11<=57))?(((u64)((u8)((u32)v11+(u8)-48)))+52):((v11==43)?(u64)62:((v11==47)?(u64)63:(u64)-1))));
-#line 274
+#line 275
 if((i64)v12<0){
-#line 276
+#line 277
 v5=0;v6=1;goto L1;}
-#line 278
+#line 279
 v13=v12|((v10|((v8|(v3*64))*64))*64);
-#line 272
+#line 273
 v5=v13;v6=0;L1:;
-#line 280
+#line 281
 v14=x*3;G(u8,1)[v14]=(u8)((u64)((i64)v5>>16));G(u8,1)[v14+1]=(u8)((u64)((i64)v5>>8));G(u8,1)[v14+2]=(u8)v5;
-#line 270
+#line 271
 t->f0=v6;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 270 "go_file_0"
+#line 271 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23030,17 +25044,17 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_accessLogKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130526, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130526, Loops: true, Rivals: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_accessLogKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128501, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128501, Loops: true, Rivals: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_accessLogKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143209, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143209, Loops: true, Rivals: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23049,7 +25063,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "accessLog",
 		Params:   []string{"offsets", "text", "statuses", "sizes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:305: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:306: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23073,19 +25087,19 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 305, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23111,7 +25125,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:305", "parsing.go:308", "parsing.go:318", "parsing.go:318", "parsing.go:314", "parsing.go:314"},
+			Lines:     []string{"parsing.go:306", "parsing.go:309", "parsing.go:319", "parsing.go:319", "parsing.go:315", "parsing.go:315"},
 			ElemSizes: []int{4, 1, 4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -23123,44 +25137,44 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v10,v17,v23;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25;START(end)
-#line 305 "go_file_0"
+#line 306 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 307
+#line 308
 v7=0;v8=0;for(;;){if(!(((i64)v7<(i64)v6)&((i64)v8<2))){v9=v7;break;}
 CHECK(v7<v6,4,v7,v6,end)v10=G(u8,1)[v2+v7];v11=(v10==34)?(v8+1):v8;
-#line 307
+#line 308
 v12=v7+1;POLL(14,end)v7=v12;v8=v11;}
-#line 318
+#line 319
 v13=v9+1;v14=0;for(;;){if(!((i64)v13<(i64)v6)){v15=v13;v16=v14;break;}CHECK(v13<v6,5,v13,v6,end)v17=G(u8,1)[v2+v13];if(!((u8)48<=v17)){v15=v13;v16=v14;break;}if(!(v17<=57)){v15=v13;v16=v14;break;}
 v18=(v14*10)+((u64)((u8)((u32)v17+(u8)-48)));
 v19=v13+1;
-#line 318
+#line 319
 POLL(19,end)v13=v19;v14=v18;}v20=v15+1;v21=0;for(;;){if(!((i64)v20<(i64)v6)){v22=v21;break;}CHECK(v20<v6,8,v20,v6,end)v23=G(u8,1)[v2+v20];if(!((u8)48<=v23)){v22=v21;break;}if(!(v23<=57)){v22=v21;break;}
 v24=(v21*10)+((u64)((u8)((u32)v23+(u8)-48)));
 v25=v20+1;
-#line 318
+#line 319
 POLL(19,end)v20=v25;v21=v24;}
-#line 314
+#line 315
 CHECK(x<a->len[2],11,x,a->len[2],end)G(u32,2)[x]=(u32)v16;CHECK(x<a->len[3],12,x,a->len[3],end)G(u64,3)[x]=v22;END}
 ITEM(fast){BEGIN u8 v9,v16,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24;START(end)
-#line 305 "go_file_0"
+#line 306 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 307
+#line 308
 v6=0;v7=0;for(;;){if(!(((i64)v6<(i64)v5)&((i64)v7<2))){v8=v6;break;}
 CHECK(v6<v5,4,v6,v5,end)v9=G(u8,1)[v2+v6];v10=(v9==34)?(v7+1):v7;
-#line 307
+#line 308
 v11=v6+1;POLL(14,end)v6=v11;v7=v10;}
-#line 318
+#line 319
 v12=v8+1;v13=0;for(;;){if(!((i64)v12<(i64)v5)){v14=v12;v15=v13;break;}CHECK(v12<v5,5,v12,v5,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
 v18=v12+1;
-#line 318
+#line 319
 POLL(19,end)v12=v18;v13=v17;}v19=v14+1;v20=0;for(;;){if(!((i64)v19<(i64)v5)){v21=v20;break;}CHECK(v19<v5,8,v19,v5,end)v22=G(u8,1)[v2+v19];if(!((u8)48<=v22)){v21=v20;break;}if(!(v22<=57)){v21=v20;break;}
 v23=(v20*10)+((u64)((u8)((u32)v22+(u8)-48)));
 v24=v19+1;
-#line 318
+#line 319
 POLL(19,end)v19=v24;v20=v23;}
-#line 314
+#line 315
 G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23250,17 +25264,17 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ibanKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 154189, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 142986, Loops: true, Rivals: 2, Narrow: 8, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ibanKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 78046, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67359, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ibanKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 208435, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 218206, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23269,7 +25283,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "iban",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:330: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:331: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23288,13 +25302,13 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 339, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 339, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 340, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 340, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23315,7 +25329,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:330", "parsing.go:339", "parsing.go:330"},
+			Lines:     []string{"parsing.go:331", "parsing.go:340", "parsing.go:331"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -23327,58 +25341,58 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
-#line 330 "go_file_0"
+#line 331 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 334
+#line 335
 v7=((i64)v6<15)|(34<(i64)v6);
-#line 333
+#line 334
 
 if(v7){
 v8=false;goto L1;}
-#line 339
+#line 340
 v9=v6!=0;
-#line 338
+#line 339
 v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
 CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
 if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
-#line 342
+#line 343
 if(!(((u8)65<=v14)&(v14<=90))){
-#line 345
+#line 346
 v8=false;goto L1;}
-#line 340
+#line 341
 v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
-#line 338
+#line 339
 v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
-#line 348
+#line 349
 v8=v12==1;L1:;
-#line 330
+#line 331
 CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
-#line 330 "go_file_0"
+#line 331 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 334
+#line 335
 v6=((i64)v5<15)|(34<(i64)v5);
-#line 333
+#line 334
 
 if(v6){
 v7=false;goto L1;}
-#line 339
+#line 340
 v8=v5!=0;
-#line 338
+#line 339
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
 CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
 if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
-#line 342
+#line 343
 if(!(((u8)65<=v13)&(v13<=90))){
-#line 345
+#line 346
 v7=false;goto L1;}
-#line 340
+#line 341
 v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
-#line 338
+#line 339
 v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
-#line 348
+#line 349
 v7=v11==1;L1:;
-#line 330
+#line 331
 G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23386,6 +25400,264 @@ G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:471 results:2,11,12",
 			Cost:       477,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// durationsKernel launches the kernel durations.
+var durationsKernel durationsLauncher
+
+// durationsLauncher is the type of durationsKernel.
+type durationsLauncher struct{}
+
+// Run runs durations for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (durationsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, out []time.Duration) error {
+	kernel := &volley_durationsKernel
+	var args volley_durationsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs durations for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (durationsLauncher) Call(n int, offsets []int32, text []byte, out []time.Duration) {
+	kernel := &volley_durationsKernel
+	var args volley_durationsKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_durationsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_durationsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_durationsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		durations(volley.Item{}, args.offsets, args.text, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (durationsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], out *volley.Array[time.Duration]) volley.Event {
+	var args volley_durationsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.out = launch.Slice(out)
+	return volley_durationsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_durationsKernel_args struct {
+	offsets []int32
+	text    []byte
+	out     []time.Duration
+}
+
+var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_durationsKernel_args) launch.None {
+		durations(it, args.offsets, args.text, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_durationsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_durationsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_durationsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_durationsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 807728, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "durations",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "durations",
+		Params:   []string{"offsets", "text", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:356: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []int64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 373, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 378, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 21}, 5: {Op: footprint.And, A: 6, B: 20},
+				6: {Op: footprint.And, A: 7, B: 17}, 7: {Op: footprint.And, A: 8, B: 15}, 8: {Op: footprint.Ne, A: 9, B: 10},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Sub, A: 11, B: 13}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Lt, A: 16, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Lt, A: 18, B: 10},
+				18: {Op: footprint.Add, A: 16, B: 19}, 19: {Op: footprint.Trips, A: 17}, 20: {Op: footprint.LeU, A: 13, B: 11},
+				21: {Op: footprint.LtU, A: 18, B: 10}, 22: {Op: footprint.Add, A: 13, B: 18}, 23: {Op: footprint.And, A: 24, B: 37},
+				24: {Op: footprint.And, A: 25, B: 20}, 25: {Op: footprint.And, A: 26, B: 35}, 26: {Op: footprint.And, A: 7, B: 27},
+				27: {Op: footprint.And, A: 28, B: 34}, 28: {Op: footprint.Ne, A: 29, B: 16}, 29: {Op: footprint.Either, A: 30, B: 32},
+				30: {Op: footprint.When, A: 31, B: 18}, 31: {Op: footprint.Le, A: 10, B: 18}, 32: {Op: footprint.Either, A: 33, B: 33},
+				33: {Op: footprint.When, A: 17, B: 18}, 34: {Op: footprint.Ne, A: 29, B: 10}, 35: {Op: footprint.LeU, A: 11, B: 36},
+				36: {Op: footprint.Cap, Imm: 1}, 37: {Op: footprint.LtU, A: 29, B: 10}, 38: {Op: footprint.Add, A: 13, B: 29},
+				39: {Op: footprint.And, A: 40, B: 47}, 40: {Op: footprint.And, A: 41, B: 37}, 41: {Op: footprint.And, A: 42, B: 20},
+				42: {Op: footprint.And, A: 43, B: 35}, 43: {Op: footprint.And, A: 26, B: 44}, 44: {Op: footprint.Lt, A: 45, B: 10},
+				45: {Op: footprint.Add, A: 29, B: 46}, 46: {Op: footprint.Const, Imm: 1}, 47: {Op: footprint.LtU, A: 45, B: 10},
+				48: {Op: footprint.Add, A: 38, B: 46},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 38, Guard: 23, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"parsing.go:356", "parsing.go:367", "parsing.go:373", "parsing.go:375", "parsing.go:356"},
+			ElemSizes: []int{4, 1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "durations", File: "parsing.go", Length: 242, Hash: 0x9a4738b5a4396d1a},
+			{Name: "parseDuration", File: "parsing.go", Length: 809, Hash: 0xe3a304b7d560ed23},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
+#line 356 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 360
+v7=v6==0;
+#line 359
+
+if(v7){
+v8=-1;goto L1;}
+#line 364
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
+#line 367
+v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
+v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
+#line 367
+v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
+#line 371
+if((v10==v14)|(v6==v14)){
+v8=-1;goto L1;}
+CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
+#line 375
+v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
+#line 378
+if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
+#line 380
+if(!(v20==115)){
+#line 383
+v8=-1;goto L1;}
+#line 378
+v29=v9+(v15*1000000000);}
+#line 375
+v27=v29;v28=v14;}
+#line 373
+v21=v27;v22=v28;}
+#line 364
+v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
+#line 386
+v8=v11;L1:;
+#line 356
+CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
+ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
+#line 356 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 360
+v6=v5==0;
+#line 359
+
+if(v6){
+v7=-1;goto L1;}
+#line 364
+v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
+#line 367
+v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
+v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
+#line 367
+v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
+#line 371
+if((v9==v13)|(v5==v13)){
+v7=-1;goto L1;}
+CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
+#line 375
+v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
+#line 378
+if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
+#line 380
+if(!(v19==115)){
+#line 383
+v7=-1;goto L1;}
+#line 378
+v28=v8+(v14*1000000000);}
+#line 375
+v26=v28;v27=v13;}
+#line 373
+v20=v26;v21=v27;}
+#line 364
+v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
+#line 386
+v7=v10;L1:;
+#line 356
+G(u64,2)[x]=v7;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:5490 results:2,11,12",
+			Cost:       5496,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -23472,7 +25744,7 @@ var volley_particlesKernel = launch.Kernel[volley_particlesKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_particlesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3237},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3219},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23625,17 +25897,17 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379837, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379841, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206373, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206377, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 556662, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 556662, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23819,7 +26091,7 @@ var volley_depositKernel = launch.Kernel[volley_depositKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_depositKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6478},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6646},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -24014,7 +26286,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_borisKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9876},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9877},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24248,17 +26520,17 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sphKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 318460077, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 316763379, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sphKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 138164645, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 140712285, Loops: true, Rivals: 2, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sphKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416740260, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416704554, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -24424,10 +26696,10 @@ type keplerLauncher struct{}
 
 // Run runs kepler for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (keplerLauncher) Run(ctx context.Context, r volley.Range, time float64, orbits []orbit, positions []position) error {
+func (keplerLauncher) Run(ctx context.Context, r volley.Range, time2 float64, orbits []orbit, positions []position) error {
 	kernel := &volley_keplerKernel
 	var args volley_keplerKernel_args
-	args.time = time
+	args.time2 = time2
 	args.orbits = orbits
 	args.positions = positions
 	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
@@ -24437,10 +26709,10 @@ func (keplerLauncher) Run(ctx context.Context, r volley.Range, time float64, orb
 
 // Call runs kepler for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (keplerLauncher) Call(n int, time float64, orbits []orbit, positions []position) {
+func (keplerLauncher) Call(n int, time2 float64, orbits []orbit, positions []position) {
 	kernel := &volley_keplerKernel
 	var args volley_keplerKernel_args
-	args.time = time
+	args.time2 = time2
 	args.orbits = orbits
 	args.positions = positions
 	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
@@ -24464,22 +26736,22 @@ func (keplerLauncher) Call(n int, time float64, orbits []orbit, positions []posi
 		return
 	}
 	if launch.Never() {
-		kepler(volley.Item{}, args.time, args.orbits, args.positions)
+		kepler(volley.Item{}, args.time2, args.orbits, args.positions)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (keplerLauncher) Enqueue(q *volley.Queue, r volley.Range, time float64, orbits *volley.Array[orbit], positions *volley.Array[position]) volley.Event {
+func (keplerLauncher) Enqueue(q *volley.Queue, r volley.Range, time2 float64, orbits *volley.Array[orbit], positions *volley.Array[position]) volley.Event {
 	var args volley_keplerKernel_args
-	args.time = time
+	args.time2 = time2
 	args.orbits = launch.Slice(orbits)
 	args.positions = launch.Slice(positions)
 	return volley_keplerKernel.Enqueue(q, &r, &args)
 }
 
 type volley_keplerKernel_args struct {
-	time      float64
+	time2     float64
 	orbits    []orbit
 	positions []position
 	text      string
@@ -24487,7 +26759,7 @@ type volley_keplerKernel_args struct {
 
 var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_keplerKernel_args) launch.None {
-		kepler(it, args.time, args.orbits, args.positions)
+		kepler(it, args.time2, args.orbits, args.positions)
 		return launch.None{}
 	}),
 	Hidden: func(args *volley_keplerKernel_args) bool {
@@ -24499,17 +26771,17 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keplerKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 205120, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 205126, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keplerKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81041, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81042, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keplerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 341262, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 341262, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -24520,7 +26792,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		Params:   []string{"time", "orbits", "positions"},
 		Inputs:   []int{1},
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".time float64"},
+			{Path: []int{0}, Offset: 0, Shape: ".time2 float64"},
 		},
 		Buffers: []launch.Buffer{
 			{
@@ -24708,7 +26980,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dihedralsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7621},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7625},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24935,7 +27207,7 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tumbleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4677},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4678},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -25157,17 +27429,17 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rdfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66546, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66860, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rdfKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29649, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29221, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rdfKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70043, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74026, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25384,17 +27656,17 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ewaldKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 53794, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 53794, Loops: true, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ewaldKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21195, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21196, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ewaldKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 93499, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 93499, Loops: true, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25580,12 +27852,12 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6837, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6838, Loops: true, Narrow: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_boidsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37499, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37499, Loops: true, Narrow: 4},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25782,17 +28054,17 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_barnesHutKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191324, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191325, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_barnesHutKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true, Rivals: 1, Narrow: 16, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_barnesHutKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 315048, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 315048, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25993,17 +28265,17 @@ var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_shakeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 863068, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 868119, Loops: true, Rivals: 2, Narrow: 8, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shakeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 408236, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 407149, Loops: true, Rivals: 2, Narrow: 16, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_shakeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26223,6 +28495,305 @@ G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]
 	},
 }
 
+// tracersKernel launches the kernel tracers.
+var tracersKernel tracersLauncher
+
+// tracersLauncher is the type of tracersKernel.
+type tracersLauncher struct{}
+
+// Run runs tracers for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (tracersLauncher) Run(ctx context.Context, r volley.Range, n int, dt float32, current []pair, before []pair, after []pair) error {
+	kernel := &volley_tracersKernel
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = current
+	args.before = before
+	args.after = after
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs tracers for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (tracersLauncher) Call(n2 int, n int, dt float32, current []pair, before []pair, after []pair) {
+	kernel := &volley_tracersKernel
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = current
+	args.before = before
+	args.after = after
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_tracersKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_tracersKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_tracersKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		tracers(volley.Item{}, args.n, args.dt, args.current, args.before, args.after)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (tracersLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float32, current *volley.Array[pair], before *volley.Array[pair], after *volley.Array[pair]) volley.Event {
+	var args volley_tracersKernel_args
+	args.n = n
+	args.dt = dt
+	args.current = launch.Slice(current)
+	args.before = launch.Slice(before)
+	args.after = launch.Slice(after)
+	return volley_tracersKernel.Enqueue(q, &r, &args)
+}
+
+type volley_tracersKernel_args struct {
+	n       int
+	dt      float32
+	current []pair
+	before  []pair
+	after   []pair
+}
+
+var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tracersKernel_args) launch.None {
+		tracers(it, args.n, args.dt, args.current, args.before, args.after)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_tracersKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_tracersKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13901},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_tracersKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7031},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tracersKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21561},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "tracers",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "tracers",
+		Params:   []string{"n", "dt", "current", "before", "after"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:347: the length of current is used, or current is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "current",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".current []struct{X float32; Y float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".before []struct{X float32; Y float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "after",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".after []struct{X float32; Y float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 338, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Min, A: 5, B: 10}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Choice, Imm: 1},
+				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Add, A: 6, B: 2}, 14: {Op: footprint.Add, A: 15, B: 11},
+				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Min, A: 5, B: 17}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Min, A: 5, B: 20}, 20: {Op: footprint.Unknown},
+				21: {Op: footprint.Add, A: 22, B: 11}, 22: {Op: footprint.Add, A: 6, B: 15}, 23: {Op: footprint.Add, A: 24, B: 11},
+				24: {Op: footprint.Add, A: 25, B: 27}, 25: {Op: footprint.Min, A: 5, B: 26}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Mul, A: 28, B: 6}, 28: {Op: footprint.Min, A: 5, B: 29}, 29: {Op: footprint.Unknown},
+				30: {Op: footprint.Add, A: 31, B: 11}, 31: {Op: footprint.Add, A: 6, B: 24}, 32: {Op: footprint.Add, A: 33, B: 11},
+				33: {Op: footprint.Add, A: 34, B: 36}, 34: {Op: footprint.Min, A: 5, B: 35}, 35: {Op: footprint.Unknown},
+				36: {Op: footprint.Mul, A: 37, B: 6}, 37: {Op: footprint.Min, A: 5, B: 38}, 38: {Op: footprint.Unknown},
+				39: {Op: footprint.Add, A: 40, B: 11}, 40: {Op: footprint.Add, A: 6, B: 33}, 41: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 39, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:333", "particles.go:338"},
+			ElemSizes: []int{8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "pair", File: "particles.go", Length: 35, Hash: 0x2a8298870f6df842},
+			{Name: "pair.plus", File: "particles.go", Length: 87, Hash: 0x4c95d904c0314040},
+			{Name: "pair.times", File: "particles.go", Length: 83, Hash: 0x562b9ae6ba573793},
+			{Name: "tracers", File: "particles.go", Length: 547, Hash: 0x172ce1fdd6ffa2dc},
+			{Name: "velocityAt", File: "particles.go", Length: 573, Hash: 0x07e2ce665b364ff7},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
+#line 333 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
+#line 343
+v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
+v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
+v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
+v13=v9+(a->scalar[0]*v10);
+CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
+v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
+v28=1.0f-v12;
+#line 326
+v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
+#line 335
+v31=to_f32(a->scalar[1])*0.5f;
+#line 343
+v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
+v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
+v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
+v38=v34+(a->scalar[0]*v35);
+CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
+v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
+v53=1.0f-v37;
+#line 326
+v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
+#line 343
+v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
+v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
+v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
+v62=v58+(a->scalar[0]*v59);
+CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
+v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
+v77=1.0f-v61;
+#line 326
+v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
+#line 343
+v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
+v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
+v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
+v86=v82+(a->scalar[0]*v83);
+CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
+v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
+v101=1.0f-v85;
+#line 338
+v102=to_f32(a->scalar[1])/6.0f;
+#line 327
+v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
+#line 338
+CHECK(x<a->len[2],17,x,a->len[2],end)G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
+ITEM(fast){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
+#line 333 "go_file_0"
+v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
+#line 343
+v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
+v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
+v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
+v13=v9+(a->scalar[0]*v10);
+CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
+v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
+v28=1.0f-v12;
+#line 326
+v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
+#line 335
+v31=to_f32(a->scalar[1])*0.5f;
+#line 343
+v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
+v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
+v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
+v38=v34+(a->scalar[0]*v35);
+CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
+v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
+v53=1.0f-v37;
+#line 326
+v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
+#line 343
+v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
+v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
+v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
+v62=v58+(a->scalar[0]*v59);
+CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
+v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
+v77=1.0f-v61;
+#line 326
+v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
+#line 343
+v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
+v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
+v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
+v86=v82+(a->scalar[0]*v83);
+CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
+v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
+v101=1.0f-v85;
+#line 338
+v102=to_f32(a->scalar[1])/6.0f;
+#line 327
+v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
+#line 338
+G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:282 results:2,7,8",
+			Cost:       286,
+			FastFaults: true,
+		},
+	},
+}
+
 // scoreInt8Kernel launches the kernel scoreInt8.
 var scoreInt8Kernel scoreInt8Launcher
 
@@ -26302,17 +28873,17 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31303, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31303, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23953, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23953, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scoreInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84920, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84920, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26477,17 +29048,17 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_distanceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31017, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31022, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_distanceKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26691, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26692, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_distanceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47597, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47597, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26659,12 +29230,12 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hammingKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1165},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1168},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_hammingKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 686},
 		},
 		{
 			ISA:    launch.NEON,
@@ -26822,17 +29393,17 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7067, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7067, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2553, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2553, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nearestKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10488, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 10488, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27002,17 +29573,17 @@ var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cosineKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31196, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31201, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cosineKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26589, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26590, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cosineKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47981, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47981, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27183,12 +29754,12 @@ var volley_quantisedKernel = launch.Kernel[volley_quantisedKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_quantisedKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5653},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5654},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quantisedKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2804},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2805},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27359,12 +29930,12 @@ var volley_centroidsKernel = launch.Kernel[volley_centroidsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centroidsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2804},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2806},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centroidsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2230},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2231},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27534,17 +30105,17 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 250682, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 240563, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 113248, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 107929, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_absmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 379440, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 359571, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27606,7 +30177,7 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 			{Name: "absmax", File: "search.go", Length: 502, Hash: 0xc54da1b39727b9be},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12,v13,v14;START(end)
+			Source: `ITEM(general){BEGIN u8 v14;u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12,v13;START(end)
 #line 107 "go_file_0"
 v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
 #line 109
@@ -27617,12 +30188,12 @@ v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
 #line 112
 v9=v5/127.0f;
 v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,0)[v11];
-v13=v12/v9;v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=floattoint_u8_f32(v14);
+v13=v12/v9;v14=floattoint_u8_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=v14;
 #line 113
-v15=v10+1;POLL(18,end)v10=v15;}
+v15=v10+1;POLL(17,end)v10=v15;}
 #line 116
 CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v9;END}
-ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11,v12,v13;
+ITEM(fast){BEGIN u8 v13;u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11,v12;
 #line 107 "go_file_0"
 v1=x*a->scalar[0];
 #line 109
@@ -27633,7 +30204,7 @@ v7=v3+1;v2=v6;v3=v7;}
 #line 112
 v8=v4/127.0f;
 v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}v10=v1+v9;v11=G(f32,0)[v10];
-v12=v11/v8;v13=roundtozero_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));G(u8,1)[v10]=floattoint_u8_f32(v13);
+v12=v11/v8;v13=floattoint_u8_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));G(u8,1)[v10]=v13;
 #line 113
 v14=v9+1;v9=v14;}
 #line 116
@@ -27643,8 +30214,8 @@ G(f32,2)[x]=v8;END}
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:16 mul:55,59 add:58,60 results:2,46,61",
-			Cost:     446,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:15 mul:55,59 add:58,60 results:2,46,61",
+			Cost:     430,
 			Polls:    true,
 		},
 	},
@@ -27742,7 +30313,7 @@ var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_haversineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5156},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5161},
 		},
 		{
 			ISA:    launch.NEON,
@@ -27927,17 +30498,17 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseDotKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 133325, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115987, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74817, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67269, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseDotKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 153337, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147023, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28153,17 +30724,17 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5082589, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5070382, Loops: true, Rivals: 1, Narrow: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxSimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3439690, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438247, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7001597, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6973343, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28393,17 +30964,17 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_levenshteinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 398627, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 365732, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 110253, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 116348, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_levenshteinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 558222, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 556963, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28615,17 +31186,17 @@ var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_topKKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030268, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030268, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_topKKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 369925, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 369925, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_topKKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1757275, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1757275, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28818,12 +31389,12 @@ var volley_bm25Kernel = launch.Kernel[volley_bm25Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bm25Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2968},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2969},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bm25Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1394},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1395},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29059,17 +31630,17 @@ var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jensenShannonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 287976, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 287980, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jensenShannonKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128662, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128662, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jensenShannonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512502, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512502, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29277,17 +31848,17 @@ var volley_rerankKernel = launch.Kernel[volley_rerankKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rerankKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64833, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64834, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rerankKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51943, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51944, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rerankKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93844, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93844, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29462,17 +32033,17 @@ var volley_normaliseKernel = launch.Kernel[volley_normaliseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_normaliseKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66683, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66678, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_normaliseKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46553, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46549, Loops: true, Rivals: 1, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_normaliseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101411, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29646,17 +32217,17 @@ var volley_hyperplanesKernel = launch.Kernel[volley_hyperplanesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hyperplanesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71463, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71444, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hyperplanesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30896, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30886, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hyperplanesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106860, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106822, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29849,17 +32420,17 @@ var volley_mahalanobisKernel = launch.Kernel[volley_mahalanobisKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mahalanobisKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475408, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475358, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mahalanobisKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780842, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780824, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mahalanobisKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279485, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279421, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30056,17 +32627,17 @@ var volley_dtwKernel = launch.Kernel[volley_dtwKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dtwKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176187, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176340, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dtwKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 86576, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 86727, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dtwKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 298239, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 298389, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30258,6 +32829,217 @@ G(f32,2)[x]=sqrt_f32(v68);END}
 	},
 }
 
+// tanimotoKernel launches the kernel tanimoto.
+var tanimotoKernel tanimotoLauncher
+
+// tanimotoLauncher is the type of tanimotoKernel.
+type tanimotoLauncher struct{}
+
+// Run runs tanimoto for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (tanimotoLauncher) Run(ctx context.Context, r volley.Range, query []uint64, library []fingerprint, scores []float32) error {
+	kernel := &volley_tanimotoKernel
+	var args volley_tanimotoKernel_args
+	args.query = query
+	args.library = library
+	args.scores = scores
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs tanimoto for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (tanimotoLauncher) Call(n int, query []uint64, library []fingerprint, scores []float32) {
+	kernel := &volley_tanimotoKernel
+	var args volley_tanimotoKernel_args
+	args.query = query
+	args.library = library
+	args.scores = scores
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 256).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_tanimotoKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_tanimotoKernel_AVX512(&task, &args)
+		case launch.AVX512VNNI:
+			status = volley_tanimotoKernel_AVX512VNNI(&task, &args)
+		case launch.NEON:
+			status = volley_tanimotoKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		tanimoto(volley.Item{}, args.query, args.library, args.scores)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (tanimotoLauncher) Enqueue(q *volley.Queue, r volley.Range, query *volley.Array[uint64], library *volley.Array[fingerprint], scores *volley.Array[float32]) volley.Event {
+	var args volley_tanimotoKernel_args
+	args.query = launch.Slice(query)
+	args.library = launch.Slice(library)
+	args.scores = launch.Slice(scores)
+	return volley_tanimotoKernel.Enqueue(q, &r, &args)
+}
+
+type volley_tanimotoKernel_args struct {
+	query   []uint64
+	library []fingerprint
+	scores  []float32
+}
+
+var volley_tanimotoKernel = launch.Kernel[volley_tanimotoKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_tanimotoKernel_args) launch.None {
+		tanimoto(it, args.query, args.library, args.scores)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_tanimotoKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_tanimotoKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 32031},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_tanimotoKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17090},
+		},
+		{
+			ISA:    launch.AVX512VNNI,
+			Run:    volley_tanimotoKernel_AVX512VNNI,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9410},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_tanimotoKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 42966},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "tanimoto",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "tanimoto",
+		Params:   []string{"query", "library", "scores"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:365: the length of query is used, or query is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".query []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "library",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".library [][32]uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "scores",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".scores []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 365, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 366, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 31}, 2: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 256, Size: 256},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:365", "search.go:364", "search.go:368"},
+			ElemSizes: []int{8, 256, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fingerprint", File: "search.go", Length: 45, Hash: 0x8a21329bdd54a09c},
+			{Name: "fingerprintWords", File: "search.go", Length: 28, Hash: 0x2be79a7a95f295fd},
+			{Name: "tanimoto", File: "search.go", Length: 419, Hash: 0xc0efe7ed8f96486b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
+#line 364 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
+CHECK((u64)0<a->len[0],1,0,a->len[0],end)v34=G(u64,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v35=G(u64,0)[1];CHECK((u64)2<a->len[0],1,2,a->len[0],end)v36=G(u64,0)[2];CHECK((u64)3<a->len[0],1,3,a->len[0],end)v37=G(u64,0)[3];CHECK((u64)4<a->len[0],1,4,a->len[0],end)v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
+v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
+#line 365
+CHECK((u64)5<a->len[0],1,5,a->len[0],end)v41=G(u64,0)[5];CHECK((u64)6<a->len[0],1,6,a->len[0],end)v42=G(u64,0)[6];CHECK((u64)7<a->len[0],1,7,a->len[0],end)v43=G(u64,0)[7];CHECK((u64)8<a->len[0],1,8,a->len[0],end)v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
+v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
+#line 365
+CHECK((u64)9<a->len[0],1,9,a->len[0],end)v47=G(u64,0)[9];CHECK((u64)10<a->len[0],1,10,a->len[0],end)v48=G(u64,0)[10];CHECK((u64)11<a->len[0],1,11,a->len[0],end)v49=G(u64,0)[11];CHECK((u64)12<a->len[0],1,12,a->len[0],end)v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
+v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
+#line 365
+CHECK((u64)13<a->len[0],1,13,a->len[0],end)v53=G(u64,0)[13];CHECK((u64)14<a->len[0],1,14,a->len[0],end)v54=G(u64,0)[14];CHECK((u64)15<a->len[0],1,15,a->len[0],end)v55=G(u64,0)[15];CHECK((u64)16<a->len[0],1,16,a->len[0],end)v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
+v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
+#line 365
+CHECK((u64)17<a->len[0],1,17,a->len[0],end)v59=G(u64,0)[17];CHECK((u64)18<a->len[0],1,18,a->len[0],end)v60=G(u64,0)[18];CHECK((u64)19<a->len[0],1,19,a->len[0],end)v61=G(u64,0)[19];CHECK((u64)20<a->len[0],1,20,a->len[0],end)v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
+v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
+#line 365
+CHECK((u64)21<a->len[0],1,21,a->len[0],end)v65=G(u64,0)[21];CHECK((u64)22<a->len[0],1,22,a->len[0],end)v66=G(u64,0)[22];CHECK((u64)23<a->len[0],1,23,a->len[0],end)v67=G(u64,0)[23];CHECK((u64)24<a->len[0],1,24,a->len[0],end)v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
+v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
+#line 365
+CHECK((u64)25<a->len[0],1,25,a->len[0],end)v71=G(u64,0)[25];CHECK((u64)26<a->len[0],1,26,a->len[0],end)v72=G(u64,0)[26];CHECK((u64)27<a->len[0],1,27,a->len[0],end)v73=G(u64,0)[27];CHECK((u64)28<a->len[0],1,28,a->len[0],end)v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
+v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
+#line 365
+CHECK((u64)29<a->len[0],1,29,a->len[0],end)v77=G(u64,0)[29];CHECK((u64)30<a->len[0],1,30,a->len[0],end)v78=G(u64,0)[30];CHECK((u64)31<a->len[0],1,31,a->len[0],end)v79=G(u64,0)[31];
+#line 368
+v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v80/((f32)(i64)v81);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
+#line 364 "go_file_0"
+v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
+v34=G(u64,0)[0];v35=G(u64,0)[1];v36=G(u64,0)[2];v37=G(u64,0)[3];v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
+v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
+#line 365
+v41=G(u64,0)[5];v42=G(u64,0)[6];v43=G(u64,0)[7];v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
+v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
+#line 365
+v47=G(u64,0)[9];v48=G(u64,0)[10];v49=G(u64,0)[11];v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
+v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
+#line 365
+v53=G(u64,0)[13];v54=G(u64,0)[14];v55=G(u64,0)[15];v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
+v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
+#line 365
+v59=G(u64,0)[17];v60=G(u64,0)[18];v61=G(u64,0)[19];v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
+v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
+#line 365
+v65=G(u64,0)[21];v66=G(u64,0)[22];v67=G(u64,0)[23];v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
+v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
+#line 365
+v71=G(u64,0)[25];v72=G(u64,0)[26];v73=G(u64,0)[27];v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
+v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
+#line 365
+v77=G(u64,0)[29];v78=G(u64,0)[30];v79=G(u64,0)[31];
+#line 368
+v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);G(f32,2)[x]=v80/((f32)(i64)v81);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 const:2 ltu:8,3 and:7,9 const:3 ltu:11,3 and:10,12 const:4 ltu:14,3 and:13,15 const:5 ltu:17,3 and:16,18 const:6 ltu:20,3 and:19,21 const:7 ltu:23,3 and:22,24 const:8 ltu:26,3 and:25,27 const:9 ltu:29,3 and:28,30 const:10 ltu:32,3 and:31,33 const:11 ltu:35,3 and:34,36 const:12 ltu:38,3 and:37,39 const:13 ltu:41,3 and:40,42 const:14 ltu:44,3 and:43,45 const:15 ltu:47,3 and:46,48 const:16 ltu:50,3 and:49,51 const:17 ltu:53,3 and:52,54 const:18 ltu:56,3 and:55,57 const:19 ltu:59,3 and:58,60 const:20 ltu:62,3 and:61,63 const:21 ltu:65,3 and:64,66 const:22 ltu:68,3 and:67,69 const:23 ltu:71,3 and:70,72 const:24 ltu:74,3 and:73,75 const:25 ltu:77,3 and:76,78 const:26 ltu:80,3 and:79,81 const:27 ltu:83,3 and:82,84 const:28 ltu:86,3 and:85,87 const:29 ltu:89,3 and:88,90 const:30 ltu:92,3 and:91,93 const:31 ltu:95,3 and:94,96 end:0 len:1 len:2 min:99,100 min:98,101 select:97,102,2 const:292 results:2,103,104",
+			Cost:     360,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -30337,17 +33119,17 @@ var volley_firKernel = launch.Kernel[volley_firKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1441, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1445, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 721, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 722, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2115, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30509,17 +33291,17 @@ var volley_equaliserKernel = launch.Kernel[volley_equaliserKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_equaliserKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283326, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283332, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_equaliserKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 153504, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 153505, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_equaliserKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 451234, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 451234, Loops: true, Rivals: 2, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30735,17 +33517,17 @@ var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spectrogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4626878, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4622151, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spectrogramKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2970354, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2965626, Loops: true, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrogramKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7566593, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7564742, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30973,7 +33755,7 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jacobiKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 599},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 600},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -31345,7 +34127,7 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_waveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 868},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 869},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -31554,7 +34336,7 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_grayScottKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1154},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1155},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -31801,12 +34583,12 @@ var volley_boltzmannKernel = launch.Kernel[volley_boltzmannKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_boltzmannKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7389},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7403},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_boltzmannKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3255},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3262},
 		},
 		{
 			ISA:    launch.NEON,
@@ -32533,12 +35315,12 @@ var volley_shallowWaterKernel = launch.Kernel[volley_shallowWaterKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_shallowWaterKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3665},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3666},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shallowWaterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1647},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1649},
 		},
 		{
 			ISA:    launch.NEON,
@@ -32997,12 +35779,12 @@ var volley_eikonalKernel = launch.Kernel[volley_eikonalKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_eikonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1340},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1347},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_eikonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 694},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 698},
 		},
 		{
 			ISA:    launch.NEON,
@@ -33210,12 +35992,12 @@ var volley_fdtdKernel = launch.Kernel[volley_fdtdKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fdtdKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 893},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 897},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fdtdKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 465},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 466},
 		},
 		{
 			ISA:    launch.NEON,
@@ -33427,7 +36209,7 @@ var volley_coarsenKernel = launch.Kernel[volley_coarsenKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_coarsenKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 4162},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 4163},
 		},
 		{
 			ISA:    launch.NEON,
@@ -33864,12 +36646,12 @@ var volley_arakawaKernel = launch.Kernel[volley_arakawaKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_arakawaKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3093},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3094},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_arakawaKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1753},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1754},
 		},
 		{
 			ISA:    launch.NEON,
@@ -34106,12 +36888,12 @@ var volley_smagorinskyKernel = launch.Kernel[volley_smagorinskyKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smagorinskyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8645},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8612},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smagorinskyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4451},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4449},
 		},
 		{
 			ISA:    launch.NEON,
@@ -34261,6 +37043,337 @@ G(f64,3)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=v34*(to_f64(a->scalar[1])*((to_f
 	},
 }
 
+// musclKernel launches the kernel muscl.
+var musclKernel musclLauncher
+
+// musclLauncher is the type of musclKernel.
+type musclLauncher struct{}
+
+// Run runs muscl for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (musclLauncher) Run(ctx context.Context, r volley.Range, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) error {
+	kernel := &volley_musclKernel
+	var args volley_musclKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.u = u
+	args.v = v
+	args.q = q
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs muscl for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (musclLauncher) Call(n2 int, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) {
+	kernel := &volley_musclKernel
+	var args volley_musclKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.u = u
+	args.v = v
+	args.q = q
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_musclKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_musclKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_musclKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		muscl(volley.Item{}, args.n, args.ratio, args.u, args.v, args.q, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q2, on arrays.
+func (musclLauncher) Enqueue(q2 *volley.Queue, r volley.Range, n int, ratio float64, u *volley.Array[float64], v *volley.Array[float64], q *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_musclKernel_args
+	args.n = n
+	args.ratio = ratio
+	args.u = launch.Slice(u)
+	args.v = launch.Slice(v)
+	args.q = launch.Slice(q)
+	args.next = launch.Slice(next)
+	return volley_musclKernel.Enqueue(q2, &r, &args)
+}
+
+type volley_musclKernel_args struct {
+	n     int
+	ratio float64
+	u     []float64
+	v     []float64
+	q     []float64
+	next  []float64
+}
+
+var volley_musclKernel = launch.Kernel[volley_musclKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_musclKernel_args) launch.None {
+		muscl(it, args.n, args.ratio, args.u, args.v, args.q, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_musclKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_musclKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9263},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_musclKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3582},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_musclKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14447},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "muscl",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "muscl",
+		Params:   []string{"n", "ratio", "u", "v", "q", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:251: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".ratio float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "u",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".u []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "v",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".v []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "q",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".q []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".next []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 252, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 252, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 253, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 253, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 261, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 263, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 254, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 254, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 13}, 2: {Op: footprint.Add, A: 3, B: 12},
+				3: {Op: footprint.Add, A: 4, B: 11}, 4: {Op: footprint.Mul, A: 5, B: 8}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 4}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Choice, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Add, A: 3, B: 10},
+				15: {Op: footprint.Add, A: 16, B: 17}, 16: {Op: footprint.Sub, A: 3, B: 6}, 17: {Op: footprint.Const, Imm: -2},
+				18: {Op: footprint.Add, A: 3, B: 19}, 19: {Op: footprint.Choice, Imm: 4}, 20: {Op: footprint.Add, A: 21, B: 22},
+				21: {Op: footprint.Add, A: 6, B: 3}, 22: {Op: footprint.Const, Imm: 6}, 23: {Op: footprint.Add, A: 24, B: 26},
+				24: {Op: footprint.Add, A: 3, B: 25}, 25: {Op: footprint.Mul, A: 6, B: 10}, 26: {Op: footprint.Const, Imm: 10},
+				27: {Op: footprint.Add, A: 28, B: 10}, 28: {Op: footprint.Add, A: 6, B: 16}, 29: {Op: footprint.Add, A: 30, B: 31},
+				30: {Op: footprint.Sub, A: 16, B: 6}, 31: {Op: footprint.Const, Imm: -6}, 32: {Op: footprint.Add, A: 33, B: 22},
+				33: {Op: footprint.Add, A: 16, B: 25}, 34: {Op: footprint.Add, A: 11, B: 35}, 35: {Op: footprint.Mul, A: 9, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 20, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 27, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 29, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 34, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:252", "stencils.go:253", "stencils.go:253", "stencils.go:259", "stencils.go:259", "stencils.go:261", "stencils.go:263", "stencils.go:259", "stencils.go:261", "stencils.go:263", "stencils.go:254"},
+			ElemSizes: []int{8, 8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "flux", File: "stencils.go", Length: 295, Hash: 0x14223379b0e96783},
+			{Name: "minmod", File: "stencils.go", Length: 157, Hash: 0x69f8f2067b96ddd5},
+			{Name: "muscl", File: "stencils.go", Length: 454, Hash: 0xd9032e76daeaf1af},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v8,v22,v32,v49;u64 v1,v2,v4,v9,v14,v18,v29,v33,v38,v42,v43,v45,v50,v55,v59;f64 v3,v5,v6,v7,v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v23,v24,v25,v26,v27,v28,v30,v31,v34,v35,v36,v37,v39,v40,v41,v44,v46,v47,v48,v51,v52,v53,v54,v56,v57,v58;
+#line 251 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];
+#line 259
+v4=v1+3;CHECK(v4<a->len[2],1,v4,a->len[2],end)v5=G(f64,2)[v4];CHECK(v2<a->len[2],2,v2,a->len[2],end)v6=G(f64,2)[v2];v7=v5-v6;
+v8=0.0<v3;
+#line 258
+
+#line 260
+if(v8){
+v9=v1+1;CHECK(v9<a->len[2],4,v9,a->len[2],end)v10=G(f64,2)[v9];v11=v6-v10;v12=v6+((((v7*v11)<=0.0)?0.0:(((abs_f64(v11))<(abs_f64(v7)))?v11:v7))*0.5);v13=v3*v12;goto L1;}
+#line 263
+v14=v1+4;CHECK(v14<a->len[2],6,v14,a->len[2],end)v15=G(f64,2)[v14];v16=v15-v5;v17=v5-((((v7*v16)<=0.0)?0.0:(((abs_f64(v7))<(abs_f64(v16)))?v7:v16))*0.5);v13=v3*v17;L1:;
+#line 252
+v18=v1+1;CHECK(v18<a->len[0],9,v18,a->len[0],end)v19=G(f64,0)[v18];
+#line 259
+CHECK(v18<a->len[2],11,v18,a->len[2],end)v20=G(f64,2)[v18];v21=v6-v20;
+v22=0.0<v19;
+#line 258
+
+#line 260
+if(v22){
+CHECK(v1<a->len[2],13,v1,a->len[2],end)v23=G(f64,2)[v1];v24=v20-v23;v25=v20+((((v21*v24)<=0.0)?0.0:(((abs_f64(v24))<(abs_f64(v21)))?v24:v21))*0.5);v26=v19*v25;goto L2;}
+#line 263
+v27=v6-((((v7*v21)<=0.0)?0.0:(((abs_f64(v21))<(abs_f64(v7)))?v21:v7))*0.5);v26=v19*v27;L2:;
+#line 253
+CHECK(v2<a->len[1],18,v2,a->len[1],end)v28=G(f64,1)[v2];
+#line 259
+v29=(a->scalar[0]+v1)+6;CHECK(v29<a->len[2],19,v29,a->len[2],end)v30=G(f64,2)[v29];v31=v30-v6;
+v32=0.0<v28;
+#line 258
+
+#line 260
+if(v32){
+v33=(v1-a->scalar[0])-2;CHECK(v33<a->len[2],22,v33,a->len[2],end)v34=G(f64,2)[v33];v35=v6-v34;v36=v6+((((v31*v35)<=0.0)?0.0:(((abs_f64(v35))<(abs_f64(v31)))?v35:v31))*0.5);v37=v28*v36;goto L3;}
+#line 263
+v38=(v1+(a->scalar[0]*2))+10;CHECK(v38<a->len[2],24,v38,a->len[2],end)v39=G(f64,2)[v38];v40=v39-v30;v41=v30-((((v31*v40)<=0.0)?0.0:(((abs_f64(v31))<(abs_f64(v40)))?v31:v40))*0.5);v37=v28*v41;L3:;
+#line 253
+v42=v1-a->scalar[0];v43=v42-2;CHECK(v43<a->len[1],27,v43,a->len[1],end)v44=G(f64,1)[v43];
+#line 259
+v45=(a->scalar[0]+v42)+2;CHECK(v45<a->len[2],28,v45,a->len[2],end)v46=G(f64,2)[v45];CHECK(v43<a->len[2],29,v43,a->len[2],end)v47=G(f64,2)[v43];v48=v46-v47;
+v49=0.0<v44;
+#line 258
+
+#line 260
+if(v49){
+v50=(v42-a->scalar[0])-6;CHECK(v50<a->len[2],31,v50,a->len[2],end)v51=G(f64,2)[v50];v52=v47-v51;v53=v47+((((v48*v52)<=0.0)?0.0:(((abs_f64(v52))<(abs_f64(v48)))?v52:v48))*0.5);v54=v44*v53;goto L4;}
+#line 263
+v55=(v42+(a->scalar[0]*2))+6;CHECK(v55<a->len[2],33,v55,a->len[2],end)v56=G(f64,2)[v55];v57=v56-v46;v58=v46-((((v48*v57)<=0.0)?0.0:(((abs_f64(v48))<(abs_f64(v57)))?v48:v57))*0.5);v54=v44*v58;L4:;
+#line 254
+v59=x+(a->scalar[0]*y);CHECK(v59<a->len[3],37,v59,a->len[3],end)G(f64,3)[v59]=fma_f64(-to_f64(a->scalar[1]),(v37+(v13-v26))-v54,v6);END}
+ITEM(fast){BEGIN bool v7,v27,v41;u64 v1,v2,v15,v35,v36;f64 v3,v4,v5,v6,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v37,v38,v39,v40,v42,v43,v44,v45,v46,v47,v48,v49;
+#line 251 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=G(f64,0)[v2];
+#line 259
+v4=G(f64,2)[v1+3];v5=G(f64,2)[v2];v6=v4-v5;
+v7=0.0<v3;
+#line 258
+
+#line 260
+if(v7){
+v8=G(f64,2)[v1+1];v9=v5-v8;v10=v5+((((v6*v9)<=0.0)?0.0:(((abs_f64(v9))<(abs_f64(v6)))?v9:v6))*0.5);v11=v3*v10;goto L1;}
+#line 263
+v12=G(f64,2)[v1+4];v13=v12-v4;v14=v4-((((v6*v13)<=0.0)?0.0:(((abs_f64(v6))<(abs_f64(v13)))?v6:v13))*0.5);v11=v3*v14;L1:;
+#line 252
+v15=v1+1;v16=G(f64,0)[v15];
+#line 259
+v17=G(f64,2)[v15];v18=v5-v17;
+#line 261
+v19=G(f64,2)[v1];v20=v17-v19;
+#line 270
+v21=abs_f64(v18);
+#line 261
+v22=v17+((((v18*v20)<=0.0)?0.0:(((abs_f64(v20))<v21)?v20:v18))*0.5);
+#line 263
+v23=v5-((((v6*v18)<=0.0)?0.0:((v21<(abs_f64(v6)))?v18:v6))*0.5);
+#line 253
+v24=G(f64,1)[v2];
+#line 259
+v25=G(f64,2)[(a->scalar[0]+v1)+6];v26=v25-v5;
+v27=0.0<v24;
+#line 258
+
+#line 260
+if(v27){
+v28=G(f64,2)[(v1-a->scalar[0])-2];v29=v5-v28;v30=v5+((((v26*v29)<=0.0)?0.0:(((abs_f64(v29))<(abs_f64(v26)))?v29:v26))*0.5);v31=v24*v30;goto L2;}
+#line 263
+v32=G(f64,2)[(v1+(a->scalar[0]*2))+10];v33=v32-v25;v34=v25-((((v26*v33)<=0.0)?0.0:(((abs_f64(v26))<(abs_f64(v33)))?v26:v33))*0.5);v31=v24*v34;L2:;
+#line 253
+v35=v1-a->scalar[0];v36=v35-2;v37=G(f64,1)[v36];
+#line 259
+v38=G(f64,2)[(a->scalar[0]+v35)+2];v39=G(f64,2)[v36];v40=v38-v39;
+v41=0.0<v37;
+#line 258
+
+#line 260
+if(v41){
+v42=G(f64,2)[(v35-a->scalar[0])-6];v43=v39-v42;v44=v39+((((v40*v43)<=0.0)?0.0:(((abs_f64(v43))<(abs_f64(v40)))?v43:v40))*0.5);v45=v37*v44;goto L3;}
+#line 263
+v46=G(f64,2)[(v35+(a->scalar[0]*2))+6];v47=v46-v38;v48=v38-((((v40*v47)<=0.0)?0.0:(((abs_f64(v40))<(abs_f64(v47)))?v40:v47))*0.5);v45=v37*v48;L3:;
+#line 254
+v49=fma_f64(-to_f64(a->scalar[1]),(v31+(v11-((0.0<v16)?(v16*v22):(v16*v23))))-v45,v5);G(f64,3)[x+(a->scalar[0]*y)]=v49;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:3 mul:2,10 const:6 add:11,12 min:9,13 const:-2 add:2,15 min:14,16 mul:2,5 const:10 add:18,19 min:17,20 const:-6 min:21,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 sub:1,4 max:29,30 max:0,31 const:1 const:536870912 const:268435456 add:2,35 ltu:34,36 sub:33,37 add:3,35 ltu:34,39 sub:33,40 and:38,41 end:0 const:-4 mul:3,44 add:30,45 mul:2,15 len:1 add:47,48 len:0 add:47,50 len:2 add:47,52 add:53,15 min:51,54 min:49,55 const:-3 mul:2,57 add:52,58 add:59,44 min:56,60 sub:1,2 add:52,62 add:63,5 min:61,64 mul:2,44 add:52,66 const:-8 add:67,68 min:65,69 add:48,62 add:71,5 min:70,72 add:52,25 min:73,74 add:46,75 const:-10 add:76,77 const:144115188075855872 min:78,79 len:3 add:30,81 min:80,82 min:43,83 select:42,84,32 const:158 results:32,85,86",
+			Speculative: []int{2},
+			Cost:        198,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -34345,17 +37458,17 @@ var volley_raid6Kernel = launch.Kernel[volley_raid6Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_raid6Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2039, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2039, Loops: true, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_raid6Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 973, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 973, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_raid6Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2598, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2598, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -34754,17 +37867,17 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forestKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1042754, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1042755, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 522431, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 522431, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forestKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1388530, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1388530, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -34917,6 +38030,7 @@ func init() {
 		&volley_nucleotidesKernel,
 		&volley_raw10Kernel,
 		&volley_rgb9e5Kernel,
+		&volley_mulawKernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -34933,9 +38047,11 @@ func init() {
 		&volley_swapsKernel,
 		&volley_drawdownKernel,
 		&volley_mortgagesKernel,
+		&volley_bollingerKernel,
 		&volley_geodeticKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
+		&volley_raycastKernel,
 		&volley_shardKernel,
 		&volley_fnvKernel,
 		&volley_murmurKernel,
@@ -34950,6 +38066,7 @@ func init() {
 		&volley_md5Kernel,
 		&volley_crc32cKernel,
 		&volley_rendezvousKernel,
+		&volley_sha3Kernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -34969,6 +38086,7 @@ func init() {
 		&volley_paethKernel,
 		&volley_cannyKernel,
 		&volley_claheKernel,
+		&volley_cielabKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -34987,6 +38105,7 @@ func init() {
 		&volley_batchNormKernel,
 		&volley_routerKernel,
 		&volley_requantiseKernel,
+		&volley_yoloKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -35001,6 +38120,7 @@ func init() {
 		&volley_unbase64Kernel,
 		&volley_accessLogKernel,
 		&volley_ibanKernel,
+		&volley_durationsKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -35014,6 +38134,7 @@ func init() {
 		&volley_boidsKernel,
 		&volley_barnesHutKernel,
 		&volley_shakeKernel,
+		&volley_tracersKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -35034,6 +38155,7 @@ func init() {
 		&volley_hyperplanesKernel,
 		&volley_mahalanobisKernel,
 		&volley_dtwKernel,
+		&volley_tanimotoKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -35051,6 +38173,7 @@ func init() {
 		&volley_cahnHilliardKernel,
 		&volley_arakawaKernel,
 		&volley_smagorinskyKernel,
+		&volley_musclKernel,
 		&volley_raid6Kernel,
 		&volley_backprojectKernel,
 		&volley_forestKernel,

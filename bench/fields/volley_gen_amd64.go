@@ -172,6 +172,26 @@ func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.St
 }
 
 //go:noescape
+func volley_mulawKernel_AVX2(task *launch.Task, args *volley_mulawKernel_args) launch.Status
+
+//go:noescape
+func volley_mulawKernel_BriefAVX2(task unsafe.Pointer, args *volley_mulawKernel_args) launch.Status
+
+//go:noescape
+func volley_mulawKernel_AVX512(task *launch.Task, args *volley_mulawKernel_args) launch.Status
+
+//go:noescape
+func volley_mulawKernel_BriefAVX512(task unsafe.Pointer, args *volley_mulawKernel_args) launch.Status
+
+func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_mulawKernel_BriefNEON(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_nttKernel_AVX2(task *launch.Task, args *volley_nttKernel_args) launch.Status
 
 //go:noescape
@@ -362,6 +382,16 @@ func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) lau
 }
 
 //go:noescape
+func volley_bollingerKernel_AVX2(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
+
+//go:noescape
+func volley_bollingerKernel_AVX512(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
+
+func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
 
 //go:noescape
@@ -391,6 +421,16 @@ func volley_perlinKernel_AVX512(task *launch.Task, args *volley_perlinKernel_arg
 func volley_perlinKernel_AVX512VNNI(task *launch.Task, args *volley_perlinKernel_args) launch.Status
 
 func volley_perlinKernel_NEON(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_raycastKernel_AVX2(task *launch.Task, args *volley_raycastKernel_args) launch.Status
+
+//go:noescape
+func volley_raycastKernel_AVX512(task *launch.Task, args *volley_raycastKernel_args) launch.Status
+
+func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -541,6 +581,16 @@ func volley_rendezvousKernel_AVX2(task *launch.Task, args *volley_rendezvousKern
 func volley_rendezvousKernel_AVX512(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
 
 func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sha3Kernel_AVX2(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
+
+//go:noescape
+func volley_sha3Kernel_AVX512(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
+
+func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -744,6 +794,16 @@ func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_cielabKernel_AVX2(task *launch.Task, args *volley_cielabKernel_args) launch.Status
+
+//go:noescape
+func volley_cielabKernel_AVX512(task *launch.Task, args *volley_cielabKernel_args) launch.Status
+
+func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -934,6 +994,16 @@ func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) l
 }
 
 //go:noescape
+func volley_yoloKernel_AVX2(task *launch.Task, args *volley_yoloKernel_args) launch.Status
+
+//go:noescape
+func volley_yoloKernel_AVX512(task *launch.Task, args *volley_yoloKernel_args) launch.Status
+
+func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -1102,6 +1172,16 @@ func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_durationsKernel_AVX2(task *launch.Task, args *volley_durationsKernel_args) launch.Status
+
+//go:noescape
+func volley_durationsKernel_AVX512(task *launch.Task, args *volley_durationsKernel_args) launch.Status
+
+func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -1228,6 +1308,16 @@ func volley_shakeKernel_AVX2(task *launch.Task, args *volley_shakeKernel_args) l
 func volley_shakeKernel_AVX512(task *launch.Task, args *volley_shakeKernel_args) launch.Status
 
 func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_tracersKernel_AVX2(task *launch.Task, args *volley_tracersKernel_args) launch.Status
+
+//go:noescape
+func volley_tracersKernel_AVX512(task *launch.Task, args *volley_tracersKernel_args) launch.Status
+
+func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1435,6 +1525,19 @@ func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_tanimotoKernel_AVX2(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
+
+//go:noescape
+func volley_tanimotoKernel_AVX512(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
+
+//go:noescape
+func volley_tanimotoKernel_AVX512VNNI(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
+
+func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1601,6 +1704,16 @@ func volley_smagorinskyKernel_AVX2(task *launch.Task, args *volley_smagorinskyKe
 func volley_smagorinskyKernel_AVX512(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
 
 func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_musclKernel_AVX2(task *launch.Task, args *volley_musclKernel_args) launch.Status
+
+//go:noescape
+func volley_musclKernel_AVX512(task *launch.Task, args *volley_musclKernel_args) launch.Status
+
+func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

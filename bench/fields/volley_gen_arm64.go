@@ -188,6 +188,28 @@ func volley_rgb9e5Kernel_AVX512(*launch.Task, *volley_rgb9e5Kernel_args) launch.
 //go:noescape
 func volley_rgb9e5Kernel_NEON(task *launch.Task, args *volley_rgb9e5Kernel_args) launch.Status
 
+func volley_mulawKernel_AVX2(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_BriefAVX2(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_AVX512(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_BriefAVX512(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_mulawKernel_NEON(task *launch.Task, args *volley_mulawKernel_args) launch.Status
+
+//go:noescape
+func volley_mulawKernel_BriefNEON(task unsafe.Pointer, args *volley_mulawKernel_args) launch.Status
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -397,6 +419,17 @@ func volley_mortgagesKernel_AVX512(*launch.Task, *volley_mortgagesKernel_args) l
 //go:noescape
 func volley_mortgagesKernel_NEON(task *launch.Task, args *volley_mortgagesKernel_args) launch.Status
 
+func volley_bollingerKernel_AVX2(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bollingerKernel_NEON(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
+
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -433,6 +466,17 @@ func volley_perlinKernel_AVX512VNNI(*launch.Task, *volley_perlinKernel_args) lau
 
 //go:noescape
 func volley_perlinKernel_NEON(task *launch.Task, args *volley_perlinKernel_args) launch.Status
+
+func volley_raycastKernel_AVX2(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_raycastKernel_NEON(task *launch.Task, args *volley_raycastKernel_args) launch.Status
 
 func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -598,6 +642,17 @@ func volley_rendezvousKernel_AVX512(*launch.Task, *volley_rendezvousKernel_args)
 
 //go:noescape
 func volley_rendezvousKernel_NEON(task *launch.Task, args *volley_rendezvousKernel_args) launch.Status
+
+func volley_sha3Kernel_AVX2(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sha3Kernel_NEON(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -820,6 +875,17 @@ func volley_claheKernel_AVX512(*launch.Task, *volley_claheKernel_args) launch.St
 //go:noescape
 func volley_claheKernel_NEON(task *launch.Task, args *volley_claheKernel_args) launch.Status
 
+func volley_cielabKernel_AVX2(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cielabKernel_AVX512(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_cielabKernel_NEON(task *launch.Task, args *volley_cielabKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1029,6 +1095,17 @@ func volley_requantiseKernel_AVX512(*launch.Task, *volley_requantiseKernel_args)
 //go:noescape
 func volley_requantiseKernel_NEON(task *launch.Task, args *volley_requantiseKernel_args) launch.Status
 
+func volley_yoloKernel_AVX2(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_yoloKernel_AVX512(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_yoloKernel_NEON(task *launch.Task, args *volley_yoloKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1218,6 +1295,17 @@ func volley_ibanKernel_AVX512(*launch.Task, *volley_ibanKernel_args) launch.Stat
 //go:noescape
 func volley_ibanKernel_NEON(task *launch.Task, args *volley_ibanKernel_args) launch.Status
 
+func volley_durationsKernel_AVX2(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_durationsKernel_AVX512(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_durationsKernel_NEON(task *launch.Task, args *volley_durationsKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1360,6 +1448,17 @@ func volley_shakeKernel_AVX512(*launch.Task, *volley_shakeKernel_args) launch.St
 
 //go:noescape
 func volley_shakeKernel_NEON(task *launch.Task, args *volley_shakeKernel_args) launch.Status
+
+func volley_tracersKernel_AVX2(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_tracersKernel_NEON(task *launch.Task, args *volley_tracersKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1585,6 +1684,21 @@ func volley_dtwKernel_AVX512(*launch.Task, *volley_dtwKernel_args) launch.Status
 //go:noescape
 func volley_dtwKernel_NEON(task *launch.Task, args *volley_dtwKernel_args) launch.Status
 
+func volley_tanimotoKernel_AVX2(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_AVX512(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_AVX512VNNI(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_tanimotoKernel_NEON(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1771,6 +1885,17 @@ func volley_smagorinskyKernel_AVX512(*launch.Task, *volley_smagorinskyKernel_arg
 
 //go:noescape
 func volley_smagorinskyKernel_NEON(task *launch.Task, args *volley_smagorinskyKernel_args) launch.Status
+
+func volley_musclKernel_AVX2(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_musclKernel_NEON(task *launch.Task, args *volley_musclKernel_args) launch.Status
 
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -206,6 +206,30 @@ func volley_rgb9e5Kernel_NEON(*launch.Task, *volley_rgb9e5Kernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_mulawKernel_AVX2(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_BriefAVX2(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_AVX512(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_BriefAVX512(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_mulawKernel_BriefNEON(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -434,6 +458,18 @@ func volley_mortgagesKernel_NEON(*launch.Task, *volley_mortgagesKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_bollingerKernel_AVX2(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -471,6 +507,18 @@ func volley_perlinKernel_AVX512VNNI(*launch.Task, *volley_perlinKernel_args) lau
 }
 
 func volley_perlinKernel_NEON(*launch.Task, *volley_perlinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_raycastKernel_AVX2(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -651,6 +699,18 @@ func volley_rendezvousKernel_AVX512(*launch.Task, *volley_rendezvousKernel_args)
 }
 
 func volley_rendezvousKernel_NEON(*launch.Task, *volley_rendezvousKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sha3Kernel_AVX2(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -894,6 +954,18 @@ func volley_claheKernel_NEON(*launch.Task, *volley_claheKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_cielabKernel_AVX2(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cielabKernel_AVX512(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1122,6 +1194,18 @@ func volley_requantiseKernel_NEON(*launch.Task, *volley_requantiseKernel_args) l
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_yoloKernel_AVX2(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_yoloKernel_AVX512(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1326,6 +1410,18 @@ func volley_ibanKernel_NEON(*launch.Task, *volley_ibanKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_durationsKernel_AVX2(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_durationsKernel_AVX512(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1479,6 +1575,18 @@ func volley_shakeKernel_AVX512(*launch.Task, *volley_shakeKernel_args) launch.St
 }
 
 func volley_shakeKernel_NEON(*launch.Task, *volley_shakeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_tracersKernel_AVX2(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1726,6 +1834,22 @@ func volley_dtwKernel_NEON(*launch.Task, *volley_dtwKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_tanimotoKernel_AVX2(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_AVX512(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_AVX512VNNI(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1927,6 +2051,18 @@ func volley_smagorinskyKernel_AVX512(*launch.Task, *volley_smagorinskyKernel_arg
 }
 
 func volley_smagorinskyKernel_NEON(*launch.Task, *volley_smagorinskyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_musclKernel_AVX2(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -105,7 +105,7 @@ var volley_BlackScholesKernel = launch.Kernel[volley_BlackScholesKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlackScholesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4865},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4866},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -321,7 +321,7 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 409},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 410},
 		},
 		{
 			ISA:    launch.NEON,
@@ -806,17 +806,17 @@ var volley_MeetKernel = launch.Kernel[volley_MeetKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MeetKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MeetKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MeetKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14074, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14074, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -961,7 +961,7 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HeatKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 354},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2176,17 +2176,17 @@ var volley_NBodyKernel = launch.Kernel[volley_NBodyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_NBodyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15062, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15069, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_NBodyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6404, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6406, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_NBodyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 22966, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 22966, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2390,17 +2390,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29299, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29299, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpMVKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27210, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26914, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2593,7 +2593,7 @@ var volley_VAddKernel = launch.Kernel[volley_VAddKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_VAddKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,

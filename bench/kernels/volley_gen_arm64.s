@@ -948,10 +948,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 14 "blackscholes.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 14 "blackscholes.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 14 "blackscholes.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -959,10 +961,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
 l24:
 #line 14 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 104(RSP); JMP l1
+	MOVD R21, R0; SUB $1, R0, R1; AND R1, R0, R21; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2
+#line 14 "blackscholes.go"
+	MOVD R0, 104(RSP); JMP l1
 l25:
 #line 14 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l24; JMP l23
+	CBNZ R21, l24; JMP l23
 l29:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -970,10 +974,12 @@ l29:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
 l31:
 #line 14 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 104(RSP); MOVD R20, R22; JMP l1
+	MOVD R21, R0; SUB $1, R0, R1; AND R1, R0, R21; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2
+#line 14 "blackscholes.go"
+	MOVD R0, 104(RSP); MOVD R20, R22; JMP l1
 l32:
 #line 14 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l31; JMP l30
+	CBNZ R21, l31; JMP l30
 l40:
 #line 16 "blackscholes.go"
 	FMOVQ 352(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
@@ -1093,10 +1099,12 @@ l60:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
 l62:
 #line 19 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l63; MOVD R1, R2; MOVD R24, 104(RSP); MOVD $5, R22; JMP l1
+	MOVD R21, R0; SUB $1, R0, R1; AND R1, R0, R21; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l63; MOVD R1, R2; MOVD R24, 104(RSP)
+#line 19 "blackscholes.go"
+	MOVD $5, R22; JMP l1
 l63:
 #line 19 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l62; JMP l61
+	CBNZ R21, l62; JMP l61
 l67:
 #line 20 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -1104,10 +1112,12 @@ l67:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c35 /* umov w21, v1.b[0] */
 l69:
 #line 20 "blackscholes.go"
-	RBIT R21, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l70; MOVD R1, R2; MOVD R23, 104(RSP); MOVD $6, R22; JMP l1
+	MOVD R21, R0; SUB $1, R0, R1; AND R1, R0, R21; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l70; MOVD R1, R2; MOVD R23, 104(RSP)
+#line 20 "blackscholes.go"
+	MOVD $6, R22; JMP l1
 l70:
 #line 20 "blackscholes.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l69; JMP l68
+	CBNZ R21, l69; JMP l68
 l73:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
@@ -3116,7 +3126,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 9 "dot.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l34; MOVD $524288, R8
 #line 9 "dot.go"
 	MOVD task+0(FP), R0
 #line 9 "dot.go"
@@ -3125,7 +3135,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l34:
+l36:
 #line 10 "dot.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 10 "dot.go"
@@ -3147,19 +3157,19 @@ l34:
 #line 9 "dot.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 9 "dot.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l39; ADD $2048, R1, R17
 #line 9 "dot.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 9 "dot.go"
 	PRFM (R17), PLDL2KEEP
+l39:
+#line 9 "dot.go"
+	ADD $32, R2, R2; CMP R7, R2; BGE l35; SUB $97, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 9 "dot.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 9 "dot.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 9 "dot.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -3174,20 +3184,20 @@ l8:
 #line 9 "dot.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 9 "dot.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
-l49:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 9 "dot.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
-l48:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l55
+l54:
 #line 9 "dot.go"
 	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
 #line 9 "dot.go"
-	JMP l50
+	JMP l56
 l6:
 #line 9 "dot.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 9 "dot.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 9 "dot.go"
 	MOVD $0, R0
@@ -3197,35 +3207,35 @@ l3:
 	RET
 l1:
 #line 9 "dot.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 9 "dot.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 9 "dot.go"
 	MOVD R0, ret+16(FP)
 #line 9 "dot.go"
 	RET
 l10:
 #line 9 "dot.go"
-	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 10 "dot.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 10 "dot.go"
-	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 10 "dot.go"
-	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 9 "dot.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
-	CMP R2, R15; BLS l17
+	CMP R3, R15; BLS l17
 l18:
 #line 10 "dot.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 10 "dot.go"
-	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "dot.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 10 "dot.go"
@@ -3234,13 +3244,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 10 "dot.go"
-	CMP R2, R8; BLS l24
+	CMP R3, R8; BLS l24
 l25:
 #line 10 "dot.go"
-	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 10 "dot.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 10 "dot.go"
@@ -3255,7 +3265,7 @@ l29:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l32
 l14:
 l13:
 #line 9 "dot.go"
@@ -3264,29 +3274,29 @@ l17:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 10 "dot.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 10 "dot.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 10 "dot.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 10 "dot.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -3306,7 +3316,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -3325,22 +3335,22 @@ resume1:
 #line 9 "dot.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 9 "dot.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 10 "dot.go"
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l42:
+l46:
 #line 9 "dot.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l48
+l47:
 #line 10 "dot.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 10 "dot.go"
@@ -3349,10 +3359,10 @@ l43:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l44:
+l48:
 #line 10 "dot.go"
-	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
-l45:
+	CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
 #line 10 "dot.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
@@ -3361,7 +3371,7 @@ l45:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l46:
+l50:
 #line 10 "dot.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 9 "dot.go"
@@ -3369,12 +3379,12 @@ l46:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
-l41:
-l40:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45; SUB $116, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
 #line 9 "dot.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -3393,8 +3403,8 @@ resume2:
 #line 9 "dot.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -3404,7 +3414,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
 	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 9 "dot.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3412,29 +3422,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 9 "dot.go"
-	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); MOVD R20, 112(RSP)
 #line 9 "dot.go"
-	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
+	MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F24, 256(RSP)
 #line 9 "dot.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 9 "dot.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R19, 192(RSP); FMOVQ F3, 400(RSP)
 #line 9 "dot.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
+	MOVD R15, 200(RSP); MOVD R14, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R2, 232(RSP); MOVD R4, 240(RSP)
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 9 "dot.go"
-	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
+	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R20; MOVD 120(RSP), R23
 #line 9 "dot.go"
-	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
+	MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 9 "dot.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 9 "dot.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19; FMOVQ 400(RSP), F3; MOVD 200(RSP), R15
 #line 9 "dot.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 208(RSP), R14; MOVD 216(RSP), R8; MOVD 224(RSP), R7; MOVD 232(RSP), R2; MOVD 240(RSP), R4; CMP $0, R16; BEQ resume0
 #line 9 "dot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -3494,8 +3504,8 @@ l6:
 	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d610 /* fadd v16.4s, v16.4s, v7.4s */; ADD $32, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 9 "dot.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 9 "dot.go"
 	WORD $0x4e31d682 /* fadd v2.4s, v20.4s, v17.4s */; WORD $0x4e32d6a3 /* fadd v3.4s, v21.4s, v18.4s */
 #line 9 "dot.go"
@@ -3519,21 +3529,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 9 "dot.go"
 	RET
-l7:
+l9:
 #line 9 "dot.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 10 "dot.go"
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R4
-l11:
+l13:
 #line 9 "dot.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R2, l12; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l13
-l12:
+	CBNZ R2, l14; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l15
+l14:
 #line 10 "dot.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 10 "dot.go"
@@ -3542,10 +3552,10 @@ l12:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l13:
+l15:
 #line 10 "dot.go"
-	CBNZ R2, l14; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l15
-l14:
+	CBNZ R2, l16; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l17
+l16:
 #line 10 "dot.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
@@ -3554,7 +3564,7 @@ l14:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l15:
+l17:
 #line 10 "dot.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 9 "dot.go"
@@ -3562,7 +3572,7 @@ l15:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V16.B16, V19.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 9 "dot.go"
 TEXT ·volley_DotKernel_FoldNEON(SB), 0, $88-24
@@ -3729,55 +3739,76 @@ l11:
 #line 13 "empty.go"
 	ADD $4, R0, R0; CMP R2, R0; BLT l11; JMP l8
 
+DATA volley_MeetKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_MeetKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_MeetKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_MeetKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_MeetKernel_NEONData<>+32(SB)/8, $0x8040201
+DATA volley_MeetKernel_NEONData<>+40(SB)/8, $0x0
+DATA volley_MeetKernel_NEONData<>+48(SB)/8, $0x1
+DATA volley_MeetKernel_NEONData<>+56(SB)/8, $0x1
+DATA volley_MeetKernel_NEONData<>+64(SB)/8, $0x8040201008040201
+DATA volley_MeetKernel_NEONData<>+72(SB)/8, $0x0
+GLOBL volley_MeetKernel_NEONData<>(SB), RODATA|NOPTR, $80
+
 #line 19 "empty.go"
-TEXT ·volley_MeetKernel_NEON(SB), 0, $2216-24
+TEXT ·volley_MeetKernel_NEON(SB), 0, $2424-24
 #line 19 "empty.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R14; MOVD R14, R3
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R4
 #line 19 "empty.go"
 	MOVD task+0(FP), R0
 #line 19 "empty.go"
-	MOVD 16(R0), R9; MOVD 24(R0), R13
+	MOVD 16(R0), R14; MOVD 24(R0), R19
 l4:
 #line 19 "empty.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R2
 #line 19 "empty.go"
-	MOVD 0(R0), R5; MOVD 8(R0), R8
+	MOVD 0(R2), R5; MOVD 8(R2), R11
 #line 19 "empty.go"
 	MOVD args+8(FP), R0
 #line 19 "empty.go"
-	MOVD 16(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R5; CSEL LT, R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R8
+	MOVD 16(R0), R3; MOVD $-2305843009213693952, R0; CMP R0, R5; CSEL LT, R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R11
 #line 19 "empty.go"
-	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R6; CMP R0, R1; CSEL LT, R0, R8, R12
+	CSEL LT, R11, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R11, R7; CMP R0, R1; CSEL LT, R0, R11, R12; MOVD 200(R2), R15
 l7:
 #line 19 "empty.go"
-	CMP R6, R5; BLT l8
+	CMP R7, R5; BLT l8
 l9:
 #line 19 "empty.go"
-	MOVD R3, R1; MOVD R12, R7; CMP R7, R5; BGE l21
+	CBNZ R15, l22; MOVD R4, R1; MOVD R12, R7; CMP R7, R5; BGE l24
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
 	MOVD 8(R0), R3; MOVD $1, R6; MOVD 0(R0), R2
-l23:
+l26:
 #line 20 "empty.go"
 	LDAXR (R3), R0; ADD R6, R0, R4; STLXR R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0
-l25:
+l28:
 #line 20 "empty.go"
-	CMP R2, R0; BGE l24
+	CMP R2, R0; BGE l27
 #line 21 "empty.go"
 	LDAR (R3), R0
 #line 20 "empty.go"
-	SUB $8, R1, R1; TBZ $63, R1, l25; JMP l27
+	SUB $8, R1, R1; TBZ $63, R1, l28; JMP l30
+l27:
+#line 19 "empty.go"
+	ADD $1, R5, R5; CMP R7, R5; BGE l25; SUB $104, R1, R1; TBZ $63, R1, l26; JMP l31
+l25:
 l24:
 #line 19 "empty.go"
-	ADD $1, R5, R5; CMP R7, R5; BGE l22; SUB $104, R1, R1; TBZ $63, R1, l23; JMP l28
+	MOVD R1, R4
 l22:
-l21:
 #line 19 "empty.go"
-	MOVD R1, R3; MOVD R8, R6; CMP R8, R5; BLT l7
+	CMP R12, R5; BLT l32
+l33:
+#line 19 "empty.go"
+	CMP R12, R5; BLT l48
+l49:
+#line 19 "empty.go"
+	MOVD R11, R7; CMP R11, R5; BLT l7
 l6:
 #line 19 "empty.go"
-	ADD $1, R9, R9; CMP R13, R9; BGE l3; SUB $313, R3, R3; TBZ $63, R3, l4; JMP l29
+	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $2306, R4, R4; TBZ $63, R4, l4; JMP l60
 l3:
 #line 19 "empty.go"
 	MOVD $0, R0
@@ -3789,61 +3820,97 @@ l1:
 #line 19 "empty.go"
 	MOVD task+0(FP), R0
 #line 19 "empty.go"
-	MOVD R15, 136(R0); MOVD R11, 144(R0); MOVD R5, 120(R0); MOVD R19, 128(R0)
+	MOVD R21, 136(R0); MOVD R13, 144(R0); MOVD R1, 120(R0); MOVD R22, 128(R0)
 #line 19 "empty.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 19 "empty.go"
 	RET
 l8:
 #line 19 "empty.go"
-	MOVD R3, R1; MOVD R6, R10; MOVD R9, R19; CMP R10, R5; BGE l11
+	MOVD R5, R8; MOVD R7, R9; MOVD R14, R22; CMP R9, R8; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 20 "empty.go"
-	MOVD $0, R15
+	MOVD $0, R21
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
-	MOVD 16(R0), R11; MOVD 8(R0), R2; MOVD $1, R7; MOVD 0(R0), R3
+	MOVD 16(R0), R13; FMOVQ 32(R25), F5; MOVD 8(R0), R3; MOVD $1, R6; FMOVQ 48(R25), F6; MOVD 0(R0), R0; WORD $0x4e080c04 /* dup v4.2d, x0 */
 l13:
-#line 20 "empty.go"
-	CMP $0, R11; BLS l14; LDAXR (R2), R0; ADD R7, R0, R4; STLXR R4, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0
-l16:
-#line 20 "empty.go"
-	CMP R3, R0; BGE l15
-#line 21 "empty.go"
-	LDAR (R2), R0
-#line 20 "empty.go"
-	SUB $8, R1, R1; TBZ $63, R1, l16; JMP l18
-l15:
 #line 19 "empty.go"
-	ADD $1, R5, R5; CMP R10, R5; BGE l12; SUB $106, R1, R1; TBZ $63, R1, l13; JMP l19
+	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
+#line 19 "empty.go"
+	WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
+#line 20 "empty.go"
+	CMP $0, R13; BLS l14; WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 20 "empty.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 20 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 20 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2; LDAXR (R3), R0; ADD R6, R0, R5; STLXR R5, (R3), R16; CBNZ R16, -3(PC)
+#line 20 "empty.go"
+	ADD R2<<3, R26, R17; MOVD R0, 1552(R17); CBNZ R1, l15; FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1
+#line 20 "empty.go"
+	WORD $0x4ee68400 /* add v0.2d, v0.2d, v6.2d */; WORD $0x4ee68421 /* add v1.2d, v1.2d, v6.2d */
+l17:
+#line 20 "empty.go"
+	WORD $0x4ee03480 /* cmgt v0.2d, v4.2d, v0.2d */; WORD $0x4ee13481 /* cmgt v1.2d, v4.2d, v1.2d */
+#line 20 "empty.go"
+	WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
+#line 20 "empty.go"
+	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 20 "empty.go"
+	CBZ R0, l16
+#line 21 "empty.go"
+	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 21 "empty.go"
+	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 21 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 21 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2; LDAR (R3), R0; ADD R2<<3, R26, R17; MOVD R0, 1552(R17); CBNZ R1, l18
+#line 21 "empty.go"
+	FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1
+#line 20 "empty.go"
+	SUB $101, R4, R4; TBZ $63, R4, l17; JMP l19
+l16:
+#line 19 "empty.go"
+	ADD $4, R8, R8; CMP R9, R8; BGE l12; SUB $531, R4, R4; TBZ $63, R4, l13; JMP l20
 l12:
 l11:
 #line 19 "empty.go"
-	MOVD R1, R3; MOVD R6, R5; CMP R8, R6; BEQ l6; JMP l9
+	MOVD R7, R5; CMP R11, R7; BEQ l6; JMP l9
 l14:
 #line 20 "empty.go"
-	MOVD $2, R1; JMP l1
-l18:
+	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 20 "empty.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 20 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R1
+#line 20 "empty.go"
+	MOVD $2, R2; JMP l1
+l19:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
-	MOVD 8(R16), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l16
-l19:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l17
+l20:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
-	MOVD 8(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l13
-l27:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l30:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
@@ -3852,8 +3919,8 @@ resume2:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l25
-l28:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l28
+l31:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
@@ -3862,30 +3929,234 @@ resume3:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l23
-l29:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l26
+l32:
 #line 19 "empty.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	CMP $1, R15; BNE l33; MOVD R4, R7; MOVD R5, R9; SUB $7, R12, R0; MOVD R0, R10; CMP R10, R9; BGE l37
+#line 20 "empty.go"
+	MOVD args+8(FP), R0
+#line 20 "empty.go"
+	MOVD 8(R0), R6; MOVD $1, R8; FMOVQ 48(R25), F11; WORD $0x4f07e7ea /* movi v10.16b, #255 */; MOVD 0(R0), R0
+#line 20 "empty.go"
+	WORD $0x4e080c08 /* dup v8.2d, x0 */
+#line 21 "empty.go"
+	FMOVQ 64(R25), F9
+l39:
+#line 20 "empty.go"
+	LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16; CBNZ R16, -3(PC); MOVD R0, 1552(R26); LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16
+#line 20 "empty.go"
+	CBNZ R16, -3(PC); MOVD R0, 1560(R26); LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16; CBNZ R16, -3(PC); MOVD R0, 1568(R26)
+#line 20 "empty.go"
+	LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16; CBNZ R16, -3(PC); MOVD R0, 1576(R26); LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16
+#line 20 "empty.go"
+	CBNZ R16, -3(PC); MOVD R0, 1584(R26); LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16; CBNZ R16, -3(PC); MOVD R0, 1592(R26)
+#line 20 "empty.go"
+	LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16; CBNZ R16, -3(PC); MOVD R0, 1600(R26); LDAXR (R6), R0; ADD R8, R0, R1; STLXR R1, (R6), R16
+#line 20 "empty.go"
+	CBNZ R16, -3(PC); MOVD R0, 1608(R26); FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1; FMOVQ 1584(R26), F2; FMOVQ 1600(R26), F3
+#line 20 "empty.go"
+	WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */; WORD $0x4eeb8421 /* add v1.2d, v1.2d, v11.2d */
+#line 20 "empty.go"
+	WORD $0x4eeb8442 /* add v2.2d, v2.2d, v11.2d */; WORD $0x4eeb8463 /* add v3.2d, v3.2d, v11.2d */; VMOV V10.B16, V7.B16; VMOV V10.B16, V6.B16
+#line 20 "empty.go"
+	VMOV V10.B16, V5.B16; VMOV V10.B16, V4.B16
+l41:
+#line 20 "empty.go"
+	WORD $0x4ee03500 /* cmgt v0.2d, v8.2d, v0.2d */; WORD $0x4ee13501 /* cmgt v1.2d, v8.2d, v1.2d */
+#line 20 "empty.go"
+	WORD $0x4ee23502 /* cmgt v2.2d, v8.2d, v2.2d */; WORD $0x4ee33503 /* cmgt v3.2d, v8.2d, v3.2d */
+#line 20 "empty.go"
+	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e211cc6 /* and v6.16b, v6.16b, v1.16b */
+#line 20 "empty.go"
+	WORD $0x4e221ca5 /* and v5.16b, v5.16b, v2.16b */; WORD $0x4e231c84 /* and v4.16b, v4.16b, v3.16b */
+#line 20 "empty.go"
+	WORD $0x4ea61ce1 /* orr v1.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
+#line 20 "empty.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 20 "empty.go"
+	CBZ R0, l40
+#line 21 "empty.go"
+	WORD $0x4e8618e1 /* uzp1 v1.4s, v7.4s, v6.4s */; WORD $0x4e8418a0 /* uzp1 v0.4s, v5.4s, v4.4s */
+#line 21 "empty.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e291c00 /* and v0.16b, v0.16b, v9.16b */
+#line 21 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 21 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; FMOVD R1, F0
+#line 21 "empty.go"
+	WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+#line 21 "empty.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CMP $4, R0; BLT l42
+l43:
+#line 21 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R5; CLZ R5, R5; MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R4; CLZ R4, R4
+#line 21 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R3; CLZ R3, R3; MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2
+#line 21 "empty.go"
+	LDAR (R6), R0; ADD R5<<3, R26, R17; MOVD R0, 1552(R17); LDAR (R6), R0; ADD R4<<3, R26, R17; MOVD R0, 1552(R17); LDAR (R6), R0
+#line 21 "empty.go"
+	ADD R3<<3, R26, R17; MOVD R0, 1552(R17); LDAR (R6), R0; ADD R2<<3, R26, R17; MOVD R0, 1552(R17); FMOVD R1, F0
+#line 21 "empty.go"
+	WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+#line 21 "empty.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CMP $4, R0; BGE l43
+l42:
+#line 21 "empty.go"
+	FMOVD R1, F0; WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
+#line 21 "empty.go"
+	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CMP $1, R0
+#line 21 "empty.go"
+	BLT l44
+l45:
+#line 21 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2; LDAR (R6), R0; ADD R2<<3, R26, R17; MOVD R0, 1552(R17); FMOVD R1, F0
+#line 21 "empty.go"
+	WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+#line 21 "empty.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CMP $1, R0; BGE l45
+l44:
+#line 21 "empty.go"
+	FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1; FMOVQ 1584(R26), F2; FMOVQ 1600(R26), F3
+#line 20 "empty.go"
+	SUB $275, R7, R7; TBZ $63, R7, l41; JMP l46
+l40:
+#line 19 "empty.go"
+	ADD $8, R9, R9; CMP R10, R9; BGE l38; SUB $973, R7, R7; TBZ $63, R7, l39; JMP l47
+l38:
+l37:
+#line 19 "empty.go"
+	MOVD R9, R5; MOVD R7, R4; JMP l33
+l46:
+#line 20 "empty.go"
+	MOVD args+8(FP), R16
+#line 20 "empty.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
+#line 20 "empty.go"
+	MOVD args+8(FP), R16
+#line 20 "empty.go"
+	MOVD 8(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l41
+l47:
 #line 19 "empty.go"
-	ADD $160, RSP, R26; MOVD R14, R3; JMP l4
+	MOVD args+8(FP), R16
+#line 19 "empty.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 19 "empty.go"
+	MOVD args+8(FP), R16
+#line 19 "empty.go"
+	MOVD 8(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l39
+l48:
+#line 19 "empty.go"
+	MOVD R5, R7; MOVD R12, R8; CMP R8, R7; BGE l51; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+#line 20 "empty.go"
+	FMOVQ 32(R25), F5
+#line 20 "empty.go"
+	MOVD args+8(FP), R0
+#line 20 "empty.go"
+	MOVD 8(R0), R3; MOVD $1, R6; FMOVQ 48(R25), F6; MOVD 0(R0), R0; WORD $0x4e080c04 /* dup v4.2d, x0 */
+l53:
+#line 19 "empty.go"
+	SUB R7, R8, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
+#line 19 "empty.go"
+	WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
+#line 20 "empty.go"
+	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 20 "empty.go"
+	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 20 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l54:
+#line 20 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2; LDAXR (R3), R0; ADD R6, R0, R5; STLXR R5, (R3), R16; CBNZ R16, -3(PC)
+#line 20 "empty.go"
+	ADD R2<<3, R26, R17; MOVD R0, 1552(R17); CBNZ R1, l54; FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1
+#line 20 "empty.go"
+	WORD $0x4ee68400 /* add v0.2d, v0.2d, v6.2d */; WORD $0x4ee68421 /* add v1.2d, v1.2d, v6.2d */
+l56:
+#line 20 "empty.go"
+	WORD $0x4ee03480 /* cmgt v0.2d, v4.2d, v0.2d */; WORD $0x4ee13481 /* cmgt v1.2d, v4.2d, v1.2d */
+#line 20 "empty.go"
+	WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
+#line 20 "empty.go"
+	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 20 "empty.go"
+	CBZ R0, l55
+#line 21 "empty.go"
+	WORD $0x4e821860 /* uzp1 v0.4s, v3.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 21 "empty.go"
+	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 21 "empty.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l57:
+#line 21 "empty.go"
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R2; CLZ R2, R2; LDAR (R3), R0; ADD R2<<3, R26, R17; MOVD R0, 1552(R17); CBNZ R1, l57
+#line 21 "empty.go"
+	FMOVQ 1552(R26), F0; FMOVQ 1568(R26), F1
+#line 20 "empty.go"
+	SUB $101, R4, R4; TBZ $63, R4, l56; JMP l58
+l55:
+#line 19 "empty.go"
+	ADD $4, R7, R7; CMP R8, R7; BGE l52; SUB $529, R4, R4; TBZ $63, R4, l53; JMP l59
+l52:
+l51:
+#line 19 "empty.go"
+	MOVD R12, R5; JMP l49
+l58:
+#line 20 "empty.go"
+	MOVD args+8(FP), R16
+#line 20 "empty.go"
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 20 "empty.go"
+	MOVD args+8(FP), R16
+#line 20 "empty.go"
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l56
+l59:
+#line 19 "empty.go"
+	MOVD args+8(FP), R16
+#line 19 "empty.go"
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 19 "empty.go"
+	MOVD args+8(FP), R16
+#line 19 "empty.go"
+	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l53
+l60:
+#line 19 "empty.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 19 "empty.go"
+	ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD R20, R4; JMP l4
 pause:
 #line 19 "empty.go"
-	ADD $160, RSP, R26; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R11, 48(RSP); MOVD R5, 56(RSP); MOVD R19, 64(RSP); MOVD R9, 72(RSP)
+	ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R21, 40(RSP); MOVD R13, 48(RSP); MOVD R22, 56(RSP)
 #line 19 "empty.go"
-	MOVD R13, 80(RSP); MOVD R8, 88(RSP); MOVD R12, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R2, 120(RSP); MOVD R7, 128(RSP)
+	MOVD R14, 64(RSP); MOVD R19, 72(RSP); MOVD R11, 80(RSP); MOVD R12, 88(RSP); MOVD R7, 96(RSP); MOVD R8, 104(RSP); MOVD R9, 112(RSP)
 #line 19 "empty.go"
-	MOVD R0, 136(RSP); MOVD R3, 144(RSP)
+	MOVD R10, 120(RSP); FMOVQ F8, 176(RSP); FMOVQ F7, 192(RSP); FMOVQ F5, 208(RSP); MOVD R3, 128(RSP); MOVD R6, 136(RSP); FMOVQ F6, 224(RSP)
+#line 19 "empty.go"
+	FMOVQ F0, 240(RSP); FMOVQ F1, 256(RSP); FMOVQ F3, 272(RSP); FMOVQ F2, 288(RSP); FMOVQ F4, 304(RSP); MOVD R15, 144(RSP); MOVD R5, 152(RSP)
+#line 19 "empty.go"
+	MOVD R0, 160(RSP); MOVD R2, 168(RSP); FMOVQ F11, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F9, 352(RSP)
 #line 19 "empty.go"
 	MOVD task+0(FP), R16
 #line 19 "empty.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R14
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 19 "empty.go"
-	MOVD 40(RSP), R15; MOVD 48(RSP), R11; MOVD 56(RSP), R5; MOVD 64(RSP), R19; MOVD 72(RSP), R9; MOVD 80(RSP), R13; MOVD 88(RSP), R8
+	MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R21; MOVD 48(RSP), R13; MOVD 56(RSP), R22; MOVD 64(RSP), R14
 #line 19 "empty.go"
-	MOVD 96(RSP), R12; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R2; MOVD 128(RSP), R7; MOVD 136(RSP), R0; MOVD 144(RSP), R3
+	MOVD 72(RSP), R19; MOVD 80(RSP), R11; MOVD 88(RSP), R12; MOVD 96(RSP), R7; MOVD 104(RSP), R8; MOVD 112(RSP), R9; MOVD 120(RSP), R10
 #line 19 "empty.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 176(RSP), F8; FMOVQ 192(RSP), F7; FMOVQ 208(RSP), F5; MOVD 128(RSP), R3; MOVD 136(RSP), R6; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F0
+#line 19 "empty.go"
+	FMOVQ 256(RSP), F1; FMOVQ 272(RSP), F3; FMOVQ 288(RSP), F2; FMOVQ 304(RSP), F4; MOVD 144(RSP), R15; MOVD 152(RSP), R5; MOVD 160(RSP), R0
+#line 19 "empty.go"
+	MOVD 168(RSP), R2; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 19 "empty.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 19 "empty.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 19 "empty.go"
 	MOVD $1, R16
@@ -3905,9 +4176,9 @@ DATA volley_HeatKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_HeatKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_NEON(SB), 0, $680-24
+TEXT ·volley_HeatKernel_NEON(SB), 0, $696-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 9 "heat.go"
 	MOVD args+8(FP), R0
 #line 9 "heat.go"
@@ -3984,32 +4255,32 @@ l25:
 	ADD $1, R6, R6; MOVD 32(RSP), R0; CMP R0, R6; BGE l22; SUB $105, R5, R5; TBZ $63, R5, l24; JMP l39
 l21:
 #line 9 "heat.go"
-	MOVD R5, R8; MOVD R6, 248(RSP); MOVD 32(RSP), R13; MOVD 48(RSP), R19; MOVD R24, 240(RSP); MOVD $4, R10; FMOVQ 32(R25), F10
+	MOVD R5, R8; MOVD R6, 232(RSP); MOVD 32(RSP), R13; MOVD 48(RSP), R19; MOVD R24, 224(RSP); MOVD $4, R10; FMOVQ 32(R25), F10
 #line 10 "heat.go"
 	MOVD args+8(FP), R2
 #line 10 "heat.go"
 	MOVD 0(R2), R20
 #line 11 "heat.go"
-	WORD $0x4f00e407 /* movi v7.16b, #0 */; WORD $0x4ea78544 /* add v4.4s, v10.4s, v7.4s */; SUB $1, R20, R0; MOVD R0, 232(RSP)
+	WORD $0x4f00e407 /* movi v7.16b, #0 */; WORD $0x4ea78544 /* add v4.4s, v10.4s, v7.4s */; SUB $1, R20, R0; MOVD R0, 216(RSP)
 #line 12 "heat.go"
 	MOVD 16(R2), R22; MOVD $3, R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R6; MOVD 8(R2), R0; MOVD R0, 160(RSP); MOVD 40(R2), R1
 #line 12 "heat.go"
-	MOVD R1, 256(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 224(RSP)
+	MOVD R1, 272(RSP); MOVD $3, R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 208(RSP)
 #line 15 "heat.go"
-	NEG R20, R0; MOVD R0, 216(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
+	NEG R20, R0; MOVD R0, 200(RSP); FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 l41:
 #line 9 "heat.go"
-	MOVD 248(RSP), R4
+	MOVD 232(RSP), R4
 #line 10 "heat.go"
 	MUL R20, R19, R9
 #line 11 "heat.go"
-	CMP $0, R19; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD 232(RSP), R0; CMP R0, R19; CSET EQ, R0
+	CMP $0, R19; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD 216(RSP), R0; CMP R0, R19; CSET EQ, R0
 #line 11 "heat.go"
 	SBFX $0, R0, $1, R0; WORD $0x4e040c05 /* dup v5.4s, w0 */
 #line 12 "heat.go"
-	MOVD 160(RSP), R1; ADD R9<<2, R1, R7; MOVD 224(RSP), R0; ADD R9<<2, R0, R11
+	MOVD 160(RSP), R1; ADD R9<<2, R1, R7; MOVD 208(RSP), R0; ADD R9<<2, R0, R11
 #line 15 "heat.go"
-	MOVD 216(RSP), R0; ADD R9, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 96(RSP); ADD R9, R20, R14; ADD R14<<2, R1, R21
+	MOVD 200(RSP), R0; ADD R9, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 96(RSP); ADD R9, R20, R14; ADD R14<<2, R1, R21
 l43:
 #line 9 "heat.go"
 	SUB R4, R13, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3402 /* cmgt v2.4s, v0.4s, v10.4s */
@@ -4161,7 +4432,7 @@ l44:
 	ADD $4, R4, R4; CMP R13, R4; BGE l42; SUB $495, R8, R8; TBZ $63, R8, l43; JMP l106
 l42:
 #line 9 "heat.go"
-	ADD $1, R19, R19; MOVD 240(RSP), R0; CMP R0, R19; BGE l40; SUB $510, R8, R8; TBZ $63, R8, l41; JMP l107
+	ADD $1, R19, R19; MOVD 224(RSP), R0; CMP R0, R19; BGE l40; SUB $510, R8, R8; TBZ $63, R8, l41; JMP l107
 l40:
 #line 9 "heat.go"
 	MOVD R8, R5
@@ -4365,7 +4636,7 @@ l17:
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "heat.go"
-	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
+	ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 12 "heat.go"
 	MOVD $2, R10; JMP l1
@@ -4411,7 +4682,7 @@ resume1:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R5; JMP l26
 l39:
@@ -4431,7 +4702,7 @@ resume2:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R5; JMP l24
 l51:
@@ -4441,23 +4712,25 @@ l51:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l53:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l54; ADD R0, R4, R6; MOVD $2, R10; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l54; ADD R0, R4, R6; MOVD $2, R10
+#line 12 "heat.go"
+	JMP l1
 l54:
 #line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
+	CBNZ R1, l53; JMP l52
 l58:
 #line 12 "heat.go"
 	FMOVQ 48(R25), F2; WORD $0x4e221c22 /* and v2.16b, v1.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 12 "heat.go"
-	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
+	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 288(RSP)
 l60:
 #line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 272(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l61; MOVD R0, R22; MOVD 272(RSP), R0
+	MOVD 288(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 288(RSP); RBIT R1, R1; CLZ R1, R1; ADD R1, R5, R3; MOVD 272(RSP), R0
 #line 12 "heat.go"
-	ADD R0, R4, R6; MOVD $3, R0; MOVD R0, R10; JMP l1
+	CMP R0, R3; BLO l61; MOVD R0, R22; ADD R1, R4, R6; MOVD $3, R0; MOVD R0, R10; JMP l1
 l61:
 #line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l60; JMP l59
+	MOVD 288(RSP), R0; CBNZ R0, l60; JMP l59
 l65:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -4465,67 +4738,75 @@ l65:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l67:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l68; ADD R0, R4, R6; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l68; ADD R0, R4, R6; JMP l1
 l68:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l67; JMP l66
+	CBNZ R1, l67; JMP l66
 l72:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 256(RSP)
 l74:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l75; ADD R0, R4, R6; MOVD $5, R10; JMP l1
+	MOVD 256(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 256(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R1; SUB $1, R1, R3
+#line 15 "heat.go"
+	CMP R22, R3; BLO l75; ADD R0, R4, R6; MOVD $5, R10; JMP l1
 l75:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74; JMP l73
+	MOVD 256(RSP), R0; CBNZ R0, l74; JMP l73
 l79:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
 l81:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l82; ADD R0, R4, R6; MOVD $6, R10; JMP l1
+	MOVD 264(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 264(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R1; ADD $1, R1, R3
+#line 15 "heat.go"
+	CMP R22, R3; BLO l82; ADD R0, R4, R6; MOVD $6, R10; JMP l1
 l82:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l81; JMP l80
+	MOVD 264(RSP), R0; CBNZ R0, l81; JMP l80
 l86:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 240(RSP)
 l88:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l89; ADD R0, R4, R6; MOVD $7, R10; JMP l1
+	MOVD 240(RSP), R0; MOVD R0, R3; SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, 240(RSP); RBIT R3, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3
+#line 15 "heat.go"
+	BLO l89; ADD R0, R4, R6; MOVD $7, R10; JMP l1
 l89:
 #line 15 "heat.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 200(RSP); CBNZ R3, l88; JMP l87
+	MOVD 240(RSP), R0; CBNZ R0, l88; JMP l87
 l93:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 208(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 248(RSP)
 l95:
 #line 15 "heat.go"
-	MOVD 208(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l96; ADD R0, R4, R6; MOVD $8, R10; JMP l1
+	MOVD 248(RSP), R0; MOVD R0, R3; SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, 248(RSP); RBIT R3, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3
+#line 15 "heat.go"
+	BLO l96; ADD R0, R4, R6; MOVD $8, R10; JMP l1
 l96:
 #line 15 "heat.go"
-	MOVD 208(RSP), R0; SUB $1, R0, R3; AND R3, R0, R3; MOVD R3, R0; MOVD R0, 208(RSP); CBNZ R3, l95; JMP l94
+	MOVD 248(RSP), R0; CBNZ R0, l95; JMP l94
 l100:
 #line 15 "heat.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
 l102:
 #line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); ADD R0, R5, R3; MOVD 256(RSP), R0; CMP R0, R3; BLO l103; MOVD R0, R22; MOVD 264(RSP), R0
+	MOVD 280(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 280(RSP); RBIT R1, R1; CLZ R1, R1; ADD R1, R5, R3; MOVD 272(RSP), R0
 #line 15 "heat.go"
-	ADD R0, R4, R6; MOVD $10, R10; JMP l1
+	CMP R0, R3; BLO l103; MOVD R0, R22; ADD R1, R4, R6; MOVD $10, R10; JMP l1
 l103:
 #line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l102; JMP l101
+	MOVD 280(RSP), R0; CBNZ R0, l102; JMP l101
 l106:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
@@ -4536,7 +4817,7 @@ l106:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP)
+	MOVD 32(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP)
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
@@ -4551,11 +4832,11 @@ resume3:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP)
+	MOVD 32(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP)
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R8; JMP l43
 l107:
@@ -4566,7 +4847,7 @@ l107:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 208(RSP), R16; SUB R17, R16; MOVD R16, 208(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
@@ -4575,7 +4856,7 @@ resume4:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 32(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 208(RSP), R16; ADD R17, R16; MOVD R16, 208(RSP); ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R8; JMP l41
 l112:
@@ -4594,7 +4875,7 @@ resume5:
 #line 9 "heat.go"
 	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9
 #line 9 "heat.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R6; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R5; JMP l119
 l124:
@@ -4712,7 +4993,7 @@ resume6:
 #line 9 "heat.go"
 	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17
 #line 9 "heat.go"
-	ADD R17, R13; MOVD 32(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l129
+	ADD R17, R13; MOVD 32(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l129
 l143:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
@@ -4722,7 +5003,7 @@ resume7:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R13; ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R13; ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
 #line 9 "heat.go"
 	MOVD $131072, R5; JMP l127
 l144:
@@ -4730,38 +5011,38 @@ l144:
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "heat.go"
-	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l110
+	ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l110
 l145:
 #line 9 "heat.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 9 "heat.go"
-	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 9 "heat.go"
-	ADD $608, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R23, 280(RSP); MOVD R24, 288(RSP); MOVD R7, 296(RSP); MOVD R3, 304(RSP)
+	ADD $624, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R23, 296(RSP); MOVD R24, 304(RSP); MOVD R7, 312(RSP); MOVD R3, 320(RSP)
 #line 9 "heat.go"
-	MOVD R4, 312(RSP); MOVD R1, 320(RSP); MOVD R22, 328(RSP); MOVD R6, 336(RSP); MOVD R19, 344(RSP); MOVD R15, 352(RSP); MOVD R20, 360(RSP)
+	MOVD R4, 328(RSP); MOVD R1, 336(RSP); MOVD R22, 344(RSP); MOVD R6, 352(RSP); MOVD R19, 360(RSP); MOVD R15, 368(RSP); MOVD R20, 376(RSP)
 #line 9 "heat.go"
-	MOVD R14, 368(RSP); MOVD R21, 376(RSP); MOVD R13, 384(RSP); MOVD R9, 392(RSP); MOVD R10, 400(RSP); MOVD R12, 408(RSP); MOVD R8, 416(RSP)
+	MOVD R14, 384(RSP); MOVD R21, 392(RSP); MOVD R13, 400(RSP); MOVD R9, 408(RSP); MOVD R10, 416(RSP); MOVD R12, 424(RSP); MOVD R8, 432(RSP)
 #line 9 "heat.go"
-	MOVD R11, 424(RSP); FMOVQ F4, 448(RSP); FMOVQ F3, 464(RSP); FMOVQ F10, 480(RSP); FMOVQ F7, 496(RSP); FMOVQ F6, 512(RSP); FMOVQ F5, 528(RSP)
+	MOVD R11, 440(RSP); FMOVQ F4, 464(RSP); FMOVQ F3, 480(RSP); FMOVQ F10, 496(RSP); FMOVQ F7, 512(RSP); FMOVQ F6, 528(RSP); FMOVQ F5, 544(RSP)
 #line 9 "heat.go"
-	FMOVQ F9, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F17, 576(RSP); FMOVQ F16, 592(RSP); MOVD R2, 432(RSP)
+	FMOVQ F9, 560(RSP); FMOVQ F8, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP); MOVD R2, 448(RSP)
 #line 9 "heat.go"
 	MOVD task+0(FP), R16
 #line 9 "heat.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 280(RSP), R23; MOVD 288(RSP), R24; MOVD 296(RSP), R7; MOVD 304(RSP), R3; MOVD 312(RSP), R4
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 296(RSP), R23; MOVD 304(RSP), R24; MOVD 312(RSP), R7; MOVD 320(RSP), R3; MOVD 328(RSP), R4
 #line 9 "heat.go"
-	MOVD 320(RSP), R1; MOVD 328(RSP), R22; MOVD 336(RSP), R6; MOVD 344(RSP), R19; MOVD 352(RSP), R15; MOVD 360(RSP), R20; MOVD 368(RSP), R14
+	MOVD 336(RSP), R1; MOVD 344(RSP), R22; MOVD 352(RSP), R6; MOVD 360(RSP), R19; MOVD 368(RSP), R15; MOVD 376(RSP), R20; MOVD 384(RSP), R14
 #line 9 "heat.go"
-	MOVD 376(RSP), R21; MOVD 384(RSP), R13; MOVD 392(RSP), R9; MOVD 400(RSP), R10; MOVD 408(RSP), R12; MOVD 416(RSP), R8; MOVD 424(RSP), R11
+	MOVD 392(RSP), R21; MOVD 400(RSP), R13; MOVD 408(RSP), R9; MOVD 416(RSP), R10; MOVD 424(RSP), R12; MOVD 432(RSP), R8; MOVD 440(RSP), R11
 #line 9 "heat.go"
-	FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F3; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F7; FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F9
+	FMOVQ 464(RSP), F4; FMOVQ 480(RSP), F3; FMOVQ 496(RSP), F10; FMOVQ 512(RSP), F7; FMOVQ 528(RSP), F6; FMOVQ 544(RSP), F5; FMOVQ 560(RSP), F9
 #line 9 "heat.go"
-	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F17; FMOVQ 592(RSP), F16; MOVD 432(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 576(RSP), F8; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; MOVD 448(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "heat.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "heat.go"
@@ -4946,9 +5227,9 @@ DATA volley_LinRegKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_LinRegKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 14 "linreg.go"
-TEXT ·volley_LinRegKernel_NEON(SB), 0, $3208-24
+TEXT ·volley_LinRegKernel_NEON(SB), 0, $3192-24
 #line 14 "linreg.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 14 "linreg.go"
 	MOVD task+0(FP), R1
 #line 14 "linreg.go"
@@ -4967,24 +5248,24 @@ l4:
 #line 14 "linreg.go"
 	ADD R0, R2, R24; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R23; MOVD R21, R14; MOVD R21, R9
 #line 14 "linreg.go"
-	MOVD 96(R22), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 368(RSP); MOVD $40, R13
+	MOVD 96(R22), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 352(RSP); MOVD $40, R13
 l7:
 #line 14 "linreg.go"
 	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 14 "linreg.go"
-	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 368(RSP), F0; VMOV V0.B16, V27.B16; VMOV V0.B16, V26.B16
+	CMP R5, R23; CSEL LT, R5, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R12; FMOVQ 352(RSP), F0; VMOV V0.B16, V27.B16; VMOV V0.B16, V26.B16
 #line 14 "linreg.go"
-	FMOVQ F0, 272(RSP); FMOVQ F0, 288(RSP); VMOV V0.B16, V25.B16; VMOV V0.B16, V24.B16; FMOVQ F0, 336(RSP); FMOVQ F0, 352(RSP)
+	FMOVQ F0, 256(RSP); FMOVQ F0, 272(RSP); VMOV V0.B16, V25.B16; VMOV V0.B16, V24.B16; FMOVQ F0, 320(RSP); FMOVQ F0, 336(RSP)
 #line 14 "linreg.go"
 	VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V20.B16; VMOV V0.B16, V21.B16
 #line 14 "linreg.go"
-	VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V19.B16; VMOV V0.B16, V18.B16; FMOVQ F0, 304(RSP); FMOVQ F0, 320(RSP)
+	VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V19.B16; VMOV V0.B16, V18.B16; FMOVQ F0, 288(RSP); FMOVQ F0, 304(RSP)
 l9:
 #line 14 "linreg.go"
 	CMP R5, R2; BLT l10
 l11:
 #line 14 "linreg.go"
-	MOVD R4, R3; SUB $15, R12, R0; MOVD R0, R5; CMP R5, R2; BGE l32; MOVD $262144, R8
+	MOVD R4, R3; SUB $15, R12, R0; MOVD R0, R5; CMP R5, R2; BGE l34; MOVD $262144, R8
 #line 14 "linreg.go"
 	MOVD task+0(FP), R0
 #line 14 "linreg.go"
@@ -4993,7 +5274,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R6; MOVD 24(R0), R4
-l34:
+l36:
 #line 15 "linreg.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F3
 #line 14 "linreg.go"
@@ -5013,19 +5294,19 @@ l34:
 #line 15 "linreg.go"
 	FMOVQ 32(R1), F14
 #line 14 "linreg.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
+	FMOVQ 256(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
 #line 15 "linreg.go"
 	FMOVQ 96(R1), F15
 #line 14 "linreg.go"
-	WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 272(RSP)
+	WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 256(RSP)
 #line 15 "linreg.go"
 	FMOVQ 48(R1), F16
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F0; WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */
+	FMOVQ 272(RSP), F0; WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */
 #line 15 "linreg.go"
 	FMOVQ 112(R1), F17
 #line 14 "linreg.go"
-	WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */; FMOVQ F0, 288(RSP)
+	WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */; FMOVQ F0, 272(RSP)
 #line 15 "linreg.go"
 	ADD R2<<3, R4, R0; FMOVQ 0(R0), F1
 #line 14 "linreg.go"
@@ -5045,19 +5326,19 @@ l34:
 #line 15 "linreg.go"
 	FMOVQ 32(R0), F7
 #line 14 "linreg.go"
-	FMOVQ 336(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
+	FMOVQ 320(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
 #line 15 "linreg.go"
 	FMOVQ 96(R0), F8
 #line 14 "linreg.go"
-	WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 336(RSP)
+	WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 320(RSP)
 #line 15 "linreg.go"
 	FMOVQ 48(R0), F10
 #line 14 "linreg.go"
-	FMOVQ 352(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */
+	FMOVQ 336(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */
 #line 15 "linreg.go"
 	FMOVQ 112(R0), F12
 #line 14 "linreg.go"
-	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 352(RSP)
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 336(RSP)
 #line 16 "linreg.go"
 	WORD $0x6e63dc60 /* fmul v0.2d, v3.2d, v3.2d */
 #line 14 "linreg.go"
@@ -5117,7 +5398,7 @@ l34:
 #line 16 "linreg.go"
 	WORD $0x6e67dce1 /* fmul v1.2d, v7.2d, v7.2d */
 #line 14 "linreg.go"
-	FMOVQ 304(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ 288(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 16 "linreg.go"
 	WORD $0x6e6fdde0 /* fmul v0.2d, v15.2d, v15.2d */
 #line 14 "linreg.go"
@@ -5129,7 +5410,7 @@ l34:
 #line 16 "linreg.go"
 	WORD $0x6e68dd00 /* fmul v0.2d, v8.2d, v8.2d */
 #line 14 "linreg.go"
-	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 304(RSP)
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 288(RSP)
 #line 16 "linreg.go"
 	WORD $0x6e70de00 /* fmul v0.2d, v16.2d, v16.2d */
 #line 14 "linreg.go"
@@ -5141,7 +5422,7 @@ l34:
 #line 16 "linreg.go"
 	WORD $0x6e6add41 /* fmul v1.2d, v10.2d, v10.2d */
 #line 14 "linreg.go"
-	FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ 304(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 16 "linreg.go"
 	WORD $0x6e71de20 /* fmul v0.2d, v17.2d, v17.2d */
 #line 14 "linreg.go"
@@ -5153,26 +5434,26 @@ l34:
 #line 16 "linreg.go"
 	WORD $0x6e6cdd80 /* fmul v0.2d, v12.2d, v12.2d */
 #line 14 "linreg.go"
-	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 320(RSP); CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; FMOVQ F0, 304(RSP); CMP R7, R8; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 14 "linreg.go"
 	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l39:
+#line 14 "linreg.go"
+	ADD $16, R2, R2; CMP R5, R2; BGE l35; SUB $217, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 14 "linreg.go"
-	ADD $16, R2, R2; CMP R5, R2; BGE l33; SUB $217, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 14 "linreg.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 14 "linreg.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
 #line 14 "linreg.go"
-	FMOVQ 272(RSP), F0; WORD $0x4e60d761 /* fadd v1.2d, v27.2d, v0.2d */; FMOVQ 288(RSP), F0; WORD $0x4e60d740 /* fadd v0.2d, v26.2d, v0.2d */
+	FMOVQ 256(RSP), F0; WORD $0x4e60d761 /* fadd v1.2d, v27.2d, v0.2d */; FMOVQ 272(RSP), F0; WORD $0x4e60d740 /* fadd v0.2d, v26.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
-	WORD $0x4e61d409 /* fadd v9.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; WORD $0x4e60d721 /* fadd v1.2d, v25.2d, v0.2d */; FMOVQ 352(RSP), F0
+	WORD $0x4e61d409 /* fadd v9.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4e60d721 /* fadd v1.2d, v25.2d, v0.2d */; FMOVQ 336(RSP), F0
 #line 14 "linreg.go"
 	WORD $0x4e60d700 /* fadd v0.2d, v24.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
@@ -5186,36 +5467,36 @@ l8:
 #line 14 "linreg.go"
 	WORD $0x4e7fd6a0 /* fadd v0.2d, v21.2d, v31.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 14 "linreg.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0
 #line 14 "linreg.go"
-	WORD $0x4e60d661 /* fadd v1.2d, v19.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
+	WORD $0x4e60d661 /* fadd v1.2d, v19.2d, v0.2d */; FMOVQ 304(RSP), F0; WORD $0x4e60d640 /* fadd v0.2d, v18.2d, v0.2d */
 #line 14 "linreg.go"
 	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 14 "linreg.go"
 	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10
 #line 14 "linreg.go"
-	CSEL EQ, R21, R0, R1; CMP R9, R1; BGE l48
-l49:
+	CSEL EQ, R21, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 14 "linreg.go"
 	SUB $1, R9, R9; MUL R13, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; ADD R0, R26, R17; FMOVD 32(R17), F2
 #line 14 "linreg.go"
 	ADD R0, R26, R17; FMOVD 40(R17), F3; ADD R0, R26, R17; FMOVD 48(R17), F4; FADDD F9, F0, F9; FADDD F8, F1, F8; FADDD F7, F2, F7
 #line 14 "linreg.go"
-	FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R9, R1; BLT l49
-l48:
+	FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R9, R1; BLT l55
+l54:
 #line 14 "linreg.go"
 	CMP R11, R10; BEQ l6; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 16(R17); ADD R0, R26, R17; FMOVD F8, 24(R17); ADD R0, R26, R17
 #line 14 "linreg.go"
 	FMOVD F7, 32(R17); ADD R0, R26, R17; FMOVD F6, 40(R17); ADD R0, R26, R17; FMOVD F5, 48(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $1131, R4, R4
 #line 14 "linreg.go"
-	TBZ $63, R4, l7; JMP l50
+	TBZ $63, R4, l7; JMP l56
 l6:
 #line 14 "linreg.go"
 	MOVD 88(R22), R2; MOVD 16(R22), R0; MOVD 32(RSP), R1; SUB R0, R1, R0; MUL R13, R0, R0; FMOVD F9, (R2)(R0); ADD R0, R2, R0; FMOVD F8, 8(R0)
 #line 14 "linreg.go"
 	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 48(RSP), R0; CMP R0, R1; BGE l3
 #line 14 "linreg.go"
-	SUB $1208, R4, R4; TBZ $63, R4, l4; JMP l51
+	SUB $1208, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 14 "linreg.go"
 	MOVD $0, R0
@@ -5225,9 +5506,9 @@ l3:
 	RET
 l1:
 #line 14 "linreg.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 14 "linreg.go"
-	MOVD R1, 136(R2); MOVD 64(RSP), R0; MOVD R0, 144(R2); MOVD 88(RSP), R0; MOVD R0, 120(R2); MOVD 80(RSP), R0; MOVD R0, 128(R2); MOVD 72(RSP), R0
+	MOVD R2, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3); MOVD 72(RSP), R0
 #line 14 "linreg.go"
 	MOVD R0, ret+16(FP)
 #line 14 "linreg.go"
@@ -5305,19 +5586,19 @@ l29:
 #line 14 "linreg.go"
 	WORD $0x4e64d684 /* fadd v4.2d, v20.2d, v4.2d */; WORD $0x4e65d6a5 /* fadd v5.2d, v21.2d, v5.2d */
 #line 14 "linreg.go"
-	WORD $0x4e66d666 /* fadd v6.2d, v19.2d, v6.2d */; WORD $0x4e67d647 /* fadd v7.2d, v18.2d, v7.2d */; FMOVQ 272(RSP), F0; VMOV V0.B16, V27.B16
+	WORD $0x4e66d666 /* fadd v6.2d, v19.2d, v6.2d */; WORD $0x4e67d647 /* fadd v7.2d, v18.2d, v7.2d */; FMOVQ 256(RSP), F0; VMOV V0.B16, V27.B16
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F0; VMOV V0.B16, V26.B16; VMOV V8.B16, V0.B16; FMOVQ F0, 272(RSP); VMOV V9.B16, V0.B16; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0
+	FMOVQ 272(RSP), F0; VMOV V0.B16, V26.B16; VMOV V8.B16, V0.B16; FMOVQ F0, 256(RSP); VMOV V9.B16, V0.B16; FMOVQ F0, 272(RSP); FMOVQ 320(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; FMOVQ 352(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 336(RSP); VMOV V10.B16, V0.B16
+	VMOV V0.B16, V25.B16; FMOVQ 336(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 320(RSP); VMOV V10.B16, V0.B16
 #line 14 "linreg.go"
-	FMOVQ F0, 352(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; VMOV V30.B16, V20.B16
+	FMOVQ F0, 336(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; VMOV V30.B16, V20.B16
 #line 14 "linreg.go"
-	VMOV V31.B16, V21.B16; VMOV V4.B16, V30.B16; VMOV V5.B16, V31.B16; FMOVQ 304(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 320(RSP), F0
+	VMOV V31.B16, V21.B16; VMOV V4.B16, V30.B16; VMOV V5.B16, V31.B16; FMOVQ 288(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 304(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V18.B16; VMOV V6.B16, V0.B16; FMOVQ F0, 304(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 320(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l14
+	VMOV V0.B16, V18.B16; VMOV V6.B16, V0.B16; FMOVQ F0, 288(RSP); VMOV V7.B16, V0.B16; FMOVQ F0, 304(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l14
 #line 14 "linreg.go"
-	SUB $236, R4, R4; TBZ $63, R4, l15; JMP l30
+	SUB $236, R4, R4; TBZ $63, R4, l15; JMP l32
 l14:
 l13:
 #line 14 "linreg.go"
@@ -5331,28 +5612,28 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 15 "linreg.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 88(RSP); MOVD 64(RSP), R0; CMP R0, R1; BLO l20; MOVD 88(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 15 "linreg.go"
-	MOVD R0, 72(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
 l20:
 #line 15 "linreg.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 15 "linreg.go"
 	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l26:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 88(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l27; MOVD 88(RSP), R1
+	MOVD 88(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 88(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0
 #line 15 "linreg.go"
-	MOVD R0, 64(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 64(RSP); JMP l1
 l27:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 88(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -5369,10 +5650,10 @@ resume0:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -5389,17 +5670,17 @@ resume1:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 14 "linreg.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 15 "linreg.go"
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l42:
+l46:
 #line 14 "linreg.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3403 /* cmgt v3.2d, v0.2d, v13.2d */
 #line 14 "linreg.go"
@@ -5407,8 +5688,8 @@ l42:
 #line 15 "linreg.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 15 "linreg.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l44
-l43:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l47; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l48
+l47:
 #line 15 "linreg.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 15 "linreg.go"
@@ -5417,10 +5698,10 @@ l43:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l44:
+l48:
 #line 15 "linreg.go"
-	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
-l45:
+	CBNZ R1, l49; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l50
+l49:
 #line 15 "linreg.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
@@ -5429,7 +5710,7 @@ l45:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l46:
+l50:
 #line 16 "linreg.go"
 	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
 #line 16 "linreg.go"
@@ -5455,24 +5736,24 @@ l46:
 #line 14 "linreg.go"
 	WORD $0x4e68d688 /* fadd v8.2d, v20.2d, v8.2d */; WORD $0x4e69d6a9 /* fadd v9.2d, v21.2d, v9.2d */
 #line 14 "linreg.go"
-	WORD $0x4e63d663 /* fadd v3.2d, v19.2d, v3.2d */; WORD $0x4e64d644 /* fadd v4.2d, v18.2d, v4.2d */; FMOVQ 272(RSP), F0; VMOV V0.B16, V27.B16
+	WORD $0x4e63d663 /* fadd v3.2d, v19.2d, v3.2d */; WORD $0x4e64d644 /* fadd v4.2d, v18.2d, v4.2d */; FMOVQ 256(RSP), F0; VMOV V0.B16, V27.B16
 #line 14 "linreg.go"
-	FMOVQ 288(RSP), F0; VMOV V0.B16, V26.B16; VMOV V5.B16, V0.B16; FMOVQ F0, 272(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 288(RSP); FMOVQ 336(RSP), F0
+	FMOVQ 272(RSP), F0; VMOV V0.B16, V26.B16; VMOV V5.B16, V0.B16; FMOVQ F0, 256(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 272(RSP); FMOVQ 320(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V25.B16; FMOVQ 352(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 336(RSP); VMOV V10.B16, V0.B16
+	VMOV V0.B16, V25.B16; FMOVQ 336(RSP), F0; VMOV V0.B16, V24.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 320(RSP); VMOV V10.B16, V0.B16
 #line 14 "linreg.go"
-	FMOVQ F0, 352(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V20.B16
+	FMOVQ F0, 336(RSP); VMOV V28.B16, V22.B16; VMOV V29.B16, V23.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V20.B16
 #line 14 "linreg.go"
-	VMOV V31.B16, V21.B16; VMOV V8.B16, V30.B16; VMOV V9.B16, V31.B16; FMOVQ 304(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 320(RSP), F0
+	VMOV V31.B16, V21.B16; VMOV V8.B16, V30.B16; VMOV V9.B16, V31.B16; FMOVQ 288(RSP), F0; VMOV V0.B16, V19.B16; FMOVQ 304(RSP), F0
 #line 14 "linreg.go"
-	VMOV V0.B16, V18.B16; VMOV V3.B16, V0.B16; FMOVQ F0, 304(RSP); VMOV V4.B16, V0.B16; FMOVQ F0, 320(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l41
+	VMOV V0.B16, V18.B16; VMOV V3.B16, V0.B16; FMOVQ F0, 288(RSP); VMOV V4.B16, V0.B16; FMOVQ F0, 304(RSP); ADD $4, R3, R3; CMP R5, R3; BGE l45
 #line 14 "linreg.go"
-	SUB $212, R4, R4; TBZ $63, R4, l42; JMP l47
-l41:
-l40:
+	SUB $212, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
 #line 14 "linreg.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -5489,10 +5770,10 @@ resume2:
 #line 14 "linreg.go"
 	MOVD args+8(FP), R16
 #line 14 "linreg.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -5501,42 +5782,42 @@ resume3:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	ADD R16, R22; ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+	ADD R16, R22; ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l57:
 #line 14 "linreg.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 14 "linreg.go"
-	ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 14 "linreg.go"
-	ADD $640, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R22, 104(RSP); MOVD R11, 112(RSP); MOVD R21, 120(RSP)
+	ADD $624, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD R22, 96(RSP); MOVD R11, 104(RSP); MOVD R21, 112(RSP)
 #line 14 "linreg.go"
-	MOVD R24, 128(RSP); MOVD R23, 136(RSP); MOVD R14, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F27, 384(RSP)
+	MOVD R24, 120(RSP); MOVD R23, 128(RSP); MOVD R14, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F27, 368(RSP)
 #line 14 "linreg.go"
-	FMOVQ F26, 400(RSP); FMOVQ F25, 416(RSP); FMOVQ F24, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F23, 464(RSP); FMOVQ F28, 480(RSP)
+	FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F24, 416(RSP); FMOVQ F22, 432(RSP); FMOVQ F23, 448(RSP); FMOVQ F28, 464(RSP)
 #line 14 "linreg.go"
-	FMOVQ F29, 496(RSP); FMOVQ F20, 512(RSP); FMOVQ F21, 528(RSP); FMOVQ F30, 544(RSP); FMOVQ F31, 560(RSP); FMOVQ F19, 576(RSP)
+	FMOVQ F29, 480(RSP); FMOVQ F20, 496(RSP); FMOVQ F21, 512(RSP); FMOVQ F30, 528(RSP); FMOVQ F31, 544(RSP); FMOVQ F19, 560(RSP)
 #line 14 "linreg.go"
-	FMOVQ F18, 592(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP); FMOVQ F13, 608(RSP); FMOVQ F12, 624(RSP)
+	FMOVQ F18, 576(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R20, 192(RSP); FMOVQ F13, 592(RSP); FMOVQ F12, 608(RSP)
 #line 14 "linreg.go"
-	MOVD R19, 208(RSP); MOVD R15, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R13, 240(RSP); MOVD R2, 248(RSP); MOVD R4, 256(RSP)
+	MOVD R19, 200(RSP); MOVD R15, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R13, 232(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP)
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 14 "linreg.go"
-	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 104(RSP), R22; MOVD 112(RSP), R11; MOVD 120(RSP), R21; MOVD 128(RSP), R24
+	MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD 96(RSP), R22; MOVD 104(RSP), R11; MOVD 112(RSP), R21; MOVD 120(RSP), R24
 #line 14 "linreg.go"
-	MOVD 136(RSP), R23; MOVD 144(RSP), R14; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 384(RSP), F27; FMOVQ 400(RSP), F26
+	MOVD 128(RSP), R23; MOVD 136(RSP), R14; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26
 #line 14 "linreg.go"
-	FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F24; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F23; FMOVQ 480(RSP), F28; FMOVQ 496(RSP), F29
+	FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24; FMOVQ 432(RSP), F22; FMOVQ 448(RSP), F23; FMOVQ 464(RSP), F28; FMOVQ 480(RSP), F29
 #line 14 "linreg.go"
-	FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F30; FMOVQ 560(RSP), F31; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18
+	FMOVQ 496(RSP), F20; FMOVQ 512(RSP), F21; FMOVQ 528(RSP), F30; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18
 #line 14 "linreg.go"
-	MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12; MOVD 208(RSP), R19
+	MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R20; FMOVQ 592(RSP), F13; FMOVQ 608(RSP), F12; MOVD 200(RSP), R19
 #line 14 "linreg.go"
-	MOVD 216(RSP), R15; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R13; MOVD 248(RSP), R2; MOVD 256(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 208(RSP), R15; MOVD 216(RSP), R8; MOVD 224(RSP), R7; MOVD 232(RSP), R13; MOVD 240(RSP), R2; MOVD 248(RSP), R4; CMP $0, R16; BEQ resume0
 #line 14 "linreg.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -5618,8 +5899,8 @@ l6:
 	CMP R2, R1; BLT l6
 l5:
 #line 14 "linreg.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 14 "linreg.go"
 	WORD $0x4e7fd7a1 /* fadd v1.2d, v29.2d, v31.2d */; FMOVQ 32(RSP), F0; WORD $0x4e60d7c0 /* fadd v0.2d, v30.2d, v0.2d */
 #line 14 "linreg.go"
@@ -5657,14 +5938,14 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 14 "linreg.go"
 	RET
-l7:
+l9:
 #line 14 "linreg.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 15 "linreg.go"
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R4
-l11:
+l13:
 #line 14 "linreg.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3403 /* cmgt v3.2d, v0.2d, v13.2d */
 #line 14 "linreg.go"
@@ -5672,8 +5953,8 @@ l11:
 #line 15 "linreg.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 15 "linreg.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l12; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l13
-l12:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l14; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l15
+l14:
 #line 15 "linreg.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 15 "linreg.go"
@@ -5682,10 +5963,10 @@ l12:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l13:
+l15:
 #line 15 "linreg.go"
-	CBNZ R1, l14; ADD R3<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l15
-l14:
+	CBNZ R1, l16; ADD R3<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l17
+l16:
 #line 15 "linreg.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
@@ -5694,7 +5975,7 @@ l14:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l15:
+l17:
 #line 16 "linreg.go"
 	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
 #line 16 "linreg.go"
@@ -5732,7 +6013,7 @@ l15:
 #line 14 "linreg.go"
 	FMOVQ F0, 128(RSP); FMOVQ 144(RSP), F0; VMOV V0.B16, V21.B16; VMOV V20.B16, V22.B16; VMOV V3.B16, V0.B16; FMOVQ F0, 144(RSP)
 #line 14 "linreg.go"
-	VMOV V4.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V4.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 14 "linreg.go"
 TEXT ·volley_LinRegKernel_FoldNEON(SB), 0, $104-24
@@ -6070,7 +6351,7 @@ l1:
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R3
 #line 9 "mandelbrot.go"
-	MOVD 104(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
+	MOVD 112(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
 #line 9 "mandelbrot.go"
 	MOVD R2, ret+16(FP)
 #line 9 "mandelbrot.go"
@@ -6141,15 +6422,15 @@ l31:
 #line 18 "mandelbrot.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "mandelbrot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l33:
 #line 18 "mandelbrot.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD 104(RSP), R1
+	MOVD 104(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 104(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 128(RSP); ADD R0, R3, R0
 #line 18 "mandelbrot.go"
-	CMP R0, R1; BLO l34; MOVD 120(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+	MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD 112(RSP), R1; CMP R0, R1; BLO l34; MOVD 128(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
 l34:
 #line 18 "mandelbrot.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l33; JMP l32
+	MOVD 104(RSP), R0; CBNZ R0, l33; JMP l32
 l37:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
@@ -6559,44 +6840,44 @@ DATA volley_MatMulKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_MatMulKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_NEON(SB), 0, $1000-24
+TEXT ·volley_MatMulKernel_NEON(SB), 0, $1016-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 9 "matmul.go"
 	MOVD args+8(FP), R0
 #line 9 "matmul.go"
-	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 56(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R5; MOVD 64(R0), R2; LSL $2, R2, R4
+	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 56(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R6; MOVD 64(R0), R2; LSL $2, R2, R4
 #line 9 "matmul.go"
-	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 40(R0), R1; LSL $2, R1, R2; MOVD 32(R0), R0; SUB R0, R3, R1
+	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R6, R1; AND $1, R1, R6; MOVD 40(R0), R1; LSL $2, R1, R2; MOVD 32(R0), R0; SUB R0, R3, R1
 #line 9 "matmul.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 160(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; MOVD R0, 176(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R1
 #line 9 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD R0, 176(RSP); MOVD R0, 168(RSP); MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP)
+	MOVD 16(R1), R0; MOVD R0, 160(RSP); MOVD R0, 192(RSP); MOVD R0, 184(RSP); MOVD R0, 168(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP)
 #line 9 "matmul.go"
-	MOVD 0(R1), R2; MOVD R2, 240(RSP); MOVD 8(R1), R0; MOVD R0, 200(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
+	MOVD 0(R1), R2; MOVD R2, 280(RSP); MOVD 8(R1), R0; MOVD R0, 216(RSP); SUB R2, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2
 #line 9 "matmul.go"
-	CSEL LE, R1, R0, R0; MOVD R0, 208(RSP); ADD R0, R0, R0; MOVD R0, 272(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 248(RSP); ADD R0, R0, R0; MOVD R0, 304(RSP)
 l4:
 #line 9 "matmul.go"
-	MOVD 136(RSP), R1; MOVD R1, 128(RSP); MOVD 152(RSP), R0; CMP R1, R0; BLE l5
+	MOVD 160(RSP), R1; MOVD R1, 144(RSP); MOVD 168(RSP), R0; CMP R1, R0; BLE l5
 l6:
 #line 9 "matmul.go"
-	MOVD 152(RSP), R3; MOVD 128(RSP), R1; SUB R1, R3, R2; MOVD 176(RSP), R0; MOVD R0, 120(RSP); MOVD 168(RSP), R0; MOVD R0, 80(RSP)
+	MOVD 168(RSP), R3; MOVD 144(RSP), R1; SUB R1, R3, R2; MOVD 192(RSP), R0; MOVD R0, 136(RSP); MOVD 184(RSP), R0; MOVD R0, 104(RSP)
 #line 9 "matmul.go"
-	MOVD 208(RSP), R0; ADD R0, R1, R1; MOVD 272(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 104(RSP); CMP $6, R2; BLT l13
+	MOVD 248(RSP), R0; ADD R0, R1, R1; MOVD 304(RSP), R0; CMP R0, R2; CSEL LT, R3, R1, R0; MOVD R0, 128(RSP); CMP $6, R2; BLT l13
 l14:
 l12:
 #line 9 "matmul.go"
-	MOVD 104(RSP), R1; MOVD R1, 136(RSP); MOVD 240(RSP), R2; MOVD 120(RSP), R19; MOVD 128(RSP), R0; SUB R0, R1, R0; MOVD R0, 192(RSP)
+	MOVD 128(RSP), R1; MOVD R1, 160(RSP); MOVD 280(RSP), R2; MOVD 136(RSP), R19; MOVD 144(RSP), R0; SUB R0, R1, R0; MOVD R0, 208(RSP)
 #line 9 "matmul.go"
-	SUB $6, R1, R0; MOVD R0, 184(RSP)
+	SUB $6, R1, R0; MOVD R0, 200(RSP)
 l19:
 #line 9 "matmul.go"
-	CMP R19, R2; BGE l20; MOVD R6, R5; MOVD R2, 256(RSP); MOVD R19, R22; MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 104(RSP), R0
+	CMP R19, R2; BGE l20; MOVD R2, 264(RSP); MOVD R19, R21; MOVD 144(RSP), R0; MOVD R0, 152(RSP); MOVD 128(RSP), R0; MOVD R0, 240(RSP)
 #line 9 "matmul.go"
-	MOVD R0, 248(RSP); FMOVQ 0(R25), F5
+	FMOVQ 0(R25), F5
 #line 12 "matmul.go"
 	MOVD args+8(FP), R1
 #line 12 "matmul.go"
@@ -6604,27 +6885,27 @@ l19:
 #line 11 "matmul.go"
 	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 16(R1), R15; MOVD 8(R1), R0; MOVD R0, 232(RSP); MOVD 40(R1), R0; MOVD R0, 264(RSP); MOVD $3, R2; MOVD R2, 288(RSP); CMP $3, R0
+	MOVD 16(R1), R15; MOVD 8(R1), R0; MOVD R0, 232(RSP); MOVD 40(R1), R0; MOVD R0, 272(RSP); MOVD $3, R2; MOVD R2, 296(RSP); CMP $3, R0
 #line 12 "matmul.go"
-	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R0; MOVD R0, 296(RSP)
+	CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R0; MOVD R0, 312(RSP)
 #line 14 "matmul.go"
-	MOVD 64(R1), R0; MOVD R0, 280(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R24; MOVD 56(R1), R0; MOVD R0, 224(RSP)
+	MOVD 64(R1), R0; MOVD R0, 288(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R24; MOVD 56(R1), R0; MOVD R0, 224(RSP)
 l24:
 #line 9 "matmul.go"
-	MOVD 256(RSP), R11
+	MOVD 264(RSP), R11
 #line 12 "matmul.go"
-	MOVD 144(RSP), R0; MUL R10, R0, R12; MOVD 232(RSP), R0; ADD R12<<2, R0, R13
+	MOVD 152(RSP), R0; MUL R10, R0, R12; MOVD 232(RSP), R0; ADD R12<<2, R0, R13
 #line 14 "matmul.go"
 	MOVD 224(RSP), R0; ADD R12<<2, R0, R23
 l26:
 #line 9 "matmul.go"
-	SUB R11, R22, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R11, R21, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 9 "matmul.go"
 	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
 #line 11 "matmul.go"
 	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R1
 #line 12 "matmul.go"
-	MOVD 296(RSP), R0; ADD R11<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 312(RSP), R0; ADD R11<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
 	WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083c68 /* umov x8, v3.d[0] */; WORD $0x4e183c69 /* umov x9, v3.d[1] */
 l28:
@@ -6666,26 +6947,24 @@ l44:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l45:
 #line 9 "matmul.go"
-	ADD $4, R11, R11; CMP R22, R11; BGE l25; SUB $152, R5, R5; TBZ $63, R5, l26; JMP l46
+	ADD $4, R11, R11; CMP R21, R11; BGE l25; SUB $152, R5, R5; TBZ $63, R5, l26; JMP l46
 l25:
 #line 9 "matmul.go"
-	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 248(RSP), R0; CMP R0, R1; BGE l23; SUB $167, R5, R5; TBZ $63, R5, l24; JMP l47
+	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 240(RSP), R0; CMP R0, R1; BGE l23; SUB $167, R5, R5; TBZ $63, R5, l24; JMP l47
 l23:
-#line 9 "matmul.go"
-	MOVD R5, R6
 l20:
 #line 9 "matmul.go"
-	MOVD 200(RSP), R0; CMP R0, R19; BEQ l18; MOVD 120(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l48; MOVD 128(RSP), R0; MOVD R0, 96(RSP)
+	MOVD 216(RSP), R0; CMP R0, R19; BEQ l18; MOVD 136(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l48; MOVD 144(RSP), R0; MOVD R0, 112(RSP)
 l50:
 #line 9 "matmul.go"
-	MOVD 96(RSP), R0; MOVD R0, R3; MOVD 120(RSP), R2; MOVD R2, R19; MOVD R3, 88(RSP); MOVD 104(RSP), R1; MOVD R1, R0; MOVD R0, 96(RSP)
+	MOVD 112(RSP), R0; MOVD R0, R3; MOVD 136(RSP), R2; MOVD R2, 88(RSP); MOVD R3, 96(RSP); MOVD 128(RSP), R1; MOVD R1, R0; MOVD R0, 112(RSP)
 #line 9 "matmul.go"
-	MOVD 80(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
+	MOVD 104(RSP), R0; CMP R2, R0; BLE l51; SUB R3, R1, R0; CMP $6, R0; BLT l52
 l53:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R1; ADD $6, R1, R0; MOVD R0, 96(RSP); MOVD R6, R4; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); CMP R0, R19; BGE l55
+	MOVD 96(RSP), R1; ADD $6, R1, R0; MOVD R0, 112(RSP); MOVD 88(RSP), R19; MOVD 104(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); CMP R0, R19
 #line 9 "matmul.go"
-	MOVD $0, R21
+	BGE l55; MOVD $0, R21
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
@@ -6703,11 +6982,11 @@ l53:
 #line 12 "matmul.go"
 	MUL R1, R9, R1; ADD R2, R1, R7; ADD R7<<2, R0, R12; LSL $2, R9, R1; ADD R2, R1, R6; ADD R6<<2, R0, R11; MOVD $5, R1; MUL R1, R9, R1
 #line 12 "matmul.go"
-	ADD R2, R1, R5; ADD R5<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
+	ADD R2, R1, R4; ADD R4<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
 #line 14 "matmul.go"
 	MOVD 56(R3), R1; ADD R2<<2, R1, R0; MOVD R0, 40(RSP); ADD R20<<2, R1, R0; MOVD R0, 32(RSP); ADD R8<<2, R1, R24; ADD R7<<2, R1, R23
 #line 14 "matmul.go"
-	ADD R6<<2, R1, R22; ADD R5<<2, R1, R20
+	ADD R6<<2, R1, R22; ADD R4<<2, R1, R20
 l56:
 l58:
 #line 9 "matmul.go"
@@ -6719,23 +6998,23 @@ l58:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
-	MOVD 32(R1), R7; SUB R7, R0, R5; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
+	MOVD 32(R1), R7; SUB R7, R0, R4; CBZ R0, l59; AND $3, R4, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
 #line 9 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
+	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R4, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R4; MOVD $16, R3; MOVD R4, R2
 #line 9 "matmul.go"
 	LSL $6, R19, R1; LSL $6, R8, R0; ADD R0, R1, R0; ADD $64, R0, R0; MOVD R0, 56(RSP); MOVD 192(R6), R0; CMP R9, R0; BNE l60; MOVD 184(R6), R1
 #line 9 "matmul.go"
 	MOVD 56(RSP), R0; CMP R0, R1; BEQ l59
 l60:
 #line 9 "matmul.go"
-	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R5<<2, R7, R5
+	MOVD $0, R0; MOVD R0, 184(R6); MOVD R21, R1; ADD R19<<2, R7, R8; ADD R4<<2, R7, R4
 l62:
 #line 9 "matmul.go"
 	ADD $8, R1, R0; MUL R0, R9, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R9, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 9 "matmul.go"
-	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 9 "matmul.go"
-	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
+	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R5, R5; TBZ $63, R5, l62; JMP l63
 l61:
 #line 9 "matmul.go"
 	MOVD 56(RSP), R0; MOVD R0, 184(R6); MOVD R9, 192(R6)
@@ -6782,48 +7061,48 @@ l65:
 #line 12 "matmul.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l65; JMP l67
+	ADD $1, R1, R1; SUB $149, R5, R5; TBZ $63, R5, l65; JMP l67
 l64:
 #line 14 "matmul.go"
 	MOVD 40(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
 #line 14 "matmul.go"
 	ADD R19<<2, R0, R7; FMOVQ F9, 0(R7); FMOVQ F10, 16(R7); FMOVQ F11, 32(R7); FMOVQ F12, 48(R7); ADD R19<<2, R24, R6; FMOVQ F13, 0(R6)
 #line 14 "matmul.go"
-	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R5; FMOVQ F17, 0(R5); FMOVQ F18, 16(R5); FMOVQ F19, 32(R5)
+	FMOVQ F14, 16(R6); FMOVQ F15, 32(R6); FMOVQ F16, 48(R6); ADD R19<<2, R23, R4; FMOVQ F17, 0(R4); FMOVQ F18, 16(R4); FMOVQ F19, 32(R4)
 #line 14 "matmul.go"
-	FMOVQ F20, 48(R5); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
+	FMOVQ F20, 48(R4); ADD R19<<2, R22, R3; FMOVQ F21, 0(R3); FMOVQ F22, 16(R3); FMOVQ F23, 32(R3); FMOVQ F24, 48(R3); ADD R19<<2, R20, R2
 #line 14 "matmul.go"
 	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 9 "matmul.go"
 	MOVD $524288, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
-	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
 	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 9 "matmul.go"
-	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R4, R4; TBZ $63, R4, l58; JMP l69
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $459, R5, R5; TBZ $63, R5, l58; JMP l69
 l57:
 #line 9 "matmul.go"
-	MOVD 80(RSP), R1; CMP R19, R1; BLE l70; MOVD 160(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
+	MOVD 104(RSP), R1; CMP R19, R1; BLE l70; MOVD 176(RSP), R0; TST $1, R0; BEQ l70; SUB $16, R1, R19; JMP l56
 l70:
 l55:
 #line 9 "matmul.go"
-	MOVD R4, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
+	MOVD R19, 88(RSP); MOVD 104(RSP), R0; CMP R0, R19; BLT l71
 l72:
 l51:
 #line 9 "matmul.go"
-	MOVD 80(RSP), R0; CMP R0, R19; BLT l96
+	MOVD 88(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BLT l96
 l97:
 #line 9 "matmul.go"
-	MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l49; SUB $1058, R6, R6; TBZ $63, R6, l50; JMP l112
+	MOVD 112(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l49; SUB $1489, R5, R5; TBZ $63, R5, l50; JMP l144
 l49:
 l48:
 #line 9 "matmul.go"
-	MOVD 80(RSP), R2; MOVD 200(RSP), R19; JMP l19
+	MOVD 104(RSP), R2; MOVD 216(RSP), R19; JMP l19
 l18:
 #line 9 "matmul.go"
-	MOVD 136(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1574, R6, R6; TBZ $63, R6, l4; JMP l113
+	MOVD 160(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2005, R5, R5; TBZ $63, R5, l4; JMP l145
 l3:
 #line 9 "matmul.go"
 	MOVD $0, R0
@@ -6835,7 +7114,7 @@ l1:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R2
 #line 9 "matmul.go"
-	MOVD R4, 136(R2); MOVD 264(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 144(RSP), R0; MOVD R0, 128(R2); MOVD 288(RSP), R0
+	MOVD R4, 136(R2); MOVD 272(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2); MOVD 296(RSP), R0
 #line 9 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 9 "matmul.go"
@@ -6844,7 +7123,7 @@ l5:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
-	MOVD 24(R0), R22; MOVD 128(RSP), R5; MOVD $0, R15; MOVD R15, R4; MOVD 8(R0), R8; MOVD 0(R0), R10
+	MOVD 24(R0), R22; MOVD 144(RSP), R6; MOVD $0, R15; MOVD R15, R4; MOVD 8(R0), R8; MOVD 0(R0), R10
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
@@ -6855,69 +7134,71 @@ l5:
 	MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R9; MOVD 64(R1), R14; MOVD $1, R13
 l8:
 #line 9 "matmul.go"
-	MUL R5, R7, R1; NEG R1, R0; ADD R12, R5, R2; CMP R11, R2; CSET LS, R2; AND R2, R20, R2; CMP $0, R1; CSET GE, R1; AND R1, R2, R2
+	MUL R6, R7, R1; NEG R1, R0; ADD R12, R6, R2; CMP R11, R2; CSET LS, R2; AND R2, R20, R2; CMP $0, R1; CSET GE, R1; AND R1, R2, R2
 #line 9 "matmul.go"
 	ADD R0, R21, R1; CMP $0, R1; CSET GE, R1; AND R1, R2, R1; AND R19, R1, R3; CMP $0, R0; CSEL LT, R15, R0, R2; ADD R0, R14, R0; CMP R0, R9
 #line 9 "matmul.go"
 	CSEL LT, R9, R0, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
 #line 9 "matmul.go"
-	CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R4, l9; MOVD R2, 176(RSP); MOVD R1, 168(RSP)
+	CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R4, l9; MOVD R2, 192(RSP); MOVD R1, 184(RSP)
 l9:
 #line 9 "matmul.go"
-	MOVD 176(RSP), R0; CMP R0, R2; BNE l10; MOVD 168(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 152(RSP); CBNZ R4, l6; CMP R1, R2
+	MOVD 192(RSP), R0; CMP R0, R2; BNE l10; MOVD 184(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 168(RSP); CBNZ R4, l6; CMP R1, R2
 #line 9 "matmul.go"
 	BEQ l6
 l11:
 l10:
 #line 9 "matmul.go"
-	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R22, R5; MOVD 128(RSP), R0; CMP R5, R0; BLT l8; JMP l6
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R22, R6; MOVD 144(RSP), R0; CMP R6, R0; BLT l8; JMP l6
 l13:
 #line 9 "matmul.go"
-	MOVD 128(RSP), R2; MOVD 216(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 168(RSP), R1; MOVD 176(RSP), R0; CMP R0, R1; BLE l12
+	MOVD 144(RSP), R2; MOVD 256(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l12; MOVD 184(RSP), R1; MOVD 192(RSP), R0; CMP R0, R1; BLE l12
 #line 9 "matmul.go"
-	ADD $6, R2, R4; MOVD R0, R2; MOVD R1, R3; MOVD 152(RSP), R1
+	ADD $6, R2, R4; MOVD R0, R2; MOVD R1, R3; MOVD 168(RSP), R1
 l16:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R10
 #line 9 "matmul.go"
-	MOVD 0(R10), R5; MUL R1, R5, R11; NEG R11, R9; NEG R5, R7; MOVD 16(R10), R0; ADD R0, R7, R14; MUL R5, R5, R0; SUB R0, R5, R7; MOVD 40(R10), R0
+	MOVD 0(R10), R6; MUL R1, R6, R11; NEG R11, R9; NEG R6, R7; MOVD 16(R10), R0; ADD R0, R7, R14; MUL R6, R6, R0; SUB R0, R6, R7; MOVD 40(R10), R0
 #line 9 "matmul.go"
-	ADD R0, R7, R12; MOVD $536870912, R7; ADD R7, R5, R8; MOVD $1073741824, R0; CMP R0, R8; CSET LS, R8; ADD R7, R1, R7; CMP R0, R7; CSET LS, R0
+	ADD R0, R7, R12; MOVD $536870912, R7; ADD R7, R6, R8; MOVD $1073741824, R0; CMP R0, R8; CSET LS, R8; ADD R7, R1, R7; CMP R0, R7; CSET LS, R0
 #line 9 "matmul.go"
-	AND R0, R8, R7; MOVD $0, R13; CMP $0, R11; CSET GE, R0; AND R0, R7, R7; ADD R14, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; CMP $0, R5
+	AND R0, R8, R7; MOVD $0, R13; CMP $0, R11; CSET GE, R0; AND R0, R7, R7; ADD R14, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; CMP $0, R6
 #line 9 "matmul.go"
-	CSET GE, R0; AND R0, R7, R8; MOVD $288230376151711744, R0; CMP R0, R12; CSEL LT, R12, R0, R5; CMP $0, R9; CSEL LT, R13, R9, R7
+	CSET GE, R0; AND R0, R7, R8; MOVD $288230376151711744, R0; CMP R0, R12; CSEL LT, R12, R0, R6; CMP $0, R9; CSEL LT, R13, R9, R7
 #line 9 "matmul.go"
-	MOVD 64(R10), R0; ADD R0, R9, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R7, R2; CSEL LT, R7, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0
+	MOVD 64(R10), R0; ADD R0, R9, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R7, R2; CSEL LT, R7, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0
 #line 9 "matmul.go"
-	TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $74, R6, R6; TBZ $63, R6, l16; JMP l17
+	TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $74, R5, R5; TBZ $63, R5, l16; JMP l17
 l15:
 #line 9 "matmul.go"
-	CMP R2, R3; BLE l12; MOVD R2, 120(RSP); MOVD R3, 80(RSP); MOVD R4, 104(RSP); JMP l14
+	CMP R2, R3; BLE l12; MOVD R2, 136(RSP); MOVD R3, 104(RSP); MOVD R4, 128(RSP); JMP l14
 l17:
 #line 9 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "matmul.go"
-	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l30:
 #line 12 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 264(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 272(RSP)
 #line 12 "matmul.go"
-	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
+	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 296(RSP); JMP l1
 l32:
 #line 12 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
 l34:
 #line 12 "matmul.go"
-	RBIT R21, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 264(RSP), R0; CMP R0, R4; BLO l35; ADD R20, R11, R1; JMP l1
+	MOVD R22, R0; SUB $1, R0, R4; AND R4, R0, R22; RBIT R0, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 272(RSP), R0; CMP R0, R4; BLO l35
+#line 12 "matmul.go"
+	ADD R20, R11, R1; JMP l1
 l35:
 #line 12 "matmul.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l34; JMP l33
+	CBNZ R22, l34; JMP l33
 l38:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6928,7 +7209,7 @@ l38:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
@@ -6943,26 +7224,26 @@ resume1:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
 	MOVD $131072, R5; JMP l28
 l40:
 #line 14 "matmul.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l42:
 #line 14 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R0, R4; MOVD 280(RSP), R1; CMP R1, R4; BLO l43; MOVD R1, 264(RSP); ADD R3, R11, R1; MOVD $4, R0
+	MOVD R3, R1; SUB $1, R1, R2; AND R2, R1, R3; RBIT R1, R2; CLZ R2, R2; ADD R2, R0, R4; MOVD 288(RSP), R1; CMP R1, R4; BLO l43
 #line 14 "matmul.go"
-	MOVD R0, 288(RSP); JMP l1
+	MOVD R1, 272(RSP); ADD R2, R11, R1; MOVD $4, R0; MOVD R0, 296(RSP); JMP l1
 l43:
 #line 14 "matmul.go"
-	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l42; JMP l41
+	CBNZ R3, l42; JMP l41
 l46:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -6971,7 +7252,7 @@ l46:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -6984,11 +7265,11 @@ resume2:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
 	MOVD $131072, R5; JMP l26
 l47:
@@ -6999,7 +7280,7 @@ l47:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; SUB R17, R16; MOVD R16, 312(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -7012,16 +7293,16 @@ resume3:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 32(R16), R17; MOVD 312(RSP), R16; ADD R17, R16; MOVD R16, 312(RSP)
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
 	MOVD $131072, R5; JMP l24
 l52:
 #line 9 "matmul.go"
-	MOVD 192(RSP), R0; CMP $6, R0; BLT l51; MOVD 160(RSP), R0; TST $1, R0; BEQ l51; MOVD 184(RSP), R0; MOVD R0, 88(RSP); JMP l53
+	MOVD 208(RSP), R0; CMP $6, R0; BLT l51; MOVD 176(RSP), R0; TST $1, R0; BEQ l51; MOVD 200(RSP), R0; MOVD R0, 96(RSP); JMP l53
 l63:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
@@ -7030,7 +7311,7 @@ l63:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
 #line 9 "matmul.go"
@@ -7053,7 +7334,7 @@ resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 9 "matmul.go"
@@ -7067,9 +7348,9 @@ resume4:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l62
+	MOVD $131072, R5; JMP l62
 l67:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
@@ -7107,9 +7388,9 @@ resume5:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R4; JMP l65
+	MOVD $131072, R5; JMP l65
 l69:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -7143,12 +7424,12 @@ resume6:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l58
+	MOVD $131072, R5; JMP l58
 l71:
 #line 9 "matmul.go"
-	MOVD R6, R3; MOVD 80(RSP), R14; MOVD 88(RSP), R0; CMP R14, R19; BGE l74; FMOVQ 0(R25), F9
+	MOVD R5, R3; MOVD 88(RSP), R14; MOVD 104(RSP), R15; MOVD 96(RSP), R0; CMP R15, R14; BGE l74; FMOVQ 0(R25), F9
 #line 12 "matmul.go"
 	MOVD args+8(FP), R4
 #line 12 "matmul.go"
@@ -7156,16 +7437,16 @@ l71:
 #line 11 "matmul.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 8(R4), R0; ADD R1<<2, R0, R13; ADD R1, R7, R20; ADD R20<<2, R0, R12; LSL $1, R7, R2; ADD R1, R2, R15; ADD R15<<2, R0, R11; MOVD $3, R2
+	MOVD 8(R4), R0; ADD R1<<2, R0, R13; ADD R1, R7, R20; ADD R20<<2, R0, R12; LSL $1, R7, R2; ADD R1, R2, R19; ADD R19<<2, R0, R11; MOVD $3, R2
 #line 12 "matmul.go"
 	MUL R2, R7, R2; ADD R1, R2, R6; ADD R6<<2, R0, R10; LSL $2, R7, R2; ADD R1, R2, R5; ADD R5<<2, R0, R9; MOVD $5, R2; MUL R2, R7, R2
 #line 12 "matmul.go"
-	ADD R1, R2, R2; ADD R2<<2, R0, R8; MOVD 32(R4), R0; MOVD R0, 112(RSP)
+	ADD R1, R2, R2; ADD R2<<2, R0, R8; MOVD 32(R4), R0; MOVD R0, 120(RSP)
 #line 14 "matmul.go"
-	MOVD 56(R4), R0; ADD R1<<2, R0, R24; ADD R20<<2, R0, R23; ADD R15<<2, R0, R22; ADD R6<<2, R0, R21; ADD R5<<2, R0, R20; ADD R2<<2, R0, R15
+	MOVD 56(R4), R0; ADD R1<<2, R0, R24; ADD R20<<2, R0, R23; ADD R19<<2, R0, R22; ADD R6<<2, R0, R21; ADD R5<<2, R0, R20; ADD R2<<2, R0, R19
 l76:
 #line 9 "matmul.go"
-	SUB R19, R14, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R14, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 9 "matmul.go"
 	WORD $0x4ea93401 /* cmgt v1.4s, v0.4s, v9.4s */
 #line 11 "matmul.go"
@@ -7173,7 +7454,7 @@ l76:
 #line 11 "matmul.go"
 	MOVD R0, R1
 #line 12 "matmul.go"
-	MOVD 112(RSP), R0; ADD R19<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 120(RSP), R0; ADD R14<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
 l78:
@@ -7207,10 +7488,10 @@ l81:
 	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
 l77:
 #line 14 "matmul.go"
-	CBNZ R4, l83; ADD R19<<2, R24, R0; FMOVQ F2, 0(R0); JMP l84
+	CBNZ R4, l83; ADD R14<<2, R24, R0; FMOVQ F2, 0(R0); JMP l84
 l83:
 #line 14 "matmul.go"
-	ADD R19<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7219,10 +7500,10 @@ l83:
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l84:
 #line 14 "matmul.go"
-	CBNZ R4, l85; ADD R19<<2, R23, R0; FMOVQ F3, 0(R0); JMP l86
+	CBNZ R4, l85; ADD R14<<2, R23, R0; FMOVQ F3, 0(R0); JMP l86
 l85:
 #line 14 "matmul.go"
-	ADD R19<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7231,10 +7512,10 @@ l85:
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l86:
 #line 14 "matmul.go"
-	CBNZ R4, l87; ADD R19<<2, R22, R0; FMOVQ F4, 0(R0); JMP l88
+	CBNZ R4, l87; ADD R14<<2, R22, R0; FMOVQ F4, 0(R0); JMP l88
 l87:
 #line 14 "matmul.go"
-	ADD R19<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7243,10 +7524,10 @@ l87:
 	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
 l88:
 #line 14 "matmul.go"
-	CBNZ R4, l89; ADD R19<<2, R21, R0; FMOVQ F5, 0(R0); JMP l90
+	CBNZ R4, l89; ADD R14<<2, R21, R0; FMOVQ F5, 0(R0); JMP l90
 l89:
 #line 14 "matmul.go"
-	ADD R19<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7255,10 +7536,10 @@ l89:
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l90:
 #line 14 "matmul.go"
-	CBNZ R4, l91; ADD R19<<2, R20, R0; FMOVQ F6, 0(R0); JMP l92
+	CBNZ R4, l91; ADD R14<<2, R20, R0; FMOVQ F6, 0(R0); JMP l92
 l91:
 #line 14 "matmul.go"
-	ADD R19<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7267,10 +7548,10 @@ l91:
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l92:
 #line 14 "matmul.go"
-	CBNZ R4, l93; ADD R19<<2, R15, R0; FMOVQ F7, 0(R0); JMP l94
+	CBNZ R4, l93; ADD R14<<2, R19, R0; FMOVQ F7, 0(R0); JMP l94
 l93:
 #line 14 "matmul.go"
-	ADD R19<<2, R15, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R14<<2, R19, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
@@ -7279,11 +7560,11 @@ l93:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l94:
 #line 9 "matmul.go"
-	ADD $4, R19, R19; CMP R14, R19; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
+	ADD $4, R14, R14; CMP R15, R14; BGE l75; SUB $348, R3, R3; TBZ $63, R3, l76; JMP l95
 l75:
 l74:
 #line 9 "matmul.go"
-	MOVD R3, R6; MOVD 80(RSP), R19; JMP l72
+	MOVD R3, R5; MOVD 104(RSP), R0; MOVD R0, 88(RSP); JMP l72
 l82:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
@@ -7294,7 +7575,7 @@ l82:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $7, R16; MOVD R16, 24(RSP)
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP)
 #line 11 "matmul.go"
 	JMP pause
 resume7:
@@ -7307,7 +7588,7 @@ resume7:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $928, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $944, RSP, R26
 #line 11 "matmul.go"
 	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
 l95:
@@ -7318,9 +7599,9 @@ l95:
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R23
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R15
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
@@ -7329,14 +7610,152 @@ resume8:
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R23
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R15
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
 	MOVD $131072, R3; JMP l76
 l96:
+l99:
 #line 9 "matmul.go"
-	MOVD R6, R2; MOVD R19, R22; MOVD 80(RSP), R10; MOVD 88(RSP), R15; MOVD 96(RSP), R21; MOVD $4, R14; FMOVQ 0(R25), F4
+	MOVD 96(RSP), R1; MOVD R1, 80(RSP); MOVD 88(RSP), R8; MOVD 112(RSP), R0; SUB R1, R0, R0; CMP $2, R0; BLT l101; MOVD R5, R3; MOVD 104(RSP), R0
+#line 9 "matmul.go"
+	SUB $15, R0, R0; MOVD R0, R19; MOVD 80(RSP), R1; CMP R19, R8; BGE l103; MOVD $524288, R21
+#line 9 "matmul.go"
+	MOVD task+0(FP), R0
+#line 9 "matmul.go"
+	MOVD 160(R0), R20; MOVD $0, R10
+#line 9 "matmul.go"
+	MOVD args+8(FP), R0
+#line 9 "matmul.go"
+	MOVD 0(R0), R5
+#line 12 "matmul.go"
+	MUL R5, R1, R2
+#line 11 "matmul.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */
+#line 12 "matmul.go"
+	MOVD 8(R0), R1; ADD R2<<2, R1, R7; ADD R2, R5, R4; ADD R4<<2, R1, R6; MOVD 32(R0), R14
+#line 14 "matmul.go"
+	MOVD 56(R0), R0; ADD R2<<2, R0, R12; ADD R4<<2, R0, R11
+l105:
+#line 9 "matmul.go"
+	MOVD R8, R2; MOVD R5, R4; MUL R10, R5, R22
+#line 9 "matmul.go"
+	MOVD task+0(FP), R13
+#line 9 "matmul.go"
+	MOVD 48(R13), R0; CMP $8, R0; BLT l106; MOVD 176(R13), R0
+#line 9 "matmul.go"
+	MOVD args+8(FP), R1
+#line 9 "matmul.go"
+	MOVD 32(R1), R15; SUB R15, R0, R9; MOVD $0, R24; CBZ R0, l106; AND $3, R9, R0; CBNZ R0, l106; CMP $0, R5; BLE l106; MOVD $16352, R1
+#line 9 "matmul.go"
+	SUB $0, R5, R0; SUB $32, R0, R0; CMP R0, R1; BLO l106; ASR $2, R9, R1; MOVD $-16, R0; MUL R10, R0, R0; ADD R1, R0, R9; MOVD $16, R4
+#line 9 "matmul.go"
+	MOVD R9, R2; LSL $6, R8, R1; LSL $6, R22, R0; ADD R0, R1, R0; ADD $64, R0, R23; MOVD 192(R13), R0; CMP R5, R0; BNE l107; MOVD 184(R13), R0
+#line 9 "matmul.go"
+	CMP R23, R0; BEQ l106
+l107:
+#line 9 "matmul.go"
+	MOVD R24, 184(R13); MOVD R10, R1; ADD R8<<2, R15, R22; ADD R9<<2, R15, R9
+l109:
+#line 9 "matmul.go"
+	ADD $8, R1, R0; MUL R0, R5, R0; ADD R0<<2, R22, R0; PRFM (R0), PLDL2KEEP; MUL R1, R5, R0; ADD R0<<2, R22, R0; FMOVQ 0(R0), F0
+#line 9 "matmul.go"
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R9, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
+#line 9 "matmul.go"
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R5, R1; BGE l108; SUB $37, R3, R3; TBZ $63, R3, l109; JMP l110
+l108:
+#line 9 "matmul.go"
+	MOVD R23, 184(R13); MOVD R5, 192(R13)
+l106:
+#line 11 "matmul.go"
+	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16
+#line 11 "matmul.go"
+	VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; MOVD R10, R1
+#line 12 "matmul.go"
+	ADD R2<<2, R14, R2
+l112:
+#line 11 "matmul.go"
+	CMP R5, R1; BGE l111
+#line 12 "matmul.go"
+	MUL R1, R4, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R7, R0
+#line 12 "matmul.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; WORD $0x4e22cc06 /* fmla v6.4s, v0.4s, v2.4s */
+#line 12 "matmul.go"
+	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; ADD R1<<2, R6, R0
+#line 12 "matmul.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
+#line 12 "matmul.go"
+	WORD $0x4e23cc0b /* fmla v11.4s, v0.4s, v3.4s */; WORD $0x4e24cc0c /* fmla v12.4s, v0.4s, v4.4s */
+#line 11 "matmul.go"
+	ADD $1, R1, R1; SUB $65, R3, R3; TBZ $63, R3, l112; JMP l114
+l111:
+#line 14 "matmul.go"
+	ADD R8<<2, R12, R1; FMOVQ F5, 0(R1); FMOVQ F6, 16(R1); FMOVQ F7, 32(R1); FMOVQ F8, 48(R1); ADD R8<<2, R11, R0; FMOVQ F9, 0(R0)
+#line 14 "matmul.go"
+	FMOVQ F10, 16(R0); FMOVQ F11, 32(R0); FMOVQ F12, 48(R0)
+#line 9 "matmul.go"
+	CMP R20, R21; BGE l115; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l115:
+#line 9 "matmul.go"
+	ADD $16, R8, R8; CMP R19, R8; BGE l104; SUB $255, R3, R3; TBZ $63, R3, l105; JMP l116
+l104:
+l103:
+#line 9 "matmul.go"
+	MOVD R3, R5; MOVD 80(RSP), R0; ADD $2, R0, R0; MOVD R0, 96(RSP); JMP l100
+l101:
+#line 9 "matmul.go"
+	CMP $1, R0; BLT l117; MOVD R5, R2; MOVD R8, R6; MOVD 104(RSP), R0; SUB $15, R0, R11; MOVD 80(RSP), R1; CMP R11, R6; BGE l119
+#line 9 "matmul.go"
+	MOVD $524288, R12
+#line 9 "matmul.go"
+	MOVD task+0(FP), R0
+#line 9 "matmul.go"
+	MOVD 160(R0), R10
+#line 12 "matmul.go"
+	MOVD args+8(FP), R0
+#line 12 "matmul.go"
+	MOVD 0(R0), R4; MUL R4, R1, R3
+#line 11 "matmul.go"
+	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD $0, R9
+#line 12 "matmul.go"
+	MOVD 8(R0), R1; ADD R3<<2, R1, R5; MOVD 32(R0), R8
+#line 14 "matmul.go"
+	MOVD 56(R0), R0; ADD R3<<2, R0, R7
+l121:
+#line 11 "matmul.go"
+	VMOV V9.B16, V5.B16; VMOV V9.B16, V6.B16; VMOV V9.B16, V7.B16; VMOV V9.B16, V8.B16; MOVD R9, R1
+#line 12 "matmul.go"
+	ADD R6<<2, R8, R3
+l123:
+#line 11 "matmul.go"
+	CMP R4, R1; BGE l122
+#line 12 "matmul.go"
+	MUL R1, R4, R0; ADD R0<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R5, R0
+#line 12 "matmul.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; WORD $0x4e22cc06 /* fmla v6.4s, v0.4s, v2.4s */
+#line 12 "matmul.go"
+	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */
+#line 11 "matmul.go"
+	ADD $1, R1, R1; SUB $41, R2, R2; TBZ $63, R2, l123; JMP l125
+l122:
+#line 14 "matmul.go"
+	ADD R6<<2, R7, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); FMOVQ F7, 32(R0); FMOVQ F8, 48(R0)
+#line 9 "matmul.go"
+	CMP R10, R12; BGE l126; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l126:
+#line 9 "matmul.go"
+	ADD $16, R6, R6; CMP R11, R6; BGE l120; SUB $88, R2, R2; TBZ $63, R2, l121; JMP l127
+l120:
+l119:
+#line 9 "matmul.go"
+	MOVD R6, R8; MOVD R2, R5; MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP)
+l117:
+l100:
+#line 9 "matmul.go"
+	MOVD 104(RSP), R0; CMP R0, R8; BGE l128; MOVD R5, R2; MOVD R8, R22; MOVD R0, R10; MOVD 80(RSP), R15; MOVD 96(RSP), R21; MOVD $4, R14
+#line 9 "matmul.go"
+	FMOVQ 0(R25), F4
 #line 12 "matmul.go"
 	MOVD args+8(FP), R0
 #line 12 "matmul.go"
@@ -7347,14 +7766,14 @@ l96:
 	MOVD 8(R0), R20; MOVD 32(R0), R12
 #line 14 "matmul.go"
 	MOVD 56(R0), R19
-l99:
+l130:
 #line 9 "matmul.go"
 	MOVD R22, R9
 #line 12 "matmul.go"
 	MUL R7, R15, R0; ADD R0<<2, R20, R8
 #line 14 "matmul.go"
 	ADD R0<<2, R19, R11
-l101:
+l132:
 #line 9 "matmul.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
@@ -7363,12 +7782,12 @@ l101:
 	ADD R9<<2, R12, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l103:
+l134:
 #line 11 "matmul.go"
-	CMP R7, R1; BGE l102
+	CMP R7, R1; BGE l133
 #line 12 "matmul.go"
-	MUL R1, R7, R0; CBNZ R3, l105; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l106
-l105:
+	MUL R1, R7, R0; CBNZ R3, l136; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l137
+l136:
 #line 12 "matmul.go"
 	ADD R0<<2, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 12 "matmul.go"
@@ -7377,15 +7796,15 @@ l105:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 12 "matmul.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l106:
+l137:
 #line 12 "matmul.go"
 	ADD R1<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l103; JMP l107
-l102:
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l134; JMP l138
+l133:
 #line 14 "matmul.go"
-	CBNZ R3, l108; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l109
-l108:
+	CBNZ R3, l139; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l140
+l139:
 #line 14 "matmul.go"
 	ADD R9<<2, R11, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
@@ -7394,112 +7813,203 @@ l108:
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l109:
+l140:
 #line 9 "matmul.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l100; SUB $113, R2, R2; TBZ $63, R2, l101; JMP l110
-l100:
+	ADD $4, R9, R9; CMP R10, R9; BGE l131; SUB $113, R2, R2; TBZ $63, R2, l132; JMP l141
+l131:
 #line 9 "matmul.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l98; SUB $128, R2, R2; TBZ $63, R2, l99; JMP l111
-l98:
+	ADD $1, R15, R15; CMP R21, R15; BGE l129; SUB $128, R2, R2; TBZ $63, R2, l130; JMP l142
+l129:
 #line 9 "matmul.go"
-	MOVD R2, R6; JMP l97
-l107:
+	MOVD R2, R5
+l128:
+#line 9 "matmul.go"
+	MOVD 96(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l97; SUB $569, R5, R5; TBZ $63, R5, l99; JMP l143
+l110:
+#line 9 "matmul.go"
+	MOVD task+0(FP), R16
+#line 9 "matmul.go"
+	SUB R16, R13
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 9 "matmul.go"
+	MOVD task+0(FP), R16
+#line 9 "matmul.go"
+	ADD R16, R13
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; ADD $944, RSP, R26
+#line 9 "matmul.go"
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l109
+l114:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R2
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R2
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+#line 11 "matmul.go"
+	MOVD $131072, R3; JMP l112
+l116:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R12
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R12
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; ADD R17, R11; ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l105
+l125:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R3; MOVD 56(R16), R17; SUB R17, R7
+#line 11 "matmul.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R3; MOVD 56(R16), R17; ADD R17, R7
+#line 11 "matmul.go"
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l123
+l127:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R7; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $944, RSP, R26
+#line 9 "matmul.go"
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l121
+l138:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R2; JMP l103
-l110:
+	MOVD $131072, R2; JMP l134
+l141:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R19
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R11; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
+	MOVD 56(R16), R17; SUB R17, R11; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R19
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R11; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
-l111:
+	MOVD 56(R16), R17; ADD R17, R11; ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l132
+l142:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R19; MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R19; ADD $928, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R19; ADD $944, RSP, R26
 #line 9 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
-l112:
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l130
+l143:
 #line 9 "matmul.go"
-	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
-resume12:
+	MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
 #line 9 "matmul.go"
-	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
-l113:
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l99
+l144:
 #line 9 "matmul.go"
-	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
-resume13:
+	MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
 #line 9 "matmul.go"
-	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l50
+l145:
+#line 9 "matmul.go"
+	MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
+#line 9 "matmul.go"
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 9 "matmul.go"
-	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R4, 304(RSP); MOVD R2, 312(RSP); MOVD R3, 320(RSP); MOVD R1, 328(RSP)
+	ADD $944, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R4, 320(RSP); MOVD R2, 328(RSP); MOVD R3, 336(RSP); MOVD R1, 344(RSP)
 #line 9 "matmul.go"
-	MOVD R19, 336(RSP); MOVD R22, 344(RSP); MOVD R11, 352(RSP); FMOVQ F5, 480(RSP); FMOVQ F3, 496(RSP); MOVD R10, 360(RSP); MOVD R12, 368(RSP)
+	MOVD R19, 352(RSP); MOVD R21, 360(RSP); MOVD R11, 368(RSP); FMOVQ F5, 496(RSP); FMOVQ F3, 512(RSP); MOVD R10, 376(RSP); MOVD R12, 384(RSP)
 #line 9 "matmul.go"
-	FMOVQ F4, 512(RSP); FMOVQ F2, 528(RSP); MOVD R15, 376(RSP); MOVD R13, 384(RSP); MOVD R14, 392(RSP); MOVD R6, 400(RSP); MOVD R7, 408(RSP)
+	FMOVQ F4, 528(RSP); FMOVQ F2, 544(RSP); MOVD R15, 392(RSP); MOVD R13, 400(RSP); MOVD R14, 408(RSP); MOVD R6, 416(RSP); MOVD R7, 424(RSP)
 #line 9 "matmul.go"
-	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); MOVD R5, 456(RSP); FMOVQ F29, 544(RSP)
+	MOVD R8, 432(RSP); MOVD R9, 440(RSP); MOVD R24, 448(RSP); MOVD R23, 456(RSP); FMOVQ F29, 560(RSP); MOVD R22, 464(RSP); MOVD R20, 472(RSP)
 #line 9 "matmul.go"
-	MOVD R20, 464(RSP); FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP)
+	FMOVQ F6, 576(RSP); FMOVQ F7, 592(RSP); FMOVQ F8, 608(RSP); FMOVQ F9, 624(RSP); FMOVQ F10, 640(RSP); FMOVQ F11, 656(RSP); FMOVQ F12, 672(RSP)
 #line 9 "matmul.go"
-	FMOVQ F12, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP)
+	FMOVQ F13, 688(RSP); FMOVQ F14, 704(RSP); FMOVQ F15, 720(RSP); FMOVQ F16, 736(RSP); FMOVQ F17, 752(RSP); FMOVQ F18, 768(RSP)
 #line 9 "matmul.go"
-	FMOVQ F18, 752(RSP); FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP)
+	FMOVQ F19, 784(RSP); FMOVQ F20, 800(RSP); FMOVQ F21, 816(RSP); FMOVQ F22, 832(RSP); FMOVQ F23, 848(RSP); FMOVQ F24, 864(RSP)
 #line 9 "matmul.go"
-	FMOVQ F24, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP)
+	FMOVQ F25, 880(RSP); FMOVQ F26, 896(RSP); FMOVQ F27, 912(RSP); FMOVQ F28, 928(RSP); MOVD R5, 480(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
 #line 9 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 304(RSP), R4; MOVD 312(RSP), R2; MOVD 320(RSP), R3; MOVD 328(RSP), R1; MOVD 336(RSP), R19
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 320(RSP), R4; MOVD 328(RSP), R2; MOVD 336(RSP), R3; MOVD 344(RSP), R1; MOVD 352(RSP), R19
 #line 9 "matmul.go"
-	MOVD 344(RSP), R22; MOVD 352(RSP), R11; FMOVQ 480(RSP), F5; FMOVQ 496(RSP), F3; MOVD 360(RSP), R10; MOVD 368(RSP), R12; FMOVQ 512(RSP), F4
+	MOVD 360(RSP), R21; MOVD 368(RSP), R11; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F3; MOVD 376(RSP), R10; MOVD 384(RSP), R12; FMOVQ 528(RSP), F4
 #line 9 "matmul.go"
-	FMOVQ 528(RSP), F2; MOVD 376(RSP), R15; MOVD 384(RSP), R13; MOVD 392(RSP), R14; MOVD 400(RSP), R6; MOVD 408(RSP), R7; MOVD 416(RSP), R8
+	FMOVQ 544(RSP), F2; MOVD 392(RSP), R15; MOVD 400(RSP), R13; MOVD 408(RSP), R14; MOVD 416(RSP), R6; MOVD 424(RSP), R7; MOVD 432(RSP), R8
 #line 9 "matmul.go"
-	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; MOVD 456(RSP), R5; FMOVQ 544(RSP), F29; MOVD 464(RSP), R20
+	MOVD 440(RSP), R9; MOVD 448(RSP), R24; MOVD 456(RSP), R23; FMOVQ 560(RSP), F29; MOVD 464(RSP), R22; MOVD 472(RSP), R20; FMOVQ 576(RSP), F6
 #line 9 "matmul.go"
-	FMOVQ 560(RSP), F6; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12
+	FMOVQ 592(RSP), F7; FMOVQ 608(RSP), F8; FMOVQ 624(RSP), F9; FMOVQ 640(RSP), F10; FMOVQ 656(RSP), F11; FMOVQ 672(RSP), F12; FMOVQ 688(RSP), F13
 #line 9 "matmul.go"
-	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18
+	FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F15; FMOVQ 736(RSP), F16; FMOVQ 752(RSP), F17; FMOVQ 768(RSP), F18; FMOVQ 784(RSP), F19
 #line 9 "matmul.go"
-	FMOVQ 768(RSP), F19; FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24
+	FMOVQ 800(RSP), F20; FMOVQ 816(RSP), F21; FMOVQ 832(RSP), F22; FMOVQ 848(RSP), F23; FMOVQ 864(RSP), F24; FMOVQ 880(RSP), F25
 #line 9 "matmul.go"
-	FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 896(RSP), F26; FMOVQ 912(RSP), F27; FMOVQ 928(RSP), F28; MOVD 480(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "matmul.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "matmul.go"
 	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
 #line 9 "matmul.go"
-	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
+	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16
+#line 9 "matmul.go"
+	CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19
 stop:
 #line 9 "matmul.go"
 	MOVD $1, R16
@@ -8389,7 +8899,7 @@ l15:
 #line 11 "matmul_tiled.go"
 	MOVD R7, R3; MOVD R2, 72(RSP); MOVD 88(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R4; CMP R0, R2; BGE l18
 #line 14 "matmul_tiled.go"
-	MOVD $0, R20; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD $0, R19; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 15 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 15 "matmul_tiled.go"
@@ -8401,7 +8911,7 @@ l15:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R1
 #line 14 "matmul_tiled.go"
-	MOVD 0(R1), R21
+	MOVD 0(R1), R20
 #line 15 "matmul_tiled.go"
 	LSL $5, R4, R0; ADD R2, R0, R24; MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R11
 #line 15 "matmul_tiled.go"
@@ -8412,10 +8922,10 @@ l15:
 	MOVD 64(R1), R0; MOVD R0, 96(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0; MOVD R0, 48(RSP)
 l20:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R4
+	MOVD R19, R4
 l22:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R1; LSL $5, R4, R2
+	MOVD R19, R1; LSL $5, R4, R2
 l24:
 #line 14 "matmul_tiled.go"
 	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 8208(R17); ADD $4, R1, R1; CMP $32, R1; BGE l23; SUB $14, R3, R3; TBZ $63, R3, l24; JMP l26
@@ -8424,19 +8934,19 @@ l23:
 	ADD $1, R4, R4; CMP $32, R4; BGE l21; SUB $29, R3, R3; TBZ $63, R3, l22; JMP l27
 l21:
 #line 14 "matmul_tiled.go"
-	MOVD R20, R13
+	MOVD R19, R14
 #line 16 "matmul_tiled.go"
 	MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R23
 l29:
 #line 14 "matmul_tiled.go"
-	CMP R21, R13; BGE l28
+	CMP R20, R14; BGE l28
 #line 15 "matmul_tiled.go"
-	MOVD R20, R9
+	MOVD R19, R9
 l32:
 #line 15 "matmul_tiled.go"
-	MOVD R20, R2; ADD R9, R24, R12; MUL R21, R12, R0; ADD R0, R13, R6; MOVD 208(RSP), R0; ADD R6<<2, R0, R8; LSL $5, R9, R7
+	MOVD R19, R2; ADD R9, R24, R12; MUL R20, R12, R0; ADD R0, R14, R6; MOVD 208(RSP), R0; ADD R6<<2, R0, R8; LSL $5, R9, R7
 #line 16 "matmul_tiled.go"
-	ADD R9, R13, R0; MUL R0, R21, R0; ADD R0, R23, R4; MOVD 200(RSP), R0; ADD R4<<2, R0, R5
+	ADD R9, R14, R0; MUL R0, R20, R0; ADD R0, R23, R4; MOVD 200(RSP), R0; ADD R4<<2, R0, R5
 l34:
 #line 15 "matmul_tiled.go"
 	ADD R2, R6, R1; CMP R1, R11; BLS l37
@@ -8457,10 +8967,10 @@ l33:
 	ADD $1, R9, R9; CMP $32, R9; BGE l31; SUB $72, R3, R3; TBZ $63, R3, l32; JMP l47
 l31:
 #line 19 "matmul_tiled.go"
-	MOVD R20, R4
+	MOVD R19, R4
 l49:
 #line 19 "matmul_tiled.go"
-	MOVD R20, R0; LSL $5, R4, R1
+	MOVD R19, R0; LSL $5, R4, R1
 l51:
 #line 19 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ 4112(R17), F2; ADD R0, R1, R2; ADD R2<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R1<<2, R26, R17; ADD $16, R17, R17
@@ -8557,15 +9067,15 @@ l50:
 	ADD $1, R4, R4; CMP $32, R4; BGE l48; SUB $416, R3, R3; TBZ $63, R3, l49; JMP l54
 l48:
 #line 14 "matmul_tiled.go"
-	ADD $32, R13, R13; SUB $508, R3, R3; TBZ $63, R3, l29; JMP l55
+	ADD $32, R14, R14; SUB $508, R3, R3; TBZ $63, R3, l29; JMP l55
 l28:
 #line 23 "matmul_tiled.go"
-	MOVD R20, R7
+	MOVD R19, R7
 l57:
 #line 23 "matmul_tiled.go"
-	MOVD R20, R1
+	MOVD R19, R1
 #line 15 "matmul_tiled.go"
-	ADD R7, R24, R12; MUL R21, R12, R0
+	ADD R7, R24, R12; MUL R20, R12, R0
 #line 23 "matmul_tiled.go"
 	ADD R0, R23, R4; LSL $5, R7, R6; MOVD 48(RSP), R0; ADD R4<<2, R0, R5
 l59:
@@ -8645,29 +9155,33 @@ l37:
 	MOVD $15, R15
 l39:
 #line 15 "matmul_tiled.go"
-	RBIT R15, R19; CLZ R19, R19; ADD R19, R1, R14; MOVD R14, 32(RSP); MOVD 64(RSP), R0; CMP R0, R14; BLO l40
+	MOVD R15, R0; SUB $1, R0, R13; AND R13, R0, R15; RBIT R0, R21; CLZ R21, R21; ADD R21, R1, R13; MOVD R13, 32(RSP); MOVD 64(RSP), R0
+#line 15 "matmul_tiled.go"
+	CMP R0, R13; BLO l40
 #line 15 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 15 "matmul_tiled.go"
-	MOVD 32(R0), R4; MOVD 80(R0), R3; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R0; ADD R19, R0, R5
+	MOVD 32(R0), R4; MOVD 80(R0), R3; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R0; ADD R21, R0, R5
 #line 15 "matmul_tiled.go"
 	ADD R3, R4, R2; MOVD $2, R1; JMP l1
 l40:
 #line 15 "matmul_tiled.go"
-	SUB $1, R15, R0; AND R0, R15, R0; MOVD R0, R15; CBNZ R0, l39; JMP l38
+	CBNZ R15, l39; JMP l38
 l42:
 #line 16 "matmul_tiled.go"
-	MOVD $15, R19
+	MOVD $15, R21
 l44:
 #line 16 "matmul_tiled.go"
-	RBIT R19, R22; CLZ R22, R22; ADD R22, R0, R14; MOVD R14, 32(RSP); MOVD 56(RSP), R15; CMP R15, R14; BLO l45
+	MOVD R21, R13; SUB $1, R13, R15; AND R15, R13, R21; RBIT R13, R22; CLZ R22, R22; ADD R22, R0, R13; MOVD R13, 32(RSP); MOVD 56(RSP), R15
+#line 16 "matmul_tiled.go"
+	CMP R15, R13; BLO l45
 #line 16 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 16 "matmul_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD R15, 64(RSP); ADD R2, R23, R0; ADD R22, R0, R5; ADD R1, R3, R2; MOVD $5, R1; JMP l1
 l45:
 #line 16 "matmul_tiled.go"
-	SUB $1, R19, R14; AND R14, R19, R14; MOVD R14, R19; CBNZ R14, l44; JMP l43
+	CBNZ R21, l44; JMP l43
 l46:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8803,14 +9317,16 @@ l62:
 	MOVD $15, R9
 l64:
 #line 23 "matmul_tiled.go"
-	RBIT R9, R13; CLZ R13, R13; ADD R13, R2, R0; MOVD R0, 32(RSP); MOVD 96(RSP), R8; CMP R8, R0; BLO l65
+	MOVD R9, R0; SUB $1, R0, R8; AND R8, R0, R9; RBIT R0, R13; CLZ R13, R13; ADD R13, R2, R0; MOVD R0, 32(RSP); MOVD 96(RSP), R8; CMP R8, R0
+#line 23 "matmul_tiled.go"
+	BLO l65
 #line 23 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 23 "matmul_tiled.go"
 	MOVD 32(R0), R3; MOVD 80(R0), R2; MOVD R8, 64(RSP); ADD R1, R23, R0; ADD R13, R0, R5; ADD R2, R3, R2; MOVD $12, R1; JMP l1
 l65:
 #line 23 "matmul_tiled.go"
-	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l64; JMP l63
+	CBNZ R9, l64; JMP l63
 l66:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
@@ -8977,23 +9493,23 @@ resume16:
 	ADD $432, RSP, R26; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 11 "matmul_tiled.go"
-	ADD $432, RSP, R26; MOVD R20, 216(RSP); MOVD R4, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 400(RSP); MOVD R2, 240(RSP); MOVD R21, 248(RSP)
+	ADD $432, RSP, R26; MOVD R19, 216(RSP); MOVD R4, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 400(RSP); MOVD R2, 240(RSP); MOVD R20, 248(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R24, 256(RSP); MOVD R11, 264(RSP); MOVD R10, 272(RSP); MOVD R12, 280(RSP); MOVD R13, 288(RSP); MOVD R9, 296(RSP); MOVD R6, 304(RSP)
+	MOVD R24, 256(RSP); MOVD R11, 264(RSP); MOVD R10, 272(RSP); MOVD R12, 280(RSP); MOVD R14, 288(RSP); MOVD R9, 296(RSP); MOVD R6, 304(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R8, 312(RSP); MOVD R7, 320(RSP); MOVD R23, 328(RSP); MOVD R5, 336(RSP); MOVD R0, 344(RSP); MOVD R14, 352(RSP); MOVD R22, 360(RSP)
+	MOVD R8, 312(RSP); MOVD R7, 320(RSP); MOVD R23, 328(RSP); MOVD R5, 336(RSP); MOVD R0, 344(RSP); MOVD R22, 352(RSP); FMOVQ F25, 416(RSP)
 #line 11 "matmul_tiled.go"
-	FMOVQ F25, 416(RSP); MOVD R19, 368(RSP); MOVD R15, 376(RSP); MOVD R3, 384(RSP)
+	MOVD R21, 360(RSP); MOVD R13, 368(RSP); MOVD R15, 376(RSP); MOVD R3, 384(RSP)
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26; MOVD 216(RSP), R20
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26; MOVD 216(RSP), R19
 #line 11 "matmul_tiled.go"
-	MOVD 224(RSP), R4; MOVD 232(RSP), R1; FMOVQ 400(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R21; MOVD 256(RSP), R24; MOVD 264(RSP), R11
+	MOVD 224(RSP), R4; MOVD 232(RSP), R1; FMOVQ 400(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R20; MOVD 256(RSP), R24; MOVD 264(RSP), R11
 #line 11 "matmul_tiled.go"
-	MOVD 272(RSP), R10; MOVD 280(RSP), R12; MOVD 288(RSP), R13; MOVD 296(RSP), R9; MOVD 304(RSP), R6; MOVD 312(RSP), R8; MOVD 320(RSP), R7
+	MOVD 272(RSP), R10; MOVD 280(RSP), R12; MOVD 288(RSP), R14; MOVD 296(RSP), R9; MOVD 304(RSP), R6; MOVD 312(RSP), R8; MOVD 320(RSP), R7
 #line 11 "matmul_tiled.go"
-	MOVD 328(RSP), R23; MOVD 336(RSP), R5; MOVD 344(RSP), R0; MOVD 352(RSP), R14; MOVD 360(RSP), R22; FMOVQ 416(RSP), F25; MOVD 368(RSP), R19
+	MOVD 328(RSP), R23; MOVD 336(RSP), R5; MOVD 344(RSP), R0; MOVD 352(RSP), R22; FMOVQ 416(RSP), F25; MOVD 360(RSP), R21; MOVD 368(RSP), R13
 #line 11 "matmul_tiled.go"
 	MOVD 376(RSP), R15; MOVD 384(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 11 "matmul_tiled.go"
@@ -9609,18 +10125,18 @@ l9:
 #line 9 "montecarlo.go"
 	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP); ADD $16, R1, R1; CMP R0, R1; BGE l8; SUB $1213, R3, R3; TBZ $63, R3, l9
 #line 9 "montecarlo.go"
-	JMP l10
+	JMP l12
 l8:
 l7:
 #line 9 "montecarlo.go"
-	MOVD R1, R0; CMP R2, R0; BLT l11
-l12:
+	MOVD R1, R0; CMP R2, R0; BLT l13
+l14:
 #line 9 "montecarlo.go"
 	FMOVQ 144(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 9 "montecarlo.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R4), R1; MOVD 16(R4), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6
 #line 9 "montecarlo.go"
-	CMP R7, R6; BGE l3; SUB $1632, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R7, R6; BGE l3; SUB $1632, R3, R3; TBZ $63, R3, l4; JMP l22
 l3:
 #line 9 "montecarlo.go"
 	MOVD $0, R0
@@ -9628,7 +10144,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 9 "montecarlo.go"
 	RET
-l10:
+l12:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
@@ -9638,9 +10154,9 @@ resume0:
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
 	ADD R16, R4; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
-l11:
+l13:
 #line 9 "montecarlo.go"
-	MOVD R0, R1; CMP R2, R1; BGE l12; MOVD $4, R5; FMOVQ 48(R25), F15
+	MOVD R0, R1; CMP R2, R1; BGE l14; MOVD $4, R5; FMOVQ 48(R25), F15
 #line 24 "montecarlo.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 25 "montecarlo.go"
@@ -9657,7 +10173,7 @@ l11:
 	FMOVQ 432(R25), F13
 #line 9 "montecarlo.go"
 	FMOVQ 448(R25), F16
-l16:
+l18:
 #line 9 "montecarlo.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 24 "montecarlo.go"
@@ -9797,7 +10313,7 @@ l16:
 #line 9 "montecarlo.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 144(RSP), F0
 #line 9 "montecarlo.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP); ADD $4, R1, R1; CMP R2, R1; BGE l12; SUB $332, R3, R3; TBZ $63, R3, l16
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP); ADD $4, R1, R1; CMP R2, R1; BGE l14; SUB $332, R3, R3; TBZ $63, R3, l18
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
@@ -9806,8 +10322,8 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	ADD R16, R4; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
-l18:
+	ADD R16, R4; ADD $688, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
+l22:
 #line 9 "montecarlo.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -9926,18 +10442,18 @@ DATA volley_NBodyKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_NBodyKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 13 "nbody.go"
-TEXT ·volley_NBodyKernel_NEON(SB), 0, $1016-24
+TEXT ·volley_NBodyKernel_NEON(SB), 0, $1048-24
 #line 13 "nbody.go"
-	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
+	NO_LOCAL_POINTERS; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 13 "nbody.go"
 	MOVD task+0(FP), R1
 #line 13 "nbody.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 24(R1), R0; MOVD R0, 128(RSP)
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP)
 l4:
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
-	MOVD 0(R0), R10; MOVD 8(R0), R0; MOVD R0, 64(RSP)
+	MOVD 0(R0), R10; MOVD 8(R0), R0; MOVD R0, 96(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R0
 #line 13 "nbody.go"
@@ -9947,17 +10463,17 @@ l4:
 #line 13 "nbody.go"
 	CSEL LT, R6, R3, R1; CMP R0, R8; CSEL LT, R8, R0, R6; CMP R1, R4; CSEL LT, R4, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R9
 #line 13 "nbody.go"
-	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; MOVD $0, R1; CMP $0, R10; CSEL LT, R1, R10, R3; MOVD 64(RSP), R1; CMP R0, R1
+	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; MOVD $0, R1; CMP $0, R10; CSEL LT, R1, R10, R3; MOVD 96(RSP), R1; CMP R0, R1
 #line 13 "nbody.go"
-	CSEL LT, R1, R0, R0; CMP $0, R6; CSEL GE, R0, R3, R2; CMP R2, R3; CSEL LT, R3, R1, R0; MOVD R0, 160(RSP); CMP R2, R3; CSEL LT, R2, R1, R0
+	CSEL LT, R1, R0, R0; CMP $0, R6; CSEL GE, R0, R3, R2; CMP R2, R3; CSEL LT, R3, R1, R0; MOVD R0, 184(RSP); CMP R2, R3; CSEL LT, R2, R1, R0
 #line 13 "nbody.go"
-	MOVD R0, 72(RSP)
+	MOVD R0, 88(RSP)
 l7:
 #line 13 "nbody.go"
-	MOVD 160(RSP), R0; CMP R0, R10; BLT l8
+	MOVD 184(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 13 "nbody.go"
-	MOVD R12, R2; MOVD R10, R8; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l65; MOVD $0, R23; MOVD $262144, R22
+	MOVD R12, R2; MOVD R10, R8; MOVD 88(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l65; MOVD $0, R23; MOVD $262144, R22
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
@@ -9967,7 +10483,7 @@ l9:
 #line 17 "nbody.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 48(R0), R3
 #line 16 "nbody.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 576(RSP); MOVD 80(R0), R6; MOVD 72(R0), R7
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 608(RSP); MOVD 80(R0), R6; MOVD 72(R0), R7
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
 #line 24 "nbody.go"
@@ -9975,38 +10491,38 @@ l9:
 l66:
 l68:
 #line 17 "nbody.go"
-	ADD R8<<2, R5, R11; FMOVQ 0(R11), F0; FMOVQ F0, 560(RSP); FMOVQ 16(R11), F0; FMOVQ F0, 544(RSP); FMOVQ 32(R11), F0; FMOVQ F0, 528(RSP)
+	ADD R8<<2, R5, R11; FMOVQ 0(R11), F0; FMOVQ F0, 592(RSP); FMOVQ 16(R11), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R11), F0; FMOVQ F0, 560(RSP)
 #line 17 "nbody.go"
-	FMOVQ 48(R11), F0; FMOVQ F0, 512(RSP); ADD R8<<2, R4, R10; FMOVQ 0(R10), F0; FMOVQ F0, 496(RSP); FMOVQ 16(R10), F0; FMOVQ F0, 480(RSP)
+	FMOVQ 48(R11), F0; FMOVQ F0, 544(RSP); ADD R8<<2, R4, R10; FMOVQ 0(R10), F0; FMOVQ F0, 528(RSP); FMOVQ 16(R10), F0; FMOVQ F0, 512(RSP)
 #line 17 "nbody.go"
-	FMOVQ 32(R10), F0; FMOVQ F0, 464(RSP); FMOVQ 48(R10), F0; FMOVQ F0, 448(RSP); ADD R8<<2, R3, R9; FMOVQ 0(R9), F0; FMOVQ F0, 432(RSP)
+	FMOVQ 32(R10), F0; FMOVQ F0, 496(RSP); FMOVQ 48(R10), F0; FMOVQ F0, 480(RSP); ADD R8<<2, R3, R9; FMOVQ 0(R9), F0; FMOVQ F0, 464(RSP)
 #line 17 "nbody.go"
-	FMOVQ 16(R9), F0; FMOVQ F0, 416(RSP); FMOVQ 32(R9), F0; FMOVQ F0, 400(RSP); FMOVQ 48(R9), F0; FMOVQ F0, 384(RSP)
+	FMOVQ 16(R9), F0; FMOVQ F0, 448(RSP); FMOVQ 32(R9), F0; FMOVQ F0, 432(RSP); FMOVQ 48(R9), F0; FMOVQ F0, 416(RSP)
 #line 16 "nbody.go"
-	FMOVQ 576(RSP), F0; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
+	FMOVQ 608(RSP), F0; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
 #line 16 "nbody.go"
-	VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 336(RSP); FMOVQ F0, 352(RSP)
+	VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 368(RSP); FMOVQ F0, 384(RSP)
 #line 16 "nbody.go"
-	FMOVQ F0, 368(RSP); MOVD R23, R1
+	FMOVQ F0, 400(RSP); MOVD R23, R1
 l70:
 #line 16 "nbody.go"
 	CMP R6, R1; BGE l69
 #line 17 "nbody.go"
-	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 560(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
+	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 592(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 544(RSP), F0; WORD $0x4ea0d433 /* fsub v19.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x4ea0d432 /* fsub v18.4s, v1.4s, v0.4s */
+	FMOVQ 576(RSP), F0; WORD $0x4ea0d433 /* fsub v19.4s, v1.4s, v0.4s */; FMOVQ 560(RSP), F0; WORD $0x4ea0d432 /* fsub v18.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 512(RSP), F0; WORD $0x4ea0d431 /* fsub v17.4s, v1.4s, v0.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+	FMOVQ 544(RSP), F0; WORD $0x4ea0d431 /* fsub v17.4s, v1.4s, v0.4s */; ADD R1<<2, R4, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
 #line 17 "nbody.go"
-	FMOVQ 496(RSP), F0; WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d42f /* fsub v15.4s, v1.4s, v0.4s */
+	FMOVQ 528(RSP), F0; WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0; WORD $0x4ea0d42f /* fsub v15.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 464(RSP), F0; WORD $0x4ea0d42e /* fsub v14.4s, v1.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
+	FMOVQ 496(RSP), F0; WORD $0x4ea0d42e /* fsub v14.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea0d42d /* fsub v13.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 432(RSP), F0; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
+	ADD R1<<2, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 464(RSP), F0; WORD $0x4ea0d429 /* fsub v9.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 416(RSP), F0; WORD $0x4ea0d42a /* fsub v10.4s, v1.4s, v0.4s */; FMOVQ 400(RSP), F0; WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */
+	FMOVQ 448(RSP), F0; WORD $0x4ea0d42a /* fsub v10.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
-	FMOVQ 384(RSP), F0; WORD $0x4ea0d42c /* fsub v12.4s, v1.4s, v0.4s */
+	FMOVQ 416(RSP), F0; WORD $0x4ea0d42c /* fsub v12.4s, v1.4s, v0.4s */
 #line 18 "nbody.go"
 	VMOV V22.B16, V3.B16; WORD $0x4e34ce83 /* fmla v3.4s, v20.4s, v20.4s */; VMOV V22.B16, V2.B16
 #line 18 "nbody.go"
@@ -10052,16 +10568,16 @@ l70:
 #line 21 "nbody.go"
 	WORD $0x4e22cddd /* fmla v29.4s, v14.4s, v2.4s */; WORD $0x4e23cdbe /* fmla v30.4s, v13.4s, v3.4s */
 #line 22 "nbody.go"
-	WORD $0x4e20cd3f /* fmla v31.4s, v9.4s, v0.4s */; FMOVQ 336(RSP), F0; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 336(RSP)
+	WORD $0x4e20cd3f /* fmla v31.4s, v9.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 368(RSP)
 #line 22 "nbody.go"
-	FMOVQ 352(RSP), F0; WORD $0x4e22cd60 /* fmla v0.4s, v11.4s, v2.4s */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0
+	FMOVQ 384(RSP), F0; WORD $0x4e22cd60 /* fmla v0.4s, v11.4s, v2.4s */; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F0
 #line 22 "nbody.go"
-	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 368(RSP)
+	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 400(RSP)
 #line 16 "nbody.go"
 	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l70; JMP l72
 l69:
 #line 16 "nbody.go"
-	FMOVQ 336(RSP), F0; FMOVQ 352(RSP), F1; FMOVQ 368(RSP), F2
+	FMOVQ 368(RSP), F0; FMOVQ 384(RSP), F1; FMOVQ 400(RSP), F2
 #line 24 "nbody.go"
 	ADD R8<<2, R14, R0; FMOVQ F23, 0(R0); FMOVQ F24, 16(R0); FMOVQ F25, 32(R0); FMOVQ F26, 48(R0); ADD R8<<2, R19, R0; FMOVQ F27, 0(R0)
 #line 24 "nbody.go"
@@ -10077,7 +10593,7 @@ l73:
 	ADD $16, R8, R8; CMP R20, R8; BGE l67; SUB $379, R2, R2; TBZ $63, R2, l68; JMP l74
 l67:
 #line 13 "nbody.go"
-	MOVD 72(RSP), R0; CMP R8, R0; BLE l75
+	MOVD 88(RSP), R0; CMP R8, R0; BLE l75
 #line 13 "nbody.go"
 	MOVD args+8(FP), R1
 #line 13 "nbody.go"
@@ -10091,17 +10607,20 @@ l67:
 #line 13 "nbody.go"
 	AND R0, R13, R11; MOVD 56(R1), R0; LSL $2, R0, R9; MOVD 48(R1), R0; SUB R0, R10, R1; CMP R1, R9; CSET LS, R1; SUB R10, R0, R0; CMP R0, R12
 #line 13 "nbody.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R11, R0; TST $1, R0; BEQ l75; MOVD 72(RSP), R0; SUB $16, R0, R8; JMP l66
+	CSET LS, R0; AND R0, R1, R0; AND R0, R11, R0; TST $1, R0; BEQ l75; MOVD 88(RSP), R0; SUB $16, R0, R8; JMP l66
 l75:
 l65:
 #line 13 "nbody.go"
-	MOVD R8, R10; MOVD R2, R12; MOVD 72(RSP), R0; CMP R0, R10; BLT l76
+	MOVD R8, R10; MOVD R2, R12; MOVD 88(RSP), R0; CMP R0, R10; BLT l76
 l77:
 #line 13 "nbody.go"
-	MOVD 64(RSP), R0; MOVD R0, 160(RSP); CMP R0, R10; BLT l7
+	MOVD 88(RSP), R0; CMP R0, R10; BLT l89
+l90:
+#line 13 "nbody.go"
+	MOVD 96(RSP), R0; MOVD R0, 184(RSP); CMP R0, R10; BLT l7
 l6:
 #line 13 "nbody.go"
-	MOVD 88(RSP), R1; ADD $1, R1, R1; MOVD R1, 88(RSP); MOVD 128(RSP), R0; CMP R0, R1; BGE l3; SUB $1345, R12, R12; TBZ $63, R12, l4; JMP l99
+	MOVD 128(RSP), R1; ADD $1, R1, R1; MOVD R1, 128(RSP); MOVD 152(RSP), R0; CMP R0, R1; BGE l3; SUB $1484, R12, R12; TBZ $63, R12, l4; JMP l112
 l3:
 #line 13 "nbody.go"
 	MOVD $0, R0
@@ -10113,14 +10632,16 @@ l1:
 #line 13 "nbody.go"
 	MOVD task+0(FP), R2
 #line 13 "nbody.go"
-	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R24, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2); MOVD 136(RSP), R0
+	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R24, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2); MOVD 160(RSP), R0
 #line 13 "nbody.go"
 	MOVD R0, ret+16(FP)
 #line 13 "nbody.go"
 	RET
 l8:
 #line 13 "nbody.go"
-	MOVD R12, R9; MOVD R10, R8; MOVD 160(RSP), R1; MOVD R1, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); CMP R1, R8; BGE l11; FMOVQ 32(R25), F12
+	MOVD R12, R9; MOVD R10, R8; MOVD 184(RSP), R1; MOVD R1, 104(RSP); MOVD 128(RSP), R0; MOVD R0, 176(RSP); CMP R1, R8; BGE l11
+#line 13 "nbody.go"
+	FMOVQ 32(R25), F12
 #line 17 "nbody.go"
 	MOVD args+8(FP), R1
 #line 17 "nbody.go"
@@ -10128,18 +10649,18 @@ l8:
 #line 16 "nbody.go"
 	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD 80(R1), R12; MOVD 72(R1), R20
 #line 17 "nbody.go"
-	MOVD 0(R1), R13; MOVD $3, R2; MOVD R2, 136(RSP); CMP $3, R23; CSEL LO, R2, R23, R0; SUB $3, R0, R19; MOVD 24(R1), R11; CMP $3, R22
+	MOVD 0(R1), R13; MOVD $3, R2; MOVD R2, 160(RSP); CMP $3, R23; CSEL LO, R2, R23, R0; SUB $3, R0, R19; MOVD 24(R1), R11; CMP $3, R22
 #line 17 "nbody.go"
 	CSEL LO, R2, R22, R0; SUB $3, R0, R15; MOVD 48(R1), R10; CMP $3, R21; CSEL LO, R2, R21, R0; SUB $3, R0, R14
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 24 "nbody.go"
-	MOVD 104(R1), R0; MOVD R0, 144(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 56(RSP); MOVD 96(R1), R1; MOVD R1, 96(RSP)
+	MOVD 104(R1), R0; MOVD R0, 168(RSP); CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP); MOVD 96(R1), R1; MOVD R1, 112(RSP)
 #line 24 "nbody.go"
-	ADD R12<<2, R1, R0; MOVD R0, 120(RSP); LSL $1, R12, R0; MOVD R0, 104(RSP); ADD R0<<2, R1, R0; MOVD R0, 112(RSP)
+	ADD R12<<2, R1, R0; MOVD R0, 144(RSP); LSL $1, R12, R0; MOVD R0, 120(RSP); ADD R0<<2, R1, R0; MOVD R0, 136(RSP)
 l13:
 #line 13 "nbody.go"
-	MOVD 80(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	MOVD 104(RSP), R0; SUB R8, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 13 "nbody.go"
 	WORD $0x4eac340a /* cmgt v10.4s, v0.4s, v12.4s */
 #line 16 "nbody.go"
@@ -10226,13 +10747,13 @@ l40:
 	ADD $1, R1, R1; SUB $181, R9, R9; TBZ $63, R9, l15; JMP l41
 l14:
 #line 24 "nbody.go"
-	MOVD 56(RSP), R0; CMP R8, R0; BLS l43
+	MOVD 80(RSP), R0; CMP R8, R0; BLS l43
 l44:
 #line 24 "nbody.go"
-	CBNZ R5, l47; MOVD 96(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F5, 0(R0); JMP l48
+	CBNZ R5, l47; MOVD 112(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F5, 0(R0); JMP l48
 l47:
 #line 24 "nbody.go"
-	MOVD 96(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 112(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
 	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
@@ -10241,13 +10762,13 @@ l47:
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 l48:
 #line 24 "nbody.go"
-	ADD R8, R12, R2; MOVD 56(RSP), R0; CMP R2, R0; BLS l50
+	ADD R8, R12, R2; MOVD 80(RSP), R0; CMP R2, R0; BLS l50
 l51:
 #line 24 "nbody.go"
-	CBNZ R5, l54; MOVD 120(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F6, 0(R0); JMP l55
+	CBNZ R5, l54; MOVD 144(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F6, 0(R0); JMP l55
 l54:
 #line 24 "nbody.go"
-	MOVD 120(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 144(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
 	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
@@ -10256,13 +10777,13 @@ l54:
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l55:
 #line 24 "nbody.go"
-	MOVD 104(RSP), R0; ADD R8, R0, R2; MOVD 56(RSP), R0; CMP R2, R0; BLS l57
+	MOVD 120(RSP), R0; ADD R8, R0, R2; MOVD 80(RSP), R0; CMP R2, R0; BLS l57
 l58:
 #line 24 "nbody.go"
-	CBNZ R5, l61; MOVD 112(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F7, 0(R0); JMP l62
+	CBNZ R5, l61; MOVD 136(RSP), R0; ADD R8<<2, R0, R0; FMOVQ F7, 0(R0); JMP l62
 l61:
 #line 24 "nbody.go"
-	MOVD 112(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 136(RSP), R0; ADD R8<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
 	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 24 "nbody.go"
@@ -10271,69 +10792,71 @@ l61:
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l62:
 #line 13 "nbody.go"
-	ADD $4, R8, R8; MOVD 80(RSP), R0; CMP R0, R8; BGE l12; SUB $383, R9, R9; TBZ $63, R9, l13; JMP l63
+	ADD $4, R8, R8; MOVD 104(RSP), R0; CMP R0, R8; BGE l12; SUB $383, R9, R9; TBZ $63, R9, l13; JMP l63
 l12:
 l11:
 #line 13 "nbody.go"
-	MOVD R9, R12; MOVD 160(RSP), R1; MOVD R1, R10; MOVD 64(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
+	MOVD R9, R12; MOVD 184(RSP), R1; MOVD R1, R10; MOVD 96(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l17:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24
 #line 17 "nbody.go"
-	MOVD $2, R0; MOVD R0, 136(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 160(RSP); JMP l1
 l19:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l21:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R23, R24; BLO l22; MOVD R24, R1; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R24; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, 56(RSP); RBIT R24, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R23, R24
+#line 17 "nbody.go"
+	BLO l22; MOVD R24, R1; JMP l1
 l22:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 32(RSP); CBNZ R24, l21; JMP l20
+	MOVD 56(RSP), R0; CBNZ R0, l21; JMP l20
 l25:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R23
 #line 17 "nbody.go"
-	ADD R0, R8, R24; MOVD $4, R0; MOVD R0, 136(RSP); JMP l1
+	ADD R0, R8, R24; MOVD $4, R0; MOVD R0, 160(RSP); JMP l1
 l27:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
 l29:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R22, R24; BLO l30; MOVD R24, R1; MOVD R22, R23; MOVD $5, R0; MOVD R0, 136(RSP)
+	MOVD 64(RSP), R0; MOVD R0, R24; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, 64(RSP); RBIT R24, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R22, R24
 #line 17 "nbody.go"
-	JMP l1
+	BLO l30; MOVD R24, R1; MOVD R22, R23; MOVD $5, R0; MOVD R0, 160(RSP); JMP l1
 l30:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 40(RSP); CBNZ R24, l29; JMP l28
+	MOVD 64(RSP), R0; CBNZ R0, l29; JMP l28
 l33:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, R23
 #line 17 "nbody.go"
-	ADD R0, R8, R24; MOVD $6, R0; MOVD R0, 136(RSP); JMP l1
+	ADD R0, R8, R24; MOVD $6, R0; MOVD R0, 160(RSP); JMP l1
 l35:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
 l37:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R21, R24; BLO l38; MOVD R24, R1; MOVD R21, R23; MOVD $7, R0; MOVD R0, 136(RSP)
+	MOVD 72(RSP), R0; MOVD R0, R24; SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, 72(RSP); RBIT R24, R0; CLZ R0, R0; ADD R0, R8, R24; CMP R21, R24
 #line 17 "nbody.go"
-	JMP l1
+	BLO l38; MOVD R24, R1; MOVD R21, R23; MOVD $7, R0; MOVD R0, 160(RSP); JMP l1
 l38:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R24; AND R24, R0, R24; MOVD R24, R0; MOVD R0, 48(RSP); CBNZ R24, l37; JMP l36
+	MOVD 72(RSP), R0; CBNZ R0, l37; JMP l36
 l41:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
@@ -10342,15 +10865,15 @@ l41:
 #line 16 "nbody.go"
 	MOVD 24(R16), R17; SUB R17, R3; MOVD 48(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R2; MOVD 96(R16), R17
 #line 16 "nbody.go"
-	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 96(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
@@ -10359,15 +10882,15 @@ resume0:
 #line 16 "nbody.go"
 	MOVD 24(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R2; MOVD 96(R16), R17
 #line 16 "nbody.go"
-	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 96(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
 	MOVD $131072, R9; JMP l15
 l43:
@@ -10377,68 +10900,68 @@ l43:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l45:
 #line 24 "nbody.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R24; MOVD 144(RSP), R0; CMP R0, R24; BLO l46; MOVD R24, R1; MOVD R0, R23; MOVD $8, R0; MOVD R0, 136(RSP)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R24; MOVD 168(RSP), R0; CMP R0, R24; BLO l46; MOVD R24, R1
 #line 24 "nbody.go"
-	JMP l1
+	MOVD R0, R23; MOVD $8, R0; MOVD R0, 160(RSP); JMP l1
 l46:
 #line 24 "nbody.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l44
+	CBNZ R1, l45; JMP l44
 l50:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
 l52:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l53; MOVD R0, R23; ADD R4, R8, R24; MOVD $9, R0; MOVD R0, 136(RSP)
+	MOVD R4, R0; SUB $1, R0, R1; AND R1, R0, R4; RBIT R0, R3; CLZ R3, R3; ADD R3, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l53; MOVD R0, R23
 #line 24 "nbody.go"
-	JMP l1
+	ADD R3, R8, R24; MOVD $9, R0; MOVD R0, 160(RSP); JMP l1
 l53:
 #line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l52; JMP l51
+	CBNZ R4, l52; JMP l51
 l57:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
 l59:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R2, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l60; MOVD R0, R23; ADD R4, R8, R24; MOVD $10, R0
+	MOVD R4, R0; SUB $1, R0, R1; AND R1, R0, R4; RBIT R0, R3; CLZ R3, R3; ADD R3, R2, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l60; MOVD R0, R23
 #line 24 "nbody.go"
-	MOVD R0, 136(RSP); JMP l1
+	ADD R3, R8, R24; MOVD $10, R0; MOVD R0, 160(RSP); JMP l1
 l60:
 #line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
+	CBNZ R4, l59; JMP l58
 l63:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
 	MOVD 72(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 96(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
 	MOVD 72(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 96(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 13 "nbody.go"
 	MOVD $131072, R9; JMP l13
 l72:
@@ -10458,7 +10981,7 @@ resume2:
 #line 16 "nbody.go"
 	MOVD 48(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R14
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
+	MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
 	MOVD $131072, R2; JMP l70
 l74:
@@ -10474,12 +10997,92 @@ resume3:
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $944, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26
 #line 13 "nbody.go"
 	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l68
 l76:
 #line 13 "nbody.go"
-	MOVD R12, R2; MOVD 72(RSP), R9; CMP R9, R10; BGE l79; MOVD $4, R15; FMOVQ 32(R25), F15
+	MOVD 88(RSP), R2; SUB R10, R2, R0; CMP $1, R0; BGT l77; MOVD R12, R1; MOVD R2, R12; CMP R12, R10; BGE l81
+#line 17 "nbody.go"
+	MOVD args+8(FP), R0
+#line 17 "nbody.go"
+	MOVD 0(R0), R6; MOVD 24(R0), R5; MOVD 48(R0), R2
+#line 16 "nbody.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R11; MOVD 80(R0), R4; MOVD 72(R0), R3
+#line 18 "nbody.go"
+	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
+#line 24 "nbody.go"
+	MOVD 96(R0), R7; ADD R4<<2, R7, R9; LSL $1, R4, R0; ADD R0<<2, R7, R8
+l83:
+#line 17 "nbody.go"
+	FMOVS (R6)(R10<<2), F10; FMOVS (R5)(R10<<2), F9; FMOVS (R2)(R10<<2), F8
+#line 16 "nbody.go"
+	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; MOVD R11, R0
+l85:
+#line 16 "nbody.go"
+	CMP R4, R0; BGE l84; FMOVS (R3)(R0<<2), F1
+#line 17 "nbody.go"
+	FMOVS (R6)(R0<<2), F0; FSUBS F10, F0, F4; FMOVS (R5)(R0<<2), F0; FSUBS F9, F0, F3; FMOVS (R2)(R0<<2), F0; FSUBS F8, F0, F2
+#line 18 "nbody.go"
+	FMADDS F4, F12, F4, F0; FMADDS F3, F0, F3, F0; FMADDS F2, F0, F2, F0
+#line 28 "nbody.go"
+	FSQRTS F0, F0
+#line 18 "nbody.go"
+	FDIVS F0, F11, F0
+#line 19 "nbody.go"
+	FMULS F0, F1, F1; FMULS F1, F0, F1; FMULS F1, F0, F0
+#line 20 "nbody.go"
+	FMADDS F0, F5, F4, F5
+#line 21 "nbody.go"
+	FMADDS F0, F6, F3, F6
+#line 22 "nbody.go"
+	FMADDS F0, F7, F2, F7
+#line 16 "nbody.go"
+	ADD $1, R0, R0; SUB $70, R1, R1; TBZ $63, R1, l85; JMP l87
+l84:
+#line 24 "nbody.go"
+	FMOVS F5, (R7)(R10<<2); FMOVS F6, (R9)(R10<<2); FMOVS F7, (R8)(R10<<2)
+#line 13 "nbody.go"
+	ADD $1, R10, R10; CMP R12, R10; BGE l82; SUB $103, R1, R1; TBZ $63, R1, l83; JMP l88
+l82:
+l81:
+#line 13 "nbody.go"
+	MOVD R1, R12; JMP l77
+l87:
+#line 16 "nbody.go"
+	MOVD args+8(FP), R16
+#line 16 "nbody.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R2; MOVD 72(R16), R17; SUB R17, R3
+#line 16 "nbody.go"
+	MOVD 96(R16), R17; SUB R17, R7; MOVD 96(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R8; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 16 "nbody.go"
+	MOVD args+8(FP), R16
+#line 16 "nbody.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R2; MOVD 72(R16), R17; ADD R17, R3
+#line 16 "nbody.go"
+	MOVD 96(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R8; ADD $976, RSP, R26
+#line 16 "nbody.go"
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l85
+l88:
+#line 13 "nbody.go"
+	MOVD args+8(FP), R16
+#line 13 "nbody.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R2; MOVD 72(R16), R17; SUB R17, R3
+#line 13 "nbody.go"
+	MOVD 96(R16), R17; SUB R17, R7; MOVD 96(R16), R17; SUB R17, R9; MOVD 96(R16), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 13 "nbody.go"
+	MOVD args+8(FP), R16
+#line 13 "nbody.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R2; MOVD 72(R16), R17; ADD R17, R3
+#line 13 "nbody.go"
+	MOVD 96(R16), R17; ADD R17, R7; MOVD 96(R16), R17; ADD R17, R9; MOVD 96(R16), R17; ADD R17, R8; ADD $976, RSP, R26
+#line 13 "nbody.go"
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l83
+l89:
+#line 13 "nbody.go"
+	MOVD R12, R2; MOVD 88(RSP), R9; CMP R9, R10; BGE l92; MOVD $4, R15; FMOVQ 32(R25), F15
 #line 17 "nbody.go"
 	MOVD args+8(FP), R0
 #line 17 "nbody.go"
@@ -10490,14 +11093,14 @@ l76:
 	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 24 "nbody.go"
 	MOVD 96(R0), R11; ADD R6<<2, R11, R13; LSL $1, R6, R0; ADD R0<<2, R11, R12
-l81:
+l94:
 #line 13 "nbody.go"
 	SUB R10, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
 #line 17 "nbody.go"
 	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 17 "nbody.go"
-	CBNZ R8, l82; ADD R10<<2, R5, R0; FMOVQ 0(R0), F10; JMP l83
-l82:
+	CBNZ R8, l95; ADD R10<<2, R5, R0; FMOVQ 0(R0), F10; JMP l96
+l95:
 #line 17 "nbody.go"
 	ADD R10<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 17 "nbody.go"
@@ -10506,10 +11109,10 @@ l82:
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l83:
+l96:
 #line 17 "nbody.go"
-	CBNZ R8, l84; ADD R10<<2, R4, R0; FMOVQ 0(R0), F9; JMP l85
-l84:
+	CBNZ R8, l97; ADD R10<<2, R4, R0; FMOVQ 0(R0), F9; JMP l98
+l97:
 #line 17 "nbody.go"
 	ADD R10<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */
 #line 17 "nbody.go"
@@ -10518,10 +11121,10 @@ l84:
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408229 /* ld1 {v9.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409229 /* ld1 {v9.s}[3], [x17] */
-l85:
+l98:
 #line 17 "nbody.go"
-	CBNZ R8, l86; ADD R10<<2, R3, R0; FMOVQ 0(R0), F8; JMP l87
-l86:
+	CBNZ R8, l99; ADD R10<<2, R3, R0; FMOVQ 0(R0), F8; JMP l100
+l99:
 #line 17 "nbody.go"
 	ADD R10<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */
 #line 17 "nbody.go"
@@ -10530,12 +11133,12 @@ l86:
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */
-l87:
+l100:
 #line 16 "nbody.go"
 	VMOV V14.B16, V5.B16; VMOV V14.B16, V6.B16; VMOV V14.B16, V7.B16; MOVD R14, R1
-l89:
+l102:
 #line 16 "nbody.go"
-	CMP R6, R1; BGE l88
+	CMP R6, R1; BGE l101
 #line 17 "nbody.go"
 	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eaad404 /* fsub v4.4s, v0.4s, v10.4s */; ADD R1<<2, R4, R0
 #line 17 "nbody.go"
@@ -10561,11 +11164,11 @@ l89:
 #line 22 "nbody.go"
 	WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l89; JMP l91
-l88:
+	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l102; JMP l104
+l101:
 #line 24 "nbody.go"
-	CBNZ R8, l92; ADD R10<<2, R11, R0; FMOVQ F5, 0(R0); JMP l93
-l92:
+	CBNZ R8, l105; ADD R10<<2, R11, R0; FMOVQ F5, 0(R0); JMP l106
+l105:
 #line 24 "nbody.go"
 	ADD R10<<2, R11, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
@@ -10576,10 +11179,10 @@ l92:
 	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l93:
+l106:
 #line 24 "nbody.go"
-	CBNZ R8, l94; ADD R10<<2, R13, R0; FMOVQ F6, 0(R0); JMP l95
-l94:
+	CBNZ R8, l107; ADD R10<<2, R13, R0; FMOVQ F6, 0(R0); JMP l108
+l107:
 #line 24 "nbody.go"
 	ADD R10<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
@@ -10590,10 +11193,10 @@ l94:
 	WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l95:
+l108:
 #line 24 "nbody.go"
-	CBNZ R8, l96; ADD R10<<2, R12, R0; FMOVQ F7, 0(R0); JMP l97
-l96:
+	CBNZ R8, l109; ADD R10<<2, R12, R0; FMOVQ F7, 0(R0); JMP l110
+l109:
 #line 24 "nbody.go"
 	ADD R10<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
@@ -10604,86 +11207,88 @@ l96:
 	WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
-l97:
+l110:
 #line 13 "nbody.go"
-	ADD $4, R10, R10; CMP R9, R10; BGE l80; SUB $341, R2, R2; TBZ $63, R2, l81; JMP l98
-l80:
-l79:
+	ADD $4, R10, R10; CMP R9, R10; BGE l93; SUB $341, R2, R2; TBZ $63, R2, l94; JMP l111
+l93:
+l92:
 #line 13 "nbody.go"
-	MOVD R2, R12; MOVD 72(RSP), R10; JMP l77
-l91:
+	MOVD R2, R12; MOVD 88(RSP), R10; JMP l90
+l104:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 16 "nbody.go"
-	MOVD args+8(FP), R16
-#line 16 "nbody.go"
-	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
-#line 16 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $944, RSP, R26
-#line 16 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l89
-l98:
-#line 13 "nbody.go"
-	MOVD args+8(FP), R16
-#line 13 "nbody.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
-#line 13 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 13 "nbody.go"
-	MOVD args+8(FP), R16
-#line 13 "nbody.go"
-	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
-#line 13 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $944, RSP, R26
-#line 13 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l81
-l99:
-#line 13 "nbody.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
+#line 16 "nbody.go"
+	MOVD args+8(FP), R16
+#line 16 "nbody.go"
+	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
+#line 16 "nbody.go"
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+#line 16 "nbody.go"
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l102
+l111:
 #line 13 "nbody.go"
-	ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	MOVD args+8(FP), R16
+#line 13 "nbody.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
+#line 13 "nbody.go"
+	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 13 "nbody.go"
+	MOVD args+8(FP), R16
+#line 13 "nbody.go"
+	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
+#line 13 "nbody.go"
+	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+#line 13 "nbody.go"
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l94
+l112:
+#line 13 "nbody.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 13 "nbody.go"
+	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 13 "nbody.go"
-	ADD $944, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R1, 168(RSP); MOVD R23, 176(RSP); MOVD R8, 184(RSP)
+	ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD R1, 192(RSP); MOVD R23, 200(RSP); MOVD R8, 208(RSP)
 #line 13 "nbody.go"
-	FMOVQ F12, 592(RSP); FMOVQ F10, 608(RSP); MOVD R22, 192(RSP); MOVD R21, 200(RSP); FMOVQ F11, 624(RSP); FMOVQ F5, 640(RSP); FMOVQ F6, 656(RSP)
+	FMOVQ F12, 624(RSP); FMOVQ F10, 640(RSP); MOVD R22, 216(RSP); MOVD R21, 224(RSP); FMOVQ F11, 656(RSP); FMOVQ F5, 672(RSP); FMOVQ F6, 688(RSP)
 #line 13 "nbody.go"
-	FMOVQ F7, 672(RSP); MOVD R12, 208(RSP); MOVD R20, 216(RSP); MOVD R13, 224(RSP); MOVD R19, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP)
+	FMOVQ F7, 704(RSP); MOVD R12, 232(RSP); MOVD R20, 240(RSP); MOVD R13, 248(RSP); MOVD R19, 256(RSP); MOVD R4, 264(RSP); MOVD R5, 272(RSP)
 #line 13 "nbody.go"
-	MOVD R6, 256(RSP); MOVD R7, 264(RSP); MOVD R11, 272(RSP); MOVD R15, 280(RSP); MOVD R3, 288(RSP); MOVD R10, 296(RSP); MOVD R14, 304(RSP)
+	MOVD R6, 280(RSP); MOVD R7, 288(RSP); MOVD R11, 296(RSP); MOVD R15, 304(RSP); MOVD R3, 312(RSP); MOVD R10, 320(RSP); MOVD R14, 328(RSP)
 #line 13 "nbody.go"
-	MOVD R2, 312(RSP); FMOVQ F9, 688(RSP); FMOVQ F8, 704(RSP); MOVD R9, 320(RSP); FMOVQ F23, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F25, 752(RSP)
+	MOVD R2, 336(RSP); FMOVQ F9, 720(RSP); FMOVQ F8, 736(RSP); MOVD R9, 344(RSP); FMOVQ F23, 752(RSP); FMOVQ F24, 768(RSP); FMOVQ F25, 784(RSP)
 #line 13 "nbody.go"
-	FMOVQ F26, 768(RSP); FMOVQ F27, 784(RSP); FMOVQ F28, 800(RSP); FMOVQ F29, 816(RSP); FMOVQ F30, 832(RSP); FMOVQ F31, 848(RSP)
+	FMOVQ F26, 800(RSP); FMOVQ F27, 816(RSP); FMOVQ F28, 832(RSP); FMOVQ F29, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F31, 880(RSP)
 #line 13 "nbody.go"
-	FMOVQ F22, 864(RSP); FMOVQ F21, 880(RSP); FMOVQ F15, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP)
+	FMOVQ F22, 896(RSP); FMOVQ F21, 912(RSP); FMOVQ F13, 928(RSP); MOVD R0, 352(RSP); FMOVQ F15, 944(RSP); FMOVQ F14, 960(RSP)
 #line 13 "nbody.go"
 	MOVD task+0(FP), R16
 #line 13 "nbody.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $976, RSP, R26
 #line 13 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 168(RSP), R1; MOVD 176(RSP), R23; MOVD 184(RSP), R8; FMOVQ 592(RSP), F12
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD 192(RSP), R1; MOVD 200(RSP), R23; MOVD 208(RSP), R8; FMOVQ 624(RSP), F12
 #line 13 "nbody.go"
-	FMOVQ 608(RSP), F10; MOVD 192(RSP), R22; MOVD 200(RSP), R21; FMOVQ 624(RSP), F11; FMOVQ 640(RSP), F5; FMOVQ 656(RSP), F6; FMOVQ 672(RSP), F7
+	FMOVQ 640(RSP), F10; MOVD 216(RSP), R22; MOVD 224(RSP), R21; FMOVQ 656(RSP), F11; FMOVQ 672(RSP), F5; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F7
 #line 13 "nbody.go"
-	MOVD 208(RSP), R12; MOVD 216(RSP), R20; MOVD 224(RSP), R13; MOVD 232(RSP), R19; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R6
+	MOVD 232(RSP), R12; MOVD 240(RSP), R20; MOVD 248(RSP), R13; MOVD 256(RSP), R19; MOVD 264(RSP), R4; MOVD 272(RSP), R5; MOVD 280(RSP), R6
 #line 13 "nbody.go"
-	MOVD 264(RSP), R7; MOVD 272(RSP), R11; MOVD 280(RSP), R15; MOVD 288(RSP), R3; MOVD 296(RSP), R10; MOVD 304(RSP), R14; MOVD 312(RSP), R2
+	MOVD 288(RSP), R7; MOVD 296(RSP), R11; MOVD 304(RSP), R15; MOVD 312(RSP), R3; MOVD 320(RSP), R10; MOVD 328(RSP), R14; MOVD 336(RSP), R2
 #line 13 "nbody.go"
-	FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F8; MOVD 320(RSP), R9; FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25; FMOVQ 768(RSP), F26
+	FMOVQ 720(RSP), F9; FMOVQ 736(RSP), F8; MOVD 344(RSP), R9; FMOVQ 752(RSP), F23; FMOVQ 768(RSP), F24; FMOVQ 784(RSP), F25; FMOVQ 800(RSP), F26
 #line 13 "nbody.go"
-	FMOVQ 784(RSP), F27; FMOVQ 800(RSP), F28; FMOVQ 816(RSP), F29; FMOVQ 832(RSP), F30; FMOVQ 848(RSP), F31; FMOVQ 864(RSP), F22
+	FMOVQ 816(RSP), F27; FMOVQ 832(RSP), F28; FMOVQ 848(RSP), F29; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F31; FMOVQ 896(RSP), F22
 #line 13 "nbody.go"
-	FMOVQ 880(RSP), F21; FMOVQ 896(RSP), F15; FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 912(RSP), F21; FMOVQ 928(RSP), F13; MOVD 352(RSP), R0; FMOVQ 944(RSP), F15; FMOVQ 960(RSP), F14; CMP $0, R16; BEQ resume0
 #line 13 "nbody.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 13 "nbody.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 13 "nbody.go"
 	MOVD $1, R16
@@ -10692,117 +11297,142 @@ stop:
 #line 13 "nbody.go"
 	RET
 
+DATA volley_SpMVKernel_NEONData<>+0(SB)/8, $0x100000001
+DATA volley_SpMVKernel_NEONData<>+8(SB)/8, $0x100000001
+DATA volley_SpMVKernel_NEONData<>+16(SB)/8, $0x3ff000013ff00001
+DATA volley_SpMVKernel_NEONData<>+24(SB)/8, $0x3ff000013ff00001
+DATA volley_SpMVKernel_NEONData<>+32(SB)/8, $0x8040201008040201
+DATA volley_SpMVKernel_NEONData<>+40(SB)/8, $0x0
+DATA volley_SpMVKernel_NEONData<>+48(SB)/8, $0x100000000
+DATA volley_SpMVKernel_NEONData<>+56(SB)/8, $0x300000002
+DATA volley_SpMVKernel_NEONData<>+64(SB)/8, $0x200000001
+DATA volley_SpMVKernel_NEONData<>+72(SB)/8, $0x800000004
+GLOBL volley_SpMVKernel_NEONData<>(SB), RODATA|NOPTR, $80
+
 #line 9 "spmv.go"
-TEXT ·volley_SpMVKernel_NEON(SB), 0, $360-24
+TEXT ·volley_SpMVKernel_NEON(SB), 0, $1640-24
 #line 9 "spmv.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R12
+	NO_LOCAL_POINTERS; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 9 "spmv.go"
 	MOVD task+0(FP), R1
 #line 9 "spmv.go"
-	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP)
+	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 200(RSP)
 l4:
 #line 9 "spmv.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R5
 #line 9 "spmv.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R2; MOVD R2, 72(RSP)
+	MOVD 0(R5), R3; MOVD 8(R5), R2; MOVD R2, 168(RSP)
 #line 9 "spmv.go"
 	MOVD args+8(FP), R0
 #line 9 "spmv.go"
 	MOVD 104(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 9 "spmv.go"
-	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R11; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 80(RSP)
+	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R11; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 160(RSP)
+#line 9 "spmv.go"
+	MOVD 200(R5), R0; MOVD R0, 184(RSP)
 l7:
 #line 9 "spmv.go"
 	CMP R11, R3; BLT l8
 l9:
 #line 9 "spmv.go"
-	MOVD R3, 88(RSP); MOVD 80(RSP), R4; MOVD R4, R1; MOVD 96(RSP), R0; MOVD R0, 112(RSP); CMP R1, R3; BGE l26; MOVD 88(RSP), R0; MOVD R0, R1
+	MOVD 184(RSP), R0; CBNZ R0, l26; MOVD R3, 152(RSP); MOVD 160(RSP), R4; MOVD R4, R1; MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R1, R3; BGE l28
 #line 9 "spmv.go"
-	ADD $3, R1, R0; CMP R0, R4; BLT l25; MOVD R4, R0; MOVD R0, 88(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0; UMULH R0, R2, R3
+	MOVD 152(RSP), R0; MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 152(RSP); SUB R1, R4, R2
 #line 9 "spmv.go"
-	MOVD R1, R2; MOVD R2, 32(RSP); ADD R3, R1, R0; MOVD R0, 64(RSP); MOVD R0, R24; ADD R3, R0, R23; MOVD R23, 56(RSP); MOVD R4, 48(RSP)
+	MOVD $6148914691236517206, R0; UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 48(RSP); ADD R3, R1, R0; MOVD R0, 128(RSP); MOVD R0, R24
+#line 9 "spmv.go"
+	ADD R3, R0, R23; MOVD R23, 120(RSP); MOVD R4, 112(RSP)
 #line 11 "spmv.go"
 	MOVD args+8(FP), R4
 #line 11 "spmv.go"
-	MOVD 0(R4), R0; MOVWU (R0)(R2<<2), R7; ADD R2<<2, R0, R1; MOVWU 4(R1), R6; CMPW R6, R7; CSET LT, R5; MOVW (R0)(R2<<2), R3; MOVW 4(R1), R9
+	MOVD 0(R4), R0; MOVWU (R0)(R2<<2), R7; ADD R2<<2, R0, R1; MOVWU 4(R1), R6; MOVW (R0)(R2<<2), R3; MOVW 4(R1), R9; SUB R3, R9, R2
 #line 11 "spmv.go"
-	SUB R3, R9, R2; MOVD 56(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R5
+	MOVD 56(R4), R0; CMP R0, R3; CSET LS, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R5; MOVD 32(R4), R0; CMP R0, R3; CSET LS, R1
 #line 11 "spmv.go"
-	MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R1; CMPW R7, R6; CSET LE, R0
+	SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l29
 #line 11 "spmv.go"
-	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 11 "spmv.go"
 	MOVD args+8(FP), R4
 #line 11 "spmv.go"
-	MOVD 0(R4), R0; MOVWU (R0)(R24<<2), R10; ADD R24<<2, R0, R1; MOVWU 4(R1), R7; CMPW R7, R10; CSET LT, R6; MOVW (R0)(R24<<2), R2; MOVW 4(R1), R8
+	MOVD 0(R4), R0; MOVWU (R0)(R24<<2), R11; ADD R24<<2, R0, R1; MOVWU 4(R1), R7; MOVW (R0)(R24<<2), R2; MOVW 4(R1), R8; SUB R2, R8, R5
 #line 11 "spmv.go"
-	SUB R2, R8, R5; MOVD 56(R4), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R6
+	MOVD 56(R4), R0; CMP R0, R2; CSET LS, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R6; MOVD 32(R4), R0; CMP R0, R2; CSET LS, R1
 #line 11 "spmv.go"
-	MOVD 32(R4), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R1; CMPW R10, R7; CSET LE, R0
+	SUB R2, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R1; CMPW R11, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l29
 #line 11 "spmv.go"
-	ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 11 "spmv.go"
-	MOVD args+8(FP), R6
+	MOVD args+8(FP), R5
 #line 11 "spmv.go"
-	MOVD 0(R6), R0; MOVWU (R0)(R23<<2), R13; ADD R23<<2, R0, R4; MOVWU 4(R4), R11; CMPW R11, R13; CSET LT, R10; MOVW (R0)(R23<<2), R1
+	MOVD 0(R5), R0; MOVWU (R0)(R23<<2), R12; ADD R23<<2, R0, R4; MOVWU 4(R4), R11; MOVW (R0)(R23<<2), R1; MOVW 4(R4), R4; SUB R1, R4, R7
 #line 11 "spmv.go"
-	MOVW 4(R4), R4; SUB R1, R4, R7; MOVD 56(R6), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R5, R0
+	MOVD 56(R5), R0; CMP R0, R1; CSET LS, R6; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R6, R6; MOVD 32(R5), R0; CMP R0, R1; CSET LS, R5
 #line 11 "spmv.go"
-	AND R0, R10, R10; MOVD 32(R6), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R5, R0; AND R0, R10, R5
+	SUB R1, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R5, R0; AND R0, R6, R5; CMPW R12, R11; CSET LE, R0; ORR R0, R5, R0; TST $1, R0; BEQ l29
 #line 11 "spmv.go"
-	CMPW R13, R11; CSET LE, R0; ORR R0, R5, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
+	WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 12 "spmv.go"
 	MOVD args+8(FP), R11
 #line 12 "spmv.go"
-	MOVD 48(R11), R7; MOVD 24(R11), R6; MOVD 80(R11), R10; MOVD 72(R11), R5
+	MOVD 48(R11), R7; MOVD 24(R11), R6; MOVD 80(R11), R12; MOVD 72(R11), R5
 #line 14 "spmv.go"
-	MOVD 96(R11), R0; MOVD R0, 40(RSP)
+	MOVD 96(R11), R0; MOVD R0, 64(RSP)
 #line 11 "spmv.go"
 	MOVD 0(R11), R13; MOVD 56(R11), R22; MOVD 32(R11), R21; WORD $0x4f00e405 /* movi v5.16b, #0 */
-l48:
+l50:
 #line 11 "spmv.go"
-	CMP R9, R3; BGE l50
+	CMP R9, R3; BGE l52
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R0; CMP R12, R0; BHS l29; FMOVS (R5)(R0<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 11 "spmv.go"
-	CMP R8, R2; BGE l58
+	CMP R8, R2; BGE l60
 #line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R0; CMP R12, R0; BHS l29; FMOVS (R5)(R0<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 11 "spmv.go"
-	CMP R4, R1; BGE l66
+	CMP R4, R1; BGE l68
 #line 12 "spmv.go"
-	FMOVS (R7)(R1<<2), F1; MOVW (R6)(R1<<2), R0; CMP R10, R0; BHS l27; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R1, R1
+	FMOVS (R7)(R1<<2), F1; MOVW (R6)(R1<<2), R0; CMP R12, R0; BHS l29; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R1, R1
+l51:
+#line 11 "spmv.go"
+	SUB $256, R10, R10; TBZ $63, R10, l50; JMP l76
 l49:
+l78:
 #line 11 "spmv.go"
-	SUB $265, R12, R12; TBZ $63, R12, l48; JMP l74
-l47:
-l76:
-#line 11 "spmv.go"
-	CMP R9, R3; BGE l75
+	CMP R9, R3; BGE l77
 #line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R10, R1; BHS l77; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R12, R1; BHS l79; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 11 "spmv.go"
-	SUB $24, R12, R12; TBZ $63, R12, l76; JMP l78
-l75:
+	SUB $24, R10, R10; TBZ $63, R10, l78; JMP l80
+l77:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F4, (R0)(R1<<2)
-l80:
+	MOVD 64(RSP), R0; MOVD 48(RSP), R1; FMOVS F4, (R0)(R1<<2)
+l82:
 #line 11 "spmv.go"
-	CMP R8, R2; BGE l79
+	CMP R8, R2; BGE l81
 #line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R10, R1; BHS l81; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R12, R1; BHS l83; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 9 "spmv.go"
-	SUB $24, R12, R12; TBZ $63, R12, l80; JMP l82
-l79:
+	SUB $24, R10, R10; TBZ $63, R10, l82; JMP l84
+l81:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F3, (R0)(R24<<2)
+	MOVD 64(RSP), R0; FMOVS F3, (R0)(R24<<2)
+l28:
+l27:
+#line 9 "spmv.go"
+	MOVD 152(RSP), R3
 l26:
-l25:
 #line 9 "spmv.go"
-	MOVD 88(RSP), R3; MOVD 72(RSP), R0; MOVD R0, R11; CMP R0, R3; BLT l7
+	MOVD 160(RSP), R0; CMP R0, R3; BLT l85
+l86:
+#line 9 "spmv.go"
+	MOVD 160(RSP), R0; CMP R0, R3; BLT l116
+l117:
+#line 9 "spmv.go"
+	MOVD 168(RSP), R0; MOVD R0, R11; CMP R0, R3; BLT l7
 l6:
 #line 9 "spmv.go"
-	MOVD 96(RSP), R1; ADD $1, R1, R1; MOVD R1, 96(RSP); MOVD 104(RSP), R0; CMP R0, R1; BGE l3; SUB $643, R12, R12; TBZ $63, R12, l4; JMP l83
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $2099, R10, R10; TBZ $63, R10, l4; JMP l135
 l3:
 #line 9 "spmv.go"
 	MOVD $0, R0
@@ -10814,143 +11444,143 @@ l1:
 #line 9 "spmv.go"
 	MOVD task+0(FP), R2
 #line 9 "spmv.go"
-	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD 32(RSP), R0; MOVD R0, 120(R2); MOVD 112(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD 48(RSP), R0; MOVD R0, 120(R2); MOVD 192(RSP), R0; MOVD R0, 128(R2)
 #line 9 "spmv.go"
-	MOVD R5, ret+16(FP)
+	MOVD R20, ret+16(FP)
 #line 9 "spmv.go"
 	RET
 l8:
 #line 9 "spmv.go"
-	MOVD R12, R2; MOVD R3, 32(RSP); MOVD R11, R19; MOVD 96(RSP), R0; MOVD R0, 112(RSP); CMP R19, R3; BGE l11
+	MOVD R10, R2; MOVD R3, 48(RSP); MOVD R11, R19; MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R19, R3; BGE l11
 #line 11 "spmv.go"
 	MOVD args+8(FP), R0
 #line 11 "spmv.go"
-	MOVD 8(R0), R13; MOVD 0(R0), R12; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 8(R0), R13; MOVD 0(R0), R10; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 12 "spmv.go"
-	MOVD 56(R0), R10; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
+	MOVD 56(R0), R12; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
 #line 14 "spmv.go"
 	MOVD 104(R0), R15; MOVD 96(R0), R14
 l13:
 #line 11 "spmv.go"
-	MOVD 32(RSP), R1; CMP R13, R1; BHS l14; MOVWU (R12)(R1<<2), R0; ADD $1, R1, R9; CMP R13, R9; BHS l15; ADD R1<<2, R12, R1; MOVWU 4(R1), R3
+	MOVD 48(RSP), R1; CMP R13, R1; BHS l14; MOVWU (R10)(R1<<2), R0; ADD $1, R1, R9; CMP R13, R9; BHS l15; ADD R1<<2, R10, R1; MOVWU 4(R1), R3
 #line 11 "spmv.go"
 	VMOV V3.B16, V2.B16
 l17:
 #line 11 "spmv.go"
 	CMPW R3, R0; BGE l16
 #line 12 "spmv.go"
-	MOVW R0, R1; CMP R10, R1; BHS l19; FMOVS (R7)(R1<<2), F1; CMP R8, R1; BHS l20; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l21
+	MOVW R0, R1; CMP R12, R1; BHS l19; FMOVS (R7)(R1<<2), F1; CMP R8, R1; BHS l20; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l21
 #line 12 "spmv.go"
 	FMOVS (R4)(R1<<2), F0; FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
 	ADD $1, R0, R0; SUB $31, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 14 "spmv.go"
-	MOVD 32(RSP), R0; CMP R15, R0; BHS l23; FMOVS F2, (R14)(R0<<2)
+	MOVD 48(RSP), R0; CMP R15, R0; BHS l23; FMOVS F2, (R14)(R0<<2)
 #line 9 "spmv.go"
-	MOVD R9, R0; MOVD R0, 32(RSP); CMP R19, R0; BGE l12; SUB $65, R2, R2; TBZ $63, R2, l13; JMP l24
+	MOVD R9, R0; MOVD R0, 48(RSP); CMP R19, R0; BGE l12; SUB $65, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 9 "spmv.go"
-	MOVD R2, R12; MOVD R11, R3; MOVD 72(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
+	MOVD R2, R10; MOVD R11, R3; MOVD 168(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
 l14:
 #line 11 "spmv.go"
-	MOVD 32(RSP), R1; MOVD R13, R10; MOVD $2, R5; JMP l1
+	MOVD 48(RSP), R1; MOVD R13, R12; MOVD $2, R20; JMP l1
 l15:
 #line 11 "spmv.go"
-	MOVD R9, R1; MOVD R13, R10; MOVD $3, R5; JMP l1
+	MOVD R9, R1; MOVD R13, R12; MOVD $3, R20; JMP l1
 l19:
 #line 12 "spmv.go"
-	MOVD $4, R5; JMP l1
+	MOVD $4, R20; JMP l1
 l20:
 #line 12 "spmv.go"
-	MOVD R8, R10; MOVD $5, R5; JMP l1
+	MOVD R8, R12; MOVD $5, R20; JMP l1
 l21:
 #line 12 "spmv.go"
-	MOVD R6, R10; MOVD $6, R5; JMP l1
+	MOVD R6, R12; MOVD $6, R20; JMP l1
 l22:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 72(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 72(R16), R17; SUB R17, R4
 #line 11 "spmv.go"
 	MOVD 96(R16), R17; SUB R17, R14; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 11 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $131072, R2; JMP l17
+	MOVD 96(R16), R17; ADD R17, R14; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l17
 l23:
 #line 14 "spmv.go"
-	MOVD 32(RSP), R1; MOVD R15, R10; MOVD $7, R5; JMP l1
+	MOVD 48(RSP), R1; MOVD R15, R12; MOVD $7, R20; JMP l1
 l24:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 72(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 72(R16), R17; SUB R17, R4
 #line 9 "spmv.go"
 	MOVD 96(R16), R17; SUB R17, R14; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 9 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $131072, R2; JMP l13
-l27:
-#line 9 "spmv.go"
-	MOVD $0, R9; MOVD R9, R8; MOVD $3, R5
+	MOVD 96(R16), R17; ADD R17, R14; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
 l29:
 #line 9 "spmv.go"
-	MOVD $9223372036854775807, R2; MOVD 32(RSP), R1; CMP R2, R1; CSEL LT, R1, R2, R3; MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R0, R9, R6
+	MOVD $0, R8; MOVD R8, R7; MOVD $3, R20
+l31:
 #line 9 "spmv.go"
-	CMP R3, R24; CSEL LT, R24, R3, R4; MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R6, R3; CMP R4, R23; CSEL LT, R23, R4, R6; MOVD 48(RSP), R0
+	MOVD $9223372036854775807, R2; MOVD 48(RSP), R1; CMP R2, R1; CSEL LT, R1, R2, R3; MOVD 128(RSP), R0; CMP R2, R1; CSEL LT, R0, R8, R5
 #line 9 "spmv.go"
-	CMP R4, R23; CSEL LT, R0, R3, R11; CMP R6, R1; CSEL EQ, R2, R1, R1; MOVD R1, 32(RSP); CMP R6, R24; CSEL EQ, R2, R24, R24; CMP R6, R23
+	CMP R3, R24; CSEL LT, R24, R3, R4; MOVD 120(RSP), R0; CMP R3, R24; CSEL LT, R0, R5, R3; CMP R4, R23; CSEL LT, R23, R4, R5; MOVD 112(RSP), R0
+#line 9 "spmv.go"
+	CMP R4, R23; CSEL LT, R0, R3, R9; CMP R5, R1; CSEL EQ, R2, R1, R1; MOVD R1, 48(RSP); CMP R5, R24; CSEL EQ, R2, R24, R24; CMP R5, R23
 #line 9 "spmv.go"
 	CSEL EQ, R2, R23, R23
-l31:
+l33:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R2
 #line 11 "spmv.go"
-	MOVD 8(R2), R10; CMP R10, R6; BHS l32; MOVD 0(R2), R0; MOVWU (R0)(R6<<2), R3; ADD $1, R6, R7; CMP R10, R7; BHS l33; ADD R6<<2, R0, R0
+	MOVD 8(R2), R12; CMP R12, R5; BHS l34; MOVD 0(R2), R0; MOVWU (R0)(R5<<2), R3; ADD $1, R5, R6; CMP R12, R6; BHS l35; ADD R5<<2, R0, R0
 #line 11 "spmv.go"
 	MOVWU 4(R0), R4; WORD $0x4f00e402 /* movi v2.16b, #0 */
+l37:
+#line 11 "spmv.go"
+	CMPW R4, R3; BGE l36
+#line 12 "spmv.go"
+	MOVW R3, R1; MOVD 56(R2), R12; CMP R12, R1; BHS l39; MOVD 48(R2), R0; FMOVS (R0)(R1<<2), F1; MOVD 32(R2), R12; CMP R12, R1; BHS l40
+#line 12 "spmv.go"
+	MOVD 24(R2), R0; MOVW (R0)(R1<<2), R1; MOVD 80(R2), R12; CMP R12, R1; BHS l41; MOVD 72(R2), R0; FMOVS (R0)(R1<<2), F0; FMADDS F0, F2, F1, F2
+#line 11 "spmv.go"
+	ADD $1, R3, R3; SUB $1, R10, R10; TBZ $63, R10, l37; JMP l42
+l36:
+#line 14 "spmv.go"
+	MOVD 104(R2), R12; CMP R12, R5; BHS l43; MOVD 96(R2), R0; FMOVS F2, (R0)(R5<<2)
+#line 9 "spmv.go"
+	MOVD R6, R5; CMP R9, R5; BGE l32; SUB $1, R10, R10; TBZ $63, R10, l33; JMP l44
+l32:
+#line 9 "spmv.go"
+	ADD $1, R7, R7; CMP $3, R7; BGE l27; SUB $1, R10, R10; TBZ $63, R10, l31; JMP l45
+l34:
+#line 11 "spmv.go"
+	MOVD R5, R1; MOVD R5, 48(RSP); MOVD $2, R20; JMP l1
 l35:
 #line 11 "spmv.go"
-	CMPW R4, R3; BGE l34
-#line 12 "spmv.go"
-	MOVW R3, R1; MOVD 56(R2), R10; CMP R10, R1; BHS l37; MOVD 48(R2), R0; FMOVS (R0)(R1<<2), F1; MOVD 32(R2), R10; CMP R10, R1; BHS l38
-#line 12 "spmv.go"
-	MOVD 24(R2), R0; MOVW (R0)(R1<<2), R1; MOVD 80(R2), R10; CMP R10, R1; BHS l39; MOVD 72(R2), R0; FMOVS (R0)(R1<<2), F0; FMADDS F0, F2, F1, F2
-#line 11 "spmv.go"
-	ADD $1, R3, R3; SUB $1, R12, R12; TBZ $63, R12, l35; JMP l40
-l34:
-#line 14 "spmv.go"
-	MOVD 104(R2), R10; CMP R10, R6; BHS l41; MOVD 96(R2), R0; FMOVS F2, (R0)(R6<<2)
-#line 9 "spmv.go"
-	MOVD R7, R6; CMP R11, R6; BGE l30; SUB $1, R12, R12; TBZ $63, R12, l31; JMP l42
-l30:
-#line 9 "spmv.go"
-	ADD $1, R8, R8; CMP $3, R8; BGE l25; SUB $1, R12, R12; TBZ $63, R12, l29; JMP l43
-l32:
-#line 11 "spmv.go"
-	MOVD R6, R1; MOVD R6, 32(RSP); MOVD $2, R5; JMP l1
-l33:
-#line 11 "spmv.go"
-	MOVD R7, R1; MOVD R6, 32(RSP); JMP l1
-l37:
-#line 12 "spmv.go"
-	MOVD R6, 32(RSP); MOVD $4, R5; JMP l1
-l38:
-#line 12 "spmv.go"
-	MOVD R6, 32(RSP); MOVD $5, R5; JMP l1
+	MOVD R6, R1; MOVD R5, 48(RSP); JMP l1
 l39:
 #line 12 "spmv.go"
-	MOVD R6, 32(RSP); MOVD $6, R5; JMP l1
+	MOVD R5, 48(RSP); MOVD $4, R20; JMP l1
 l40:
+#line 12 "spmv.go"
+	MOVD R5, 48(RSP); MOVD $5, R20; JMP l1
+l41:
+#line 12 "spmv.go"
+	MOVD R5, 48(RSP); MOVD $6, R20; JMP l1
+l42:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
@@ -10959,180 +11589,736 @@ resume2:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
-	ADD R16, R2; ADD $352, RSP, R26; MOVD $131072, R12; JMP l35
-l41:
+	ADD R16, R2; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l37
+l43:
 #line 14 "spmv.go"
-	MOVD R6, R1; MOVD R6, 32(RSP); MOVD $7, R5; JMP l1
-l42:
+	MOVD R5, R1; MOVD R5, 48(RSP); MOVD $7, R20; JMP l1
+l44:
 #line 9 "spmv.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "spmv.go"
-	ADD $352, RSP, R26; MOVD $131072, R12; JMP l31
-l43:
+	ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l33
+l45:
 #line 9 "spmv.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 9 "spmv.go"
-	ADD $352, RSP, R26; MOVD $131072, R12; JMP l29
-l50:
+	ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l31
+l52:
 #line 12 "spmv.go"
 	MOVD R2, R14; MOVD R8, R15; MOVD R1, R19; MOVD R4, R20
 #line 14 "spmv.go"
-	MOVD 32(RSP), R1; MOVD 40(RSP), R0; FMOVS F4, (R0)(R1<<2)
+	MOVD 48(RSP), R1; MOVD 64(RSP), R0; FMOVS F4, (R0)(R1<<2)
 #line 9 "spmv.go"
-	ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R0, R1; BEQ l52
-l53:
-#line 11 "spmv.go"
-	MOVD 32(RSP), R0; MOVWU (R13)(R0<<2), R11; ADD R0<<2, R13, R1; MOVWU 4(R1), R8; CMPW R8, R11; CSET LT, R4; MOVW (R13)(R0<<2), R3
-#line 11 "spmv.go"
-	MOVW 4(R1), R9; SUB R3, R9, R1; CMP R22, R3; CSET LO, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R4
-#line 11 "spmv.go"
-	CMP R21, R3; CSET LO, R2; SUB R3, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R4, R1; CMPW R11, R8; CSET LE, R0; ORR R0, R1, R0
-#line 11 "spmv.go"
-	TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; JMP l49
-l52:
-#line 9 "spmv.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l55; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 32(RSP); JMP l53
+	ADD $1, R1, R1; MOVD R1, 48(RSP); MOVD 128(RSP), R0; CMP R0, R1; BEQ l54
 l55:
-#line 9 "spmv.go"
-	MOVD 48(RSP), R0; SUB R23, R0, R1; LSR $1, R1, R1; CBZ R1, l54; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 48(RSP); MOVD R0, 32(RSP); JMP l53
-l54:
 #line 11 "spmv.go"
-	MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; MOVD R23, 32(RSP); VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R9; JMP l47
-l58:
+	MOVD 48(RSP), R0; MOVWU (R13)(R0<<2), R11; ADD R0<<2, R13, R1; MOVWU 4(R1), R8; MOVW (R13)(R0<<2), R3; MOVW 4(R1), R9; SUB R3, R9, R1
+#line 11 "spmv.go"
+	CMP R22, R3; CSET LS, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R4; CMP R21, R3; CSET LS, R2; SUB R3, R21, R0; CMP R0, R1
+#line 11 "spmv.go"
+	CSET LS, R0; AND R0, R2, R0; AND R0, R4, R1; CMPW R11, R8; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l29; VMOV V5.B16, V4.B16; MOVD R14, R2
+#line 11 "spmv.go"
+	MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; JMP l51
+l54:
+#line 9 "spmv.go"
+	MOVD 120(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l57; MOVD R0, 128(RSP); SUB R1, R0, R0; MOVD R0, 120(RSP); MOVD R0, 48(RSP)
+#line 9 "spmv.go"
+	JMP l55
+l57:
+#line 9 "spmv.go"
+	MOVD 112(RSP), R0; SUB R23, R0, R1; LSR $1, R1, R1; CBZ R1, l56; MOVD R0, 128(RSP); SUB R1, R0, R0; MOVD R0, 112(RSP); MOVD R0, 48(RSP)
+#line 9 "spmv.go"
+	JMP l55
+l56:
+#line 11 "spmv.go"
+	MOVD R14, R2; MOVD R15, R8; MOVD R19, R1; MOVD R20, R4; MOVD R23, 48(RSP); VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R9; JMP l49
+l60:
 #line 12 "spmv.go"
 	MOVD R3, R14; MOVD R9, R15; MOVD R1, R19; MOVD R4, R20
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F3, (R0)(R24<<2)
+	MOVD 64(RSP), R0; FMOVS F3, (R0)(R24<<2)
 #line 9 "spmv.go"
-	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l60
-l61:
-#line 11 "spmv.go"
-	MOVWU (R13)(R24<<2), R11; ADD R24<<2, R13, R0; MOVWU 4(R0), R9; CMPW R9, R11; CSET LT, R4; MOVW (R13)(R24<<2), R2; MOVW 4(R0), R8
-#line 11 "spmv.go"
-	SUB R2, R8, R1; CMP R22, R2; CSET LO, R3; SUB R2, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R4; CMP R21, R2; CSET LO, R3
-#line 11 "spmv.go"
-	SUB R2, R21, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R4, R1; CMPW R11, R9; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27
-#line 11 "spmv.go"
-	VMOV V5.B16, V3.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; JMP l49
-l60:
-#line 9 "spmv.go"
-	MOVD 64(RSP), R24; MOVD 32(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l63; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 64(RSP)
-#line 9 "spmv.go"
-	JMP l61
+	ADD $1, R24, R24; MOVD 120(RSP), R0; CMP R0, R24; BEQ l62
 l63:
-#line 9 "spmv.go"
-	MOVD 48(RSP), R24; SUB R23, R24, R0; LSR $1, R0, R0; CBZ R0, l62; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 48(RSP); JMP l61
-l62:
 #line 11 "spmv.go"
-	MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; MOVD R23, R24; VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R8; JMP l47
-l66:
+	MOVWU (R13)(R24<<2), R11; ADD R24<<2, R13, R0; MOVWU 4(R0), R9; MOVW (R13)(R24<<2), R2; MOVW 4(R0), R8; SUB R2, R8, R1; CMP R22, R2
+#line 11 "spmv.go"
+	CSET LS, R3; SUB R2, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R4; CMP R21, R2; CSET LS, R3; SUB R2, R21, R0; CMP R0, R1; CSET LS, R0
+#line 11 "spmv.go"
+	AND R0, R3, R0; AND R0, R4, R1; CMPW R11, R9; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l29; VMOV V5.B16, V3.B16; MOVD R14, R3
+#line 11 "spmv.go"
+	MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; JMP l51
+l62:
+#line 9 "spmv.go"
+	MOVD 128(RSP), R24; MOVD 48(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l65; MOVD R24, 120(RSP); SUB R0, R24, R24; MOVD R24, 128(RSP)
+#line 9 "spmv.go"
+	JMP l63
+l65:
+#line 9 "spmv.go"
+	MOVD 112(RSP), R24; SUB R23, R24, R0; LSR $1, R0, R0; CBZ R0, l64; MOVD R24, 120(RSP); SUB R0, R24, R24; MOVD R24, 112(RSP); JMP l63
+l64:
+#line 11 "spmv.go"
+	MOVD R14, R3; MOVD R15, R9; MOVD R19, R1; MOVD R20, R4; MOVD R23, R24; VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R8; JMP l49
+l68:
 #line 12 "spmv.go"
 	MOVD R3, R14; MOVD R9, R15; MOVD R2, R19; MOVD R8, R20
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; FMOVS F2, (R0)(R23<<2)
+	MOVD 64(RSP), R0; FMOVS F2, (R0)(R23<<2)
 #line 9 "spmv.go"
-	ADD $1, R23, R23; MOVD 48(RSP), R0; CMP R0, R23; BEQ l68
-l69:
-#line 11 "spmv.go"
-	MOVWU (R13)(R23<<2), R11; ADD R23<<2, R13, R0; MOVWU 4(R0), R9; CMPW R9, R11; CSET LT, R8; MOVW (R13)(R23<<2), R1; MOVW 4(R0), R4
-#line 11 "spmv.go"
-	SUB R1, R4, R2; CMP R22, R1; CSET LO, R3; SUB R1, R22, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R8, R8; CMP R21, R1; CSET LO, R3
-#line 11 "spmv.go"
-	SUB R1, R21, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R8, R2; CMPW R11, R9; CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l27
-#line 11 "spmv.go"
-	VMOV V5.B16, V2.B16; MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l49
-l68:
-#line 9 "spmv.go"
-	MOVD 64(RSP), R23; MOVD 32(RSP), R0; SUB R0, R23, R0; LSR $1, R0, R0; CBZ R0, l71; MOVD R23, 48(RSP); SUB R0, R23, R23; MOVD R23, 64(RSP)
-#line 9 "spmv.go"
-	JMP l69
+	ADD $1, R23, R23; MOVD 112(RSP), R0; CMP R0, R23; BEQ l70
 l71:
-#line 9 "spmv.go"
-	MOVD 56(RSP), R23; SUB R24, R23, R0; LSR $1, R0, R0; CBZ R0, l70; MOVD R23, 48(RSP); SUB R0, R23, R23; MOVD R23, 56(RSP); JMP l69
-l70:
 #line 11 "spmv.go"
-	MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l47
-l74:
+	MOVWU (R13)(R23<<2), R11; ADD R23<<2, R13, R0; MOVWU 4(R0), R9; MOVW (R13)(R23<<2), R1; MOVW 4(R0), R4; SUB R1, R4, R2; CMP R22, R1
+#line 11 "spmv.go"
+	CSET LS, R3; SUB R1, R22, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R8; CMP R21, R1; CSET LS, R3; SUB R1, R21, R0; CMP R0, R2; CSET LS, R0
+#line 11 "spmv.go"
+	AND R0, R3, R0; AND R0, R8, R2; CMPW R11, R9; CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l29; VMOV V5.B16, V2.B16; MOVD R14, R3
+#line 11 "spmv.go"
+	MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l51
+l70:
+#line 9 "spmv.go"
+	MOVD 128(RSP), R23; MOVD 48(RSP), R0; SUB R0, R23, R0; LSR $1, R0, R0; CBZ R0, l73; MOVD R23, 112(RSP); SUB R0, R23, R23; MOVD R23, 128(RSP)
+#line 9 "spmv.go"
+	JMP l71
+l73:
+#line 9 "spmv.go"
+	MOVD 120(RSP), R23; SUB R24, R23, R0; LSR $1, R0, R0; CBZ R0, l72; MOVD R23, 112(RSP); SUB R0, R23, R23; MOVD R23, 120(RSP); JMP l71
+l72:
+#line 11 "spmv.go"
+	MOVD R14, R3; MOVD R15, R9; MOVD R19, R2; MOVD R20, R8; JMP l49
+l76:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R13
 #line 11 "spmv.go"
-	MOVD 96(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R13
 #line 11 "spmv.go"
-	MOVD 96(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l48
-l77:
+	MOVD 96(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25
+#line 11 "spmv.go"
+	MOVD $131072, R10; JMP l50
+l79:
 #line 12 "spmv.go"
-	MOVD $6, R5; JMP l1
-l78:
+	MOVD $6, R20; JMP l1
+l80:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17
 #line 11 "spmv.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17
 #line 11 "spmv.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l76
-l81:
+	MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10
+#line 11 "spmv.go"
+	JMP l78
+l83:
 #line 12 "spmv.go"
-	MOVD R24, 32(RSP); MOVD $6, R5; JMP l1
-l82:
+	MOVD R24, 48(RSP); MOVD $6, R20; JMP l1
+l84:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R5; MOVD 96(R16), R17
 #line 9 "spmv.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17
 #line 9 "spmv.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $352, RSP, R26; MOVD $131072, R12; JMP l80
-l83:
+	MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10
 #line 9 "spmv.go"
-	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	JMP l82
+l85:
+#line 9 "spmv.go"
+	MOVD 184(RSP), R0; CMP $1, R0; BNE l86; MOVD R10, R5; MOVD R3, R15; MOVD 160(RSP), R0; SUB $7, R0, R1; MOVD R1, 96(RSP); MOVD 176(RSP), R0
+#line 9 "spmv.go"
+	MOVD R0, 192(RSP); CMP R1, R15; BGE l90
+#line 9 "spmv.go"
+	MOVD task+0(FP), R0
+#line 9 "spmv.go"
+	MOVD 160(R0), R0; MOVD R0, 56(RSP)
+#line 11 "spmv.go"
+	MOVD args+8(FP), R3
+#line 11 "spmv.go"
+	MOVD 0(R3), R0; MOVD R0, 104(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 384(RSP); MOVD 56(R3), R2; MOVD R2, 144(RSP)
+#line 11 "spmv.go"
+	MOVD $1072693249, R1; CMP R1, R2; CSEL LT, R2, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 432(RSP)
+#line 11 "spmv.go"
+	WORD $0x4e080c5f /* dup v31.2d, x2 */; MOVD 32(R3), R0; MOVD R0, 136(RSP); CMP R1, R0; CSEL LT, R0, R1, R1
+#line 11 "spmv.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 416(RSP); WORD $0x4e080c1e /* dup v30.2d, x0 */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */
+#line 11 "spmv.go"
+	FMOVQ F0, 400(RSP); MOVD 48(R3), R7; MOVD 24(R3), R6; FMOVQ 0(R25), F25
+#line 12 "spmv.go"
+	SUB $4, R2, R20; MOVD $3, R4; CMP $3, R2; CSEL LO, R4, R2, R0; SUB $3, R0, R22; MOVD $-2147483648, R11; MOVD $2147483647, R1; CMP R1, R20
+#line 12 "spmv.go"
+	CSEL LT, R20, R1, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD 136(RSP), R0; SUB $4, R0, R19; CMP $3, R0; CSEL LO, R4, R0, R0
+#line 12 "spmv.go"
+	SUB $3, R0, R21; CMP R1, R19; CSEL LT, R19, R1, R0; WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD 80(R3), R12; MOVD $2147483648, R0; CMP R0, R12
+#line 12 "spmv.go"
+	CSEL LT, R12, R0, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD 72(R3), R4
+#line 14 "spmv.go"
+	MOVD 96(R3), R0; MOVD R0, 88(RSP)
+l92:
+#line 11 "spmv.go"
+	MOVD 104(RSP), R0; ADD R15<<2, R0, R14; FMOVQ 0(R14), F19; FMOVQ 16(R14), F20; FMOVQ 4(R14), F27; FMOVQ 20(R14), F26
+#line 11 "spmv.go"
+	WORD $0x6eb46660 /* umax v0.4s, v19.4s, v20.4s */; FMOVQ 16(R25), F1; WORD $0x6ea03420 /* cmhi v0.4s, v1.4s, v0.4s */
+#line 11 "spmv.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "spmv.go"
+	CBNZ R0, l89; WORD $0x6eba6760 /* umax v0.4s, v27.4s, v26.4s */; WORD $0x6ea03420 /* cmhi v0.4s, v1.4s, v0.4s */
+#line 11 "spmv.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "spmv.go"
+	CBNZ R0, l89; WORD $0x6eb38761 /* sub v1.4s, v27.4s, v19.4s */; WORD $0x6eb48742 /* sub v2.4s, v26.4s, v20.4s */; FMOVQ 432(RSP), F0
+#line 11 "spmv.go"
+	WORD $0x6eb33c08 /* cmhs v8.4s, v0.4s, v19.4s */; WORD $0x6eb43c09 /* cmhs v9.4s, v0.4s, v20.4s */; WORD $0x2f20a66e /* uxtl v14.2d, v19.2s */
+#line 11 "spmv.go"
+	WORD $0x6f20a66f /* uxtl2 v15.2d, v19.4s */; WORD $0x2f20a690 /* uxtl v16.2d, v20.2s */; WORD $0x6f20a691 /* uxtl2 v17.2d, v20.4s */
+#line 11 "spmv.go"
+	WORD $0x6eee87e0 /* sub v0.2d, v31.2d, v14.2d */; WORD $0x6eef87e3 /* sub v3.2d, v31.2d, v15.2d */
+#line 11 "spmv.go"
+	WORD $0x6ef087e4 /* sub v4.2d, v31.2d, v16.2d */; WORD $0x6ef187e5 /* sub v5.2d, v31.2d, v17.2d */; WORD $0x0f20a42a /* sxtl v10.2d, v1.2s */
+#line 11 "spmv.go"
+	WORD $0x4f20a42b /* sxtl2 v11.2d, v1.4s */; WORD $0x0f20a44c /* sxtl v12.2d, v2.2s */; WORD $0x4f20a44d /* sxtl2 v13.2d, v2.4s */
+#line 11 "spmv.go"
+	WORD $0x6eea3c06 /* cmhs v6.2d, v0.2d, v10.2d */; WORD $0x6eeb3c67 /* cmhs v7.2d, v3.2d, v11.2d */
+#line 11 "spmv.go"
+	WORD $0x6eec3c84 /* cmhs v4.2d, v4.2d, v12.2d */; WORD $0x6eed3ca5 /* cmhs v5.2d, v5.2d, v13.2d */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */
+#line 11 "spmv.go"
+	WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */; WORD $0x0f20a522 /* sxtl v2.2d, v9.2s */; WORD $0x4f20a523 /* sxtl2 v3.2d, v9.4s */
+#line 11 "spmv.go"
+	WORD $0x4e261c12 /* and v18.16b, v0.16b, v6.16b */; WORD $0x4e271c36 /* and v22.16b, v1.16b, v7.16b */
+#line 11 "spmv.go"
+	WORD $0x4e241c57 /* and v23.16b, v2.16b, v4.16b */; WORD $0x4e251c78 /* and v24.16b, v3.16b, v5.16b */; FMOVQ 416(RSP), F0
+#line 11 "spmv.go"
+	WORD $0x6eb33c04 /* cmhs v4.4s, v0.4s, v19.4s */; WORD $0x6eb43c05 /* cmhs v5.4s, v0.4s, v20.4s */
+#line 11 "spmv.go"
+	WORD $0x6eee87c0 /* sub v0.2d, v30.2d, v14.2d */; WORD $0x6eef87c1 /* sub v1.2d, v30.2d, v15.2d */
+#line 11 "spmv.go"
+	WORD $0x6ef087c2 /* sub v2.2d, v30.2d, v16.2d */; WORD $0x6ef187c3 /* sub v3.2d, v30.2d, v17.2d */
+#line 11 "spmv.go"
+	WORD $0x6eea3c06 /* cmhs v6.2d, v0.2d, v10.2d */; WORD $0x6eeb3c27 /* cmhs v7.2d, v1.2d, v11.2d */
+#line 11 "spmv.go"
+	WORD $0x6eec3c48 /* cmhs v8.2d, v2.2d, v12.2d */; WORD $0x6eed3c69 /* cmhs v9.2d, v3.2d, v13.2d */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+#line 11 "spmv.go"
+	WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a2 /* sxtl v2.2d, v5.2s */; WORD $0x4f20a4a3 /* sxtl2 v3.2d, v5.4s */
+#line 11 "spmv.go"
+	WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; WORD $0x4e271c21 /* and v1.16b, v1.16b, v7.16b */
+#line 11 "spmv.go"
+	WORD $0x4e281c42 /* and v2.16b, v2.16b, v8.16b */; WORD $0x4e291c63 /* and v3.16b, v3.16b, v9.16b */
+#line 11 "spmv.go"
+	WORD $0x4e201e45 /* and v5.16b, v18.16b, v0.16b */; WORD $0x4e211ec6 /* and v6.16b, v22.16b, v1.16b */
+#line 11 "spmv.go"
+	WORD $0x4e221ee7 /* and v7.16b, v23.16b, v2.16b */; WORD $0x4e231f08 /* and v8.16b, v24.16b, v3.16b */
+#line 11 "spmv.go"
+	WORD $0x4ebb3e60 /* cmge v0.4s, v19.4s, v27.4s */; WORD $0x4eba3e81 /* cmge v1.4s, v20.4s, v26.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+#line 11 "spmv.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a424 /* sxtl2 v4.2d, v1.4s */
+#line 11 "spmv.go"
+	WORD $0x4ea21ca5 /* orr v5.16b, v5.16b, v2.16b */; WORD $0x4ea01cc1 /* orr v1.16b, v6.16b, v0.16b */
+#line 11 "spmv.go"
+	WORD $0x4ea31ce2 /* orr v2.16b, v7.16b, v3.16b */; WORD $0x4ea41d00 /* orr v0.16b, v8.16b, v4.16b */
+#line 11 "spmv.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee51c21 /* orn v1.16b, v1.16b, v5.16b */
+#line 11 "spmv.go"
+	WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 11 "spmv.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l89; FMOVQ 384(RSP), F0
+#line 11 "spmv.go"
+	VMOV V0.B16, V22.B16; VMOV V0.B16, V23.B16; VMOV V0.B16, V18.B16; VMOV V0.B16, V17.B16; VMOV V19.B16, V10.B16; VMOV V20.B16, V9.B16
+#line 11 "spmv.go"
+	FMOVQ 400(RSP), F7; VMOV V7.B16, V8.B16; MOVD $5405, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l97; MOVW 28(R14), R0; LSL $2, R0, R2
+#line 11 "spmv.go"
+	MOVW 0(R14), R0; LSL $2, R0, R0; SUB R0, R2, R3; MOVD $16384, R0; CMP R3, R0; BLO l97; MOVD $0, R0; LSR $2, R3, R1; ADD R1, R2, R2
+#line 11 "spmv.go"
+	ADD R2, R7, R2; ADD R1, R3, R3
+l98:
+#line 11 "spmv.go"
+	ADD R0, R2, R1; PRFM (R1), PLDL2KEEP; ADD R0, R2, R1; ADD $64, R1, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R0; CMP R3, R0; BLE l98
+l97:
+#line 11 "spmv.go"
+	MOVD $5405, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l99; FMOVQ F19, 16(R26); FMOVQ F20, 32(R26); MOVD 40(R26), R0; ASR $32, R0, R0
+#line 11 "spmv.go"
+	LSL $2, R0, R2; MOVD 16(R26), R0; MOVW R0, R0; LSL $2, R0, R0; SUB R0, R2, R3; MOVD $16384, R0; CMP R3, R0; BLO l99; MOVD $0, R0
+#line 11 "spmv.go"
+	LSR $2, R3, R1; ADD R1, R2, R2; ADD R2, R6, R2; ADD R1, R3, R3
+l100:
+#line 11 "spmv.go"
+	ADD R0, R2, R1; PRFM (R1), PLDL2KEEP; ADD R0, R2, R1; ADD $64, R1, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R0; CMP R3, R0; BLE l100
+l99:
+#line 11 "spmv.go"
+	MOVD $0, R0; MOVD R0, R3; MOVD R0, R2
+l101:
+#line 11 "spmv.go"
+	WORD $0x4eaa3760 /* cmgt v0.4s, v27.4s, v10.4s */; WORD $0x4ea93741 /* cmgt v1.4s, v26.4s, v9.4s */
+#line 11 "spmv.go"
+	WORD $0x4eb9854f /* add v15.4s, v10.4s, v25.4s */; WORD $0x4eb98530 /* add v16.4s, v9.4s, v25.4s */
+#line 11 "spmv.go"
+	WORD $0x6ea81e56 /* bit v22.16b, v18.16b, v8.16b */; WORD $0x6ea71e37 /* bit v23.16b, v17.16b, v7.16b */
+#line 11 "spmv.go"
+	WORD $0x4e201d08 /* and v8.16b, v8.16b, v0.16b */; WORD $0x4e211ce7 /* and v7.16b, v7.16b, v1.16b */
+#line 11 "spmv.go"
+	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "spmv.go"
+	CBZ R0, l96
+#line 12 "spmv.go"
+	AND $15, R3, R0; CBNZ R0, l102; CMP $0, R22; BLS l103; CMP R11, R20; BLT l103; VMOV V10.B16, V2.B16
+#line 12 "spmv.go"
+	WORD $0x6ee81fa2 /* bif v2.16b, v29.16b, v8.16b */; VMOV V9.B16, V1.B16; WORD $0x6ee71fa1 /* bif v1.16b, v29.16b, v7.16b */
+#line 12 "spmv.go"
+	WORD $0x4ebd3443 /* cmgt v3.4s, v2.4s, v29.4s */; WORD $0x4ebd3420 /* cmgt v0.4s, v1.4s, v29.4s */
+#line 12 "spmv.go"
+	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "spmv.go"
+	CBNZ R0, l103; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<2, R7, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0
+#line 12 "spmv.go"
+	ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<2, R7, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R7, R0
+#line 12 "spmv.go"
+	FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e82186c /* uzp1 v12.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e80182b /* uzp1 v11.4s, v1.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e82586d /* uzp2 v13.4s, v3.4s, v2.4s */; WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; MOVD 32(R26), R0; MOVW R0, R1
+#line 12 "spmv.go"
+	ADD R1<<2, R7, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; MOVW R0, R1; ADD R1<<2, R7, R1
+#line 12 "spmv.go"
+	FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 12 "spmv.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 12 "spmv.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F12, 528(R26); FMOVQ F6, 544(R26); FMOVQ F11, 560(R26); FMOVQ F4, 576(R26)
+#line 12 "spmv.go"
+	FMOVQ F13, 592(R26); FMOVQ F2, 608(R26); FMOVQ F14, 624(R26); FMOVQ F0, 640(R26)
+l104:
+l102:
+#line 12 "spmv.go"
+	ADD R3<<3, R26, R17; FMOVQ 528(R17), F13; ADD R3<<3, R26, R17; FMOVQ 544(R17), F14; ADD $4, R3, R0; AND $15, R0, R3; AND $15, R2, R0
+#line 12 "spmv.go"
+	CBNZ R0, l107; CMP $0, R21; BLS l108; CMP R11, R19; BLT l108; VMOV V10.B16, V2.B16; WORD $0x6ee81f82 /* bif v2.16b, v28.16b, v8.16b */
+#line 12 "spmv.go"
+	VMOV V9.B16, V1.B16; WORD $0x6ee71f81 /* bif v1.16b, v28.16b, v7.16b */; WORD $0x4ebc3443 /* cmgt v3.4s, v2.4s, v28.4s */
+#line 12 "spmv.go"
+	WORD $0x4ebc3420 /* cmgt v0.4s, v1.4s, v28.4s */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l108; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
+#line 12 "spmv.go"
+	MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<2, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0<<2, R6, R0; FMOVQ 0(R0), F1; MOVD 24(R26), R0
+#line 12 "spmv.go"
+	MOVW R0, R1; ADD R1<<2, R6, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R6, R0; FMOVQ 0(R0), F0
+#line 12 "spmv.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e82186a /* uzp1 v10.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801829 /* uzp1 v9.4s, v1.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e82586b /* uzp2 v11.4s, v3.4s, v2.4s */; WORD $0x4e80582c /* uzp2 v12.4s, v1.4s, v0.4s */; MOVD 32(R26), R0; MOVW R0, R1
+#line 12 "spmv.go"
+	ADD R1<<2, R6, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0<<2, R6, R0; FMOVQ 0(R0), F1; MOVD 40(R26), R0; MOVW R0, R1; ADD R1<<2, R6, R1
+#line 12 "spmv.go"
+	FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R6, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 12 "spmv.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 12 "spmv.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F10, 656(R26); FMOVQ F6, 672(R26); FMOVQ F9, 688(R26); FMOVQ F4, 704(R26)
+#line 12 "spmv.go"
+	FMOVQ F11, 720(R26); FMOVQ F2, 736(R26); FMOVQ F12, 752(R26); FMOVQ F0, 768(R26)
+l109:
+l107:
+#line 12 "spmv.go"
+	ADD R2<<3, R26, R17; FMOVQ 656(R17), F2; ADD R2<<3, R26, R17; FMOVQ 672(R17), F4; ADD $4, R2, R0; AND $15, R0, R2
+#line 12 "spmv.go"
+	WORD $0x6ea236a0 /* cmhi v0.4s, v21.4s, v2.4s */; WORD $0x6ea436a1 /* cmhi v1.4s, v21.4s, v4.4s */
+#line 12 "spmv.go"
+	WORD $0x4e601d03 /* bic v3.16b, v8.16b, v0.16b */; WORD $0x4e611ce1 /* bic v1.16b, v7.16b, v1.16b */
+#line 12 "spmv.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "spmv.go"
+	CBNZ R0, l112; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R4, R1; WORD $0x4e083d00 /* umov x0, v8.d[0] */; TST $0x1, R0
+#line 12 "spmv.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c41 /* smov x1, v2.s[1] */; ADD R1<<2, R4, R1
+#line 12 "spmv.go"
+	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */
+#line 12 "spmv.go"
+	ADD R0<<2, R4, R1; WORD $0x4e183d00 /* umov x0, v8.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 12 "spmv.go"
+	WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R4, R1
+#line 12 "spmv.go"
+	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 12 "spmv.go"
+	WORD $0x4e0c2c81 /* smov x1, v4.s[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 12 "spmv.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R4, R1
+#line 12 "spmv.go"
+	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 12 "spmv.go"
+	WORD $0x4e1c2c81 /* smov x1, v4.s[3] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e21cdb2 /* fmla v18.4s, v13.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e20cdd1 /* fmla v17.4s, v14.4s, v0.4s */
+#line 11 "spmv.go"
+	VMOV V15.B16, V10.B16; VMOV V16.B16, V9.B16; SUB $385, R5, R5; TBZ $63, R5, l101; JMP l113
+l96:
+#line 11 "spmv.go"
+	VMOV V22.B16, V0.B16; VMOV V23.B16, V1.B16
+#line 14 "spmv.go"
+	MOVD 88(RSP), R0; ADD R15<<2, R0, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
+#line 9 "spmv.go"
+	MOVD $5405, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l114; ADD $2048, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l114:
+#line 9 "spmv.go"
+	ADD $8, R15, R15; MOVD 96(RSP), R0; CMP R0, R15; BGE l91; SUB $1118, R5, R5; TBZ $63, R5, l92; JMP l115
+l91:
+l90:
+l89:
+#line 9 "spmv.go"
+	MOVD R15, R3; MOVD R5, R10; JMP l86
+l103:
+#line 12 "spmv.go"
+	FMOVQ F10, 16(R26); FMOVQ F9, 32(R26); MOVD 144(RSP), R0; SUB $1, R0, R0; MOVD R0, 32(RSP); WORD $0x4e471900 /* uzp1 v0.8h, v8.8h, v7.8h */
+#line 12 "spmv.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
+l105:
+#line 12 "spmv.go"
+	MOVD 72(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 72(RSP); RBIT R1, R23; CLZ R23, R23; ADD R23<<2, R26, R17
+#line 12 "spmv.go"
+	MOVWU 16(R17), R24; MOVD $0, R0; MOVD R0, R8
+l106:
+#line 12 "spmv.go"
+	ADD R8, R24, R1; MOVD 32(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R13; LSL $2, R8, R1; AND $-4, R1, R9; LSL $2, R23, R10
+#line 12 "spmv.go"
+	MOVD $7, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R1, R0, R0; ADD R0, R26, R17; MOVW R13, 528(R17); ADD $1, R8, R8; CMP $4, R8; BLT l106
+#line 12 "spmv.go"
+	MOVD 72(RSP), R0; CBNZ R0, l105; JMP l104
+l108:
+#line 12 "spmv.go"
+	FMOVQ F10, 16(R26); FMOVQ F9, 32(R26); MOVD 136(RSP), R0; SUB $1, R0, R0; MOVD R0, 40(RSP); WORD $0x4e471900 /* uzp1 v0.8h, v8.8h, v7.8h */
+#line 12 "spmv.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
+l110:
+#line 12 "spmv.go"
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R23; CLZ R23, R23; ADD R23<<2, R26, R17
+#line 12 "spmv.go"
+	MOVWU 16(R17), R24; MOVD $0, R0; MOVD R0, R8
+l111:
+#line 12 "spmv.go"
+	ADD R8, R24, R1; MOVD 40(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R6)(R0<<2), R13; LSL $2, R8, R1; AND $-4, R1, R9; LSL $2, R23, R10
+#line 12 "spmv.go"
+	MOVD $7, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R1, R0, R0; ADD R0, R26, R17; MOVW R13, 656(R17); ADD $1, R8, R8; CMP $4, R8; BLT l111
+#line 12 "spmv.go"
+	MOVD 80(RSP), R0; CBNZ R0, l110; JMP l109
+l112:
+#line 12 "spmv.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 32(R25), F0
+#line 12 "spmv.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26); FMOVQ F4, 32(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R1
+#line 12 "spmv.go"
+	ADD R0, R15, R0; MOVD R0, 48(RSP); MOVD $6, R20; JMP l1
+l113:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R4
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R4
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25
+#line 11 "spmv.go"
+	MOVD $131072, R5; JMP l101
+l115:
 #line 9 "spmv.go"
-	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 72(R16), R17; SUB R17, R4; MOVD 0(R16), R17
+#line 9 "spmv.go"
+	MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 96(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R4; MOVD 0(R16), R17
+#line 9 "spmv.go"
+	MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 96(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25
+#line 9 "spmv.go"
+	MOVD $131072, R5; JMP l92
+l116:
+#line 9 "spmv.go"
+	MOVD R3, R11; MOVD 160(RSP), R15; MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R15, R11; BGE l119; MOVD $4, R20; FMOVQ 48(R25), F15
+#line 11 "spmv.go"
+	MOVD args+8(FP), R1
+#line 11 "spmv.go"
+	MOVD 0(R1), R14; WORD $0x4f00e40e /* movi v14.16b, #0 */
+#line 12 "spmv.go"
+	MOVD 56(R1), R12; MOVD $2147483648, R0; CMP R0, R12; CSEL LT, R12, R0, R2; WORD $0x4e040c4c /* dup v12.4s, w2 */; MOVD 48(R1), R9
+#line 12 "spmv.go"
+	MOVD 32(R1), R22; CMP R0, R22; CSEL LT, R22, R0, R2; WORD $0x4e040c4b /* dup v11.4s, w2 */; MOVD 24(R1), R8; MOVD 80(R1), R21; CMP R0, R21
+#line 12 "spmv.go"
+	CSEL LT, R21, R0, R0; WORD $0x4e040c0a /* dup v10.4s, w0 */; MOVD 72(R1), R7
+#line 11 "spmv.go"
+	FMOVQ 0(R25), F9
+#line 14 "spmv.go"
+	MOVD 96(R1), R19
+l121:
+#line 9 "spmv.go"
+	SUB R11, R15, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
+#line 11 "spmv.go"
+	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0d /* umov x13, v0.d[0] */
+#line 11 "spmv.go"
+	CBNZ R13, l122; ADD R11<<2, R14, R0; FMOVQ 0(R0), F5; JMP l123
+l122:
+#line 11 "spmv.go"
+	ADD R11<<2, R14, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+#line 11 "spmv.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
+#line 11 "spmv.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+#line 11 "spmv.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
+l123:
+#line 11 "spmv.go"
+	CBNZ R13, l124; ADD R11<<2, R14, R0; FMOVQ 4(R0), F8; JMP l125
+l124:
+#line 11 "spmv.go"
+	ADD R11<<2, R14, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 11 "spmv.go"
+	WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 11 "spmv.go"
+	WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 11 "spmv.go"
+	WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 11 "spmv.go"
+	WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */
+l125:
+#line 11 "spmv.go"
+	VMOV V14.B16, V7.B16; VMOV V14.B16, V6.B16; VMOV V13.B16, V3.B16
+l127:
+#line 11 "spmv.go"
+	WORD $0x4ea53500 /* cmgt v0.4s, v8.4s, v5.4s */; WORD $0x6ea31cc7 /* bit v7.16b, v6.16b, v3.16b */
+#line 11 "spmv.go"
+	WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 11 "spmv.go"
+	CBZ R0, l126
+#line 12 "spmv.go"
+	WORD $0x6ea53580 /* cmhi v0.4s, v12.4s, v5.4s */; WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */
+#line 12 "spmv.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l128
+#line 12 "spmv.go"
+	WORD $0x4e042ca6 /* smov x6, v5.s[0] */; ADD R6<<2, R9, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; WORD $0x4e0c2ca5 /* smov x5, v5.s[1] */; ADD R5<<2, R9, R0; TST $0x100000000, R2
+#line 12 "spmv.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e142ca4 /* smov x4, v5.s[2] */; ADD R4<<2, R9, R0
+#line 12 "spmv.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+#line 12 "spmv.go"
+	WORD $0x4e1c2ca3 /* smov x3, v5.s[3] */; ADD R3<<2, R9, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; WORD $0x6ea53560 /* cmhi v0.4s, v11.4s, v5.4s */
+#line 12 "spmv.go"
+	WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "spmv.go"
+	CBNZ R0, l129; ADD R6<<2, R8, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R5<<2, R8, R0
+#line 12 "spmv.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R4<<2, R8, R0; TST $0x1, R1
+#line 12 "spmv.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD R3<<2, R8, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x6ea13540 /* cmhi v0.4s, v10.4s, v1.4s */
+#line 12 "spmv.go"
+	WORD $0x4e601c62 /* bic v2.16b, v3.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 12 "spmv.go"
+	CBNZ R0, l130; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R7, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 12 "spmv.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R7, R0; TST $0x100000000, R2
+#line 12 "spmv.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R7, R0; TST $0x1, R1
+#line 12 "spmv.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R7, R0
+#line 12 "spmv.go"
+	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e20cc86 /* fmla v6.4s, v4.4s, v0.4s */
+#line 11 "spmv.go"
+	WORD $0x4ea984a5 /* add v5.4s, v5.4s, v9.4s */; SUB $145, R10, R10; TBZ $63, R10, l127; JMP l131
+l126:
+#line 14 "spmv.go"
+	CBNZ R13, l132; ADD R11<<2, R19, R0; FMOVQ F7, 0(R0); JMP l133
+l132:
+#line 14 "spmv.go"
+	ADD R11<<2, R19, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 14 "spmv.go"
+	WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 14 "spmv.go"
+	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 14 "spmv.go"
+	WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 14 "spmv.go"
+	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
+l133:
+#line 9 "spmv.go"
+	ADD $4, R11, R11; CMP R15, R11; BGE l120; SUB $290, R10, R10; TBZ $63, R10, l121; JMP l134
+l120:
+l119:
+#line 9 "spmv.go"
+	MOVD 160(RSP), R3; JMP l117
+l128:
+#line 12 "spmv.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
+#line 12 "spmv.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R1; ADD R0, R11, R0; MOVD R0, 48(RSP); JMP l1
+l129:
+#line 12 "spmv.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
+#line 12 "spmv.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R1; MOVD R22, R12; ADD R0, R11, R0; MOVD R0, 48(RSP); MOVD $5, R20; JMP l1
+l130:
+#line 12 "spmv.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "spmv.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F1, 16(R26)
+#line 12 "spmv.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R1; MOVD R21, R12; ADD R0, R11, R0; MOVD R0, 48(RSP); MOVD $6, R20; JMP l1
+l131:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R7
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; SUB R17, R19; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 11 "spmv.go"
+	MOVD args+8(FP), R16
+#line 11 "spmv.go"
+	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7
+#line 11 "spmv.go"
+	MOVD 96(R16), R17; ADD R17, R19; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l127
+l134:
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 72(R16), R17; SUB R17, R7
+#line 9 "spmv.go"
+	MOVD 96(R16), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 9 "spmv.go"
+	MOVD args+8(FP), R16
+#line 9 "spmv.go"
+	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7
+#line 9 "spmv.go"
+	MOVD 96(R16), R17; ADD R17, R19; ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l121
+l135:
+#line 9 "spmv.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 9 "spmv.go"
+	ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
 #line 9 "spmv.go"
-	ADD $352, RSP, R26; MOVD R10, 120(RSP); MOVD R11, 128(RSP); MOVD R19, 136(RSP); MOVD R13, 144(RSP); MOVD R12, 152(RSP); MOVD R9, 160(RSP)
+	ADD $864, RSP, R26; MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD R12, 208(RSP); MOVD R11, 216(RSP); MOVD R19, 224(RSP)
 #line 9 "spmv.go"
-	MOVD R3, 168(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R0, 176(RSP); MOVD R7, 184(RSP); MOVD R8, 192(RSP); MOVD R5, 200(RSP)
+	MOVD R13, 232(RSP); MOVD R10, 240(RSP); MOVD R9, 248(RSP); MOVD R3, 256(RSP); FMOVQ F2, 448(RSP); FMOVQ F3, 464(RSP); MOVD R0, 264(RSP)
 #line 9 "spmv.go"
-	MOVD R6, 208(RSP); MOVD R4, 216(RSP); MOVD R15, 224(RSP); MOVD R14, 232(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R2, 256(RSP)
+	MOVD R7, 272(RSP); MOVD R8, 280(RSP); MOVD R5, 288(RSP); MOVD R6, 296(RSP); MOVD R4, 304(RSP); MOVD R15, 312(RSP); MOVD R14, 320(RSP)
 #line 9 "spmv.go"
-	FMOVQ F4, 320(RSP); MOVD R1, 264(RSP); MOVD R22, 272(RSP); MOVD R21, 280(RSP); FMOVQ F5, 336(RSP)
+	MOVD R20, 328(RSP); MOVD R24, 336(RSP); MOVD R23, 344(RSP); MOVD R2, 352(RSP); FMOVQ F4, 480(RSP); MOVD R1, 360(RSP); MOVD R22, 368(RSP)
+#line 9 "spmv.go"
+	MOVD R21, 376(RSP); FMOVQ F5, 496(RSP); FMOVQ F27, 512(RSP); FMOVQ F26, 528(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP)
+#line 9 "spmv.go"
+	FMOVQ F10, 576(RSP); FMOVQ F9, 592(RSP); FMOVQ F8, 608(RSP); FMOVQ F7, 624(RSP); FMOVQ F25, 640(RSP); FMOVQ F22, 656(RSP); FMOVQ F23, 672(RSP)
+#line 9 "spmv.go"
+	FMOVQ F29, 688(RSP); FMOVQ F28, 704(RSP); FMOVQ F21, 720(RSP); FMOVQ F18, 736(RSP); FMOVQ F17, 752(RSP); FMOVQ F15, 768(RSP)
+#line 9 "spmv.go"
+	FMOVQ F13, 784(RSP); FMOVQ F14, 800(RSP); FMOVQ F12, 816(RSP); FMOVQ F11, 832(RSP); FMOVQ F6, 848(RSP)
 #line 9 "spmv.go"
 	MOVD task+0(FP), R16
 #line 9 "spmv.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 120(RSP), R10
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
 #line 9 "spmv.go"
-	MOVD 128(RSP), R11; MOVD 136(RSP), R19; MOVD 144(RSP), R13; MOVD 152(RSP), R12; MOVD 160(RSP), R9; MOVD 168(RSP), R3; FMOVQ 288(RSP), F2
+	MOVD $volley_SpMVKernel_NEONData<>(SB), R25; MOVD 208(RSP), R12; MOVD 216(RSP), R11; MOVD 224(RSP), R19; MOVD 232(RSP), R13
 #line 9 "spmv.go"
-	FMOVQ 304(RSP), F3; MOVD 176(RSP), R0; MOVD 184(RSP), R7; MOVD 192(RSP), R8; MOVD 200(RSP), R5; MOVD 208(RSP), R6; MOVD 216(RSP), R4
+	MOVD 240(RSP), R10; MOVD 248(RSP), R9; MOVD 256(RSP), R3; FMOVQ 448(RSP), F2; FMOVQ 464(RSP), F3; MOVD 264(RSP), R0; MOVD 272(RSP), R7
 #line 9 "spmv.go"
-	MOVD 224(RSP), R15; MOVD 232(RSP), R14; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R2; FMOVQ 320(RSP), F4; MOVD 264(RSP), R1
+	MOVD 280(RSP), R8; MOVD 288(RSP), R5; MOVD 296(RSP), R6; MOVD 304(RSP), R4; MOVD 312(RSP), R15; MOVD 320(RSP), R14; MOVD 328(RSP), R20
 #line 9 "spmv.go"
-	MOVD 272(RSP), R22; MOVD 280(RSP), R21; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 336(RSP), R24; MOVD 344(RSP), R23; MOVD 352(RSP), R2; FMOVQ 480(RSP), F4; MOVD 360(RSP), R1; MOVD 368(RSP), R22; MOVD 376(RSP), R21
 #line 9 "spmv.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F27; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F10
 #line 9 "spmv.go"
-	CMP $8, R16; BEQ resume8
+	FMOVQ 592(RSP), F9; FMOVQ 608(RSP), F8; FMOVQ 624(RSP), F7; FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F22; FMOVQ 672(RSP), F23; FMOVQ 688(RSP), F29
+#line 9 "spmv.go"
+	FMOVQ 704(RSP), F28; FMOVQ 720(RSP), F21; FMOVQ 736(RSP), F18; FMOVQ 752(RSP), F17; FMOVQ 768(RSP), F15; FMOVQ 784(RSP), F13
+#line 9 "spmv.go"
+	FMOVQ 800(RSP), F14; FMOVQ 816(RSP), F12; FMOVQ 832(RSP), F11; FMOVQ 848(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 9 "spmv.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 9 "spmv.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+#line 9 "spmv.go"
+	CMP $12, R16; BEQ resume12
 stop:
 #line 9 "spmv.go"
 	MOVD $1, R16
@@ -11336,10 +12522,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 10 "vadd.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 10 "vadd.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 10 "vadd.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -11347,10 +12535,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 10 "vadd.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 10 "vadd.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 10 "vadd.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -11358,10 +12548,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 10 "vadd.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 10 "vadd.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 10 "vadd.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R16
@@ -11616,7 +12808,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 9 "wordcount.go"
-	MOVD R4, R2; MOVD R3, R1; SUB $31, R11, R5; CMP R5, R1; BGE l40; MOVD $4194304, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R11, R5; CMP R5, R1; BGE l42; MOVD $4194304, R6
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
@@ -11627,7 +12819,7 @@ l9:
 	MOVD 0(R0), R3; WORD $0x4f01e404 /* movi v4.16b, #32 */
 #line 13 "wordcount.go"
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
-l42:
+l44:
 #line 10 "wordcount.go"
 	ADD R1, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e243402 /* cmhi v2.16b, v0.16b, v4.16b */
 #line 10 "wordcount.go"
@@ -11641,17 +12833,17 @@ l42:
 #line 9 "wordcount.go"
 	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 9 "wordcount.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l43; ADD $2048, R0, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l47; ADD $2048, R0, R17
 #line 9 "wordcount.go"
 	PRFM (R17), PLDL2KEEP
+l47:
+#line 9 "wordcount.go"
+	ADD $32, R1, R1; CMP R5, R1; BGE l43; SUB $49, R2, R2; TBZ $63, R2, l44; JMP l48
 l43:
+l42:
 #line 9 "wordcount.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l41; SUB $49, R2, R2; TBZ $63, R2, l42; JMP l44
-l41:
-l40:
-#line 9 "wordcount.go"
-	MOVD R1, R3; MOVD R2, R4; CMP R11, R3; BLT l45
-l46:
+	MOVD R1, R3; MOVD R2, R4; CMP R11, R3; BLT l49
+l50:
 #line 9 "wordcount.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
@@ -11660,7 +12852,7 @@ l6:
 #line 9 "wordcount.go"
 	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $507, R4, R4
 #line 9 "wordcount.go"
-	TBZ $63, R4, l4; JMP l56
+	TBZ $63, R4, l4; JMP l62
 l3:
 #line 9 "wordcount.go"
 	MOVD $0, R0
@@ -11670,9 +12862,9 @@ l3:
 	RET
 l1:
 #line 9 "wordcount.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 9 "wordcount.go"
-	MOVD R20, 136(R1); MOVD R15, 144(R1); MOVD R0, 120(R1); MOVD R21, 128(R1)
+	MOVD R1, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R21, 128(R2)
 #line 9 "wordcount.go"
 	MOVD R19, ret+16(FP)
 #line 9 "wordcount.go"
@@ -11746,7 +12938,7 @@ l24:
 #line 9 "wordcount.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
 #line 9 "wordcount.go"
-	SUB $199, R4, R4; TBZ $63, R4, l13; JMP l38
+	SUB $199, R4, R4; TBZ $63, R4, l13; JMP l40
 l12:
 l11:
 #line 9 "wordcount.go"
@@ -11758,22 +12950,22 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R20; MOVD $2, R19; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R19; JMP l1
 l18:
 #line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l32:
 #line 10 "wordcount.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c14 /* umov w20, v0.b[0] */
 l34:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; SUB $1, R0, R20; CMP R15, R20; BLO l35; JMP l1
+	MOVD R20, R0; SUB $1, R0, R1; AND R1, R0, R20; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; SUB $1, R0, R1; CMP R15, R1; BLO l35; JMP l1
 l35:
 #line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
-l38:
+	CBNZ R20, l34; JMP l33
+l40:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11791,7 +12983,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l44:
+l48:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11808,10 +13000,10 @@ resume1:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
-l45:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l44
+l49:
 #line 9 "wordcount.go"
-	MOVD R11, R6; CMP R6, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F7
+	MOVD R11, R6; CMP R6, R3; BGE l52; MOVD $4, R9; FMOVQ 0(R25), F7
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
@@ -11820,12 +13012,12 @@ l45:
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
 #line 9 "wordcount.go"
 	FMOVQ 16(R25), F4
-l50:
+l54:
 #line 9 "wordcount.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e273401 /* cmgt v1.16b, v0.16b, v7.16b */
 #line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l52
-l51:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l55; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l56
+l55:
 #line 10 "wordcount.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 10 "wordcount.go"
@@ -11834,10 +13026,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l52:
+l56:
 #line 10 "wordcount.go"
-	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l53; ADD R3, R5, R0; FMOVS -1(R0), F0; JMP l54
-l53:
+	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l57; ADD R3, R5, R0; FMOVS -1(R0), F0; JMP l58
+l57:
 #line 10 "wordcount.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
@@ -11846,7 +13038,7 @@ l53:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l58:
 #line 17 "wordcount.go"
 	WORD $0x6e203c60 /* cmhs v0.16b, v3.16b, v0.16b */
 #line 10 "wordcount.go"
@@ -11858,14 +13050,14 @@ l54:
 #line 9 "wordcount.go"
 	WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 9 "wordcount.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R6, R3; BGE l49
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R6, R3; BGE l53
 #line 9 "wordcount.go"
-	SUB $112, R4, R4; TBZ $63, R4, l50; JMP l55
-l49:
-l48:
+	SUB $112, R4, R4; TBZ $63, R4, l54; JMP l61
+l53:
+l52:
 #line 9 "wordcount.go"
-	MOVD R11, R3; JMP l46
-l55:
+	MOVD R11, R3; JMP l50
+l61:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -11882,8 +13074,8 @@ resume2:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l56:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
+l62:
 #line 9 "wordcount.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

@@ -229,12 +229,12 @@ var volley_expFloat64Kernel = launch.Kernel[volley_expFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1417},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1418},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 596},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 597},
 		},
 		{
 			ISA:    launch.NEON,
@@ -665,7 +665,7 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 778},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 779},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -822,12 +822,12 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1671},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1677},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 653},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 656},
 		},
 		{
 			ISA:    launch.NEON,

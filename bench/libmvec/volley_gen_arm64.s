@@ -273,10 +273,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
@@ -309,10 +309,10 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
 l31:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l34:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
@@ -893,10 +893,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
@@ -965,10 +965,10 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
 l31:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l34:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1621,10 +1621,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 15 "kernels.go"
 	FMOVQ 176(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
@@ -1661,10 +1661,10 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
 l31:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l34:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2319,10 +2319,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F0; WORD $0x6eede401 /* fcmgt v1.2d, v0.2d, v13.2d */; FMOVQ F1, 640(RSP); WORD $0x6eece404 /* fcmgt v4.2d, v0.2d, v12.2d */
@@ -2407,10 +2407,10 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l31; MOVD R0, R1; MOVD R20, R21; JMP l1
 l31:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l34:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3243,10 +3243,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R11; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R11; JMP l1
 l18:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
@@ -3483,10 +3483,10 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l30:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l31; MOVD R0, R1; MOVD R12, R15; JMP l1
 l31:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l34:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6575,10 +6575,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R13; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R13; JMP l1
 l18:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l26:
 #line 18 "kernels.go"
 	WORD $0x4eedd5a1 /* fsub v1.2d, v13.2d, v13.2d */; WORD $0x4eecd586 /* fsub v6.2d, v12.2d, v12.2d */
@@ -6779,10 +6779,10 @@ l31:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l33:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l34; MOVD R0, R1; MOVD R20, R21; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l34; MOVD R0, R1; MOVD R20, R21; JMP l1
 l34:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33; JMP l32
+	CBNZ R1, l33; JMP l32
 l37:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16

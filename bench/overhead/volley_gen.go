@@ -539,17 +539,17 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tripleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4228, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4228, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tripleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1296, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1296, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tripleKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6759, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6759, Loops: true, Rivals: 2, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -32,7 +32,7 @@ l7:
 	CMPQ SI, R10; JLT l8
 l9:
 #line 11 "kernels.go"
-	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l32
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l34
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -41,21 +41,21 @@ l9:
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l34:
+l36:
 #line 12 "kernels.go"
 	VPMOVSXBW (SI)(BX*1), Y2; VPMOVSXBW 16(SI)(BX*1), Y3; VPMOVSXBW (CX)(BX*1), Y0; VPMOVSXBW 16(CX)(BX*1), Y1
 #line 11 "kernels.go"
-	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l35; PREFETCHT1 2048(SI)(BX*1)
+	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l39; PREFETCHT1 2048(SI)(BX*1)
 #line 11 "kernels.go"
 	PREFETCHT1 2048(CX)(BX*1)
+l39:
+#line 11 "kernels.go"
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l35; SUBQ $39, R9; JGE l36; JMP l40
 l35:
+l34:
 #line 11 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l33; SUBQ $39, R9; JGE l34; JMP l36
-l33:
-l32:
-#line 11 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R12; JLT l37
-l38:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l41
+l42:
 #line 11 "kernels.go"
 	MOVQ R11, R10; CMPQ SI, R11; JLT l7
 l6:
@@ -64,7 +64,7 @@ l6:
 #line 11 "kernels.go"
 	MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 80(SP); JGE l3
 #line 11 "kernels.go"
-	SUBQ $716, R9; JGE l4; JMP l50
+	SUBQ $748, R9; JGE l4; JMP l56
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -101,7 +101,7 @@ l19:
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R9*1), DI
 l21:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l21; VMOVSD 1536(R14), X1
 l20:
 #line 12 "kernels.go"
 	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l23
@@ -113,14 +113,14 @@ l27:
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R9*1), DI
 l29:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l29; VMOVSD 1536(R14), X0
 l28:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
 	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12
 #line 11 "kernels.go"
-	SUBQ $285, 72(SP); JGE l13; JMP l30
+	SUBQ $301, 72(SP); JGE l13; JMP l32
 l12:
 l11:
 #line 11 "kernels.go"
@@ -130,20 +130,22 @@ l15:
 	VPMOVMSKB X3, SI; ANDQ $255, SI
 l17:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 12 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l23:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI
 l25:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; MOVQ 88(SP), BX; CMPQ CX, BX; JCS l26; MOVQ CX, SI; MOVQ BX, 96(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; MOVQ 88(SP), BX; CMPQ CX, BX; JCS l26; MOVQ CX, SI; MOVQ BX, 96(SP)
+#line 12 "kernels.go"
+	MOVQ $3, DI; JMP l1
 l26:
 #line 12 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
-l30:
+	CMPQ SI, $0; JNE l25; JMP l24
+l32:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -169,7 +171,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
-l36:
+l40:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -186,46 +188,46 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
-l37:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
+l41:
 #line 11 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ SI, R9; MOVQ R12, R10; CMPQ R9, R10; JGE l40; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
+	MOVQ R9, 32(SP); MOVQ SI, R9; MOVQ R12, R10; CMPQ R9, R10; JGE l44; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), BX; MOVQ BX, 24(SP); VPXOR X6, X6, X6; VPBROADCASTQ volley_dotInt8Kernel_AVX2Data<>+16(SB), X5; MOVQ 24(CX), DX
-l42:
+l46:
 #line 11 "kernels.go"
 	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 12 "kernels.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l43; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l44
-l43:
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l47; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l48
+l47:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R9*1), DI
-l45:
+l49:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45; VMOVSD 1536(R14), X1
-l44:
-#line 12 "kernels.go"
-	CMPQ R8, $0; JNE l46; VMOVSD (DX)(R9*1), X0; JMP l47
-l46:
-#line 12 "kernels.go"
-	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l49; VMOVSD 1536(R14), X1
 l48:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48; VMOVSD 1536(R14), X0
-l47:
+	CMPQ R8, $0; JNE l50; VMOVSD (DX)(R9*1), X0; JMP l51
+l50:
+#line 12 "kernels.go"
+	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
+l52:
+#line 12 "kernels.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l52; VMOVSD 1536(R14), X0
+l51:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l41
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l45
 #line 11 "kernels.go"
-	SUBQ $249, 32(SP); JGE l42; JMP l49
-l41:
-l40:
+	SUBQ $265, 32(SP); JGE l46; JMP l55
+l45:
+l44:
 #line 11 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ R12, SI; JMP l38
-l49:
+	MOVQ 32(SP), R9; MOVQ R12, SI; JMP l42
+l55:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -242,8 +244,8 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l42
-l50:
+	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l46
+l56:
 #line 11 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -300,8 +302,8 @@ l6:
 	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 11 "kernels.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 11 "kernels.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX
 #line 11 "kernels.go"
@@ -313,40 +315,40 @@ l3:
 	MOVQ $1, BX
 #line 11 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 11 "kernels.go"
-	MOVQ BX, R9; MOVQ R8, R10; CMPQ R9, R10; JGE l8; MOVQ $8, AX; VMOVUPS volley_dotInt8Kernel_BriefAVX2Data<>+0(SB), X7
+	MOVQ BX, R9; MOVQ R8, R10; CMPQ R9, R10; JGE l10; MOVQ $8, AX; VMOVUPS volley_dotInt8Kernel_BriefAVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ (BX), DX; VPXOR X6, X6, X6; VPBROADCASTQ volley_dotInt8Kernel_BriefAVX2Data<>+16(SB), X5; MOVQ 24(BX), R13
-l11:
+l13:
 #line 11 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 12 "kernels.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l12; VMOVSD (DX)(R9*1), X1; JMP l13
-l12:
-#line 12 "kernels.go"
-	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l14; VMOVSD (DX)(R9*1), X1; JMP l15
 l14:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l14; VMOVSD 1536(R14), X1
-l13:
+	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
+l16:
 #line 12 "kernels.go"
-	CMPQ R8, $0; JNE l15; VMOVSD (R13)(R9*1), X0; JMP l16
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l16; VMOVSD 1536(R14), X1
 l15:
 #line 12 "kernels.go"
-	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
+	CMPQ R8, $0; JNE l17; VMOVSD (R13)(R9*1), X0; JMP l18
 l17:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X0
-l16:
+	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
+l19:
+#line 12 "kernels.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l19; VMOVSD 1536(R14), X0
+l18:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JLT l11
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JLT l13
 #line 11 "kernels.go"
-	JMP l8
+	JMP l10
 
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_FoldAVX2(SB), 0, $136-24
@@ -437,7 +439,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 11 "kernels.go"
-	MOVQ SI, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l26
+	MOVQ SI, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -446,21 +448,21 @@ l9:
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l28:
+l30:
 #line 12 "kernels.go"
 	VPMOVSXBW (SI)(BX*1), Z2; VPMOVSXBW 32(SI)(BX*1), Z3; VPMOVSXBW (CX)(BX*1), Z0; VPMOVSXBW 32(CX)(BX*1), Z1
 #line 11 "kernels.go"
-	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l29; PREFETCHT1 2048(SI)(BX*1)
+	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l33; PREFETCHT1 2048(SI)(BX*1)
 #line 11 "kernels.go"
 	PREFETCHT1 2048(CX)(BX*1)
+l33:
+#line 11 "kernels.go"
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $39, R9; JGE l30; JMP l34
 l29:
+l28:
 #line 11 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l27; SUBQ $39, R9; JGE l28; JMP l30
-l27:
-l26:
-#line 11 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R12; JLT l31
-l32:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l35
+l36:
 #line 11 "kernels.go"
 	MOVQ R10, DI; CMPQ SI, R10; JLT l7
 l6:
@@ -469,7 +471,7 @@ l6:
 #line 11 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 11 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $290, R9; JGE l4; JMP l38
+	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $290, R9; JGE l4; JMP l44
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -507,7 +509,7 @@ l21:
 #line 11 "kernels.go"
 	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
 #line 11 "kernels.go"
-	SUBQ $64, 24(SP); JGE l13; JMP l24
+	SUBQ $64, 24(SP); JGE l13; JMP l26
 l12:
 l11:
 #line 11 "kernels.go"
@@ -517,20 +519,24 @@ l15:
 	KMOVW K1, BX; MOVQ BX, 40(SP)
 l17:
 #line 12 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 40(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI
+#line 12 "kernels.go"
+	MOVQ $2, DI; JMP l1
 l18:
 #line 12 "kernels.go"
-	MOVQ 40(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 40(SP); CMPQ CX, $0; JNE l17; JMP l16
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l20:
 #line 12 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 48(SP)
 l22:
 #line 12 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+	MOVQ 48(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 48(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23
+#line 12 "kernels.go"
+	MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
 l23:
 #line 12 "kernels.go"
-	MOVQ 48(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 48(SP); CMPQ CX, $0; JNE l22; JMP l21
-l24:
+	MOVQ 48(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
+l26:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -548,7 +554,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 80(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
-l30:
+l34:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -565,30 +571,30 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l28
-l31:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l35:
 #line 11 "kernels.go"
-	MOVQ R9, R11; MOVQ R12, CX; CMPQ SI, CX; JGE l34; MOVQ $16, R9; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X3
+	MOVQ R9, R11; MOVQ R12, CX; CMPQ SI, CX; JGE l38; MOVQ $16, R9; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X3
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
 #line 11 "kernels.go"
 	VPXORD X2, X2, X2
-l36:
+l40:
 #line 11 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
 #line 12 "kernels.go"
 	VMOVDQU8.Z (R8)(SI*1), K1, X0; VMOVDQU8.Z (DI)(SI*1), K1, X1; VPMOVSXBW X0, Y0; VPMOVSXBW X1, Y1
 #line 11 "kernels.go"
-	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l35
+	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l39
 #line 11 "kernels.go"
-	SUBQ $40, R11; JGE l36; JMP l37
-l35:
-l34:
+	SUBQ $40, R11; JGE l40; JMP l43
+l39:
+l38:
 #line 11 "kernels.go"
-	MOVQ R11, R9; MOVQ R12, SI; JMP l32
-l37:
+	MOVQ R11, R9; MOVQ R12, SI; JMP l36
+l43:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -605,8 +611,8 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l38:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l40
+l44:
 #line 11 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -662,8 +668,8 @@ l6:
 	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; LEAQ 64(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 11 "kernels.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 11 "kernels.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 11 "kernels.go"
@@ -675,22 +681,22 @@ l3:
 	MOVQ $1, BX
 #line 11 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 11 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R11; VMOVUPS volley_dotInt8Kernel_BriefAVX512Data<>+0(SB), X3
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $16, R11; VMOVUPS volley_dotInt8Kernel_BriefAVX512Data<>+0(SB), X3
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
 #line 11 "kernels.go"
 	VPXORD X2, X2, X2
-l11:
+l13:
 #line 11 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
 #line 12 "kernels.go"
 	VMOVDQU8.Z (DI)(CX*1), K1, X0; VMOVDQU8.Z (SI)(CX*1), K1, X1; VPMOVSXBW X0, Y0; VPMOVSXBW X1, Y1
 #line 11 "kernels.go"
-	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_FoldAVX512(SB), 0, $136-24
@@ -817,7 +823,7 @@ l36:
 	MOVQ R12, R11; CMPQ R8, R12; JLT l7
 l6:
 #line 16 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l42
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1108, R10; JGE l4; JMP l42
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -863,15 +869,15 @@ l24:
 	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (DX)(R9*4), R8
 l26:
 #line 17 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; VMOVSS 1024(R14)(BX*4), X1
 l27:
 #line 17 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27
 #line 17 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+	CMPQ DI, $0; JNE l26
 l25:
 #line 16 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $884, 64(SP); JGE l13; JMP l28
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $892, 64(SP); JGE l13; JMP l28
 l12:
 l11:
 #line 16 "kernels.go"
@@ -881,19 +887,21 @@ l15:
 	VMOVMSKPS Y2, SI
 l17:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l20:
 #line 17 "kernels.go"
 	VMOVMSKPS Y2, SI
 l22:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 88(SP)
+#line 17 "kernels.go"
+	MOVQ $3, DI; JMP l1
 l23:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+	CMPQ SI, $0; JNE l22; JMP l21
 l28:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1094,7 +1102,7 @@ l36:
 	MOVQ R12, R11; CMPQ R8, R12; JLT l7
 l6:
 #line 16 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l42
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1887, R10; JGE l4; JMP l42
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -1140,15 +1148,15 @@ l24:
 	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (DX)(R9*4), R8
 l26:
 #line 17 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; VMOVSS 1024(R14)(BX*4), X1
 l27:
 #line 17 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27
 #line 17 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+	CMPQ DI, $0; JNE l26
 l25:
 #line 16 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1661, 64(SP); JGE l13; JMP l28
+	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1677, 64(SP); JGE l13; JMP l28
 l12:
 l11:
 #line 16 "kernels.go"
@@ -1158,19 +1166,21 @@ l15:
 	KMOVW K1, SI
 l17:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l20:
 #line 17 "kernels.go"
 	KMOVW K1, SI
 l22:
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 88(SP)
+#line 17 "kernels.go"
+	MOVQ $3, DI; JMP l1
 l23:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+	CMPQ SI, $0; JNE l22; JMP l21
 l28:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1371,19 +1381,19 @@ l17:
 #line 24 "kernels.go"
 	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y4, Y1; VPAND Y0, Y3, Y0; VADDPD Y1, Y7, Y1; VADDPD Y0, Y8, Y0
 #line 24 "kernels.go"
-	VMOVUPS Y5, Y7; VMOVUPS Y6, Y8; VMOVUPS Y1, Y5; VMOVUPS Y0, Y6; LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $53, R12; JGE l17; JMP l18
+	VMOVUPS Y5, Y7; VMOVUPS Y6, Y8; VMOVUPS Y1, Y5; VMOVUPS Y0, Y6; LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $53, R12; JGE l17; JMP l20
 l16:
 #line 24 "kernels.go"
 	VADDPD Y5, Y7, Y1; VADDPD Y6, Y8, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0
 #line 24 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(SI), SI; CMPQ SI, R10; JGE l14; SUBQ $103, R12; JGE l15; JMP l19
+	MOVQ SI, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(SI), SI; CMPQ SI, R10; JGE l14; SUBQ $103, R12; JGE l15; JMP l21
 l14:
 #line 24 "kernels.go"
 	MOVQ 72(SP), DX; JMP l5
 l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, DX; JLE l20
-l21:
+	MOVQ 72(SP), BX; CMPQ BX, DX; JLE l22
+l23:
 #line 24 "kernels.go"
 	MOVQ 80(SP), BX; MOVQ 40(SP), CX; SUBQ CX, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), DI
 #line 24 "kernels.go"
@@ -1394,24 +1404,24 @@ l21:
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 704(R14)
-l28:
+l30:
 #line 24 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 24(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
 	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS 704(R14), Y0
 #line 24 "kernels.go"
 	VMOVUPS Y0, 576(R14); VMOVUPS Y0, 640(R14); VMOVUPS Y0, 832(R14); VMOVUPS Y0, 512(R14)
-l30:
-#line 24 "kernels.go"
-	CMPQ CX, SI; JLT l31
 l32:
 #line 24 "kernels.go"
-	MOVQ R12, R8; LEAQ -31(R11), SI; MOVQ DX, DI; CMPQ CX, SI; JGE l39
+	CMPQ CX, SI; JLT l33
+l34:
+#line 24 "kernels.go"
+	MOVQ R12, R8; LEAQ -31(R11), SI; MOVQ DX, DI; CMPQ CX, SI; JGE l43
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 768(R14); VMOVUPS volley_farnessKernel_AVX2Data<>+32(SB), Y15
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+64(SB), Y14; VMOVUPS volley_farnessKernel_AVX2Data<>+96(SB), Y13
-l41:
+l45:
 #line 25 "kernels.go"
 	LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 768(R14), Y0, Y1; VPADDD Y15, Y0, Y2; VPADDD Y14, Y0, Y3; VPADDD Y13, Y0, Y4
 #line 25 "kernels.go"
@@ -1423,35 +1433,35 @@ l41:
 #line 24 "kernels.go"
 	VMOVUPS 512(R14), Y0; VADDPD Y8, Y0, Y4; VADDPD Y9, Y1, Y0; VMOVUPS Y0, 576(R14); VADDPD Y10, Y2, Y0; VMOVUPS Y0, 640(R14); VADDPD Y11, Y3, Y0
 #line 24 "kernels.go"
-	VMOVUPS Y0, 832(R14); VADDPD Y12, Y4, Y0; VMOVUPS Y0, 512(R14); LEAQ 32(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $70, R8; JGE l41; JMP l42
-l40:
-l39:
-#line 24 "kernels.go"
-	MOVQ R8, R12; CMPQ CX, R11; JLT l43
+	VMOVUPS Y0, 832(R14); VADDPD Y12, Y4, Y0; VMOVUPS Y0, 512(R14); LEAQ 32(CX), CX; CMPQ CX, SI; JGE l44; SUBQ $70, R8; JGE l45; JMP l48
 l44:
+l43:
 #line 24 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l30
-l29:
+	MOVQ R8, R12; CMPQ CX, R11; JLT l49
+l50:
+#line 24 "kernels.go"
+	MOVQ R10, SI; CMPQ CX, R10; JLT l32
+l31:
 #line 24 "kernels.go"
 	VMOVUPS 576(R14), Y0; VADDPD 832(R14), Y0, Y1; VMOVUPS 640(R14), Y0; VADDPD 512(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 24 "kernels.go"
 	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; LEAQ 1(AX), AX; TZCNTQ AX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); CMOVQEQ BX, CX; CMPQ CX, R9; JGE l50
-l51:
+	CMPQ R10, 24(SP); CMOVQEQ BX, CX; CMPQ CX, R9; JGE l58
+l59:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l51
-l50:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l59
+l58:
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); JEQ l27; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $407, R12; JGE l28; JMP l52
-l27:
+	CMPQ R10, 24(SP); JEQ l29; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $407, R12; JGE l30; JMP l60
+l29:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(DX), DX
 l5:
 #line 24 "kernels.go"
-	CMPQ DX, 128(SP); JGE l3; SUBQ $870, R12; JGE l4; JMP l53
+	CMPQ DX, 128(SP); JGE l3; SUBQ $870, R12; JGE l4; JMP l61
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1480,7 +1490,7 @@ l12:
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ DX, R10; JLT l10
 #line 24 "kernels.go"
 	JMP l8
-l18:
+l20:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1490,7 +1500,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
 	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
-l19:
+l21:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1500,14 +1510,14 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
 	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
-l20:
+l22:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
 	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ DX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ $576460752303423488, R13
 #line 24 "kernels.go"
 	MOVQ $1, AX
-l23:
+l25:
 #line 24 "kernels.go"
 	MOVQ R10, CX; NEGQ CX; LEAQ (R10)(R13*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI
 #line 24 "kernels.go"
@@ -1515,24 +1525,24 @@ l23:
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX; CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R11, R8
 #line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l24; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
-l24:
-#line 24 "kernels.go"
-	CMPQ R8, 80(SP); JNE l25; CMPQ DI, 64(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l21; CMPQ R8, DI; JEQ l21
+	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l26; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
 l26:
-l25:
 #line 24 "kernels.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ DX, R10; JLT l23; JMP l21
-l31:
+	CMPQ R8, 80(SP); JNE l27; CMPQ DI, 64(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l23; CMPQ R8, DI; JEQ l23
+l28:
+l27:
 #line 24 "kernels.go"
-	MOVQ SI, DI; MOVQ DX, R13; CMPQ CX, DI; JGE l34; MOVQ $8, R8; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y9
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ DX, R10; JLT l25; JMP l23
+l33:
+#line 24 "kernels.go"
+	MOVQ SI, DI; MOVQ DX, R13; CMPQ CX, DI; JGE l36; MOVQ $8, R8; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y9
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+128(SB), Y12; VMOVUPS volley_farnessKernel_AVX2Data<>+160(SB), Y11
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_farnessKernel_AVX2Data<>+192(SB), Y10; VPBROADCASTQ volley_farnessKernel_AVX2Data<>+200(SB), Y8
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_farnessKernel_AVX2Data<>+200(SB), Y7; VPBROADCASTQ volley_farnessKernel_AVX2Data<>+208(SB), Y6
-l36:
+l38:
 #line 24 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y5
 #line 25 "kernels.go"
@@ -1548,29 +1558,29 @@ l36:
 #line 24 "kernels.go"
 	VMOVUPS 640(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 832(R14), Y0; VMOVUPS Y0, 576(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 640(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y1, Y0; VMOVUPS Y0, 832(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 512(R14); LEAQ 8(CX), CX; CMPQ CX, DI; JGE l35; SUBQ $89, R12; JGE l36
+	VMOVUPS Y1, Y0; VMOVUPS Y0, 832(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 512(R14); LEAQ 8(CX), CX; CMPQ CX, DI; JGE l37; SUBQ $89, R12; JGE l38
 #line 24 "kernels.go"
-	JMP l37
-l35:
-l34:
-#line 24 "kernels.go"
-	MOVQ SI, CX; CMPQ SI, R10; JEQ l29; JMP l32
+	JMP l41
 l37:
+l36:
+#line 24 "kernels.go"
+	MOVQ SI, CX; CMPQ SI, R10; JEQ l31; JMP l34
+l41:
 #line 24 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l36
-l42:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
+l48:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l41
-l43:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l45
+l49:
 #line 24 "kernels.go"
-	MOVQ R12, R8; MOVQ R11, SI; MOVQ DX, R12; CMPQ CX, SI; JGE l46; MOVQ $8, DI; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y5
-l48:
+	MOVQ R12, R8; MOVQ R11, SI; MOVQ DX, R12; CMPQ CX, SI; JGE l52; MOVQ $8, DI; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y5
+l54:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1
 #line 25 "kernels.go"
@@ -1580,26 +1590,26 @@ l48:
 #line 24 "kernels.go"
 	VMOVUPS 640(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 832(R14), Y0; VMOVUPS Y0, 576(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 640(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y1, Y0; VMOVUPS Y0, 832(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 512(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l47; SUBQ $53, R8; JGE l48
+	VMOVUPS Y1, Y0; VMOVUPS Y0, 832(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 512(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $53, R8; JGE l54
 #line 24 "kernels.go"
-	JMP l49
-l47:
-l46:
+	JMP l57
+l53:
+l52:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ R11, CX; JMP l44
-l49:
+	MOVQ R8, R12; MOVQ R11, CX; JMP l50
+l57:
 #line 24 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
-l52:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l54
+l60:
 #line 24 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
-l53:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l61:
 #line 24 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -1780,21 +1790,21 @@ l17:
 #line 24 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z4, Z4; VADDPD Z1, Z3, Z3; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ CX, SI; JGE l16; SUBQ $45, R12; JGE l17; JMP l18
+	CMPQ CX, SI; JGE l16; SUBQ $45, R12; JGE l17; JMP l20
 l16:
 #line 24 "kernels.go"
 	VADDPD Z3, Z4, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 24 "kernels.go"
 	VADDPD Z1, Z0, Z0; MOVQ AX, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(AX), AX; CMPQ AX, R10; JGE l14; SUBQ $81, R12; JGE l15
 #line 24 "kernels.go"
-	JMP l19
+	JMP l21
 l14:
 #line 24 "kernels.go"
 	MOVQ 72(SP), AX; JMP l5
 l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, AX; JLE l20
-l21:
+	MOVQ 72(SP), BX; CMPQ BX, AX; JLE l22
+l23:
 #line 24 "kernels.go"
 	MOVQ 80(SP), BX; MOVQ 48(SP), CX; SUBQ CX, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), DI
 #line 24 "kernels.go"
@@ -1805,24 +1815,24 @@ l21:
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 40(SP); VPXORD X16, X16, X16
-l28:
+l30:
 #line 24 "kernels.go"
 	MOVQ 40(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 24(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
 	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z16, Z15
 #line 24 "kernels.go"
 	VMOVUPS Z16, Z14
-l30:
-#line 24 "kernels.go"
-	CMPQ CX, SI; JLT l31
 l32:
 #line 24 "kernels.go"
-	MOVQ R12, R8; LEAQ -63(R11), SI; MOVQ AX, DI; CMPQ CX, SI; JGE l39
+	CMPQ CX, SI; JLT l33
+l34:
+#line 24 "kernels.go"
+	MOVQ R12, R8; LEAQ -63(R11), SI; MOVQ AX, DI; CMPQ CX, SI; JGE l43
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z13; VMOVUPS volley_farnessKernel_AVX512Data<>+64(SB), Z12
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+128(SB), Z11; VMOVUPS volley_farnessKernel_AVX512Data<>+192(SB), Z10
-l41:
+l45:
 #line 25 "kernels.go"
 	LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z13, Z0, Z1; VPADDD Z12, Z0, Z2; VPADDD Z11, Z0, Z3; VPADDD Z10, Z0, Z4; VCVTDQ2PD Y1, Z9
 #line 25 "kernels.go"
@@ -1832,35 +1842,35 @@ l41:
 #line 24 "kernels.go"
 	VADDPD Z9, Z15, Z0; VADDPD Z1, Z14, Z1; VADDPD Z8, Z0, Z0; VADDPD Z6, Z1, Z1; VADDPD Z7, Z0, Z0; VADDPD Z3, Z1, Z1; VADDPD Z5, Z0, Z15
 #line 24 "kernels.go"
-	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $66, R8; JGE l41; JMP l42
-l40:
-l39:
-#line 24 "kernels.go"
-	MOVQ R8, R12; CMPQ CX, R11; JLT l43
+	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; CMPQ CX, SI; JGE l44; SUBQ $66, R8; JGE l45; JMP l48
 l44:
+l43:
 #line 24 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l30
-l29:
+	MOVQ R8, R12; CMPQ CX, R11; JLT l49
+l50:
+#line 24 "kernels.go"
+	MOVQ R10, SI; CMPQ CX, R10; JLT l32
+l31:
 #line 24 "kernels.go"
 	VADDPD Z14, Z15, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 24 "kernels.go"
 	VADDPD Z1, Z0, Z1; LEAQ 1(DX), DX; TZCNTQ DX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, 24(SP); CMOVQEQ BX, CX
 #line 24 "kernels.go"
-	CMPQ CX, R9; JGE l50
-l51:
+	CMPQ CX, R9; JGE l58
+l59:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l51
-l50:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l59
+l58:
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); JEQ l27; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $337, R12; JGE l28; JMP l52
-l27:
+	CMPQ R10, 24(SP); JEQ l29; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $337, R12; JGE l30; JMP l60
+l29:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(AX), AX
 l5:
 #line 24 "kernels.go"
-	CMPQ AX, 128(SP); JGE l3; SUBQ $778, R12; JGE l4; JMP l53
+	CMPQ AX, 128(SP); JGE l3; SUBQ $778, R12; JGE l4; JMP l61
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
@@ -1889,7 +1899,7 @@ l12:
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l10
 #line 24 "kernels.go"
 	JMP l8
-l18:
+l20:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1899,7 +1909,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
 	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
-l19:
+l21:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
@@ -1909,14 +1919,14 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 24 "kernels.go"
 	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
-l20:
+l22:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
 	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ $576460752303423488, R13
 #line 24 "kernels.go"
 	MOVQ $1, DX
-l23:
+l25:
 #line 24 "kernels.go"
 	MOVQ R10, CX; NEGQ CX; LEAQ (R10)(R13*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI
 #line 24 "kernels.go"
@@ -1924,20 +1934,20 @@ l23:
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX; CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R11, R8
 #line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l24; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
-l24:
-#line 24 "kernels.go"
-	CMPQ R8, 80(SP); JNE l25; CMPQ DI, 64(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l21; CMPQ R8, DI; JEQ l21
+	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l26; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
 l26:
-l25:
 #line 24 "kernels.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l23; JMP l21
-l31:
+	CMPQ R8, 80(SP); JNE l27; CMPQ DI, 64(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l23; CMPQ R8, DI; JEQ l23
+l28:
+l27:
 #line 24 "kernels.go"
-	MOVQ SI, DI; MOVQ AX, R13; CMPQ CX, DI; JGE l34; MOVQ $16, R8; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l25; JMP l23
+l33:
+#line 24 "kernels.go"
+	MOVQ SI, DI; MOVQ AX, R13; CMPQ CX, DI; JGE l36; MOVQ $16, R8; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+256(SB), Z4; VMOVUPS volley_farnessKernel_AVX512Data<>+320(SB), Z3
-l36:
+l38:
 #line 24 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
 #line 25 "kernels.go"
@@ -1945,27 +1955,27 @@ l36:
 #line 24 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z0; VMOVDQU64.Z Z2, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ CX, DI; JGE l35; SUBQ $45, R12; JGE l36; JMP l37
-l35:
-l34:
-#line 24 "kernels.go"
-	MOVQ SI, CX; CMPQ SI, R10; JEQ l29; JMP l32
+	CMPQ CX, DI; JGE l37; SUBQ $45, R12; JGE l38; JMP l41
 l37:
+l36:
+#line 24 "kernels.go"
+	MOVQ SI, CX; CMPQ SI, R10; JEQ l31; JMP l34
+l41:
 #line 24 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l36
-l42:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
+l48:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l41
-l43:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l45
+l49:
 #line 24 "kernels.go"
-	MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ CX, SI; JGE l46; MOVQ $16, DI; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z3
-l48:
+	MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ CX, SI; JGE l52; MOVQ $16, DI; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z3
+l54:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K2
 #line 25 "kernels.go"
@@ -1973,24 +1983,24 @@ l48:
 #line 24 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ CX, SI; JGE l47; SUBQ $45, R8; JGE l48; JMP l49
-l47:
-l46:
+	CMPQ CX, SI; JGE l53; SUBQ $45, R8; JGE l54; JMP l57
+l53:
+l52:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ R11, CX; JMP l44
-l49:
+	MOVQ R8, R12; MOVQ R11, CX; JMP l50
+l57:
 #line 24 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
-l52:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l54
+l60:
 #line 24 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 24 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
-l53:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
+l61:
 #line 24 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -2093,30 +2103,30 @@ DATA volley_tripleKernel_AVX2Data<>+40(SB)/8, $0x700000006
 GLOBL volley_tripleKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 31 "kernels.go"
-TEXT ·volley_tripleKernel_AVX2(SB), 0, $1424-24
+TEXT ·volley_tripleKernel_AVX2(SB), 0, $1440-24
 #line 31 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), AX
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
 #line 31 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), R8
 #line 31 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R8), SI; MOVQ 8(R8), R11; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
+	MOVQ 8(BX), DI; MOVQ R11, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, R10
 #line 31 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R11
+	CMPQ CX, BX; CMOVQLT BX, R10; MOVQ 200(R8), AX
 l7:
 #line 31 "kernels.go"
 	CMPQ SI, DI; JLT l8
 l9:
 #line 31 "kernels.go"
-	MOVQ R8, CX; LEAQ -31(R11), BX; MOVQ BX, R8; CMPQ SI, R8; JGE l24
+	CMPQ AX, $0; JNE l24; MOVQ R9, CX; LEAQ -31(R10), BX; MOVQ BX, R8; CMPQ SI, R8; JGE l26
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
@@ -2129,14 +2139,14 @@ l9:
 	VPXOR X13, X13, X13; VPBROADCASTQ volley_tripleKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 128(R14)
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y14
-l26:
+l28:
 #line 32 "kernels.go"
 	VMOVUPS (DI)(SI*4), Y12; VMOVUPS 32(DI)(SI*4), Y11; VMOVUPS 64(DI)(SI*4), Y10; VMOVUPS 96(DI)(SI*4), Y9
 #line 33 "kernels.go"
 	VMOVUPS Y13, Y15; VMOVUPS Y13, 192(R14); VMOVUPS Y13, 0(R14); VMOVUPS Y13, 64(R14); VMOVUPS 128(R14), Y2; VMOVUPS Y2, Y8; VMOVUPS Y2, Y4
 #line 33 "kernels.go"
 	VMOVUPS Y2, Y3
-l28:
+l30:
 #line 33 "kernels.go"
 	VPCMPEQD Y13, Y12, Y1; VPCMPEQD Y13, Y11, Y5; VPCMPEQD Y13, Y10, Y6; VPCMPEQD Y13, Y9, Y7; VBLENDVPS Y8, Y12, Y15, Y15; VMOVUPS 192(R14), Y0
 #line 33 "kernels.go"
@@ -2144,31 +2154,40 @@ l28:
 #line 33 "kernels.go"
 	VBLENDVPS Y2, Y9, Y0, Y0; VMOVUPS Y0, 64(R14); VPANDN Y8, Y1, Y8; VPANDN Y4, Y5, Y4; VPANDN Y3, Y6, Y3; VPANDN Y2, Y7, Y2; VPOR Y4, Y8, Y1
 #line 33 "kernels.go"
-	VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l27
+	VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l29
 #line 34 "kernels.go"
 	VPMULLD Y14, Y12, Y12; VPMULLD Y14, Y11, Y11; VPMULLD Y14, Y10, Y10; VPMULLD Y14, Y9, Y9
 #line 33 "kernels.go"
-	SUBQ $85, CX; JGE l28; JMP l29
-l27:
+	SUBQ $85, CX; JGE l30; JMP l31
+l29:
 #line 33 "kernels.go"
 	VMOVUPS 192(R14), Y0; VMOVUPS 0(R14), Y1; VMOVUPS 64(R14), Y2
 #line 36 "kernels.go"
 	VMOVUPS Y15, (DI)(SI*4); VMOVUPS Y0, 32(DI)(SI*4); VMOVUPS Y1, 64(DI)(SI*4); VMOVUPS Y2, 96(DI)(SI*4)
 #line 31 "kernels.go"
-	CMPQ R9, $1048576; JLE l30; PREFETCHT1 2048(DI)(SI*4); PREFETCHT1 2112(DI)(SI*4)
-l30:
+	CMPQ R9, $1048576; JLE l32; PREFETCHT1 2048(DI)(SI*4); PREFETCHT1 2112(DI)(SI*4)
+l32:
 #line 31 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l25; SUBQ $148, CX; JGE l26; JMP l31
-l25:
+	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l27; SUBQ $148, CX; JGE l28; JMP l33
+l27:
+l26:
+#line 31 "kernels.go"
+	MOVQ CX, R9
 l24:
 #line 31 "kernels.go"
-	MOVQ CX, R8; CMPQ SI, R11; JLT l32
-l33:
+	CMPQ SI, R10; JLT l34
+l35:
 #line 31 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, R10; JLT l7
+	CMPQ SI, R10; JLT l47
+l48:
+#line 31 "kernels.go"
+	CMPQ SI, R10; JLT l60
+l61:
+#line 31 "kernels.go"
+	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $421, R8; JGE l4; JMP l42
+	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $595, R9; JGE l4; JMP l70
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2178,16 +2197,16 @@ l1:
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ DI, R9; MOVQ DX, 40(SP); CMPQ SI, R9; JGE l11; MOVQ $8, R13; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+	MOVQ R9, CX; MOVQ DI, R9; MOVQ DX, 48(SP); CMPQ SI, R9; JGE l11; MOVQ $8, R13; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
-	MOVQ 8(BX), R12; MOVQ R12, 24(SP); MOVQ $7, R8; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $7, R12; MOVQ (BX), R8
+	MOVQ 8(BX), R12; MOVQ R12, 32(SP); MOVQ $7, R8; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $7, R12; MOVQ (BX), R8
 #line 33 "kernels.go"
 	VPXOR X4, X4, X4
 #line 34 "kernels.go"
@@ -2217,16 +2236,18 @@ l19:
 l12:
 l11:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+	MOVQ CX, R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l6; JMP l9
 l15:
 #line 32 "kernels.go"
-	VMOVMSKPS Y6, BX; MOVQ BX, 32(SP)
+	VMOVMSKPS Y6, BX; MOVQ BX, 40(SP)
 l17:
 #line 32 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); CMPQ BX, 24(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 40(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 32 "kernels.go"
+	CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 32 "kernels.go"
-	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ 48(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l21:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -2236,7 +2257,7 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
+	ADDQ 0(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
 l22:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -2246,8 +2267,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
-l29:
+	ADDQ 0(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
+l31:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2256,8 +2277,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
-l31:
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l30
+l33:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2266,42 +2287,34 @@ resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
-l32:
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
+l34:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ R11, R8; CMPQ SI, R8; JGE l35; MOVQ $8, R9; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, $2; JGT l35; MOVQ R9, CX; MOVQ R10, R8; CMPQ SI, R8; JGE l39
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
 	MOVQ (BX), DI
-#line 33 "kernels.go"
-	VPXOR X4, X4, X4
-#line 34 "kernels.go"
-	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y5
-l37:
-#line 31 "kernels.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
+l41:
 #line 32 "kernels.go"
-	VPMASKMOVD (DI)(SI*4), Y6, Y2
+	MOVL (DI)(SI*4), BX
+l43:
 #line 33 "kernels.go"
-	VMOVUPS Y4, Y3; VMOVUPS Y6, Y1
-l39:
-#line 33 "kernels.go"
-	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l38
+	CMPL BX, $0; JEQ l42
 #line 34 "kernels.go"
-	VPMULLD Y5, Y2, Y2
+	IMUL3Q $3, BX, BX
 #line 33 "kernels.go"
-	SUBQ $25, CX; JGE l39; JMP l40
-l38:
+	SUBQ $9, CX; JGE l43; JMP l45
+l42:
 #line 36 "kernels.go"
-	VPMASKMOVD Y3, Y6, (DI)(SI*4)
+	MOVL BX, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $66, CX; JGE l37; JMP l41
-l36:
-l35:
-#line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ R11, SI; JMP l33
+	LEAQ 1(SI), SI; CMPQ SI, R8; JGE l40; SUBQ $25, CX; JGE l41; JMP l46
 l40:
+l39:
+#line 31 "kernels.go"
+	MOVQ CX, R9; JMP l35
+l45:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2310,8 +2323,8 @@ resume4:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l39
-l41:
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l43
+l46:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2320,38 +2333,157 @@ resume5:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l37
-l42:
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l41
+l47:
 #line 31 "kernels.go"
-	MOVQ $6, 16(SP); JMP pause
+	CMPQ AX, $1; JNE l48; MOVQ R9, CX; LEAQ -15(R10), R8; CMPQ SI, R8; JGE l52
+#line 31 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 31 "kernels.go"
+	MOVQ 160(BX), R9
+#line 32 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 32 "kernels.go"
+	MOVQ (BX), DI
+#line 33 "kernels.go"
+	VPXOR X8, X8, X8; VPBROADCASTQ volley_tripleKernel_AVX2Data<>+0(SB), Y10
+#line 34 "kernels.go"
+	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y9
+l54:
+#line 32 "kernels.go"
+	VMOVUPS (DI)(SI*4), Y5; VMOVUPS 32(DI)(SI*4), Y4
+#line 33 "kernels.go"
+	VMOVUPS Y8, Y6; VMOVUPS Y8, Y7; VMOVUPS Y10, Y3; VMOVUPS Y10, Y2
+l56:
+#line 33 "kernels.go"
+	VPCMPEQD Y8, Y5, Y0; VPCMPEQD Y8, Y4, Y1; VBLENDVPS Y3, Y5, Y6, Y6; VBLENDVPS Y2, Y4, Y7, Y7; VPANDN Y3, Y0, Y3; VPANDN Y2, Y1, Y2
+#line 33 "kernels.go"
+	VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l55
+#line 34 "kernels.go"
+	VPMULLD Y9, Y5, Y5; VPMULLD Y9, Y4, Y4
+#line 33 "kernels.go"
+	SUBQ $45, CX; JGE l56; JMP l57
+l55:
+#line 36 "kernels.go"
+	VMOVUPS Y6, (DI)(SI*4); VMOVUPS Y7, 32(DI)(SI*4)
+#line 31 "kernels.go"
+	CMPQ R9, $1048576; JLE l58; PREFETCHT1 2048(DI)(SI*4)
+l58:
+#line 31 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l53; SUBQ $83, CX; JGE l54; JMP l59
+l53:
+l52:
+#line 31 "kernels.go"
+	MOVQ CX, R9; JMP l48
+l57:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $6, 16(SP); JMP pause
 resume6:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l56
+l59:
 #line 31 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l54
+l60:
+#line 31 "kernels.go"
+	MOVQ R9, CX; MOVQ R10, R8; CMPQ SI, R8; JGE l63; MOVQ $8, R9; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+#line 32 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 32 "kernels.go"
+	MOVQ (BX), DI
+#line 33 "kernels.go"
+	VPXOR X4, X4, X4
+#line 34 "kernels.go"
+	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y5
+l65:
+#line 31 "kernels.go"
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
+#line 32 "kernels.go"
+	VPMASKMOVD (DI)(SI*4), Y6, Y2
+#line 33 "kernels.go"
+	VMOVUPS Y4, Y3; VMOVUPS Y6, Y1
+l67:
+#line 33 "kernels.go"
+	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l66
+#line 34 "kernels.go"
+	VPMULLD Y5, Y2, Y2
+#line 33 "kernels.go"
+	SUBQ $25, CX; JGE l67; JMP l68
+l66:
+#line 36 "kernels.go"
+	VPMASKMOVD Y3, Y6, (DI)(SI*4)
+#line 31 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l64; SUBQ $66, CX; JGE l65; JMP l69
+l64:
+l63:
+#line 31 "kernels.go"
+	MOVQ CX, R9; MOVQ R10, SI; JMP l61
+l68:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l67
+l69:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l65
+l70:
+#line 31 "kernels.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 31 "kernels.go"
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 31 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ AX, 72(SP); MOVQ R10, 80(SP); MOVQ R11, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ R10, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP)
 #line 31 "kernels.go"
-	MOVQ R9, 112(SP); MOVQ R13, 120(SP); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); VMOVUPS Y4, 384(R14)
+	MOVQ R13, 120(SP); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); VMOVUPS Y4, 384(R14); VMOVUPS Y3, 448(R14)
 #line 31 "kernels.go"
-	VMOVUPS Y3, 448(R14); VMOVUPS Y2, 512(R14); VMOVUPS Y1, 576(R14); VMOVUPS Y5, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y15, 768(R14)
+	VMOVUPS Y2, 512(R14); VMOVUPS Y1, 576(R14); VMOVUPS Y5, 640(R14); MOVQ AX, 144(SP); VMOVUPS Y13, 704(R14); VMOVUPS Y15, 768(R14)
 #line 31 "kernels.go"
 	VMOVUPS Y12, 832(R14); VMOVUPS Y11, 896(R14); VMOVUPS Y10, 960(R14); VMOVUPS Y9, 1024(R14); VMOVUPS Y8, 1088(R14); VMOVUPS Y14, 1152(R14)
 #line 31 "kernels.go"
+	MOVQ BX, 152(SP)
+#line 31 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 31 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
 #line 31 "kernels.go"
-	MOVQ 72(SP), AX; MOVQ 80(SP), R10; MOVQ 88(SP), R11; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R9; MOVQ 120(SP), R13
+	MOVQ 80(SP), R11; MOVQ 88(SP), R10; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R9; MOVQ 120(SP), R13; VMOVUPS 256(R14), Y7
 #line 31 "kernels.go"
-	VMOVUPS 256(R14), Y7; VMOVUPS 320(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), R8; VMOVUPS 384(R14), Y4; VMOVUPS 448(R14), Y3
+	VMOVUPS 320(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), R8; VMOVUPS 384(R14), Y4; VMOVUPS 448(R14), Y3; VMOVUPS 512(R14), Y2
 #line 31 "kernels.go"
-	VMOVUPS 512(R14), Y2; VMOVUPS 576(R14), Y1; VMOVUPS 640(R14), Y5; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y15; VMOVUPS 832(R14), Y12
+	VMOVUPS 576(R14), Y1; VMOVUPS 640(R14), Y5; MOVQ 144(SP), AX; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y15; VMOVUPS 832(R14), Y12
 #line 31 "kernels.go"
-	VMOVUPS 896(R14), Y11; VMOVUPS 960(R14), Y10; VMOVUPS 1024(R14), Y9; VMOVUPS 1088(R14), Y8; VMOVUPS 1152(R14), Y14
+	VMOVUPS 896(R14), Y11; VMOVUPS 960(R14), Y10; VMOVUPS 1024(R14), Y9; VMOVUPS 1088(R14), Y8; VMOVUPS 1152(R14), Y14; MOVQ 152(SP), BX
 #line 31 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 31 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 31 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 31 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2368,28 +2500,30 @@ DATA volley_tripleKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_tripleKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 31 "kernels.go"
-TEXT ·volley_tripleKernel_AVX512(SB), 0, $1240-24
+TEXT ·volley_tripleKernel_AVX512(SB), 0, $1256-24
 #line 31 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), AX
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
 #line 31 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), R8
 #line 31 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R8), SI; MOVQ 8(R8), R11; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
+	MOVQ 8(BX), DI; MOVQ R11, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, R10
+#line 31 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R10; MOVQ 200(R8), AX
 l7:
 #line 31 "kernels.go"
 	CMPQ SI, DI; JLT l8
 l9:
 #line 31 "kernels.go"
-	MOVQ R8, BX; MOVQ SI, CX; LEAQ -63(R11), DI; CMPQ CX, DI; JGE l24
+	CMPQ AX, $0; JNE l24; MOVQ R9, BX; MOVQ SI, CX; LEAQ -63(R10), DI; CMPQ CX, DI; JGE l26
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
@@ -2402,38 +2536,47 @@ l9:
 	VPXORD X9, X9, X9; KXNORQ K0, K0, K7
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z8
-l26:
+l28:
 #line 32 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7
 #line 33 "kernels.go"
 	KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
-l28:
+l30:
 #line 33 "kernels.go"
 	VPCMPD $4, Z9, Z4, K6, K6; VPCMPD $4, Z9, Z5, K5, K5; VPCMPD $4, Z9, Z6, K4, K4; VPCMPD $4, Z9, Z7, K3, K3; KORW K6, K5, K2; KORW K4, K3, K1
 #line 33 "kernels.go"
-	KORTESTW K2, K1; JEQ l27
+	KORTESTW K2, K1; JEQ l29
 #line 34 "kernels.go"
 	VPMULLD Z8, Z4, Z0; VPMULLD Z8, Z5, Z1; VPMULLD Z8, Z6, Z2; VPMULLD Z8, Z7, Z3
 #line 33 "kernels.go"
-	VPBLENDMD Z0, Z4, K6, Z4; VPBLENDMD Z1, Z5, K5, Z5; VPBLENDMD Z2, Z6, K4, Z6; VPBLENDMD Z3, Z7, K3, Z7; SUBQ $61, BX; JGE l28; JMP l29
-l27:
+	VPBLENDMD Z0, Z4, K6, Z4; VPBLENDMD Z1, Z5, K5, Z5; VPBLENDMD Z2, Z6, K4, Z6; VPBLENDMD Z3, Z7, K3, Z7; SUBQ $61, BX; JGE l30; JMP l31
+l29:
 #line 36 "kernels.go"
 	VMOVUPS Z4, (SI)(CX*4); VMOVUPS Z5, 64(SI)(CX*4); VMOVUPS Z6, 128(SI)(CX*4); VMOVUPS Z7, 192(SI)(CX*4)
 #line 31 "kernels.go"
-	CMPQ R8, $1048576; JLE l30; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
-l30:
+	CMPQ R8, $1048576; JLE l32; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
+l32:
 #line 31 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l25; SUBQ $126, BX; JGE l26; JMP l31
-l25:
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l27; SUBQ $126, BX; JGE l28; JMP l33
+l27:
+l26:
+#line 31 "kernels.go"
+	MOVQ CX, SI; MOVQ BX, R9
 l24:
 #line 31 "kernels.go"
-	MOVQ CX, SI; MOVQ BX, R8; CMPQ SI, R11; JLT l32
-l33:
+	CMPQ SI, R10; JLT l34
+l35:
 #line 31 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+	CMPQ SI, R10; JLT l47
+l48:
+#line 31 "kernels.go"
+	CMPQ SI, R10; JLT l60
+l61:
+#line 31 "kernels.go"
+	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $355, R8; JGE l4; JMP l42
+	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $516, R9; JGE l4; JMP l70
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2443,23 +2586,23 @@ l1:
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 64(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ DI, R10; MOVQ DX, 40(SP); CMPQ SI, R10; JGE l11; MOVQ $16, R13; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R9, CX; MOVQ DI, R9; MOVQ DX, 48(SP); CMPQ SI, R9; JGE l11; MOVQ $16, R13; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
-	MOVQ 8(BX), R12; MOVQ R12, 32(SP); MOVQ $15, R8; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (BX), R8
+	MOVQ 8(BX), R12; MOVQ R12, 40(SP); MOVQ $15, R8; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (BX), R8
 #line 33 "kernels.go"
 	VPXORD X3, X3, X3
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z2
 l13:
 #line 31 "kernels.go"
-	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K2
 #line 32 "kernels.go"
 	CMPQ R12, SI; JLS l15
 l16:
@@ -2478,20 +2621,22 @@ l19:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l12; SUBQ $64, CX; JGE l13; JMP l22
+	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $64, CX; JGE l13; JMP l22
 l12:
 l11:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+	MOVQ CX, R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l6; JMP l9
 l15:
 #line 32 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 24(SP)
+	KMOVW K2, BX; MOVQ BX, 32(SP)
 l17:
 #line 32 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 32(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 32 "kernels.go"
+	CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 32 "kernels.go"
-	MOVQ 24(SP), BX; BLSRQ BX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l21:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -2501,7 +2646,7 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
+	ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
 l22:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -2511,8 +2656,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
-l29:
+	ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
+l31:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2521,8 +2666,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l28
-l31:
+	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l30
+l33:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2531,42 +2676,34 @@ resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l26
-l32:
+	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l28
+l34:
 #line 31 "kernels.go"
-	MOVQ R8, BX; MOVQ R11, R8; CMPQ SI, R8; JGE l35; MOVQ $16, R10; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, $2; JGT l35; MOVQ R9, CX; MOVQ R10, R8; CMPQ SI, R8; JGE l39
 #line 32 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
-	MOVQ (CX), DI
+	MOVQ (BX), DI
+l41:
+#line 32 "kernels.go"
+	MOVL (DI)(SI*4), BX
+l43:
 #line 33 "kernels.go"
-	VPXORD X3, X3, X3
+	CMPL BX, $0; JEQ l42
 #line 34 "kernels.go"
-	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z2
-l37:
-#line 31 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; CMPQ CX, R10; CMOVQGT R10, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
-#line 32 "kernels.go"
-	VMOVDQU32.Z (DI)(SI*4), K2, Z1
+	IMUL3Q $3, BX, BX
 #line 33 "kernels.go"
-	KMOVQ K2, K1
-l39:
-#line 33 "kernels.go"
-	VPCMPD $4, Z3, Z1, K1, K1; KORTESTW K1, K1; JEQ l38
-#line 34 "kernels.go"
-	VPMULLD Z2, Z1, Z0
-#line 33 "kernels.go"
-	VPBLENDMD Z0, Z1, K1, Z1; SUBQ $16, BX; JGE l39; JMP l40
-l38:
+	SUBQ $9, CX; JGE l43; JMP l45
+l42:
 #line 36 "kernels.go"
-	VMOVDQU32 Z1, K2, (DI)(SI*4)
+	MOVL BX, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $48, BX; JGE l37; JMP l41
-l36:
-l35:
-#line 31 "kernels.go"
-	MOVQ BX, R8; MOVQ R11, SI; JMP l33
+	LEAQ 1(SI), SI; CMPQ SI, R8; JGE l40; SUBQ $25, CX; JGE l41; JMP l46
 l40:
+l39:
+#line 31 "kernels.go"
+	MOVQ CX, R9; JMP l35
+l45:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2575,8 +2712,8 @@ resume4:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l39
-l41:
+	ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l43
+l46:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2585,40 +2722,155 @@ resume5:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l37
-l42:
+	ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l41
+l47:
 #line 31 "kernels.go"
-	MOVQ $6, 16(SP); JMP pause
+	CMPQ AX, $1; JNE l48; MOVQ R9, BX; MOVQ SI, CX; LEAQ -31(R10), DI; CMPQ CX, DI; JGE l52
+#line 31 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 31 "kernels.go"
+	MOVQ 160(SI), R8
+#line 32 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 32 "kernels.go"
+	MOVQ (SI), SI
+#line 33 "kernels.go"
+	VPXORD X5, X5, X5; KXNORQ K0, K0, K3
+#line 34 "kernels.go"
+	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z4
+l54:
+#line 32 "kernels.go"
+	VMOVUPS (SI)(CX*4), Z2; VMOVUPS 64(SI)(CX*4), Z3
+#line 33 "kernels.go"
+	KMOVQ K3, K2; KMOVQ K3, K1
+l56:
+#line 33 "kernels.go"
+	VPCMPD $4, Z5, Z2, K2, K2; VPCMPD $4, Z5, Z3, K1, K1; KORTESTW K2, K1; JEQ l55
+#line 34 "kernels.go"
+	VPMULLD Z4, Z2, Z0; VPMULLD Z4, Z3, Z1
+#line 33 "kernels.go"
+	VPBLENDMD Z0, Z2, K2, Z2; VPBLENDMD Z1, Z3, K1, Z3; SUBQ $31, BX; JGE l56; JMP l57
+l55:
+#line 36 "kernels.go"
+	VMOVUPS Z2, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4)
+#line 31 "kernels.go"
+	CMPQ R8, $1048576; JLE l58; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
+l58:
+#line 31 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l53; SUBQ $70, BX; JGE l54; JMP l59
+l53:
+l52:
+#line 31 "kernels.go"
+	MOVQ CX, SI; MOVQ BX, R9; JMP l48
+l57:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $6, 16(SP); JMP pause
 resume6:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l56
+l59:
 #line 31 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l54
+l60:
+#line 31 "kernels.go"
+	MOVQ R9, BX; MOVQ R10, R8; CMPQ SI, R8; JGE l63; MOVQ $16, R9; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
+#line 32 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 32 "kernels.go"
+	MOVQ (CX), DI
+#line 33 "kernels.go"
+	VPXORD X3, X3, X3
+#line 34 "kernels.go"
+	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z2
+l65:
+#line 31 "kernels.go"
+	MOVQ R8, CX; SUBQ SI, CX; CMPQ CX, R9; CMOVQGT R9, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
+#line 32 "kernels.go"
+	VMOVDQU32.Z (DI)(SI*4), K2, Z1
+#line 33 "kernels.go"
+	KMOVQ K2, K1
+l67:
+#line 33 "kernels.go"
+	VPCMPD $4, Z3, Z1, K1, K1; KORTESTW K1, K1; JEQ l66
+#line 34 "kernels.go"
+	VPMULLD Z2, Z1, Z0
+#line 33 "kernels.go"
+	VPBLENDMD Z0, Z1, K1, Z1; SUBQ $16, BX; JGE l67; JMP l68
+l66:
+#line 36 "kernels.go"
+	VMOVDQU32 Z1, K2, (DI)(SI*4)
+#line 31 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l64; SUBQ $48, BX; JGE l65; JMP l69
+l64:
+l63:
+#line 31 "kernels.go"
+	MOVQ BX, R9; MOVQ R10, SI; JMP l61
+l68:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 33 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 33 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l67
+l69:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 31 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 31 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l65
+l70:
+#line 31 "kernels.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 31 "kernels.go"
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 31 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ AX, 72(SP); MOVQ R9, 80(SP); MOVQ R11, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ R10, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP)
 #line 31 "kernels.go"
-	MOVQ R10, 112(SP); MOVQ R13, 120(SP); VMOVUPS Z4, 0(R14); KMOVQ K2, 64(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); VMOVUPS Z3, 128(R14)
+	MOVQ R13, 120(SP); VMOVUPS Z4, 0(R14); KMOVQ K2, 64(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z1, 192(R14)
 #line 31 "kernels.go"
-	VMOVUPS Z1, 192(R14); KMOVQ K1, 256(R14); VMOVUPS Z2, 320(R14); MOVQ CX, 144(SP); VMOVUPS Z9, 384(R14); VMOVUPS Z5, 448(R14)
+	KMOVQ K1, 256(R14); VMOVUPS Z2, 320(R14); MOVQ AX, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z9, 384(R14); VMOVUPS Z5, 448(R14); VMOVUPS Z6, 512(R14)
 #line 31 "kernels.go"
-	VMOVUPS Z6, 512(R14); VMOVUPS Z7, 576(R14); KMOVQ K7, 640(R14); KMOVQ K6, 704(R14); KMOVQ K5, 768(R14); KMOVQ K4, 832(R14); KMOVQ K3, 896(R14)
+	VMOVUPS Z7, 576(R14); KMOVQ K7, 640(R14); KMOVQ K6, 704(R14); KMOVQ K5, 768(R14); KMOVQ K4, 832(R14); KMOVQ K3, 896(R14); VMOVUPS Z8, 960(R14)
 #line 31 "kernels.go"
-	VMOVUPS Z8, 960(R14)
+	MOVQ BX, 160(SP)
 #line 31 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 31 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
 #line 31 "kernels.go"
-	MOVQ 72(SP), AX; MOVQ 80(SP), R9; MOVQ 88(SP), R11; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R10; MOVQ 120(SP), R13
+	MOVQ 80(SP), R11; MOVQ 88(SP), R10; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R9; MOVQ 120(SP), R13; VMOVUPS 0(R14), Z4
 #line 31 "kernels.go"
-	VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K2; MOVQ 128(SP), R12; MOVQ 136(SP), R8; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z1; KMOVQ 256(R14), K1
+	KMOVQ 64(R14), K2; MOVQ 128(SP), R12; MOVQ 136(SP), R8; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z1; KMOVQ 256(R14), K1; VMOVUPS 320(R14), Z2
 #line 31 "kernels.go"
-	VMOVUPS 320(R14), Z2; MOVQ 144(SP), CX; VMOVUPS 384(R14), Z9; VMOVUPS 448(R14), Z5; VMOVUPS 512(R14), Z6; VMOVUPS 576(R14), Z7
+	MOVQ 144(SP), AX; MOVQ 152(SP), CX; VMOVUPS 384(R14), Z9; VMOVUPS 448(R14), Z5; VMOVUPS 512(R14), Z6; VMOVUPS 576(R14), Z7; KMOVQ 640(R14), K7
 #line 31 "kernels.go"
-	KMOVQ 640(R14), K7; KMOVQ 704(R14), K6; KMOVQ 768(R14), K5; KMOVQ 832(R14), K4; KMOVQ 896(R14), K3; VMOVUPS 960(R14), Z8
+	KMOVQ 704(R14), K6; KMOVQ 768(R14), K5; KMOVQ 832(R14), K4; KMOVQ 896(R14), K3; VMOVUPS 960(R14), Z8; MOVQ 160(SP), BX
 #line 31 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 31 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 31 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 31 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

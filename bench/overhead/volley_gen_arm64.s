@@ -33,7 +33,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 11 "kernels.go"
-	SUB $31, R11, R7; CMP R7, R2; BGE l30; MOVD $2097152, R8
+	SUB $31, R11, R7; CMP R7, R2; BGE l32; MOVD $2097152, R8
 #line 11 "kernels.go"
 	MOVD task+0(FP), R0
 #line 11 "kernels.go"
@@ -42,7 +42,7 @@ l9:
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l32:
+l34:
 #line 12 "kernels.go"
 	ADD R2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; ADD R2, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */
 #line 12 "kernels.go"
@@ -66,17 +66,17 @@ l32:
 #line 11 "kernels.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l33; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l37; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 11 "kernels.go"
 	PRFM (R17), PLDL2KEEP
+l37:
+#line 11 "kernels.go"
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $89, R3, R3; TBZ $63, R3, l34; JMP l38
 l33:
+l32:
 #line 11 "kernels.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l31; SUB $89, R3, R3; TBZ $63, R3, l32; JMP l34
-l31:
-l30:
-#line 11 "kernels.go"
-	CMP R11, R2; BLT l35
-l36:
+	CMP R11, R2; BLT l39
+l40:
 #line 11 "kernels.go"
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
@@ -87,7 +87,7 @@ l6:
 #line 11 "kernels.go"
 	MOVD 88(R10), R1; MOVD 16(R10), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R12, R12; CMP R19, R12; BGE l3
 #line 11 "kernels.go"
-	SUB $488, R3, R3; TBZ $63, R3, l4; JMP l46
+	SUB $488, R3, R3; TBZ $63, R3, l4; JMP l52
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -155,7 +155,7 @@ l27:
 #line 11 "kernels.go"
 	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l12
 #line 11 "kernels.go"
-	SUB $134, R5, R5; TBZ $63, R5, l13; JMP l28
+	SUB $134, R5, R5; TBZ $63, R5, l13; JMP l30
 l12:
 l11:
 #line 11 "kernels.go"
@@ -167,10 +167,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R23; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R23; JMP l1
 l18:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 12 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -178,11 +178,11 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l24:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l25; MOVD R0, R1; MOVD R21, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l25; MOVD R0, R1; MOVD R21, R22; JMP l1
 l25:
 #line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
-l28:
+	CBNZ R1, l24; JMP l23
+l30:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -202,7 +202,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
 	MOVD $131072, R5; JMP l13
-l34:
+l38:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -221,20 +221,20 @@ resume1:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R3; JMP l32
-l35:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 11 "kernels.go"
-	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l38; MOVD $4, R8; FMOVQ 0(R25), F5
+	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R7; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 24(R0), R6
-l40:
+l44:
 #line 11 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l41; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l42
-l41:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l45; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l46
+l45:
 #line 12 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 12 "kernels.go"
@@ -243,10 +243,10 @@ l41:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l42:
+l46:
 #line 12 "kernels.go"
-	CBNZ R2, l43; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l48
+l47:
 #line 12 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
@@ -255,7 +255,7 @@ l43:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l44:
+l48:
 #line 12 "kernels.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 11 "kernels.go"
@@ -263,14 +263,14 @@ l44:
 #line 11 "kernels.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l39
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l43
 #line 11 "kernels.go"
-	SUB $110, R4, R4; TBZ $63, R4, l40; JMP l45
-l39:
-l38:
+	SUB $110, R4, R4; TBZ $63, R4, l44; JMP l51
+l43:
+l42:
 #line 11 "kernels.go"
-	MOVD R4, R3; MOVD R11, R2; JMP l36
-l45:
+	MOVD R4, R3; MOVD R11, R2; JMP l40
+l51:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -289,8 +289,8 @@ resume2:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R4; JMP l40
-l46:
+	MOVD $131072, R4; JMP l44
+l52:
 #line 11 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -376,8 +376,8 @@ l6:
 	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 11 "kernels.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 11 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 11 "kernels.go"
@@ -395,19 +395,19 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 11 "kernels.go"
 	RET
-l7:
+l9:
 #line 11 "kernels.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F5
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R8; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 24(R0), R4
-l11:
+l13:
 #line 11 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l12; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l13
-l12:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l14; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l15
+l14:
 #line 12 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 12 "kernels.go"
@@ -416,10 +416,10 @@ l12:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l13:
+l15:
 #line 12 "kernels.go"
-	CBNZ R2, l14; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l15
-l14:
+	CBNZ R2, l16; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l17
+l16:
 #line 12 "kernels.go"
 	ADD R3, R4, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
@@ -428,7 +428,7 @@ l14:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l15:
+l17:
 #line 12 "kernels.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 11 "kernels.go"
@@ -436,7 +436,9 @@ l15:
 #line 11 "kernels.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BLT l13
+#line 11 "kernels.go"
+	JMP l10
 
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_FoldNEON(SB), 0, $88-24
@@ -577,7 +579,7 @@ l41:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 16 "kernels.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $987, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 16 "kernels.go"
 	MOVD $0, R0
@@ -589,7 +591,7 @@ l1:
 #line 16 "kernels.go"
 	MOVD task+0(FP), R3
 #line 16 "kernels.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 16 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 16 "kernels.go"
@@ -641,9 +643,9 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l30:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l30; JMP l27
 l26:
 #line 17 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -651,15 +653,15 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l31:
 #line 17 "kernels.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
 l32:
 #line 17 "kernels.go"
 	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 17 "kernels.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+	CBNZ R16, -4(PC); CBNZ R3, l31
 l27:
 #line 16 "kernels.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $611, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
 l11:
 #line 16 "kernels.go"
@@ -668,24 +670,28 @@ l15:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 17 "kernels.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 17 "kernels.go"
+	JMP l1
 l23:
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l33:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
@@ -743,12 +749,12 @@ l48:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
 l50:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l50
 l49:
 #line 16 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $157, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
 l43:
 #line 16 "kernels.go"
@@ -879,9 +885,9 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R4, R2
 l16:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l16
 l15:
 #line 16 "kernels.go"
 	ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
@@ -949,7 +955,7 @@ l17:
 #line 24 "kernels.go"
 	VMOV V7.B16, V5.B16; VMOV V8.B16, V6.B16; VMOV V0.B16, V7.B16; VMOV V1.B16, V8.B16; ADD $4, R1, R1; CMP R7, R1; BGE l16; SUB $67, R3, R3
 #line 24 "kernels.go"
-	TBZ $63, R3, l17; JMP l18
+	TBZ $63, R3, l17; JMP l20
 l16:
 #line 24 "kernels.go"
 	WORD $0x4e65d522 /* fadd v2.2d, v9.2d, v5.2d */; WORD $0x4e66d543 /* fadd v3.2d, v10.2d, v6.2d */
@@ -962,14 +968,14 @@ l16:
 #line 24 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; SUB R4, R10, R0; LSL $3, R0, R0; FMOVD F0, (R5)(R0); ADD $1, R10, R10; CMP R6, R10; BGE l14
 #line 24 "kernels.go"
-	SUB $142, R3, R3; TBZ $63, R3, l15; JMP l19
+	SUB $142, R3, R3; TBZ $63, R3, l15; JMP l21
 l14:
 #line 24 "kernels.go"
 	MOVD R23, R10; JMP l5
 l6:
 #line 24 "kernels.go"
-	CMP R10, R23; BLE l20
-l21:
+	CMP R10, R23; BLE l22
+l23:
 #line 24 "kernels.go"
 	MOVD 32(RSP), R0; SUB R21, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R21, R15; SUB R21, R22, R0; AND $-4, R0, R0; ADD R0, R21, R0
 #line 24 "kernels.go"
@@ -978,22 +984,22 @@ l21:
 	MOVD task+0(FP), R19
 #line 24 "kernels.go"
 	MOVD 96(R19), R20; WORD $0x4f00e416 /* movi v22.16b, #0 */
-l28:
+l30:
 #line 24 "kernels.go"
 	ADD R20, R1, R0; CMP R12, R0; CSEL LT, R0, R12, R6; CMP R1, R15; CSEL LT, R1, R15, R0; CMP R6, R0; CSEL LT, R0, R6, R2; CMP R2, R14
 #line 24 "kernels.go"
 	CSEL LT, R2, R14, R0; CMP R6, R0; CSEL LT, R0, R6, R8; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V22.B16, V20.B16
 #line 24 "kernels.go"
 	VMOV V22.B16, V21.B16; VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16
-l30:
-#line 24 "kernels.go"
-	CMP R2, R1; BLT l31
 l32:
 #line 24 "kernels.go"
-	MOVD R3, R2; SUB $15, R8, R3; MOVD R10, R4; CMP R3, R1; BGE l39
+	CMP R2, R1; BLT l33
+l34:
+#line 24 "kernels.go"
+	MOVD R3, R2; SUB $15, R8, R3; MOVD R10, R4; CMP R3, R1; BGE l43
 #line 25 "kernels.go"
 	FMOVQ 0(R25), F13; FMOVQ 16(R25), F12; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
-l41:
+l45:
 #line 25 "kernels.go"
 	ADD R1, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
 #line 25 "kernels.go"
@@ -1017,17 +1023,17 @@ l41:
 #line 24 "kernels.go"
 	WORD $0x4e65d5ce /* fadd v14.2d, v14.2d, v5.2d */; WORD $0x4e62d5ef /* fadd v15.2d, v15.2d, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R3, R1; BGE l40
+	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R3, R1; BGE l44
 #line 24 "kernels.go"
-	SUB $94, R2, R2; TBZ $63, R2, l41; JMP l42
-l40:
-l39:
-#line 24 "kernels.go"
-	MOVD R2, R3; CMP R8, R1; BLT l43
+	SUB $94, R2, R2; TBZ $63, R2, l45; JMP l48
 l44:
+l43:
 #line 24 "kernels.go"
-	MOVD R6, R2; CMP R6, R1; BLT l30
-l29:
+	MOVD R2, R3; CMP R8, R1; BLT l49
+l50:
+#line 24 "kernels.go"
+	MOVD R6, R2; CMP R6, R1; BLT l32
+l31:
 #line 24 "kernels.go"
 	WORD $0x4e6ed642 /* fadd v2.2d, v18.2d, v14.2d */; WORD $0x4e6fd663 /* fadd v3.2d, v19.2d, v15.2d */
 #line 24 "kernels.go"
@@ -1039,21 +1045,21 @@ l29:
 #line 24 "kernels.go"
 	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R11, R11; RBIT R11, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R12, R6; CSEL EQ, R13, R0, R1
 #line 24 "kernels.go"
-	CMP R5, R1; BGE l50
-l51:
+	CMP R5, R1; BGE l58
+l59:
 #line 24 "kernels.go"
-	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l51
-l50:
+	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l59
+l58:
 #line 24 "kernels.go"
-	CMP R12, R6; BEQ l27; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $464, R3, R3; TBZ $63, R3, l28
+	CMP R12, R6; BEQ l29; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $464, R3, R3; TBZ $63, R3, l30
 #line 24 "kernels.go"
-	JMP l52
-l27:
+	JMP l60
+l29:
 #line 24 "kernels.go"
 	MOVD 88(R19), R1; MOVD 16(R19), R0; SUB R0, R10, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R10, R10
 l5:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; CMP R0, R10; BGE l3; SUB $1002, R3, R3; TBZ $63, R3, l4; JMP l53
+	MOVD 56(RSP), R0; CMP R0, R10; BGE l3; SUB $1002, R3, R3; TBZ $63, R3, l4; JMP l61
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -1082,7 +1088,7 @@ l13:
 l12:
 #line 24 "kernels.go"
 	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R15, R0, R4; MOVD 40(RSP), R0; SUB R4, R0, R5; CMP R5, R10; BLT l10; JMP l8
-l18:
+l20:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1092,7 +1098,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
-l19:
+l21:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1102,33 +1108,33 @@ resume1:
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l20:
+l22:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R20; MOVD R10, R5; MOVD $0, R4; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD $576460752303423488, R8; MOVD $1152921504606846976, R19
 #line 24 "kernels.go"
 	MOVD $-2147483647, R15; MOVD $-576460752303423488, R9; MOVD $2147483648, R14; MOVD $1, R13
-l23:
+l25:
 #line 24 "kernels.go"
 	NEG R5, R1; ADD R8, R5, R6; ADD R15, R1, R0; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R14, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R11
 #line 24 "kernels.go"
 	CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R19, R6; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
 #line 24 "kernels.go"
-	CSEL LT, R1, R7, R1; CBNZ R4, l24; MOVD R2, 32(RSP); MOVD R1, R22
-l24:
-#line 24 "kernels.go"
-	MOVD 32(RSP), R0; CMP R0, R2; BNE l25; CMP R22, R1; BNE l26; ADD $1, R5, R23; CBNZ R4, l21; CMP R1, R2; BEQ l21
+	CSEL LT, R1, R7, R1; CBNZ R4, l26; MOVD R2, 32(RSP); MOVD R1, R22
 l26:
-l25:
 #line 24 "kernels.go"
-	CMP $4, R4; BEQ l21; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R20, R5; CMP R5, R10; BLT l23; JMP l21
-l31:
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l27; CMP R22, R1; BNE l28; ADD $1, R5, R23; CBNZ R4, l23; CMP R1, R2; BEQ l23
+l28:
+l27:
 #line 24 "kernels.go"
-	MOVD R2, R4; MOVD R10, R9; CMP R4, R1; BGE l34; MOVD $4, R7; FMOVQ 0(R25), F7
+	CMP $4, R4; BEQ l23; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R20, R5; CMP R5, R10; BLT l25; JMP l23
+l33:
+#line 24 "kernels.go"
+	MOVD R2, R4; MOVD R10, R9; CMP R4, R1; BGE l36; MOVD $4, R7; FMOVQ 0(R25), F7
 #line 25 "kernels.go"
 	FMOVQ 64(R25), F6; FMOVQ 80(R25), F5
-l36:
+l38:
 #line 24 "kernels.go"
 	SUB R1, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
 #line 25 "kernels.go"
@@ -1142,14 +1148,14 @@ l36:
 #line 24 "kernels.go"
 	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
 #line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R4, R1; BGE l35; SUB $63, R3, R3
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R4, R1; BGE l37; SUB $63, R3, R3
 #line 24 "kernels.go"
-	TBZ $63, R3, l36; JMP l37
-l35:
-l34:
-#line 24 "kernels.go"
-	MOVD R2, R1; CMP R6, R2; BEQ l29; JMP l32
+	TBZ $63, R3, l38; JMP l41
 l37:
+l36:
+#line 24 "kernels.go"
+	MOVD R2, R1; CMP R6, R2; BEQ l31; JMP l34
+l41:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1158,8 +1164,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
-l42:
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
+l48:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1168,11 +1174,11 @@ resume3:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l41
-l43:
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l45
+l49:
 #line 24 "kernels.go"
-	MOVD R3, R2; MOVD R8, R3; MOVD R10, R7; CMP R3, R1; BGE l46; MOVD $4, R4; FMOVQ 0(R25), F5
-l48:
+	MOVD R3, R2; MOVD R8, R3; MOVD R10, R7; CMP R3, R1; BGE l52; MOVD $4, R4; FMOVQ 0(R25), F5
+l54:
 #line 24 "kernels.go"
 	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
@@ -1186,14 +1192,14 @@ l48:
 #line 24 "kernels.go"
 	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
 #line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R3, R1; BGE l47; SUB $67, R2, R2
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R3, R1; BGE l53; SUB $67, R2, R2
 #line 24 "kernels.go"
-	TBZ $63, R2, l48; JMP l49
-l47:
-l46:
+	TBZ $63, R2, l54; JMP l57
+l53:
+l52:
 #line 24 "kernels.go"
-	MOVD R2, R3; MOVD R8, R1; JMP l44
-l49:
+	MOVD R2, R3; MOVD R8, R1; JMP l50
+l57:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1202,8 +1208,8 @@ resume4:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l52:
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
+l60:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
@@ -1212,8 +1218,8 @@ resume5:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
-l53:
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+l61:
 #line 24 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -1334,28 +1340,28 @@ DATA volley_tripleKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_tripleKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 31 "kernels.go"
-TEXT ·volley_tripleKernel_NEON(SB), 0, $520-24
+TEXT ·volley_tripleKernel_NEON(SB), 0, $536-24
 #line 31 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R2
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R4
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
-	MOVD 16(R0), R10; MOVD 24(R0), R13
+	MOVD 16(R0), R13; MOVD 24(R0), R14
 l4:
 #line 31 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R2
 #line 31 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R8; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
+	MOVD 0(R2), R3; MOVD 8(R2), R9; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 31 "kernels.go"
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R5; CMP R0, R1; CSEL LT, R0, R8, R9
+	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R5; CMP R0, R1; CSEL LT, R0, R9, R8; MOVD 200(R2), R12
 l7:
 #line 31 "kernels.go"
 	CMP R5, R3; BLT l8
 l9:
 #line 31 "kernels.go"
-	MOVD R2, R1; SUB $15, R9, R0; MOVD R0, R5; CMP R5, R3; BGE l28; MOVD $1048576, R7
+	CBNZ R12, l28; MOVD R4, R1; SUB $15, R8, R0; MOVD R0, R5; CMP R5, R3; BGE l30; MOVD $1048576, R7
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
@@ -1368,14 +1374,14 @@ l9:
 	WORD $0x4f00e40c /* movi v12.16b, #0 */; WORD $0x4f07e7f2 /* movi v18.16b, #255 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F13
-l30:
+l32:
 #line 32 "kernels.go"
 	ADD R3<<2, R4, R2; FMOVQ 0(R2), F11; FMOVQ 16(R2), F10; FMOVQ 32(R2), F9; FMOVQ 48(R2), F8
 #line 33 "kernels.go"
 	VMOV V12.B16, V14.B16; VMOV V12.B16, V15.B16; VMOV V12.B16, V16.B16; VMOV V12.B16, V17.B16; VMOV V18.B16, V7.B16; VMOV V18.B16, V6.B16
 #line 33 "kernels.go"
 	VMOV V18.B16, V5.B16; VMOV V18.B16, V4.B16
-l32:
+l34:
 #line 33 "kernels.go"
 	WORD $0x6eab8d80 /* cmeq v0.4s, v12.4s, v11.4s */; WORD $0x6eaa8d81 /* cmeq v1.4s, v12.4s, v10.4s */
 #line 33 "kernels.go"
@@ -1393,31 +1399,40 @@ l32:
 #line 33 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l31
+	CBZ R0, l33
 #line 34 "kernels.go"
 	WORD $0x4ead9d6b /* mul v11.4s, v11.4s, v13.4s */; WORD $0x4ead9d4a /* mul v10.4s, v10.4s, v13.4s */
 #line 34 "kernels.go"
 	WORD $0x4ead9d29 /* mul v9.4s, v9.4s, v13.4s */; WORD $0x4ead9d08 /* mul v8.4s, v8.4s, v13.4s */
 #line 33 "kernels.go"
-	SUB $86, R1, R1; TBZ $63, R1, l32; JMP l33
-l31:
+	SUB $86, R1, R1; TBZ $63, R1, l34; JMP l35
+l33:
 #line 36 "kernels.go"
 	FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2)
 #line 31 "kernels.go"
-	CMP R6, R7; BGE l34; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l34:
+	CMP R6, R7; BGE l36; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 31 "kernels.go"
-	ADD $16, R3, R3; CMP R5, R3; BGE l29; SUB $144, R1, R1; TBZ $63, R1, l30; JMP l35
-l29:
+	ADD $16, R3, R3; CMP R5, R3; BGE l31; SUB $144, R1, R1; TBZ $63, R1, l32; JMP l37
+l31:
+l30:
+#line 31 "kernels.go"
+	MOVD R1, R4
 l28:
 #line 31 "kernels.go"
-	MOVD R1, R2; CMP R9, R3; BLT l36
-l37:
+	CMP R8, R3; BLT l38
+l39:
 #line 31 "kernels.go"
-	MOVD R8, R5; CMP R8, R3; BLT l7
+	CMP R8, R3; BLT l51
+l52:
+#line 31 "kernels.go"
+	CMP R8, R3; BLT l64
+l65:
+#line 31 "kernels.go"
+	MOVD R9, R5; CMP R9, R3; BLT l7
 l6:
 #line 31 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $560, R2, R2; TBZ $63, R2, l4; JMP l50
+	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $745, R4, R4; TBZ $63, R4, l4; JMP l78
 l3:
 #line 31 "kernels.go"
 	MOVD $0, R0
@@ -1429,25 +1444,25 @@ l1:
 #line 31 "kernels.go"
 	MOVD task+0(FP), R3
 #line 31 "kernels.go"
-	MOVD R1, 136(R3); MOVD R15, 144(R3); MOVD R0, 120(R3); MOVD R19, 128(R3)
+	MOVD R1, 136(R3); MOVD R19, 144(R3); MOVD R0, 120(R3); MOVD R20, 128(R3)
 #line 31 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 31 "kernels.go"
 	RET
 l8:
 #line 31 "kernels.go"
-	MOVD R2, R1; MOVD R3, R4; MOVD R5, R7; MOVD R10, R19; CMP R7, R4; BGE l11; MOVD $4, R12; FMOVQ 16(R25), F7
+	MOVD R4, R1; MOVD R3, R4; MOVD R5, R7; MOVD R13, R20; CMP R7, R4; BGE l11; MOVD $4, R11; FMOVQ 16(R25), F7
 #line 32 "kernels.go"
 	MOVD args+8(FP), R0
 #line 32 "kernels.go"
-	MOVD 8(R0), R15; MOVD $3, R2; CMP $3, R15; CSEL LO, R2, R15, R2; SUB $3, R2, R11; MOVD 0(R0), R6; WORD $0x4f00e404 /* movi v4.16b, #0 */
+	MOVD 8(R0), R19; MOVD $3, R2; CMP $3, R19; CSEL LO, R2, R19, R2; SUB $3, R2, R10; MOVD 0(R0), R6; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F5
 l13:
 #line 31 "kernels.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
-	CMP R4, R11; BLS l15
+	CMP R4, R10; BLS l15
 l16:
 #line 32 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
@@ -1494,7 +1509,7 @@ l25:
 l12:
 l11:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R5, R3; CMP R8, R5; BEQ l6; JMP l9
+	MOVD R1, R4; MOVD R5, R3; CMP R9, R5; BEQ l6; JMP l9
 l15:
 #line 32 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1502,10 +1517,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 32 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R2, R0; SUB $1, R0, R2; AND R2, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 32 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l23:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1515,7 +1530,7 @@ resume0:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
 l26:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1525,8 +1540,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
-l33:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+l35:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -1535,10 +1550,10 @@ resume2:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R2; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25
 #line 33 "kernels.go"
-	MOVD $131072, R1; JMP l32
-l35:
+	MOVD $131072, R1; JMP l34
+l37:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
@@ -1547,24 +1562,144 @@ resume3:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
-l36:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l32
+l38:
 #line 31 "kernels.go"
-	MOVD R2, R1; MOVD R9, R6; CMP R6, R3; BGE l39; MOVD $4, R7; FMOVQ 16(R25), F7
+	CMP $1, R12; BEQ l40; SUB R3, R8, R0; CMP $2, R0; BGT l39
+l40:
+#line 31 "kernels.go"
+	MOVD R4, R1; MOVD R8, R5; CMP R5, R3; BGE l43
+#line 32 "kernels.go"
+	MOVD args+8(FP), R0
+#line 32 "kernels.go"
+	MOVD 0(R0), R4
+#line 34 "kernels.go"
+	MOVD $3, R2
+l45:
+#line 32 "kernels.go"
+	MOVWU (R4)(R3<<2), R0
+l47:
+#line 33 "kernels.go"
+	CBZW R0, l46
+#line 34 "kernels.go"
+	MUL R2, R0, R0
+#line 33 "kernels.go"
+	SUB $9, R1, R1; TBZ $63, R1, l47; JMP l49
+l46:
+#line 36 "kernels.go"
+	MOVW R0, (R4)(R3<<2)
+#line 31 "kernels.go"
+	ADD $1, R3, R3; CMP R5, R3; BGE l44; SUB $28, R1, R1; TBZ $63, R1, l45; JMP l50
+l44:
+l43:
+#line 31 "kernels.go"
+	MOVD R1, R4; JMP l39
+l49:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R16
+#line 33 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R16
+#line 33 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l47
+l50:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R16
+#line 31 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R16
+#line 31 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l45
+l51:
+#line 31 "kernels.go"
+	CMP $2, R12; BNE l52; MOVD R4, R1; SUB $7, R8, R6; CMP R6, R3; BGE l56; MOVD $1048576, R7
+#line 31 "kernels.go"
+	MOVD task+0(FP), R0
+#line 31 "kernels.go"
+	MOVD 160(R0), R5
+#line 32 "kernels.go"
+	MOVD args+8(FP), R0
+#line 32 "kernels.go"
+	MOVD 0(R0), R4
+#line 33 "kernels.go"
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; WORD $0x4f07e7ea /* movi v10.16b, #255 */
+#line 34 "kernels.go"
+	FMOVQ 0(R25), F7
+l58:
+#line 32 "kernels.go"
+	ADD R3<<2, R4, R2; FMOVQ 0(R2), F5; FMOVQ 16(R2), F4
+#line 33 "kernels.go"
+	VMOV V6.B16, V8.B16; VMOV V6.B16, V9.B16; VMOV V10.B16, V3.B16; VMOV V10.B16, V2.B16
+l60:
+#line 33 "kernels.go"
+	WORD $0x6ea58cc0 /* cmeq v0.4s, v6.4s, v5.4s */; WORD $0x6ea48cc1 /* cmeq v1.4s, v6.4s, v4.4s */
+#line 33 "kernels.go"
+	WORD $0x6ea31ca8 /* bit v8.16b, v5.16b, v3.16b */; WORD $0x6ea21c89 /* bit v9.16b, v4.16b, v2.16b */
+#line 33 "kernels.go"
+	WORD $0x4e601c63 /* bic v3.16b, v3.16b, v0.16b */; WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */
+#line 33 "kernels.go"
+	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 33 "kernels.go"
+	CBZ R0, l59
+#line 34 "kernels.go"
+	WORD $0x4ea79ca5 /* mul v5.4s, v5.4s, v7.4s */; WORD $0x4ea79c84 /* mul v4.4s, v4.4s, v7.4s */
+#line 33 "kernels.go"
+	SUB $46, R1, R1; TBZ $63, R1, l60; JMP l61
+l59:
+#line 36 "kernels.go"
+	FMOVQ F8, 0(R2); FMOVQ F9, 16(R2)
+#line 31 "kernels.go"
+	CMP R5, R7; BGE l62; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l62:
+#line 31 "kernels.go"
+	ADD $8, R3, R3; CMP R6, R3; BGE l57; SUB $84, R1, R1; TBZ $63, R1, l58; JMP l63
+l57:
+l56:
+#line 31 "kernels.go"
+	MOVD R1, R4; JMP l52
+l61:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R16
+#line 33 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD 0(R16), R17; SUB R17, R2; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 33 "kernels.go"
+	MOVD args+8(FP), R16
+#line 33 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R2; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25
+#line 33 "kernels.go"
+	MOVD $131072, R1; JMP l60
+l63:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R16
+#line 31 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 31 "kernels.go"
+	MOVD args+8(FP), R16
+#line 31 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l58
+l64:
+#line 31 "kernels.go"
+	MOVD R4, R1; MOVD R8, R6; CMP R6, R3; BGE l67; MOVD $4, R7; FMOVQ 16(R25), F7
 #line 32 "kernels.go"
 	MOVD args+8(FP), R0
 #line 32 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F5
-l41:
+l69:
 #line 31 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 32 "kernels.go"
-	CBNZ R4, l42; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l43
-l42:
+	CBNZ R4, l70; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l71
+l70:
 #line 32 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 32 "kernels.go"
@@ -1573,24 +1708,24 @@ l42:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 32 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l43:
+l71:
 #line 33 "kernels.go"
 	VMOV V4.B16, V3.B16; VMOV V6.B16, V1.B16
-l45:
+l73:
 #line 33 "kernels.go"
 	WORD $0x6ea28c80 /* cmeq v0.4s, v4.4s, v2.4s */; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
 #line 33 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l44
+	CBZ R0, l72
 #line 34 "kernels.go"
 	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
 #line 33 "kernels.go"
-	SUB $26, R1, R1; TBZ $63, R1, l45; JMP l46
-l44:
+	SUB $26, R1, R1; TBZ $63, R1, l73; JMP l74
+l72:
 #line 36 "kernels.go"
-	CBNZ R4, l47; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l48
-l47:
+	CBNZ R4, l75; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l76
+l75:
 #line 36 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 36 "kernels.go"
@@ -1599,70 +1734,72 @@ l47:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l48:
+l76:
 #line 31 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l40; SUB $135, R1, R1; TBZ $63, R1, l41; JMP l49
-l40:
-l39:
+	ADD $4, R3, R3; CMP R6, R3; BGE l68; SUB $135, R1, R1; TBZ $63, R1, l69; JMP l77
+l68:
+l67:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R9, R3; JMP l37
-l46:
+	MOVD R1, R4; MOVD R8, R3; JMP l65
+l74:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l45
-l49:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l73
+l77:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l41
-l50:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l69
+l78:
 #line 31 "kernels.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
 #line 31 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R14, R2; JMP l4
+	ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R15, R4; JMP l4
 pause:
 #line 31 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+	ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R20, 48(RSP); MOVD R13, 56(RSP)
 #line 31 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R9, 80(RSP); MOVD R5, 88(RSP); MOVD R4, 96(RSP); MOVD R7, 104(RSP); MOVD R12, 112(RSP)
+	MOVD R14, 64(RSP); MOVD R9, 72(RSP); MOVD R8, 80(RSP); MOVD R5, 88(RSP); MOVD R4, 96(RSP); MOVD R7, 104(RSP); MOVD R11, 112(RSP)
 #line 31 "kernels.go"
-	FMOVQ F7, 160(RSP); FMOVQ F6, 176(RSP); MOVD R11, 120(RSP); MOVD R6, 128(RSP); FMOVQ F4, 192(RSP); MOVD R3, 136(RSP); FMOVQ F2, 208(RSP)
+	FMOVQ F7, 176(RSP); FMOVQ F6, 192(RSP); MOVD R10, 120(RSP); MOVD R6, 128(RSP); FMOVQ F4, 208(RSP); MOVD R3, 136(RSP); FMOVQ F2, 224(RSP)
 #line 31 "kernels.go"
-	FMOVQ F1, 224(RSP); FMOVQ F3, 240(RSP); FMOVQ F5, 256(RSP); MOVD R2, 144(RSP); FMOVQ F12, 272(RSP); FMOVQ F11, 288(RSP); FMOVQ F10, 304(RSP)
+	FMOVQ F1, 240(RSP); FMOVQ F3, 256(RSP); FMOVQ F5, 272(RSP); MOVD R12, 144(RSP); MOVD R2, 152(RSP); FMOVQ F12, 288(RSP); FMOVQ F11, 304(RSP)
 #line 31 "kernels.go"
-	FMOVQ F9, 320(RSP); FMOVQ F8, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F14, 368(RSP); FMOVQ F15, 384(RSP); FMOVQ F16, 400(RSP)
+	FMOVQ F10, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F8, 352(RSP); FMOVQ F18, 368(RSP); FMOVQ F14, 384(RSP); FMOVQ F15, 400(RSP)
 #line 31 "kernels.go"
-	FMOVQ F17, 416(RSP); FMOVQ F13, 432(RSP)
+	FMOVQ F16, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F13, 448(RSP); MOVD R0, 160(RSP)
 #line 31 "kernels.go"
 	MOVD task+0(FP), R16
 #line 31 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 31 "kernels.go"
-	MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
+	MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R19; MOVD 48(RSP), R20; MOVD 56(RSP), R13; MOVD 64(RSP), R14
 #line 31 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R9; MOVD 88(RSP), R5; MOVD 96(RSP), R4; MOVD 104(RSP), R7; MOVD 112(RSP), R12; FMOVQ 160(RSP), F7
+	MOVD 72(RSP), R9; MOVD 80(RSP), R8; MOVD 88(RSP), R5; MOVD 96(RSP), R4; MOVD 104(RSP), R7; MOVD 112(RSP), R11; FMOVQ 176(RSP), F7
 #line 31 "kernels.go"
-	FMOVQ 176(RSP), F6; MOVD 120(RSP), R11; MOVD 128(RSP), R6; FMOVQ 192(RSP), F4; MOVD 136(RSP), R3; FMOVQ 208(RSP), F2; FMOVQ 224(RSP), F1
+	FMOVQ 192(RSP), F6; MOVD 120(RSP), R10; MOVD 128(RSP), R6; FMOVQ 208(RSP), F4; MOVD 136(RSP), R3; FMOVQ 224(RSP), F2; FMOVQ 240(RSP), F1
 #line 31 "kernels.go"
-	FMOVQ 240(RSP), F3; FMOVQ 256(RSP), F5; MOVD 144(RSP), R2; FMOVQ 272(RSP), F12; FMOVQ 288(RSP), F11; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F9
+	FMOVQ 256(RSP), F3; FMOVQ 272(RSP), F5; MOVD 144(RSP), R12; MOVD 152(RSP), R2; FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F11; FMOVQ 320(RSP), F10
 #line 31 "kernels.go"
-	FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F14; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17
+	FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F18; FMOVQ 384(RSP), F14; FMOVQ 400(RSP), F15; FMOVQ 416(RSP), F16
 #line 31 "kernels.go"
-	FMOVQ 432(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F13; MOVD 160(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 31 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 31 "kernels.go"
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 31 "kernels.go"
 	MOVD $1, R16

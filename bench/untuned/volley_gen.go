@@ -5,8 +5,6 @@ package untuned
 import (
 	"context"
 	"encoding/binary"
-	"image/color"
-	"time"
 	"unsafe"
 
 	"github.com/volley-hpc/volley"
@@ -20,42 +18,48 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
-// mulawKernel launches the kernel mulaw.
-var mulawKernel mulawLauncher
+// skinningKernel launches the kernel skinning.
+var skinningKernel skinningLauncher
 
-// mulawLauncher is the type of mulawKernel.
-type mulawLauncher struct{}
+// skinningLauncher is the type of skinningKernel.
+type skinningLauncher struct{}
 
-// Run runs mulaw for each item of r.
+// Run runs skinning for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (mulawLauncher) Run(ctx context.Context, r volley.Range, samples []int16, codes []uint8) error {
-	kernel := &volley_mulawKernel
-	var args volley_mulawKernel_args
-	args.samples = samples
-	args.codes = codes
+func (skinningLauncher) Run(ctx context.Context, r volley.Range, joints []mat4, skin []influences, rest []vertex, posed []vertex) error {
+	kernel := &volley_skinningKernel
+	var args volley_skinningKernel_args
+	args.joints = joints
+	args.skin = skin
+	args.rest = rest
+	args.posed = posed
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs mulaw for X from 0 to n-1 on this goroutine.
+// Call runs skinning for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (mulawLauncher) Call(n int, samples []int16, codes []uint8) {
-	kernel := &volley_mulawKernel
-	var args volley_mulawKernel_args
-	args.samples = samples
-	args.codes = codes
+func (skinningLauncher) Call(n int, joints []mat4, skin []influences, rest []vertex, posed []vertex) {
+	kernel := &volley_skinningKernel
+	var args volley_skinningKernel_args
+	args.joints = joints
+	args.skin = skin
+	args.rest = rest
+	args.posed = posed
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
+		launch.Length(unsafe.Pointer(&args), 0, 64).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_mulawKernel_AVX2(&task, &args)
+			status = volley_skinningKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_mulawKernel_AVX512(&task, &args)
+			status = volley_skinningKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_mulawKernel_NEON(&task, &args)
+			status = volley_skinningKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -63,1967 +67,794 @@ func (mulawLauncher) Call(n int, samples []int16, codes []uint8) {
 		return
 	}
 	if launch.Never() {
-		mulaw(volley.Item{}, args.samples, args.codes)
+		skinning(volley.Item{}, args.joints, args.skin, args.rest, args.posed)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (mulawLauncher) Enqueue(q *volley.Queue, r volley.Range, samples *volley.Array[int16], codes *volley.Array[uint8]) volley.Event {
-	var args volley_mulawKernel_args
-	args.samples = launch.Slice(samples)
-	args.codes = launch.Slice(codes)
-	return volley_mulawKernel.Enqueue(q, &r, &args)
+func (skinningLauncher) Enqueue(q *volley.Queue, r volley.Range, joints *volley.Array[mat4], skin *volley.Array[influences], rest *volley.Array[vertex], posed *volley.Array[vertex]) volley.Event {
+	var args volley_skinningKernel_args
+	args.joints = launch.Slice(joints)
+	args.skin = launch.Slice(skin)
+	args.rest = launch.Slice(rest)
+	args.posed = launch.Slice(posed)
+	return volley_skinningKernel.Enqueue(q, &r, &args)
 }
 
-type volley_mulawKernel_args struct {
-	samples []int16
-	codes   []uint8
+type volley_skinningKernel_args struct {
+	joints []mat4
+	skin   []influences
+	rest   []vertex
+	posed  []vertex
 }
 
-var volley_mulawKernel = launch.Kernel[volley_mulawKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_mulawKernel_args) launch.None {
-		mulaw(it, args.samples, args.codes)
+var volley_skinningKernel = launch.Kernel[volley_skinningKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_skinningKernel_args) launch.None {
+		skinning(it, args.joints, args.skin, args.rest, args.posed)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_mulawKernel_args]{
+	Entries: []launch.Entry[volley_skinningKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_mulawKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 670},
+			Run:    volley_skinningKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17070},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_mulawKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 282},
+			Run:    volley_skinningKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9374},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_mulawKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1205},
+			Run:    volley_skinningKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24718},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "mulaw",
+		Name:     "skinning",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "mulaw",
-		Params:   []string{"samples", "codes"},
+		Launcher: "skinning",
+		Params:   []string{"joints", "skin", "rest", "posed"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/animation.go:42: the length of joints is used, or joints is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "joints",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".joints [][16]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "skin",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".skin []struct{Joints [4]uint16; Weights [4]float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "rest",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".rest []struct{Position struct{X float32; Y float32; Z float32}; Normal struct{X float32; Y float32; Z float32}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "posed",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".posed []struct{Position struct{X float32; Y float32; Z float32}; Normal struct{X float32; Y float32; Z float32}}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/animation.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 16}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Unsigned, A: 4, Imm: 16}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Unsigned, A: 6, Imm: 16},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Unsigned, A: 8, Imm: 16}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 24, Size: 24},
+				{Buffer: 2, Kind: footprint.Read, Index: 9, Stride: 24, Size: 24},
+				{Buffer: 3, Kind: footprint.Write, Index: 9, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:40", "animation.go:45", "animation.go:46"},
+			ElemSizes: []int{64, 24, 24, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "influences", File: "animation.go", Length: 71, Hash: 0x44d79e245ae7837b},
+			{Name: "mat4", File: "animation.go", Length: 25, Hash: 0x27690d14aef13ff5},
+			{Name: "mat4.apply", File: "animation.go", Length: 276, Hash: 0x4611c118e7fc7aea},
+			{Name: "skinning", File: "animation.go", Length: 469, Hash: 0x209c422290287f26},
+			{Name: "vec3", File: "animation.go", Length: 39, Hash: 0xee0cacdd03581cab},
+			{Name: "vec3.normalised", File: "animation.go", Length: 209, Hash: 0x1c7bdb84b8513fc0},
+			{Name: "vertex", File: "animation.go", Length: 46, Hash: 0x3f8b22b485162e41},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v3,v4,v5,v6;u64 v1,v2,v7,v9,v10,v23,v25,v26,v39,v41,v42,v55,v57,v58,v84;f32 v8,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v93;
+#line 40 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*6;v2=x*12;v3=G(u16,1)[v2];v4=G(u16,1)[v2+1];v5=G(u16,1)[v2+2];v6=G(u16,1)[v2+3];
+#line 42
+v7=v1+2;v8=G(f32,1)[v7];v9=(u64)v3;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=v9*16;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];v13=G(f32,0)[v10+2];v14=G(f32,0)[v10+4];v15=G(f32,0)[v10+5];v16=G(f32,0)[v10+6];v17=G(f32,0)[v10+8];v18=G(f32,0)[v10+9];v19=G(f32,0)[v10+10];v20=G(f32,0)[v10+12];v21=G(f32,0)[v10+13];v22=G(f32,0)[v10+14];v23=v1+3;v24=G(f32,1)[v23];v25=(u64)v4;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=v25*16;v27=G(f32,0)[v26];v28=G(f32,0)[v26+1];v29=G(f32,0)[v26+2];v30=G(f32,0)[v26+4];v31=G(f32,0)[v26+5];v32=G(f32,0)[v26+6];v33=G(f32,0)[v26+8];v34=G(f32,0)[v26+9];v35=G(f32,0)[v26+10];v36=G(f32,0)[v26+12];v37=G(f32,0)[v26+13];v38=G(f32,0)[v26+14];v39=v1+4;v40=G(f32,1)[v39];v41=(u64)v5;CHECK(v41<a->len[0],4,v41,a->len[0],end)v42=v41*16;v43=G(f32,0)[v42];v44=G(f32,0)[v42+1];v45=G(f32,0)[v42+2];v46=G(f32,0)[v42+4];v47=G(f32,0)[v42+5];v48=G(f32,0)[v42+6];v49=G(f32,0)[v42+8];v50=G(f32,0)[v42+9];v51=G(f32,0)[v42+10];v52=G(f32,0)[v42+12];v53=G(f32,0)[v42+13];v54=G(f32,0)[v42+14];v55=v1+5;v56=G(f32,1)[v55];v57=(u64)v6;CHECK(v57<a->len[0],4,v57,a->len[0],end)v58=v57*16;v59=G(f32,0)[v58];v60=fma_f32(v56,v59,fma_f32(v40,v43,fma_f32(v24,v27,fma_f32(v8,v11,0.0f))));v61=G(f32,0)[v58+1];v62=fma_f32(v56,v61,fma_f32(v40,v44,fma_f32(v24,v28,fma_f32(v8,v12,0.0f))));v63=G(f32,0)[v58+2];v64=fma_f32(v56,v63,fma_f32(v40,v45,fma_f32(v24,v29,fma_f32(v8,v13,0.0f))));v65=G(f32,0)[v58+4];v66=fma_f32(v56,v65,fma_f32(v40,v46,fma_f32(v24,v30,fma_f32(v8,v14,0.0f))));v67=G(f32,0)[v58+5];v68=fma_f32(v56,v67,fma_f32(v40,v47,fma_f32(v24,v31,fma_f32(v8,v15,0.0f))));v69=G(f32,0)[v58+6];v70=fma_f32(v56,v69,fma_f32(v40,v48,fma_f32(v24,v32,fma_f32(v8,v16,0.0f))));v71=G(f32,0)[v58+8];v72=fma_f32(v56,v71,fma_f32(v40,v49,fma_f32(v24,v33,fma_f32(v8,v17,0.0f))));v73=G(f32,0)[v58+9];v74=fma_f32(v56,v73,fma_f32(v40,v50,fma_f32(v24,v34,fma_f32(v8,v18,0.0f))));v75=G(f32,0)[v58+10];v76=fma_f32(v56,v75,fma_f32(v40,v51,fma_f32(v24,v35,fma_f32(v8,v19,0.0f))));v77=G(f32,0)[v58+12];v78=fma_f32(v56,v77,fma_f32(v40,v52,fma_f32(v24,v36,fma_f32(v8,v20,0.0f))));v79=G(f32,0)[v58+13];v80=fma_f32(v56,v79,fma_f32(v40,v53,fma_f32(v24,v37,fma_f32(v8,v21,0.0f))));v81=G(f32,0)[v58+14];v82=fma_f32(v56,v81,fma_f32(v40,v54,fma_f32(v24,v38,fma_f32(v8,v22,0.0f))));
+#line 45
+CHECK(x<a->len[2],6,x,a->len[2],end)v83=G(f32,2)[v1];v84=v1+1;v85=G(f32,2)[v84];v86=G(f32,2)[v7];v87=G(f32,2)[v23];v88=G(f32,2)[v39];v89=G(f32,2)[v55];
+#line 22
+v90=fma_f32(v78,0.0f,fma_f32(v72,v89,(v60*v87)+(v66*v88)));
+v91=fma_f32(v80,0.0f,fma_f32(v74,v89,(v62*v87)+(v68*v88)));
+v92=fma_f32(v82,0.0f,fma_f32(v76,v89,(v64*v87)+(v70*v88)));
+#line 12
+v93=sqrt_f32(fma_f32(v92,v92,(v90*v90)+(v91*v91)));
+#line 46
+CHECK(x<a->len[3],7,x,a->len[3],end)G(f32,3)[v1]=v78+(fma_f32(v72,v86,(v60*v83)+(v66*v85)));G(f32,3)[v84]=v80+(fma_f32(v74,v86,(v62*v83)+(v68*v85)));G(f32,3)[v7]=v82+(fma_f32(v76,v86,(v64*v83)+(v70*v85)));G(f32,3)[v23]=v90/v93;G(f32,3)[v39]=v91/v93;G(f32,3)[v55]=v92/v93;END}
+ITEM(fast){BEGIN u16 v3,v4,v5,v6;u64 v1,v2,v7,v9,v10,v23,v25,v26,v39,v41,v42,v55,v57,v58,v84;f32 v8,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v93;
+#line 40 "go_file_0"
+v1=x*6;v2=x*12;v3=G(u16,1)[v2];v4=G(u16,1)[v2+1];v5=G(u16,1)[v2+2];v6=G(u16,1)[v2+3];
+#line 42
+v7=v1+2;v8=G(f32,1)[v7];v9=(u64)v3;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=v9*16;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];v13=G(f32,0)[v10+2];v14=G(f32,0)[v10+4];v15=G(f32,0)[v10+5];v16=G(f32,0)[v10+6];v17=G(f32,0)[v10+8];v18=G(f32,0)[v10+9];v19=G(f32,0)[v10+10];v20=G(f32,0)[v10+12];v21=G(f32,0)[v10+13];v22=G(f32,0)[v10+14];v23=v1+3;v24=G(f32,1)[v23];v25=(u64)v4;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=v25*16;v27=G(f32,0)[v26];v28=G(f32,0)[v26+1];v29=G(f32,0)[v26+2];v30=G(f32,0)[v26+4];v31=G(f32,0)[v26+5];v32=G(f32,0)[v26+6];v33=G(f32,0)[v26+8];v34=G(f32,0)[v26+9];v35=G(f32,0)[v26+10];v36=G(f32,0)[v26+12];v37=G(f32,0)[v26+13];v38=G(f32,0)[v26+14];v39=v1+4;v40=G(f32,1)[v39];v41=(u64)v5;CHECK(v41<a->len[0],4,v41,a->len[0],end)v42=v41*16;v43=G(f32,0)[v42];v44=G(f32,0)[v42+1];v45=G(f32,0)[v42+2];v46=G(f32,0)[v42+4];v47=G(f32,0)[v42+5];v48=G(f32,0)[v42+6];v49=G(f32,0)[v42+8];v50=G(f32,0)[v42+9];v51=G(f32,0)[v42+10];v52=G(f32,0)[v42+12];v53=G(f32,0)[v42+13];v54=G(f32,0)[v42+14];v55=v1+5;v56=G(f32,1)[v55];v57=(u64)v6;CHECK(v57<a->len[0],4,v57,a->len[0],end)v58=v57*16;v59=G(f32,0)[v58];v60=fma_f32(v56,v59,fma_f32(v40,v43,fma_f32(v24,v27,fma_f32(v8,v11,0.0f))));v61=G(f32,0)[v58+1];v62=fma_f32(v56,v61,fma_f32(v40,v44,fma_f32(v24,v28,fma_f32(v8,v12,0.0f))));v63=G(f32,0)[v58+2];v64=fma_f32(v56,v63,fma_f32(v40,v45,fma_f32(v24,v29,fma_f32(v8,v13,0.0f))));v65=G(f32,0)[v58+4];v66=fma_f32(v56,v65,fma_f32(v40,v46,fma_f32(v24,v30,fma_f32(v8,v14,0.0f))));v67=G(f32,0)[v58+5];v68=fma_f32(v56,v67,fma_f32(v40,v47,fma_f32(v24,v31,fma_f32(v8,v15,0.0f))));v69=G(f32,0)[v58+6];v70=fma_f32(v56,v69,fma_f32(v40,v48,fma_f32(v24,v32,fma_f32(v8,v16,0.0f))));v71=G(f32,0)[v58+8];v72=fma_f32(v56,v71,fma_f32(v40,v49,fma_f32(v24,v33,fma_f32(v8,v17,0.0f))));v73=G(f32,0)[v58+9];v74=fma_f32(v56,v73,fma_f32(v40,v50,fma_f32(v24,v34,fma_f32(v8,v18,0.0f))));v75=G(f32,0)[v58+10];v76=fma_f32(v56,v75,fma_f32(v40,v51,fma_f32(v24,v35,fma_f32(v8,v19,0.0f))));v77=G(f32,0)[v58+12];v78=fma_f32(v56,v77,fma_f32(v40,v52,fma_f32(v24,v36,fma_f32(v8,v20,0.0f))));v79=G(f32,0)[v58+13];v80=fma_f32(v56,v79,fma_f32(v40,v53,fma_f32(v24,v37,fma_f32(v8,v21,0.0f))));v81=G(f32,0)[v58+14];v82=fma_f32(v56,v81,fma_f32(v40,v54,fma_f32(v24,v38,fma_f32(v8,v22,0.0f))));
+#line 45
+v83=G(f32,2)[v1];v84=v1+1;v85=G(f32,2)[v84];v86=G(f32,2)[v7];v87=G(f32,2)[v23];v88=G(f32,2)[v39];v89=G(f32,2)[v55];
+#line 22
+v90=fma_f32(v78,0.0f,fma_f32(v72,v89,(v60*v87)+(v66*v88)));
+v91=fma_f32(v80,0.0f,fma_f32(v74,v89,(v62*v87)+(v68*v88)));
+v92=fma_f32(v82,0.0f,fma_f32(v76,v89,(v64*v87)+(v70*v88)));
+#line 12
+v93=sqrt_f32(fma_f32(v92,v92,(v90*v90)+(v91*v91)));
+#line 46
+G(f32,3)[v1]=v78+(fma_f32(v72,v86,(v60*v83)+(v66*v85)));G(f32,3)[v84]=v80+(fma_f32(v74,v86,(v62*v83)+(v68*v85)));G(f32,3)[v7]=v82+(fma_f32(v76,v86,(v64*v83)+(v70*v85)));G(f32,3)[v23]=v90/v93;G(f32,3)[v39]=v91/v93;G(f32,3)[v55]=v92/v93;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/animation.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:3 min:6,7 min:3,8 const:225 results:2,9,10",
+			Cost:       231,
+			FastFaults: true,
+		},
+	},
+}
+
+// snormKernel launches the kernel snorm.
+var snormKernel snormLauncher
+
+// snormLauncher is the type of snormKernel.
+type snormLauncher struct{}
+
+// Run runs snorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (snormLauncher) Run(ctx context.Context, r volley.Range, tangents []tangent, packed []uint32) error {
+	kernel := &volley_snormKernel
+	var args volley_snormKernel_args
+	args.tangents = tangents
+	args.packed = packed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs snorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (snormLauncher) Call(n int, tangents []tangent, packed []uint32) {
+	kernel := &volley_snormKernel
+	var args volley_snormKernel_args
+	args.tangents = tangents
+	args.packed = packed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_snormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_snormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_snormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		snorm(volley.Item{}, args.tangents, args.packed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (snormLauncher) Enqueue(q *volley.Queue, r volley.Range, tangents *volley.Array[tangent], packed *volley.Array[uint32]) volley.Event {
+	var args volley_snormKernel_args
+	args.tangents = launch.Slice(tangents)
+	args.packed = launch.Slice(packed)
+	return volley_snormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_snormKernel_args struct {
+	tangents []tangent
+	packed   []uint32
+}
+
+var volley_snormKernel = launch.Kernel[volley_snormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_snormKernel_args) launch.None {
+		snorm(it, args.tangents, args.packed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_snormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_snormKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2404},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_snormKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 924},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_snormKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2293},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "snorm",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "snorm",
+		Params:   []string{"tangents", "packed"},
 		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "samples",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".samples []int16"},
-				Use:   launch.Read | launch.ByX,
+				Name:  "tangents",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".tangents []struct{X float32; Y float32; Z float32; W float32}"},
+				Use:   launch.Read,
 			},
 			{
-				Name:  "codes",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint8"},
+				Name:  "packed",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 20, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 24, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 24, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 24, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 22, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 24, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bits.go:14", "bits.go:21"},
-			ElemSizes: []int{2, 1},
+			Lines:     []string{"bits.go:16", "bits.go:17"},
+			ElemSizes: []int{16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "snorm", File: "bits.go", Length: 291, Hash: 0x3f1b9be1829c6b5a},
+			{Name: "tangent", File: "bits.go", Length: 46, Hash: 0x12d5c812cd3ac3b8},
+			{Name: "toSigned", File: "bits.go", Length: 242, Hash: 0xebbf1ff9a0455f70},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v7,v9,v11,v13;u64 v1;f32 v2,v3,v4,v5,v6,v8,v10,v12;
+#line 16 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=G(f32,0)[v1+3];
+#line 23
+v6=(max_f32(min_f32(v2,1.0f),(-1.0f)))*511.0f;
+v7=floattoint_u32_f32(v6+(to_f32(((bits_f32(v6))&(u32)0x80000000u)^1056964607)));
+#line 23
+v8=(max_f32(min_f32(v3,1.0f),(-1.0f)))*511.0f;
+v9=floattoint_u32_f32(v8+(to_f32(((bits_f32(v8))&(u32)0x80000000u)^1056964607)));
+#line 23
+v10=(max_f32(min_f32(v4,1.0f),(-1.0f)))*511.0f;
+v11=floattoint_u32_f32(v10+(to_f32(((bits_f32(v10))&(u32)0x80000000u)^1056964607)));
+#line 23
+v12=max_f32(min_f32(v5,1.0f),(-1.0f));
+v13=floattoint_u32_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));
+#line 17
+CHECK(x<a->len[1],9,x,a->len[1],end)G(u32,1)[x]=(((v7&1023)|((v9&1023)*1024))|((v11&1023)*1048576))|((v13&3)*1073741824);END}
+ITEM(fast){BEGIN u32 v7,v9,v11,v13;u64 v1;f32 v2,v3,v4,v5,v6,v8,v10,v12;
+#line 16 "go_file_0"
+v1=x*4;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=G(f32,0)[v1+3];
+#line 23
+v6=(max_f32(min_f32(v2,1.0f),(-1.0f)))*511.0f;
+v7=floattoint_u32_f32(v6+(to_f32(((bits_f32(v6))&(u32)0x80000000u)^1056964607)));
+#line 23
+v8=(max_f32(min_f32(v3,1.0f),(-1.0f)))*511.0f;
+v9=floattoint_u32_f32(v8+(to_f32(((bits_f32(v8))&(u32)0x80000000u)^1056964607)));
+#line 23
+v10=(max_f32(min_f32(v4,1.0f),(-1.0f)))*511.0f;
+v11=floattoint_u32_f32(v10+(to_f32(((bits_f32(v10))&(u32)0x80000000u)^1056964607)));
+#line 23
+v12=max_f32(min_f32(v5,1.0f),(-1.0f));
+v13=floattoint_u32_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));
+#line 17
+G(u32,1)[x]=(((v7&1023)|((v9&1023)*1024))|((v11&1023)*1048576))|((v13&3)*1073741824);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:55 results:2,7,8",
+			Cost:     59,
+		},
+	},
+}
+
+// sharpeKernel launches the kernel sharpe.
+var sharpeKernel sharpeLauncher
+
+// sharpeLauncher is the type of sharpeKernel.
+type sharpeLauncher struct{}
+
+// Run runs sharpe for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sharpeLauncher) Run(ctx context.Context, r volley.Range, days int, rate float64, values []float64, out []ratios) error {
+	kernel := &volley_sharpeKernel
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = values
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sharpe for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sharpeLauncher) Call(n int, days int, rate float64, values []float64, out []ratios) {
+	kernel := &volley_sharpeKernel
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = values
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sharpeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sharpeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sharpeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sharpe(volley.Item{}, args.days, args.rate, args.values, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sharpeLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, rate float64, values *volley.Array[float64], out *volley.Array[ratios]) volley.Event {
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = launch.Slice(values)
+	args.out = launch.Slice(out)
+	return volley_sharpeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sharpeKernel_args struct {
+	days   int
+	rate   float64
+	values []float64
+	out    []ratios
+}
+
+var volley_sharpeKernel = launch.Kernel[volley_sharpeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sharpeKernel_args) launch.None {
+		sharpe(it, args.days, args.rate, args.values, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sharpeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sharpeKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 209976, Loops: true, Rivals: 1, Lone: 2},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sharpeKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 115046, Loops: true, Rivals: 1, Lone: 2},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sharpeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 346922, Loops: true, Narrow: 4, Lone: 2},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sharpe",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "sharpe",
+		Params:   []string{"days", "rate", "values", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:17: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".rate float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".values []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".out []struct{Sharpe float64; Sortino float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 17, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 17, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 13}, 2: {Op: footprint.And, A: 3, B: 8},
+				3: {Op: footprint.Lt, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Mul, A: 10, B: 7}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 7},
+				12: {Op: footprint.Add, A: 10, B: 6}, 13: {Op: footprint.LtU, A: 4, B: 7}, 14: {Op: footprint.Add, A: 15, B: 6},
+				15: {Op: footprint.Add, A: 9, B: 5}, 16: {Op: footprint.And, A: 1, B: 17}, 17: {Op: footprint.LtU, A: 5, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 16, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"finance.go:20", "finance.go:20", "finance.go:30"},
+			ElemSizes: []int{8, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ratios", File: "finance.go", Length: 48, Hash: 0x691b7cbf9dd41fe5},
+			{Name: "sharpe", File: "finance.go", Length: 755, Hash: 0x79b84aa8f785c6f6},
+			{Name: "tradingDays", File: "finance.go", Length: 24, Hash: 0xf9747ace766d7180},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v7,v11,v13,v19,v23;f64 v3,v4,v5,v6,v8,v9,v10,v12,v14,v15,v16,v17,v18,v20,v21,v22;START(end)
+#line 17 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 20
+v3=to_f64(a->scalar[1])/252.0;
+#line 19
+v4=0.0;v5=0.0;v6=0.0;v7=1;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v4;v9=v5;v10=v6;break;}
+CHECK(v7<a->scalar[0],2,v7,a->scalar[0],end)v11=v1+v7;v12=G(f64,0)[v11];v13=v7-1;CHECK(v13<a->scalar[0],3,v13,a->scalar[0],end)v14=G(f64,0)[v11-1];v15=((v12/v14)-1.0)-v3;
+v16=v4+v15;
+v17=fma_f64(v15,v15,v5);
+v18=(v15<0.0)?(fma_f64(v15,v15,v6)):v6;
+#line 19
+v19=v7+1;POLL(22,end)v4=v16;v5=v17;v6=v18;v7=v19;}
+#line 27
+v20=(f64)(i64)(a->scalar[0]-1);
+v21=v8/v20;
+#line 31
+v22=v21/(sqrt_f64((fma_f64(-(v20*v21),v21,v9))/(v20-1.0)));
+#line 30
+CHECK(x<a->len[1],4,x,a->len[1],end)v23=x*2;G(f64,1)[v23]=v22*15.874507866387544;G(f64,1)[v23+1]=(v21/(sqrt_f64(v10/v20)))*15.874507866387544;END}
+ITEM(fast){BEGIN u64 v1,v6,v10,v17,v21;f64 v2,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20;
+#line 17 "go_file_0"
+v1=x*a->scalar[0];
+#line 20
+v2=to_f64(a->scalar[1])/252.0;
+#line 19
+v3=0.0;v4=0.0;v5=0.0;v6=1;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v3;v8=v4;v9=v5;break;}
+v10=v1+v6;v11=G(f64,0)[v10];v12=G(f64,0)[v10-1];v13=((v11/v12)-1.0)-v2;
+v14=v3+v13;
+v15=fma_f64(v13,v13,v4);
+v16=(v13<0.0)?(fma_f64(v13,v13,v5)):v5;
+#line 19
+v17=v6+1;v3=v14;v4=v15;v5=v16;v6=v17;}
+#line 27
+v18=(f64)(i64)(a->scalar[0]-1);
+v19=v7/v18;
+#line 31
+v20=v19/(sqrt_f64((fma_f64(-(v18*v19),v19,v8))/(v18-1.0)));
+#line 30
+v21=x*2;G(f64,1)[v21]=v20*15.874507866387544;G(f64,1)[v21+1]=(v19/(sqrt_f64(v9/v18)))*15.874507866387544;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:23 const:9223372036854775807 add:5,3 add:3,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:17 mul:52,53 add:44,54 results:2,43,55",
+			Cost:     383,
+			Polls:    true,
+		},
+	},
+}
+
+// gearKernel launches the kernel gear.
+var gearKernel gearLauncher
+
+// gearLauncher is the type of gearKernel.
+type gearLauncher struct{}
+
+// Run runs gear for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (gearLauncher) Run(ctx context.Context, r volley.Range, size int, table []uint64, data []byte, ends []int32, counts []int32) error {
+	kernel := &volley_gearKernel
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.ends = ends
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs gear for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (gearLauncher) Call(n int, size int, table []uint64, data []byte, ends []int32, counts []int32) {
+	kernel := &volley_gearKernel
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.ends = ends
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_gearKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_gearKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gearKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		gear(volley.Item{}, args.size, args.table, args.data, args.ends, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (gearLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[uint64], data *volley.Array[byte], ends *volley.Array[int32], counts *volley.Array[int32]) volley.Event {
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = launch.Slice(table)
+	args.data = launch.Slice(data)
+	args.ends = launch.Slice(ends)
+	args.counts = launch.Slice(counts)
+	return volley_gearKernel.Enqueue(q, &r, &args)
+}
+
+type volley_gearKernel_args struct {
+	size   int
+	table  []uint64
+	data   []byte
+	ends   []int32
+	counts []int32
+}
+
+var volley_gearKernel = launch.Kernel[volley_gearKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_gearKernel_args) launch.None {
+		gear(it, args.size, args.table, args.data, args.ends, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_gearKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_gearKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1168902, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_gearKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1168902, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gearKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1111811, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "gear",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "gear",
+		Params:   []string{"size", "table", "data", "ends", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:16: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ends",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".ends []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "counts",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".counts []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 17, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 9},
+				3: {Op: footprint.Trips, A: 4}, 4: {Op: footprint.And, A: 5, B: 1}, 5: {Op: footprint.Lt, A: 2, B: 6},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Const, Imm: 128}, 10: {Op: footprint.Const, Imm: 2048}, 11: {Op: footprint.Unsigned, A: 12, Imm: 8},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.And, A: 14, B: 25}, 14: {Op: footprint.And, A: 15, B: 24},
+				15: {Op: footprint.And, A: 16, B: 18}, 16: {Op: footprint.And, A: 17, B: 4}, 17: {Op: footprint.Lt, A: 8, B: 7},
+				18: {Op: footprint.LeU, A: 19, B: 21}, 19: {Op: footprint.Mul, A: 20, B: 7}, 20: {Op: footprint.Item},
+				21: {Op: footprint.Mul, A: 22, B: 7}, 22: {Op: footprint.Add, A: 20, B: 23}, 23: {Op: footprint.Const, Imm: 1},
+				24: {Op: footprint.LeU, A: 8, B: 7}, 25: {Op: footprint.LtU, A: 2, B: 6}, 26: {Op: footprint.Add, A: 27, B: 9},
+				27: {Op: footprint.Add, A: 28, B: 3}, 28: {Op: footprint.Add, A: 19, B: 8}, 29: {Op: footprint.And, A: 30, B: 35},
+				30: {Op: footprint.LeU, A: 31, B: 34}, 31: {Op: footprint.Mul, A: 20, B: 32}, 32: {Op: footprint.Add, A: 33, B: 23},
+				33: {Op: footprint.Div, A: 7, B: 9}, 34: {Op: footprint.Len, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 37},
+				36: {Op: footprint.Trips}, 37: {Op: footprint.Sub, A: 34, B: 31}, 38: {Op: footprint.Add, A: 31, B: 36},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Guard: 13, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 38, Guard: 29, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:32", "hashing.go:32", "hashing.go:21", "hashing.go:23"},
+			ElemSizes: []int{8, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "mulaw", File: "bits.go", Length: 471, Hash: 0x33820d22ab3d96a1},
+			{Name: "chunkLength", File: "hashing.go", Length: 270, Hash: 0x5b16c5111d11227b},
+			{Name: "cutMask", File: "hashing.go", Length: 28, Hash: 0xc833e359afd07a5e},
+			{Name: "gear", File: "hashing.go", Length: 434, Hash: 0x3b8ac1bb0b064819},
+			{Name: "longestChunk", File: "hashing.go", Length: 26, Hash: 0xcf595b4a589e7a3a},
+			{Name: "mostChunks", File: "hashing.go", Length: 69, Hash: 0x408b4ddb611fe539},
+			{Name: "shortestChunk", File: "hashing.go", Length: 26, Hash: 0x75ee69d9a801682f},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v8;u16 v1;u32 v4,v5;u64 v2,v3,v6,v7;
-#line 14 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u16,0)[x];v2=(u64)(i16)v1;
-#line 18
-v3=(min_u64(max_u64(v2,-v2),32635))+132;
-#line 306 "go_file_1"
-v4=((u32)v3)>>1;v5=(bits_f32((f32)(i32)(v4&(~(v4>>8)))))>>23;v6=(u64)(i32)((max_u32(v5-126,0))+1);
-#line 20 "go_file_0"
-v7=v6-5;CHECK(0<=(i64)v7,1,0,0,end)
-v8=(u8)(~((u8)(((shru_u64(v3,v7))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v6*16)-128)))));CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v8;END}
-ITEM(fast){BEGIN u8 v8;u16 v1;u32 v4,v5;u64 v2,v3,v6,v7;
-#line 14 "go_file_0"
-v1=G(u16,0)[x];v2=(u64)(i16)v1;
-#line 18
-v3=(min_u64(max_u64(v2,-v2),32635))+132;
-#line 306 "go_file_1"
-v4=((u32)v3)>>1;v5=(bits_f32((f32)(i32)(v4&(~(v4>>8)))))>>23;v6=(u64)(i32)((max_u32(v5-126,0))+1);
-#line 20 "go_file_0"
-v7=v6-5;CHECK(0<=(i64)v7,1,0,0,end)
-v8=(u8)(~((u8)(((shru_u64(v3,v7))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v6*16)-128)))));G(u8,1)[x]=v8;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bits.go", "math/bits/bits.go"},
-			Buffers:    2,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:33 results:2,7,8",
-			Cost:       37,
-			FastFaults: true,
-		},
-	},
-}
-
-// bollingerKernel launches the kernel bollinger.
-var bollingerKernel bollingerLauncher
-
-// bollingerLauncher is the type of bollingerKernel.
-type bollingerLauncher struct{}
-
-// Run runs bollinger for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (bollingerLauncher) Run(ctx context.Context, r volley.Range, window int, deviations float64, prices []float64, lower []float64, upper []float64) error {
-	kernel := &volley_bollingerKernel
-	var args volley_bollingerKernel_args
-	args.window = window
-	args.deviations = deviations
-	args.prices = prices
-	args.lower = lower
-	args.upper = upper
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs bollinger for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (bollingerLauncher) Call(n int, window int, deviations float64, prices []float64, lower []float64, upper []float64) {
-	kernel := &volley_bollingerKernel
-	var args volley_bollingerKernel_args
-	args.window = window
-	args.deviations = deviations
-	args.prices = prices
-	args.lower = lower
-	args.upper = upper
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 8)) &&
-		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 64, 8)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_bollingerKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_bollingerKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_bollingerKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		bollinger(volley.Item{}, args.window, args.deviations, args.prices, args.lower, args.upper)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (bollingerLauncher) Enqueue(q *volley.Queue, r volley.Range, window int, deviations float64, prices *volley.Array[float64], lower *volley.Array[float64], upper *volley.Array[float64]) volley.Event {
-	var args volley_bollingerKernel_args
-	args.window = window
-	args.deviations = deviations
-	args.prices = launch.Slice(prices)
-	args.lower = launch.Slice(lower)
-	args.upper = launch.Slice(upper)
-	return volley_bollingerKernel.Enqueue(q, &r, &args)
-}
-
-type volley_bollingerKernel_args struct {
-	window     int
-	deviations float64
-	prices     []float64
-	lower      []float64
-	upper      []float64
-}
-
-var volley_bollingerKernel = launch.Kernel[volley_bollingerKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_bollingerKernel_args) launch.None {
-		bollinger(it, args.window, args.deviations, args.prices, args.lower, args.upper)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_bollingerKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_bollingerKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7199, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_bollingerKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3303, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_bollingerKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12245, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "bollinger",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "bollinger",
-		Params:   []string{"window", "deviations", "prices", "lower", "upper"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:13: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".window int"},
-			{Path: []int{1}, Offset: 8, Shape: ".deviations float64"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "prices",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".prices []float64"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "lower",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".lower []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-			{
-				Name:  "upper",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".upper []float64"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
-				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 7},
-				6: {Op: footprint.Item}, 7: {Op: footprint.Add, A: 6, B: 4}, 8: {Op: footprint.Add, A: 6, B: 3},
-				9: {Op: footprint.And, A: 10, B: 5}, 10: {Op: footprint.Lt, A: 11, B: 4}, 11: {Op: footprint.Trips, A: 10},
-				12: {Op: footprint.Add, A: 6, B: 11},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"finance.go:15", "finance.go:19", "finance.go:23", "finance.go:23"},
-			ElemSizes: []int{8, 8, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "bollinger", File: "finance.go", Length: 541, Hash: 0xdc5206c857d52121},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v3,v7,v11,v16;f64 v2,v4,v5,v6,v8,v9,v10,v12,v13,v14,v15,v17;START(end)
-#line 13 "go_file_0"
-v1=x+a->scalar[0];CHECK(v1<=a->cap[0],0,v1,a->cap[0],end)CHECK(x<=v1,1,x,v1,end)
-#line 15
-v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f64,0)[x+v3];
-v6=v2+v5;
-#line 15
-v7=v3+1;POLL(8,end)v2=v6;v3=v7;}
-#line 18
-v8=(f64)(i64)a->scalar[0];v9=v4/v8;
-v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=G(f64,0)[x+v11];
-v14=v13-v9;v15=fma_f64(v14,v14,v10);
-#line 19
-v16=v11+1;POLL(9,end)v10=v15;v11=v16;}
-#line 22
-v17=(sqrt_f64(v12/v8))*to_f64(a->scalar[1]);
-CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v9-v17;CHECK(x<a->len[2],3,x,a->len[2],end)G(f64,2)[x]=v9+v17;END}
-ITEM(fast){BEGIN u64 v2,v6,v10,v15;f64 v1,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v16;
-#line 15 "go_file_0"
-v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}v4=G(f64,0)[v2+x];
-v5=v1+v4;
-#line 15
-v6=v2+1;v1=v5;v2=v6;}
-#line 18
-v7=(f64)(i64)a->scalar[0];v8=v3/v7;
-v9=0.0;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}v12=G(f64,0)[x+v10];
-v13=v12-v8;v14=fma_f64(v13,v13,v9);
-#line 19
-v15=v10+1;v9=v14;v10=v15;}
-#line 22
-v16=(sqrt_f64(v11/v7))*to_f64(a->scalar[1]);
-G(f64,1)[x]=v8-v16;G(f64,2)[x]=v8+v16;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
-			Buffers:  3,
-			Scalars:  2,
-			Float64:  true,
-			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 min:2,1 sub:1,3 const:-576460752303423488 max:4,5 max:0,6 const:1 const:1152921504606846976 const:576460752303423488 add:2,10 ltu:9,11 sub:8,12 lt:2,1 sub:8,14 and:13,15 end:0 sub:1,2 cap:0 add:18,19 len:1 const:-1 add:21,22 min:20,23 len:2 add:25,22 min:24,26 add:27,8 min:17,28 select:16,29,7 const:12 const:9223372036854775807 add:2,8 add:1,1 sub:33,34 max:35,1 div:36,8 add:37,8 min:32,38 const:8 mul:39,40 add:31,41 const:9 mul:39,43 add:42,44 results:7,30,45",
-			Cost:     293,
-			Polls:    true,
-		},
-	},
-}
-
-// sha3Kernel launches the kernel sha3.
-var sha3Kernel sha3Launcher
-
-// sha3Launcher is the type of sha3Kernel.
-type sha3Launcher struct{}
-
-// Run runs sha3 for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (sha3Launcher) Run(ctx context.Context, r volley.Range, messages []byte, digests [][32]byte) error {
-	kernel := &volley_sha3Kernel
-	var args volley_sha3Kernel_args
-	args.messages = messages
-	args.digests = digests
-	args.LittleEndianValue = (struct{})(binary.LittleEndian)
-	args.roundConstantsValue = roundConstants[:]
-	args.rotationsValue = rotations
-	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
-		kernel = kernel.AsGo()
-	}
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs sha3 for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (sha3Launcher) Call(n int, messages []byte, digests [][32]byte) {
-	kernel := &volley_sha3Kernel
-	var args volley_sha3Kernel_args
-	args.messages = messages
-	args.digests = digests
-	args.LittleEndianValue = (struct{})(binary.LittleEndian)
-	args.roundConstantsValue = roundConstants[:]
-	args.rotationsValue = rotations
-	if launch.Length(unsafe.Pointer(&args), 24, 32).Meets(unsafe.Pointer(&rotations), 0, 200) {
-		kernel = kernel.AsGo()
-	}
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 32)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 32).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_sha3Kernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_sha3Kernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_sha3Kernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		sha3(volley.Item{}, args.messages, args.digests)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (sha3Launcher) Enqueue(q *volley.Queue, r volley.Range, messages *volley.Array[byte], digests *volley.Array[[32]byte]) volley.Event {
-	var args volley_sha3Kernel_args
-	args.messages = launch.Slice(messages)
-	args.digests = launch.Slice(digests)
-	return volley_sha3Kernel.Enqueue(q, &r, &args)
-}
-
-type volley_sha3Kernel_args struct {
-	messages            []byte
-	digests             [][32]byte
-	LittleEndianValue   struct{}
-	roundConstantsValue []uint64
-	rotationsValue      [25]int
-}
-
-var volley_sha3Kernel = launch.Kernel[volley_sha3Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_sha3Kernel_args) launch.None {
-		sha3(it, args.messages, args.digests)
-		return launch.None{}
-	}),
-	Hidden: func(args *volley_sha3Kernel_args) bool {
-		followed := true
-		args.LittleEndianValue = (struct{})(binary.LittleEndian)
-		args.roundConstantsValue = roundConstants[:]
-		args.rotationsValue = rotations
-		return followed
-	},
-	Entries: []launch.Entry[volley_sha3Kernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_sha3Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 253486, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_sha3Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 71290, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_sha3Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 418574, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:      "sha3",
-		Package:   "github.com/volley-hpc/volley/bench/untuned",
-		Dir:       launch.Here(),
-		Launcher:  "sha3",
-		Params:    []string{"messages", "digests"},
-		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/hashing.go:16: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{4, 0}, Offset: 72, Shape: ".rotationsValue int"},
-			{Path: []int{4, 1}, Offset: 80, Shape: ".rotationsValue int"},
-			{Path: []int{4, 2}, Offset: 88, Shape: ".rotationsValue int"},
-			{Path: []int{4, 3}, Offset: 96, Shape: ".rotationsValue int"},
-			{Path: []int{4, 4}, Offset: 104, Shape: ".rotationsValue int"},
-			{Path: []int{4, 5}, Offset: 112, Shape: ".rotationsValue int"},
-			{Path: []int{4, 6}, Offset: 120, Shape: ".rotationsValue int"},
-			{Path: []int{4, 7}, Offset: 128, Shape: ".rotationsValue int"},
-			{Path: []int{4, 8}, Offset: 136, Shape: ".rotationsValue int"},
-			{Path: []int{4, 9}, Offset: 144, Shape: ".rotationsValue int"},
-			{Path: []int{4, 10}, Offset: 152, Shape: ".rotationsValue int"},
-			{Path: []int{4, 11}, Offset: 160, Shape: ".rotationsValue int"},
-			{Path: []int{4, 12}, Offset: 168, Shape: ".rotationsValue int"},
-			{Path: []int{4, 13}, Offset: 176, Shape: ".rotationsValue int"},
-			{Path: []int{4, 14}, Offset: 184, Shape: ".rotationsValue int"},
-			{Path: []int{4, 15}, Offset: 192, Shape: ".rotationsValue int"},
-			{Path: []int{4, 16}, Offset: 200, Shape: ".rotationsValue int"},
-			{Path: []int{4, 17}, Offset: 208, Shape: ".rotationsValue int"},
-			{Path: []int{4, 18}, Offset: 216, Shape: ".rotationsValue int"},
-			{Path: []int{4, 19}, Offset: 224, Shape: ".rotationsValue int"},
-			{Path: []int{4, 20}, Offset: 232, Shape: ".rotationsValue int"},
-			{Path: []int{4, 21}, Offset: 240, Shape: ".rotationsValue int"},
-			{Path: []int{4, 22}, Offset: 248, Shape: ".rotationsValue int"},
-			{Path: []int{4, 23}, Offset: 256, Shape: ".rotationsValue int"},
-			{Path: []int{4, 24}, Offset: 264, Shape: ".rotationsValue int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "messages",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".messages []uint8"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "digests",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".digests [][32]uint8"},
-				Use:   launch.Written,
-			},
-			{
-				Name:  "roundConstants",
-				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".roundConstantsValue []uint64"},
-				Use:   launch.Read | launch.Indirect,
-			},
-		},
-		Arrays: []launch.Array{
-			{Compiled: 24, Actual: launch.ArrayLength(&roundConstants)},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 124, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 125, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 126, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
-				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
-				6: {Op: footprint.Const, Imm: 64}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
-				9: {Op: footprint.Add, A: 4, B: 10}, 10: {Op: footprint.Choice, Imm: 63}, 11: {Op: footprint.Lt, A: 12, B: 13},
-				12: {Op: footprint.Trips, A: 11}, 13: {Op: footprint.Const, Imm: 24},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 32, Size: 32, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 11, Stride: 8, Size: 8, ToCap: true},
-			},
-			Lines:     []string{"binary.go:116", "binary.go:124", "hashing.go:39"},
-			ElemSizes: []int{1, 32, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "keccak", File: "hashing.go", Length: 665, Hash: 0x23fa50e61b4850eb},
-			{Name: "messageSize", File: "hashing.go", Length: 23, Hash: 0x1a476b5eb486e46b},
-			{Name: "rotations", File: "hashing.go", Length: 25, Hash: 0x90e25260c89a279d},
-			{Name: "roundConstants", File: "hashing.go", Length: 33, Hash: 0xf0f77424693fd40d},
-			{Name: "sha3", File: "hashing.go", Length: 558, Hash: 0x977b2d251c1c2724},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v16,v17,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v55,v56,v57,v58,v59,v60,v61,v62,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74;u64 v1,v2,v9,v18,v27,v36,v45,v54,v63,v72,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241,v242;
+			Source: `ITEM(general){BEGIN u8 v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v16,v17,v18,v19,v20;START(end)
 #line 16 "go_file_0"
-v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 116 "go_file_1"
-v3=G(u8,0)[v1+7];
-v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];v7=G(u8,0)[v1+3];
-v8=G(u8,0)[v1+4];
-#line 117
-v9=(((((u64)v4)|(((u64)v5)*256))|(((u64)v6)*65536))|(((u64)v7)*16777216))|(((u64)v8)*(u64)0x100000000u);
-v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
-#line 116
-v12=G(u8,0)[v1+15];
-v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];v15=G(u8,0)[v1+10];v16=G(u8,0)[v1+11];
-v17=G(u8,0)[v1+12];
-#line 117
-v18=(((((u64)v13)|(((u64)v14)*256))|(((u64)v15)*65536))|(((u64)v16)*16777216))|(((u64)v17)*(u64)0x100000000u);
-v19=G(u8,0)[v1+13];v20=G(u8,0)[v1+14];
-#line 116
-v21=G(u8,0)[v1+23];
-v22=G(u8,0)[v1+16];v23=G(u8,0)[v1+17];v24=G(u8,0)[v1+18];v25=G(u8,0)[v1+19];
-v26=G(u8,0)[v1+20];
-#line 117
-v27=(((((u64)v22)|(((u64)v23)*256))|(((u64)v24)*65536))|(((u64)v25)*16777216))|(((u64)v26)*(u64)0x100000000u);
-v28=G(u8,0)[v1+21];v29=G(u8,0)[v1+22];
-#line 116
-v30=G(u8,0)[v1+31];
-v31=G(u8,0)[v1+24];v32=G(u8,0)[v1+25];v33=G(u8,0)[v1+26];v34=G(u8,0)[v1+27];
-v35=G(u8,0)[v1+28];
-#line 117
-v36=(((((u64)v31)|(((u64)v32)*256))|(((u64)v33)*65536))|(((u64)v34)*16777216))|(((u64)v35)*(u64)0x100000000u);
-v37=G(u8,0)[v1+29];v38=G(u8,0)[v1+30];
-#line 116
-v39=G(u8,0)[v1+39];
-v40=G(u8,0)[v1+32];v41=G(u8,0)[v1+33];v42=G(u8,0)[v1+34];v43=G(u8,0)[v1+35];
-v44=G(u8,0)[v1+36];
-#line 117
-v45=(((((u64)v40)|(((u64)v41)*256))|(((u64)v42)*65536))|(((u64)v43)*16777216))|(((u64)v44)*(u64)0x100000000u);
-v46=G(u8,0)[v1+37];v47=G(u8,0)[v1+38];
-#line 116
-v48=G(u8,0)[v1+47];
-v49=G(u8,0)[v1+40];v50=G(u8,0)[v1+41];v51=G(u8,0)[v1+42];v52=G(u8,0)[v1+43];
-v53=G(u8,0)[v1+44];
-#line 117
-v54=(((((u64)v49)|(((u64)v50)*256))|(((u64)v51)*65536))|(((u64)v52)*16777216))|(((u64)v53)*(u64)0x100000000u);
-v55=G(u8,0)[v1+45];v56=G(u8,0)[v1+46];
-#line 116
-v57=G(u8,0)[v1+55];
-v58=G(u8,0)[v1+48];v59=G(u8,0)[v1+49];v60=G(u8,0)[v1+50];v61=G(u8,0)[v1+51];
-v62=G(u8,0)[v1+52];
-#line 117
-v63=(((((u64)v58)|(((u64)v59)*256))|(((u64)v60)*65536))|(((u64)v61)*16777216))|(((u64)v62)*(u64)0x100000000u);
-v64=G(u8,0)[v1+53];v65=G(u8,0)[v1+54];
-#line 116
-v66=G(u8,0)[v1+63];
-v67=G(u8,0)[v1+56];v68=G(u8,0)[v1+57];v69=G(u8,0)[v1+58];v70=G(u8,0)[v1+59];
-v71=G(u8,0)[v1+60];
-#line 117
-v72=(((((u64)v67)|(((u64)v68)*256))|(((u64)v69)*65536))|(((u64)v70)*16777216))|(((u64)v71)*(u64)0x100000000u);
-v73=G(u8,0)[v1+61];v74=G(u8,0)[v1+62];
-#line 219 "go_file_2"
-v75=a->scalar[0]&63;
-v76=(u64)64-v75;
-#line 219
-v77=a->scalar[5]&63;
-v78=(u64)64-v77;
-#line 219
-v79=a->scalar[10]&63;
-v80=(u64)64-v79;
-#line 219
-v81=a->scalar[15]&63;
-v82=(u64)64-v81;
-#line 219
-v83=a->scalar[20]&63;
-v84=(u64)64-v83;
-#line 219
-v85=a->scalar[1]&63;
-v86=(u64)64-v85;
-#line 219
-v87=a->scalar[6]&63;
-v88=(u64)64-v87;
-#line 219
-v89=a->scalar[11]&63;
-v90=(u64)64-v89;
-#line 219
-v91=a->scalar[16]&63;
-v92=(u64)64-v91;
-#line 219
-v93=a->scalar[21]&63;
-v94=(u64)64-v93;
-#line 219
-v95=a->scalar[2]&63;
-v96=(u64)64-v95;
-#line 219
-v97=a->scalar[7]&63;
-v98=(u64)64-v97;
-#line 219
-v99=a->scalar[12]&63;
-v100=(u64)64-v99;
-#line 219
-v101=a->scalar[17]&63;
-v102=(u64)64-v101;
-#line 219
-v103=a->scalar[22]&63;
-v104=(u64)64-v103;
-#line 219
-v105=a->scalar[3]&63;
-v106=(u64)64-v105;
-#line 219
-v107=a->scalar[8]&63;
-v108=(u64)64-v107;
-#line 219
-v109=a->scalar[13]&63;
-v110=(u64)64-v109;
-#line 219
-v111=a->scalar[18]&63;
-v112=(u64)64-v111;
-#line 219
-v113=a->scalar[23]&63;
-v114=(u64)64-v113;
-#line 219
-v115=a->scalar[4]&63;
-v116=(u64)64-v115;
-#line 219
-v117=a->scalar[9]&63;
-v118=(u64)64-v117;
-#line 219
-v119=a->scalar[14]&63;
-v120=(u64)64-v119;
-#line 219
-v121=a->scalar[19]&63;
-v122=(u64)64-v121;
-#line 219
-v123=a->scalar[24]&63;
-v124=(u64)64-v123;
-#line 39 "go_file_0"
-v125=((v9|(((u64)v10)*(u64)0x10000000000u))|(((u64)v11)*(u64)0x1000000000000u))|(((u64)v3)*(u64)0x100000000000000u);v126=((v18|(((u64)v19)*(u64)0x10000000000u))|(((u64)v20)*(u64)0x1000000000000u))|(((u64)v12)*(u64)0x100000000000000u);v127=((v27|(((u64)v28)*(u64)0x10000000000u))|(((u64)v29)*(u64)0x1000000000000u))|(((u64)v21)*(u64)0x100000000000000u);v128=((v36|(((u64)v37)*(u64)0x10000000000u))|(((u64)v38)*(u64)0x1000000000000u))|(((u64)v30)*(u64)0x100000000000000u);v129=((v45|(((u64)v46)*(u64)0x10000000000u))|(((u64)v47)*(u64)0x1000000000000u))|(((u64)v39)*(u64)0x100000000000000u);v130=((v54|(((u64)v55)*(u64)0x10000000000u))|(((u64)v56)*(u64)0x1000000000000u))|(((u64)v48)*(u64)0x100000000000000u);v131=((v63|(((u64)v64)*(u64)0x10000000000u))|(((u64)v65)*(u64)0x1000000000000u))|(((u64)v57)*(u64)0x100000000000000u);v132=((v72|(((u64)v73)*(u64)0x10000000000u))|(((u64)v74)*(u64)0x1000000000000u))|(((u64)v66)*(u64)0x100000000000000u);v133=6;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=0;v141=(u64)0x8000000000000000u;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;v150=0;for(;;){if(!((i64)v150<24)){v151=v125;v152=v126;v153=v127;v154=v128;break;}v155=G(u64,2)[v150];
-#line 42
-v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));v160=v149^(v144^(v139^(v129^v134)));
-#line 46
-v161=v160^((v157*2)|(v157>>63));
-#line 48
-v162=v125^v161;
-#line 220 "go_file_2"
-v163=(shl_u64(v162,v75))|(shru_u64(v162,v76));
-#line 48 "go_file_0"
-v164=v130^v161;
-#line 220 "go_file_2"
-v165=(shl_u64(v164,v77))|(shru_u64(v164,v78));
-#line 48 "go_file_0"
-v166=v135^v161;
-#line 220 "go_file_2"
-v167=(shl_u64(v166,v79))|(shru_u64(v166,v80));
-#line 48 "go_file_0"
-v168=v140^v161;
-#line 220 "go_file_2"
-v169=(shl_u64(v168,v81))|(shru_u64(v168,v82));
-#line 48 "go_file_0"
-v170=v145^v161;
-#line 220 "go_file_2"
-v171=(shl_u64(v170,v83))|(shru_u64(v170,v84));
-#line 46 "go_file_0"
-v172=v156^((v158*2)|(v158>>63));
-#line 48
-v173=v126^v172;
-#line 220 "go_file_2"
-v174=(shl_u64(v173,v85))|(shru_u64(v173,v86));
-#line 48 "go_file_0"
-v175=v131^v172;
-#line 220 "go_file_2"
-v176=(shl_u64(v175,v87))|(shru_u64(v175,v88));
-#line 48 "go_file_0"
-v177=v136^v172;
-#line 220 "go_file_2"
-v178=(shl_u64(v177,v89))|(shru_u64(v177,v90));
-#line 48 "go_file_0"
-v179=v141^v172;
-#line 220 "go_file_2"
-v180=(shl_u64(v179,v91))|(shru_u64(v179,v92));
-#line 48 "go_file_0"
-v181=v146^v172;
-#line 220 "go_file_2"
-v182=(shl_u64(v181,v93))|(shru_u64(v181,v94));
-#line 46 "go_file_0"
-v183=v157^((v159*2)|(v159>>63));
-#line 48
-v184=v127^v183;
-#line 220 "go_file_2"
-v185=(shl_u64(v184,v95))|(shru_u64(v184,v96));
-#line 48 "go_file_0"
-v186=v132^v183;
-#line 220 "go_file_2"
-v187=(shl_u64(v186,v97))|(shru_u64(v186,v98));
-#line 48 "go_file_0"
-v188=v137^v183;
-#line 220 "go_file_2"
-v189=(shl_u64(v188,v99))|(shru_u64(v188,v100));
-#line 48 "go_file_0"
-v190=v142^v183;
-#line 220 "go_file_2"
-v191=(shl_u64(v190,v101))|(shru_u64(v190,v102));
-#line 48 "go_file_0"
-v192=v147^v183;
-#line 220 "go_file_2"
-v193=(shl_u64(v192,v103))|(shru_u64(v192,v104));
-#line 46 "go_file_0"
-v194=v158^((v160*2)|(v160>>63));
-#line 48
-v195=v128^v194;
-#line 220 "go_file_2"
-v196=(shl_u64(v195,v105))|(shru_u64(v195,v106));
-#line 48 "go_file_0"
-v197=v133^v194;
-#line 220 "go_file_2"
-v198=(shl_u64(v197,v107))|(shru_u64(v197,v108));
-#line 48 "go_file_0"
-v199=v138^v194;
-#line 220 "go_file_2"
-v200=(shl_u64(v199,v109))|(shru_u64(v199,v110));
-#line 48 "go_file_0"
-v201=v143^v194;
-#line 220 "go_file_2"
-v202=(shl_u64(v201,v111))|(shru_u64(v201,v112));
-#line 48 "go_file_0"
-v203=v148^v194;
-#line 220 "go_file_2"
-v204=(shl_u64(v203,v113))|(shru_u64(v203,v114));
-#line 46 "go_file_0"
-v205=v159^((v156*2)|(v156>>63));
-#line 48
-v206=v129^v205;
-#line 220 "go_file_2"
-v207=(shl_u64(v206,v115))|(shru_u64(v206,v116));
-#line 48 "go_file_0"
-v208=v134^v205;
-#line 220 "go_file_2"
-v209=(shl_u64(v208,v117))|(shru_u64(v208,v118));
-#line 48 "go_file_0"
-v210=v139^v205;
-#line 220 "go_file_2"
-v211=(shl_u64(v210,v119))|(shru_u64(v210,v120));
-#line 48 "go_file_0"
-v212=v144^v205;
-#line 220 "go_file_2"
-v213=(shl_u64(v212,v121))|(shru_u64(v212,v122));
-#line 48 "go_file_0"
-v214=v149^v205;
-#line 220 "go_file_2"
-v215=(shl_u64(v214,v123))|(shru_u64(v214,v124));
-#line 53 "go_file_0"
-v216=v176^(v202&(~v189));v217=v189^(v215&(~v202));v218=v202^(v163&(~v215));v219=v215^(v176&(~v163));v220=v196^(v167&(~v209));v221=v209^(v180&(~v167));v222=v167^(v193&(~v180));v223=v180^(v196&(~v193));v224=v193^(v209&(~v196));v225=v174^(v200&(~v187));v226=v187^(v213&(~v200));v227=v200^(v171&(~v213));v228=v213^(v174&(~v171));v229=v171^(v187&(~v174));v230=v207^(v178&(~v165));v231=v165^(v191&(~v178));v232=v178^(v204&(~v191));v233=v191^(v207&(~v204));v234=v204^(v165&(~v207));v235=v185^(v211&(~v198));v236=v198^(v169&(~v211));v237=v211^(v182&(~v169));v238=v169^(v185&(~v182));v239=v182^(v198&(~v185));
-#line 56
-v240=v155^(v163^(v189&(~v176)));
-#line 39
-v241=v150+1;v125=v240;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v239;v150=v241;}
-#line 25
-CHECK(x<a->len[1],28,x,a->len[1],end)v242=x*32;
-#line 124 "go_file_1"
-G(u8,1)[v242]=(u8)v151;
-G(u8,1)[v242+1]=(u8)(v151>>8);
-G(u8,1)[v242+2]=(u8)(v151>>16);
-G(u8,1)[v242+3]=(u8)(v151>>24);
-G(u8,1)[v242+4]=(u8)(v151>>32);
-G(u8,1)[v242+5]=(u8)(v151>>40);
-G(u8,1)[v242+6]=(u8)(v151>>48);
-G(u8,1)[v242+7]=(u8)(v151>>56);
-#line 124
-G(u8,1)[v242+8]=(u8)v152;
-G(u8,1)[v242+9]=(u8)(v152>>8);
-G(u8,1)[v242+10]=(u8)(v152>>16);
-G(u8,1)[v242+11]=(u8)(v152>>24);
-G(u8,1)[v242+12]=(u8)(v152>>32);
-G(u8,1)[v242+13]=(u8)(v152>>40);
-G(u8,1)[v242+14]=(u8)(v152>>48);
-G(u8,1)[v242+15]=(u8)(v152>>56);
-#line 124
-G(u8,1)[v242+16]=(u8)v153;
-G(u8,1)[v242+17]=(u8)(v153>>8);
-G(u8,1)[v242+18]=(u8)(v153>>16);
-G(u8,1)[v242+19]=(u8)(v153>>24);
-G(u8,1)[v242+20]=(u8)(v153>>32);
-G(u8,1)[v242+21]=(u8)(v153>>40);
-G(u8,1)[v242+22]=(u8)(v153>>48);
-G(u8,1)[v242+23]=(u8)(v153>>56);
-#line 124
-G(u8,1)[v242+24]=(u8)v154;
-G(u8,1)[v242+25]=(u8)(v154>>8);
-G(u8,1)[v242+26]=(u8)(v154>>16);
-G(u8,1)[v242+27]=(u8)(v154>>24);
-G(u8,1)[v242+28]=(u8)(v154>>32);
-G(u8,1)[v242+29]=(u8)(v154>>40);
-G(u8,1)[v242+30]=(u8)(v154>>48);
-G(u8,1)[v242+31]=(u8)(v154>>56);END}
-ITEM(fast){BEGIN u8 v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v36,v37,v38,v39,v40,v41,v42,v43,v45,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v72,v73;u64 v1,v8,v17,v26,v35,v44,v53,v62,v71,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v137,v138,v139,v140,v141,v142,v143,v144,v145,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v160,v161,v162,v163,v164,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v179,v180,v181,v182,v183,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196,v197,v198,v199,v200,v201,v202,v203,v204,v205,v206,v207,v208,v209,v210,v211,v212,v213,v214,v215,v216,v217,v218,v219,v220,v221,v222,v223,v224,v225,v226,v227,v228,v229,v230,v231,v232,v233,v234,v235,v236,v237,v238,v239,v240,v241;
-#line 16 "go_file_0"
-v1=x*64;
-#line 116 "go_file_1"
-v2=G(u8,0)[v1+7];
-v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=G(u8,0)[v1+3];
-v7=G(u8,0)[v1+4];
-#line 117
-v8=(((((u64)v3)|(((u64)v4)*256))|(((u64)v5)*65536))|(((u64)v6)*16777216))|(((u64)v7)*(u64)0x100000000u);
-v9=G(u8,0)[v1+5];v10=G(u8,0)[v1+6];
-#line 116
-v11=G(u8,0)[v1+15];
-v12=G(u8,0)[v1+8];v13=G(u8,0)[v1+9];v14=G(u8,0)[v1+10];v15=G(u8,0)[v1+11];
-v16=G(u8,0)[v1+12];
-#line 117
-v17=(((((u64)v12)|(((u64)v13)*256))|(((u64)v14)*65536))|(((u64)v15)*16777216))|(((u64)v16)*(u64)0x100000000u);
-v18=G(u8,0)[v1+13];v19=G(u8,0)[v1+14];
-#line 116
-v20=G(u8,0)[v1+23];
-v21=G(u8,0)[v1+16];v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];v24=G(u8,0)[v1+19];
-v25=G(u8,0)[v1+20];
-#line 117
-v26=(((((u64)v21)|(((u64)v22)*256))|(((u64)v23)*65536))|(((u64)v24)*16777216))|(((u64)v25)*(u64)0x100000000u);
-v27=G(u8,0)[v1+21];v28=G(u8,0)[v1+22];
-#line 116
-v29=G(u8,0)[v1+31];
-v30=G(u8,0)[v1+24];v31=G(u8,0)[v1+25];v32=G(u8,0)[v1+26];v33=G(u8,0)[v1+27];
-v34=G(u8,0)[v1+28];
-#line 117
-v35=(((((u64)v30)|(((u64)v31)*256))|(((u64)v32)*65536))|(((u64)v33)*16777216))|(((u64)v34)*(u64)0x100000000u);
-v36=G(u8,0)[v1+29];v37=G(u8,0)[v1+30];
-#line 116
-v38=G(u8,0)[v1+39];
-v39=G(u8,0)[v1+32];v40=G(u8,0)[v1+33];v41=G(u8,0)[v1+34];v42=G(u8,0)[v1+35];
-v43=G(u8,0)[v1+36];
-#line 117
-v44=(((((u64)v39)|(((u64)v40)*256))|(((u64)v41)*65536))|(((u64)v42)*16777216))|(((u64)v43)*(u64)0x100000000u);
-v45=G(u8,0)[v1+37];v46=G(u8,0)[v1+38];
-#line 116
-v47=G(u8,0)[v1+47];
-v48=G(u8,0)[v1+40];v49=G(u8,0)[v1+41];v50=G(u8,0)[v1+42];v51=G(u8,0)[v1+43];
-v52=G(u8,0)[v1+44];
-#line 117
-v53=(((((u64)v48)|(((u64)v49)*256))|(((u64)v50)*65536))|(((u64)v51)*16777216))|(((u64)v52)*(u64)0x100000000u);
-v54=G(u8,0)[v1+45];v55=G(u8,0)[v1+46];
-#line 116
-v56=G(u8,0)[v1+55];
-v57=G(u8,0)[v1+48];v58=G(u8,0)[v1+49];v59=G(u8,0)[v1+50];v60=G(u8,0)[v1+51];
-v61=G(u8,0)[v1+52];
-#line 117
-v62=(((((u64)v57)|(((u64)v58)*256))|(((u64)v59)*65536))|(((u64)v60)*16777216))|(((u64)v61)*(u64)0x100000000u);
-v63=G(u8,0)[v1+53];v64=G(u8,0)[v1+54];
-#line 116
-v65=G(u8,0)[v1+63];
-v66=G(u8,0)[v1+56];v67=G(u8,0)[v1+57];v68=G(u8,0)[v1+58];v69=G(u8,0)[v1+59];
-v70=G(u8,0)[v1+60];
-#line 117
-v71=(((((u64)v66)|(((u64)v67)*256))|(((u64)v68)*65536))|(((u64)v69)*16777216))|(((u64)v70)*(u64)0x100000000u);
-v72=G(u8,0)[v1+61];v73=G(u8,0)[v1+62];
-#line 219 "go_file_2"
-v74=a->scalar[0]&63;
-v75=(u64)64-v74;
-#line 219
-v76=a->scalar[5]&63;
-v77=(u64)64-v76;
-#line 219
-v78=a->scalar[10]&63;
-v79=(u64)64-v78;
-#line 219
-v80=a->scalar[15]&63;
-v81=(u64)64-v80;
-#line 219
-v82=a->scalar[20]&63;
-v83=(u64)64-v82;
-#line 219
-v84=a->scalar[1]&63;
-v85=(u64)64-v84;
-#line 219
-v86=a->scalar[6]&63;
-v87=(u64)64-v86;
-#line 219
-v88=a->scalar[11]&63;
-v89=(u64)64-v88;
-#line 219
-v90=a->scalar[16]&63;
-v91=(u64)64-v90;
-#line 219
-v92=a->scalar[21]&63;
-v93=(u64)64-v92;
-#line 219
-v94=a->scalar[2]&63;
-v95=(u64)64-v94;
-#line 219
-v96=a->scalar[7]&63;
-v97=(u64)64-v96;
-#line 219
-v98=a->scalar[12]&63;
-v99=(u64)64-v98;
-#line 219
-v100=a->scalar[17]&63;
-v101=(u64)64-v100;
-#line 219
-v102=a->scalar[22]&63;
-v103=(u64)64-v102;
-#line 219
-v104=a->scalar[3]&63;
-v105=(u64)64-v104;
-#line 219
-v106=a->scalar[8]&63;
-v107=(u64)64-v106;
-#line 219
-v108=a->scalar[13]&63;
-v109=(u64)64-v108;
-#line 219
-v110=a->scalar[18]&63;
-v111=(u64)64-v110;
-#line 219
-v112=a->scalar[23]&63;
-v113=(u64)64-v112;
-#line 219
-v114=a->scalar[4]&63;
-v115=(u64)64-v114;
-#line 219
-v116=a->scalar[9]&63;
-v117=(u64)64-v116;
-#line 219
-v118=a->scalar[14]&63;
-v119=(u64)64-v118;
-#line 219
-v120=a->scalar[19]&63;
-v121=(u64)64-v120;
-#line 219
-v122=a->scalar[24]&63;
-v123=(u64)64-v122;
-#line 39 "go_file_0"
-v124=((v8|(((u64)v9)*(u64)0x10000000000u))|(((u64)v10)*(u64)0x1000000000000u))|(((u64)v2)*(u64)0x100000000000000u);v125=((v17|(((u64)v18)*(u64)0x10000000000u))|(((u64)v19)*(u64)0x1000000000000u))|(((u64)v11)*(u64)0x100000000000000u);v126=((v26|(((u64)v27)*(u64)0x10000000000u))|(((u64)v28)*(u64)0x1000000000000u))|(((u64)v20)*(u64)0x100000000000000u);v127=((v35|(((u64)v36)*(u64)0x10000000000u))|(((u64)v37)*(u64)0x1000000000000u))|(((u64)v29)*(u64)0x100000000000000u);v128=((v44|(((u64)v45)*(u64)0x10000000000u))|(((u64)v46)*(u64)0x1000000000000u))|(((u64)v38)*(u64)0x100000000000000u);v129=((v53|(((u64)v54)*(u64)0x10000000000u))|(((u64)v55)*(u64)0x1000000000000u))|(((u64)v47)*(u64)0x100000000000000u);v130=((v62|(((u64)v63)*(u64)0x10000000000u))|(((u64)v64)*(u64)0x1000000000000u))|(((u64)v56)*(u64)0x100000000000000u);v131=((v71|(((u64)v72)*(u64)0x10000000000u))|(((u64)v73)*(u64)0x1000000000000u))|(((u64)v65)*(u64)0x100000000000000u);v132=6;v133=0;v134=0;v135=0;v136=0;v137=0;v138=0;v139=0;v140=(u64)0x8000000000000000u;v141=0;v142=0;v143=0;v144=0;v145=0;v146=0;v147=0;v148=0;v149=0;for(;;){if(!((i64)v149<24)){v150=v124;v151=v125;v152=v126;v153=v127;break;}v154=G(u64,2)[v149];
-#line 42
-v155=v144^(v139^(v134^(v124^v129)));v156=v145^(v140^(v135^(v125^v130)));v157=v146^(v141^(v136^(v126^v131)));v158=v147^(v142^(v137^(v127^v132)));v159=v148^(v143^(v138^(v128^v133)));
-#line 46
-v160=v159^((v156*2)|(v156>>63));
-#line 48
-v161=v124^v160;
-#line 220 "go_file_2"
-v162=(shl_u64(v161,v74))|(shru_u64(v161,v75));
-#line 48 "go_file_0"
-v163=v129^v160;
-#line 220 "go_file_2"
-v164=(shl_u64(v163,v76))|(shru_u64(v163,v77));
-#line 48 "go_file_0"
-v165=v134^v160;
-#line 220 "go_file_2"
-v166=(shl_u64(v165,v78))|(shru_u64(v165,v79));
-#line 48 "go_file_0"
-v167=v139^v160;
-#line 220 "go_file_2"
-v168=(shl_u64(v167,v80))|(shru_u64(v167,v81));
-#line 48 "go_file_0"
-v169=v144^v160;
-#line 220 "go_file_2"
-v170=(shl_u64(v169,v82))|(shru_u64(v169,v83));
-#line 46 "go_file_0"
-v171=v155^((v157*2)|(v157>>63));
-#line 48
-v172=v125^v171;
-#line 220 "go_file_2"
-v173=(shl_u64(v172,v84))|(shru_u64(v172,v85));
-#line 48 "go_file_0"
-v174=v130^v171;
-#line 220 "go_file_2"
-v175=(shl_u64(v174,v86))|(shru_u64(v174,v87));
-#line 48 "go_file_0"
-v176=v135^v171;
-#line 220 "go_file_2"
-v177=(shl_u64(v176,v88))|(shru_u64(v176,v89));
-#line 48 "go_file_0"
-v178=v140^v171;
-#line 220 "go_file_2"
-v179=(shl_u64(v178,v90))|(shru_u64(v178,v91));
-#line 48 "go_file_0"
-v180=v145^v171;
-#line 220 "go_file_2"
-v181=(shl_u64(v180,v92))|(shru_u64(v180,v93));
-#line 46 "go_file_0"
-v182=v156^((v158*2)|(v158>>63));
-#line 48
-v183=v126^v182;
-#line 220 "go_file_2"
-v184=(shl_u64(v183,v94))|(shru_u64(v183,v95));
-#line 48 "go_file_0"
-v185=v131^v182;
-#line 220 "go_file_2"
-v186=(shl_u64(v185,v96))|(shru_u64(v185,v97));
-#line 48 "go_file_0"
-v187=v136^v182;
-#line 220 "go_file_2"
-v188=(shl_u64(v187,v98))|(shru_u64(v187,v99));
-#line 48 "go_file_0"
-v189=v141^v182;
-#line 220 "go_file_2"
-v190=(shl_u64(v189,v100))|(shru_u64(v189,v101));
-#line 48 "go_file_0"
-v191=v146^v182;
-#line 220 "go_file_2"
-v192=(shl_u64(v191,v102))|(shru_u64(v191,v103));
-#line 46 "go_file_0"
-v193=v157^((v159*2)|(v159>>63));
-#line 48
-v194=v127^v193;
-#line 220 "go_file_2"
-v195=(shl_u64(v194,v104))|(shru_u64(v194,v105));
-#line 48 "go_file_0"
-v196=v132^v193;
-#line 220 "go_file_2"
-v197=(shl_u64(v196,v106))|(shru_u64(v196,v107));
-#line 48 "go_file_0"
-v198=v137^v193;
-#line 220 "go_file_2"
-v199=(shl_u64(v198,v108))|(shru_u64(v198,v109));
-#line 48 "go_file_0"
-v200=v142^v193;
-#line 220 "go_file_2"
-v201=(shl_u64(v200,v110))|(shru_u64(v200,v111));
-#line 48 "go_file_0"
-v202=v147^v193;
-#line 220 "go_file_2"
-v203=(shl_u64(v202,v112))|(shru_u64(v202,v113));
-#line 46 "go_file_0"
-v204=v158^((v155*2)|(v155>>63));
-#line 48
-v205=v128^v204;
-#line 220 "go_file_2"
-v206=(shl_u64(v205,v114))|(shru_u64(v205,v115));
-#line 48 "go_file_0"
-v207=v133^v204;
-#line 220 "go_file_2"
-v208=(shl_u64(v207,v116))|(shru_u64(v207,v117));
-#line 48 "go_file_0"
-v209=v138^v204;
-#line 220 "go_file_2"
-v210=(shl_u64(v209,v118))|(shru_u64(v209,v119));
-#line 48 "go_file_0"
-v211=v143^v204;
-#line 220 "go_file_2"
-v212=(shl_u64(v211,v120))|(shru_u64(v211,v121));
-#line 48 "go_file_0"
-v213=v148^v204;
-#line 220 "go_file_2"
-v214=(shl_u64(v213,v122))|(shru_u64(v213,v123));
-#line 53 "go_file_0"
-v215=v175^(v201&(~v188));v216=v188^(v214&(~v201));v217=v201^(v162&(~v214));v218=v214^(v175&(~v162));v219=v195^(v166&(~v208));v220=v208^(v179&(~v166));v221=v166^(v192&(~v179));v222=v179^(v195&(~v192));v223=v192^(v208&(~v195));v224=v173^(v199&(~v186));v225=v186^(v212&(~v199));v226=v199^(v170&(~v212));v227=v212^(v173&(~v170));v228=v170^(v186&(~v173));v229=v206^(v177&(~v164));v230=v164^(v190&(~v177));v231=v177^(v203&(~v190));v232=v190^(v206&(~v203));v233=v203^(v164&(~v206));v234=v184^(v210&(~v197));v235=v197^(v168&(~v210));v236=v210^(v181&(~v168));v237=v168^(v184&(~v181));v238=v181^(v197&(~v184));
-#line 56
-v239=v154^(v162^(v188&(~v175)));
-#line 39
-v240=v149+1;v124=v239;v125=v215;v126=v216;v127=v217;v128=v218;v129=v219;v130=v220;v131=v221;v132=v222;v133=v223;v134=v224;v135=v225;v136=v226;v137=v227;v138=v228;v139=v229;v140=v230;v141=v231;v142=v232;v143=v233;v144=v234;v145=v235;v146=v236;v147=v237;v148=v238;v149=v240;}
-#line 25
-v241=x*32;
-#line 124 "go_file_1"
-G(u8,1)[v241]=(u8)v150;
-G(u8,1)[v241+1]=(u8)(v150>>8);
-G(u8,1)[v241+2]=(u8)(v150>>16);
-G(u8,1)[v241+3]=(u8)(v150>>24);
-G(u8,1)[v241+4]=(u8)(v150>>32);
-G(u8,1)[v241+5]=(u8)(v150>>40);
-G(u8,1)[v241+6]=(u8)(v150>>48);
-G(u8,1)[v241+7]=(u8)(v150>>56);
-#line 124
-G(u8,1)[v241+8]=(u8)v151;
-G(u8,1)[v241+9]=(u8)(v151>>8);
-G(u8,1)[v241+10]=(u8)(v151>>16);
-G(u8,1)[v241+11]=(u8)(v151>>24);
-G(u8,1)[v241+12]=(u8)(v151>>32);
-G(u8,1)[v241+13]=(u8)(v151>>40);
-G(u8,1)[v241+14]=(u8)(v151>>48);
-G(u8,1)[v241+15]=(u8)(v151>>56);
-#line 124
-G(u8,1)[v241+16]=(u8)v152;
-G(u8,1)[v241+17]=(u8)(v152>>8);
-G(u8,1)[v241+18]=(u8)(v152>>16);
-G(u8,1)[v241+19]=(u8)(v152>>24);
-G(u8,1)[v241+20]=(u8)(v152>>32);
-G(u8,1)[v241+21]=(u8)(v152>>40);
-G(u8,1)[v241+22]=(u8)(v152>>48);
-G(u8,1)[v241+23]=(u8)(v152>>56);
-#line 124
-G(u8,1)[v241+24]=(u8)v153;
-G(u8,1)[v241+25]=(u8)(v153>>8);
-G(u8,1)[v241+26]=(u8)(v153>>16);
-G(u8,1)[v241+27]=(u8)(v153>>24);
-G(u8,1)[v241+28]=(u8)(v153>>32);
-G(u8,1)[v241+29]=(u8)(v153>>40);
-G(u8,1)[v241+30]=(u8)(v153>>48);
-G(u8,1)[v241+31]=(u8)(v153>>56);END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go", "encoding/binary/binary.go", "math/bits/bits.go"},
-			Buffers:  3,
-			Scalars:  25,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:6252 results:2,13,14",
-			Cost:     4039,
-		},
-	},
-}
-
-// cielabKernel launches the kernel cielab.
-var cielabKernel cielabLauncher
-
-// cielabLauncher is the type of cielabKernel.
-type cielabLauncher struct{}
-
-// Run runs cielab for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (cielabLauncher) Run(ctx context.Context, r volley.Range, pixels []color.RGBA, out []lab) error {
-	kernel := &volley_cielabKernel
-	var args volley_cielabKernel_args
-	args.pixels = pixels
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs cielab for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (cielabLauncher) Call(n int, pixels []color.RGBA, out []lab) {
-	kernel := &volley_cielabKernel
-	var args volley_cielabKernel_args
-	args.pixels = pixels
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 24, 24)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_cielabKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_cielabKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_cielabKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		cielab(volley.Item{}, args.pixels, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (cielabLauncher) Enqueue(q *volley.Queue, r volley.Range, pixels *volley.Array[color.RGBA], out *volley.Array[lab]) volley.Event {
-	var args volley_cielabKernel_args
-	args.pixels = launch.Slice(pixels)
-	args.out = launch.Slice(out)
-	return volley_cielabKernel.Enqueue(q, &r, &args)
-}
-
-type volley_cielabKernel_args struct {
-	pixels []color.RGBA
-	out    []lab
-}
-
-var volley_cielabKernel = launch.Kernel[volley_cielabKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_cielabKernel_args) launch.None {
-		cielab(it, args.pixels, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_cielabKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_cielabKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 55762},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_cielabKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22960},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_cielabKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 94726},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "cielab",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "cielab",
-		Params:   []string{"pixels", "out"},
-		Inputs:   []int{0},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "pixels",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".pixels []struct{R uint8; G uint8; B uint8; A uint8}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []struct{L float64; A float64; B float64}"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 24, Size: 24, Certain: true},
-			},
-			Lines:     []string{"images.go:16", "images.go:21"},
-			ElemSizes: []int{4, 24},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "cielab", File: "images.go", Length: 507, Hash: 0xf62526e1beaae3ab},
-			{Name: "lab", File: "images.go", Length: 38, Hash: 0xe73e7d86d7c5d274},
-			{Name: "linear", File: "images.go", Length: 166, Hash: 0xd2fb33aa3b65e4cb},
-			{Name: "perceived", File: "images.go", Length: 131, Hash: 0x970656faada450dd},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
-#line 16 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
-#line 25
-v5=((f64)(i32)((u32)v2))/255.0;
-v6=v5<=0.04045;
-#line 24
-
-#line 26
-if(v6){
-v7=v5/12.92;goto L1;}
-#line 29
-v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
-#line 25
-v50=((f64)(i32)((u32)v3))/255.0;
-v51=v50<=0.04045;
-#line 24
-
-#line 26
-if(v51){
-v52=v50/12.92;goto L2;}
-#line 29
-v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
-#line 25
-v95=((f64)(i32)((u32)v4))/255.0;
-v96=v95<=0.04045;
-#line 24
-
-#line 26
-if(v96){
-v97=v95/12.92;goto L3;}
-#line 29
-v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
-#line 18
-v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
-#line 33
-v141=0.008856451679035631<v140;
-#line 32
-
-if(v141){
-v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
-#line 36
-v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=x*(((u64)((i64)a->scalar[0]/128))+1);CHECK(v3<=a->len[2],2,v3,a->len[2],end)v4=a->len[2]-v3;
 #line 19
-v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
-#line 33
-v160=0.008856451679035631<v159;
-#line 32
-
-if(v160){
-v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
-#line 36
-v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
-#line 20
-v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
-#line 33
-v179=0.008856451679035631<v178;
-#line 32
-
-if(v179){
-v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
-#line 36
-v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
-#line 21
-CHECK(x<a->len[1],1,x,a->len[1],end)v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
-ITEM(fast){BEGIN bool v6,v10,v48,v51,v55,v93,v96,v100,v138,v141,v143,v160,v162,v179,v181;u8 v2,v3,v4;u64 v1,v11,v12,v46,v56,v57,v91,v101,v102,v136,v144,v145,v163,v164,v182,v183,v197;f64 v5,v7,v8,v9,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v47,v49,v50,v52,v53,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v97,v98,v99,v103,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v137,v139,v140,v142,v146,v147,v148,v149,v150,v151,v152,v153,v154,v155,v156,v157,v158,v159,v161,v165,v166,v167,v168,v169,v170,v171,v172,v173,v174,v175,v176,v177,v178,v180,v184,v185,v186,v187,v188,v189,v190,v191,v192,v193,v194,v195,v196;
-#line 16 "go_file_0"
-v1=x*4;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
-#line 25
-v5=((f64)(i32)((u32)v2))/255.0;
-v6=v5<=0.04045;
-#line 24
-
-#line 26
-if(v6){
-v7=v5/12.92;goto L1;}
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+CHECK(v6<=a->scalar[0],3,v6,a->scalar[0],end)v8=a->scalar[0]-v6;v9=v1+v6;
 #line 29
-v8=(v5+0.055)/1.055;v9=abs_f64(v8);v10=v9<2.2250738585072014e-308;v11=bits_f64(v10?(v9*1.152921504606847e+18):v9);v12=v11+(u64)0xc0195f619980c433u;v13=(to_f64(v11-(v12&(u64)0xfff0000000000000u)))-1.0;v14=(to_f64(((v12^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v15=v10?(v14-60.0):v14;v16=v13+2.0;v17=1.0/v16;v18=v13*v17;v19=-v18;v20=v17*(fma_f64(v19,v13-(v16-2.0),(fma_f64(v19,v16,v13))+0.0));v21=v18*v18;v22=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v21,0.11673312471499288),v21,0.13336397592626678),v21,0.15384554593757754),v21,0.18181818907312003),v21,0.22222222217196),v21,0.28571428571446733);v23=fma_f64(v22,v21,0.39999999999999974);v24=v21*v23;v25=v24+0.6666666666666666;v26=v18*2.0;v27=v18*v21;v28=fma_f64(v21,v20,fma_f64(fma_f64(v18,v20,fma_f64(v20,v18,fma_f64(v18,v18,-v21))),v18,fma_f64(v21,v18,-v27)));v29=v25*v27;v30=v26+v29;v31=(fma_f64(v27,(fma_f64(v21,v23,-v24))+((v24-(v25-0.6666666666666666))+3.700743415417188e-17),fma_f64(v28,v25,fma_f64(v27,v25,-v29))))+((v20*2.0)+(v29-(v30-v26)));v32=v15*0.6931471805599453;v33=v30+v32;v34=v31+((fma_f64(2.3190468138462996e-17,v15,fma_f64(0.6931471805599453,v15,-v32)))+(v30-(v33-v32)));v35=v33+v34;v36=v35*2.4;v37=min_f64(max_f64(v36,(-746.0)),746.0);v38=fma_f64(v37,1.4426950408889634,6.755399441055744e+15);v39=v38-6.755399441055744e+15;v40=fma_f64(v39,(-0.6931471805599453),v37);v41=fma_f64(v39,(-2.3190468138462996e-17),(v36==v37)?(fma_f64(v34-(v35-v33),2.4,fma_f64(v35,2.4,-v36))):0.0);v42=v40+v41;v43=v42+1.0;v44=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v42,2.762639103239486e-07),v42,2.7557388827935453e-06),v42,2.480150431737288e-05),v42,0.00019841269738953067),v42,0.001388888893245413),v42,0.008333333333380861);v45=fma_f64(v39,0.5,6.755399441055744e+15);v46=((bits_f64(v38+(-(v45-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v47=(v43+(fma_f64(v42*v42,fma_f64(fma_f64(fma_f64(v44,v42,0.0416666666665735),v42,0.16666666666666602),v42,0.5000000000000006),fma_f64(v41-(v42-v40),v43,v42-(v43-1.0)))))*(to_f64(((bits_f64(v45))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v48=v8==0.0;v49=(v8==1.0)?1.0:(((0.0<v8)&(v8<to_f64(0x7ff0000000000000u)))?((to_f64(v46))*v47):((v8!=v8)?to_f64(0x7ff8000000000001u):((v48|(v9==to_f64(0x7ff0000000000000u)))?(v48?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v7=v49;L1:;
-#line 25
-v50=((f64)(i32)((u32)v3))/255.0;
-v51=v50<=0.04045;
-#line 24
-
-#line 26
-if(v51){
-v52=v50/12.92;goto L2;}
-#line 29
-v53=(v50+0.055)/1.055;v54=abs_f64(v53);v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*2.4;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),2.4,fma_f64(v80,2.4,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v53==0.0;v94=(v53==1.0)?1.0:(((0.0<v53)&(v53<to_f64(0x7ff0000000000000u)))?((to_f64(v91))*v92):((v53!=v53)?to_f64(0x7ff8000000000001u):((v93|(v54==to_f64(0x7ff0000000000000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v52=v94;L2:;
-#line 25
-v95=((f64)(i32)((u32)v4))/255.0;
-v96=v95<=0.04045;
-#line 24
-
-#line 26
-if(v96){
-v97=v95/12.92;goto L3;}
-#line 29
-v98=(v95+0.055)/1.055;v99=abs_f64(v98);v100=v99<2.2250738585072014e-308;v101=bits_f64(v100?(v99*1.152921504606847e+18):v99);v102=v101+(u64)0xc0195f619980c433u;v103=(to_f64(v101-(v102&(u64)0xfff0000000000000u)))-1.0;v104=(to_f64(((v102^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v105=v100?(v104-60.0):v104;v106=v103+2.0;v107=1.0/v106;v108=v103*v107;v109=-v108;v110=v107*(fma_f64(v109,v103-(v106-2.0),(fma_f64(v109,v106,v103))+0.0));v111=v108*v108;v112=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v111,0.11673312471499288),v111,0.13336397592626678),v111,0.15384554593757754),v111,0.18181818907312003),v111,0.22222222217196),v111,0.28571428571446733);v113=fma_f64(v112,v111,0.39999999999999974);v114=v111*v113;v115=v114+0.6666666666666666;v116=v108*2.0;v117=v108*v111;v118=fma_f64(v111,v110,fma_f64(fma_f64(v108,v110,fma_f64(v110,v108,fma_f64(v108,v108,-v111))),v108,fma_f64(v111,v108,-v117)));v119=v115*v117;v120=v116+v119;v121=(fma_f64(v117,(fma_f64(v111,v113,-v114))+((v114-(v115-0.6666666666666666))+3.700743415417188e-17),fma_f64(v118,v115,fma_f64(v117,v115,-v119))))+((v110*2.0)+(v119-(v120-v116)));v122=v105*0.6931471805599453;v123=v120+v122;v124=v121+((fma_f64(2.3190468138462996e-17,v105,fma_f64(0.6931471805599453,v105,-v122)))+(v120-(v123-v122)));v125=v123+v124;v126=v125*2.4;v127=min_f64(max_f64(v126,(-746.0)),746.0);v128=fma_f64(v127,1.4426950408889634,6.755399441055744e+15);v129=v128-6.755399441055744e+15;v130=fma_f64(v129,(-0.6931471805599453),v127);v131=fma_f64(v129,(-2.3190468138462996e-17),(v126==v127)?(fma_f64(v124-(v125-v123),2.4,fma_f64(v125,2.4,-v126))):0.0);v132=v130+v131;v133=v132+1.0;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v132,2.762639103239486e-07),v132,2.7557388827935453e-06),v132,2.480150431737288e-05),v132,0.00019841269738953067),v132,0.001388888893245413),v132,0.008333333333380861);v135=fma_f64(v129,0.5,6.755399441055744e+15);v136=((bits_f64(v128+(-(v135-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v137=(v133+(fma_f64(v132*v132,fma_f64(fma_f64(fma_f64(v134,v132,0.0416666666665735),v132,0.16666666666666602),v132,0.5000000000000006),fma_f64(v131-(v132-v130),v133,v132-(v133-1.0)))))*(to_f64(((bits_f64(v135))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v138=v98==0.0;v139=(v98==1.0)?1.0:(((0.0<v98)&(v98<to_f64(0x7ff0000000000000u)))?((to_f64(v136))*v137):((v98!=v98)?to_f64(0x7ff8000000000001u):((v138|(v99==to_f64(0x7ff0000000000000u)))?(v138?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v97=v139;L3:;
-#line 18
-v140=(fma_f64(0.1805,v97,(v7*0.4124)+(v52*0.3576)))/0.95047;
-#line 33
-v141=0.008856451679035631<v140;
-#line 32
-
-if(v141){
-v142=abs_f64(v140);v143=v142<2.2250738585072014e-308;v144=bits_f64(v143?(v142*1.152921504606847e+18):v142);v145=v144+(u64)0xc0195f619980c433u;v146=(to_f64(v144-(v145&(u64)0xfff0000000000000u)))-1.0;v147=(to_f64(((v145^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v148=v143?(v147-60.0):v147;v149=fma_f64(v148,0.3333333333333333,6.755399441055744e+15);v150=fma_f64(v149-6.755399441055744e+15,(-3.0),v148);v151=(to_f64(((bits_f64(v150+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v146+1.0);v152=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v146,0.0657858432723012),v146,(-0.11154819169684332)),v146,0.33321722869525094),v146,1.0000042659361883))*((v150==0.0)?1.0:((0.0<v150)?1.259921:0.7937005574159015));v153=v152*v152;v154=-v151;v155=v152-((fma_f64(fma_f64(v152,v152,-v153),v152,fma_f64(v153,v152,v154)))/(v153*3.0));v156=v155*v155;v157=(v155-((fma_f64(fma_f64(v155,v155,-v156),v155,fma_f64(v156,v155,v154)))/(v156*3.0)))*(to_f64(((bits_f64(v149))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v158=((0.0<v142)&(v142<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v157))^((bits_f64(v140))&(u64)0x8000000000000000u))):v140;goto L4;}
-#line 36
-v158=((v140*841.0)/108.0)+0.13793103448275862;L4:;
-#line 19
-v159=fma_f64(0.0722,v97,(v7*0.2126)+(v52*0.7152));
-#line 33
-v160=0.008856451679035631<v159;
-#line 32
-
-if(v160){
-v161=abs_f64(v159);v162=v161<2.2250738585072014e-308;v163=bits_f64(v162?(v161*1.152921504606847e+18):v161);v164=v163+(u64)0xc0195f619980c433u;v165=(to_f64(v163-(v164&(u64)0xfff0000000000000u)))-1.0;v166=(to_f64(((v164^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v167=v162?(v166-60.0):v166;v168=fma_f64(v167,0.3333333333333333,6.755399441055744e+15);v169=fma_f64(v168-6.755399441055744e+15,(-3.0),v167);v170=(to_f64(((bits_f64(v169+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v165+1.0);v171=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v165,0.0657858432723012),v165,(-0.11154819169684332)),v165,0.33321722869525094),v165,1.0000042659361883))*((v169==0.0)?1.0:((0.0<v169)?1.259921:0.7937005574159015));v172=v171*v171;v173=-v170;v174=v171-((fma_f64(fma_f64(v171,v171,-v172),v171,fma_f64(v172,v171,v173)))/(v172*3.0));v175=v174*v174;v176=(v174-((fma_f64(fma_f64(v174,v174,-v175),v174,fma_f64(v175,v174,v173)))/(v175*3.0)))*(to_f64(((bits_f64(v168))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v177=((0.0<v161)&(v161<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v176))^((bits_f64(v159))&(u64)0x8000000000000000u))):v159;goto L5;}
-#line 36
-v177=((v159*841.0)/108.0)+0.13793103448275862;L5:;
-#line 20
-v178=(fma_f64(0.9505,v97,(v7*0.0193)+(v52*0.1192)))/1.08883;
-#line 33
-v179=0.008856451679035631<v178;
-#line 32
-
-if(v179){
-v180=abs_f64(v178);v181=v180<2.2250738585072014e-308;v182=bits_f64(v181?(v180*1.152921504606847e+18):v180);v183=v182+(u64)0xc0195f619980c433u;v184=(to_f64(v182-(v183&(u64)0xfff0000000000000u)))-1.0;v185=(to_f64(((v183^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v186=v181?(v185-60.0):v185;v187=fma_f64(v186,0.3333333333333333,6.755399441055744e+15);v188=fma_f64(v187-6.755399441055744e+15,(-3.0),v186);v189=(to_f64(((bits_f64(v188+6.755399441055744e+15))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u))*(v184+1.0);v190=(fma_f64(fma_f64(fma_f64(fma_f64((-0.03778191923768223),v184,0.0657858432723012),v184,(-0.11154819169684332)),v184,0.33321722869525094),v184,1.0000042659361883))*((v188==0.0)?1.0:((0.0<v188)?1.259921:0.7937005574159015));v191=v190*v190;v192=-v189;v193=v190-((fma_f64(fma_f64(v190,v190,-v191),v190,fma_f64(v191,v190,v192)))/(v191*3.0));v194=v193*v193;v195=(v193-((fma_f64(fma_f64(v193,v193,-v194),v193,fma_f64(v194,v193,v192)))/(v194*3.0)))*(to_f64(((bits_f64(v187))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v196=((0.0<v180)&(v180<to_f64(0x7ff0000000000000u)))?(to_f64((bits_f64(v195))^((bits_f64(v178))&(u64)0x8000000000000000u))):v178;goto L6;}
-#line 36
-v196=((v178*841.0)/108.0)+0.13793103448275862;L6:;
-#line 21
-v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)*500.0;G(f64,1)[v197+2]=(v177-v196)*200.0;END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:  2,
-			Float64:  true,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:692 results:2,7,8",
-			Cost:     696,
-		},
-	},
-}
-
-// yoloKernel launches the kernel yolo.
-var yoloKernel yoloLauncher
-
-// yoloLauncher is the type of yoloKernel.
-type yoloLauncher struct{}
-
-// Run runs yolo for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (yoloLauncher) Run(ctx context.Context, r volley.Range, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) error {
-	kernel := &volley_yoloKernel
-	var args volley_yoloKernel_args
-	args.side = side
-	args.classes = classes
-	args.stride = stride
-	args.anchors = anchors
-	args.logits = logits
-	args.boxes = boxes
-	args.labels = labels
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs yolo for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (yoloLauncher) Call(n int, side int, classes int, stride float32, anchors [][2]float32, logits []float32, boxes []detection, labels []int32) {
-	kernel := &volley_yoloKernel
-	var args volley_yoloKernel_args
-	args.side = side
-	args.classes = classes
-	args.stride = stride
-	args.anchors = anchors
-	args.logits = logits
-	args.boxes = boxes
-	args.labels = labels
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 20)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 72, 20).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_yoloKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_yoloKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_yoloKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		yolo(volley.Item{}, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (yoloLauncher) Enqueue(q *volley.Queue, r volley.Range, side int, classes int, stride float32, anchors *volley.Array[[2]float32], logits *volley.Array[float32], boxes *volley.Array[detection], labels *volley.Array[int32]) volley.Event {
-	var args volley_yoloKernel_args
-	args.side = side
-	args.classes = classes
-	args.stride = stride
-	args.anchors = launch.Slice(anchors)
-	args.logits = launch.Slice(logits)
-	args.boxes = launch.Slice(boxes)
-	args.labels = launch.Slice(labels)
-	return volley_yoloKernel.Enqueue(q, &r, &args)
-}
-
-type volley_yoloKernel_args struct {
-	side    int
-	classes int
-	stride  float32
-	anchors [][2]float32
-	logits  []float32
-	boxes   []detection
-	labels  []int32
-}
-
-var volley_yoloKernel = launch.Kernel[volley_yoloKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_yoloKernel_args) launch.None {
-		yolo(it, args.side, args.classes, args.stride, args.anchors, args.logits, args.boxes, args.labels)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_yoloKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_yoloKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 115454, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_yoloKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60236, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_yoloKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 156503, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "yolo",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "yolo",
-		Params:   []string{"side", "classes", "stride", "anchors", "logits", "boxes", "labels"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:18: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".side int"},
-			{Path: []int{1}, Offset: 8, Shape: ".classes int"},
-			{Path: []int{2}, Offset: 16, Shape: ".stride float32"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "anchors",
-				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".anchors [][2]float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "logits",
-				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".logits []float32"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "boxes",
-				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".boxes []struct{X float32; Y float32; Width float32; Height float32; Score float32}"},
-				Use:   launch.Written,
-			},
-			{
-				Name:  "labels",
-				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".labels []int32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 27, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Rem, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Const, Imm: 3}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Lt, A: 6, B: 7},
-				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.LeU, A: 9, B: 12},
-				9: {Op: footprint.Mul, A: 10, B: 2}, 10: {Op: footprint.Add, A: 7, B: 11}, 11: {Op: footprint.Const, Imm: 5},
-				12: {Op: footprint.Mul, A: 10, B: 13}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Const, Imm: 1},
-				15: {Op: footprint.Add, A: 16, B: 11}, 16: {Op: footprint.Add, A: 9, B: 6}, 17: {Op: footprint.And, A: 4, B: 18},
-				18: {Op: footprint.LtU, A: 19, B: 7}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Add, A: 21, B: 11},
-				21: {Op: footprint.Add, A: 9, B: 19}, 22: {Op: footprint.Add, A: 9, B: 23}, 23: {Op: footprint.Choice, Imm: 4},
-				24: {Op: footprint.And, A: 8, B: 18},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 17, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 8, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 24, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"neural.go:25", "neural.go:20", "neural.go:21", "neural.go:27", "neural.go:31", "neural.go:26", "neural.go:33"},
-			ElemSizes: []int{8, 4, 20, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "anchorsPerCell", File: "neural.go", Length: 25, Hash: 0x2a0a2e551dfcacf5},
-			{Name: "detection", File: "neural.go", Length: 65, Hash: 0xe30f52c30a89f1e6},
-			{Name: "exp", File: "neural.go", Length: 89, Hash: 0x5723294d118eb7e4},
-			{Name: "sigmoid", File: "neural.go", Length: 70, Hash: 0x1dd0b105848a012a},
-			{Name: "yolo", File: "neural.go", Length: 896, Hash: 0xa58291193a1a7c55},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v29,v45,v60,v75,v91,v107;u64 v1,v2,v3,v4,v5,v6,v9,v10,v11,v12,v15,v110;f32 v7,v8,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109;START(end)
-#line 18 "go_file_0"
-v1=a->scalar[1]+5;v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[1],0,v3,a->cap[1],end)CHECK(v2<=v3,1,v2,v3,end)
-CHECK((u64)5<=v1,2,5,v1,end)
-v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[1])){v6=v4;break;}v7=G(f32,1)[(v2+v5)+5];
-CHECK(v4<a->scalar[1],3,v4,a->scalar[1],end)v8=G(f32,1)[(v2+v4)+5];v9=(v8<v7)?v5:v4;
-#line 20
-v10=v5+1;POLL(15,end)v4=v9;v5=v10;}
-#line 25
-v11=OPAQUE(u64,(u64)((i64)x%3));CHECK(v11<a->len[0],4,v11,a->len[0],end)v12=v11*2;v13=G(f32,0)[v12];v14=G(f32,0)[v12+1];v15=(u64)((i64)x/3);
-#line 27
-v16=G(f32,1)[v2];
-#line 37
-v17=-v16;
-#line 36
-v18=fma_f32(v17,1.442695f,1.2582912e+07f);v19=v18-1.2582912e+07f;v20=fma_f32(v19,1.9046542e-09f,fma_f32(v19,(-0.6931472f),v17));v21=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v20,0.008366556f),v20,0.041667506f),v20,0.16666543f),v20,0.49999997f),v20,1.0f),v20,1.0f);v22=to_f32((bits_f32(v21))+((bits_f32(v18))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v17))&2147483647))){v23=min_f32(max_f32(v17,(-105.0f)),105.0f);v24=fma_f32(v23,1.442695f,1.2582912e+07f);v25=v24-1.2582912e+07f;v26=fma_f32(v25,1.9046542e-09f,fma_f32(v25,(-0.6931472f),v23));v27=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v26,0.008366556f),v26,0.041667506f),v26,0.16666543f),v26,0.49999997f),v26,1.0f),v26,1.0f);v28=fma_f32(v25,0.5f,1.2582912e+07f);v29=((bits_f32(v24+(-(v28-1.2582912e+07f))))*8388608)+1065353216;v30=(to_f32(v29))*(v27*(to_f32(((bits_f32(v28))*8388608)+1065353216)));v31=v30;}else{v31=v22;}
+v10=min_u64(v8,2048);
 #line 28
-v32=G(f32,1)[v2+1];
+
+#line 31
+v11=0;v12=128;for(;;){if(!((i64)v12<(i64)v10)){break;}
+CHECK(v12<v8,4,v12,v8,end)v13=G(u8,1)[v9+v12];v14=(u64)v13;CHECK(v14<a->len[0],5,v14,a->len[0],end)v15=G(u64,0)[v14];v16=(v11*2)+v15;
+if((v16&(u64)0xff80000000000000u)==0){
+v17=v12+1;goto L1;}
+#line 31
+v18=v12+1;POLL(20,end)v11=v16;v12=v18;}
 #line 37
-v33=-v32;
-#line 36
-v34=fma_f32(v33,1.442695f,1.2582912e+07f);v35=v34-1.2582912e+07f;v36=fma_f32(v35,1.9046542e-09f,fma_f32(v35,(-0.6931472f),v33));v37=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v36,0.008366556f),v36,0.041667506f),v36,0.16666543f),v36,0.49999997f),v36,1.0f),v36,1.0f);v38=to_f32((bits_f32(v37))+((bits_f32(v34))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v33))&2147483647))){v39=min_f32(max_f32(v33,(-105.0f)),105.0f);v40=fma_f32(v39,1.442695f,1.2582912e+07f);v41=v40-1.2582912e+07f;v42=fma_f32(v41,1.9046542e-09f,fma_f32(v41,(-0.6931472f),v39));v43=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v42,0.008366556f),v42,0.041667506f),v42,0.16666543f),v42,0.49999997f),v42,1.0f),v42,1.0f);v44=fma_f32(v41,0.5f,1.2582912e+07f);v45=((bits_f32(v40+(-(v44-1.2582912e+07f))))*8388608)+1065353216;v46=(to_f32(v45))*(v43*(to_f32(((bits_f32(v44))*8388608)+1065353216)));v47=v46;}else{v47=v38;}
+v17=v10;L1:;
+#line 20
+v19=v6+v17;
+CHECK(v5<v4,6,v5,v4,end)G(u32,2)[v3+v5]=(u32)v19;
+#line 19
+v20=v5+1;POLL(19,end)v5=v20;v6=v19;}
+#line 23
+CHECK(x<a->len[3],7,x,a->len[3],end)G(u32,3)[x]=(u32)v7;END}
+ITEM(fast){BEGIN u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19;START(end)
+#line 16 "go_file_0"
+v1=x*a->scalar[0];
+v2=x*(((u64)((i64)a->scalar[0]/128))+1);v3=a->len[2]-v2;
+#line 19
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+CHECK(v5<=a->scalar[0],3,v5,a->scalar[0],end)v7=a->scalar[0]-v5;v8=v1+v5;
 #line 29
-v48=G(f32,1)[v2+2];
-#line 36
-v49=fma_f32(v48,1.442695f,1.2582912e+07f);v50=v49-1.2582912e+07f;v51=fma_f32(v50,1.9046542e-09f,fma_f32(v50,(-0.6931472f),v48));v52=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v51,0.008366556f),v51,0.041667506f),v51,0.16666543f),v51,0.49999997f),v51,1.0f),v51,1.0f);v53=to_f32((bits_f32(v52))+((bits_f32(v49))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v48))&2147483647))){v54=min_f32(max_f32(v48,(-105.0f)),105.0f);v55=fma_f32(v54,1.442695f,1.2582912e+07f);v56=v55-1.2582912e+07f;v57=fma_f32(v56,1.9046542e-09f,fma_f32(v56,(-0.6931472f),v54));v58=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v57,0.008366556f),v57,0.041667506f),v57,0.16666543f),v57,0.49999997f),v57,1.0f),v57,1.0f);v59=fma_f32(v56,0.5f,1.2582912e+07f);v60=((bits_f32(v55+(-(v59-1.2582912e+07f))))*8388608)+1065353216;v61=(to_f32(v60))*(v58*(to_f32(((bits_f32(v59))*8388608)+1065353216)));v62=v61;}else{v62=v53;}
-#line 30
-v63=G(f32,1)[v2+3];
-#line 36
-v64=fma_f32(v63,1.442695f,1.2582912e+07f);v65=v64-1.2582912e+07f;v66=fma_f32(v65,1.9046542e-09f,fma_f32(v65,(-0.6931472f),v63));v67=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v66,0.008366556f),v66,0.041667506f),v66,0.16666543f),v66,0.49999997f),v66,1.0f),v66,1.0f);v68=to_f32((bits_f32(v67))+((bits_f32(v64))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v63))&2147483647))){v69=min_f32(max_f32(v63,(-105.0f)),105.0f);v70=fma_f32(v69,1.442695f,1.2582912e+07f);v71=v70-1.2582912e+07f;v72=fma_f32(v71,1.9046542e-09f,fma_f32(v71,(-0.6931472f),v69));v73=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v72,0.008366556f),v72,0.041667506f),v72,0.16666543f),v72,0.49999997f),v72,1.0f),v72,1.0f);v74=fma_f32(v71,0.5f,1.2582912e+07f);v75=((bits_f32(v70+(-(v74-1.2582912e+07f))))*8388608)+1065353216;v76=(to_f32(v75))*(v73*(to_f32(((bits_f32(v74))*8388608)+1065353216)));v77=v76;}else{v77=v68;}
-#line 31
-v78=G(f32,1)[v2+4];
-#line 37
-v79=-v78;
-#line 36
-v80=fma_f32(v79,1.442695f,1.2582912e+07f);v81=v80-1.2582912e+07f;v82=fma_f32(v81,1.9046542e-09f,fma_f32(v81,(-0.6931472f),v79));v83=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v82,0.008366556f),v82,0.041667506f),v82,0.16666543f),v82,0.49999997f),v82,1.0f),v82,1.0f);v84=to_f32((bits_f32(v83))+((bits_f32(v80))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v79))&2147483647))){v85=min_f32(max_f32(v79,(-105.0f)),105.0f);v86=fma_f32(v85,1.442695f,1.2582912e+07f);v87=v86-1.2582912e+07f;v88=fma_f32(v87,1.9046542e-09f,fma_f32(v87,(-0.6931472f),v85));v89=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v88,0.008366556f),v88,0.041667506f),v88,0.16666543f),v88,0.49999997f),v88,1.0f),v88,1.0f);v90=fma_f32(v87,0.5f,1.2582912e+07f);v91=((bits_f32(v86+(-(v90-1.2582912e+07f))))*8388608)+1065353216;v92=(to_f32(v91))*(v89*(to_f32(((bits_f32(v90))*8388608)+1065353216)));v93=v92;}else{v93=v84;}
-#line 31
-CHECK(v6<a->scalar[1],10,v6,a->scalar[1],end)v94=G(f32,1)[(v2+v6)+5];
-#line 37
-v95=-v94;
-#line 36
-v96=fma_f32(v95,1.442695f,1.2582912e+07f);v97=v96-1.2582912e+07f;v98=fma_f32(v97,1.9046542e-09f,fma_f32(v97,(-0.6931472f),v95));v99=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v98,0.008366556f),v98,0.041667506f),v98,0.16666543f),v98,0.49999997f),v98,1.0f),v98,1.0f);v100=to_f32((bits_f32(v99))+((bits_f32(v96))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v95))&2147483647))){v101=min_f32(max_f32(v95,(-105.0f)),105.0f);v102=fma_f32(v101,1.442695f,1.2582912e+07f);v103=v102-1.2582912e+07f;v104=fma_f32(v103,1.9046542e-09f,fma_f32(v103,(-0.6931472f),v101));v105=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v104,0.008366556f),v104,0.041667506f),v104,0.16666543f),v104,0.49999997f),v104,1.0f),v104,1.0f);v106=fma_f32(v103,0.5f,1.2582912e+07f);v107=((bits_f32(v102+(-(v106-1.2582912e+07f))))*8388608)+1065353216;v108=(to_f32(v107))*(v105*(to_f32(((bits_f32(v106))*8388608)+1065353216)));v109=v108;}else{v109=v100;}
-#line 27
-CHECK(a->scalar[0]!=0,11,0,0,end)
-#line 26
-CHECK(x<a->len[2],14,x,a->len[2],end)v110=x*5;G(f32,2)[v110]=((1.0f/(v31+1.0f))+((f32)(i64)(rem_u64(v15,a->scalar[0]))))*to_f32(a->scalar[2]);G(f32,2)[v110+1]=to_f32(a->scalar[2])*((1.0f/(v47+1.0f))+((f32)(i64)(rem_u64(div_u64(v15,a->scalar[0]),a->scalar[0]))));G(f32,2)[v110+2]=v13*v62;G(f32,2)[v110+3]=v14*v77;G(f32,2)[v110+4]=(1.0f/(v93+1.0f))*(1.0f/(v109+1.0f));
-#line 33
-CHECK(x<a->len[3],15,x,a->len[3],end)G(u32,3)[x]=(u32)v6;END}
-ITEM(fast){BEGIN u32 v26,v42,v57,v72,v88,v104;u64 v1,v2,v3,v4,v7,v8,v9,v10,v107,v108,v109;f32 v5,v6,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v89,v90,v91,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v105,v106;
-#line 18 "go_file_0"
-v1=(a->scalar[1]+5)*x;
-#line 20
-v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[1])){v4=v2;break;}v5=G(f32,1)[(v1+v3)+5];
-CHECK(v2<a->scalar[1],3,v2,a->scalar[1],end)v6=G(f32,1)[(v1+v2)+5];v7=(v6<v5)?v3:v2;
-#line 20
-v8=v3+1;v2=v7;v3=v8;}
-#line 25
-v9=(u64)(u32)x;v10=(OPAQUE(u64,v9%3))*2;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];
-#line 27
-v13=G(f32,1)[v1];
-#line 37
-v14=-v13;
-#line 36
-v15=fma_f32(v14,1.442695f,1.2582912e+07f);v16=v15-1.2582912e+07f;v17=fma_f32(v16,1.9046542e-09f,fma_f32(v16,(-0.6931472f),v14));v18=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v17,0.008366556f),v17,0.041667506f),v17,0.16666543f),v17,0.49999997f),v17,1.0f),v17,1.0f);v19=to_f32((bits_f32(v18))+((bits_f32(v15))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v14))&2147483647))){v20=min_f32(max_f32(v14,(-105.0f)),105.0f);v21=fma_f32(v20,1.442695f,1.2582912e+07f);v22=v21-1.2582912e+07f;v23=fma_f32(v22,1.9046542e-09f,fma_f32(v22,(-0.6931472f),v20));v24=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v23,0.008366556f),v23,0.041667506f),v23,0.16666543f),v23,0.49999997f),v23,1.0f),v23,1.0f);v25=fma_f32(v22,0.5f,1.2582912e+07f);v26=((bits_f32(v21+(-(v25-1.2582912e+07f))))*8388608)+1065353216;v27=(to_f32(v26))*(v24*(to_f32(((bits_f32(v25))*8388608)+1065353216)));v28=v27;}else{v28=v19;}
+v9=min_u64(v7,2048);
 #line 28
-v29=G(f32,1)[v1+1];
-#line 37
-v30=-v29;
-#line 36
-v31=fma_f32(v30,1.442695f,1.2582912e+07f);v32=v31-1.2582912e+07f;v33=fma_f32(v32,1.9046542e-09f,fma_f32(v32,(-0.6931472f),v30));v34=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v33,0.008366556f),v33,0.041667506f),v33,0.16666543f),v33,0.49999997f),v33,1.0f),v33,1.0f);v35=to_f32((bits_f32(v34))+((bits_f32(v31))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v30))&2147483647))){v36=min_f32(max_f32(v30,(-105.0f)),105.0f);v37=fma_f32(v36,1.442695f,1.2582912e+07f);v38=v37-1.2582912e+07f;v39=fma_f32(v38,1.9046542e-09f,fma_f32(v38,(-0.6931472f),v36));v40=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v39,0.008366556f),v39,0.041667506f),v39,0.16666543f),v39,0.49999997f),v39,1.0f),v39,1.0f);v41=fma_f32(v38,0.5f,1.2582912e+07f);v42=((bits_f32(v37+(-(v41-1.2582912e+07f))))*8388608)+1065353216;v43=(to_f32(v42))*(v40*(to_f32(((bits_f32(v41))*8388608)+1065353216)));v44=v43;}else{v44=v35;}
-#line 29
-v45=G(f32,1)[v1+2];
-#line 36
-v46=fma_f32(v45,1.442695f,1.2582912e+07f);v47=v46-1.2582912e+07f;v48=fma_f32(v47,1.9046542e-09f,fma_f32(v47,(-0.6931472f),v45));v49=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v48,0.008366556f),v48,0.041667506f),v48,0.16666543f),v48,0.49999997f),v48,1.0f),v48,1.0f);v50=to_f32((bits_f32(v49))+((bits_f32(v46))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v45))&2147483647))){v51=min_f32(max_f32(v45,(-105.0f)),105.0f);v52=fma_f32(v51,1.442695f,1.2582912e+07f);v53=v52-1.2582912e+07f;v54=fma_f32(v53,1.9046542e-09f,fma_f32(v53,(-0.6931472f),v51));v55=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v54,0.008366556f),v54,0.041667506f),v54,0.16666543f),v54,0.49999997f),v54,1.0f),v54,1.0f);v56=fma_f32(v53,0.5f,1.2582912e+07f);v57=((bits_f32(v52+(-(v56-1.2582912e+07f))))*8388608)+1065353216;v58=(to_f32(v57))*(v55*(to_f32(((bits_f32(v56))*8388608)+1065353216)));v59=v58;}else{v59=v50;}
-#line 30
-v60=G(f32,1)[v1+3];
-#line 36
-v61=fma_f32(v60,1.442695f,1.2582912e+07f);v62=v61-1.2582912e+07f;v63=fma_f32(v62,1.9046542e-09f,fma_f32(v62,(-0.6931472f),v60));v64=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v63,0.008366556f),v63,0.041667506f),v63,0.16666543f),v63,0.49999997f),v63,1.0f),v63,1.0f);v65=to_f32((bits_f32(v64))+((bits_f32(v61))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v60))&2147483647))){v66=min_f32(max_f32(v60,(-105.0f)),105.0f);v67=fma_f32(v66,1.442695f,1.2582912e+07f);v68=v67-1.2582912e+07f;v69=fma_f32(v68,1.9046542e-09f,fma_f32(v68,(-0.6931472f),v66));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v69,0.008366556f),v69,0.041667506f),v69,0.16666543f),v69,0.49999997f),v69,1.0f),v69,1.0f);v71=fma_f32(v68,0.5f,1.2582912e+07f);v72=((bits_f32(v67+(-(v71-1.2582912e+07f))))*8388608)+1065353216;v73=(to_f32(v72))*(v70*(to_f32(((bits_f32(v71))*8388608)+1065353216)));v74=v73;}else{v74=v65;}
+
 #line 31
-v75=G(f32,1)[v1+4];
-#line 37
-v76=-v75;
-#line 36
-v77=fma_f32(v76,1.442695f,1.2582912e+07f);v78=v77-1.2582912e+07f;v79=fma_f32(v78,1.9046542e-09f,fma_f32(v78,(-0.6931472f),v76));v80=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v79,0.008366556f),v79,0.041667506f),v79,0.16666543f),v79,0.49999997f),v79,1.0f),v79,1.0f);v81=to_f32((bits_f32(v80))+((bits_f32(v77))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v76))&2147483647))){v82=min_f32(max_f32(v76,(-105.0f)),105.0f);v83=fma_f32(v82,1.442695f,1.2582912e+07f);v84=v83-1.2582912e+07f;v85=fma_f32(v84,1.9046542e-09f,fma_f32(v84,(-0.6931472f),v82));v86=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v85,0.008366556f),v85,0.041667506f),v85,0.16666543f),v85,0.49999997f),v85,1.0f),v85,1.0f);v87=fma_f32(v84,0.5f,1.2582912e+07f);v88=((bits_f32(v83+(-(v87-1.2582912e+07f))))*8388608)+1065353216;v89=(to_f32(v88))*(v86*(to_f32(((bits_f32(v87))*8388608)+1065353216)));v90=v89;}else{v90=v81;}
+v10=0;v11=128;for(;;){if(!((i64)v11<(i64)v9)){break;}
+CHECK(v11<v7,4,v11,v7,end)v12=G(u8,1)[v8+v11];v13=(u64)v12;CHECK(v13<a->len[0],5,v13,a->len[0],end)v14=G(u64,0)[v13];v15=(v10*2)+v14;
+if((v15&(u64)0xff80000000000000u)==0){
+v16=v11+1;goto L1;}
 #line 31
-CHECK(v4<a->scalar[1],10,v4,a->scalar[1],end)v91=G(f32,1)[(v1+v4)+5];
+v17=v11+1;POLL(20,end)v10=v15;v11=v17;}
 #line 37
-v92=-v91;
-#line 36
-v93=fma_f32(v92,1.442695f,1.2582912e+07f);v94=v93-1.2582912e+07f;v95=fma_f32(v94,1.9046542e-09f,fma_f32(v94,(-0.6931472f),v92));v96=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v95,0.008366556f),v95,0.041667506f),v95,0.16666543f),v95,0.49999997f),v95,1.0f),v95,1.0f);v97=to_f32((bits_f32(v96))+((bits_f32(v93))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v92))&2147483647))){v98=min_f32(max_f32(v92,(-105.0f)),105.0f);v99=fma_f32(v98,1.442695f,1.2582912e+07f);v100=v99-1.2582912e+07f;v101=fma_f32(v100,1.9046542e-09f,fma_f32(v100,(-0.6931472f),v98));v102=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v101,0.008366556f),v101,0.041667506f),v101,0.16666543f),v101,0.49999997f),v101,1.0f),v101,1.0f);v103=fma_f32(v100,0.5f,1.2582912e+07f);v104=((bits_f32(v99+(-(v103-1.2582912e+07f))))*8388608)+1065353216;v105=(to_f32(v104))*(v102*(to_f32(((bits_f32(v103))*8388608)+1065353216)));v106=v105;}else{v106=v97;}
-#line 27
-v107=(u64)(u32)(v9/3);v108=(u64)(u32)a->scalar[0];
-#line 26
-v109=x*5;G(f32,2)[v109]=((1.0f/(v28+1.0f))+((f32)(i64)(remu_u64(v107,v108))))*to_f32(a->scalar[2]);G(f32,2)[v109+1]=to_f32(a->scalar[2])*((1.0f/(v44+1.0f))+((f32)(i64)(rem_u64(divu_u64(v107,v108),a->scalar[0]))));G(f32,2)[v109+2]=v11*v59;G(f32,2)[v109+3]=v12*v74;G(f32,2)[v109+4]=(1.0f/(v90+1.0f))*(1.0f/(v106+1.0f));
-#line 33
-G(u32,3)[x]=(u32)v4;END}
+v16=v9;L1:;
+#line 20
+v18=v5+v16;
+CHECK(v4<v3,6,v4,v3,end)G(u32,2)[v2+v4]=(u32)v18;
+#line 19
+v19=v4+1;POLL(19,end)v4=v19;v5=v18;}
+#line 23
+G(u32,3)[x]=(u32)v6;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
 			Buffers:    4,
-			Scalars:    3,
+			Scalars:    1,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 const:1 scalar:1 const:5 add:4,5 ltu:6,5 sub:3,7 scalar:0 eq:9,1 sub:3,10 and:8,11 const:536870912 const:268435456 add:4,14 ltu:13,15 sub:3,16 and:12,17 const:2305843009213693952 const:1152921504606846976 add:9,20 ltu:19,21 sub:3,22 and:18,23 len:0 const:-8 add:25,26 min:4,27 const:-5 add:9,29 min:28,30 sub:1,9 const:2147483642 add:32,33 min:31,34 add:35,5 lt:36,1 sub:3,37 and:24,38 min:4,29 mul:6,2 add:40,41 add:42,5 lt:43,1 sub:3,44 and:39,45 end:0 len:2 const:-2147483648 add:48,49 min:50,1 len:3 add:52,49 min:51,53 const:2147483648 add:54,55 min:56,14 min:47,57 const:-1 add:58,59 mul:6,60 add:40,61 add:62,5 lt:63,1 sub:3,64 and:46,65 sub:1,4 cap:1 add:67,68 sub:29,4 mul:70,2 add:69,71 add:72,29 lt:73,1 sub:3,74 and:66,75 mul:70,60 add:69,77 add:78,29 lt:79,1 sub:3,80 and:76,81 select:82,58,2 const:177 const:9223372036854775807 add:4,3 add:1,1 sub:86,87 max:88,1 div:89,3 add:90,3 min:85,91 const:15 mul:92,93 add:84,94 const:27 max:96,3 add:95,97 add:98,97 add:99,97 add:100,97 add:101,97 add:102,97 results:2,83,103",
-			Cost:       436,
-			FastFaults: true,
-			Polls:      true,
-		},
-	},
-}
-
-// durationsKernel launches the kernel durations.
-var durationsKernel durationsLauncher
-
-// durationsLauncher is the type of durationsKernel.
-type durationsLauncher struct{}
-
-// Run runs durations for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (durationsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, out []time.Duration) error {
-	kernel := &volley_durationsKernel
-	var args volley_durationsKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.out = out
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs durations for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (durationsLauncher) Call(n int, offsets []int32, text []byte, out []time.Duration) {
-	kernel := &volley_durationsKernel
-	var args volley_durationsKernel_args
-	args.offsets = offsets
-	args.text = text
-	args.out = out
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_durationsKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_durationsKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_durationsKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		durations(volley.Item{}, args.offsets, args.text, args.out)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (durationsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], out *volley.Array[time.Duration]) volley.Event {
-	var args volley_durationsKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.text = launch.Slice(text)
-	args.out = launch.Slice(out)
-	return volley_durationsKernel.Enqueue(q, &r, &args)
-}
-
-type volley_durationsKernel_args struct {
-	offsets []int32
-	text    []byte
-	out     []time.Duration
-}
-
-var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_durationsKernel_args) launch.None {
-		durations(it, args.offsets, args.text, args.out)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_durationsKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_durationsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_durationsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_durationsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 807728, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "durations",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "durations",
-		Params:   []string{"offsets", "text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:13: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "text",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "out",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []int64"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 21}, 5: {Op: footprint.And, A: 6, B: 20},
-				6: {Op: footprint.And, A: 7, B: 17}, 7: {Op: footprint.And, A: 8, B: 15}, 8: {Op: footprint.Ne, A: 9, B: 10},
-				9: {Op: footprint.Const}, 10: {Op: footprint.Sub, A: 11, B: 13}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Lt, A: 16, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Lt, A: 18, B: 10},
-				18: {Op: footprint.Add, A: 16, B: 19}, 19: {Op: footprint.Trips, A: 17}, 20: {Op: footprint.LeU, A: 13, B: 11},
-				21: {Op: footprint.LtU, A: 18, B: 10}, 22: {Op: footprint.Add, A: 13, B: 18}, 23: {Op: footprint.And, A: 24, B: 37},
-				24: {Op: footprint.And, A: 25, B: 20}, 25: {Op: footprint.And, A: 26, B: 35}, 26: {Op: footprint.And, A: 7, B: 27},
-				27: {Op: footprint.And, A: 28, B: 34}, 28: {Op: footprint.Ne, A: 29, B: 16}, 29: {Op: footprint.Either, A: 30, B: 32},
-				30: {Op: footprint.When, A: 31, B: 18}, 31: {Op: footprint.Le, A: 10, B: 18}, 32: {Op: footprint.Either, A: 33, B: 33},
-				33: {Op: footprint.When, A: 17, B: 18}, 34: {Op: footprint.Ne, A: 29, B: 10}, 35: {Op: footprint.LeU, A: 11, B: 36},
-				36: {Op: footprint.Cap, Imm: 1}, 37: {Op: footprint.LtU, A: 29, B: 10}, 38: {Op: footprint.Add, A: 13, B: 29},
-				39: {Op: footprint.And, A: 40, B: 47}, 40: {Op: footprint.And, A: 41, B: 37}, 41: {Op: footprint.And, A: 42, B: 20},
-				42: {Op: footprint.And, A: 43, B: 35}, 43: {Op: footprint.And, A: 26, B: 44}, 44: {Op: footprint.Lt, A: 45, B: 10},
-				45: {Op: footprint.Add, A: 29, B: 46}, 46: {Op: footprint.Const, Imm: 1}, 47: {Op: footprint.LtU, A: 45, B: 10},
-				48: {Op: footprint.Add, A: 38, B: 46},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 38, Guard: 23, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"parsing.go:13", "parsing.go:24", "parsing.go:30", "parsing.go:32", "parsing.go:13"},
-			ElemSizes: []int{4, 1, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "durations", File: "parsing.go", Length: 242, Hash: 0x9a4738b5a4396d1a},
-			{Name: "parseDuration", File: "parsing.go", Length: 809, Hash: 0xe3a304b7d560ed23},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
-#line 13 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 17
-v7=v6==0;
-#line 16
-
-if(v7){
-v8=-1;goto L1;}
-#line 21
-v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
-#line 24
-v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
-v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
-#line 24
-v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
-#line 28
-if((v10==v14)|(v6==v14)){
-v8=-1;goto L1;}
-CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
-#line 32
-v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
-#line 35
-if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
-#line 37
-if(!(v20==115)){
-#line 40
-v8=-1;goto L1;}
-#line 35
-v29=v9+(v15*1000000000);}
-#line 32
-v27=v29;v28=v14;}
-#line 30
-v21=v27;v22=v28;}
-#line 21
-v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
-#line 43
-v8=v11;L1:;
-#line 13
-CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
-ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
-#line 13 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 17
-v6=v5==0;
-#line 16
-
-if(v6){
-v7=-1;goto L1;}
-#line 21
-v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
-#line 24
-v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
-v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
-#line 24
-v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
-#line 28
-if((v9==v13)|(v5==v13)){
-v7=-1;goto L1;}
-CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
-#line 32
-v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
-#line 35
-if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
-#line 37
-if(!(v19==115)){
-#line 40
-v7=-1;goto L1;}
-#line 35
-v28=v8+(v14*1000000000);}
-#line 32
-v26=v28;v27=v13;}
-#line 30
-v20=v26;v21=v27;}
-#line 21
-v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
-#line 43
-v7=v10;L1:;
-#line 13
-G(u64,2)[x]=v7;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go"},
-			Buffers:    3,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:5490 results:2,11,12",
-			Cost:       5496,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:128 div:5,10 add:11,6 ltu:4,12 sub:3,13 and:9,14 lt:5,1 sub:3,16 and:15,17 min:5,1 mul:5,2 add:19,20 lt:21,1 sub:3,22 and:18,23 end:0 len:3 min:26,6 min:25,27 const:-1 add:28,29 mul:5,30 add:19,31 lt:32,1 sub:3,33 and:24,34 sub:1,5 cap:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,30 add:38,44 lt:45,1 sub:3,46 and:43,47 add:11,3 mul:49,2 lt:50,1 sub:3,51 and:48,52 mul:49,30 lt:54,1 sub:3,55 and:53,56 sub:29,11 mul:58,2 len:2 add:59,60 lt:61,1 sub:3,62 and:57,63 mul:58,30 add:60,65 lt:66,1 sub:3,67 and:64,68 select:69,28,2 const:5433 results:2,70,71",
+			Cost:       5443,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -2031,49 +862,48 @@ G(u64,2)[x]=v7;END}
 	},
 }
 
-// tracersKernel launches the kernel tracers.
-var tracersKernel tracersLauncher
+// erodeKernel launches the kernel erode.
+var erodeKernel erodeLauncher
 
-// tracersLauncher is the type of tracersKernel.
-type tracersLauncher struct{}
+// erodeLauncher is the type of erodeKernel.
+type erodeLauncher struct{}
 
-// Run runs tracers for each item of r.
+// Run runs erode for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (tracersLauncher) Run(ctx context.Context, r volley.Range, n int, dt float32, current []pair, before []pair, after []pair) error {
-	kernel := &volley_tracersKernel
-	var args volley_tracersKernel_args
-	args.n = n
-	args.dt = dt
-	args.current = current
-	args.before = before
-	args.after = after
+func (erodeLauncher) Run(ctx context.Context, r volley.Range, width int, height int, radius int, src []uint8, dst []uint8) error {
+	kernel := &volley_erodeKernel
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = src
+	args.dst = dst
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs tracers for X from 0 to n2-1 on this goroutine.
+// Call runs erode for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (tracersLauncher) Call(n2 int, n int, dt float32, current []pair, before []pair, after []pair) {
-	kernel := &volley_tracersKernel
-	var args volley_tracersKernel_args
-	args.n = n
-	args.dt = dt
-	args.current = current
-	args.before = before
-	args.after = after
-	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 8)) {
+func (erodeLauncher) Call(n int, width int, height int, radius int, src []uint8, dst []uint8) {
+	kernel := &volley_erodeKernel
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
 		var task launch.Task
-		launch.Row(&task, n2)
+		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_tracersKernel_AVX2(&task, &args)
+			status = volley_erodeKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_tracersKernel_AVX512(&task, &args)
+			status = volley_erodeKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_tracersKernel_NEON(&task, &args)
+			status = volley_erodeKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2081,131 +911,100 @@ func (tracersLauncher) Call(n2 int, n int, dt float32, current []pair, before []
 		return
 	}
 	if launch.Never() {
-		tracers(volley.Item{}, args.n, args.dt, args.current, args.before, args.after)
+		erode(volley.Item{}, args.width, args.height, args.radius, args.src, args.dst)
 	}
-	kernel.Call(n2, &args)
+	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (tracersLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float32, current *volley.Array[pair], before *volley.Array[pair], after *volley.Array[pair]) volley.Event {
-	var args volley_tracersKernel_args
-	args.n = n
-	args.dt = dt
-	args.current = launch.Slice(current)
-	args.before = launch.Slice(before)
-	args.after = launch.Slice(after)
-	return volley_tracersKernel.Enqueue(q, &r, &args)
+func (erodeLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, radius int, src *volley.Array[uint8], dst *volley.Array[uint8]) volley.Event {
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_erodeKernel.Enqueue(q, &r, &args)
 }
 
-type volley_tracersKernel_args struct {
-	n       int
-	dt      float32
-	current []pair
-	before  []pair
-	after   []pair
+type volley_erodeKernel_args struct {
+	width  int
+	height int
+	radius int
+	src    []uint8
+	dst    []uint8
 }
 
-var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_tracersKernel_args) launch.None {
-		tracers(it, args.n, args.dt, args.current, args.before, args.after)
+var volley_erodeKernel = launch.Kernel[volley_erodeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_erodeKernel_args) launch.None {
+		erode(it, args.width, args.height, args.radius, args.src, args.dst)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_tracersKernel_args]{
+	Entries: []launch.Entry[volley_erodeKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_tracersKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13900},
+			Run:    volley_erodeKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12494, Loops: true, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_tracersKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7031},
+			Run:    volley_erodeKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7001, Loops: true, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_tracersKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21561},
+			Run:    volley_erodeKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16168, Loops: true, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "tracers",
+		Name:     "erode",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "tracers",
-		Params:   []string{"n", "dt", "current", "before", "after"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:28: the length of current is used, or current is indexed by something other than it.X",
+		Launcher: "erode",
+		Params:   []string{"width", "height", "radius", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:11: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".dt float32"},
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+			{Path: []int{2}, Offset: 16, Shape: ".radius int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "current",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".current []struct{X float32; Y float32}"},
+				Name:  "src",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".src []uint8"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "before",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".before []struct{X float32; Y float32}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "after",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".after []struct{X float32; Y float32}"},
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".dst []uint8"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 8},
-				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
-				9: {Op: footprint.Min, A: 5, B: 10}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Choice, Imm: 1},
-				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Add, A: 6, B: 2}, 14: {Op: footprint.Add, A: 15, B: 11},
-				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Min, A: 5, B: 17}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Min, A: 5, B: 20}, 20: {Op: footprint.Unknown},
-				21: {Op: footprint.Add, A: 22, B: 11}, 22: {Op: footprint.Add, A: 6, B: 15}, 23: {Op: footprint.Add, A: 24, B: 11},
-				24: {Op: footprint.Add, A: 25, B: 27}, 25: {Op: footprint.Min, A: 5, B: 26}, 26: {Op: footprint.Unknown},
-				27: {Op: footprint.Mul, A: 28, B: 6}, 28: {Op: footprint.Min, A: 5, B: 29}, 29: {Op: footprint.Unknown},
-				30: {Op: footprint.Add, A: 31, B: 11}, 31: {Op: footprint.Add, A: 6, B: 24}, 32: {Op: footprint.Add, A: 33, B: 11},
-				33: {Op: footprint.Add, A: 34, B: 36}, 34: {Op: footprint.Min, A: 5, B: 35}, 35: {Op: footprint.Unknown},
-				36: {Op: footprint.Mul, A: 37, B: 6}, 37: {Op: footprint.Min, A: 5, B: 38}, 38: {Op: footprint.Unknown},
-				39: {Op: footprint.Add, A: 40, B: 11}, 40: {Op: footprint.Add, A: 6, B: 33}, 41: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 16}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.Le, A: 4, B: 11}, 4: {Op: footprint.Add, A: 5, B: 10}, 5: {Op: footprint.Max, A: 6, B: 9},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Scalar, Imm: 2},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Trips, A: 2}, 11: {Op: footprint.Add, A: 7, B: 8},
+				12: {Op: footprint.Le, A: 4, B: 13}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Scalar, Imm: 1},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.And, A: 17, B: 24}, 17: {Op: footprint.Le, A: 18, B: 23},
+				18: {Op: footprint.Add, A: 19, B: 22}, 19: {Op: footprint.Max, A: 20, B: 9}, 20: {Op: footprint.Sub, A: 21, B: 8},
+				21: {Op: footprint.Item}, 22: {Op: footprint.Trips, A: 16}, 23: {Op: footprint.Add, A: 8, B: 21},
+				24: {Op: footprint.Le, A: 18, B: 25}, 25: {Op: footprint.Add, A: 26, B: 15}, 26: {Op: footprint.Scalar},
+				27: {Op: footprint.Add, A: 28, B: 18}, 28: {Op: footprint.Mul, A: 4, B: 26}, 29: {Op: footprint.Add, A: 21, B: 30},
+				30: {Op: footprint.Mul, A: 7, B: 26},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 30, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Read, Index: 39, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:28", "particles.go:29", "particles.go:14", "particles.go:19"},
-			ElemSizes: []int{8, 8, 8},
+			Lines:     []string{"images.go:12", "images.go:15"},
+			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
@@ -2213,171 +1012,742 @@ var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "pair", File: "particles.go", Length: 35, Hash: 0x2a8298870f6df842},
-			{Name: "pair.plus", File: "particles.go", Length: 87, Hash: 0x4c95d904c0314040},
-			{Name: "pair.times", File: "particles.go", Length: 83, Hash: 0x562b9ae6ba573793},
-			{Name: "tracers", File: "particles.go", Length: 547, Hash: 0x172ce1fdd6ffa2dc},
-			{Name: "velocityAt", File: "particles.go", Length: 573, Hash: 0x07e2ce665b364ff7},
+			{Name: "erode", File: "images.go", Length: 438, Hash: 0x8fb4843fe4788805},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
-#line 14 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
-#line 24
-v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
-v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
-v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
-v13=v9+(a->scalar[0]*v10);
-CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
-v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
-v28=1.0f-v12;
-#line 7
-v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
-#line 16
-v31=to_f32(a->scalar[1])*0.5f;
-#line 24
-v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
-v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
-v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
-v38=v34+(a->scalar[0]*v35);
-CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
-v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
-v53=1.0f-v37;
-#line 7
-v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
-#line 24
-v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
-v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
-v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
-v62=v58+(a->scalar[0]*v59);
-CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
-v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
-v77=1.0f-v61;
-#line 7
-v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
-#line 24
-v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
-v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
-v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
-v86=v82+(a->scalar[0]*v83);
-CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
-v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
-v101=1.0f-v85;
-#line 19
-v102=to_f32(a->scalar[1])/6.0f;
-#line 8
-v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
-#line 19
-CHECK(x<a->len[2],17,x,a->len[2],end)G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
-ITEM(fast){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
-#line 14 "go_file_0"
-v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
-#line 24
-v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
-v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
-v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
-v13=v9+(a->scalar[0]*v10);
-CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
-v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
-v28=1.0f-v12;
-#line 7
-v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
-#line 16
-v31=to_f32(a->scalar[1])*0.5f;
-#line 24
-v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
-v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
-v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
-v38=v34+(a->scalar[0]*v35);
-CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
-v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
-v53=1.0f-v37;
-#line 7
-v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
-#line 24
-v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
-v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
-v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
-v62=v58+(a->scalar[0]*v59);
-CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
-v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
-v77=1.0f-v61;
-#line 7
-v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
-#line 24
-v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
-v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
-v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
-v86=v82+(a->scalar[0]*v83);
-CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
-v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
-v101=1.0f-v85;
-#line 19
-v102=to_f32(a->scalar[1])/6.0f;
-#line 8
-v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
-#line 19
-G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
+			Source: `ITEM(general){BEGIN u8 v4,v6,v8,v10,v12,v13;u64 v1,v2,v3,v5,v7,v9,v11,v14,v15,v16;START(end)
+#line 10 "go_file_0"
+v1=min_u64(y+a->scalar[2],a->scalar[1]-1);
+v2=max_u64(x-a->scalar[2],0);v3=min_u64(a->scalar[2]+x,a->scalar[0]-1);
+#line 10
+v4=-1;v5=max_u64(y-a->scalar[2],0);for(;;){if(!((i64)v5<=(i64)v1)){v6=v4;break;}
+#line 12
+v7=a->scalar[0]*v5;
+#line 11
+v8=v4;v9=v2;for(;;){if(!((i64)v9<=(i64)v3)){v10=v8;break;}
+v11=v7+v9;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=minu_u8(v8,v12);
+#line 11
+v14=v9+1;POLL(10,end)v8=v13;v9=v14;}
+#line 10
+v15=v5+1;POLL(7,end)v4=v10;v5=v15;}
+#line 15
+v16=x+(y*a->scalar[0]);CHECK(v16<a->len[1],1,v16,a->len[1],end)G(u8,1)[v16]=v6;END}
+ITEM(fast){BEGIN u8 v4,v6,v8,v10,v11,v12;u64 v1,v2,v3,v5,v7,v9,v13,v14;
+#line 10 "go_file_0"
+v1=min_u64(y+a->scalar[2],a->scalar[1]-1);
+v2=x-a->scalar[2];v3=a->scalar[2]+x;
+#line 10
+v4=-1;v5=max_u64(y-a->scalar[2],0);for(;;){if(!((i64)v5<=(i64)v1)){v6=v4;break;}
+#line 12
+v7=v5*a->scalar[0];
+#line 11
+v8=v4;v9=v2;for(;;){if(!((i64)v9<=(i64)v3)){v10=v8;break;}
+v11=G(u8,0)[v7+v9];v12=minu_u8(v8,v11);
+#line 11
+v13=v9+1;v8=v12;v9=v13;}
+#line 10
+v14=v5+1;v4=v10;v5=v14;}
+#line 15
+G(u8,1)[x+(y*a->scalar[0])]=v6;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
+			Buffers:  2,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:2 sub:1,2 sub:1,3 const:-288230376151711744 max:4,5 scalar:0 item:1 sub:8,2 max:9,1 mul:7,10 add:3,11 sub:1,12 max:6,13 mul:7,8 sub:1,15 max:14,16 max:0,17 const:1 const:576460752303423488 const:288230376151711744 add:2,21 ltu:20,22 sub:19,23 const:1073741824 const:536870912 add:7,26 ltu:25,27 sub:19,28 and:24,29 add:8,26 ltu:25,31 sub:19,32 and:30,33 add:10,26 ltu:25,35 sub:19,36 and:34,37 add:2,8 scalar:1 const:-1 add:40,41 min:39,42 add:43,26 ltu:25,44 sub:19,45 and:38,46 lt:7,1 sub:19,48 and:47,49 end:0 add:3,7 min:52,21 mul:7,43 sub:1,54 len:0 add:3,56 add:55,57 min:53,58 len:1 add:16,60 min:59,61 min:51,62 select:50,63,18 const:12 const:9223372036854775807 add:8,2 min:67,42 add:68,19 add:10,1 sub:69,70 max:71,1 div:72,19 add:73,19 min:66,74 const:6 max:19,19 add:76,77 item:0 add:2,79 add:80,19 sub:79,2 add:82,1 sub:81,83 max:84,1 div:85,19 add:86,19 min:66,87 const:8 mul:88,89 add:78,90 mul:75,91 add:65,92 results:18,64,93",
+			Cost:     2689,
+			Polls:    true,
+		},
+	},
+}
+
+// groupNormKernel launches the kernel groupNorm.
+var groupNormKernel groupNormLauncher
+
+// groupNormLauncher is the type of groupNormKernel.
+type groupNormLauncher struct{}
+
+// Run runs groupNorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (groupNormLauncher) Run(ctx context.Context, r volley.Range, groups int, channelsPerGroup int, pixels int, gamma []float32, beta []float32, in []float32, out []float32) error {
+	kernel := &volley_groupNormKernel
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels = pixels
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs groupNorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (groupNormLauncher) Call(n int, groups int, channelsPerGroup int, pixels int, gamma []float32, beta []float32, in []float32, out []float32) {
+	kernel := &volley_groupNormKernel
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels = pixels
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_groupNormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_groupNormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_groupNormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		groupNorm(volley.Item{}, args.groups, args.channelsPerGroup, args.pixels, args.gamma, args.beta, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (groupNormLauncher) Enqueue(q *volley.Queue, r volley.Range, groups int, channelsPerGroup int, pixels int, gamma *volley.Array[float32], beta *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels = pixels
+	args.gamma = launch.Slice(gamma)
+	args.beta = launch.Slice(beta)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_groupNormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_groupNormKernel_args struct {
+	groups           int
+	channelsPerGroup int
+	pixels           int
+	gamma            []float32
+	beta             []float32
+	in               []float32
+	out              []float32
+}
+
+var volley_groupNormKernel = launch.Kernel[volley_groupNormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_groupNormKernel_args) launch.None {
+		groupNorm(it, args.groups, args.channelsPerGroup, args.pixels, args.gamma, args.beta, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_groupNormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_groupNormKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1939598, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_groupNormKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1037067, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_groupNormKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2948738, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "groupNorm",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "groupNorm",
+		Params:   []string{"groups", "channelsPerGroup", "pixels", "gamma", "beta", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:15: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".groups int"},
+			{Path: []int{1}, Offset: 8, Shape: ".channelsPerGroup int"},
+			{Path: []int{2}, Offset: 16, Shape: ".pixels int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gamma",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".gamma []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "beta",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".beta []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".in []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".out []float32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 19, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar, Imm: 1}, 5: {Op: footprint.Lt, A: 6, B: 10},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 3, B: 8}, 8: {Op: footprint.Scalar, Imm: 2},
+				9: {Op: footprint.Trips, A: 5}, 10: {Op: footprint.Mul, A: 11, B: 8}, 11: {Op: footprint.Add, A: 3, B: 12},
+				12: {Op: footprint.Const, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 3}, 14: {Op: footprint.Mul, A: 15, B: 4},
+				15: {Op: footprint.Rem, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Scalar},
+				18: {Op: footprint.And, A: 19, B: 26}, 19: {Op: footprint.Lt, A: 20, B: 21}, 20: {Op: footprint.Trips, A: 19},
+				21: {Op: footprint.Sub, A: 22, B: 25}, 22: {Op: footprint.Mul, A: 23, B: 24}, 23: {Op: footprint.Mul, A: 8, B: 4},
+				24: {Op: footprint.Add, A: 16, B: 12}, 25: {Op: footprint.Mul, A: 23, B: 16}, 26: {Op: footprint.LeU, A: 25, B: 22},
+				27: {Op: footprint.Add, A: 25, B: 20}, 28: {Op: footprint.And, A: 29, B: 26}, 29: {Op: footprint.Lt, A: 30, B: 21},
+				30: {Op: footprint.Trips, A: 29}, 31: {Op: footprint.Add, A: 25, B: 30}, 32: {Op: footprint.And, A: 33, B: 34},
+				33: {Op: footprint.And, A: 1, B: 26}, 34: {Op: footprint.LtU, A: 6, B: 21}, 35: {Op: footprint.Add, A: 25, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 27, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 35, Guard: 32, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 35, Guard: 32, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"neural.go:21", "neural.go:21", "neural.go:27", "neural.go:31", "neural.go:21", "neural.go:21"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "groupNorm", File: "neural.go", Length: 654, Hash: 0x85719dadb81b5567},
+			{Name: "meanAndVariance", File: "neural.go", Length: 254, Hash: 0x3932c54dd8d9acf7},
+			{Name: "silu", File: "neural.go", Length: 104, Hash: 0xfa71c354936bc965},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v21,v27,v28;u32 v47;u64 v1,v2,v3,v4,v6,v10,v14,v19,v22,v23,v24,v25,v26,v29,v30,v50;f32 v5,v7,v8,v9,v11,v12,v13,v15,v16,v17,v18,v20,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v48,v49;START(end)
+#line 14 "go_file_0"
+v1=a->scalar[1]*a->scalar[2];
+v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v2<=v3,1,v2,v3,end)v4=v3-v2;CHECK(v3<=a->cap[3],2,v3,a->cap[3],end)
+#line 27
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)v4)){v7=v5;break;}v8=G(f32,2)[v2+v6];
+v9=v5+v8;
+#line 27
+v10=v6+1;POLL(8,end)v5=v9;v6=v10;}
+#line 30
+v11=(f32)(i64)v4;v12=v7/v11;
+v13=0.0f;v14=0;for(;;){if(!((i64)v14<(i64)v4)){v15=v13;break;}v16=G(f32,2)[v2+v14];
+v17=v16-v12;v18=fma_f32(v17,v17,v13);
+#line 31
+v19=v14+1;POLL(9,end)v13=v18;v14=v19;}
+#line 17
+v20=1.0f/(sqrt_f32((v15/v11)+1e-05f));
+#line 19
+v21=a->scalar[0]!=0;v22=a->scalar[1]*(rem_u64(x,a->scalar[0]));
+#line 18
+v23=0;for(;;){if(!((i64)v23<(i64)a->scalar[1])){break;}
+CHECK(v21,4,0,0,end)v24=v22+v23;
+v25=v23+1;v26=a->scalar[2]*v25;
+v27=v24<a->len[0];v28=v24<a->len[1];
+#line 20
+v29=a->scalar[2]*v23;for(;;){if(!((i64)v29<(i64)v26)){break;}
+CHECK(v29<v4,5,v29,v4,end)v30=v2+v29;v31=G(f32,2)[v30];CHECK(v27,6,v24,a->len[0],end)v32=G(f32,0)[v24];CHECK(v28,7,v24,a->len[1],end)v33=G(f32,1)[v24];v34=fma_f32(v20*(v31-v12),v32,v33);
+#line 37
+v35=-v34;v36=fma_f32(v35,1.442695f,1.2582912e+07f);v37=v36-1.2582912e+07f;v38=fma_f32(v37,1.9046542e-09f,fma_f32(v37,(-0.6931472f),v35));v39=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v38,0.008366556f),v38,0.041667506f),v38,0.16666543f),v38,0.49999997f),v38,1.0f),v38,1.0f);v40=to_f32((bits_f32(v39))+((bits_f32(v36))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v35))&2147483647))){v41=min_f32(max_f32(v35,(-105.0f)),105.0f);v42=fma_f32(v41,1.442695f,1.2582912e+07f);v43=v42-1.2582912e+07f;v44=fma_f32(v43,1.9046542e-09f,fma_f32(v43,(-0.6931472f),v41));v45=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v44,0.008366556f),v44,0.041667506f),v44,0.16666543f),v44,0.49999997f),v44,1.0f),v44,1.0f);v46=fma_f32(v43,0.5f,1.2582912e+07f);v47=((bits_f32(v42+(-(v46-1.2582912e+07f))))*8388608)+1065353216;v48=(to_f32(v47))*(v45*(to_f32(((bits_f32(v46))*8388608)+1065353216)));v49=v48;}else{v49=v40;}
+#line 21
+G(f32,3)[v30]=v34/(v49+1.0f);
+#line 20
+v50=v29+1;POLL(66,end)v29=v50;}
+#line 18
+POLL(12,end)v23=v25;}END}
+ITEM(fast){BEGIN u32 v43;u64 v1,v2,v3,v5,v9,v13,v18,v20,v21,v22,v23,v24,v25,v26,v46;f32 v4,v6,v7,v8,v10,v11,v12,v14,v15,v16,v17,v19,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v44,v45;
+#line 14 "go_file_0"
+v1=a->scalar[1]*a->scalar[2];
+v2=v1*x;v3=(v1*(x+1))-v2;
+#line 27
+v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)v3)){v6=v4;break;}v7=G(f32,2)[v2+v5];
+v8=v4+v7;
+#line 27
+v9=v5+1;v4=v8;v5=v9;}
+#line 30
+v10=(f32)(i64)((u64)(i32)v3);v11=v6/v10;
+v12=0.0f;v13=0;for(;;){if(!((i64)v13<(i64)v3)){v14=v12;break;}v15=G(f32,2)[v2+v13];
+v16=v15-v11;v17=fma_f32(v16,v16,v12);
+#line 31
+v18=v13+1;v12=v17;v13=v18;}
+#line 17
+v19=1.0f/(sqrt_f32((v14/v10)+1e-05f));
+#line 19
+v20=a->scalar[1]*(remu_u64((u64)(u32)x,(u64)(u32)a->scalar[0]));
+#line 18
+v21=0;for(;;){if(!((i64)v21<(i64)a->scalar[1])){break;}
+v22=v20+v21;
+v23=v21+1;v24=a->scalar[2]*v23;v25=a->scalar[2]*v21;for(;;){if(!((i64)v25<(i64)v24)){break;}
+v26=v2+v25;v27=G(f32,2)[v26];v28=G(f32,0)[v22];v29=G(f32,1)[v22];v30=fma_f32(v19*(v27-v11),v28,v29);
+#line 37
+v31=-v30;v32=fma_f32(v31,1.442695f,1.2582912e+07f);v33=v32-1.2582912e+07f;v34=fma_f32(v33,1.9046542e-09f,fma_f32(v33,(-0.6931472f),v31));v35=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v34,0.008366556f),v34,0.041667506f),v34,0.16666543f),v34,0.49999997f),v34,1.0f),v34,1.0f);v36=to_f32((bits_f32(v35))+((bits_f32(v32))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v31))&2147483647))){v37=min_f32(max_f32(v31,(-105.0f)),105.0f);v38=fma_f32(v37,1.442695f,1.2582912e+07f);v39=v38-1.2582912e+07f;v40=fma_f32(v39,1.9046542e-09f,fma_f32(v39,(-0.6931472f),v37));v41=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v40,0.008366556f),v40,0.041667506f),v40,0.16666543f),v40,0.49999997f),v40,1.0f),v40,1.0f);v42=fma_f32(v39,0.5f,1.2582912e+07f);v43=((bits_f32(v38+(-(v42-1.2582912e+07f))))*8388608)+1065353216;v44=(to_f32(v43))*(v41*(to_f32(((bits_f32(v42))*8388608)+1065353216)));v45=v44;}else{v45=v36;}
+#line 21
+G(f32,3)[v26]=v30/(v45+1.0f);
+#line 20
+v46=v25+1;v25=v46;}
+#line 18
+v21=v23;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Buffers:  4,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:1048576 scalar:1 const:524288 add:8,9 ltu:7,10 sub:3,11 and:6,12 scalar:2 add:14,9 ltu:7,15 sub:3,16 and:13,17 const:1073741824 const:536870912 add:4,20 ltu:19,21 sub:3,22 and:18,23 mul:8,4 sub:1,25 len:1 add:26,27 len:0 add:26,29 mul:8,14 sub:1,31 const:2147483647 add:32,33 min:31,34 const:-1 add:4,36 min:35,37 sub:1,4 add:39,33 min:38,40 min:14,41 min:8,42 min:30,43 min:28,44 lt:45,1 sub:3,46 and:24,47 min:31,1 mul:31,2 add:49,50 lt:51,1 sub:3,52 and:48,53 end:0 min:55,9 add:56,36 mul:31,57 add:49,58 lt:59,1 sub:3,60 and:54,61 cap:2 add:32,63 cap:3 add:32,65 min:64,66 mul:32,2 add:67,68 lt:69,1 sub:3,70 and:62,71 mul:32,57 add:67,73 lt:74,1 sub:3,75 and:72,76 select:77,56,2 const:20 const:9223372036854775807 item:0 add:81,3 mul:31,82 mul:31,81 sub:83,84 add:85,3 add:1,1 sub:86,87 max:88,1 div:89,3 add:90,3 min:80,91 const:8 mul:92,93 add:79,94 const:9 mul:92,96 add:95,97 add:8,3 sub:99,87 max:100,1 div:101,3 add:102,3 min:80,103 max:3,3 add:93,105 sub:99,1 either:1,107 add:108,3 mul:14,109 add:110,3 mul:14,108 add:112,1 sub:111,113 max:114,1 div:115,3 add:116,3 min:80,117 const:62 mul:118,119 add:106,120 mul:104,121 add:98,122 results:2,78,123",
+			Cost:     10728,
+			Polls:    true,
+		},
+	},
+}
+
+// packetsKernel launches the kernel packets.
+var packetsKernel packetsLauncher
+
+// packetsLauncher is the type of packetsKernel.
+type packetsLauncher struct{}
+
+// Run runs packets for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (packetsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, capture []byte, flows []flow) error {
+	kernel := &volley_packetsKernel
+	var args volley_packetsKernel_args
+	args.offsets = offsets
+	args.capture = capture
+	args.flows = flows
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs packets for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (packetsLauncher) Call(n int, offsets []int32, capture []byte, flows []flow) {
+	kernel := &volley_packetsKernel
+	var args volley_packetsKernel_args
+	args.offsets = offsets
+	args.capture = capture
+	args.flows = flows
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 20)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 20)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_packetsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_packetsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_packetsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		packets(volley.Item{}, args.offsets, args.capture, args.flows)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (packetsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], capture *volley.Array[byte], flows *volley.Array[flow]) volley.Event {
+	var args volley_packetsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.capture = launch.Slice(capture)
+	args.flows = launch.Slice(flows)
+	return volley_packetsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_packetsKernel_args struct {
+	offsets        []int32
+	capture        []byte
+	flows          []flow
+	BigEndianValue struct{}
+}
+
+var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_packetsKernel_args) launch.None {
+		packets(it, args.offsets, args.capture, args.flows)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_packetsKernel_args) bool {
+		followed := true
+		args.BigEndianValue = (struct{})(binary.BigEndian)
+		return followed
+	},
+	Entries: []launch.Entry[volley_packetsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_packetsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15355},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_packetsKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8505},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_packetsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19868},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "packets",
+		Package:   "github.com/volley-hpc/volley/bench/untuned",
+		Dir:       launch.Here(),
+		Launcher:  "packets",
+		Params:    []string{"offsets", "capture", "flows"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/parsing.go:23: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "capture",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".capture []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "flows",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".flows []struct{Source uint32; Destination uint32; SourcePort uint32; DestinationPort uint32; Protocol uint32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 23, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 23, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 49, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 50, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 53, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 55, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 56, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Le, A: 6, B: 7},
+				6: {Op: footprint.Const, Imm: 18}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Add, A: 10, B: 3},
+				15: {Op: footprint.Const, Imm: 12}, 16: {Op: footprint.Add, A: 14, B: 17}, 17: {Op: footprint.Const, Imm: 16},
+				18: {Op: footprint.And, A: 19, B: 12}, 19: {Op: footprint.And, A: 5, B: 20}, 20: {Op: footprint.Le, A: 21, B: 22},
+				21: {Op: footprint.Const, Imm: 20}, 22: {Op: footprint.Either, A: 23, B: 25}, 23: {Op: footprint.Add, A: 7, B: 24},
+				24: {Op: footprint.Const, Imm: -18}, 25: {Op: footprint.Add, A: 7, B: 26}, 26: {Op: footprint.Const, Imm: -14},
+				27: {Op: footprint.Either, A: 28, B: 29}, 28: {Op: footprint.Add, A: 10, B: 6}, 29: {Op: footprint.Add, A: 10, B: 30},
+				30: {Op: footprint.Const, Imm: 14}, 31: {Op: footprint.And, A: 32, B: 12}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.Le, A: 34, B: 22}, 34: {Op: footprint.Add, A: 35, B: 41}, 35: {Op: footprint.Mul, A: 36, B: 41},
+				36: {Op: footprint.Unsigned, A: 37, Imm: 8}, 37: {Op: footprint.BitAnd, A: 38, B: 40}, 38: {Op: footprint.Unsigned, A: 39, Imm: 8},
+				39: {Op: footprint.Unknown}, 40: {Op: footprint.Const, Imm: 15}, 41: {Op: footprint.Const, Imm: 4},
+				42: {Op: footprint.Add, A: 43, B: 44}, 43: {Op: footprint.Add, A: 27, B: 3}, 44: {Op: footprint.Const, Imm: 6},
+				45: {Op: footprint.Add, A: 46, B: 49}, 46: {Op: footprint.Add, A: 27, B: 47}, 47: {Op: footprint.Mul, A: 3, B: 48},
+				48: {Op: footprint.Const, Imm: 3}, 49: {Op: footprint.Const, Imm: 9}, 50: {Op: footprint.Add, A: 51, B: 53},
+				51: {Op: footprint.Add, A: 27, B: 52}, 52: {Op: footprint.Choice, Imm: 6}, 53: {Op: footprint.Const, Imm: 13},
+				54: {Op: footprint.And, A: 55, B: 59}, 55: {Op: footprint.And, A: 56, B: 12}, 56: {Op: footprint.And, A: 19, B: 57},
+				57: {Op: footprint.And, A: 58, B: 33}, 58: {Op: footprint.Le, A: 21, B: 35}, 59: {Op: footprint.LeU, A: 35, B: 22},
+				60: {Op: footprint.Add, A: 61, B: 3}, 61: {Op: footprint.Add, A: 27, B: 35}, 62: {Op: footprint.And, A: 54, B: 63},
+				63: {Op: footprint.LeU, A: 64, B: 22}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Const, Imm: 2},
+				66: {Op: footprint.Add, A: 60, B: 65},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 18, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 42, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 45, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 50, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 60, Guard: 54, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 66, Guard: 62, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
+			},
+			Lines:     []string{"parsing.go:23", "binary.go:156", "binary.go:156", "parsing.go:41", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:23"},
+			ElemSizes: []int{4, 1, 20},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "etherTypeIPv4", File: "parsing.go", Length: 29, Hash: 0xddb843f8599c4350},
+			{Name: "etherTypeVLAN", File: "parsing.go", Length: 29, Hash: 0x5f72b3c9763eeafb},
+			{Name: "flow", File: "parsing.go", Length: 91, Hash: 0xc588d717342c90b3},
+			{Name: "packets", File: "parsing.go", Length: 230, Hash: 0xf97ea123baab8559},
+			{Name: "parseFrame", File: "parsing.go", Length: 414, Hash: 0xefc424a228a1dc39},
+			{Name: "parseIPv4", File: "parsing.go", Length: 867, Hash: 0x09bafeb4d8e15112},
+			{Name: "protocolTCP", File: "parsing.go", Length: 22, Hash: 0x3bba18e86e447c36},
+			{Name: "protocolUDP", File: "parsing.go", Length: 23, Hash: 0x015918c25f4badb0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v23,v46;u8 v13,v14,v18,v19,v24,v30,v33,v34,v35,v36,v38,v39,v40,v41,v42,v44,v45,v49,v50,v53,v54;u16 v15,v20;u32 v1,v4,v8,v9,v10,v11,v12,v25,v26,v27,v28,v29,v43,v55,v56;u64 v2,v3,v5,v6,v16,v17,v21,v22,v31,v32,v37,v47,v48,v51,v52,v57;
+#line 23 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 27
+v7=(i64)v6<18;
+#line 26
+
+if(v7){
+v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
+#line 156 "go_file_1"
+v13=G(u8,1)[v2+13];
+v14=G(u8,1)[v2+12];v15=(u16)((u32)((u16)v13)|((u16)((u32)((u16)v14)*256)));
+#line 30 "go_file_0"
+v16=v6-14;v17=v2+14;
+if(v15==(u16)-32512){
+#line 156 "go_file_1"
+v18=G(u8,1)[v2+17];
+v19=G(u8,1)[v2+16];
+#line 31 "go_file_0"
+v20=(u16)((u32)((u16)v18)|((u16)((u32)((u16)v19)*256)));v21=v2+18;v22=v6-18;}else{v20=v15;v21=v17;v22=v16;}
+#line 34
+if(v20!=2048){
+v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
+#line 41
+if((i64)v22<20){v23=true;}else{v24=G(u8,1)[v21];v23=((u8)((u32)v24>>4))!=4;}
+#line 40
+
+if(v23){
+v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
+#line 44
+CHECK((u64)0<v22,15,0,v22,end)v30=G(u8,1)[v21];v31=(OPAQUE(u64,(u64)((u8)((u32)v30&15))))*4;
+if(((i64)v31<20)|((i64)v22<(i64)(v31+4))){
+v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
+#line 49
+CHECK((u64)12<=v22,16,12,v22,end)v32=v22-12;
+#line 177 "go_file_1"
+CHECK((u64)3<v32,17,3,v32,end)v33=G(u8,1)[v21+15];
+v34=G(u8,1)[v21+14];v35=G(u8,1)[v21+13];v36=G(u8,1)[v21+12];
+#line 50 "go_file_0"
+CHECK((u64)16<=v22,22,16,v22,end)v37=v22-16;
+#line 177 "go_file_1"
+CHECK((u64)3<v37,23,3,v37,end)v38=G(u8,1)[v21+19];
+v39=G(u8,1)[v21+18];v40=G(u8,1)[v21+17];v41=G(u8,1)[v21+16];
+#line 51 "go_file_0"
+v42=G(u8,1)[v21+9];v43=(u32)v42;
+#line 156 "go_file_1"
+v44=G(u8,1)[v21+7];
+v45=G(u8,1)[v21+6];
+#line 54 "go_file_0"
+v46=(((u16)((u32)((u16)((u32)((u16)v44)|((u16)((u32)((u16)v45)*256))))&8191))==0)&((v43==6)|(v43==17));if(v46){
+CHECK(v31<=v22,33,v31,v22,end)v47=v22-v31;v48=v21+v31;
+#line 156 "go_file_1"
+CHECK((u64)1<v47,34,1,v47,end)v49=G(u8,1)[v48+1];
+v50=G(u8,1)[v48];
+#line 56 "go_file_0"
+v51=v31+2;CHECK(v51<=v22,37,v51,v22,end)v52=v47-2;
+#line 156 "go_file_1"
+CHECK((u64)1<v52,38,1,v52,end)v53=G(u8,1)[v48+3];
+v54=G(u8,1)[v48+2];
+#line 54 "go_file_0"
+v55=(u32)((u16)((u32)((u16)v49)|((u16)((u32)((u16)v50)*256))));v56=(u32)((u16)((u32)((u16)v53)|((u16)((u32)((u16)v54)*256))));}else{v55=0;v56=0;}
+#line 58
+v25=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v36)*16777216);v26=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v41)*16777216);v27=v55;v28=v56;v29=v43;L2:;
+#line 37
+v8=v25;v9=v26;v10=v27;v11=v28;v12=v29;L1:;
+#line 23
+CHECK(x<a->len[2],41,x,a->len[2],end)v57=x*5;G(u32,2)[v57]=v8;G(u32,2)[v57+1]=v9;G(u32,2)[v57+2]=v10;G(u32,2)[v57+3]=v11;G(u32,2)[v57+4]=v12;END}
+ITEM(fast){BEGIN bool v6,v22,v45;u8 v12,v13,v17,v18,v23,v29,v32,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v48,v49,v52,v53;u16 v14,v19;u32 v1,v3,v7,v8,v9,v10,v11,v24,v25,v26,v27,v28,v42,v54,v55;u64 v2,v4,v5,v15,v16,v20,v21,v30,v31,v36,v46,v47,v50,v51,v56;
+#line 23 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 27
+v6=(i64)v5<18;
+#line 26
+
+if(v6){
+v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
+#line 156 "go_file_1"
+v12=G(u8,1)[v2+13];
+v13=G(u8,1)[v2+12];v14=(u16)((u32)((u16)v12)|((u16)((u32)((u16)v13)*256)));
+#line 30 "go_file_0"
+v15=v5-14;v16=v2+14;
+if(v14==(u16)-32512){
+#line 156 "go_file_1"
+v17=G(u8,1)[v2+17];
+v18=G(u8,1)[v2+16];
+#line 31 "go_file_0"
+v19=(u16)((u32)((u16)v17)|((u16)((u32)((u16)v18)*256)));v20=v2+18;v21=v5-18;}else{v19=v14;v20=v16;v21=v15;}
+#line 34
+if(v19!=2048){
+v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
+#line 41
+if((i64)v21<20){v22=true;}else{v23=G(u8,1)[v20];v22=((u8)((u32)v23>>4))!=4;}
+#line 40
+
+if(v22){
+v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
+#line 44
+CHECK((u64)0<v21,15,0,v21,end)v29=G(u8,1)[v20];v30=(OPAQUE(u64,(u64)((u8)((u32)v29&15))))*4;
+if(((i64)v30<20)|((i64)v21<(i64)(v30+4))){
+v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
+#line 49
+CHECK((u64)12<=v21,16,12,v21,end)v31=v21-12;
+#line 177 "go_file_1"
+CHECK((u64)3<v31,17,3,v31,end)v32=G(u8,1)[v20+15];
+v33=G(u8,1)[v20+14];v34=G(u8,1)[v20+13];v35=G(u8,1)[v20+12];
+#line 50 "go_file_0"
+CHECK((u64)16<=v21,22,16,v21,end)v36=v21-16;
+#line 177 "go_file_1"
+CHECK((u64)3<v36,23,3,v36,end)v37=G(u8,1)[v20+19];
+v38=G(u8,1)[v20+18];v39=G(u8,1)[v20+17];v40=G(u8,1)[v20+16];
+#line 51 "go_file_0"
+v41=G(u8,1)[v20+9];v42=(u32)v41;
+#line 156 "go_file_1"
+v43=G(u8,1)[v20+7];
+v44=G(u8,1)[v20+6];
+#line 54 "go_file_0"
+v45=(((u16)((u32)((u16)((u32)((u16)v43)|((u16)((u32)((u16)v44)*256))))&8191))==0)&((v42==6)|(v42==17));if(v45){
+CHECK(v30<=v21,33,v30,v21,end)v46=v21-v30;v47=v20+v30;
+#line 156 "go_file_1"
+CHECK((u64)1<v46,34,1,v46,end)v48=G(u8,1)[v47+1];
+v49=G(u8,1)[v47];
+#line 56 "go_file_0"
+v50=v30+2;CHECK(v50<=v21,37,v50,v21,end)v51=v46-2;
+#line 156 "go_file_1"
+CHECK((u64)1<v51,38,1,v51,end)v52=G(u8,1)[v47+3];
+v53=G(u8,1)[v47+2];
+#line 54 "go_file_0"
+v54=(u32)((u16)((u32)((u16)v48)|((u16)((u32)((u16)v49)*256))));v55=(u32)((u16)((u32)((u16)v52)|((u16)((u32)((u16)v53)*256))));}else{v54=0;v55=0;}
+#line 58
+v24=((((u32)v32)|(((u32)v33)*256))|(((u32)v34)*65536))|(((u32)v35)*16777216);v25=((((u32)v37)|(((u32)v38)*256))|(((u32)v39)*65536))|(((u32)v40)*16777216);v26=v54;v27=v55;v28=v42;L2:;
+#line 37
+v7=v24;v8=v25;v9=v26;v10=v27;v11=v28;L1:;
+#line 23
+v56=x*5;G(u32,2)[v56]=v7;G(u32,2)[v56+1]=v8;G(u32,2)[v56+2]=v9;G(u32,2)[v56+3]=v10;G(u32,2)[v56+4]=v11;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go", "encoding/binary/binary.go"},
 			Buffers:    3,
-			Scalars:    2,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:282 results:2,7,8",
-			Cost:       286,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:168 results:2,11,12",
+			Cost:       174,
 			FastFaults: true,
 		},
 	},
 }
 
-// raycastKernel launches the kernel raycast.
-var raycastKernel raycastLauncher
+// langevinKernel launches the kernel langevin.
+var langevinKernel langevinLauncher
 
-// raycastLauncher is the type of raycastKernel.
-type raycastLauncher struct{}
+// langevinLauncher is the type of langevinKernel.
+type langevinLauncher struct{}
 
-// Run runs raycast for each item of r.
+// Run runs langevin for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (raycastLauncher) Run(ctx context.Context, r volley.Range, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) error {
-	kernel := &volley_raycastKernel
-	var args volley_raycastKernel_args
-	args.count = count
-	args.reach = reach
-	args.mesh = mesh
-	args.rays = rays
-	args.hits = hits
-	args.distances = distances
+func (langevinLauncher) Run(ctx context.Context, r volley.Range, seed int, dt float64, friction float64, temperature float64, box float64, masses []float64, forces [][3]float64, velocities [][3]float64, positions [][3]float64) error {
+	kernel := &volley_langevinKernel
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = masses
+	args.forces = forces
+	args.velocities = velocities
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs raycast for X from 0 to n-1 on this goroutine.
+// Call runs langevin for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (raycastLauncher) Call(n int, count int, reach float64, mesh []triangle, rays []ray, hits []int32, distances []float64) {
-	kernel := &volley_raycastKernel
-	var args volley_raycastKernel_args
-	args.count = count
-	args.reach = reach
-	args.mesh = mesh
-	args.rays = rays
-	args.hits = hits
-	args.distances = distances
+func (langevinLauncher) Call(n int, seed int, dt float64, friction float64, temperature float64, box float64, masses []float64, forces [][3]float64, velocities [][3]float64, positions [][3]float64) {
+	kernel := &volley_langevinKernel
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = masses
+	args.forces = forces
+	args.velocities = velocities
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 16, 72).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 48).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 24).Apart(launch.Length(unsafe.Pointer(&args), 88, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 24).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 24).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 24).Apart(launch.Length(unsafe.Pointer(&args), 136, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 112, 24).Apart(launch.Length(unsafe.Pointer(&args), 136, 1)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_raycastKernel_AVX2(&task, &args)
+			status = volley_langevinKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_raycastKernel_AVX512(&task, &args)
+			status = volley_langevinKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_raycastKernel_NEON(&task, &args)
+			status = volley_langevinKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2385,460 +1755,457 @@ func (raycastLauncher) Call(n int, count int, reach float64, mesh []triangle, ra
 		return
 	}
 	if launch.Never() {
-		raycast(volley.Item{}, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
+		langevin(volley.Item{}, args.seed, args.dt, args.friction, args.temperature, args.box, args.masses, args.forces, args.velocities, args.positions)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (raycastLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, reach float64, mesh *volley.Array[triangle], rays *volley.Array[ray], hits *volley.Array[int32], distances *volley.Array[float64]) volley.Event {
-	var args volley_raycastKernel_args
-	args.count = count
-	args.reach = reach
-	args.mesh = launch.Slice(mesh)
-	args.rays = launch.Slice(rays)
-	args.hits = launch.Slice(hits)
-	args.distances = launch.Slice(distances)
-	return volley_raycastKernel.Enqueue(q, &r, &args)
+func (langevinLauncher) Enqueue(q *volley.Queue, r volley.Range, seed int, dt float64, friction float64, temperature float64, box float64, masses *volley.Array[float64], forces *volley.Array[[3]float64], velocities *volley.Array[[3]float64], positions *volley.Array[[3]float64]) volley.Event {
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = launch.Slice(masses)
+	args.forces = launch.Slice(forces)
+	args.velocities = launch.Slice(velocities)
+	args.positions = launch.Slice(positions)
+	return volley_langevinKernel.Enqueue(q, &r, &args)
 }
 
-type volley_raycastKernel_args struct {
-	count     int
-	reach     float64
-	mesh      []triangle
-	rays      []ray
-	hits      []int32
-	distances []float64
+type volley_langevinKernel_args struct {
+	seed        int
+	dt          float64
+	friction    float64
+	temperature float64
+	box         float64
+	masses      []float64
+	forces      [][3]float64
+	velocities  [][3]float64
+	positions   [][3]float64
+	text        string
 }
 
-var volley_raycastKernel = launch.Kernel[volley_raycastKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_raycastKernel_args) launch.None {
-		raycast(it, args.count, args.reach, args.mesh, args.rays, args.hits, args.distances)
+var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_langevinKernel_args) launch.None {
+		langevin(it, args.seed, args.dt, args.friction, args.temperature, args.box, args.masses, args.forces, args.velocities, args.positions)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_raycastKernel_args]{
+	Hidden: func(args *volley_langevinKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_langevinKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_raycastKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109302, Loops: true},
+			Run:    volley_langevinKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52603, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_raycastKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 41005, Loops: true},
+			Run:    volley_langevinKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 19742, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_raycastKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 192325, Loops: true},
+			Run:    volley_langevinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 74959, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "raycast",
+		Name:     "langevin",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "raycast",
-		Params:   []string{"count", "reach", "mesh", "rays", "hits", "distances"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/rays.go:26: the length of mesh is used, or mesh is indexed by something other than it.X",
+		Launcher: "langevin",
+		Params:   []string{"seed", "dt", "friction", "temperature", "box", "masses", "forces", "velocities", "positions"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:28: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".count int"},
-			{Path: []int{1}, Offset: 8, Shape: ".reach float64"},
+			{Path: []int{0}, Offset: 0, Shape: ".seed int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".friction float64"},
+			{Path: []int{3}, Offset: 24, Shape: ".temperature float64"},
+			{Path: []int{4}, Offset: 32, Shape: ".box float64"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "mesh",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".mesh []struct{A struct{X float64; Y float64; Z float64}; B struct{X float64; Y float64; Z float64}; C struct{X float64; Y float64; Z float64}}"},
-				Use:   launch.Read | launch.Resliced,
+				Name:  "masses",
+				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".masses []float64"},
+				Use:   launch.Read | launch.ByX,
 			},
 			{
-				Name:  "rays",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".rays []struct{Origin struct{X float64; Y float64; Z float64}; Direction struct{X float64; Y float64; Z float64}}"},
+				Name:  "forces",
+				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".forces [][3]float64"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "hits",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".hits []int32"},
-				Use:   launch.Written | launch.ByX,
+				Name:  "velocities",
+				Field: launch.Field{Path: []int{7}, Offset: 88, Shape: ".velocities [][3]float64"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "positions",
+				Field: launch.Field{Path: []int{8}, Offset: 112, Shape: ".positions [][3]float64"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{9}, Offset: 136, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.And, A: 6, B: 14},
+				6: {Op: footprint.And, A: 7, B: 13}, 7: {Op: footprint.And, A: 8, B: 11}, 8: {Op: footprint.And, A: 2, B: 9},
+				9: {Op: footprint.LtU, A: 1, B: 10}, 10: {Op: footprint.Len}, 11: {Op: footprint.LtU, A: 1, B: 12},
+				12: {Op: footprint.Len, Imm: 2}, 13: {Op: footprint.LtU, A: 3, B: 4}, 14: {Op: footprint.LtU, A: 1, B: 15},
+				15: {Op: footprint.Len, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 3}, 17: {Op: footprint.Mul, A: 1, B: 4},
+				18: {Op: footprint.And, A: 5, B: 19}, 19: {Op: footprint.LtU, A: 1, B: 20}, 20: {Op: footprint.Len, Imm: 3},
+				21: {Op: footprint.Either, A: 22, B: 26}, 22: {Op: footprint.When, A: 23, B: 24}, 23: {Op: footprint.LeU, A: 24, B: 25},
+				24: {Op: footprint.Trips}, 25: {Op: footprint.Const, Imm: 24}, 26: {Op: footprint.When, A: 27, B: 25},
+				27: {Op: footprint.LtU, A: 25, B: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 5, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 6, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 21, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"particles.go:15", "particles.go:17", "particles.go:17", "particles.go:17", "particles.go:20", "particles.go:19", "particles.go:21", "particles.go:33"},
+			ElemSizes: []int{8, 24, 24, 24, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "gaussian", File: "particles.go", Length: 417, Hash: 0xef29a5da7b807785},
+			{Name: "langevin", File: "particles.go", Length: 666, Hash: 0xec215dc5553bf0b0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v19,v21,v22,v42,v58,v93;u64 v6,v14,v20,v24,v25,v29,v30,v31,v32,v34,v35,v43,v44,v57,v68,v89,v92,v102;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v23,v26,v27,v28,v33,v36,v37,v38,v39,v40,v41,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v90,v91,v94,v95,v96,v97,v98,v99,v100,v101;START(end)
+#line 14 "go_file_0"
+v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
+CHECK(x<a->len[0],0,x,a->len[0],end)v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
+#line 17
+v19=x<a->len[2];v20=x*3;v21=x<a->len[1];
+#line 19
+v22=x<a->len[3];
+#line 21
+v23=-to_f64(a->scalar[4]);
+#line 16
+v24=0;for(;;){if(!((i64)v24<3)){break;}
+CHECK(v19,1,x,a->len[2],end)CHECK(v24<3,2,v24,3,end)v25=v20+v24;v26=G(f64,2)[v25];CHECK(v21,3,x,a->len[1],end)v27=G(f64,1)[v25];v28=G(f64,0)[x];
+#line 27
+v29=(v25*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
+v30=(v29^(v29>>30))*(u64)0xbf58476d1ce4e5b9u;
+v31=(v30^(v30>>27))*(u64)0x94d049bb133111ebu;
+v32=v31^(v31>>31);
+v33=(((f64)(i64)(v32>>32))+0.5)*2.3283064365386963e-10;
+#line 33
+v34=bits_f64(v33);v35=v34+(u64)0xc0195f619980c433u;v36=(to_f64(v34-(v35&(u64)0xfff0000000000000u)))-1.0;v37=(to_f64(((v35^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v38=v36/(v36+2.0);v39=v38*v38;v40=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v39,0.1531379089766422),v39,0.18183573692758473),v39,0.22222198408862884),v39,0.2857142874382364),v39,0.39999999999409025),v39,0.6666666666666735);v41=fma_f64(v37,0.6931471805599453,fma_f64(v37,2.3190468138462996e-17,fma_f64(v38,fma_f64(v39,v40,-v36),v36)));if(RARELY((i64)(v34+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v42=v33<2.2250738585072014e-308;v43=bits_f64(v42?(v33*1.152921504606847e+18):v33);v44=v43+(u64)0xc0195f619980c433u;v45=(to_f64(v43-(v44&(u64)0xfff0000000000000u)))-1.0;v46=(to_f64(((v44^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v47=v42?(v46-60.0):v46;v48=v45/(v45+2.0);v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v49,0.1531379089766422),v49,0.18183573692758473),v49,0.22222198408862884),v49,0.2857142874382364),v49,0.39999999999409025),v49,0.6666666666666735);v51=(v33==to_f64(0x7ff0000000000000u))?v33:(fma_f64(v47,0.6931471805599453,fma_f64(v47,2.3190468138462996e-17,fma_f64(v48,fma_f64(v49,v50,-v45),v45))));v52=(0.0<v33)?v51:((v33==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v52=v41;}v53=(((f64)((u32)v32))*2.3283064365386963e-10)*6.283185307179586;v54=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v53)));v57=bits_f64(v54+1.0);v58=(i64)(v57*(u64)0x8000000000000000u)<0;v59=v58?1.0:v56;v60=v56*v56;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v58?(-1.1357953797006567e-11):(-7.482800308990341e-13),v60,v58?2.0875688587888727e-09:1.605620525962577e-10),v60,v58?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v60,v58?2.4801587288465125e-05:2.7557319127900275e-06),v60,v58?(-0.0013888888888872344):(-0.00019841269841054578)),v60,v58?0.04166666666666659:0.008333333333333099);v62=to_f64((bits_f64(fma_f64(fma_f64(v61,v60,v58?(-0.5):(-0.16666666666666666)),fma_f64(v60,v59,0.0),v59)))^((v57>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v63=v53-v53;v64=0.0;v65=v63;v66=0.0;v67=v53+v63;v68=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v67)))){v69=v64;v70=v65;v71=v66;break;}v72=v67*3.552713678800501e-15;v73=G(f64,4)[minu_u64(v68,24)];v74=v72*v73;v75=fma_f64(v72,v73,-v74);v76=fma_f64(roundtoeven_f64(v74*0.25),(-4.0),v74);v77=v65+v76;v78=v77-v65;v79=fma_f64(roundtoeven_f64(v75*0.25),(-4.0),v75);v80=v77+v79;v81=v80-v77;v82=(v66+((v65-(v77-v78))+(v76-v78)))+((v77-(v80-v81))+(v79-v81));v83=roundtoeven_f64(v80);v84=v80-v83;v85=v82+v84;v86=v85-v84;v87=(v84-(v85-v86))+(v82-v86);v88=v64+v83;v89=v68+1;POLL(41,end)v64=v88;v65=v85;v66=v87;v67=v72;v68=v89;}v90=v70*1.5707963267948966;v91=v90+(fma_f64(v70,6.123233995736766e-17,fma_f64(v71,1.5707963267948966,fma_f64(v70,1.5707963267948966,-v90))));v92=bits_f64((v69+6.755399441055744e+15)+1.0);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=v93?1.0:v91;v95=v91*v91;v96=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v93?(-1.1357953797006567e-11):(-7.482800308990341e-13),v95,v93?2.0875688587888727e-09:1.605620525962577e-10),v95,v93?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v95,v93?2.4801587288465125e-05:2.7557319127900275e-06),v95,v93?(-0.0013888888888872344):(-0.00019841269841054578)),v95,v93?0.04166666666666659:0.008333333333333099);v97=to_f64((bits_f64(fma_f64(fma_f64(v96,v95,v93?(-0.5):(-0.16666666666666666)),fma_f64(v95,v94,0.0),v94)))^((v92>>1)*(u64)0x8000000000000000u));v98=v97;}else{v98=v62;}
+#line 18
+v99=(v16*(v26+((to_f64(a->scalar[1])*v27)/v28)))+(v18*((sqrt_f64(v52*(-2.0)))*v98));
+CHECK(v22,7,x,a->len[3],end)v100=G(f64,3)[v25];v101=fma_f64(to_f64(a->scalar[1]),v99,v100);
+G(f64,2)[v25]=v99;
+G(f64,3)[v25]=fma_f64(v23,floor_f64(v101/to_f64(a->scalar[4])),v101);
+#line 16
+v102=v24+1;POLL(185,end)v24=v102;}END}
+ITEM(fast){BEGIN bool v39,v55,v90;u64 v6,v14,v19,v21,v22,v26,v27,v28,v29,v31,v32,v40,v41,v54,v65,v86,v89,v99;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v20,v23,v24,v25,v30,v33,v34,v35,v36,v37,v38,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v87,v88,v91,v92,v93,v94,v95,v96,v97,v98;START(end)
+#line 14 "go_file_0"
+v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
+v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
+#line 17
+v19=x*3;
+#line 21
+v20=-to_f64(a->scalar[4]);
+#line 16
+v21=0;for(;;){if(!((i64)v21<3)){break;}
+v22=v19+v21;v23=G(f64,2)[v22];v24=G(f64,1)[v22];v25=G(f64,0)[x];
+#line 27
+v26=(v22*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
+v27=(v26^(v26>>30))*(u64)0xbf58476d1ce4e5b9u;
+v28=(v27^(v27>>27))*(u64)0x94d049bb133111ebu;
+v29=v28^(v28>>31);
+v30=(((f64)(i64)(v29>>32))+0.5)*2.3283064365386963e-10;
+#line 33
+v31=bits_f64(v30);v32=v31+(u64)0xc0195f619980c433u;v33=(to_f64(v31-(v32&(u64)0xfff0000000000000u)))-1.0;v34=(to_f64(((v32^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v35=v33/(v33+2.0);v36=v35*v35;v37=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v36,0.1531379089766422),v36,0.18183573692758473),v36,0.22222198408862884),v36,0.2857142874382364),v36,0.39999999999409025),v36,0.6666666666666735);v38=fma_f64(v34,0.6931471805599453,fma_f64(v34,2.3190468138462996e-17,fma_f64(v35,fma_f64(v36,v37,-v33),v33)));if(RARELY((i64)(v31+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v39=v30<2.2250738585072014e-308;v40=bits_f64(v39?(v30*1.152921504606847e+18):v30);v41=v40+(u64)0xc0195f619980c433u;v42=(to_f64(v40-(v41&(u64)0xfff0000000000000u)))-1.0;v43=(to_f64(((v41^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v44=v39?(v43-60.0):v43;v45=v42/(v42+2.0);v46=v45*v45;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v46,0.1531379089766422),v46,0.18183573692758473),v46,0.22222198408862884),v46,0.2857142874382364),v46,0.39999999999409025),v46,0.6666666666666735);v48=(v30==to_f64(0x7ff0000000000000u))?v30:(fma_f64(v44,0.6931471805599453,fma_f64(v44,2.3190468138462996e-17,fma_f64(v45,fma_f64(v46,v47,-v42),v42))));v49=(0.0<v30)?v48:((v30==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v49=v38;}v50=(((f64)((u32)v29))*2.3283064365386963e-10)*6.283185307179586;v51=fma_f64(v50,0.6366197723675814,6.755399441055744e+15);v52=v51-6.755399441055744e+15;v53=fma_f64(v52,(-1.082856673921914e-32),fma_f64(v52,(-6.123233995736765e-17),fma_f64(v52,(-1.5707963267948966),v50)));v54=bits_f64(v51+1.0);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=v55?1.0:v53;v57=v53*v53;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v55?(-1.1357953797006567e-11):(-7.482800308990341e-13),v57,v55?2.0875688587888727e-09:1.605620525962577e-10),v57,v55?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v57,v55?2.4801587288465125e-05:2.7557319127900275e-06),v57,v55?(-0.0013888888888872344):(-0.00019841269841054578)),v57,v55?0.04166666666666659:0.008333333333333099);v59=to_f64((bits_f64(fma_f64(fma_f64(v58,v57,v55?(-0.5):(-0.16666666666666666)),fma_f64(v57,v56,0.0),v56)))^((v54>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v50))&(u64)0x7fffffffffffffffu))){v60=v50-v50;v61=0.0;v62=v60;v63=0.0;v64=v50+v60;v65=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v64)))){v66=v61;v67=v62;v68=v63;break;}v69=v64*3.552713678800501e-15;v70=G(f64,4)[minu_u64(v65,24)];v71=v69*v70;v72=fma_f64(v69,v70,-v71);v73=fma_f64(roundtoeven_f64(v71*0.25),(-4.0),v71);v74=v62+v73;v75=v74-v62;v76=fma_f64(roundtoeven_f64(v72*0.25),(-4.0),v72);v77=v74+v76;v78=v77-v74;v79=(v63+((v62-(v74-v75))+(v73-v75)))+((v74-(v77-v78))+(v76-v78));v80=roundtoeven_f64(v77);v81=v77-v80;v82=v79+v81;v83=v82-v81;v84=(v81-(v82-v83))+(v79-v83);v85=v61+v80;v86=v65+1;POLL(41,end)v61=v85;v62=v82;v63=v84;v64=v69;v65=v86;}v87=v67*1.5707963267948966;v88=v87+(fma_f64(v67,6.123233995736766e-17,fma_f64(v68,1.5707963267948966,fma_f64(v67,1.5707963267948966,-v87))));v89=bits_f64((v66+6.755399441055744e+15)+1.0);v90=(i64)(v89*(u64)0x8000000000000000u)<0;v91=v90?1.0:v88;v92=v88*v88;v93=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v90?(-1.1357953797006567e-11):(-7.482800308990341e-13),v92,v90?2.0875688587888727e-09:1.605620525962577e-10),v92,v90?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v92,v90?2.4801587288465125e-05:2.7557319127900275e-06),v92,v90?(-0.0013888888888872344):(-0.00019841269841054578)),v92,v90?0.04166666666666659:0.008333333333333099);v94=to_f64((bits_f64(fma_f64(fma_f64(v93,v92,v90?(-0.5):(-0.16666666666666666)),fma_f64(v92,v91,0.0),v91)))^((v89>>1)*(u64)0x8000000000000000u));v95=v94;}else{v95=v59;}
+#line 18
+v96=(v16*(v23+((to_f64(a->scalar[1])*v24)/v25)))+(v18*((sqrt_f64(v49*(-2.0)))*v95));
+v97=G(f64,3)[v22];v98=fma_f64(to_f64(a->scalar[1]),v96,v97);
+G(f64,2)[v22]=v96;
+G(f64,3)[v22]=fma_f64(v20,floor_f64(v98/to_f64(a->scalar[4])),v98);
+#line 16
+v99=v21+1;POLL(180,end)v21=v99;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Buffers:     5,
+			Scalars:     5,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 len:1 min:6,7 len:3 min:8,9 min:3,10 const:1765 results:2,11,12",
+			Speculative: []int{0},
+			Cost:        1850,
+			Polls:       true,
+			FastPolls:   true,
+		},
+	},
+}
+
+// sq8Kernel launches the kernel sq8.
+var sq8Kernel sq8Launcher
+
+// sq8Launcher is the type of sq8Kernel.
+type sq8Launcher struct{}
+
+// Run runs sq8 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sq8Launcher) Run(ctx context.Context, r volley.Range, dim int, query []float32, lows []float32, steps []float32, codes []uint8, distances []float32) error {
+	kernel := &volley_sq8Kernel
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = query
+	args.lows = lows
+	args.steps = steps
+	args.codes = codes
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sq8 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sq8Launcher) Call(n int, dim int, query []float32, lows []float32, steps []float32, codes []uint8, distances []float32) {
+	kernel := &volley_sq8Kernel
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = query
+	args.lows = lows
+	args.steps = steps
+	args.codes = codes
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 80, 1).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sq8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sq8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sq8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sq8(volley.Item{}, args.dim, args.query, args.lows, args.steps, args.codes, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sq8Launcher) Enqueue(q *volley.Queue, r volley.Range, dim int, query *volley.Array[float32], lows *volley.Array[float32], steps *volley.Array[float32], codes *volley.Array[uint8], distances *volley.Array[float32]) volley.Event {
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = launch.Slice(query)
+	args.lows = launch.Slice(lows)
+	args.steps = launch.Slice(steps)
+	args.codes = launch.Slice(codes)
+	args.distances = launch.Slice(distances)
+	return volley_sq8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_sq8Kernel_args struct {
+	dim       int
+	query     []float32
+	lows      []float32
+	steps     []float32
+	codes     []uint8
+	distances []float32
+}
+
+var volley_sq8Kernel = launch.Kernel[volley_sq8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sq8Kernel_args) launch.None {
+		sq8(it, args.dim, args.query, args.lows, args.steps, args.codes, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sq8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sq8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 157855, Loops: true, Narrow: 8, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sq8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 80871, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sq8Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 240442, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sq8",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "sq8",
+		Params:   []string{"dim", "query", "lows", "steps", "codes", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:10: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "lows",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".lows []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "steps",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".steps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".codes []uint8"},
+				Use:   launch.Read | launch.Resliced,
 			},
 			{
 				Name:  "distances",
-				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".distances []float64"},
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".distances []float32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 26, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/rays.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
-				6: {Op: footprint.Const, Imm: 9}, 7: {Op: footprint.Choice, Imm: 8}, 8: {Op: footprint.Item},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 48, Size: 48},
-				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 8, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"rays.go:26", "rays.go:27", "rays.go:31", "rays.go:31"},
-			ElemSizes: []int{72, 48, 4, 8},
+			Lines:     []string{"search.go:11", "search.go:11", "search.go:11", "search.go:10", "search.go:14"},
+			ElemSizes: []int{4, 4, 4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "intersect", File: "rays.go", Length: 634, Hash: 0xfe96534c3d58cb4d},
-			{Name: "ray", File: "rays.go", Length: 46, Hash: 0x4d11e2ea72b8a6ce},
-			{Name: "raycast", File: "rays.go", Length: 446, Hash: 0x9d9ade8d8a17a6d7},
-			{Name: "triangle", File: "rays.go", Length: 42, Hash: 0xb2a7223bcf770359},
-			{Name: "vector", File: "rays.go", Length: 41, Hash: 0x14593343891df5e6},
-			{Name: "vector.cross", File: "rays.go", Length: 160, Hash: 0x982e29810e63a445},
-			{Name: "vector.dot", File: "rays.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
-			{Name: "vector.minus", File: "rays.go", Length: 112, Hash: 0x44af42263b18f76e},
+			{Name: "sq8", File: "search.go", Length: 377, Hash: 0xa0d639acc19fb405},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v1,v34,v36,v47;u64 v2,v3,v5,v6,v8,v48,v50;f64 v4,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v49;START(end)
-#line 26 "go_file_0"
-CHECK(a->scalar[0]<=a->cap[0],0,a->scalar[0],a->cap[0],end)
-v1=x<a->len[1];v2=x*6;
-#line 26
-v3=-1;v4=to_f64(a->scalar[1]);v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}v8=v5*9;v9=G(f64,0)[v8];v10=G(f64,0)[v8+1];v11=G(f64,0)[v8+2];v12=G(f64,0)[v8+3];v13=G(f64,0)[v8+4];v14=G(f64,0)[v8+5];v15=G(f64,0)[v8+6];v16=G(f64,0)[v8+7];v17=G(f64,0)[v8+8];
-CHECK(v1,1,x,a->len[1],end)v18=G(f64,1)[v2];v19=G(f64,1)[v2+1];v20=G(f64,1)[v2+2];v21=G(f64,1)[v2+3];v22=G(f64,1)[v2+4];v23=G(f64,1)[v2+5];
-#line 11
-v24=v12-v9;v25=v13-v10;v26=v14-v11;v27=v15-v9;v28=v16-v10;v29=v17-v11;
+			Source: `ITEM(general){BEGIN u8 v6;u64 v1,v2,v4,v12;f32 v3,v5,v7,v8,v9,v10,v11;START(end)
+#line 10 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[3],0,v2,a->cap[3],end)CHECK(v1<=v2,1,v1,v2,end)v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u8,3)[v1+v4];
+CHECK(v4<a->len[0],2,v4,a->len[0],end)v7=G(f32,0)[v4];CHECK(v4<a->len[1],3,v4,a->len[1],end)v8=G(f32,1)[v4];CHECK(v4<a->len[2],4,v4,a->len[2],end)v9=G(f32,2)[v4];v10=v7-(fma_f32(v9,(f32)(i32)((u32)v6),v8));
+v11=fma_f32(v10,v10,v3);
+#line 10
+v12=v4+1;POLL(21,end)v3=v11;v4=v12;}
 #line 14
-v30=(v22*v29)-(v23*v28);v31=(v23*v27)-(v21*v29);v32=(v21*v28)-(v22*v27);
-#line 12
-v33=fma_f64(v26,v32,(v24*v30)+(v25*v31));
-#line 40
-v34=(abs_f64(v33))<1e-09;
-#line 35
-
-#line 40
-if(v34){
-v35=0.0;v36=false;goto L1;}
-#line 11
-v37=v18-v9;v38=v19-v10;v39=v20-v11;
-#line 43
-v40=1.0/v33;
-v41=v40*(fma_f64(v39,v32,(v30*v37)+(v31*v38)));
-if((v41<0.0)|(1.0<v41)){
-v35=0.0;v36=false;goto L1;}
+CHECK(x<a->len[4],5,x,a->len[4],end)G(f32,4)[x]=v5;END}
+ITEM(fast){BEGIN u8 v5;u64 v1,v3,v11;f32 v2,v4,v6,v7,v8,v9,v10;
+#line 10 "go_file_0"
+v1=x*a->scalar[0];v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(u8,3)[v1+v3];
+v6=G(f32,0)[v3];v7=G(f32,1)[v3];v8=G(f32,2)[v3];v9=v6-(fma_f32(v8,(f32)(i32)((u32)v5),v7));
+v10=fma_f32(v9,v9,v2);
+#line 10
+v11=v3+1;v2=v10;v3=v11;}
 #line 14
-v42=(v26*v38)-(v25*v39);v43=(v24*v39)-(v26*v37);v44=(v25*v37)-(v24*v38);
-#line 49
-v45=v40*(fma_f64(v23,v44,(v21*v42)+(v22*v43)));
-if((v45<0.0)|(1.0<(v41+v45))){
-v35=0.0;v36=false;goto L1;}
-#line 53
-v46=v40*(fma_f64(v29,v44,(v27*v42)+(v28*v43)));
-v35=v46;v36=1e-09<v46;L1:;
-#line 27
-v47=v36&(v35<v4);v48=v47?v5:v3;v49=v47?v35:v4;
-#line 26
-v50=v5+1;POLL(99,end)v3=v48;v4=v49;v5=v50;}
-#line 31
-CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v6;CHECK(x<a->len[3],3,x,a->len[3],end)G(f64,3)[x]=v7;END}
-ITEM(fast){BEGIN bool v33,v35,v46;u64 v1,v8,v10,v11,v13,v47,v49;f64 v2,v3,v4,v5,v6,v7,v9,v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v34,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v48;
-#line 27 "go_file_0"
-v1=x*6;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];v5=G(f64,1)[v1+3];v6=G(f64,1)[v1+4];v7=G(f64,1)[v1+5];
-#line 26
-v8=-1;v9=to_f64(a->scalar[1]);v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v8;v12=v9;break;}v13=v10*9;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];v16=G(f64,0)[v13+2];v17=G(f64,0)[v13+3];v18=G(f64,0)[v13+4];v19=G(f64,0)[v13+5];v20=G(f64,0)[v13+6];v21=G(f64,0)[v13+7];v22=G(f64,0)[v13+8];
-#line 11
-v23=v17-v14;v24=v18-v15;v25=v19-v16;v26=v20-v14;v27=v21-v15;v28=v22-v16;
-#line 14
-v29=(v6*v28)-(v7*v27);v30=(v7*v26)-(v5*v28);v31=(v5*v27)-(v6*v26);
-#line 12
-v32=fma_f64(v25,v31,(v23*v29)+(v24*v30));
-#line 40
-v33=(abs_f64(v32))<1e-09;
-#line 35
-
-#line 40
-if(v33){
-v34=0.0;v35=false;goto L1;}
-#line 11
-v36=v2-v14;v37=v3-v15;v38=v4-v16;
-#line 43
-v39=1.0/v32;
-v40=v39*(fma_f64(v38,v31,(v29*v36)+(v30*v37)));
-if((v40<0.0)|(1.0<v40)){
-v34=0.0;v35=false;goto L1;}
-#line 14
-v41=(v25*v37)-(v24*v38);v42=(v23*v38)-(v25*v36);v43=(v24*v36)-(v23*v37);
-#line 49
-v44=v39*(fma_f64(v7,v43,(v5*v41)+(v6*v42)));
-if((v44<0.0)|(1.0<(v40+v44))){
-v34=0.0;v35=false;goto L1;}
-#line 53
-v45=v39*(fma_f64(v28,v43,(v26*v41)+(v27*v42)));
-v34=v45;v35=1e-09<v45;L1:;
-#line 27
-v46=v35&(v34<v9);v47=v46?v10:v8;v48=v46?v34:v9;
-#line 26
-v49=v10+1;v8=v47;v9=v48;v10=v49;}
-#line 31
-G(u32,2)[x]=(u32)v11;G(f64,3)[x]=v12;END}
-`,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/rays.go"},
-			Buffers:     4,
-			Scalars:     2,
-			Float64:     true,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 len:2 min:9,10 len:3 min:11,12 const:6 mul:9,14 const:-6 add:15,16 const:63 shr:17,18 const:5 and:19,20 sub:15,21 add:22,16 div:23,14 add:24,3 min:13,25 min:8,26 select:7,27,2 const:17 const:9223372036854775807 add:5,3 add:1,1 sub:31,32 max:33,1 div:34,3 add:35,3 min:30,36 const:92 mul:37,38 add:29,39 results:2,28,40",
-			Speculative: []int{1},
-			Cost:        1602,
-			Polls:       true,
-		},
-	},
-}
-
-// tanimotoKernel launches the kernel tanimoto.
-var tanimotoKernel tanimotoLauncher
-
-// tanimotoLauncher is the type of tanimotoKernel.
-type tanimotoLauncher struct{}
-
-// Run runs tanimoto for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (tanimotoLauncher) Run(ctx context.Context, r volley.Range, query []uint64, library []fingerprint, scores []float32) error {
-	kernel := &volley_tanimotoKernel
-	var args volley_tanimotoKernel_args
-	args.query = query
-	args.library = library
-	args.scores = scores
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs tanimoto for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (tanimotoLauncher) Call(n int, query []uint64, library []fingerprint, scores []float32) {
-	kernel := &volley_tanimotoKernel
-	var args volley_tanimotoKernel_args
-	args.query = query
-	args.library = library
-	args.scores = scores
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 256).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_tanimotoKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_tanimotoKernel_AVX512(&task, &args)
-		case launch.AVX512VNNI:
-			status = volley_tanimotoKernel_AVX512VNNI(&task, &args)
-		case launch.NEON:
-			status = volley_tanimotoKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		tanimoto(volley.Item{}, args.query, args.library, args.scores)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (tanimotoLauncher) Enqueue(q *volley.Queue, r volley.Range, query *volley.Array[uint64], library *volley.Array[fingerprint], scores *volley.Array[float32]) volley.Event {
-	var args volley_tanimotoKernel_args
-	args.query = launch.Slice(query)
-	args.library = launch.Slice(library)
-	args.scores = launch.Slice(scores)
-	return volley_tanimotoKernel.Enqueue(q, &r, &args)
-}
-
-type volley_tanimotoKernel_args struct {
-	query   []uint64
-	library []fingerprint
-	scores  []float32
-}
-
-var volley_tanimotoKernel = launch.Kernel[volley_tanimotoKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_tanimotoKernel_args) launch.None {
-		tanimoto(it, args.query, args.library, args.scores)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_tanimotoKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_tanimotoKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30578},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_tanimotoKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 16273},
-		},
-		{
-			ISA:    launch.AVX512VNNI,
-			Run:    volley_tanimotoKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7425},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_tanimotoKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 42928},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "tanimoto",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "tanimoto",
-		Params:   []string{"query", "library", "scores"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:20: the length of query is used, or query is indexed by something other than it.X",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "query",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".query []uint64"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "library",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".library [][32]uint64"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "scores",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".scores []float32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Choice, Imm: 31}, 2: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 256, Size: 256},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"search.go:20", "search.go:19", "search.go:23"},
-			ElemSizes: []int{8, 256, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "fingerprint", File: "search.go", Length: 45, Hash: 0x8a21329bdd54a09c},
-			{Name: "fingerprintWords", File: "search.go", Length: 28, Hash: 0x2be79a7a95f295fd},
-			{Name: "tanimoto", File: "search.go", Length: 419, Hash: 0xc0efe7ed8f96486b},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
-#line 19 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
-CHECK((u64)0<a->len[0],1,0,a->len[0],end)v34=G(u64,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v35=G(u64,0)[1];CHECK((u64)2<a->len[0],1,2,a->len[0],end)v36=G(u64,0)[2];CHECK((u64)3<a->len[0],1,3,a->len[0],end)v37=G(u64,0)[3];CHECK((u64)4<a->len[0],1,4,a->len[0],end)v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
-v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
-#line 20
-CHECK((u64)5<a->len[0],1,5,a->len[0],end)v41=G(u64,0)[5];CHECK((u64)6<a->len[0],1,6,a->len[0],end)v42=G(u64,0)[6];CHECK((u64)7<a->len[0],1,7,a->len[0],end)v43=G(u64,0)[7];CHECK((u64)8<a->len[0],1,8,a->len[0],end)v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
-v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
-#line 20
-CHECK((u64)9<a->len[0],1,9,a->len[0],end)v47=G(u64,0)[9];CHECK((u64)10<a->len[0],1,10,a->len[0],end)v48=G(u64,0)[10];CHECK((u64)11<a->len[0],1,11,a->len[0],end)v49=G(u64,0)[11];CHECK((u64)12<a->len[0],1,12,a->len[0],end)v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
-v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
-#line 20
-CHECK((u64)13<a->len[0],1,13,a->len[0],end)v53=G(u64,0)[13];CHECK((u64)14<a->len[0],1,14,a->len[0],end)v54=G(u64,0)[14];CHECK((u64)15<a->len[0],1,15,a->len[0],end)v55=G(u64,0)[15];CHECK((u64)16<a->len[0],1,16,a->len[0],end)v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
-v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
-#line 20
-CHECK((u64)17<a->len[0],1,17,a->len[0],end)v59=G(u64,0)[17];CHECK((u64)18<a->len[0],1,18,a->len[0],end)v60=G(u64,0)[18];CHECK((u64)19<a->len[0],1,19,a->len[0],end)v61=G(u64,0)[19];CHECK((u64)20<a->len[0],1,20,a->len[0],end)v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
-v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
-#line 20
-CHECK((u64)21<a->len[0],1,21,a->len[0],end)v65=G(u64,0)[21];CHECK((u64)22<a->len[0],1,22,a->len[0],end)v66=G(u64,0)[22];CHECK((u64)23<a->len[0],1,23,a->len[0],end)v67=G(u64,0)[23];CHECK((u64)24<a->len[0],1,24,a->len[0],end)v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
-v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
-#line 20
-CHECK((u64)25<a->len[0],1,25,a->len[0],end)v71=G(u64,0)[25];CHECK((u64)26<a->len[0],1,26,a->len[0],end)v72=G(u64,0)[26];CHECK((u64)27<a->len[0],1,27,a->len[0],end)v73=G(u64,0)[27];CHECK((u64)28<a->len[0],1,28,a->len[0],end)v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
-v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
-#line 20
-CHECK((u64)29<a->len[0],1,29,a->len[0],end)v77=G(u64,0)[29];CHECK((u64)30<a->len[0],1,30,a->len[0],end)v78=G(u64,0)[30];CHECK((u64)31<a->len[0],1,31,a->len[0],end)v79=G(u64,0)[31];
-#line 23
-v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v80/((f32)(i64)v81);END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v81;f32 v80;
-#line 19 "go_file_0"
-v1=x*32;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];v6=G(u64,1)[v1+4];v7=G(u64,1)[v1+5];v8=G(u64,1)[v1+6];v9=G(u64,1)[v1+7];v10=G(u64,1)[v1+8];v11=G(u64,1)[v1+9];v12=G(u64,1)[v1+10];v13=G(u64,1)[v1+11];v14=G(u64,1)[v1+12];v15=G(u64,1)[v1+13];v16=G(u64,1)[v1+14];v17=G(u64,1)[v1+15];v18=G(u64,1)[v1+16];v19=G(u64,1)[v1+17];v20=G(u64,1)[v1+18];v21=G(u64,1)[v1+19];v22=G(u64,1)[v1+20];v23=G(u64,1)[v1+21];v24=G(u64,1)[v1+22];v25=G(u64,1)[v1+23];v26=G(u64,1)[v1+24];v27=G(u64,1)[v1+25];v28=G(u64,1)[v1+26];v29=G(u64,1)[v1+27];v30=G(u64,1)[v1+28];v31=G(u64,1)[v1+29];v32=G(u64,1)[v1+30];v33=G(u64,1)[v1+31];
-v34=G(u64,0)[0];v35=G(u64,0)[1];v36=G(u64,0)[2];v37=G(u64,0)[3];v38=G(u64,0)[4];v39=((((popcount_u64(v2&v34))+(popcount_u64(v3&v35)))+(popcount_u64(v4&v36)))+(popcount_u64(v5&v37)))+(popcount_u64(v6&v38));
-v40=((((popcount_u64(v2|v34))+(popcount_u64(v3|v35)))+(popcount_u64(v4|v36)))+(popcount_u64(v5|v37)))+(popcount_u64(v6|v38));
-#line 20
-v41=G(u64,0)[5];v42=G(u64,0)[6];v43=G(u64,0)[7];v44=G(u64,0)[8];v45=(((v39+(popcount_u64(v7&v41)))+(popcount_u64(v8&v42)))+(popcount_u64(v9&v43)))+(popcount_u64(v10&v44));
-v46=(((v40+(popcount_u64(v7|v41)))+(popcount_u64(v8|v42)))+(popcount_u64(v9|v43)))+(popcount_u64(v10|v44));
-#line 20
-v47=G(u64,0)[9];v48=G(u64,0)[10];v49=G(u64,0)[11];v50=G(u64,0)[12];v51=(((v45+(popcount_u64(v11&v47)))+(popcount_u64(v12&v48)))+(popcount_u64(v13&v49)))+(popcount_u64(v14&v50));
-v52=(((v46+(popcount_u64(v11|v47)))+(popcount_u64(v12|v48)))+(popcount_u64(v13|v49)))+(popcount_u64(v14|v50));
-#line 20
-v53=G(u64,0)[13];v54=G(u64,0)[14];v55=G(u64,0)[15];v56=G(u64,0)[16];v57=(((v51+(popcount_u64(v15&v53)))+(popcount_u64(v16&v54)))+(popcount_u64(v17&v55)))+(popcount_u64(v18&v56));
-v58=(((v52+(popcount_u64(v15|v53)))+(popcount_u64(v16|v54)))+(popcount_u64(v17|v55)))+(popcount_u64(v18|v56));
-#line 20
-v59=G(u64,0)[17];v60=G(u64,0)[18];v61=G(u64,0)[19];v62=G(u64,0)[20];v63=(((v57+(popcount_u64(v19&v59)))+(popcount_u64(v20&v60)))+(popcount_u64(v21&v61)))+(popcount_u64(v22&v62));
-v64=(((v58+(popcount_u64(v19|v59)))+(popcount_u64(v20|v60)))+(popcount_u64(v21|v61)))+(popcount_u64(v22|v62));
-#line 20
-v65=G(u64,0)[21];v66=G(u64,0)[22];v67=G(u64,0)[23];v68=G(u64,0)[24];v69=(((v63+(popcount_u64(v23&v65)))+(popcount_u64(v24&v66)))+(popcount_u64(v25&v67)))+(popcount_u64(v26&v68));
-v70=(((v64+(popcount_u64(v23|v65)))+(popcount_u64(v24|v66)))+(popcount_u64(v25|v67)))+(popcount_u64(v26|v68));
-#line 20
-v71=G(u64,0)[25];v72=G(u64,0)[26];v73=G(u64,0)[27];v74=G(u64,0)[28];v75=(((v69+(popcount_u64(v27&v71)))+(popcount_u64(v28&v72)))+(popcount_u64(v29&v73)))+(popcount_u64(v30&v74));
-v76=(((v70+(popcount_u64(v27|v71)))+(popcount_u64(v28|v72)))+(popcount_u64(v29|v73)))+(popcount_u64(v30|v74));
-#line 20
-v77=G(u64,0)[29];v78=G(u64,0)[30];v79=G(u64,0)[31];
-#line 23
-v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount_u64(v33&v79)));v81=max_u64(((v76+(popcount_u64(v31|v77)))+(popcount_u64(v32|v78)))+(popcount_u64(v33|v79)),1);G(f32,2)[x]=v80/((f32)(i64)v81);END}
+G(f32,4)[x]=v4;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
-			Buffers:  3,
+			Buffers:  5,
+			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 len:0 ltu:1,3 const:1 ltu:5,3 and:4,6 const:2 ltu:8,3 and:7,9 const:3 ltu:11,3 and:10,12 const:4 ltu:14,3 and:13,15 const:5 ltu:17,3 and:16,18 const:6 ltu:20,3 and:19,21 const:7 ltu:23,3 and:22,24 const:8 ltu:26,3 and:25,27 const:9 ltu:29,3 and:28,30 const:10 ltu:32,3 and:31,33 const:11 ltu:35,3 and:34,36 const:12 ltu:38,3 and:37,39 const:13 ltu:41,3 and:40,42 const:14 ltu:44,3 and:43,45 const:15 ltu:47,3 and:46,48 const:16 ltu:50,3 and:49,51 const:17 ltu:53,3 and:52,54 const:18 ltu:56,3 and:55,57 const:19 ltu:59,3 and:58,60 const:20 ltu:62,3 and:61,63 const:21 ltu:65,3 and:64,66 const:22 ltu:68,3 and:67,69 const:23 ltu:71,3 and:70,72 const:24 ltu:74,3 and:73,75 const:25 ltu:77,3 and:76,78 const:26 ltu:80,3 and:79,81 const:27 ltu:83,3 and:82,84 const:28 ltu:86,3 and:85,87 const:29 ltu:89,3 and:88,90 const:30 ltu:92,3 and:91,93 const:31 ltu:95,3 and:94,96 end:0 len:1 len:2 min:99,100 min:98,101 select:97,102,2 const:292 results:2,103,104",
-			Cost:     360,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:2 add:10,11 len:1 add:10,13 len:0 add:10,15 min:5,16 min:14,17 min:12,18 lt:19,1 sub:3,20 and:9,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:4 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 cap:3 add:10,40 mul:10,2 add:41,42 lt:43,1 sub:3,44 and:39,45 mul:10,34 add:41,47 lt:48,1 sub:3,49 and:46,50 select:51,32,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:55,56 max:57,1 div:58,3 add:59,3 min:54,60 const:15 mul:61,62 add:53,63 results:2,52,64",
+			Cost:     348,
+			Polls:    true,
 		},
 	},
 }
 
-// musclKernel launches the kernel muscl.
-var musclKernel musclLauncher
+// darcyKernel launches the kernel darcy.
+var darcyKernel darcyLauncher
 
-// musclLauncher is the type of musclKernel.
-type musclLauncher struct{}
+// darcyLauncher is the type of darcyKernel.
+type darcyLauncher struct{}
 
-// Run runs muscl for each item of r.
+// Run runs darcy for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (musclLauncher) Run(ctx context.Context, r volley.Range, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) error {
-	kernel := &volley_musclKernel
-	var args volley_musclKernel_args
+func (darcyLauncher) Run(ctx context.Context, r volley.Range, n int, dt float64, conductivity []float64, recharge []float64, head []float64, next []float64) error {
+	kernel := &volley_darcyKernel
+	var args volley_darcyKernel_args
 	args.n = n
-	args.ratio = ratio
-	args.u = u
-	args.v = v
-	args.q = q
+	args.dt = dt
+	args.conductivity = conductivity
+	args.recharge = recharge
+	args.head = head
 	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs muscl for X from 0 to n2-1 on this goroutine.
+// Call runs darcy for X from 0 to n2-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (musclLauncher) Call(n2 int, n int, ratio float64, u []float64, v []float64, q []float64, next []float64) {
-	kernel := &volley_musclKernel
-	var args volley_musclKernel_args
+func (darcyLauncher) Call(n2 int, n int, dt float64, conductivity []float64, recharge []float64, head []float64, next []float64) {
+	kernel := &volley_darcyKernel
+	var args volley_darcyKernel_args
 	args.n = n
-	args.ratio = ratio
-	args.u = u
-	args.v = v
-	args.q = q
+	args.dt = dt
+	args.conductivity = conductivity
+	args.recharge = recharge
+	args.head = head
 	args.next = next
 	if isa := kernel.Direct(n2); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
@@ -2849,11 +2216,11 @@ func (musclLauncher) Call(n2 int, n int, ratio float64, u []float64, v []float64
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_musclKernel_AVX2(&task, &args)
+			status = volley_darcyKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_musclKernel_AVX512(&task, &args)
+			status = volley_darcyKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_musclKernel_NEON(&task, &args)
+			status = volley_darcyKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2861,79 +2228,79 @@ func (musclLauncher) Call(n2 int, n int, ratio float64, u []float64, v []float64
 		return
 	}
 	if launch.Never() {
-		muscl(volley.Item{}, args.n, args.ratio, args.u, args.v, args.q, args.next)
+		darcy(volley.Item{}, args.n, args.dt, args.conductivity, args.recharge, args.head, args.next)
 	}
 	kernel.Call(n2, &args)
 }
 
-// Enqueue is Run as a command of q2, on arrays.
-func (musclLauncher) Enqueue(q2 *volley.Queue, r volley.Range, n int, ratio float64, u *volley.Array[float64], v *volley.Array[float64], q *volley.Array[float64], next *volley.Array[float64]) volley.Event {
-	var args volley_musclKernel_args
+// Enqueue is Run as a command of q, on arrays.
+func (darcyLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float64, conductivity *volley.Array[float64], recharge *volley.Array[float64], head *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_darcyKernel_args
 	args.n = n
-	args.ratio = ratio
-	args.u = launch.Slice(u)
-	args.v = launch.Slice(v)
-	args.q = launch.Slice(q)
+	args.dt = dt
+	args.conductivity = launch.Slice(conductivity)
+	args.recharge = launch.Slice(recharge)
+	args.head = launch.Slice(head)
 	args.next = launch.Slice(next)
-	return volley_musclKernel.Enqueue(q2, &r, &args)
+	return volley_darcyKernel.Enqueue(q, &r, &args)
 }
 
-type volley_musclKernel_args struct {
-	n     int
-	ratio float64
-	u     []float64
-	v     []float64
-	q     []float64
-	next  []float64
+type volley_darcyKernel_args struct {
+	n            int
+	dt           float64
+	conductivity []float64
+	recharge     []float64
+	head         []float64
+	next         []float64
 }
 
-var volley_musclKernel = launch.Kernel[volley_musclKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_musclKernel_args) launch.None {
-		muscl(it, args.n, args.ratio, args.u, args.v, args.q, args.next)
+var volley_darcyKernel = launch.Kernel[volley_darcyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_darcyKernel_args) launch.None {
+		darcy(it, args.n, args.dt, args.conductivity, args.recharge, args.head, args.next)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_musclKernel_args]{
+	Entries: []launch.Entry[volley_darcyKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_musclKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9263},
+			Run:    volley_darcyKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3949},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_musclKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3580},
+			Run:    volley_darcyKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2045},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_musclKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14447},
+			Run:    volley_darcyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6955},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "muscl",
+		Name:     "darcy",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "muscl",
-		Params:   []string{"n", "ratio", "u", "v", "q", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:15: it.X is used for more than indexing its own row",
+		Launcher: "darcy",
+		Params:   []string{"n", "dt", "conductivity", "recharge", "head", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:9: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".ratio float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "u",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".u []float64"},
+				Name:  "conductivity",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".conductivity []float64"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "v",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".v []float64"},
+				Name:  "recharge",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".recharge []float64"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "q",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".q []float64"},
+				Name:  "head",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".head []float64"},
 				Use:   launch.Read,
 			},
 			{
@@ -2943,213 +2310,149 @@ var volley_musclKernel = launch.Kernel[volley_musclKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 13}, 2: {Op: footprint.Add, A: 3, B: 12},
-				3: {Op: footprint.Add, A: 4, B: 11}, 4: {Op: footprint.Mul, A: 5, B: 8}, 5: {Op: footprint.Add, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: 4}, 8: {Op: footprint.Add, A: 9, B: 10},
-				9: {Op: footprint.Item, Imm: 1}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Item},
-				12: {Op: footprint.Choice, Imm: 1}, 13: {Op: footprint.Const, Imm: 1}, 14: {Op: footprint.Add, A: 3, B: 10},
-				15: {Op: footprint.Add, A: 16, B: 17}, 16: {Op: footprint.Sub, A: 3, B: 6}, 17: {Op: footprint.Const, Imm: -2},
-				18: {Op: footprint.Add, A: 3, B: 19}, 19: {Op: footprint.Choice, Imm: 4}, 20: {Op: footprint.Add, A: 21, B: 22},
-				21: {Op: footprint.Add, A: 6, B: 3}, 22: {Op: footprint.Const, Imm: 6}, 23: {Op: footprint.Add, A: 24, B: 26},
-				24: {Op: footprint.Add, A: 3, B: 25}, 25: {Op: footprint.Mul, A: 6, B: 10}, 26: {Op: footprint.Const, Imm: 10},
-				27: {Op: footprint.Add, A: 28, B: 10}, 28: {Op: footprint.Add, A: 6, B: 16}, 29: {Op: footprint.Add, A: 30, B: 31},
-				30: {Op: footprint.Sub, A: 16, B: 6}, 31: {Op: footprint.Const, Imm: -6}, 32: {Op: footprint.Add, A: 33, B: 22},
-				33: {Op: footprint.Add, A: 16, B: 25}, 34: {Op: footprint.Add, A: 11, B: 35}, 35: {Op: footprint.Mul, A: 9, B: 6},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Const},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Add, A: 5, B: 11}, 5: {Op: footprint.Add, A: 6, B: 10},
+				6: {Op: footprint.Add, A: 7, B: 3}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Choice, Imm: 1}, 11: {Op: footprint.Const, Imm: -1},
+				12: {Op: footprint.Lt, A: 3, B: 13}, 13: {Op: footprint.Add, A: 9, B: 11}, 14: {Op: footprint.Lt, A: 2, B: 8},
+				15: {Op: footprint.Sub, A: 6, B: 9}, 16: {Op: footprint.Lt, A: 8, B: 13}, 17: {Op: footprint.Add, A: 9, B: 6},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 20, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 15, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 27, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 29, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Read, Index: 32, Stride: 8, Size: 8},
-				{Buffer: 3, Kind: footprint.Write, Index: 34, Stride: 8, Size: 8, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 12, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 5, Guard: 12, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 17, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"stencils.go:16", "stencils.go:17", "stencils.go:17", "stencils.go:23", "stencils.go:23", "stencils.go:25", "stencils.go:27", "stencils.go:23", "stencils.go:25", "stencils.go:27", "stencils.go:18"},
+			Lines:     []string{"stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:13", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:26", "stencils.go:26"},
 			ElemSizes: []int{8, 8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "flux", File: "stencils.go", Length: 295, Hash: 0x14223379b0e96783},
-			{Name: "minmod", File: "stencils.go", Length: 157, Hash: 0x69f8f2067b96ddd5},
-			{Name: "muscl", File: "stencils.go", Length: 454, Hash: 0xd9032e76daeaf1af},
+			{Name: "darcy", File: "stencils.go", Length: 596, Hash: 0xc4831c9c872671e2},
+			{Name: "harmonicMean", File: "stencils.go", Length: 77, Hash: 0x8f11dbd4f730706c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v8,v22,v32,v49;u64 v1,v2,v4,v9,v14,v18,v29,v33,v38,v42,v43,v45,v50,v55,v59;f64 v3,v5,v6,v7,v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v23,v24,v25,v26,v27,v28,v30,v31,v34,v35,v36,v37,v39,v40,v41,v44,v46,v47,v48,v51,v52,v53,v54,v56,v57,v58;
-#line 15 "go_file_0"
-v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
-CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(f64,0)[v2];
-#line 23
-v4=v1+3;CHECK(v4<a->len[2],1,v4,a->len[2],end)v5=G(f64,2)[v4];CHECK(v2<a->len[2],2,v2,a->len[2],end)v6=G(f64,2)[v2];v7=v5-v6;
-v8=0.0<v3;
-#line 22
-
-#line 24
-if(v8){
-v9=v1+1;CHECK(v9<a->len[2],4,v9,a->len[2],end)v10=G(f64,2)[v9];v11=v6-v10;v12=v6+((((v7*v11)<=0.0)?0.0:(((abs_f64(v11))<(abs_f64(v7)))?v11:v7))*0.5);v13=v3*v12;goto L1;}
-#line 27
-v14=v1+4;CHECK(v14<a->len[2],6,v14,a->len[2],end)v15=G(f64,2)[v14];v16=v15-v5;v17=v5-((((v7*v16)<=0.0)?0.0:(((abs_f64(v7))<(abs_f64(v16)))?v7:v16))*0.5);v13=v3*v17;L1:;
-#line 16
-v18=v1+1;CHECK(v18<a->len[0],9,v18,a->len[0],end)v19=G(f64,0)[v18];
-#line 23
-CHECK(v18<a->len[2],11,v18,a->len[2],end)v20=G(f64,2)[v18];v21=v6-v20;
-v22=0.0<v19;
-#line 22
-
-#line 24
-if(v22){
-CHECK(v1<a->len[2],13,v1,a->len[2],end)v23=G(f64,2)[v1];v24=v20-v23;v25=v20+((((v21*v24)<=0.0)?0.0:(((abs_f64(v24))<(abs_f64(v21)))?v24:v21))*0.5);v26=v19*v25;goto L2;}
-#line 27
-v27=v6-((((v7*v21)<=0.0)?0.0:(((abs_f64(v21))<(abs_f64(v7)))?v21:v7))*0.5);v26=v19*v27;L2:;
+			Source: `ITEM(general){BEGIN u64 v1,v3,v9,v10,v16,v22;f64 v2,v4,v5,v6,v7,v8,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24,v25,v26,v27,v28;
+#line 9 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 13
+CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(f64,1)[v1];
+if(0<(i64)x){
+v3=v1-1;
+#line 11
+CHECK(v1<a->len[0],1,v1,a->len[0],end)v4=G(f64,0)[v1];CHECK(v3<a->len[0],2,v3,a->len[0],end)v5=G(f64,0)[v3];CHECK(v3<a->len[2],3,v3,a->len[2],end)v6=G(f64,2)[v3];CHECK(v1<a->len[2],4,v1,a->len[2],end)v7=G(f64,2)[v1];
+#line 14
+v8=v2+(((v5*(v4*2.0))/(v4+v5))*(v6-v7));}else{v8=v2;}
 #line 17
-CHECK(v2<a->len[1],18,v2,a->len[1],end)v28=G(f64,1)[v2];
-#line 23
-v29=(a->scalar[0]+v1)+6;CHECK(v29<a->len[2],19,v29,a->len[2],end)v30=G(f64,2)[v29];v31=v30-v6;
-v32=0.0<v28;
-#line 22
-
-#line 24
-if(v32){
-v33=(v1-a->scalar[0])-2;CHECK(v33<a->len[2],22,v33,a->len[2],end)v34=G(f64,2)[v33];v35=v6-v34;v36=v6+((((v31*v35)<=0.0)?0.0:(((abs_f64(v35))<(abs_f64(v31)))?v35:v31))*0.5);v37=v28*v36;goto L3;}
-#line 27
-v38=(v1+(a->scalar[0]*2))+10;CHECK(v38<a->len[2],24,v38,a->len[2],end)v39=G(f64,2)[v38];v40=v39-v30;v41=v30-((((v31*v40)<=0.0)?0.0:(((abs_f64(v31))<(abs_f64(v40)))?v31:v40))*0.5);v37=v28*v41;L3:;
+v9=a->scalar[0]-1;if((i64)x<(i64)v9){
+v10=v1+1;
+#line 11
+CHECK(v1<a->len[0],5,v1,a->len[0],end)v11=G(f64,0)[v1];CHECK(v10<a->len[0],6,v10,a->len[0],end)v12=G(f64,0)[v10];CHECK(v10<a->len[2],7,v10,a->len[2],end)v13=G(f64,2)[v10];CHECK(v1<a->len[2],8,v1,a->len[2],end)v14=G(f64,2)[v1];
 #line 17
-v42=v1-a->scalar[0];v43=v42-2;CHECK(v43<a->len[1],27,v43,a->len[1],end)v44=G(f64,1)[v43];
+v15=v8+(((v12*(v11*2.0))/(v11+v12))*(v13-v14));}else{v15=v8;}
+#line 20
+if(0<(i64)y){
+v16=v1-a->scalar[0];
+#line 11
+CHECK(v1<a->len[0],9,v1,a->len[0],end)v17=G(f64,0)[v1];CHECK(v16<a->len[0],10,v16,a->len[0],end)v18=G(f64,0)[v16];CHECK(v16<a->len[2],11,v16,a->len[2],end)v19=G(f64,2)[v16];CHECK(v1<a->len[2],12,v1,a->len[2],end)v20=G(f64,2)[v1];
+#line 20
+v21=v15+(((v18*(v17*2.0))/(v17+v18))*(v19-v20));}else{v21=v15;}
 #line 23
-v45=(a->scalar[0]+v42)+2;CHECK(v45<a->len[2],28,v45,a->len[2],end)v46=G(f64,2)[v45];CHECK(v43<a->len[2],29,v43,a->len[2],end)v47=G(f64,2)[v43];v48=v46-v47;
-v49=0.0<v44;
-#line 22
-
-#line 24
-if(v49){
-v50=(v42-a->scalar[0])-6;CHECK(v50<a->len[2],31,v50,a->len[2],end)v51=G(f64,2)[v50];v52=v47-v51;v53=v47+((((v48*v52)<=0.0)?0.0:(((abs_f64(v52))<(abs_f64(v48)))?v52:v48))*0.5);v54=v44*v53;goto L4;}
-#line 27
-v55=(v42+(a->scalar[0]*2))+6;CHECK(v55<a->len[2],33,v55,a->len[2],end)v56=G(f64,2)[v55];v57=v56-v46;v58=v46-((((v48*v57)<=0.0)?0.0:(((abs_f64(v48))<(abs_f64(v57)))?v48:v57))*0.5);v54=v44*v58;L4:;
+if((i64)y<(i64)v9){
+v22=a->scalar[0]+v1;
+#line 11
+CHECK(v1<a->len[0],13,v1,a->len[0],end)v23=G(f64,0)[v1];CHECK(v22<a->len[0],14,v22,a->len[0],end)v24=G(f64,0)[v22];CHECK(v22<a->len[2],15,v22,a->len[2],end)v25=G(f64,2)[v22];CHECK(v1<a->len[2],16,v1,a->len[2],end)v26=G(f64,2)[v1];
+#line 23
+v27=v21+(((v24*(v23*2.0))/(v23+v24))*(v25-v26));}else{v27=v21;}
+#line 26
+CHECK(v1<a->len[2],17,v1,a->len[2],end)v28=G(f64,2)[v1];CHECK(v1<a->len[3],18,v1,a->len[3],end)G(f64,3)[v1]=fma_f64(to_f64(a->scalar[1]),v27,v28);END}
+ITEM(fast){BEGIN u64 v1,v3,v9,v12,v16;f64 v2,v4,v5,v6,v7,v8,v10,v11,v13,v14,v15,v17,v18;
+#line 9 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 13
+v2=G(f64,1)[v1];
+#line 15
+v3=v1-1;
+#line 11
+v4=G(f64,0)[v1];v5=G(f64,0)[v3];
+#line 29
+v6=v4*2.0;
+#line 11
+v7=G(f64,2)[v3];v8=G(f64,2)[v1];
 #line 18
-v59=x+(a->scalar[0]*y);CHECK(v59<a->len[3],37,v59,a->len[3],end)G(f64,3)[v59]=fma_f64(-to_f64(a->scalar[1]),(v37+(v13-v26))-v54,v6);END}
-ITEM(fast){BEGIN bool v7,v27,v41;u64 v1,v2,v15,v35,v36;f64 v3,v4,v5,v6,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v37,v38,v39,v40,v42,v43,v44,v45,v46,v47,v48,v49;
-#line 15 "go_file_0"
-v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
-v3=G(f64,0)[v2];
-#line 23
-v4=G(f64,2)[v1+3];v5=G(f64,2)[v2];v6=v4-v5;
-v7=0.0<v3;
-#line 22
-
+v9=v1+1;
+#line 11
+v10=G(f64,0)[v9];v11=G(f64,2)[v9];
+#line 21
+v12=v1-a->scalar[0];
+#line 11
+v13=G(f64,0)[v12];v14=G(f64,2)[v12];
+#line 21
+v15=((v2+(((v5*v6)/(v4+v5))*(v7-v8)))+(((v6*v10)/(v4+v10))*(v11-v8)))+(((v6*v13)/(v4+v13))*(v14-v8));
 #line 24
-if(v7){
-v8=G(f64,2)[v1+1];v9=v5-v8;v10=v5+((((v6*v9)<=0.0)?0.0:(((abs_f64(v9))<(abs_f64(v6)))?v9:v6))*0.5);v11=v3*v10;goto L1;}
-#line 27
-v12=G(f64,2)[v1+4];v13=v12-v4;v14=v4-((((v6*v13)<=0.0)?0.0:(((abs_f64(v6))<(abs_f64(v13)))?v6:v13))*0.5);v11=v3*v14;L1:;
-#line 16
-v15=v1+1;v16=G(f64,0)[v15];
-#line 23
-v17=G(f64,2)[v15];v18=v5-v17;
-#line 25
-v19=G(f64,2)[v1];v20=v17-v19;
-#line 34
-v21=abs_f64(v18);
-#line 25
-v22=v17+((((v18*v20)<=0.0)?0.0:(((abs_f64(v20))<v21)?v20:v18))*0.5);
-#line 27
-v23=v5-((((v6*v18)<=0.0)?0.0:((v21<(abs_f64(v6)))?v18:v6))*0.5);
-#line 17
-v24=G(f64,1)[v2];
-#line 23
-v25=G(f64,2)[(a->scalar[0]+v1)+6];v26=v25-v5;
-v27=0.0<v24;
-#line 22
-
-#line 24
-if(v27){
-v28=G(f64,2)[(v1-a->scalar[0])-2];v29=v5-v28;v30=v5+((((v26*v29)<=0.0)?0.0:(((abs_f64(v29))<(abs_f64(v26)))?v29:v26))*0.5);v31=v24*v30;goto L2;}
-#line 27
-v32=G(f64,2)[(v1+(a->scalar[0]*2))+10];v33=v32-v25;v34=v25-((((v26*v33)<=0.0)?0.0:(((abs_f64(v26))<(abs_f64(v33)))?v26:v33))*0.5);v31=v24*v34;L2:;
-#line 17
-v35=v1-a->scalar[0];v36=v35-2;v37=G(f64,1)[v36];
-#line 23
-v38=G(f64,2)[(a->scalar[0]+v35)+2];v39=G(f64,2)[v36];v40=v38-v39;
-v41=0.0<v37;
-#line 22
-
-#line 24
-if(v41){
-v42=G(f64,2)[(v35-a->scalar[0])-6];v43=v39-v42;v44=v39+((((v40*v43)<=0.0)?0.0:(((abs_f64(v43))<(abs_f64(v40)))?v43:v40))*0.5);v45=v37*v44;goto L3;}
-#line 27
-v46=G(f64,2)[(v35+(a->scalar[0]*2))+6];v47=v46-v38;v48=v38-((((v40*v47)<=0.0)?0.0:(((abs_f64(v40))<(abs_f64(v47)))?v40:v47))*0.5);v45=v37*v48;L3:;
-#line 18
-v49=fma_f64(-to_f64(a->scalar[1]),(v31+(v11-((0.0<v16)?(v16*v22):(v16*v23))))-v45,v5);G(f64,3)[x+(a->scalar[0]*y)]=v49;END}
+v16=a->scalar[0]+v1;
+#line 11
+v17=G(f64,0)[v16];v18=G(f64,2)[v16];
+#line 26
+G(f64,3)[v1]=fma_f64(to_f64(a->scalar[1]),v15+(((v6*v17)/(v4+v17))*(v18-v8)),v8);END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
-			Buffers:     4,
-			Scalars:     2,
-			Float64:     true,
-			Fast:        true,
-			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:3 mul:2,10 const:6 add:11,12 min:9,13 const:-2 add:2,15 min:14,16 mul:2,5 const:10 add:18,19 min:17,20 const:-6 min:21,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 sub:1,4 max:29,30 max:0,31 const:1 const:536870912 const:268435456 add:2,35 ltu:34,36 sub:33,37 add:3,35 ltu:34,39 sub:33,40 and:38,41 end:0 const:-4 mul:3,44 add:30,45 mul:2,15 len:1 add:47,48 len:0 add:47,50 len:2 add:47,52 add:53,15 min:51,54 min:49,55 const:-3 mul:2,57 add:52,58 add:59,44 min:56,60 sub:1,2 add:52,62 add:63,5 min:61,64 mul:2,44 add:52,66 const:-8 add:67,68 min:65,69 add:48,62 add:71,5 min:70,72 add:52,25 min:73,74 add:46,75 const:-10 add:76,77 const:144115188075855872 min:78,79 len:3 add:30,81 min:80,82 min:43,83 select:42,84,32 const:158 results:32,85,86",
-			Speculative: []int{2},
-			Cost:        198,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:  4,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,3 const:1 add:5,6 min:7,1 add:3,6 min:8,9 add:4,10 const:-1 add:11,12 sub:1,13 max:14,6 max:0,15 const:1073741824 const:536870912 add:3,18 ltu:17,19 sub:6,20 add:2,18 ltu:17,22 sub:6,23 and:21,24 add:2,12 lt:26,1 sub:6,27 and:25,28 sub:1,2 add:30,3 const:-2 add:31,32 lt:33,1 sub:6,34 and:29,35 end:0 add:3,12 const:288230376151711744 min:38,39 sub:1,4 len:2 add:5,42 len:0 add:5,44 add:3,42 add:3,44 add:44,12 len:1 min:48,49 add:42,12 min:50,51 min:47,52 min:46,53 min:45,54 min:43,55 len:3 min:56,57 add:41,58 min:40,59 min:37,60 select:36,61,16 const:45 results:16,62,63",
+			Cost:     106,
 		},
 	},
 }
 
 func init() {
 	launch.Register(
-		&volley_mulawKernel,
-		&volley_bollingerKernel,
-		&volley_sha3Kernel,
-		&volley_cielabKernel,
-		&volley_yoloKernel,
-		&volley_durationsKernel,
-		&volley_tracersKernel,
-		&volley_raycastKernel,
-		&volley_tanimotoKernel,
-		&volley_musclKernel,
+		&volley_skinningKernel,
+		&volley_snormKernel,
+		&volley_sharpeKernel,
+		&volley_gearKernel,
+		&volley_erodeKernel,
+		&volley_groupNormKernel,
+		&volley_packetsKernel,
+		&volley_langevinKernel,
+		&volley_sq8Kernel,
+		&volley_darcyKernel,
 	)
 }

@@ -8,126 +8,122 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_mulawKernel_AVX2(*launch.Task, *volley_mulawKernel_args) launch.Status {
+func volley_skinningKernel_AVX2(*launch.Task, *volley_skinningKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_mulawKernel_AVX512(*launch.Task, *volley_mulawKernel_args) launch.Status {
+func volley_skinningKernel_AVX512(*launch.Task, *volley_skinningKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Status {
+func volley_skinningKernel_NEON(*launch.Task, *volley_skinningKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_bollingerKernel_AVX2(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+func volley_snormKernel_AVX2(*launch.Task, *volley_snormKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+func volley_snormKernel_AVX512(*launch.Task, *volley_snormKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_sha3Kernel_AVX2(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+func volley_sharpeKernel_AVX2(*launch.Task, *volley_sharpeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_cielabKernel_AVX2(*launch.Task, *volley_cielabKernel_args) launch.Status {
+func volley_gearKernel_AVX2(*launch.Task, *volley_gearKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_cielabKernel_AVX512(*launch.Task, *volley_cielabKernel_args) launch.Status {
+func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.Status {
+func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_yoloKernel_AVX2(*launch.Task, *volley_yoloKernel_args) launch.Status {
+func volley_erodeKernel_AVX2(*launch.Task, *volley_erodeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_yoloKernel_AVX512(*launch.Task, *volley_yoloKernel_args) launch.Status {
+func volley_erodeKernel_AVX512(*launch.Task, *volley_erodeKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status {
+func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_durationsKernel_AVX2(*launch.Task, *volley_durationsKernel_args) launch.Status {
+func volley_groupNormKernel_AVX2(*launch.Task, *volley_groupNormKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_durationsKernel_AVX512(*launch.Task, *volley_durationsKernel_args) launch.Status {
+func volley_groupNormKernel_AVX512(*launch.Task, *volley_groupNormKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) launch.Status {
+func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_tracersKernel_AVX2(*launch.Task, *volley_tracersKernel_args) launch.Status {
+func volley_packetsKernel_AVX2(*launch.Task, *volley_packetsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launch.Status {
+func volley_packetsKernel_AVX512(*launch.Task, *volley_packetsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
+func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_raycastKernel_AVX2(*launch.Task, *volley_raycastKernel_args) launch.Status {
+func volley_langevinKernel_AVX2(*launch.Task, *volley_langevinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launch.Status {
+func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
+func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_tanimotoKernel_AVX2(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+func volley_sq8Kernel_AVX2(*launch.Task, *volley_sq8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_tanimotoKernel_AVX512(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+func volley_sq8Kernel_AVX512(*launch.Task, *volley_sq8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_tanimotoKernel_AVX512VNNI(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
-	panic("volley: not an amd64 CPU")
-}
-
-func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launch.Status {
+func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_musclKernel_AVX2(*launch.Task, *volley_musclKernel_args) launch.Status {
+func volley_darcyKernel_AVX2(*launch.Task, *volley_darcyKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.Status {
+func volley_darcyKernel_AVX512(*launch.Task, *volley_darcyKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
+func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

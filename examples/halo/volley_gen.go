@@ -116,7 +116,7 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_averageKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 135},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 136},
 		},
 		{
 			ISA:    launch.NEON,

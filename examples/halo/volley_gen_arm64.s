@@ -157,7 +157,7 @@ l1:
 #line 124 "main.go"
 	MOVD task+0(FP), R2
 #line 124 "main.go"
-	MOVD 56(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 64(RSP), R0; MOVD R0, 128(R2)
+	MOVD 72(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 64(RSP), R0; MOVD R0, 128(R2)
 #line 124 "main.go"
 	MOVD R19, ret+16(FP)
 #line 124 "main.go"
@@ -270,58 +270,64 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 125 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, 56(RSP); MOVD $2, R19; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, 72(RSP)
+#line 125 "main.go"
+	MOVD $2, R19; JMP l1
 l18:
 #line 125 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l24:
 #line 125 "main.go"
-	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, 56(RSP); MOVD R0, 48(RSP); JMP l1
+	MOVD 88(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 88(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 40(RSP), R0
+#line 125 "main.go"
+	CMP R0, R1; BLO l25; MOVD R1, 72(RSP); MOVD R0, 48(RSP); JMP l1
 l25:
 #line 125 "main.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 80(RSP); CBNZ R1, l24; JMP l23
+	MOVD 88(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l31:
 #line 125 "main.go"
-	MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; CMP R20, R1; BLO l32; MOVD R1, 56(RSP); MOVD R20, 48(RSP); MOVD R15, R19; JMP l1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; CMP R20, R1; BLO l32
+#line 125 "main.go"
+	MOVD R1, 72(RSP); MOVD R20, 48(RSP); MOVD R15, R19; JMP l1
 l32:
 #line 125 "main.go"
-	MOVD 72(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 72(RSP); CBNZ R1, l31; JMP l30
+	MOVD 80(RSP), R0; CBNZ R0, l31; JMP l30
 l36:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l38:
 #line 125 "main.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; ADD $2, R1, R0; MOVD R0, 56(RSP); CMP R20, R0; BLO l39; MOVD R20, 48(RSP)
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; ADD $2, R1, R0
 #line 125 "main.go"
-	MOVD $5, R19; JMP l1
+	MOVD R0, 72(RSP); CMP R20, R0; BLO l39; MOVD R20, 48(RSP); MOVD $5, R19; JMP l1
 l39:
 #line 125 "main.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l38; JMP l37
+	MOVD 56(RSP), R0; CBNZ R0, l38; JMP l37
 l43:
 #line 125 "main.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 125 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 96(RSP)
 l45:
 #line 125 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, 56(RSP); MOVD R0, 48(RSP)
+	MOVD 96(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 96(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 32(RSP), R0
 #line 125 "main.go"
-	MOVD $6, R19; JMP l1
+	CMP R0, R1; BLO l46; MOVD R1, 72(RSP); MOVD R0, 48(RSP); MOVD $6, R19; JMP l1
 l46:
 #line 125 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l45; JMP l44
+	MOVD 96(RSP), R0; CBNZ R0, l45; JMP l44
 l49:
 #line 124 "main.go"
 	MOVD args+8(FP), R16

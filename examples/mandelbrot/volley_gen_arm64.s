@@ -288,7 +288,7 @@ l1:
 #line 37 "main.go"
 	MOVD task+0(FP), R3
 #line 37 "main.go"
-	MOVD 120(RSP), R0; MOVD R0, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
+	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
 #line 37 "main.go"
 	MOVD R2, ret+16(FP)
 #line 37 "main.go"
@@ -374,15 +374,15 @@ l32:
 #line 50 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 50 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
 l34:
 #line 50 "main.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); ADD R0, R3, R0; MOVD R0, 120(RSP); MOVD 104(RSP), R0; MOVD 120(RSP), R1
+	MOVD 120(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 120(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0
 #line 50 "main.go"
-	CMP R0, R1; BLO l35; MOVD 136(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+	MOVD R0, 128(RSP); MOVD 104(RSP), R0; MOVD 128(RSP), R1; CMP R0, R1; BLO l35; MOVD 144(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
 l35:
 #line 50 "main.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 128(RSP); MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l34; JMP l33
+	MOVD 120(RSP), R0; CBNZ R0, l34; JMP l33
 l38:
 #line 37 "main.go"
 	MOVD args+8(FP), R16

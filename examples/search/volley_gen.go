@@ -102,7 +102,7 @@ var volley_fromFloat16Kernel = launch.Kernel[volley_fromFloat16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fromFloat16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 556},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 557},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -505,12 +505,12 @@ var volley_rescaleFloat32Kernel = launch.Kernel[volley_rescaleFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 225},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rescaleFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 131},
 		},
 		{
 			ISA:    launch.NEON,
@@ -664,12 +664,12 @@ var volley_rescaleFloat64Kernel = launch.Kernel[volley_rescaleFloat64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 565},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 570},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rescaleFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 329},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 333},
 		},
 		{
 			ISA:    launch.NEON,

@@ -43,13 +43,15 @@ l9:
 #line 50 "matrix.go"
 	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, BX; JGE l29; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 40(SP)
 #line 50 "matrix.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 50 "matrix.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 48(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l30; LEAQ 48(CX), SI
 #line 50 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R9), SI; SHLQ $1, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 50 "matrix.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, DX; MOVQ R9, 40(SP)
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, DX
+#line 50 "matrix.go"
+	MOVQ R10, 40(SP)
 l30:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
@@ -60,7 +62,7 @@ l30:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
-	MOVQ 24(BX), R11; VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14)
+	MOVQ 24(BX), R10; VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14)
 #line 50 "matrix.go"
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+8(SB), Y13; VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+16(SB), Y12
 #line 50 "matrix.go"
@@ -72,7 +74,7 @@ l30:
 l31:
 l33:
 #line 50 "matrix.go"
-	VMOVUPS (R11)(CX*2), Y8; VPAND 2048(R14), Y8, Y3; VPMOVZXWD X3, Y4; VEXTRACTI128 $1, Y3, X0; VPMOVZXWD X0, Y2; VPSLLD $13, Y4, Y0
+	VMOVUPS (R10)(CX*2), Y8; VPAND 2048(R14), Y8, Y3; VPMOVZXWD X3, Y4; VEXTRACTI128 $1, Y3, X0; VPMOVZXWD X0, Y2; VPSLLD $13, Y4, Y0
 #line 50 "matrix.go"
 	VPSLLD $13, Y2, Y1; VPADDD Y13, Y0, Y6; VPADDD Y13, Y1, Y7; VPMINUW Y3, Y12, Y0; VPCMPEQW Y12, Y0, Y0; VPXOR Y15, Y0, Y0; VCVTDQ2PS Y4, Y1
 #line 50 "matrix.go"
@@ -87,7 +89,7 @@ l33:
 	LEAQ (SI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y0, 32(SI)(CX*4)
 l35:
 #line 50 "matrix.go"
-	CMPQ R13, $699050; JLE l36; PREFETCHT1 2048(R11)(CX*2)
+	CMPQ R13, $699050; JLE l36; PREFETCHT1 2048(R10)(CX*2)
 l36:
 #line 50 "matrix.go"
 	LEAQ 16(CX), CX; CMPQ CX, DX; JGE l32; SUBQ $115, AX; JGE l33; JMP l37
@@ -100,9 +102,9 @@ l38:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
-	MOVQ 32(BX), R9; SHLQ $1, R9; MOVQ (BX), R10; MOVQ 24(BX), R8; MOVQ R10, DI; SUBQ R8, DI; CMPQ R9, DI; SETLS DI; MOVQ 8(BX), BX; SHLQ $2, BX
+	MOVQ 32(BX), R8; SHLQ $1, R8; MOVQ (BX), R11; MOVQ 24(BX), R9; MOVQ R11, DI; SUBQ R9, DI; CMPQ R8, DI; SETLS R8; MOVQ 8(BX), DI; SHLQ $2, DI
 #line 50 "matrix.go"
-	SUBQ R10, R8; CMPQ BX, R8; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l39; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l31
+	MOVQ R9, BX; SUBQ R11, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l39; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l31
 l39:
 l29:
 #line 50 "matrix.go"
@@ -112,7 +114,7 @@ l41:
 	MOVQ 48(SP), BX; MOVQ BX, R9; CMPQ DI, BX; JLT l7
 l6:
 #line 50 "matrix.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $716, AX; JGE l4; JMP l50
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $732, AX; JGE l4; JMP l50
 l3:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
@@ -164,7 +166,7 @@ l19:
 	VMOVMSKPS Y6, SI; LEAQ (DX)(R8*2), DI
 l21:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X5
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); CMPQ SI, $0; JNE l21; VMOVUPS 1536(R14), X5
 l20:
 #line 50 "matrix.go"
 	VPAND X14, X5, X2; VPMOVZXWD X2, Y1; VPSLLD $13, Y1, Y0; VPADDD Y13, Y0, Y4; VPMINUW X2, X8, X0; VPCMPEQW X8, X0, X0; VPXOR X12, X0, X3
@@ -174,7 +176,7 @@ l20:
 	VPMOVSXWD X1, Y1; VBLENDVPS Y1, Y2, Y0, Y1; VPAND X9, X5, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y0, Y0; VPOR Y0, Y1, Y0; CMPQ R11, R8; JLS l23
 l24:
 #line 50 "matrix.go"
-	VPMASKMOVD Y0, Y6, (R12)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $216, AX; JGE l13; JMP l27
+	VPMASKMOVD Y0, Y6, (R12)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $224, AX; JGE l13; JMP l27
 l12:
 l11:
 #line 50 "matrix.go"
@@ -184,19 +186,21 @@ l15:
 	VMOVMSKPS Y6, SI
 l17:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 50 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l23:
 #line 50 "matrix.go"
 	VMOVMSKPS Y6, SI
 l25:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; MOVQ 72(SP), BX; CMPQ CX, BX; JCS l26; MOVQ CX, SI; MOVQ BX, 80(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; MOVQ 72(SP), BX; CMPQ CX, BX; JCS l26; MOVQ CX, SI; MOVQ BX, 80(SP)
+#line 50 "matrix.go"
+	MOVQ $3, DI; JMP l1
 l26:
 #line 50 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+	CMPQ SI, $0; JNE l25; JMP l24
 l27:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -214,12 +218,12 @@ l37:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	SUBQ 24(R14), R11; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
+	ADDQ 24(R14), R10; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
 l40:
 #line 50 "matrix.go"
 	MOVQ DI, R8; MOVQ 32(SP), R9; CMPQ R8, R9; JGE l43; MOVQ $8, R12; VMOVUPS volley_fromFloat16Kernel_AVX2Data<>+64(SB), Y0
@@ -247,7 +251,7 @@ l46:
 	VMOVMSKPS Y6, SI; LEAQ (R11)(R8*2), DI
 l48:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48; VMOVUPS 1536(R14), X5
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); CMPQ SI, $0; JNE l48; VMOVUPS 1536(R14), X5
 l47:
 #line 50 "matrix.go"
 	VPAND X14, X5, X2; VPMOVZXWD X2, Y1; VPSLLD $13, Y1, Y0; VPADDD Y13, Y0, Y4; VPMINUW X2, X8, X0; VPCMPEQW X8, X0, X0; VPXOR X12, X0, X3
@@ -256,7 +260,7 @@ l47:
 #line 50 "matrix.go"
 	VPMOVSXWD X1, Y1; VBLENDVPS Y1, Y2, Y0, Y1; VPAND X9, X5, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y0, Y0; VPOR Y0, Y1, Y0
 #line 50 "matrix.go"
-	VPMASKMOVD Y0, Y6, (R10)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l44; SUBQ $180, AX; JGE l45; JMP l49
+	VPMASKMOVD Y0, Y6, (R10)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l44; SUBQ $188, AX; JGE l45; JMP l49
 l44:
 l43:
 #line 50 "matrix.go"
@@ -415,7 +419,7 @@ l12:
 	VMOVMSKPS Y6, SI; LEAQ (R11)(R8*2), DI
 l14:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l14; VMOVUPS 1536(R14), X5
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); CMPQ SI, $0; JNE l14; VMOVUPS 1536(R14), X5
 l13:
 #line 50 "matrix.go"
 	VPAND X14, X5, X2; VPMOVZXWD X2, Y1; VPSLLD $13, Y1, Y0; VPADDD Y13, Y0, Y4; VPMINUW X2, X8, X0; VPCMPEQW X8, X0, X0; VPXOR X12, X0, X3
@@ -469,13 +473,15 @@ l9:
 #line 50 "matrix.go"
 	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, BX; JGE l26; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 50 "matrix.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 50 "matrix.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l27; LEAQ 192(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l27; LEAQ 192(CX), SI
 #line 50 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l27; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l27; MOVQ 32(R9), SI; SHLQ $1, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 50 "matrix.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l27; MOVQ CX, DX; MOVQ R9, 48(SP)
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l27; MOVQ CX, DX
+#line 50 "matrix.go"
+	MOVQ R10, 48(SP)
 l27:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
@@ -532,9 +538,9 @@ l35:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
-	MOVQ 32(BX), R10; SHLQ $1, R10; MOVQ (BX), R11; MOVQ 24(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 8(BX), BX
+	MOVQ 32(BX), R9; SHLQ $1, R9; MOVQ (BX), R11; MOVQ 24(BX), R10; MOVQ R11, R8; SUBQ R10, R8; CMPQ R9, R8; SETLS R9; MOVQ 8(BX), R8; SHLQ $2, R8
 #line 50 "matrix.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l36; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l28
+	MOVQ R10, BX; SUBQ R11, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l36; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l28
 l36:
 l26:
 #line 50 "matrix.go"
@@ -601,19 +607,21 @@ l15:
 	KMOVW K2, DX
 l17:
 #line 50 "matrix.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
+	MOVQ DX, BX; BLSRQ BX, DX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 50 "matrix.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ DX, $0; JNE l17; JMP l16
 l20:
 #line 50 "matrix.go"
 	KMOVW K2, DX
 l22:
 #line 50 "matrix.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; MOVQ 88(SP), BX; CMPQ R13, BX; JCS l23; MOVQ R13, CX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	MOVQ DX, BX; BLSRQ BX, DX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), R13; MOVQ 88(SP), BX; CMPQ R13, BX; JCS l23; MOVQ R13, CX; MOVQ BX, 72(SP)
+#line 50 "matrix.go"
+	MOVQ $3, SI; JMP l1
 l23:
 #line 50 "matrix.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l22; JMP l21
+	CMPQ DX, $0; JNE l22; JMP l21
 l24:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -819,13 +827,13 @@ DATA volley_largestFloat32Kernel_AVX2Data<>+40(SB)/8, $0x7fffffff7fffffff
 GLOBL volley_largestFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_AVX2(SB), 0, $920-24
+TEXT ·volley_largestFloat32Kernel_AVX2(SB), 0, $928-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 64(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
 	MOVQ (CX), CX; MOVQ CX, 128(SP); SUBQ CX, BX; MOVQ BX, 120(SP)
 l4:
@@ -837,57 +845,55 @@ l4:
 	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
 l8:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 144(SP)
+	MOVQ 48(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ DX, DI; MOVQ R12, 144(SP); MOVQ 32(SP), BX
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y6; MOVQ $8, DI; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y8
+	MOVQ BX, 136(SP); VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3; MOVQ $8, R8
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), R12
+	MOVQ 40(BX), DX
 #line 53 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y7; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+	MOVQ (CX), R12; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y4; MOVQ 88(BX), R10; MOVQ 16(BX), R9
 l15:
 #line 53 "matrix.go"
-	VMOVUPS Y6, Y2; VMOVUPS Y6, Y5; VMOVUPS Y6, Y3; VMOVUPS Y6, Y4; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*4), SI
+	VMOVUPS Y3, Y2; MOVQ 144(SP), CX; MOVQ R11, BX; IMULQ DX, BX; LEAQ (R12)(BX*4), SI
 l17:
 #line 53 "matrix.go"
-	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y0; VPMASKMOVD (SI)(CX*4), Y0, Y1
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0; VPMASKMOVD (SI)(CX*4), Y0, Y1
 #line 53 "matrix.go"
-	VPAND Y7, Y1, Y1; VBLENDVPS Y0, Y1, Y6, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0
+	VPAND Y4, Y1, Y1; VBLENDVPS Y0, Y1, Y3, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y2
 #line 53 "matrix.go"
-	VMOVUPS Y5, Y2; VMOVUPS Y3, Y5; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4; LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $44, DX; JGE l17; JMP l18
+	LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $38, DI; JGE l17; JMP l20
 l16:
 #line 53 "matrix.go"
-	VMAXPS Y2, Y3, Y1; VMAXPS Y3, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y2; VMAXPS Y5, Y4, Y1; VMAXPS Y4, Y5, Y0
+	VPERMQ $0x4e, Y2, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0; VPSHUFD $0x4e, Y0, Y1
 #line 53 "matrix.go"
-	VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y3, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
+	VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; VPSHUFD $0xb1, Y0, Y1; VMAXPS Y0, Y1, Y2
 #line 53 "matrix.go"
-	VSUBPS Y0, Y2, Y0; VPERMQ $0x4e, Y0, Y1; VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0
+	VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; MOVQ R11, BX; SUBQ R9, BX; SHLQ $2, BX; VMOVSS X0, (R10)(BX*1)
 #line 53 "matrix.go"
-	VPSHUFD $0x4e, Y0, Y1; VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; VPSHUFD $0xb1, Y0, Y1
-#line 53 "matrix.go"
-	VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $2, BX
-#line 53 "matrix.go"
-	VMOVSS X0, (R9)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 144(SP); JGE l14; SUBQ $136, DX; JGE l15; JMP l19
+	LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $94, DI; JGE l15; JMP l21
 l14:
 #line 53 "matrix.go"
-	MOVQ 32(SP), R11; JMP l5
+	MOVQ DI, DX; MOVQ 32(SP), R11; JMP l5
 l6:
 #line 53 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
-l21:
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l22
+l23:
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y8; VMOVUPS Y8, Y7; VMOVUPS Y8, Y10; VMOVUPS Y8, Y9; MOVQ 128(SP), CX
 #line 53 "matrix.go"
-	MOVQ 64(SP), DI
-l28:
-#line 53 "matrix.go"
-	CMPQ CX, DI; JLT l29
+	MOVQ 48(SP), DI
 l30:
 #line 53 "matrix.go"
-	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l46
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -896,7 +902,7 @@ l30:
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y6
-l44:
+l48:
 #line 53 "matrix.go"
 	VMOVUPS (BX)(CX*4), Y0; VMOVUPS 32(BX)(CX*4), Y1; VMOVUPS 64(BX)(CX*4), Y2; VMOVUPS 96(BX)(CX*4), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
 #line 53 "matrix.go"
@@ -906,18 +912,18 @@ l44:
 #line 53 "matrix.go"
 	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y9; VMAXPS Y8, Y4, Y1; VMAXPS Y4, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
 #line 53 "matrix.go"
-	VSUBPS Y0, Y2, Y8; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
-l45:
+	VSUBPS Y0, Y2, Y8; CMPQ SI, $1048576; JLE l51; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+l51:
 #line 53 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $77, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $77, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
-l48:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l53
+l54:
 #line 53 "matrix.go"
-	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 53 "matrix.go"
 	VMAXPS Y7, Y9, Y1; VMAXPS Y9, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y2; VMAXPS Y10, Y8, Y1; VMAXPS Y8, Y10, Y0
 #line 53 "matrix.go"
@@ -934,7 +940,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11
 l5:
 #line 53 "matrix.go"
-	CMPQ R11, 136(SP); JGE l3; SUBQ $850, DX; JGE l4; JMP l54
+	CMPQ R11, 152(SP); JGE l3; SUBQ $808, DX; JGE l4; JMP l62
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -957,64 +963,64 @@ l7:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 53 "matrix.go"
 	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
 	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
 l11:
 #line 53 "matrix.go"
-	CMPQ DI, 64(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 48(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
 	JMP l8
-l18:
+l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+	SUBQ 0(R14), R12; SUBQ 0(R14), SI
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
+	SUBQ 88(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+	ADDQ 0(R14), R12; ADDQ 0(R14), SI
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l19:
+	ADDQ 88(R14), R10; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l17
+l21:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10
+	SUBQ 0(R14), R12
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
+	SUBQ 88(R14), R10; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10
+	ADDQ 0(R14), R12
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l20:
+	ADDQ 88(R14), R10; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l15
+l22:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
@@ -1024,28 +1030,28 @@ l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
-l23:
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP); MOVQ $1, AX
+l25:
 #line 53 "matrix.go"
 	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 53 "matrix.go"
-	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
-l24:
-#line 53 "matrix.go"
-	CMPQ DI, 64(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
 l26:
-l25:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
-l29:
+	CMPQ DI, 48(SP); JNE l27; CMPQ SI, 192(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 53 "matrix.go"
-	MOVQ CX, SI; MOVQ DI, R8; MOVQ R11, 168(SP); CMPQ SI, R8; JGE l32; MOVQ $8, R13; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVQ DI, R8; MOVQ R11, 168(SP); CMPQ CX, R8; JGE l34; MOVQ $8, R13; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1053,35 +1059,37 @@ l29:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), R9; MOVQ R9, 160(SP); MOVQ $7, CX; CMPQ R9, CX; CMOVQCS CX, R9; SUBQ $7, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
+	MOVQ 8(BX), R9; MOVQ R9, 160(SP); MOVQ $7, SI; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $7, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y4; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3
-l34:
-#line 53 "matrix.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1; LEAQ (R12)(SI*1), CX
-#line 53 "matrix.go"
-	CMPQ R9, CX; JLS l36
-l37:
-#line 53 "matrix.go"
-	VPMASKMOVD (R10)(SI*4), Y1, Y0; VPAND Y4, Y0, Y0; VBLENDVPS Y1, Y0, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2
-#line 53 "matrix.go"
-	VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l33
-#line 53 "matrix.go"
-	SUBQ $69, DX; JGE l34; JMP l40
-l33:
-l32:
-#line 53 "matrix.go"
-	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
 l36:
 #line 53 "matrix.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 176(SP)
-l38:
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1; LEAQ (R12)(CX*1), SI
 #line 53 "matrix.go"
-	TZCNTQ 176(SP), AX; LEAQ (CX)(AX*1), BX; MOVQ BX, 184(SP); CMPQ BX, 160(SP); JCS l39; LEAQ (SI)(AX*1), CX; MOVQ $2, SI; JMP l1
+	CMPQ R9, SI; JLS l38
 l39:
 #line 53 "matrix.go"
-	MOVQ 176(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 176(SP); CMPQ AX, $0; JNE l38; JMP l37
+	VPMASKMOVD (R10)(CX*4), Y1, Y0; VPAND Y4, Y0, Y0; VBLENDVPS Y1, Y0, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2
+#line 53 "matrix.go"
+	VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l35
+#line 53 "matrix.go"
+	SUBQ $69, DX; JGE l36; JMP l44
+l35:
+l34:
+#line 53 "matrix.go"
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l29; JMP l32
+l38:
+#line 53 "matrix.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 176(SP)
 l40:
+#line 53 "matrix.go"
+	MOVQ 176(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 176(SP); TZCNTQ AX, AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 184(SP); CMPQ BX, 160(SP); JCS l41
+#line 53 "matrix.go"
+	LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 53 "matrix.go"
+	MOVQ 176(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1090,8 +1098,8 @@ resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l46:
+	ADDQ 0(R14), R10; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
+l52:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1100,10 +1108,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 53 "matrix.go"
-	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $8, R8; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
+	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l56; MOVQ $8, R8; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1114,18 +1122,18 @@ l47:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y4
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3
-l52:
+l58:
 #line 53 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
 #line 53 "matrix.go"
 	VPAND Y4, Y1, Y1; VBLENDVPS Y0, Y1, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0
 #line 53 "matrix.go"
-	VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $44, R9; JGE l52; JMP l53
-l51:
-l50:
+	VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l57; SUBQ $44, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 53 "matrix.go"
-	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
-l53:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l54
+l61:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1134,32 +1142,36 @@ resume4:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), DI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 53 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Y6, 0(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y5, 128(R14)
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Y3, 0(R14); VMOVUPS Y2, 64(R14); MOVQ CX, 216(SP)
 #line 53 "matrix.go"
-	VMOVUPS Y3, 192(R14); VMOVUPS Y4, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Y8, 320(R14); MOVQ R12, 232(SP); MOVQ R10, 240(SP)
+	MOVQ R8, 224(SP); VMOVUPS Y5, 128(R14); MOVQ DX, 232(SP); MOVQ R12, 240(SP); MOVQ SI, 248(SP); VMOVUPS Y4, 192(R14); MOVQ R10, 256(SP)
 #line 53 "matrix.go"
-	MOVQ SI, 248(SP); VMOVUPS Y7, 384(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Y10, 448(R14); VMOVUPS Y9, 512(R14); MOVQ BX, 272(SP)
+	MOVQ R9, 264(SP); VMOVUPS Y7, 256(R14); VMOVUPS Y10, 320(R14); VMOVUPS Y9, 384(R14); VMOVUPS Y8, 448(R14); MOVQ DI, 272(SP); MOVQ BX, 280(SP)
+#line 53 "matrix.go"
+	VMOVUPS Y6, 512(R14)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
 #line 53 "matrix.go"
-	MOVQ 208(SP), R11; VMOVUPS 0(R14), Y6; VMOVUPS 64(R14), Y2; VMOVUPS 128(R14), Y5; VMOVUPS 192(R14), Y3; VMOVUPS 256(R14), Y4; MOVQ 216(SP), CX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Y3; VMOVUPS 64(R14), Y2; MOVQ 216(SP), CX; MOVQ 224(SP), R8; VMOVUPS 128(R14), Y5; MOVQ 232(SP), DX
 #line 53 "matrix.go"
-	MOVQ 224(SP), DI; VMOVUPS 320(R14), Y8; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 384(R14), Y7; MOVQ 256(SP), R9
+	MOVQ 240(SP), R12; MOVQ 248(SP), SI; VMOVUPS 192(R14), Y4; MOVQ 256(SP), R10; MOVQ 264(SP), R9; VMOVUPS 256(R14), Y7; VMOVUPS 320(R14), Y10
 #line 53 "matrix.go"
-	MOVQ 264(SP), R8; VMOVUPS 448(R14), Y10; VMOVUPS 512(R14), Y9; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 384(R14), Y9; VMOVUPS 448(R14), Y8; MOVQ 272(SP), DI; MOVQ 280(SP), BX; VMOVUPS 512(R14), Y6; CMPQ 16(SP), $0; JEQ resume0
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 53 "matrix.go"
+	CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1241,13 +1253,13 @@ DATA volley_largestFloat32Kernel_AVX512Data<>+80(SB)/8, $0x8000000080000000
 GLOBL volley_largestFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $88
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_AVX512(SB), 0, $920-24
+TEXT ·volley_largestFloat32Kernel_AVX512(SB), 0, $928-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, 192(SP); MOVQ R11, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
 #line 53 "matrix.go"
 	MOVQ (CX), CX; MOVQ CX, 128(SP); SUBQ CX, BX; MOVQ BX, 120(SP)
 l4:
@@ -1256,62 +1268,60 @@ l4:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 24(SP), BX; CMPQ BX, R11; JLE l7
 l8:
 #line 53 "matrix.go"
-	MOVQ 48(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
+	MOVQ 48(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ DX, R8; MOVQ R12, 144(SP); MOVQ R13, DI; MOVQ 24(SP), BX
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z7; MOVQ $16, DI; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z9
+	MOVQ BX, 136(SP); VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z4; MOVQ $16, R9
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), R12
+	MOVQ 40(BX), DX
 #line 53 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z8
+	MOVQ (CX), R13; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z5
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z6; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z3; MOVQ 88(BX), R12; MOVQ 16(BX), R10
 l15:
 #line 53 "matrix.go"
-	VMOVUPS Z7, Z2; VMOVUPS Z7, Z5; VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*4), SI
+	VMOVUPS Z4, Z2; MOVQ 144(SP), CX; MOVQ R11, BX; IMULQ DX, BX; LEAQ (R13)(BX*4), SI
 l17:
 #line 53 "matrix.go"
-	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 53 "matrix.go"
-	VPANDD Z8, Z0, Z0; VPBLENDMD Z0, Z7, K1, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPTERNLOGD $0xd4, Z6, Z1, Z0; VMOVUPS Z5, Z2
+	VPANDD Z5, Z0, Z0; VPBLENDMD Z0, Z4, K1, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z2; VPTERNLOGD $0xd4, Z3, Z1, Z2; LEAQ 16(CX), CX
 #line 53 "matrix.go"
-	VMOVUPS Z3, Z5; VMOVUPS Z4, Z3; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $40, DX; JGE l17; JMP l18
+	CMPQ CX, DI; JGE l16; SUBQ $34, R8; JGE l17; JMP l20
 l16:
 #line 53 "matrix.go"
-	VMAXPS Z2, Z3, Z0; VMAXPS Z3, Z2, Z1; VPTERNLOGD $0xd4, Z6, Z0, Z1; VMAXPS Z5, Z4, Z2; VMAXPS Z4, Z5, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0
+	VSHUFI64X2 $0x4e, Z2, Z2, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPTERNLOGD $0xd4, Z3, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2
 #line 53 "matrix.go"
-	VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0
+	VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z3, Z2, Z0; VPSHUFD $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z3, Z2, Z0
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z6, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VPSHUFD $0x4e, Z0, Z1
+	VPSHUFD $0xb1, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z3, Z2, Z0; MOVQ R11, BX; SUBQ R10, BX; SHLQ $2, BX
 #line 53 "matrix.go"
-	VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VPSHUFD $0xb1, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0
-#line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z6, Z2, Z0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $2, BX; VMOVSS X0, (R9)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14
-#line 53 "matrix.go"
-	SUBQ $116, DX; JGE l15; JMP l19
+	VMOVSS X0, (R12)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $86, R8; JGE l15; JMP l21
 l14:
 #line 53 "matrix.go"
-	MOVQ 32(SP), R11; JMP l5
+	MOVQ R8, DX; MOVQ 24(SP), R11; JMP l5
 l6:
 #line 53 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
-l21:
+	MOVQ 24(SP), BX; CMPQ BX, R11; JLE l22
+l23:
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z8; VMOVUPS Z8, Z7; VMOVUPS Z8, Z10; VMOVUPS Z8, Z9; MOVQ 128(SP), CX
 #line 53 "matrix.go"
 	MOVQ 48(SP), DI
-l28:
-#line 53 "matrix.go"
-	CMPQ CX, DI; JLT l29
 l30:
 #line 53 "matrix.go"
-	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -63(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -63(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l46
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1322,7 +1332,7 @@ l30:
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z6
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z5
-l44:
+l48:
 #line 53 "matrix.go"
 	VMOVUPS (BX)(CX*4), Z0; VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z4; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1
 #line 53 "matrix.go"
@@ -1330,20 +1340,20 @@ l44:
 #line 53 "matrix.go"
 	VMAXPS Z1, Z10, Z10; VPTERNLOGD $0xd4, Z5, Z0, Z10; VMAXPS Z9, Z3, Z0; VMAXPS Z3, Z9, Z9; VPTERNLOGD $0xd4, Z5, Z0, Z9; VMAXPS Z8, Z4, Z0
 #line 53 "matrix.go"
-	VMAXPS Z4, Z8, Z8; VPTERNLOGD $0xd4, Z5, Z0, Z8; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+	VMAXPS Z4, Z8, Z8; VPTERNLOGD $0xd4, Z5, Z0, Z8; CMPQ SI, $1048576; JLE l51; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
 #line 53 "matrix.go"
 	PREFETCHT1 2176(BX)(CX*4); PREFETCHT1 2240(BX)(CX*4)
-l45:
+l51:
 #line 53 "matrix.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $63, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $63, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
-l48:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l53
+l54:
 #line 53 "matrix.go"
-	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 32(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 53 "matrix.go"
 	VMAXPS Z7, Z9, Z0; VMAXPS Z9, Z7, Z1; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2; VPTERNLOGD $0xd4, Z2, Z0, Z1
 #line 53 "matrix.go"
@@ -1360,7 +1370,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11
 l5:
 #line 53 "matrix.go"
-	CMPQ R11, 144(SP); JGE l3; SUBQ $786, DX; JGE l4; JMP l54
+	CMPQ R11, 152(SP); JGE l3; SUBQ $756, DX; JGE l4; JMP l62
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -1379,14 +1389,14 @@ l7:
 #line 53 "matrix.go"
 	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	MOVQ BX, 24(SP); LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
+	MOVQ BX, 40(SP); LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 53 "matrix.go"
-	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+	MOVQ 40(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
 	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
@@ -1397,50 +1407,50 @@ l10:
 	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
 l11:
 #line 53 "matrix.go"
-	CMPQ DI, 48(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 48(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
 	JMP l8
-l18:
+l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+	SUBQ 0(R14), R13; SUBQ 0(R14), SI
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
+	SUBQ 88(R14), R12; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+	ADDQ 0(R14), R13; ADDQ 0(R14), SI
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l19:
+	ADDQ 88(R14), R12; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
+l21:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10
+	SUBQ 0(R14), R13
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
+	SUBQ 88(R14), R12; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10
+	ADDQ 0(R14), R13
 #line 53 "matrix.go"
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l20:
+	ADDQ 88(R14), R12; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
+l22:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
@@ -1451,7 +1461,7 @@ l20:
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ 8(BX), BX; MOVQ BX, 64(SP); MOVQ $1, AX
-l23:
+l25:
 #line 53 "matrix.go"
 	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
@@ -1459,19 +1469,19 @@ l23:
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 53 "matrix.go"
 	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
-l24:
-#line 53 "matrix.go"
-	CMPQ DI, 48(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
 l26:
-l25:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
-l29:
+	CMPQ DI, 48(SP); JNE l27; CMPQ SI, 192(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 53 "matrix.go"
-	MOVQ CX, SI; MOVQ DI, R8; MOVQ R11, 184(SP); CMPQ SI, R8; JGE l32; MOVQ $16, R13; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVQ DI, R8; MOVQ R11, 184(SP); CMPQ CX, R8; JGE l34; MOVQ $16, R13; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1479,37 +1489,39 @@ l29:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), R9; MOVQ R9, 168(SP); MOVQ $15, CX; CMPQ R9, CX; CMOVQCS CX, R9; SUBQ $15, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
+	MOVQ 8(BX), R9; MOVQ R9, 168(SP); MOVQ $15, SI; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $15, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z4; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z3
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2
-l34:
-#line 53 "matrix.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; LEAQ (R12)(SI*1), CX
-#line 53 "matrix.go"
-	CMPQ R9, CX; JLS l36
-l37:
-#line 53 "matrix.go"
-	VMOVDQU32.Z (R10)(SI*4), K1, Z0; VPANDD Z4, Z0, Z0; VPBLENDMD Z0, Z3, K1, Z0; VMAXPS Z7, Z0, Z1; VMAXPS Z0, Z7, Z0
-#line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z2, Z1, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l33
-#line 53 "matrix.go"
-	SUBQ $57, DX; JGE l34; JMP l40
-l33:
-l32:
-#line 53 "matrix.go"
-	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
 l36:
 #line 53 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 160(SP)
-l38:
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; LEAQ (R12)(CX*1), SI
 #line 53 "matrix.go"
-	TZCNTQ 160(SP), AX; LEAQ (CX)(AX*1), BX; MOVQ BX, 176(SP); CMPQ BX, 168(SP); JCS l39; LEAQ (SI)(AX*1), CX; MOVQ $2, SI; JMP l1
+	CMPQ R9, SI; JLS l38
 l39:
 #line 53 "matrix.go"
-	MOVQ 160(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 160(SP); CMPQ AX, $0; JNE l38; JMP l37
+	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VPANDD Z4, Z0, Z0; VPBLENDMD Z0, Z3, K1, Z0; VMAXPS Z7, Z0, Z1; VMAXPS Z0, Z7, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z2, Z1, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35
+#line 53 "matrix.go"
+	SUBQ $57, DX; JGE l36; JMP l44
+l35:
+l34:
+#line 53 "matrix.go"
+	MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l29; JMP l32
+l38:
+#line 53 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 160(SP)
 l40:
+#line 53 "matrix.go"
+	MOVQ 160(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 160(SP); TZCNTQ AX, AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 176(SP); CMPQ BX, 168(SP); JCS l41
+#line 53 "matrix.go"
+	LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 53 "matrix.go"
+	MOVQ 160(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1518,8 +1530,8 @@ resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l46:
+	ADDQ 0(R14), R10; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
+l52:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1528,10 +1540,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 53 "matrix.go"
-	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $16, R8; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
+	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l56; MOVQ $16, R8; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1542,18 +1554,18 @@ l47:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z4
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z3; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2
-l52:
+l58:
 #line 53 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 53 "matrix.go"
 	VPANDD Z4, Z0, Z0; VPBLENDMD Z0, Z3, K1, Z0; VMAXPS Z7, Z0, Z1; VMAXPS Z0, Z7, Z0; VPTERNLOGD $0xd4, Z2, Z1, Z0; VMOVUPS Z10, Z7
 #line 53 "matrix.go"
-	VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $40, R9; JGE l52; JMP l53
-l51:
-l50:
+	VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l57; SUBQ $40, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 53 "matrix.go"
-	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
-l53:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l54
+l61:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1562,32 +1574,36 @@ resume4:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), DI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 53 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z7, 0(R14); VMOVUPS Z2, 64(R14); VMOVUPS Z5, 128(R14)
+	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ DI, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z4, 0(R14); VMOVUPS Z2, 64(R14); MOVQ CX, 216(SP)
 #line 53 "matrix.go"
-	VMOVUPS Z3, 192(R14); VMOVUPS Z4, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Z9, 320(R14); MOVQ R12, 232(SP); MOVQ R10, 240(SP)
+	MOVQ R9, 224(SP); VMOVUPS Z6, 128(R14); MOVQ DX, 232(SP); MOVQ R13, 240(SP); MOVQ SI, 248(SP); VMOVUPS Z5, 192(R14); VMOVUPS Z3, 256(R14)
 #line 53 "matrix.go"
-	MOVQ SI, 248(SP); VMOVUPS Z8, 384(R14); VMOVUPS Z6, 448(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Z10, 512(R14); MOVQ BX, 272(SP)
+	MOVQ R12, 256(SP); MOVQ R10, 264(SP); VMOVUPS Z7, 320(R14); VMOVUPS Z10, 384(R14); VMOVUPS Z9, 448(R14); VMOVUPS Z8, 512(R14)
+#line 53 "matrix.go"
+	MOVQ R8, 272(SP); MOVQ BX, 280(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), DI
 #line 53 "matrix.go"
-	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z2; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z3; VMOVUPS 256(R14), Z4; MOVQ 216(SP), CX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z4; VMOVUPS 64(R14), Z2; MOVQ 216(SP), CX; MOVQ 224(SP), R9; VMOVUPS 128(R14), Z6; MOVQ 232(SP), DX
 #line 53 "matrix.go"
-	MOVQ 224(SP), DI; VMOVUPS 320(R14), Z9; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z6
+	MOVQ 240(SP), R13; MOVQ 248(SP), SI; VMOVUPS 192(R14), Z5; VMOVUPS 256(R14), Z3; MOVQ 256(SP), R12; MOVQ 264(SP), R10; VMOVUPS 320(R14), Z7
 #line 53 "matrix.go"
-	MOVQ 256(SP), R9; MOVQ 264(SP), R8; VMOVUPS 512(R14), Z10; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z9; VMOVUPS 512(R14), Z8; MOVQ 272(SP), R8; MOVQ 280(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 53 "matrix.go"
+	CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1687,7 +1703,7 @@ TEXT ·volley_largestFloat64Kernel_AVX2(SB), 0, $856-24
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R13; MOVQ R13, 80(SP); MOVQ R13, 192(SP); MOVQ R13, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), R13; MOVQ R13, 64(SP); MOVQ R13, 192(SP); MOVQ R13, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
 	MOVQ (CX), CX; MOVQ CX, 128(SP); SUBQ CX, BX; MOVQ BX, 120(SP)
 l4:
@@ -1699,11 +1715,11 @@ l4:
 	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l7
 l8:
 #line 53 "matrix.go"
-	MOVQ 80(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 144(SP)
+	MOVQ 64(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 144(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y8; MOVQ $8, DI; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y6; MOVQ $8, DI; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y9
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y10
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y8
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1711,49 +1727,45 @@ l8:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y9; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y7; MOVQ 88(BX), R9; MOVQ 16(BX), R8
 l15:
 #line 53 "matrix.go"
-	VMOVUPS Y8, Y4; VMOVUPS Y8, Y5; VMOVUPS Y8, Y6; VMOVUPS Y8, Y7; MOVQ 152(SP), CX; MOVQ R13, BX; IMULQ R11, BX; LEAQ (R10)(BX*8), SI
+	VMOVUPS Y6, Y5; VMOVUPS Y6, Y4; MOVQ 144(SP), CX; MOVQ R13, BX; IMULQ R11, BX; LEAQ (R10)(BX*8), SI
 l17:
 #line 53 "matrix.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y1; VPCMPGTQ Y10, Y0, Y2
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y1; VPCMPGTQ Y8, Y0, Y2
 #line 53 "matrix.go"
-	VPMASKMOVQ (SI)(CX*8), Y1, Y0; VPMASKMOVQ 32(SI)(CX*8), Y2, Y3; VPAND Y9, Y0, Y0; VPAND Y9, Y3, Y3; VBLENDVPD Y1, Y0, Y8, Y0
+	VPMASKMOVQ (SI)(CX*8), Y1, Y0; VPMASKMOVQ 32(SI)(CX*8), Y2, Y3; VPAND Y7, Y0, Y0; VPAND Y7, Y3, Y3; VBLENDVPD Y1, Y0, Y6, Y0
 #line 53 "matrix.go"
-	VBLENDVPD Y2, Y3, Y8, Y2; VMAXPD Y4, Y0, Y1; VMAXPD Y0, Y4, Y0; VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y3; VMAXPD Y5, Y2, Y1
+	VBLENDVPD Y2, Y3, Y6, Y2; VMAXPD Y5, Y0, Y1; VMAXPD Y0, Y5, Y0; VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y5; VMAXPD Y4, Y2, Y1
 #line 53 "matrix.go"
-	VMAXPD Y2, Y5, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y6, Y4; VMOVUPS Y7, Y5; VMOVUPS Y3, Y6; VMOVUPS Y0, Y7
-#line 53 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $64, DX; JGE l17; JMP l18
+	VMAXPD Y2, Y4, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y4; LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $60, DX; JGE l17; JMP l20
 l16:
 #line 53 "matrix.go"
-	VMAXPD Y4, Y6, Y1; VMAXPD Y6, Y4, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y2; VMAXPD Y5, Y7, Y1; VMAXPD Y7, Y5, Y0
+	VMAXPD Y5, Y4, Y1; VMAXPD Y4, Y5, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VPERMQ $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2
 #line 53 "matrix.go"
-	VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y0; VMAXPD Y2, Y0, Y1; VMAXPD Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
+	VMAXPD Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2; VMAXPD Y1, Y0, Y0
 #line 53 "matrix.go"
-	VSUBPD Y0, Y2, Y0; VPERMQ $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2; VMAXPD Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0
+	VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0; MOVQ R13, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(R13), R13
 #line 53 "matrix.go"
-	VPSHUFD $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2; VMAXPD Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0; MOVQ R13, BX; SUBQ R8, BX
-#line 53 "matrix.go"
-	SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 144(SP); JGE l14; SUBQ $174, DX; JGE l15; JMP l19
+	CMPQ R13, 136(SP); JGE l14; SUBQ $146, DX; JGE l15; JMP l21
 l14:
 #line 53 "matrix.go"
 	MOVQ 32(SP), R13; JMP l5
 l6:
 #line 53 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, R13; JLE l20
-l21:
+	MOVQ 32(SP), BX; CMPQ BX, R13; JLE l22
+l23:
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y9; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; VMOVUPS Y9, Y10; MOVQ 128(SP), CX
 #line 53 "matrix.go"
-	MOVQ 80(SP), SI
-l28:
-#line 53 "matrix.go"
-	CMPQ CX, SI; JLT l29
+	MOVQ 64(SP), DI
 l30:
 #line 53 "matrix.go"
-	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -15(BX), DI; MOVQ R13, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -15(BX), DI; MOVQ R13, R9; CMPQ CX, DI; JGE l46
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -1762,7 +1774,7 @@ l30:
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ (BX), BX; LEAQ (BX)(R9*8), BX; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y6
-l44:
+l48:
 #line 53 "matrix.go"
 	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS 64(BX)(CX*8), Y2; VMOVUPS 96(BX)(CX*8), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
 #line 53 "matrix.go"
@@ -1772,18 +1784,18 @@ l44:
 #line 53 "matrix.go"
 	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y10; VMAXPD Y9, Y4, Y1; VMAXPD Y4, Y9, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
 #line 53 "matrix.go"
-	VSUBPD Y0, Y2, Y9; CMPQ SI, $524288; JLE l45; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8)
-l45:
+	VSUBPD Y0, Y2, Y9; CMPQ SI, $524288; JLE l51; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8)
+l51:
 #line 53 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $77, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $77, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
-l48:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l53
+l54:
 #line 53 "matrix.go"
-	MOVQ 40(SP), BX; MOVQ BX, SI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 53 "matrix.go"
 	VMAXPD Y7, Y10, Y1; VMAXPD Y10, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y2; VMAXPD Y8, Y9, Y1; VMAXPD Y9, Y8, Y0
 #line 53 "matrix.go"
@@ -1798,7 +1810,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R13), R13
 l5:
 #line 53 "matrix.go"
-	CMPQ R13, 136(SP); JGE l3; SUBQ $946, DX; JGE l4; JMP l54
+	CMPQ R13, 152(SP); JGE l3; SUBQ $918, DX; JGE l4; JMP l62
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -1817,14 +1829,14 @@ l7:
 #line 53 "matrix.go"
 	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R13, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	MOVQ BX, 24(SP); LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 64(SP)
+	MOVQ BX, 24(SP); LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 l10:
 #line 53 "matrix.go"
-	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 64(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
 	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
@@ -1832,17 +1844,17 @@ l10:
 #line 53 "matrix.go"
 	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ DI, 80(SP); MOVQ SI, 192(SP)
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
 l11:
 #line 53 "matrix.go"
-	CMPQ DI, 80(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 64(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R13, R10; JLT l10
 #line 53 "matrix.go"
 	JMP l8
-l18:
+l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1860,7 +1872,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
 	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l19:
+l21:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1878,90 +1890,92 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
 	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l20:
+l22:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
 	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R13, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R12
 #line 53 "matrix.go"
-	LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
+	LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
 	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
-l23:
+l25:
 #line 53 "matrix.go"
-	MOVQ R12, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+	MOVQ R12, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
 	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 53 "matrix.go"
-	MOVQ DI, 80(SP); MOVQ SI, 192(SP)
-l24:
-#line 53 "matrix.go"
-	CMPQ DI, 80(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
 l26:
-l25:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R13, R10; JLT l23; JMP l21
-l29:
+	CMPQ DI, 64(SP); JNE l27; CMPQ SI, 192(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 53 "matrix.go"
-	MOVQ SI, R8; MOVQ R13, 176(SP); CMPQ CX, R8; JGE l32; MOVQ $8, R12; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R13, R10; JLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVQ DI, R9; MOVQ R13, 176(SP); CMPQ CX, R9; JGE l34; MOVQ $8, R12; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
 #line 53 "matrix.go"
 	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), BX; MOVQ 176(SP), R10; IMULQ BX, R10
+	MOVQ 40(BX), BX; MOVQ 176(SP), R11; IMULQ BX, R11
 #line 53 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), SI
 #line 53 "matrix.go"
-	MOVQ 8(DI), BX; MOVQ BX, 160(SP); MOVQ $7, R11; MOVQ BX, R9; CMPQ R9, R11; CMOVQCS R11, R9; SUBQ $7, R9; MOVQ (DI), BX; LEAQ (BX)(R10*8), DI
+	MOVQ 8(SI), BX; MOVQ BX, 160(SP); MOVQ $7, R8; MOVQ BX, R10; CMPQ R10, R8; CMOVQCS R8, R10; SUBQ $7, R10; MOVQ (SI), BX; LEAQ (BX)(R11*8), R8
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y4
-l34:
+l36:
 #line 53 "matrix.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y2; VPCMPGTQ Y6, Y0, Y3
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y2; VPCMPGTQ Y6, Y0, Y3
 #line 53 "matrix.go"
-	LEAQ (R10)(CX*1), BX; CMPQ R9, BX; JLS l36
-l37:
+	LEAQ (R11)(CX*1), SI; CMPQ R10, SI; JLS l38
+l39:
 #line 53 "matrix.go"
-	VPMASKMOVQ (DI)(CX*8), Y2, Y0; VPMASKMOVQ 32(DI)(CX*8), Y3, Y1; VPAND Y5, Y0, Y0; VPAND Y5, Y1, Y1; VBLENDVPD Y2, Y0, Y4, Y0
+	VPMASKMOVQ (R8)(CX*8), Y2, Y0; VPMASKMOVQ 32(R8)(CX*8), Y3, Y1; VPAND Y5, Y0, Y0; VPAND Y5, Y1, Y1; VBLENDVPD Y2, Y0, Y4, Y0
 #line 53 "matrix.go"
 	VBLENDVPD Y3, Y1, Y4, Y2; VMAXPD Y7, Y0, Y1; VMAXPD Y0, Y7, Y0; VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y3; VMAXPD Y8, Y2, Y1
 #line 53 "matrix.go"
 	VMAXPD Y2, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y8; VMOVUPS Y3, Y10; VMOVUPS Y0, Y9
 #line 53 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $89, DX; JGE l34; JMP l40
-l33:
-l32:
+	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l35; SUBQ $89, DX; JGE l36; JMP l44
+l35:
+l34:
 #line 53 "matrix.go"
-	MOVQ SI, CX; CMPQ SI, 40(SP); JEQ l27; JMP l30
-l36:
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l29; JMP l32
+l38:
 #line 53 "matrix.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+80(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R11; ANDQ $255, R11; MOVQ R11, 168(SP)
-l38:
-#line 53 "matrix.go"
-	TZCNTQ 168(SP), AX; LEAQ (BX)(AX*1), R11; MOVQ R11, 184(SP); CMPQ R11, 160(SP); JCS l39; LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
-l39:
-#line 53 "matrix.go"
-	MOVQ 168(SP), R11; BLSRQ R11, AX; MOVQ AX, R11; MOVQ R11, 168(SP); CMPQ AX, $0; JNE l38; JMP l37
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 168(SP)
 l40:
+#line 53 "matrix.go"
+	MOVQ 168(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 168(SP); TZCNTQ AX, AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 184(SP); CMPQ BX, 160(SP); JCS l41
+#line 53 "matrix.go"
+	LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 53 "matrix.go"
+	MOVQ 168(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l46:
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
+l52:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -1970,10 +1984,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 53 "matrix.go"
-	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R13, SI; CMPQ CX, DI; JGE l50; MOVQ $8, R8; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R13, SI; CMPQ CX, DI; JGE l56; MOVQ $8, R8; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
 #line 53 "matrix.go"
 	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y6
 #line 53 "matrix.go"
@@ -1986,7 +2000,7 @@ l47:
 	MOVQ (BX), BX; LEAQ (BX)(SI*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y5
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y4
-l52:
+l58:
 #line 53 "matrix.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y1; VPCMPGTQ Y6, Y0, Y2
 #line 53 "matrix.go"
@@ -1996,12 +2010,12 @@ l52:
 #line 53 "matrix.go"
 	VMAXPD Y2, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y8; VMOVUPS Y3, Y10; VMOVUPS Y0, Y9
 #line 53 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l51; SUBQ $64, R9; JGE l52; JMP l53
-l51:
-l50:
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l57; SUBQ $64, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 53 "matrix.go"
-	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
-l53:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l54
+l61:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2010,8 +2024,8 @@ resume4:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 53 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -2019,23 +2033,23 @@ resume5:
 	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R12, 200(SP); MOVQ R13, 208(SP); VMOVUPS Y8, 0(R14); VMOVUPS Y4, 64(R14); VMOVUPS Y5, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R12, 200(SP); MOVQ R13, 208(SP); VMOVUPS Y6, 0(R14); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14)
 #line 53 "matrix.go"
-	VMOVUPS Y6, 192(R14); VMOVUPS Y7, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Y11, 320(R14); VMOVUPS Y10, 384(R14)
+	MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Y9, 192(R14); VMOVUPS Y8, 256(R14); MOVQ R11, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP)
 #line 53 "matrix.go"
-	MOVQ R11, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP); VMOVUPS Y9, 448(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); MOVQ BX, 272(SP)
+	VMOVUPS Y7, 320(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Y10, 384(R14); VMOVUPS Y11, 448(R14); MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R12
 #line 53 "matrix.go"
-	MOVQ 208(SP), R13; VMOVUPS 0(R14), Y8; VMOVUPS 64(R14), Y4; VMOVUPS 128(R14), Y5; VMOVUPS 192(R14), Y6; VMOVUPS 256(R14), Y7; MOVQ 216(SP), CX
+	MOVQ 208(SP), R13; VMOVUPS 0(R14), Y6; VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; MOVQ 216(SP), CX; MOVQ 224(SP), DI; VMOVUPS 192(R14), Y9
 #line 53 "matrix.go"
-	MOVQ 224(SP), DI; VMOVUPS 320(R14), Y11; VMOVUPS 384(R14), Y10; MOVQ 232(SP), R11; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 448(R14), Y9
+	VMOVUPS 256(R14), Y8; MOVQ 232(SP), R11; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 320(R14), Y7; MOVQ 256(SP), R9; MOVQ 264(SP), R8
 #line 53 "matrix.go"
-	MOVQ 256(SP), R9; MOVQ 264(SP), R8; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 384(R14), Y10; VMOVUPS 448(R14), Y11; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 53 "matrix.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2125,13 +2139,13 @@ DATA volley_largestFloat64Kernel_AVX512Data<>+144(SB)/8, $0x8000000000000000
 GLOBL volley_largestFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $152
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat64Kernel_AVX512(SB), 0, $920-24
+TEXT ·volley_largestFloat64Kernel_AVX512(SB), 0, $984-24
 #line 53 "matrix.go"
 	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 64(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
 	MOVQ (CX), CX; MOVQ CX, 128(SP); SUBQ CX, BX; MOVQ BX, 120(SP)
 l4:
@@ -2143,11 +2157,11 @@ l4:
 	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
 l8:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
+	MOVQ 48(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 144(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z9; MOVQ $16, DI; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z6; MOVQ $16, DI; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z9
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
+	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z8
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -2155,51 +2169,47 @@ l8:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z10
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z7
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z8; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z5; MOVQ 88(BX), R9; MOVQ 16(BX), R8
 l15:
 #line 53 "matrix.go"
-	VMOVUPS Z9, Z4; VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*8), SI
+	VMOVUPS Z6, Z4; VMOVUPS Z6, Z3; MOVQ 144(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*8), SI
 l17:
 #line 53 "matrix.go"
-	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 53 "matrix.go"
-	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPANDD Z10, Z0, Z0; VPANDD Z10, Z1, Z1; VPBLENDMQ Z0, Z9, K1, Z0
+	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPANDD Z7, Z0, Z0; VPANDD Z7, Z1, Z1; VPBLENDMQ Z0, Z6, K1, Z0
 #line 53 "matrix.go"
-	VPBLENDMQ Z1, Z9, K2, Z1; VMAXPD Z4, Z0, Z2; VMAXPD Z0, Z4, Z3; VPTERNLOGD $0xd4, Z8, Z2, Z3; VMAXPD Z5, Z1, Z2; VMAXPD Z1, Z5, Z0
+	VPBLENDMQ Z1, Z6, K2, Z1; VMAXPD Z4, Z0, Z2; VMAXPD Z0, Z4, Z4; VPTERNLOGD $0xd4, Z5, Z2, Z4; VMAXPD Z3, Z1, Z0; VMAXPD Z1, Z3, Z3
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z8, Z2, Z0; VMOVUPS Z6, Z4; VMOVUPS Z7, Z5; VMOVUPS Z3, Z6; VMOVUPS Z0, Z7; LEAQ 16(CX), CX; CMPQ CX, R13; JGE l16
-#line 53 "matrix.go"
-	SUBQ $56, DX; JGE l17; JMP l18
+	VPTERNLOGD $0xd4, Z5, Z0, Z3; LEAQ 16(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $52, DX; JGE l17; JMP l20
 l16:
 #line 53 "matrix.go"
-	VMAXPD Z4, Z6, Z0; VMAXPD Z6, Z4, Z1; VPTERNLOGD $0xd4, Z8, Z0, Z1; VMAXPD Z5, Z7, Z2; VMAXPD Z7, Z5, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0
+	VMAXPD Z4, Z3, Z1; VMAXPD Z3, Z4, Z0; VPTERNLOGD $0xd4, Z5, Z1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0
 #line 53 "matrix.go"
-	VMAXPD Z1, Z0, Z2; VMAXPD Z0, Z1, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0
+	VPTERNLOGD $0xd4, Z5, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z5, Z2, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z8, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; VPSHUFD $0x4e, Z0, Z1
+	VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z5, Z2, Z0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1)
 #line 53 "matrix.go"
-	VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1)
-#line 53 "matrix.go"
-	LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $124, DX; JGE l15; JMP l19
+	LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $104, DX; JGE l15; JMP l21
 l14:
 #line 53 "matrix.go"
 	MOVQ 32(SP), R11; JMP l5
 l6:
 #line 53 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
-l21:
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l22
+l23:
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z9; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; VMOVUPS Z9, Z10; MOVQ 128(SP), CX
 #line 53 "matrix.go"
-	MOVQ 64(SP), DI
-l28:
-#line 53 "matrix.go"
-	CMPQ CX, DI; JLT l29
+	MOVQ 48(SP), DI
 l30:
 #line 53 "matrix.go"
-	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l46
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
@@ -2210,7 +2220,7 @@ l30:
 	MOVQ (BX), BX; LEAQ (BX)(R9*8), BX; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z5
-l44:
+l48:
 #line 53 "matrix.go"
 	VMOVUPS (BX)(CX*8), Z0; VMOVUPS 64(BX)(CX*8), Z1; VMOVUPS 128(BX)(CX*8), Z2; VMOVUPS 192(BX)(CX*8), Z4; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1
 #line 53 "matrix.go"
@@ -2218,20 +2228,20 @@ l44:
 #line 53 "matrix.go"
 	VPTERNLOGD $0xd4, Z5, Z0, Z8; VMAXPD Z10, Z3, Z0; VMAXPD Z3, Z10, Z10; VPTERNLOGD $0xd4, Z5, Z0, Z10; VMAXPD Z9, Z4, Z0; VMAXPD Z4, Z9, Z9
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z5, Z0, Z9; CMPQ SI, $524288; JLE l45; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8); PREFETCHT1 2176(BX)(CX*8)
+	VPTERNLOGD $0xd4, Z5, Z0, Z9; CMPQ SI, $524288; JLE l51; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8); PREFETCHT1 2176(BX)(CX*8)
 #line 53 "matrix.go"
 	PREFETCHT1 2240(BX)(CX*8)
-l45:
+l51:
 #line 53 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $63, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $63, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
-l48:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l53
+l54:
 #line 53 "matrix.go"
-	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 40(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 53 "matrix.go"
 	VMAXPD Z7, Z10, Z0; VMAXPD Z10, Z7, Z1; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z2; VPTERNLOGD $0xd4, Z2, Z0, Z1
 #line 53 "matrix.go"
@@ -2246,7 +2256,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R11), R11
 l5:
 #line 53 "matrix.go"
-	CMPQ R11, 144(SP); JGE l3; SUBQ $818, DX; JGE l4; JMP l54
+	CMPQ R11, 152(SP); JGE l3; SUBQ $798, DX; JGE l4; JMP l62
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -2269,28 +2279,28 @@ l7:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 53 "matrix.go"
 	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
 	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
 l11:
 #line 53 "matrix.go"
-	CMPQ DI, 64(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 48(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
 	JMP l8
-l18:
+l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2308,7 +2318,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
 	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l19:
+l21:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2326,7 +2336,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
 	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l20:
+l22:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
@@ -2336,28 +2346,28 @@ l20:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
-l23:
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP); MOVQ $1, AX
+l25:
 #line 53 "matrix.go"
 	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 53 "matrix.go"
-	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
-l24:
-#line 53 "matrix.go"
-	CMPQ DI, 64(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
 l26:
-l25:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
-l29:
+	CMPQ DI, 48(SP); JNE l27; CMPQ SI, 192(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 53 "matrix.go"
-	MOVQ DI, R9; MOVQ R11, 184(SP); CMPQ CX, R9; JGE l32; MOVQ $16, R13; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVQ DI, R9; MOVQ R11, 184(SP); CMPQ CX, R9; JGE l34; MOVQ $16, R13; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
 #line 53 "matrix.go"
 	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
 #line 53 "matrix.go"
@@ -2372,34 +2382,36 @@ l29:
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z5
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z4
-l34:
+l36:
 #line 53 "matrix.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
 #line 53 "matrix.go"
-	LEAQ (R12)(CX*1), SI; CMPQ R10, SI; JLS l36
-l37:
+	LEAQ (R12)(CX*1), SI; CMPQ R10, SI; JLS l38
+l39:
 #line 53 "matrix.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1; VPBLENDMQ Z0, Z5, K1, Z0
 #line 53 "matrix.go"
 	VPBLENDMQ Z1, Z5, K2, Z1; VMAXPD Z7, Z0, Z2; VMAXPD Z0, Z7, Z3; VPTERNLOGD $0xd4, Z4, Z2, Z3; VMAXPD Z8, Z1, Z2; VMAXPD Z1, Z8, Z0
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, R9; JGE l33
+	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, R9; JGE l35
 #line 53 "matrix.go"
-	SUBQ $73, DX; JGE l34; JMP l40
-l33:
-l32:
+	SUBQ $73, DX; JGE l36; JMP l44
+l35:
+l34:
 #line 53 "matrix.go"
-	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
-l36:
-#line 53 "matrix.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 160(SP)
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l29; JMP l32
 l38:
 #line 53 "matrix.go"
-	TZCNTQ 160(SP), AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 168(SP); CMPQ BX, 176(SP); JCS l39; LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
-l39:
-#line 53 "matrix.go"
-	MOVQ 160(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 160(SP); CMPQ AX, $0; JNE l38; JMP l37
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 160(SP)
 l40:
+#line 53 "matrix.go"
+	MOVQ 160(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 160(SP); TZCNTQ AX, AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 168(SP); CMPQ BX, 176(SP); JCS l41
+#line 53 "matrix.go"
+	LEAQ (CX)(AX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 53 "matrix.go"
+	MOVQ 160(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2408,8 +2420,8 @@ resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l46:
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l36
+l52:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2418,10 +2430,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 53 "matrix.go"
-	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R11, SI; CMPQ CX, DI; JGE l50; MOVQ $16, R8; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R11, SI; CMPQ CX, DI; JGE l56; MOVQ $16, R8; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
 #line 53 "matrix.go"
 	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
 #line 53 "matrix.go"
@@ -2434,7 +2446,7 @@ l47:
 	MOVQ (BX), BX; LEAQ (BX)(SI*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z4
-l52:
+l58:
 #line 53 "matrix.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
 #line 53 "matrix.go"
@@ -2442,14 +2454,14 @@ l52:
 #line 53 "matrix.go"
 	VPBLENDMQ Z1, Z5, K2, Z1; VMAXPD Z7, Z0, Z2; VMAXPD Z0, Z7, Z3; VPTERNLOGD $0xd4, Z4, Z2, Z3; VMAXPD Z8, Z1, Z2; VMAXPD Z1, Z8, Z0
 #line 53 "matrix.go"
-	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l51
+	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l57
 #line 53 "matrix.go"
-	SUBQ $56, R9; JGE l52; JMP l53
-l51:
-l50:
+	SUBQ $56, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 53 "matrix.go"
-	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
-l53:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l54
+l61:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
@@ -2458,8 +2470,8 @@ resume4:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 53 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -2467,25 +2479,27 @@ resume5:
 	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z9, 0(R14); VMOVUPS Z4, 64(R14); VMOVUPS Z5, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z6, 0(R14); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14)
 #line 53 "matrix.go"
-	VMOVUPS Z6, 192(R14); VMOVUPS Z7, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Z12, 320(R14); VMOVUPS Z11, 384(R14)
+	MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Z9, 192(R14); VMOVUPS Z8, 256(R14); MOVQ R12, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP)
 #line 53 "matrix.go"
-	MOVQ R12, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP); VMOVUPS Z10, 448(R14); VMOVUPS Z8, 512(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP)
+	VMOVUPS Z7, 320(R14); VMOVUPS Z5, 384(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Z10, 448(R14); VMOVUPS Z12, 512(R14)
 #line 53 "matrix.go"
-	MOVQ BX, 272(SP)
+	VMOVUPS Z11, 576(R14); MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
 #line 53 "matrix.go"
-	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z6; VMOVUPS 256(R14), Z7; MOVQ 216(SP), CX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z6; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 216(SP), CX; MOVQ 224(SP), DI; VMOVUPS 192(R14), Z9
 #line 53 "matrix.go"
-	MOVQ 224(SP), DI; VMOVUPS 320(R14), Z12; VMOVUPS 384(R14), Z11; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 448(R14), Z10
+	VMOVUPS 256(R14), Z8; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 320(R14), Z7; VMOVUPS 384(R14), Z5; MOVQ 256(SP), R9
 #line 53 "matrix.go"
-	VMOVUPS 512(R14), Z8; MOVQ 256(SP), R9; MOVQ 264(SP), R8; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 264(SP), R8; VMOVUPS 448(R14), Z10; VMOVUPS 512(R14), Z12; VMOVUPS 576(R14), Z11; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 53 "matrix.go"
+	CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2571,11 +2585,13 @@ TEXT ·volley_rescaleFloat32Kernel_AVX2(SB), 0, $672-24
 #line 58 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 58 "matrix.go"
-	MOVQ 56(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 48(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ (CX), R8; MOVQ 48(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 58 "matrix.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; MOVQ $1, BX; MOVQ BX, 144(SP); ANDQ $1, DI; MOVQ 32(CX), SI; SHLQ $2, SI; MOVQ 24(CX), BX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; MOVQ $1, BX; MOVQ BX, 144(SP); ANDQ $1, R9; MOVQ 32(CX), SI; SHLQ $2, SI
 #line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 72(SP)
+	MOVQ 24(CX), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
+#line 58 "matrix.go"
+	MOVQ R9, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
@@ -2768,23 +2784,25 @@ l26:
 	VMOVMSKPS Y2, BX; MOVQ BX, 304(SP)
 l28:
 #line 60 "matrix.go"
-	TZCNTQ 304(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); CMPQ BX, 288(SP); JCS l29; MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 304(SP), BX; MOVQ BX, 264(SP); BLSRQ 264(SP), BX; MOVQ BX, 304(SP); TZCNTQ 264(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ $3, CX; JMP l1
+	MOVQ BX, 320(SP); CMPQ BX, 288(SP); JCS l29; MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVQ 304(SP), BX; BLSRQ BX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 304(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+	MOVQ 304(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
 l31:
 #line 60 "matrix.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 312(SP)
 l33:
 #line 60 "matrix.go"
-	TZCNTQ 312(SP), BX; MOVQ BX, 296(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 256(SP); JCS l34; MOVQ 256(SP), BX
+	MOVQ 312(SP), BX; MOVQ BX, 272(SP); BLSRQ 272(SP), BX; MOVQ BX, 312(SP); TZCNTQ 272(SP), BX; MOVQ BX, 296(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ BX, 288(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 256(SP); JCS l34; MOVQ 256(SP), BX; MOVQ BX, 288(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI
+#line 60 "matrix.go"
+	MOVQ $5, CX; JMP l1
 l34:
 #line 60 "matrix.go"
-	MOVQ 312(SP), BX; BLSRQ BX, BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 312(SP); MOVQ 272(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+	MOVQ 312(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
 l35:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -2962,11 +2980,13 @@ TEXT ·volley_rescaleFloat32Kernel_AVX512(SB), 0, $688-24
 #line 58 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 58 "matrix.go"
-	MOVQ 56(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 48(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 56(CX), SI; SHLQ $2, SI; MOVQ (CX), R8; MOVQ 48(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 58 "matrix.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; MOVQ $1, BX; MOVQ BX, 152(SP); ANDQ $1, DI; MOVQ 32(CX), SI; SHLQ $2, SI; MOVQ 24(CX), BX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; MOVQ $1, BX; MOVQ BX, 152(SP); ANDQ $1, R9; MOVQ 32(CX), SI; SHLQ $2, SI
 #line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 72(SP)
+	MOVQ 24(CX), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
+#line 58 "matrix.go"
+	MOVQ R9, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
@@ -3161,23 +3181,25 @@ l26:
 	KMOVW K1, BX; MOVQ BX, 296(SP)
 l28:
 #line 60 "matrix.go"
-	TZCNTQ 296(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); CMPQ BX, 328(SP); JCS l29; MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 296(SP), BX; MOVQ BX, 256(SP); BLSRQ 256(SP), BX; MOVQ BX, 296(SP); TZCNTQ 256(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ $3, CX; JMP l1
+	MOVQ BX, 320(SP); CMPQ BX, 328(SP); JCS l29; MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVQ 296(SP), BX; BLSRQ BX, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 296(SP); MOVQ 256(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+	MOVQ 296(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
 l31:
 #line 60 "matrix.go"
 	KMOVW K1, BX; MOVQ BX, 304(SP)
 l33:
 #line 60 "matrix.go"
-	TZCNTQ 304(SP), BX; MOVQ BX, 288(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 312(SP); JCS l34; MOVQ 312(SP), BX
+	MOVQ 304(SP), BX; MOVQ BX, 264(SP); BLSRQ 264(SP), BX; MOVQ BX, 304(SP); TZCNTQ 264(SP), BX; MOVQ BX, 288(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 312(SP); JCS l34; MOVQ 312(SP), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI
+#line 60 "matrix.go"
+	MOVQ $5, CX; JMP l1
 l34:
 #line 60 "matrix.go"
-	MOVQ 304(SP), BX; BLSRQ BX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 304(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+	MOVQ 304(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
 l35:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -3353,11 +3375,13 @@ TEXT ·volley_rescaleFloat64Kernel_AVX2(SB), 0, $680-24
 #line 58 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 58 "matrix.go"
-	MOVQ 56(CX), DI; SHLQ $3, DI; MOVQ (CX), R8; MOVQ 48(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 56(CX), SI; SHLQ $3, SI; MOVQ (CX), R8; MOVQ 48(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 58 "matrix.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; MOVQ $1, BX; MOVQ BX, 152(SP); ANDQ $1, DI; MOVQ 32(CX), SI; SHLQ $3, SI; MOVQ 24(CX), BX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; MOVQ $1, BX; MOVQ BX, 152(SP); ANDQ $1, R9; MOVQ 32(CX), SI; SHLQ $3, SI
 #line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 64(SP)
+	MOVQ 24(CX), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
+#line 58 "matrix.go"
+	MOVQ R9, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
@@ -3368,15 +3392,15 @@ TEXT ·volley_rescaleFloat64Kernel_AVX2(SB), 0, $680-24
 	MOVQ BX, 152(SP); LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 58 "matrix.go"
-	MOVQ 56(SP), CX; MOVQ CX, 72(SP); MOVQ 136(SP), BX; CMPQ BX, CX; JLE l5
+	MOVQ 56(SP), CX; MOVQ CX, 64(SP); MOVQ 136(SP), BX; CMPQ BX, CX; JLE l5
 l6:
 #line 58 "matrix.go"
-	MOVQ 136(SP), DI; MOVQ DI, SI; MOVQ 72(SP), CX; SUBQ CX, SI; MOVQ 152(SP), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, 208(SP); CMOVQLT DI, BX
+	MOVQ 136(SP), DI; MOVQ DI, SI; MOVQ 64(SP), CX; SUBQ CX, SI; MOVQ 152(SP), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, 208(SP); CMOVQLT DI, BX
 #line 58 "matrix.go"
 	MOVQ BX, 40(SP); MOVQ BX, 56(SP); MOVQ 192(SP), SI; MOVQ 48(SP), CX; MOVQ CX, DI; MOVQ 32(SP), BX; SUBQ CX, BX; MOVQ BX, 80(SP)
 l14:
 #line 58 "matrix.go"
-	CMPQ SI, DI; JGE l15; MOVQ R11, DX; MOVQ SI, 256(SP); MOVQ DI, R11; MOVQ 72(SP), R12; MOVQ 40(SP), BX; MOVQ BX, 248(SP)
+	CMPQ SI, DI; JGE l15; MOVQ R11, DX; MOVQ SI, 256(SP); MOVQ DI, R11; MOVQ 64(SP), R12; MOVQ 40(SP), BX; MOVQ BX, 248(SP)
 #line 58 "matrix.go"
 	VMOVUPS volley_rescaleFloat64Kernel_AVX2Data<>+0(SB), Y5
 #line 59 "matrix.go"
@@ -3426,7 +3450,7 @@ l18:
 	MOVQ DX, R11
 l15:
 #line 58 "matrix.go"
-	CMPQ DI, 144(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 72(SP), AX
+	CMPQ DI, 144(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 64(SP), AX
 l39:
 #line 58 "matrix.go"
 	MOVQ 48(SP), BX; MOVQ BX, CX; MOVQ AX, 24(SP); MOVQ 40(SP), AX; MOVQ 32(SP), DI; CMPQ DI, BX; JLE l40; MOVQ 80(SP), BX; CMPQ BX, $32; JCS l40
@@ -3441,7 +3465,7 @@ l39:
 #line 58 "matrix.go"
 	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 58 "matrix.go"
-	CMPQ SI, $0; JEQ l43; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 64(SP), $0; JEQ l43; MOVQ CX, R9; MOVQ SI, DX
+	CMPQ SI, $0; JEQ l43; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 72(SP), $0; JEQ l43; MOVQ CX, R9; MOVQ SI, DX
 l43:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
@@ -3484,7 +3508,7 @@ l45:
 	CMPQ R9, R13; JEQ l53; SUBQ DX, CX; MOVQ R13, R9; JMP l44
 l53:
 #line 58 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l54; CMPB 64(SP), $0; JEQ l54; LEAQ -32(BX), CX; JMP l44
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l54; CMPB 72(SP), $0; JEQ l54; LEAQ -32(BX), CX; JMP l44
 l54:
 l42:
 l40:
@@ -3521,7 +3545,7 @@ l5:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 72(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 64(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), DX
 #line 58 "matrix.go"
 	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 168(SP)
 #line 58 "matrix.go"
@@ -3545,7 +3569,7 @@ l9:
 l11:
 l10:
 #line 58 "matrix.go"
-	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 184(SP), R9; SUBQ R10, R9; MOVQ 72(SP), BX
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 184(SP), R9; SUBQ R10, R9; MOVQ 64(SP), BX
 #line 58 "matrix.go"
 	CMPQ BX, R9; JLT l8; JMP l6
 l22:
@@ -3556,23 +3580,25 @@ l26:
 	VMOVMSKPS Y3, BX; MOVQ BX, 312(SP)
 l28:
 #line 60 "matrix.go"
-	TZCNTQ 312(SP), BX; MOVQ BX, 288(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 328(SP); CMPQ BX, 304(SP); JCS l29; MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 312(SP), BX; MOVQ BX, 264(SP); BLSRQ 264(SP), BX; MOVQ BX, 312(SP); TZCNTQ 264(SP), BX; MOVQ BX, 288(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ $3, CX; JMP l1
+	MOVQ BX, 328(SP); CMPQ BX, 304(SP); JCS l29; MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVQ 312(SP), BX; BLSRQ BX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 312(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+	MOVQ 312(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
 l31:
 #line 60 "matrix.go"
 	VMOVMSKPS Y3, BX; MOVQ BX, 320(SP)
 l33:
 #line 60 "matrix.go"
-	TZCNTQ 320(SP), BX; MOVQ BX, 296(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 280(SP); JCS l34; MOVQ 280(SP), BX
+	MOVQ 320(SP), BX; MOVQ BX, 272(SP); BLSRQ 272(SP), BX; MOVQ BX, 320(SP); TZCNTQ 272(SP), BX; MOVQ BX, 296(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ BX, 304(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 280(SP); JCS l34; MOVQ 280(SP), BX; MOVQ BX, 304(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI
+#line 60 "matrix.go"
+	MOVQ $5, CX; JMP l1
 l34:
 #line 60 "matrix.go"
-	MOVQ 320(SP), BX; BLSRQ BX, BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 320(SP); MOVQ 272(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+	MOVQ 320(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
 l35:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -3756,11 +3782,13 @@ TEXT ·volley_rescaleFloat64Kernel_AVX512(SB), 0, $680-24
 #line 58 "matrix.go"
 	MOVQ args+8(FP), CX
 #line 58 "matrix.go"
-	MOVQ 56(CX), DI; SHLQ $3, DI; MOVQ (CX), R8; MOVQ 48(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 8(CX), R9; SHLQ $2, R9
+	MOVQ 56(CX), SI; SHLQ $3, SI; MOVQ (CX), R8; MOVQ 48(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 8(CX), R10; SHLQ $2, R10
 #line 58 "matrix.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; MOVQ $1, BX; MOVQ BX, 144(SP); ANDQ $1, DI; MOVQ 32(CX), SI; SHLQ $3, SI; MOVQ 24(CX), BX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; MOVQ $1, BX; MOVQ BX, 144(SP); ANDQ $1, R9; MOVQ 32(CX), SI; SHLQ $3, SI
 #line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 72(SP)
+	MOVQ 24(CX), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
+#line 58 "matrix.go"
+	MOVQ R9, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
@@ -3959,23 +3987,25 @@ l26:
 	KMOVW K2, BX; MOVQ BX, 288(SP)
 l28:
 #line 60 "matrix.go"
-	TZCNTQ 288(SP), BX; MOVQ BX, 272(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); CMPQ BX, 320(SP); JCS l29; MOVQ 272(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 288(SP), BX; MOVQ BX, 240(SP); BLSRQ 240(SP), BX; MOVQ BX, 288(SP); TZCNTQ 240(SP), BX; MOVQ BX, 272(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ $3, CX; JMP l1
+	MOVQ BX, 304(SP); CMPQ BX, 320(SP); JCS l29; MOVQ 272(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVQ 288(SP), BX; BLSRQ BX, BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 288(SP); MOVQ 240(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+	MOVQ 288(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
 l31:
 #line 60 "matrix.go"
 	KMOVW K2, BX; MOVQ BX, 296(SP)
 l33:
 #line 60 "matrix.go"
-	TZCNTQ 296(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 312(SP); JCS l34; MOVQ 312(SP), BX
+	MOVQ 296(SP), BX; MOVQ BX, 248(SP); BLSRQ 248(SP), BX; MOVQ BX, 296(SP); TZCNTQ 248(SP), BX; MOVQ BX, 280(SP); LEAQ (CX)(BX*1), BX
 #line 60 "matrix.go"
-	MOVQ BX, 320(SP); MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 312(SP); JCS l34; MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI
+#line 60 "matrix.go"
+	MOVQ $5, CX; JMP l1
 l34:
 #line 60 "matrix.go"
-	MOVQ 296(SP), BX; BLSRQ BX, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 296(SP); MOVQ 248(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+	MOVQ 296(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
 l35:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -4191,21 +4221,21 @@ l17:
 #line 65 "matrix.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y4, Y0; VMOVUPS Y5, Y4; VMOVUPS Y2, Y5; VMOVUPS Y3, Y2; VMOVUPS Y0, Y3; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l16
 #line 65 "matrix.go"
-	SUBQ $35, R13; JGE l17; JMP l18
+	SUBQ $35, R13; JGE l17; JMP l20
 l16:
 #line 65 "matrix.go"
 	VADDPS Y2, Y4, Y1; VADDPS Y3, Y5, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 65 "matrix.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y0; MOVQ R8, BX; SUBQ R10, BX; SHLQ $2, BX; VMOVSS X0, (R11)(BX*1); LEAQ 1(R8), R8; CMPQ R8, AX; JGE l14
 #line 65 "matrix.go"
-	SUBQ $79, R13; JGE l15; JMP l19
+	SUBQ $79, R13; JGE l15; JMP l21
 l14:
 #line 65 "matrix.go"
 	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
 l6:
 #line 65 "matrix.go"
-	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
-l21:
+	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l22
+l23:
 #line 65 "matrix.go"
 	MOVQ 96(SP), BX; MOVQ 64(SP), CX; SUBQ CX, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), DI
 #line 65 "matrix.go"
@@ -4216,19 +4246,19 @@ l21:
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X8, X8, X8
-l28:
+l30:
 #line 65 "matrix.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 65 "matrix.go"
 	CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 48(SP), R12; CMPQ R12, SI; CMOVQLT SI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y8, Y6
 #line 65 "matrix.go"
 	VMOVUPS Y8, Y7; VMOVUPS Y8, Y4; VMOVUPS Y8, Y5
-l30:
-#line 65 "matrix.go"
-	CMPQ CX, SI; JLT l31
 l32:
 #line 65 "matrix.go"
-	MOVQ R13, R8; MOVQ CX, BX; LEAQ -31(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l44
+	CMPQ CX, SI; JLT l33
+l34:
+#line 65 "matrix.go"
+	MOVQ R13, R8; MOVQ CX, BX; LEAQ -31(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l48
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
@@ -4239,39 +4269,39 @@ l32:
 	MOVQ args+8(FP), CX
 #line 66 "matrix.go"
 	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
-l46:
+l50:
 #line 66 "matrix.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0; VMULPS Y1, Y1, Y1; VMULPS Y2, Y2, Y2; VMULPS Y3, Y3, Y3
 #line 65 "matrix.go"
-	VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7; VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l47; PREFETCHT1 2048(CX)(BX*4)
+	VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7; VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l53; PREFETCHT1 2048(CX)(BX*4)
 #line 65 "matrix.go"
 	PREFETCHT1 2112(CX)(BX*4)
-l47:
+l53:
 #line 65 "matrix.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l45; SUBQ $45, R8; JGE l46; JMP l48
-l45:
-l44:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l49; SUBQ $45, R8; JGE l50; JMP l54
+l49:
+l48:
 #line 65 "matrix.go"
-	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l49
-l50:
+	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l55
+l56:
 #line 65 "matrix.go"
-	MOVQ R11, SI; CMPQ CX, R11; JLT l30
-l29:
+	MOVQ R11, SI; CMPQ CX, R11; JLT l32
+l31:
 #line 65 "matrix.go"
 	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 65 "matrix.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX
 #line 65 "matrix.go"
-	MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l56
-l57:
+	MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l64
+l65:
 #line 65 "matrix.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l57
-l56:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l65
+l64:
 #line 65 "matrix.go"
-	CMPQ R11, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $329, R13; JGE l28; JMP l58
-l27:
+	CMPQ R11, 40(SP); JEQ l29; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $329, R13; JGE l30; JMP l66
+l29:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
@@ -4280,7 +4310,7 @@ l27:
 	MOVQ CX, 32(SP)
 l5:
 #line 65 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $780, R13; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $780, R13; JGE l4; JMP l67
 l3:
 #line 65 "matrix.go"
 	MOVQ $0, BX
@@ -4324,7 +4354,7 @@ l12:
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 144(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 65 "matrix.go"
 	CMPQ BX, R10; JLT l10; JMP l8
-l18:
+l20:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4342,7 +4372,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 65 "matrix.go"
 	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l17
-l19:
+l21:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4360,7 +4390,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 65 "matrix.go"
 	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l15
-l20:
+l22:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
@@ -4371,7 +4401,7 @@ l20:
 	MOVQ args+8(FP), BX
 #line 65 "matrix.go"
 	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R12
-l23:
+l25:
 #line 65 "matrix.go"
 	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 65 "matrix.go"
@@ -4379,19 +4409,19 @@ l23:
 #line 65 "matrix.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 65 "matrix.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 96(SP); MOVQ SI, 80(SP)
-l24:
-#line 65 "matrix.go"
-	CMPQ DI, 96(SP); JNE l25; CMPQ SI, 80(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l26; MOVQ DI, 96(SP); MOVQ SI, 80(SP)
 l26:
-l25:
 #line 65 "matrix.go"
-	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 152(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+	CMPQ DI, 96(SP); JNE l27; CMPQ SI, 80(SP); JNE l28; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 65 "matrix.go"
-	JMP l21
-l31:
+	CMPQ R8, $4; JEQ l23; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 152(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l25
 #line 65 "matrix.go"
-	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ CX, R8; JGE l34; MOVQ $8, AX
+	JMP l23
+l33:
+#line 65 "matrix.go"
+	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ CX, R8; JGE l36; MOVQ $8, AX
 #line 65 "matrix.go"
 	VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
 #line 66 "matrix.go"
@@ -4402,36 +4432,36 @@ l31:
 	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
 	MOVQ 8(BX), R9; MOVQ R9, 168(SP); MOVQ $7, DI; CMPQ R9, DI; CMOVQCS DI, R9; SUBQ $7, R9; MOVQ (BX), BX; LEAQ (BX)(DX*4), R13
-l36:
+l38:
 #line 65 "matrix.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1
 #line 66 "matrix.go"
-	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l38
-l39:
+	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l40
+l41:
 #line 66 "matrix.go"
 	VPMASKMOVD (R13)(CX*4), Y1, Y0
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0
 #line 65 "matrix.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l35
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l37
 #line 65 "matrix.go"
-	SUBQ $60, 232(SP); JGE l36; JMP l42
-l35:
-l34:
+	SUBQ $60, 232(SP); JGE l38; JMP l46
+l37:
+l36:
 #line 65 "matrix.go"
-	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l29; JMP l32
-l38:
-#line 66 "matrix.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 216(SP)
+	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l31; JMP l34
 l40:
 #line 66 "matrix.go"
-	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); LEAQ (DI)(BX*1), BX; MOVQ BX, 224(SP); CMPQ BX, 168(SP); JCS l41; MOVQ 184(SP), BX; LEAQ (CX)(BX*1), CX
-#line 66 "matrix.go"
-	MOVQ $2, SI; JMP l1
-l41:
-#line 66 "matrix.go"
-	MOVQ 216(SP), BX; BLSRQ BX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	VMOVMSKPS Y1, BX; MOVQ BX, 216(SP)
 l42:
+#line 66 "matrix.go"
+	MOVQ 216(SP), BX; MOVQ BX, 160(SP); BLSRQ 160(SP), BX; MOVQ BX, 216(SP); TZCNTQ 160(SP), BX; MOVQ BX, 184(SP); LEAQ (DI)(BX*1), BX
+#line 66 "matrix.go"
+	MOVQ BX, 224(SP); CMPQ BX, 168(SP); JCS l43; MOVQ 184(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l43:
+#line 66 "matrix.go"
+	MOVQ 216(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
+l46:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4440,8 +4470,8 @@ resume2:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l36
-l48:
+	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l38
+l54:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4450,10 +4480,10 @@ resume3:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l46
-l49:
+	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l50
+l55:
 #line 65 "matrix.go"
-	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $8, R8; VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
+	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l58; MOVQ $8, R8; VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
@@ -4462,7 +4492,7 @@ l49:
 	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l54:
+l60:
 #line 65 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1
 #line 66 "matrix.go"
@@ -4470,14 +4500,14 @@ l54:
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0
 #line 65 "matrix.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l53
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l59
 #line 65 "matrix.go"
-	SUBQ $35, R9; JGE l54; JMP l55
-l53:
-l52:
+	SUBQ $35, R9; JGE l60; JMP l63
+l59:
+l58:
 #line 65 "matrix.go"
-	MOVQ R9, R13; MOVQ R12, CX; JMP l50
-l55:
+	MOVQ R9, R13; MOVQ R12, CX; JMP l56
+l63:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4486,14 +4516,14 @@ resume4:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
-l58:
+	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l60
+l66:
 #line 65 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 65 "matrix.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
-l59:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
+l67:
 #line 65 "matrix.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -4642,21 +4672,21 @@ l17:
 #line 65 "matrix.go"
 	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $32, R13; JGE l17
 #line 65 "matrix.go"
-	JMP l18
+	JMP l20
 l16:
 #line 65 "matrix.go"
 	VADDPS Z1, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 65 "matrix.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ R8, BX; SUBQ R10, BX; SHLQ $2, BX; VMOVSS X0, (R11)(BX*1); LEAQ 1(R8), R8
 #line 65 "matrix.go"
-	CMPQ R8, AX; JGE l14; SUBQ $72, R13; JGE l15; JMP l19
+	CMPQ R8, AX; JGE l14; SUBQ $72, R13; JGE l15; JMP l21
 l14:
 #line 65 "matrix.go"
 	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
 l6:
 #line 65 "matrix.go"
-	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
-l21:
+	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l22
+l23:
 #line 65 "matrix.go"
 	MOVQ 112(SP), BX; MOVQ 64(SP), CX; SUBQ CX, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), DI
 #line 65 "matrix.go"
@@ -4667,19 +4697,19 @@ l21:
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X6, X6, X6
-l28:
+l30:
 #line 65 "matrix.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 65 "matrix.go"
 	CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 48(SP), R12; CMPQ R12, SI; CMOVQLT SI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z6, Z5
 #line 65 "matrix.go"
 	VMOVUPS Z6, Z4
-l30:
-#line 65 "matrix.go"
-	CMPQ CX, SI; JLT l31
 l32:
 #line 65 "matrix.go"
-	MOVQ R13, R8; MOVQ CX, BX; LEAQ -63(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l44
+	CMPQ CX, SI; JLT l33
+l34:
+#line 65 "matrix.go"
+	MOVQ R13, R8; MOVQ CX, BX; LEAQ -63(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l48
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
@@ -4690,39 +4720,39 @@ l32:
 	MOVQ args+8(FP), CX
 #line 66 "matrix.go"
 	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
-l46:
+l50:
 #line 66 "matrix.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0; VMULPS Z1, Z1, Z1; VMULPS Z2, Z2, Z2; VMULPS Z3, Z3, Z3
 #line 65 "matrix.go"
-	VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1; VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l47; PREFETCHT1 2048(CX)(BX*4)
+	VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1; VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l53; PREFETCHT1 2048(CX)(BX*4)
 #line 65 "matrix.go"
 	PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
-l47:
+l53:
 #line 65 "matrix.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l45; SUBQ $43, R8; JGE l46; JMP l48
-l45:
-l44:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l49; SUBQ $43, R8; JGE l50; JMP l54
+l49:
+l48:
 #line 65 "matrix.go"
-	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l49
-l50:
+	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l55
+l56:
 #line 65 "matrix.go"
-	MOVQ R11, SI; CMPQ CX, R11; JLT l30
-l29:
+	MOVQ R11, SI; CMPQ CX, R11; JLT l32
+l31:
 #line 65 "matrix.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 65 "matrix.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX
 #line 65 "matrix.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l56
-l57:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l64
+l65:
 #line 65 "matrix.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l57
-l56:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l65
+l64:
 #line 65 "matrix.go"
-	CMPQ R11, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $309, R13; JGE l28; JMP l58
-l27:
+	CMPQ R11, 40(SP); JEQ l29; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $309, R13; JGE l30; JMP l66
+l29:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
@@ -4731,7 +4761,7 @@ l27:
 	MOVQ CX, 32(SP)
 l5:
 #line 65 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $753, R13; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $753, R13; JGE l4; JMP l67
 l3:
 #line 65 "matrix.go"
 	MOVQ $0, BX
@@ -4775,7 +4805,7 @@ l12:
 	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 160(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 65 "matrix.go"
 	CMPQ BX, R10; JLT l10; JMP l8
-l18:
+l20:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4793,7 +4823,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 65 "matrix.go"
 	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l17
-l19:
+l21:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4811,7 +4841,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 65 "matrix.go"
 	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l15
-l20:
+l22:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
@@ -4822,7 +4852,7 @@ l20:
 	MOVQ args+8(FP), BX
 #line 65 "matrix.go"
 	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R12
-l23:
+l25:
 #line 65 "matrix.go"
 	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 136(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 65 "matrix.go"
@@ -4830,19 +4860,19 @@ l23:
 #line 65 "matrix.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 65 "matrix.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 112(SP); MOVQ SI, 80(SP)
-l24:
-#line 65 "matrix.go"
-	CMPQ DI, 112(SP); JNE l25; CMPQ SI, 80(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l26; MOVQ DI, 112(SP); MOVQ SI, 80(SP)
 l26:
-l25:
 #line 65 "matrix.go"
-	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+	CMPQ DI, 112(SP); JNE l27; CMPQ SI, 80(SP); JNE l28; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 65 "matrix.go"
-	JMP l21
-l31:
+	CMPQ R8, $4; JEQ l23; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l25
 #line 65 "matrix.go"
-	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ CX, R8; JGE l34; MOVQ $16, AX
+	JMP l23
+l33:
+#line 65 "matrix.go"
+	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ CX, R8; JGE l36; MOVQ $16, AX
 #line 65 "matrix.go"
 	VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
 #line 66 "matrix.go"
@@ -4853,36 +4883,36 @@ l31:
 	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
 	MOVQ 8(BX), R9; MOVQ R9, 184(SP); MOVQ $15, DI; CMPQ R9, DI; CMOVQCS DI, R9; SUBQ $15, R9; MOVQ (BX), BX; LEAQ (BX)(DX*4), R13
-l36:
+l38:
 #line 65 "matrix.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1
 #line 66 "matrix.go"
-	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l38
-l39:
+	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l40
+l41:
 #line 66 "matrix.go"
 	VMOVDQU32.Z (R13)(CX*4), K1, Z0
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0
 #line 65 "matrix.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $49, 232(SP); JGE l36
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l37; SUBQ $49, 232(SP); JGE l38
 #line 65 "matrix.go"
-	JMP l42
-l35:
-l34:
+	JMP l46
+l37:
+l36:
 #line 65 "matrix.go"
-	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l29; JMP l32
-l38:
-#line 66 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 176(SP)
+	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l31; JMP l34
 l40:
 #line 66 "matrix.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 104(SP); LEAQ (DI)(BX*1), BX; MOVQ BX, 208(SP); CMPQ BX, 184(SP); JCS l41; MOVQ 104(SP), BX; LEAQ (CX)(BX*1), CX
-#line 66 "matrix.go"
-	MOVQ $2, SI; JMP l1
-l41:
-#line 66 "matrix.go"
-	MOVQ 176(SP), BX; BLSRQ BX, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 176(SP); MOVQ 96(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	KMOVW K1, BX; MOVQ BX, 176(SP)
 l42:
+#line 66 "matrix.go"
+	MOVQ 176(SP), BX; MOVQ BX, 96(SP); BLSRQ 96(SP), BX; MOVQ BX, 176(SP); TZCNTQ 96(SP), BX; MOVQ BX, 104(SP); LEAQ (DI)(BX*1), BX
+#line 66 "matrix.go"
+	MOVQ BX, 208(SP); CMPQ BX, 184(SP); JCS l43; MOVQ 104(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l43:
+#line 66 "matrix.go"
+	MOVQ 176(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
+l46:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4891,8 +4921,8 @@ resume2:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l36
-l48:
+	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l38
+l54:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4901,10 +4931,10 @@ resume3:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l46
-l49:
+	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l50
+l55:
 #line 65 "matrix.go"
-	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $16, R8; VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
+	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l58; MOVQ $16, R8; VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
@@ -4913,7 +4943,7 @@ l49:
 	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l54:
+l60:
 #line 65 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1
 #line 66 "matrix.go"
@@ -4921,14 +4951,14 @@ l54:
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0
 #line 65 "matrix.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $32, R9; JGE l54
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l59; SUBQ $32, R9; JGE l60
 #line 65 "matrix.go"
-	JMP l55
-l53:
-l52:
+	JMP l63
+l59:
+l58:
 #line 65 "matrix.go"
-	MOVQ R9, R13; MOVQ R12, CX; JMP l50
-l55:
+	MOVQ R9, R13; MOVQ R12, CX; JMP l56
+l63:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
@@ -4937,14 +4967,14 @@ resume4:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
-l58:
+	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l60
+l66:
 #line 65 "matrix.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 65 "matrix.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
-l59:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
+l67:
 #line 65 "matrix.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -5102,18 +5132,16 @@ l30:
 	VMOVMSKPS Y3, DI; MOVQ 152(SP), BX; LEAQ (BX)(CX*4), R8
 l32:
 #line 73 "matrix.go"
-	TZCNTQ DI, SI
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, SI
 l33:
 #line 73 "matrix.go"
-	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; BLSRQ DI, BX
-#line 73 "matrix.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; CMPQ DI, $0; JNE l32
 l23:
 #line 71 "matrix.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $898, 80(SP); JGE l21; JMP l34
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $906, 80(SP); JGE l21; JMP l34
 l20:
 #line 71 "matrix.go"
-	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $910, 80(SP); JGE l19; JMP l35
+	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $918, 80(SP); JGE l19; JMP l35
 l18:
 #line 71 "matrix.go"
 	MOVQ 80(SP), R8
@@ -5166,7 +5194,7 @@ l36:
 	MOVQ 24(SP), SI; MOVQ 144(SP), R10; JMP l14
 l13:
 #line 71 "matrix.go"
-	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $1381, R8; JGE l4; JMP l59
+	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $1389, R8; JGE l4; JMP l59
 l3:
 #line 71 "matrix.go"
 	MOVQ $0, BX
@@ -5220,10 +5248,10 @@ l26:
 	VMOVMSKPS Y3, SI
 l28:
 #line 73 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l29:
 #line 73 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+	CMPQ SI, $0; JNE l28; JMP l27
 l34:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
@@ -5437,18 +5465,16 @@ l30:
 	KMOVW K1, DI; MOVQ 152(SP), BX; LEAQ (BX)(CX*4), R8
 l32:
 #line 73 "matrix.go"
-	TZCNTQ DI, SI
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, SI
 l33:
 #line 73 "matrix.go"
-	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; BLSRQ DI, BX
-#line 73 "matrix.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; CMPQ DI, $0; JNE l32
 l23:
 #line 71 "matrix.go"
-	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $1664, 80(SP); JGE l21; JMP l34
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $1680, 80(SP); JGE l21; JMP l34
 l20:
 #line 71 "matrix.go"
-	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $1676, 80(SP); JGE l19; JMP l35
+	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $1692, 80(SP); JGE l19; JMP l35
 l18:
 #line 71 "matrix.go"
 	MOVQ 80(SP), R8
@@ -5501,7 +5527,7 @@ l36:
 	MOVQ 24(SP), SI; MOVQ 144(SP), R10; JMP l14
 l13:
 #line 71 "matrix.go"
-	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $2140, R8; JGE l4; JMP l59
+	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $2156, R8; JGE l4; JMP l59
 l3:
 #line 71 "matrix.go"
 	MOVQ $0, BX
@@ -5555,10 +5581,10 @@ l26:
 	KMOVW K1, SI
 l28:
 #line 73 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l29:
 #line 73 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+	CMPQ SI, $0; JNE l28; JMP l27
 l34:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14

@@ -241,10 +241,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 50 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 50 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 50 "matrix.go"
 	FMOVQ 144(R25), F1; WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -252,10 +252,10 @@ l22:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l24:
 #line 50 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R1; MOVD R12, R14; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R1; MOVD R12, R14; JMP l1
 l25:
 #line 50 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+	CBNZ R1, l24; JMP l23
 l28:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
@@ -567,27 +567,27 @@ DATA volley_largestFloat32Kernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_largestFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_NEON(SB), 0, $504-24
+TEXT ·volley_largestFloat32Kernel_NEON(SB), 0, $456-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R14; MOVD R9, R23; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R24; MOVD 0(R1), R0
+	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R13; MOVD R9, R22; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R23; MOVD 0(R1), R0
 #line 53 "matrix.go"
-	MOVD R0, 56(RSP); SUB R0, R24, R0; MOVD R0, 64(RSP)
+	MOVD R0, 56(RSP); SUB R0, R23, R0; MOVD R0, 64(RSP)
 l4:
 #line 53 "matrix.go"
 	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 0(R0), R5; MOVD 8(R0), R7; CMP R9, R23; BLE l7
+	MOVD 0(R0), R5; MOVD 8(R0), R7; CMP R9, R22; BLE l7
 l8:
 #line 53 "matrix.go"
-	MOVD 40(RSP), R0; CMP R5, R0; BNE l6; CMP R7, R14; BNE l6; MOVD R6, R3; MOVD R5, R13; MOVD R23, R12; FMOVQ 0(R25), F10; MOVD $4, R5
+	MOVD 40(RSP), R0; CMP R5, R0; BNE l6; CMP R7, R13; BNE l6; MOVD R6, R3; MOVD R5, R14; MOVD R22, R12; FMOVQ 0(R25), F3; MOVD $4, R5
 #line 53 "matrix.go"
-	FMOVQ 16(R25), F11
+	FMOVQ 16(R25), F4
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -598,12 +598,10 @@ l8:
 	MOVD 0(R1), R10; MOVD 88(R0), R8; MOVD 16(R0), R6
 l15:
 #line 53 "matrix.go"
-	VMOV V10.B16, V6.B16; VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16
-#line 53 "matrix.go"
-	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R13, R2; MUL R11, R9, R0; ADD R0<<2, R10, R4
+	VMOV V3.B16, V2.B16; MOVD R14, R2; MUL R11, R9, R0; ADD R0<<2, R10, R4
 l17:
 #line 53 "matrix.go"
-	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 53 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 53 "matrix.go"
@@ -619,41 +617,33 @@ l18:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l19:
 #line 53 "matrix.go"
-	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11d40 /* bif v0.16b, v10.16b, v1.16b */; WORD $0x4e20f4c0 /* fmax v0.4s, v6.4s, v0.4s */
+	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11c60 /* bif v0.16b, v3.16b, v1.16b */; WORD $0x4e20f442 /* fmax v2.4s, v2.4s, v0.4s */
 #line 53 "matrix.go"
-	VMOV V7.B16, V6.B16; VMOV V8.B16, V7.B16; VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16
-#line 53 "matrix.go"
-	VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $83, R3, R3; TBZ $63, R3, l17; JMP l20
+	ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $69, R3, R3; TBZ $63, R3, l17; JMP l22
 l16:
 #line 53 "matrix.go"
-	WORD $0x4e22f4c2 /* fmax v2.4s, v6.4s, v2.4s */; WORD $0x4e23f4e3 /* fmax v3.4s, v7.4s, v3.4s */
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e20f440 /* fmax v0.4s, v2.4s, v0.4s */
 #line 53 "matrix.go"
-	WORD $0x4e24f500 /* fmax v0.4s, v8.4s, v4.4s */; WORD $0x4e25f521 /* fmax v1.4s, v9.4s, v5.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21f400 /* fmax v0.4s, v0.4s, v1.4s */; SUB R6, R9, R0; LSL $2, R0, R0; FMOVS F0, (R8)(R0)
 #line 53 "matrix.go"
-	WORD $0x4e20f442 /* fmax v2.4s, v2.4s, v0.4s */; WORD $0x4e21f460 /* fmax v0.4s, v3.4s, v1.4s */
-#line 53 "matrix.go"
-	WORD $0x4e20f440 /* fmax v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 53 "matrix.go"
-	WORD $0x4e21f400 /* fmax v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21f400 /* fmax v0.4s, v0.4s, v1.4s */
-#line 53 "matrix.go"
-	SUB R6, R9, R0; LSL $2, R0, R0; FMOVS F0, (R8)(R0); ADD $1, R9, R9; CMP R12, R9; BGE l14; SUB $150, R3, R3; TBZ $63, R3, l15; JMP l21
+	ADD $1, R9, R9; CMP R12, R9; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l23
 l14:
 #line 53 "matrix.go"
-	MOVD R3, R6; MOVD R23, R9; JMP l5
+	MOVD R3, R6; MOVD R22, R9; JMP l5
 l6:
 #line 53 "matrix.go"
-	CMP R9, R23; BLE l22
-l23:
+	CMP R9, R22; BLE l24
+l25:
 #line 53 "matrix.go"
 	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
 #line 53 "matrix.go"
 	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 56(RSP), R1; MOVD 40(RSP), R3
-l30:
-#line 53 "matrix.go"
-	CMP R3, R1; BLT l31
 l32:
 #line 53 "matrix.go"
-	MOVD R6, R2; SUB $31, R14, R5; MOVD R9, R3; CMP R5, R1; BGE l46; MOVD $1048576, R6
+	CMP R3, R1; BLT l33
+l34:
+#line 53 "matrix.go"
+	MOVD R6, R2; SUB $31, R13, R5; MOVD R9, R3; CMP R5, R1; BGE l50; MOVD $1048576, R6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -662,7 +652,7 @@ l32:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l48:
+l52:
 #line 53 "matrix.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 53 "matrix.go"
@@ -678,20 +668,20 @@ l48:
 #line 53 "matrix.go"
 	WORD $0x4e24f529 /* fmax v9.4s, v9.4s, v4.4s */; WORD $0x4e25f54a /* fmax v10.4s, v10.4s, v5.4s */
 #line 53 "matrix.go"
-	WORD $0x4e26f56b /* fmax v11.4s, v11.4s, v6.4s */; WORD $0x4e27f508 /* fmax v8.4s, v8.4s, v7.4s */; CMP R4, R6; BGE l49; ADD $2048, R0, R17
+	WORD $0x4e26f56b /* fmax v11.4s, v11.4s, v6.4s */; WORD $0x4e27f508 /* fmax v8.4s, v8.4s, v7.4s */; CMP R4, R6; BGE l55; ADD $2048, R0, R17
 #line 53 "matrix.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l49:
+l55:
 #line 53 "matrix.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l47; SUB $78, R2, R2; TBZ $63, R2, l48; JMP l50
-l47:
-l46:
+	ADD $32, R1, R1; CMP R5, R1; BGE l51; SUB $78, R2, R2; TBZ $63, R2, l52; JMP l56
+l51:
+l50:
 #line 53 "matrix.go"
-	MOVD R2, R6; CMP R14, R1; BLT l51
-l52:
+	MOVD R2, R6; CMP R13, R1; BLT l57
+l58:
 #line 53 "matrix.go"
-	MOVD R24, R3; CMP R24, R1; BLT l30
-l29:
+	MOVD R23, R3; CMP R23, R1; BLT l32
+l31:
 #line 53 "matrix.go"
 	WORD $0x4e29f582 /* fmax v2.4s, v12.4s, v9.4s */; WORD $0x4e2af5a3 /* fmax v3.4s, v13.4s, v10.4s */
 #line 53 "matrix.go"
@@ -708,7 +698,7 @@ l29:
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R9, R0; LSL $2, R0, R0; FMOVS F0, (R1)(R0); ADD $1, R9, R9
 l5:
 #line 53 "matrix.go"
-	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $949, R6, R6; TBZ $63, R6, l4; JMP l60
+	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $897, R6, R6; TBZ $63, R6, l4; JMP l68
 l3:
 #line 53 "matrix.go"
 	MOVD $0, R0
@@ -729,28 +719,28 @@ l7:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R9, R8; MOVD $0, R4; MOVD 8(R1), R10; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R19
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R9, R8; MOVD $0, R4; MOVD 8(R1), R10; MOVD 0(R1), R14; MOVD 40(R1), R20; MOVD $536870912, R19
 #line 53 "matrix.go"
 	ADD R19, R20, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R0; MOVD R0, 32(RSP); MOVD $-576460752303423488, R12
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
-	MOVD 8(R0), R22; MOVD $576460752303423488, R11; MOVD $1, R21
+	MOVD 8(R0), R24; MOVD $576460752303423488, R11; MOVD $1, R21
 l10:
 #line 53 "matrix.go"
 	MUL R8, R20, R0; NEG R0, R1; ADD R19, R8, R0; CMP R15, R0; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R3; CMP R12, R1; CSEL LT, R12, R1, R2
 #line 53 "matrix.go"
-	ADD R1, R22, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3
+	ADD R1, R24, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3
 #line 53 "matrix.go"
-	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R4, l11; MOVD R2, 40(RSP); MOVD R1, R14
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R4, l11; MOVD R2, 40(RSP); MOVD R1, R13
 l11:
 #line 53 "matrix.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BNE l12; CMP R14, R1; BNE l13; ADD $1, R8, R23; CBNZ R4, l8; CMP R1, R2; BEQ l8
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l12; CMP R13, R1; BNE l13; ADD $1, R8, R22; CBNZ R4, l8; CMP R1, R2; BEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
 	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R8; CMP R8, R9; BLT l10; JMP l8
-l20:
+l22:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -767,8 +757,8 @@ resume0:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
-	MOVD 88(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
-l21:
+	MOVD 88(R16), R17; ADD R17, R8; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l23:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -785,35 +775,35 @@ resume1:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
-	MOVD 88(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l22:
+	MOVD 88(R16), R17; ADD R17, R8; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l24:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 24(R0), R22; MOVD R9, R5; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R13; ADD R13, R15, R0
+	MOVD 24(R0), R24; MOVD R9, R5; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
 #line 53 "matrix.go"
 	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R10
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R19
-l25:
+l27:
 #line 53 "matrix.go"
-	MUL R5, R15, R0; NEG R0, R0; ADD R13, R5, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R20, R0
+	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R20, R0
 #line 53 "matrix.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 53 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l26; MOVD R2, 40(RSP); MOVD R1, R14
-l26:
-#line 53 "matrix.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BNE l27; CMP R14, R1; BNE l28; ADD $1, R5, R23; CBNZ R3, l23; CMP R1, R2; BEQ l23
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l28; MOVD R2, 40(RSP); MOVD R1, R13
 l28:
-l27:
 #line 53 "matrix.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R5; CMP R5, R9; BLT l25; JMP l23
-l31:
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l29; CMP R13, R1; BNE l30; ADD $1, R5, R22; CBNZ R3, l25; CMP R1, R2; BEQ l25
+l30:
+l29:
 #line 53 "matrix.go"
-	MOVD R6, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F3
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R5; CMP R5, R9; BLT l27; JMP l25
+l33:
+#line 53 "matrix.go"
+	MOVD R6, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l36; MOVD $4, R10; FMOVQ 16(R25), F3
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -822,17 +812,17 @@ l31:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R7; MOVD 0(R0), R0; ADD R8<<2, R0, R6; FMOVQ 0(R25), F2
-l36:
+l38:
 #line 53 "matrix.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 53 "matrix.go"
-	ADD R2, R8, R0; CMP R0, R7; BLS l38
-l39:
+	ADD R2, R8, R0; CMP R0, R7; BLS l40
+l41:
 #line 53 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 53 "matrix.go"
-	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
+	CBNZ R0, l44; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l45
+l44:
 #line 53 "matrix.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 53 "matrix.go"
@@ -841,29 +831,31 @@ l42:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 53 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
+l45:
 #line 53 "matrix.go"
 	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11c40 /* bif v0.16b, v2.16b, v1.16b */; WORD $0x4e20f580 /* fmax v0.4s, v12.4s, v0.4s */
 #line 53 "matrix.go"
 	VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 53 "matrix.go"
-	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l35; SUB $100, R4, R4; TBZ $63, R4, l36; JMP l44
-l35:
-l34:
+	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l37; SUB $100, R4, R4; TBZ $63, R4, l38; JMP l48
+l37:
+l36:
 #line 53 "matrix.go"
-	MOVD R4, R6; MOVD R3, R1; CMP R24, R3; BEQ l29; JMP l32
-l38:
+	MOVD R4, R6; MOVD R3, R1; CMP R23, R3; BEQ l31; JMP l34
+l40:
 #line 53 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 53 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
-l40:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0e /* umov w14, v0.b[0] */
+l42:
 #line 53 "matrix.go"
-	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l41:
+	MOVD R14, R1; SUB $1, R1, R14; AND R14, R1, R14; RBIT R1, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l43; ADD R1, R2, R0; MOVD $2, R1
 #line 53 "matrix.go"
-	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l40; JMP l39
-l44:
+	JMP l1
+l43:
+#line 53 "matrix.go"
+	CBNZ R14, l42; JMP l41
+l48:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -872,8 +864,8 @@ resume2:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
-l50:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l56:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -882,10 +874,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l51:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l52
+l57:
 #line 53 "matrix.go"
-	MOVD R6, R3; MOVD R1, R2; MOVD R14, R4; MOVD R9, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 16(R25), F3
+	MOVD R6, R3; MOVD R1, R2; MOVD R13, R4; MOVD R9, R1; CMP R4, R2; BGE l60; MOVD $4, R6; FMOVQ 16(R25), F3
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -894,14 +886,14 @@ l51:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 0(R25), F2
-l56:
+l62:
 #line 53 "matrix.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 53 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 53 "matrix.go"
-	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
-l57:
+	CBNZ R0, l63; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l64
+l63:
 #line 53 "matrix.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 53 "matrix.go"
@@ -910,18 +902,18 @@ l57:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 53 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l58:
+l64:
 #line 53 "matrix.go"
 	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11c40 /* bif v0.16b, v2.16b, v1.16b */; WORD $0x4e20f580 /* fmax v0.4s, v12.4s, v0.4s */
 #line 53 "matrix.go"
 	VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 53 "matrix.go"
-	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l55; SUB $83, R3, R3; TBZ $63, R3, l56; JMP l59
-l55:
-l54:
+	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l61; SUB $83, R3, R3; TBZ $63, R3, l62; JMP l67
+l61:
+l60:
 #line 53 "matrix.go"
-	MOVD R3, R6; MOVD R14, R1; JMP l52
-l59:
+	MOVD R3, R6; MOVD R13, R1; JMP l58
+l67:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -930,40 +922,40 @@ resume4:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
-l60:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l62
+l68:
 #line 53 "matrix.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 53 "matrix.go"
-	ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 53 "matrix.go"
-	ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R23, 88(RSP); MOVD R24, 96(RSP)
+	ADD $384, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R22, 88(RSP); MOVD R23, 96(RSP)
 #line 53 "matrix.go"
-	MOVD R13, 104(RSP); MOVD R7, 112(RSP); MOVD R9, 120(RSP); MOVD R12, 128(RSP); FMOVQ F10, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP)
+	MOVD R14, 104(RSP); MOVD R7, 112(RSP); MOVD R9, 120(RSP); MOVD R12, 128(RSP); FMOVQ F3, 208(RSP); FMOVQ F2, 224(RSP); MOVD R2, 136(RSP)
 #line 53 "matrix.go"
-	FMOVQ F8, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F5, 336(RSP); MOVD R2, 136(RSP)
+	MOVD R5, 144(RSP); FMOVQ F4, 240(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R8, 176(RSP); MOVD R6, 184(RSP)
 #line 53 "matrix.go"
-	MOVD R5, 144(RSP); FMOVQ F11, 352(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R8, 176(RSP); MOVD R6, 184(RSP)
+	FMOVQ F12, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F10, 336(RSP)
 #line 53 "matrix.go"
-	FMOVQ F12, 368(RSP); FMOVQ F13, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F15, 416(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP)
+	FMOVQ F11, 352(RSP); FMOVQ F8, 368(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP)
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
 #line 53 "matrix.go"
-	MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R23; MOVD 96(RSP), R24; MOVD 104(RSP), R13
+	MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R13; MOVD 88(RSP), R22; MOVD 96(RSP), R23; MOVD 104(RSP), R14
 #line 53 "matrix.go"
-	MOVD 112(RSP), R7; MOVD 120(RSP), R9; MOVD 128(RSP), R12; FMOVQ 208(RSP), F10; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8
+	MOVD 112(RSP), R7; MOVD 120(RSP), R9; MOVD 128(RSP), R12; FMOVQ 208(RSP), F3; FMOVQ 224(RSP), F2; MOVD 136(RSP), R2; MOVD 144(RSP), R5
 #line 53 "matrix.go"
-	FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F2; FMOVQ 304(RSP), F3; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5; MOVD 136(RSP), R2; MOVD 144(RSP), R5
+	FMOVQ 240(RSP), F4; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R4; MOVD 176(RSP), R8; MOVD 184(RSP), R6; FMOVQ 256(RSP), F12
 #line 53 "matrix.go"
-	FMOVQ 352(RSP), F11; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R4; MOVD 176(RSP), R8; MOVD 184(RSP), R6; FMOVQ 368(RSP), F12
+	FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F11
 #line 53 "matrix.go"
-	FMOVQ 384(RSP), F13; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F15; MOVD 192(RSP), R3; MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0
+	FMOVQ 368(RSP), F8; MOVD 192(RSP), R3; MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 53 "matrix.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVD $1, R16
@@ -1054,7 +1046,7 @@ TEXT ·volley_largestFloat64Kernel_NEON(SB), 0, $472-24
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R14; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 32(RSP)
+	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R14; MOVD R9, R23; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R2; MOVD R2, 32(RSP)
 #line 53 "matrix.go"
 	MOVD 0(R1), R0; MOVD R0, 56(RSP); SUB R0, R2, R0; MOVD R0, 64(RSP)
 l4:
@@ -1063,12 +1055,12 @@ l4:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 0(R0), R6; MOVD 8(R0), R7; CMP R9, R24; BLE l7
+	MOVD 0(R0), R6; MOVD 8(R0), R7; CMP R9, R23; BLE l7
 l8:
 #line 53 "matrix.go"
-	MOVD 48(RSP), R0; CMP R6, R0; BNE l6; CMP R7, R14; BNE l6; MOVD R8, R3; MOVD R6, R13; MOVD R24, R12; FMOVQ 0(R25), F4; MOVD $4, R5
+	MOVD 40(RSP), R0; CMP R6, R0; BNE l6; CMP R7, R14; BNE l6; MOVD R8, R3; MOVD R6, R13; MOVD R23, R12; FMOVQ 0(R25), F6; MOVD $4, R5
 #line 53 "matrix.go"
-	FMOVQ 16(R25), F14; FMOVQ 32(R25), F13
+	FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -1079,14 +1071,12 @@ l8:
 	MOVD 0(R1), R10; MOVD 88(R0), R8; MOVD 16(R0), R6
 l15:
 #line 53 "matrix.go"
-	VMOV V4.B16, V9.B16; VMOV V4.B16, V10.B16; VMOV V4.B16, V11.B16; VMOV V4.B16, V12.B16; VMOV V4.B16, V5.B16; VMOV V4.B16, V6.B16
-#line 53 "matrix.go"
-	VMOV V4.B16, V7.B16; VMOV V4.B16, V8.B16; MOVD R13, R2; MUL R11, R9, R0; ADD R0<<3, R10, R4
+	VMOV V6.B16, V5.B16; VMOV V6.B16, V4.B16; MOVD R13, R2; MUL R11, R9, R0; ADD R0<<3, R10, R4
 l17:
 #line 53 "matrix.go"
-	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee3402 /* cmgt v2.2d, v0.2d, v14.2d */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83402 /* cmgt v2.2d, v0.2d, v8.2d */
 #line 53 "matrix.go"
-	WORD $0x4eed3403 /* cmgt v3.2d, v0.2d, v13.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+	WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 53 "matrix.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R4, R0; FMOVQ 0(R0), F0
 #line 53 "matrix.go"
@@ -1102,45 +1092,35 @@ l18:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l19:
 #line 53 "matrix.go"
-	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
+	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21cc0 /* bif v0.16b, v6.16b, v2.16b */
 #line 53 "matrix.go"
-	WORD $0x6ee31c81 /* bif v1.16b, v4.16b, v3.16b */; WORD $0x4e60f520 /* fmax v0.2d, v9.2d, v0.2d */
+	WORD $0x6ee31cc1 /* bif v1.16b, v6.16b, v3.16b */; WORD $0x4e60f4a5 /* fmax v5.2d, v5.2d, v0.2d */
 #line 53 "matrix.go"
-	WORD $0x4e61f541 /* fmax v1.2d, v10.2d, v1.2d */; VMOV V11.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V5.B16, V11.B16; VMOV V6.B16, V12.B16
-#line 53 "matrix.go"
-	VMOV V7.B16, V5.B16; VMOV V8.B16, V6.B16; VMOV V0.B16, V7.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $105, R3, R3
-#line 53 "matrix.go"
-	TBZ $63, R3, l17; JMP l20
+	WORD $0x4e61f484 /* fmax v4.2d, v4.2d, v1.2d */; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $93, R3, R3; TBZ $63, R3, l17; JMP l22
 l16:
 #line 53 "matrix.go"
-	WORD $0x4e65f522 /* fmax v2.2d, v9.2d, v5.2d */; WORD $0x4e66f543 /* fmax v3.2d, v10.2d, v6.2d */
-#line 53 "matrix.go"
-	WORD $0x4e67f560 /* fmax v0.2d, v11.2d, v7.2d */; WORD $0x4e68f581 /* fmax v1.2d, v12.2d, v8.2d */
-#line 53 "matrix.go"
-	WORD $0x4e60f442 /* fmax v2.2d, v2.2d, v0.2d */; WORD $0x4e61f460 /* fmax v0.2d, v3.2d, v1.2d */
-#line 53 "matrix.go"
-	WORD $0x4e60f440 /* fmax v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e64f4a0 /* fmax v0.2d, v5.2d, v4.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 53 "matrix.go"
 	WORD $0x4e61f400 /* fmax v0.2d, v0.2d, v1.2d */; SUB R6, R9, R0; LSL $3, R0, R0; FMOVD F0, (R8)(R0); ADD $1, R9, R9; CMP R12, R9; BGE l14
 #line 53 "matrix.go"
-	SUB $180, R3, R3; TBZ $63, R3, l15; JMP l21
+	SUB $128, R3, R3; TBZ $63, R3, l15; JMP l23
 l14:
 #line 53 "matrix.go"
-	MOVD R3, R8; MOVD R24, R9; JMP l5
+	MOVD R3, R8; MOVD R23, R9; JMP l5
 l6:
 #line 53 "matrix.go"
-	CMP R9, R24; BLE l22
-l23:
+	CMP R9, R23; BLE l24
+l25:
 #line 53 "matrix.go"
 	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
 #line 53 "matrix.go"
-	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 56(RSP), R1; MOVD 48(RSP), R3
-l30:
-#line 53 "matrix.go"
-	CMP R3, R1; BLT l31
+	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 56(RSP), R1; MOVD 40(RSP), R3
 l32:
 #line 53 "matrix.go"
-	MOVD R8, R2; SUB $15, R14, R5; MOVD R9, R3; CMP R5, R1; BGE l46; MOVD $524288, R6
+	CMP R3, R1; BLT l33
+l34:
+#line 53 "matrix.go"
+	MOVD R8, R2; SUB $15, R14, R5; MOVD R9, R3; CMP R5, R1; BGE l50; MOVD $524288, R6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -1149,7 +1129,7 @@ l32:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<3, R0, R3
-l48:
+l52:
 #line 53 "matrix.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 53 "matrix.go"
@@ -1165,20 +1145,20 @@ l48:
 #line 53 "matrix.go"
 	WORD $0x4e64f529 /* fmax v9.2d, v9.2d, v4.2d */; WORD $0x4e65f54a /* fmax v10.2d, v10.2d, v5.2d */
 #line 53 "matrix.go"
-	WORD $0x4e66f56b /* fmax v11.2d, v11.2d, v6.2d */; WORD $0x4e67f508 /* fmax v8.2d, v8.2d, v7.2d */; CMP R4, R6; BGE l49; ADD $2048, R0, R17
+	WORD $0x4e66f56b /* fmax v11.2d, v11.2d, v6.2d */; WORD $0x4e67f508 /* fmax v8.2d, v8.2d, v7.2d */; CMP R4, R6; BGE l55; ADD $2048, R0, R17
 #line 53 "matrix.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l49:
+l55:
 #line 53 "matrix.go"
-	ADD $16, R1, R1; CMP R5, R1; BGE l47; SUB $78, R2, R2; TBZ $63, R2, l48; JMP l50
-l47:
-l46:
+	ADD $16, R1, R1; CMP R5, R1; BGE l51; SUB $78, R2, R2; TBZ $63, R2, l52; JMP l56
+l51:
+l50:
 #line 53 "matrix.go"
-	MOVD R2, R8; CMP R14, R1; BLT l51
-l52:
+	MOVD R2, R8; CMP R14, R1; BLT l57
+l58:
 #line 53 "matrix.go"
-	MOVD 32(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l30
-l29:
+	MOVD 32(RSP), R0; MOVD R0, R3; CMP R0, R1; BLT l32
+l31:
 #line 53 "matrix.go"
 	WORD $0x4e69f582 /* fmax v2.2d, v12.2d, v9.2d */; WORD $0x4e6af5a3 /* fmax v3.2d, v13.2d, v10.2d */
 #line 53 "matrix.go"
@@ -1195,7 +1175,7 @@ l29:
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R9, R0; LSL $3, R0, R0; FMOVD F0, (R1)(R0); ADD $1, R9, R9
 l5:
 #line 53 "matrix.go"
-	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $1031, R8, R8; TBZ $63, R8, l4; JMP l60
+	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $979, R8, R8; TBZ $63, R8, l4; JMP l68
 l3:
 #line 53 "matrix.go"
 	MOVD $0, R0
@@ -1216,28 +1196,28 @@ l7:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD R9, R5; MOVD $0, R3; MOVD 8(R1), R10; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R19
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R9, R5; MOVD $0, R3; MOVD 8(R1), R10; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R19
 #line 53 "matrix.go"
-	ADD R19, R20, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R23; MOVD $-576460752303423488, R12
+	ADD R19, R20, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R24; MOVD $-576460752303423488, R12
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 8(R0), R22; MOVD $576460752303423488, R11; MOVD $1, R21
 l10:
 #line 53 "matrix.go"
-	MUL R5, R20, R0; NEG R0, R0; ADD R19, R5, R1; CMP R15, R1; CSET LS, R1; AND R1, R23, R4; CMP R12, R0; CSEL LT, R12, R0, R2; ADD R0, R22, R0
+	MUL R5, R20, R0; NEG R0, R0; ADD R19, R5, R1; CMP R15, R1; CSET LS, R1; AND R1, R24, R4; CMP R12, R0; CSEL LT, R12, R0, R2; ADD R0, R22, R0
 #line 53 "matrix.go"
 	CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 53 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R3, l11; MOVD R2, 48(RSP); MOVD R1, R14
+	CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R3, l11; MOVD R2, 40(RSP); MOVD R1, R14
 l11:
 #line 53 "matrix.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l12; CMP R14, R1; BNE l13; ADD $1, R5, R24; CBNZ R3, l8; CMP R1, R2; BEQ l8
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l12; CMP R14, R1; BNE l13; ADD $1, R5, R23; CBNZ R3, l8; CMP R1, R2; BEQ l8
 l13:
 l12:
 #line 53 "matrix.go"
-	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R21, R0, R3; MOVD 40(RSP), R0; SUB R3, R0, R5; CMP R5, R9; BLT l10; JMP l8
-l20:
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R21, R0, R3; MOVD 48(RSP), R0; SUB R3, R0, R5; CMP R5, R9; BLT l10; JMP l8
+l22:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -1255,7 +1235,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
 	MOVD 88(R16), R17; ADD R17, R8; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
-l21:
+l23:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -1273,7 +1253,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
 	MOVD 88(R16), R17; ADD R17, R8; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l22:
+l24:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -1284,23 +1264,23 @@ l22:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 8(R0), R20; MOVD $576460752303423488, R7; MOVD $1, R19
-l25:
+l27:
 #line 53 "matrix.go"
 	MUL R5, R15, R0; NEG R0, R0; ADD R13, R5, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R20, R0
 #line 53 "matrix.go"
 	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 53 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 48(RSP); MOVD R1, R14
-l26:
-#line 53 "matrix.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l27; CMP R14, R1; BNE l28; ADD $1, R5, R24; CBNZ R3, l23; CMP R1, R2; BEQ l23
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l28; MOVD R2, 40(RSP); MOVD R1, R14
 l28:
-l27:
 #line 53 "matrix.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R5; CMP R5, R9; BLT l25; JMP l23
-l31:
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l29; CMP R14, R1; BNE l30; ADD $1, R5, R23; CBNZ R3, l25; CMP R1, R2; BEQ l25
+l30:
+l29:
 #line 53 "matrix.go"
-	MOVD R8, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R5; CMP R5, R9; BLT l27; JMP l25
+l33:
+#line 53 "matrix.go"
+	MOVD R8, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l36; MOVD $4, R10; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -1309,17 +1289,17 @@ l31:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R7; MOVD 0(R0), R0; ADD R8<<3, R0, R6; FMOVQ 0(R25), F4
-l36:
+l38:
 #line 53 "matrix.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
 #line 53 "matrix.go"
-	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; ADD R2, R8, R0; CMP R0, R7; BLS l38
-l39:
+	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; ADD R2, R8, R0; CMP R0, R7; BLS l40
+l41:
 #line 53 "matrix.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 53 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l43
-l42:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l45
+l44:
 #line 53 "matrix.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 53 "matrix.go"
@@ -1328,7 +1308,7 @@ l42:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 53 "matrix.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l43:
+l45:
 #line 53 "matrix.go"
 	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
 #line 53 "matrix.go"
@@ -1336,27 +1316,29 @@ l43:
 #line 53 "matrix.go"
 	WORD $0x4e61f5a1 /* fmax v1.2d, v13.2d, v1.2d */; VMOV V14.B16, V12.B16; VMOV V15.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V10.B16, V15.B16
 #line 53 "matrix.go"
-	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l35; SUB $122, R4, R4
+	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l37; SUB $122, R4, R4
 #line 53 "matrix.go"
-	TBZ $63, R4, l36; JMP l44
-l35:
-l34:
+	TBZ $63, R4, l38; JMP l48
+l37:
+l36:
 #line 53 "matrix.go"
-	MOVD R4, R8; MOVD R3, R1; MOVD 32(RSP), R0; CMP R0, R3; BEQ l29; JMP l32
-l38:
+	MOVD R4, R8; MOVD R3, R1; MOVD 32(RSP), R0; CMP R0, R3; BEQ l31; JMP l34
+l40:
 #line 53 "matrix.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 53 "matrix.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 53 "matrix.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
-l40:
+l42:
 #line 53 "matrix.go"
-	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l41:
+	MOVD R13, R1; SUB $1, R1, R13; AND R13, R1, R13; RBIT R1, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l43; ADD R1, R2, R0; MOVD $2, R1
 #line 53 "matrix.go"
-	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l40; JMP l39
-l44:
+	JMP l1
+l43:
+#line 53 "matrix.go"
+	CBNZ R13, l42; JMP l41
+l48:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -1365,8 +1347,8 @@ resume2:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
-l50:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l56:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -1375,10 +1357,10 @@ resume3:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l51:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l52
+l57:
 #line 53 "matrix.go"
-	MOVD R8, R3; MOVD R1, R2; MOVD R14, R4; MOVD R9, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+	MOVD R8, R3; MOVD R1, R2; MOVD R14, R4; MOVD R9, R1; CMP R4, R2; BGE l60; MOVD $4, R6; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
@@ -1387,16 +1369,16 @@ l51:
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R1<<3, R0, R5; FMOVQ 0(R25), F4
-l56:
+l62:
 #line 53 "matrix.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
 #line 53 "matrix.go"
 	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 53 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; ADD R2<<3, R5, R0; FMOVQ 0(R0), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l63; ADD R2<<3, R5, R0; FMOVQ 0(R0), F0
 #line 53 "matrix.go"
-	FMOVQ 16(R0), F1; JMP l58
-l57:
+	FMOVQ 16(R0), F1; JMP l64
+l63:
 #line 53 "matrix.go"
 	ADD R2<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 53 "matrix.go"
@@ -1405,7 +1387,7 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 53 "matrix.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l58:
+l64:
 #line 53 "matrix.go"
 	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
 #line 53 "matrix.go"
@@ -1413,14 +1395,14 @@ l58:
 #line 53 "matrix.go"
 	WORD $0x4e61f5a1 /* fmax v1.2d, v13.2d, v1.2d */; VMOV V14.B16, V12.B16; VMOV V15.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V10.B16, V15.B16
 #line 53 "matrix.go"
-	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l55; SUB $105, R3, R3
+	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l61; SUB $105, R3, R3
 #line 53 "matrix.go"
-	TBZ $63, R3, l56; JMP l59
-l55:
-l54:
+	TBZ $63, R3, l62; JMP l67
+l61:
+l60:
 #line 53 "matrix.go"
-	MOVD R3, R8; MOVD R14, R1; JMP l52
-l59:
+	MOVD R3, R8; MOVD R14, R1; JMP l58
+l67:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
@@ -1429,8 +1411,8 @@ resume4:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
-l60:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l62
+l68:
 #line 53 "matrix.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -1438,31 +1420,31 @@ resume5:
 	ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 53 "matrix.go"
-	ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R13, 96(RSP)
+	ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R23, 88(RSP); MOVD R13, 96(RSP)
 #line 53 "matrix.go"
-	MOVD R7, 104(RSP); MOVD R9, 112(RSP); MOVD R12, 120(RSP); FMOVQ F4, 208(RSP); FMOVQ F9, 224(RSP); FMOVQ F10, 240(RSP); FMOVQ F11, 256(RSP)
+	MOVD R7, 104(RSP); MOVD R9, 112(RSP); MOVD R12, 120(RSP); FMOVQ F6, 208(RSP); FMOVQ F5, 224(RSP); FMOVQ F4, 240(RSP); MOVD R2, 128(RSP)
 #line 53 "matrix.go"
-	FMOVQ F12, 272(RSP); FMOVQ F5, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F8, 336(RSP); MOVD R2, 128(RSP); MOVD R5, 136(RSP)
+	MOVD R5, 136(RSP); FMOVQ F8, 256(RSP); FMOVQ F7, 272(RSP); MOVD R11, 144(RSP); MOVD R10, 152(RSP); MOVD R4, 160(RSP); MOVD R8, 168(RSP)
 #line 53 "matrix.go"
-	FMOVQ F14, 352(RSP); FMOVQ F13, 368(RSP); MOVD R11, 144(RSP); MOVD R10, 152(RSP); MOVD R4, 160(RSP); MOVD R8, 168(RSP); MOVD R6, 176(RSP)
+	MOVD R6, 176(RSP); FMOVQ F12, 288(RSP); FMOVQ F13, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F15, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F10, 368(RSP)
 #line 53 "matrix.go"
-	FMOVQ F15, 384(RSP); MOVD R3, 184(RSP); MOVD R1, 192(RSP)
+	FMOVQ F11, 384(RSP); MOVD R3, 184(RSP); MOVD R1, 192(RSP)
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 53 "matrix.go"
-	MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R13; MOVD 104(RSP), R7
+	MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R23; MOVD 96(RSP), R13; MOVD 104(RSP), R7
 #line 53 "matrix.go"
-	MOVD 112(RSP), R9; MOVD 120(RSP), R12; FMOVQ 208(RSP), F4; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F12
+	MOVD 112(RSP), R9; MOVD 120(RSP), R12; FMOVQ 208(RSP), F6; FMOVQ 224(RSP), F5; FMOVQ 240(RSP), F4; MOVD 128(RSP), R2; MOVD 136(RSP), R5
 #line 53 "matrix.go"
-	FMOVQ 288(RSP), F5; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F8; MOVD 128(RSP), R2; MOVD 136(RSP), R5; FMOVQ 352(RSP), F14
+	FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; MOVD 144(RSP), R11; MOVD 152(RSP), R10; MOVD 160(RSP), R4; MOVD 168(RSP), R8; MOVD 176(RSP), R6
 #line 53 "matrix.go"
-	FMOVQ 368(RSP), F13; MOVD 144(RSP), R11; MOVD 152(RSP), R10; MOVD 160(RSP), R4; MOVD 168(RSP), R8; MOVD 176(RSP), R6; FMOVQ 384(RSP), F15
+	FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F15; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F10
 #line 53 "matrix.go"
-	MOVD 184(RSP), R3; MOVD 192(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 384(RSP), F11; MOVD 184(RSP), R3; MOVD 192(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 53 "matrix.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVD $1, R16
@@ -1780,26 +1762,30 @@ l26:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
 l28:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; RBIT R0, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP); MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
+	MOVD 232(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 232(RSP); RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP)
+#line 60 "matrix.go"
+	MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 224(RSP); CBNZ R1, l28; JMP l27
+	MOVD 232(RSP), R0; CBNZ R0, l28; JMP l27
 l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 232(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 240(RSP)
 l35:
 #line 60 "matrix.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R4, R1; MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36
+	MOVD 240(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 240(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 224(RSP); ADD R0, R4, R1
 #line 60 "matrix.go"
-	MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
+	MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36; MOVD R0, 208(RSP); MOVD 224(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
+#line 60 "matrix.go"
+	MOVD R0, 200(RSP); JMP l1
 l36:
 #line 60 "matrix.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 232(RSP); CBNZ R1, l35; JMP l34
+	MOVD 240(RSP), R0; CBNZ R0, l35; JMP l34
 l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2263,26 +2249,30 @@ l26:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
 l28:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; RBIT R0, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP); MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
+	MOVD 232(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 232(RSP); RBIT R1, R3; CLZ R3, R3; ADD R3, R4, R1; MOVD R1, 216(RSP)
+#line 60 "matrix.go"
+	MOVD 208(RSP), R0; CMP R0, R1; BLO l29; ADD R3, R2, R1; JMP l1
 l29:
 #line 60 "matrix.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 224(RSP); CBNZ R1, l28; JMP l27
+	MOVD 232(RSP), R0; CBNZ R0, l28; JMP l27
 l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 232(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 240(RSP)
 l35:
 #line 60 "matrix.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R4, R1; MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36
+	MOVD 240(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 240(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 224(RSP); ADD R0, R4, R1
 #line 60 "matrix.go"
-	MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 200(RSP); JMP l1
+	MOVD R1, 216(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLO l36; MOVD R0, 208(RSP); MOVD 224(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
+#line 60 "matrix.go"
+	MOVD R0, 200(RSP); JMP l1
 l36:
 #line 60 "matrix.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 232(RSP); CBNZ R1, l35; JMP l34
+	MOVD 240(RSP), R0; CBNZ R0, l35; JMP l34
 l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
@@ -2507,7 +2497,7 @@ TEXT ·volley_sumOfSquaresKernel_NEON(SB), 0, $888-24
 #line 65 "matrix.go"
 	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 16(R1), R11; MOVD R11, 56(RSP); MOVD R11, 32(RSP); MOVD R11, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R19; MOVD 0(R1), R24
+	MOVD 16(R1), R12; MOVD R12, 56(RSP); MOVD R12, 32(RSP); MOVD R12, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R19; MOVD 0(R1), R24
 #line 65 "matrix.go"
 	SUB R24, R19, R0; MOVD R0, 72(RSP)
 l4:
@@ -2516,10 +2506,10 @@ l4:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 40(RSP), R0; CMP R11, R0; BLE l7
+	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 40(RSP), R0; CMP R12, R0; BLE l7
 l8:
 #line 65 "matrix.go"
-	MOVD 56(RSP), R0; CMP R7, R0; BNE l6; MOVD 32(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R13; MOVD 40(RSP), R12
+	MOVD 56(RSP), R0; CMP R7, R0; BNE l6; MOVD 32(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R13; MOVD 40(RSP), R11
 #line 65 "matrix.go"
 	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R4; FMOVQ 0(R25), F11
 #line 66 "matrix.go"
@@ -2538,7 +2528,7 @@ l15:
 #line 65 "matrix.go"
 	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R13, R2
 #line 66 "matrix.go"
-	MUL R10, R11, R0; ADD R0<<2, R9, R3
+	MUL R10, R12, R0; ADD R0<<2, R9, R3
 l17:
 #line 65 "matrix.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
@@ -2563,7 +2553,7 @@ l19:
 #line 65 "matrix.go"
 	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
 #line 65 "matrix.go"
-	CMP R8, R2; BGE l16; SUB $83, R5, R5; TBZ $63, R5, l17; JMP l20
+	CMP R8, R2; BGE l16; SUB $83, R5, R5; TBZ $63, R5, l17; JMP l22
 l16:
 #line 65 "matrix.go"
 	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
@@ -2576,14 +2566,14 @@ l16:
 #line 65 "matrix.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 65 "matrix.go"
-	SUB R6, R11, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R11, R11; CMP R12, R11; BGE l14; SUB $150, R5, R5; TBZ $63, R5, l15; JMP l21
+	SUB R6, R12, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R12, R12; CMP R11, R12; BGE l14; SUB $150, R5, R5; TBZ $63, R5, l15; JMP l23
 l14:
 #line 65 "matrix.go"
-	MOVD 40(RSP), R11; JMP l5
+	MOVD 40(RSP), R12; JMP l5
 l6:
 #line 65 "matrix.go"
-	MOVD 40(RSP), R0; CMP R11, R0; BLE l22
-l23:
+	MOVD 40(RSP), R0; CMP R12, R0; BLE l24
+l25:
 #line 65 "matrix.go"
 	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 65 "matrix.go"
@@ -2592,19 +2582,19 @@ l23:
 	MOVD task+0(FP), R23
 #line 65 "matrix.go"
 	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
-l30:
+l32:
 #line 65 "matrix.go"
 	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
 #line 65 "matrix.go"
 	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
 #line 65 "matrix.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16
-l32:
-#line 65 "matrix.go"
-	CMP R3, R1; BLT l33
 l34:
 #line 65 "matrix.go"
-	MOVD R5, R2; SUB $31, R9, R5; MOVD R11, R3; CMP R5, R1; BGE l48; MOVD $1048576, R6
+	CMP R3, R1; BLT l35
+l36:
+#line 65 "matrix.go"
+	MOVD R5, R2; SUB $31, R9, R5; MOVD R12, R3; CMP R5, R1; BGE l52; MOVD $1048576, R6
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
@@ -2615,7 +2605,7 @@ l34:
 	MOVD args+8(FP), R0
 #line 66 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l50:
+l54:
 #line 66 "matrix.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 66 "matrix.go"
@@ -2635,20 +2625,20 @@ l50:
 #line 65 "matrix.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 65 "matrix.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l57; ADD $2048, R0, R17
 #line 65 "matrix.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l51:
+l57:
 #line 65 "matrix.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $78, R2, R2; TBZ $63, R2, l50; JMP l52
-l49:
-l48:
+	ADD $32, R1, R1; CMP R5, R1; BGE l53; SUB $78, R2, R2; TBZ $63, R2, l54; JMP l58
+l53:
+l52:
 #line 65 "matrix.go"
-	MOVD R2, R5; CMP R9, R1; BLT l53
-l54:
+	MOVD R2, R5; CMP R9, R1; BLT l59
+l60:
 #line 65 "matrix.go"
-	MOVD R8, R3; CMP R8, R1; BLT l32
-l31:
+	MOVD R8, R3; CMP R8, R1; BLT l34
+l33:
 #line 65 "matrix.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
 #line 65 "matrix.go"
@@ -2660,21 +2650,21 @@ l31:
 #line 65 "matrix.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 65 "matrix.go"
-	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R19, R8; CSEL EQ, R20, R0, R1; CMP R7, R1; BGE l62
-l63:
+	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R19, R8; CSEL EQ, R20, R0, R1; CMP R7, R1; BGE l70
+l71:
 #line 65 "matrix.go"
-	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l63
-l62:
+	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l71
+l70:
 #line 65 "matrix.go"
-	CMP R19, R8; BEQ l29; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $493, R5, R5; TBZ $63, R5, l30
+	CMP R19, R8; BEQ l31; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $493, R5, R5; TBZ $63, R5, l32
 #line 65 "matrix.go"
-	JMP l64
-l29:
+	JMP l72
+l31:
 #line 65 "matrix.go"
-	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R11, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R11, R11
+	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R12, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R12, R12
 l5:
 #line 65 "matrix.go"
-	MOVD 80(RSP), R0; CMP R0, R11; BGE l3; SUB $1051, R5, R5; TBZ $63, R5, l4; JMP l65
+	MOVD 80(RSP), R0; CMP R0, R12; BGE l3; SUB $1051, R5, R5; TBZ $63, R5, l4; JMP l73
 l3:
 #line 65 "matrix.go"
 	MOVD $0, R0
@@ -2686,7 +2676,7 @@ l1:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R3
 #line 65 "matrix.go"
-	MOVD 104(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 88(RSP), R0; MOVD R0, 128(R3)
+	MOVD 112(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 88(RSP), R0; MOVD R0, 128(R3)
 #line 65 "matrix.go"
 	MOVD R2, ret+16(FP)
 #line 65 "matrix.go"
@@ -2695,16 +2685,16 @@ l7:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R11, R6; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R15
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R12, R6; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R15
 #line 65 "matrix.go"
-	ADD R15, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R23; MOVD $-576460752303423488, R12
+	ADD R15, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R23; MOVD $-576460752303423488, R11
 #line 65 "matrix.go"
 	MOVD args+8(FP), R0
 #line 65 "matrix.go"
 	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R21
 l10:
 #line 65 "matrix.go"
-	MUL R6, R20, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R23, R3; CMP R12, R0; CSEL LT, R12, R0, R2; ADD R0, R22, R0
+	MUL R6, R20, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R23, R3; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
 #line 65 "matrix.go"
 	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
 #line 65 "matrix.go"
@@ -2717,8 +2707,8 @@ l11:
 l13:
 l12:
 #line 65 "matrix.go"
-	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R6; CMP R6, R11; BLT l10; JMP l8
-l20:
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R6; CMP R6, R12; BLT l10; JMP l8
+l22:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
@@ -2736,7 +2726,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
 	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
-l21:
+l23:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
@@ -2754,36 +2744,36 @@ resume1:
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
 	MOVD 88(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
-l22:
+l24:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
-	MOVD 24(R0), R22; MOVD R11, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
+	MOVD 24(R0), R22; MOVD R12, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
 #line 65 "matrix.go"
-	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R21; MOVD $-576460752303423488, R9
 #line 65 "matrix.go"
 	MOVD args+8(FP), R0
 #line 65 "matrix.go"
 	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R15
-l25:
+l27:
 #line 65 "matrix.go"
-	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
+	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
 #line 65 "matrix.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 65 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l26; MOVD R2, 56(RSP); MOVD R1, 32(RSP)
-l26:
-#line 65 "matrix.go"
-	MOVD 56(RSP), R0; CMP R0, R2; BNE l27; MOVD 32(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R3, l23; CMP R1, R2
-#line 65 "matrix.go"
-	BEQ l23
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l28; MOVD R2, 56(RSP); MOVD R1, 32(RSP)
 l28:
-l27:
 #line 65 "matrix.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R22, R6; CMP R6, R11; BLT l25; JMP l23
-l33:
+	MOVD 56(RSP), R0; CMP R0, R2; BNE l29; MOVD 32(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R3, l25; CMP R1, R2
 #line 65 "matrix.go"
-	MOVD R1, R2; MOVD R3, R6; MOVD R11, 88(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F2
+	BEQ l25
+l30:
+l29:
+#line 65 "matrix.go"
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R22, R6; CMP R6, R12; BLT l27; JMP l25
+l35:
+#line 65 "matrix.go"
+	MOVD R1, R2; MOVD R3, R6; MOVD R12, 88(RSP); CMP R6, R2; BGE l38; MOVD $4, R15; FMOVQ 0(R25), F2
 #line 66 "matrix.go"
 	MOVD task+0(FP), R0
 #line 66 "matrix.go"
@@ -2791,18 +2781,18 @@ l33:
 #line 66 "matrix.go"
 	MOVD args+8(FP), R4
 #line 66 "matrix.go"
-	MOVD 8(R4), R0; MOVD R0, 64(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 0(R4), R0; ADD R13<<2, R0, R10
-l38:
+	MOVD 8(R4), R0; MOVD R0, 64(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R11; MOVD 0(R4), R0; ADD R13<<2, R0, R10
+l40:
 #line 65 "matrix.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 66 "matrix.go"
-	ADD R2, R13, R4; CMP R4, R12; BLS l40
-l41:
+	ADD R2, R13, R4; CMP R4, R11; BLS l42
+l43:
 #line 66 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 66 "matrix.go"
-	CBNZ R0, l44; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l45
-l44:
+	CBNZ R0, l46; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 66 "matrix.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 66 "matrix.go"
@@ -2811,7 +2801,7 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 66 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l45:
+l47:
 #line 67 "matrix.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 65 "matrix.go"
@@ -2819,25 +2809,25 @@ l45:
 #line 65 "matrix.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 65 "matrix.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $100, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R6, R2; BGE l39; SUB $100, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 65 "matrix.go"
-	MOVD R3, R1; CMP R8, R3; BEQ l31; JMP l34
-l40:
+	MOVD R3, R1; CMP R8, R3; BEQ l33; JMP l36
+l42:
 #line 66 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 66 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
-l42:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+l44:
 #line 66 "matrix.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1
+	MOVD 104(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 104(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 128(RSP); ADD R0, R4, R0
 #line 66 "matrix.go"
-	CMP R0, R1; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l43:
+	MOVD R0, 112(RSP); MOVD 64(RSP), R0; MOVD 112(RSP), R1; CMP R0, R1; BLO l45; MOVD 128(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l45:
 #line 66 "matrix.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 112(RSP); MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 104(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
@@ -2854,8 +2844,8 @@ resume2:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R10; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R10; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
@@ -2872,10 +2862,10 @@ resume3:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
+l59:
 #line 65 "matrix.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R11, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R12, R1; CMP R4, R2; BGE l62; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 66 "matrix.go"
 	MOVD task+0(FP), R0
 #line 66 "matrix.go"
@@ -2884,14 +2874,14 @@ l53:
 	MOVD args+8(FP), R0
 #line 66 "matrix.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l58:
+l64:
 #line 65 "matrix.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 66 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 66 "matrix.go"
-	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l66
+l65:
 #line 66 "matrix.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 66 "matrix.go"
@@ -2900,7 +2890,7 @@ l59:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 66 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l60:
+l66:
 #line 67 "matrix.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 65 "matrix.go"
@@ -2908,12 +2898,12 @@ l60:
 #line 65 "matrix.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 65 "matrix.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $83, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $83, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 65 "matrix.go"
-	MOVD R3, R5; MOVD R9, R1; JMP l54
-l61:
+	MOVD R3, R5; MOVD R9, R1; JMP l60
+l69:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
@@ -2930,8 +2920,8 @@ resume4:
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
@@ -2940,8 +2930,8 @@ resume5:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l65:
+	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l32
+l73:
 #line 65 "matrix.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -2951,7 +2941,7 @@ pause:
 #line 65 "matrix.go"
 	ADD $560, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD R19, 144(RSP); MOVD R24, 152(RSP); MOVD R13, 160(RSP)
 #line 65 "matrix.go"
-	MOVD R8, 168(RSP); MOVD R11, 176(RSP); MOVD R12, 184(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
+	MOVD R8, 168(RSP); MOVD R12, 176(RSP); MOVD R11, 184(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
 #line 65 "matrix.go"
 	FMOVQ F9, 384(RSP); FMOVQ F2, 400(RSP); FMOVQ F3, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); MOVD R2, 192(RSP); MOVD R4, 200(RSP)
 #line 65 "matrix.go"
@@ -2967,7 +2957,7 @@ pause:
 #line 65 "matrix.go"
 	MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD 144(RSP), R19; MOVD 152(RSP), R24; MOVD 160(RSP), R13; MOVD 168(RSP), R8
 #line 65 "matrix.go"
-	MOVD 176(RSP), R11; MOVD 184(RSP), R12; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
+	MOVD 176(RSP), R12; MOVD 184(RSP), R11; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
 #line 65 "matrix.go"
 	FMOVQ 400(RSP), F2; FMOVQ 416(RSP), F3; FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; MOVD 192(RSP), R2; MOVD 200(RSP), R4; FMOVQ 464(RSP), F11
 #line 65 "matrix.go"
@@ -3120,9 +3110,9 @@ l32:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 56(RSP), R0; ADD R2<<2, R0, R2
 l34:
 #line 73 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F1, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 73 "matrix.go"
-	CBNZ R0, l34; JMP l23
+	CBNZ R1, l34; JMP l23
 l30:
 #line 73 "matrix.go"
 	WORD $0x4e261c40 /* and v0.16b, v2.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -3130,18 +3120,18 @@ l30:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 56(RSP), R0; ADD R2<<2, R0, R5
 l35:
 #line 73 "matrix.go"
-	RBIT R3, R2; CLZ R2, R2; ADD R2<<2, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R2; CLZ R2, R2; ADD R2<<2, R5, R4
 l36:
 #line 73 "matrix.go"
 	MOVWU (R5)(R2<<2), R0; FMOVS R0, F0; FMULS F1, F0, F0; FMOVS F0, R1; LDAXRW (R4), R16; CMP R0, R16; BNE l36; STLXRW R1, (R4), R16
 #line 73 "matrix.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l35
+	CBNZ R16, -4(PC); CBNZ R3, l35
 l23:
 #line 71 "matrix.go"
-	ADD $4, R6, R6; CMP R9, R6; BGE l20; SUB $573, R7, R7; TBZ $63, R7, l21; JMP l37
+	ADD $4, R6, R6; CMP R9, R6; BGE l20; SUB $581, R7, R7; TBZ $63, R7, l21; JMP l37
 l20:
 #line 71 "matrix.go"
-	ADD $1, R10, R10; MOVD 152(RSP), R0; CMP R0, R10; BGE l18; SUB $588, R7, R7; TBZ $63, R7, l19; JMP l38
+	ADD $1, R10, R10; MOVD 152(RSP), R0; CMP R0, R10; BGE l18; SUB $596, R7, R7; TBZ $63, R7, l19; JMP l38
 l18:
 #line 71 "matrix.go"
 	MOVD R7, R4
@@ -3195,14 +3185,14 @@ l42:
 	CMP R12, R1; BLT l51
 l52:
 #line 71 "matrix.go"
-	CMP R15, R11; BGE l40; SUB $323, R4, R4; TBZ $63, R4, l41; JMP l64
+	CMP R15, R11; BGE l40; SUB $327, R4, R4; TBZ $63, R4, l41; JMP l64
 l40:
 l39:
 #line 71 "matrix.go"
 	MOVD R12, R0; MOVD 48(RSP), R8; JMP l14
 l13:
 #line 71 "matrix.go"
-	MOVD 128(RSP), R0; CMP R0, R19; BGE l3; SUB $1158, R4, R4; TBZ $63, R4, l4; JMP l65
+	MOVD 128(RSP), R0; CMP R0, R19; BGE l3; SUB $1170, R4, R4; TBZ $63, R4, l4; JMP l65
 l3:
 #line 71 "matrix.go"
 	MOVD $0, R0
@@ -3264,10 +3254,12 @@ l26:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
 l28:
 #line 73 "matrix.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R2, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l29; ADD R1, R6, R1; JMP l1
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1, R2, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l29; ADD R1, R6, R1
+#line 73 "matrix.go"
+	JMP l1
 l29:
 #line 73 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+	CBNZ R3, l28; JMP l27
 l37:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
@@ -3364,15 +3356,15 @@ l59:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R7, R0; ADD R0<<2, R13, R2
 l61:
 #line 73 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F2, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F2, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 73 "matrix.go"
-	CBNZ R0, l61
+	CBNZ R1, l61
 l57:
 #line 71 "matrix.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l55; SUB $142, R4, R4; TBZ $63, R4, l56; JMP l62
+	ADD $4, R3, R3; CMP R5, R3; BGE l55; SUB $146, R4, R4; TBZ $63, R4, l56; JMP l62
 l55:
 #line 71 "matrix.go"
-	ADD $1, R10, R10; MOVD 32(RSP), R0; CMP R0, R10; BGE l52; SUB $157, R4, R4; TBZ $63, R4, l54; JMP l63
+	ADD $1, R10, R10; MOVD 32(RSP), R0; CMP R0, R10; BGE l52; SUB $161, R4, R4; TBZ $63, R4, l54; JMP l63
 l62:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16

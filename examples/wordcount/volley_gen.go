@@ -83,19 +83,19 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 			ISA:    launch.AVX2,
 			Run:    volley_scanKernel_AVX2,
 			Fold:   volley_scanKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8058, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8058, Loops: true, Rivals: 1, Narrow: 8, Lone: 4, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanKernel_AVX512,
 			Fold:   volley_scanKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 820, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 820, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanKernel_NEON,
 			Fold:   volley_scanKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7734, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7734, Loops: true, Narrow: 4, Lone: 2, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -16,121 +16,139 @@ DATA volley_scanKernel_AVX2Data<>+72(SB)/8, $0x1000100010001
 GLOBL volley_scanKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX2(SB), 0, $3704-24
+TEXT ·volley_scanKernel_AVX2(SB), 0, $4912-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 25 "count.go"
 	MOVQ task+0(FP), CX
 #line 25 "count.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 160(SP)
 l4:
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ (BX), R12
+	MOVQ (BX), DX
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), CX; MOVQ CX, 24(SP); MOVQ $1, BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ 8(BX), DI; MOVQ DI, 104(SP); MOVQ $1, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 25 "count.go"
 	MOVQ args+8(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), DI; MOVQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ CX, R13; CMPQ SI, BX; CMOVQLT SI, R13; CMPQ SI, BX; CMOVQLT BX, CX
+	MOVQ 8(BX), CX; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ DI, CX; CMPQ SI, BX; CMOVQLT SI, CX; MOVQ CX, 64(SP); MOVQ DI, CX
 #line 25 "count.go"
-	MOVQ CX, 40(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); VMOVUPS Y0, 2176(R14)
+	CMPQ SI, BX; CMOVQLT BX, CX; MOVQ CX, 88(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 3200(R14); VMOVUPS Y0, 3264(R14)
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 200(CX), BX; MOVQ BX, 144(SP); MOVQ 208(CX), BX; MOVQ BX, 152(SP)
 l7:
 #line 25 "count.go"
-	CMPQ R12, R13; JLT l8
+	CMPQ DX, 64(SP); JLT l8
 l9:
 #line 25 "count.go"
-	MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l48
+	MOVQ 144(SP), BX; CMPQ BX, $0; JNE l51; MOVQ 88(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 24(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP)
 #line 25 "count.go"
-	MOVQ task+0(FP), BX
+	CMPQ DX, CX; JGE l53
 #line 25 "count.go"
-	MOVQ 160(BX), DX
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 160(CX), BX; MOVQ BX, 40(SP)
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), R9
+	MOVQ (BX), R10
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14); VPXOR X14, X14, X14
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3072(R14); VPXOR X14, X14, X14
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), Y7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), Y8
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), Y11
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), Y10
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y10; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y9
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y9
 #line 41 "count.go"
-	MOVQ 8(BX), AX; MOVQ $31, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $31, R10
-l50:
+	MOVQ 8(BX), R11; MOVQ R11, 56(SP); MOVQ $31, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $31, R11
+#line 25 "count.go"
+	MOVQ 208(CX), AX
+l55:
 #line 27 "count.go"
-	VMOVUPS (R9)(R12*1), Y1
+	VMOVUPS (R10)(DX*1), Y1
 #line 28 "count.go"
-	VPCMPEQB 2048(R14), Y1, Y2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y2, Y0, Y15
+	VPCMPEQB 3072(R14), Y1, Y2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y2, Y0, Y15
 #line 52 "count.go"
-	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y12
+	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y10, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y12
 #line 31 "count.go"
-	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l54
+	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l59
 #line 39 "count.go"
-	VMOVUPS -1(R9)(R12*1), Y1
+	VMOVUPS -1(R10)(DX*1), Y1
 #line 40 "count.go"
-	VMOVUPS Y14, Y6; LEAQ -2(R12), R8; VMOVUPS Y12, Y5
-l57:
+	VMOVUPS Y14, Y6; LEAQ -2(DX), R8; VMOVUPS Y12, Y5
+l62:
 #line 52 "count.go"
-	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y3
+	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y10, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y3
 #line 47 "count.go"
-	VPCMPEQB Y7, Y1, Y4; VPADDB Y10, Y1, Y0; VPMINUB Y9, Y0, Y2; VPCMPEQB Y0, Y2, Y2
+	VPCMPEQB Y7, Y1, Y4; VPADDB Y11, Y1, Y0; VPMINUB Y9, Y0, Y2; VPCMPEQB Y0, Y2, Y2
 #line 40 "count.go"
-	VPBLENDVB Y5, Y1, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y2, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l56
+	VPBLENDVB Y5, Y1, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y2, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l61
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l59
-l60:
-#line 41 "count.go"
-	VPXOR Y8, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l63; VMOVUPS (R9)(R8*1), Y1; JMP l64
-l63:
-#line 41 "count.go"
-	LEAQ (R9)(R8*1), DI
+	CMPQ R11, R8; JLS l64
 l65:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65; VMOVUPS 1536(R14), Y1
-l64:
+	VPXOR Y8, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l68; VMOVUPS (R10)(R8*1), Y1; JMP l69
+l68:
+#line 41 "count.go"
+	LEAQ (R10)(R8*1), DI
+l70:
+#line 41 "count.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l70; VMOVUPS 1536(R14), Y1
+l69:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $499, R11; JGE l57; JMP l66
-l56:
+	LEAQ -1(R8), R8; SUBQ $531, R12; JGE l62; JMP l71
+l61:
 #line 47 "count.go"
-	VPCMPEQB Y7, Y6, Y2; VPADDB Y10, Y6, Y0; VPMINUB Y9, Y0, Y1; VPCMPEQB Y0, Y1, Y0; VPOR Y0, Y2, Y0
+	VPCMPEQB Y7, Y6, Y2; VPADDB Y11, Y6, Y0; VPMINUB Y9, Y0, Y1; VPCMPEQB Y0, Y1, Y0; VPOR Y0, Y2, Y0
 #line 31 "count.go"
 	VPAND Y12, Y0, Y1; VPANDN Y13, Y12, Y0; VPOR Y0, Y1, Y13
-l54:
+l59:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y13, Y0, Y2
 #line 25 "count.go"
-	VPSADBW Y14, Y15, Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPSADBW Y14, Y2, Y1; VMOVUPS 2112(R14), Y0
+	CMPQ AX, $0; JNE l72; VPSADBW Y14, Y15, Y1; VMOVUPS 3264(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3264(R14); VPSADBW Y14, Y2, Y1
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); CMPQ DX, $4194304; JLE l67; PREFETCHT1 2048(R9)(R12*1)
-l67:
+	VMOVUPS 3200(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3200(R14)
+l73:
 #line 25 "count.go"
-	LEAQ 32(R12), R12; CMPQ R12, R13; JGE l49; SUBQ $586, R11; JGE l50; JMP l68
-l49:
-l48:
+	MOVQ 40(SP), BX; CMPQ BX, $4194304; JLE l75; PREFETCHT1 2048(R10)(DX*1)
+l75:
 #line 25 "count.go"
-	CMPQ R12, 40(SP); JLT l69
-l70:
+	LEAQ 32(DX), DX; CMPQ DX, 24(SP); JGE l54; SUBQ $1259, R12; JGE l55; JMP l76
+l54:
+l53:
+l51:
 #line 25 "count.go"
-	MOVQ 24(SP), BX; MOVQ BX, R13; CMPQ R12, BX; JLT l7
+	CMPQ DX, 88(SP); JLT l77
+l78:
+#line 25 "count.go"
+	CMPQ DX, 88(SP); JLT l95
+l96:
+#line 25 "count.go"
+	CMPQ DX, 88(SP); JLT l124
+l125:
+#line 25 "count.go"
+	MOVQ 104(SP), BX; MOVQ BX, 64(SP); CMPQ DX, BX; JLT l7
 l6:
 #line 25 "count.go"
-	VMOVUPS 2176(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
+	VMOVUPS 3264(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVQ X0, R9; VMOVUPS 2112(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
+	VPADDD Y1, Y0, Y0; VMOVQ X0, R9; VMOVUPS 3200(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
 #line 25 "count.go"
 	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, R8
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
+	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 120(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
 #line 25 "count.go"
-	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 48(SP); JGE l3; SUBQ $1813, R11; JGE l4; JMP l98
+	LEAQ 1(CX), CX; MOVQ CX, 120(SP); CMPQ CX, 160(SP); JGE l3; SUBQ $3799, R12; JGE l4; JMP l156
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -140,61 +158,65 @@ l1:
 #line 25 "count.go"
 	MOVQ task+0(FP), SI
 #line 25 "count.go"
-	MOVQ DI, 136(SI); MOVQ AX, 144(SI); MOVQ BX, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R13, 136(SI); MOVQ 56(SP), BX; MOVQ BX, 144(SI); MOVQ DX, 120(SI); MOVQ 112(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 25 "count.go"
-	MOVQ R13, DX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, DX; JGE l11; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0; VMOVUPS X0, 2688(R14)
+	MOVQ R12, R11; MOVQ DX, AX; MOVQ 64(SP), CX; MOVQ CX, 96(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP); CMPQ AX, CX; JGE l11
+#line 25 "count.go"
+	VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0; VMOVUPS X0, 3776(R14)
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ 8(BX), AX; MOVQ $7, CX; MOVQ AX, R10; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $7, R10; MOVQ (BX), R9; VPXOR X15, X15, X15
+	MOVQ 8(BX), R10; MOVQ R10, 56(SP); MOVQ $7, CX; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $7, R10; MOVQ (BX), R9; VPXOR X15, X15, X15
 #line 27 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X7
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2624(R14)
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 3712(R14)
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X9
 #line 25 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2432(R14)
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 208(BX), BX; MOVQ BX, 136(SP); VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 3520(R14)
 l13:
 #line 25 "count.go"
-	MOVQ DX, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2688(R14), X0, X13
+	MOVQ 96(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 3776(R14), X0, X14
 #line 27 "count.go"
-	CMPQ R10, R12; JLS l15
+	CMPQ R10, AX; JLS l15
 l16:
 #line 27 "count.go"
-	VPXOR X7, X13, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R9)(R12*1), X1; JMP l20
+	VPXOR X7, X14, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R9)(AX*1), X1; JMP l20
 l19:
 #line 27 "count.go"
-	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
+	VPMOVMSKB X14, SI; ANDQ $255, SI; LEAQ (R9)(AX*1), DI
 l21:
 #line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l21; VMOVSD 1536(R14), X1
 l20:
 #line 28 "count.go"
-	VPCMPEQB 2624(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2304(R14)
+	VPCMPEQB 3712(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 3392(R14)
 #line 52 "count.go"
 	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l25
+	VMOVUPS X15, X13; VPAND X0, X14, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l25
 #line 39 "count.go"
-	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l28
+	LEAQ -1(AX), BX; CMPQ R10, BX; JLS l28
 l29:
 #line 39 "count.go"
-	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l32; VMOVSD -1(R9)(R12*1), X1; JMP l33
+	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l32; VMOVSD -1(R9)(AX*1), X1; JMP l33
 l32:
 #line 39 "count.go"
-	LEAQ (R9)(R12*1), DI
+	LEAQ (R9)(AX*1), DI
 l34:
 #line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; VMOVSD 1536(R14), X1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l34; VMOVSD 1536(R14), X1
 l33:
 #line 40 "count.go"
-	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
+	VMOVUPS X15, X6; LEAQ -2(AX), R8; VMOVUPS X12, X5
 l36:
 #line 52 "count.go"
 	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X3
@@ -212,57 +234,58 @@ l42:
 	LEAQ (R9)(R8*1), DI
 l44:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l44; VMOVSD 1536(R14), X1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l44; VMOVSD 1536(R14), X1
 l43:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l36; JMP l45
+	LEAQ -1(R8), R8; SUBQ $197, R11; JGE l36; JMP l45
 l35:
 #line 47 "count.go"
 	VPCMPEQB X8, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
-	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
+	VPAND X12, X0, X1; VPANDN X13, X12, X0; VPOR X0, X1, X13
 l25:
 #line 31 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X3
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X13, X0, X3
 #line 25 "count.go"
-	VMOVUPS 2304(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VMOVUPS 2432(R14), X2; VPMADDWD X2, X0, X0; VINSERTI128 $1, X15, Y0, Y1
+	MOVQ 136(SP), BX; CMPQ BX, $0; JNE l46; VMOVUPS 3392(R14), X0; VPAND X14, X0, X0; VPMOVZXBW X0, X0; VMOVUPS 3520(R14), X2; VPMADDWD X2, X0, X0
 #line 25 "count.go"
-	VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X3, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0
+	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 3264(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3264(R14); VPAND X14, X3, X0; VPMOVZXBW X0, X0
 #line 25 "count.go"
-	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, DX; JGE l12
+	VPMADDWD X2, X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 3200(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3200(R14)
+l47:
 #line 25 "count.go"
-	SUBQ $561, R11; JGE l13; JMP l46
+	LEAQ 8(AX), AX; CMPQ AX, 96(SP); JGE l12; SUBQ $773, R11; JGE l13; JMP l49
 l12:
 l11:
 #line 25 "count.go"
-	MOVQ R13, R12; CMPQ R13, 24(SP); JEQ l6; JMP l9
+	MOVQ R11, R12; MOVQ 64(SP), BX; MOVQ BX, DX; CMPQ BX, 104(SP); JEQ l6; JMP l9
 l15:
 #line 27 "count.go"
-	VPMOVMSKB X13, CX; ANDQ $255, CX
+	VPMOVMSKB X14, CX; ANDQ $255, CX
 l17:
 #line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, AX; JCS l18; MOVQ BX, DI; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (AX)(BX*1), DX; CMPQ DX, 56(SP); JCS l18; MOVQ DX, R13; MOVQ $2, CX; JMP l1
 l18:
 #line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l28:
 #line 39 "count.go"
 	MOVQ SI, CX
 l30:
 #line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, AX; JCS l31; MOVQ $3, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (AX)(BX*1), DX; LEAQ -1(DX), R13; CMPQ R13, 56(SP); JCS l31; MOVQ $3, CX; JMP l1
 l31:
 #line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l30; JMP l29
+	CMPQ CX, $0; JNE l30; JMP l29
 l38:
 #line 41 "count.go"
 	MOVQ SI, CX
 l40:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l41; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R8)(BX*1), R13; CMPQ R13, 56(SP); JCS l41; LEAQ (AX)(BX*1), DX; MOVQ $4, CX; JMP l1
 l41:
 #line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; JMP l39
+	CMPQ CX, $0; JNE l40; JMP l39
 l45:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
@@ -272,8 +295,22 @@ resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
 l46:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 112(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (AX)(BX*1), R12; SUBQ SI, R12; VMOVUPS 3392(R14), X0
+#line 25 "count.go"
+	VMOVSD X0, 2048(R14); VMOVSD X3, 2560(R14); MOVQ 208(CX), R8; VPMOVMSKB X14, DI; ANDQ $255, DI
+l48:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l48; JMP l47
+l49:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -282,183 +319,439 @@ resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l59:
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l64:
 #line 41 "count.go"
 	MOVQ SI, CX
-l61:
-#line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l62; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l62:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l61; JMP l60
 l66:
+#line 41 "count.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R8)(BX*1), R13; CMPQ R13, 56(SP); JCS l67; LEAQ (DX)(BX*1), DX; MOVQ $4, CX; JMP l1
+l67:
+#line 41 "count.go"
+	CMPQ CX, $0; JNE l66; JMP l65
+l71:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), R9; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l57
-l68:
+	ADDQ 0(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l62
+l72:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 112(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (DX)(BX*1), R9; SUBQ SI, R9; VMOVUPS Y15, 2048(R14)
+#line 25 "count.go"
+	VMOVUPS Y2, 2560(R14); MOVQ 208(CX), R8; MOVQ $4294967295, DI
+l74:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l74; JMP l73
+l76:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	SUBQ 0(R14), R9; MOVQ $3, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l50
-l69:
+	ADDQ 0(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l55
+l77:
 #line 25 "count.go"
-	MOVQ 40(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l72; MOVQ $8, DX; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
+	MOVQ 88(SP), CX; MOVQ CX, BX; SUBQ DX, BX; CMPQ BX, $4; JGT l78; MOVQ 152(SP), BX; CMPQ BX, $0; JEQ l78; MOVQ R12, R9; MOVQ CX, 80(SP)
 #line 25 "count.go"
-	VMOVUPS X0, 2560(R14)
+	MOVQ 120(SP), BX; MOVQ BX, 112(SP); CMPQ DX, CX; JGE l82
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), R9; VPXOR X15, X15, X15; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X8
+	MOVQ (BX), R8
 #line 28 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2496(R14)
+	MOVQ $1, AX; MOVQ $0, R11
+#line 41 "count.go"
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R10; MOVQ 112(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R10, BX; MOVQ 64(CX), SI; SUBQ SI, BX; MOVQ BX, 72(SP); MOVQ 208(CX), R12
+l84:
+#line 27 "count.go"
+	MOVBLZX (R8)(DX*1), BX
+#line 28 "count.go"
+	MOVQ R11, R10; CMPB BX, $10; CMOVQEQ AX, R10
+#line 31 "count.go"
+	CMPB BX, $32; JLS l86; CMPB BX, $127; JEQ l86
+#line 39 "count.go"
+	MOVBLZX -1(R8)(DX*1), DI
+#line 40 "count.go"
+	LEAQ -2(DX), R13
+l88:
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
+	CMPB DI, $32; SETHI SI; CMPB DI, $127; SETNE BX; ANDQ BX, SI
+#line 47 "count.go"
+	CMPB DI, $9; SETCC BX; CMPB DI, $13; SETLS CX; ANDQ CX, BX
+#line 40 "count.go"
+	CMPB SI, $0; JNE l87; CMPB DI, $32; JEQ l87; CMPB BX, $0; JNE l87
+#line 41 "count.go"
+	CMPQ R13, 56(SP); JCC l90; MOVBLZX (R8)(R13*1), DI
+#line 40 "count.go"
+	LEAQ -1(R13), R13; SUBQ $33, R9; JGE l88; JMP l91
+l87:
+#line 47 "count.go"
+	CMPB DI, $32; SETEQ SI; CMPB DI, $9; SETCC BX; CMPB DI, $13; SETLS CX; ANDQ CX, BX; ORQ BX, SI
+#line 31 "count.go"
+	JMP l85
+l86:
+#line 31 "count.go"
+	MOVQ R11, SI
+l85:
+#line 31 "count.go"
+	MOVQ R11, CX; CMPB SI, $0; CMOVQNE AX, CX
+#line 25 "count.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(DX*1), BX; SHLQ $3, BX; LEAQ 0(R10), SI; LEAQ 0(CX), CX; MOVL SI, (R12)(BX*1); MOVL CX, 4(R12)(BX*1)
+#line 25 "count.go"
+	LEAQ 1(DX), DX; CMPQ DX, 80(SP); JGE l83; SUBQ $86, R9; JGE l84; JMP l94
+l83:
+l82:
+#line 25 "count.go"
+	MOVQ R9, R12; JMP l78
+l90:
+#line 41 "count.go"
+	MOVQ $4, CX; JMP l1
+l91:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	SUBQ 0(R14), R8
+#line 40 "count.go"
+	MOVQ task+0(FP), R14
+#line 40 "count.go"
+	SUBQ 208(R14), R12; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	ADDQ 0(R14), R8
+#line 40 "count.go"
+	MOVQ task+0(FP), R14
+#line 40 "count.go"
+	ADDQ 208(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l88
+l94:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	SUBQ 0(R14), R8
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	SUBQ 208(R14), R12; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	ADDQ 0(R14), R8
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	ADDQ 208(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l84
+l95:
+#line 25 "count.go"
+	MOVQ 144(SP), BX; CMPQ BX, $1; JNE l96; MOVQ R12, R11; MOVQ 88(SP), BX; LEAQ -15(BX), CX; MOVQ CX, 32(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP)
+#line 25 "count.go"
+	CMPQ DX, CX; JGE l100
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 160(CX), BX; MOVQ BX, 48(SP)
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ (BX), R9
+#line 28 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 3136(R14); VPXOR X14, X14, X14
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X8
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X9
 #line 41 "count.go"
-	MOVQ 8(BX), AX; MOVQ $7, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10
+	MOVQ 8(BX), R10; MOVQ R10, 56(SP); MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
 #line 25 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2368(R14)
-l74:
-#line 25 "count.go"
-	MOVQ R13, BX; SUBQ R12, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2560(R14), X0, X13
+	MOVQ 208(CX), AX
+l102:
 #line 27 "count.go"
-	VPXOR X8, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l75; VMOVSD (R9)(R12*1), X1; JMP l76
-l75:
-#line 27 "count.go"
-	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l77:
-#line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l77; VMOVSD 1536(R14), X1
-l76:
+	VMOVUPS (R9)(DX*1), X1
 #line 28 "count.go"
-	VPCMPEQB 2496(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2240(R14)
+	VPCMPEQB 3136(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X15
 #line 52 "count.go"
-	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X0
+	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X12
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l81
+	VMOVUPS X14, X13; VPMOVMSKB X12, BX; CMPQ BX, $0; JEQ l106
 #line 39 "count.go"
-	CMPQ R8, $0; JNE l83; VMOVSD -1(R9)(R12*1), X1; JMP l84
-l83:
-#line 39 "count.go"
-	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l85:
-#line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l85; VMOVSD 1536(R14), X1
-l84:
+	VMOVUPS -1(R9)(DX*1), X1
 #line 40 "count.go"
-	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l87:
+	VMOVUPS X14, X6; LEAQ -2(DX), R8; VMOVUPS X12, X5
+l109:
 #line 52 "count.go"
 	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X3
 #line 47 "count.go"
 	VPCMPEQB X7, X1, X4; VPADDB X11, X1, X0; VPMINUB X9, X0, X2; VPCMPEQB X0, X2, X2
 #line 40 "count.go"
-	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l86
+	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; CMPQ SI, $0; JEQ l108
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l89
-l90:
+	CMPQ R10, R8; JLS l111
+l112:
 #line 41 "count.go"
-	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l93; VMOVSD (R9)(R8*1), X1; JMP l94
-l93:
+	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; CMPQ BX, $0; JNE l115; VMOVUPS (R9)(R8*1), X1; JMP l116
+l115:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l95:
+l117:
 #line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l95; VMOVSD 1536(R14), X1
-l94:
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l117; VMOVUPS 1536(R14), X1
+l116:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l87; JMP l96
-l86:
+	LEAQ -1(R8), R8; SUBQ $307, R11; JGE l109; JMP l118
+l108:
+#line 47 "count.go"
+	VPCMPEQB X7, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
+#line 31 "count.go"
+	VPAND X12, X0, X1; VPANDN X13, X12, X0; VPOR X0, X1, X13
+l106:
+#line 31 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X13, X0, X2
+#line 25 "count.go"
+	CMPQ AX, $0; JNE l119; VPSADBW X14, X15, X0; VINSERTI128 $1, X14, Y0, Y1; VMOVUPS 3264(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3264(R14)
+#line 25 "count.go"
+	VPSADBW X14, X2, X0; VINSERTI128 $1, X14, Y0, Y1; VMOVUPS 3200(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3200(R14)
+l120:
+#line 25 "count.go"
+	MOVQ 48(SP), BX; CMPQ BX, $4194304; JLE l122; PREFETCHT1 2048(R9)(DX*1)
+l122:
+#line 25 "count.go"
+	LEAQ 16(DX), DX; CMPQ DX, 32(SP); JGE l101; SUBQ $735, R11; JGE l102; JMP l123
+l101:
+l100:
+#line 25 "count.go"
+	MOVQ R11, R12; JMP l96
+l111:
+#line 41 "count.go"
+	MOVQ SI, CX
+l113:
+#line 41 "count.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R8)(BX*1), R13; CMPQ R13, 56(SP); JCS l114; LEAQ (DX)(BX*1), DX; MOVQ $4, CX; JMP l1
+l114:
+#line 41 "count.go"
+	CMPQ CX, $0; JNE l113; JMP l112
+l118:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	SUBQ 0(R14), R9; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l109
+l119:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 112(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (DX)(BX*1), R12; SUBQ SI, R12; VMOVUPS X15, 2048(R14)
+#line 25 "count.go"
+	VMOVUPS X2, 2560(R14); MOVQ 208(CX), R8; MOVQ $65535, DI
+l121:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l121; JMP l120
+l123:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	SUBQ 0(R14), R9; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l102
+l124:
+#line 25 "count.go"
+	MOVQ R12, R11; MOVQ 88(SP), AX; MOVQ 120(SP), BX; MOVQ BX, 112(SP); CMPQ DX, AX; JGE l127; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
+#line 25 "count.go"
+	VMOVUPS X0, 3648(R14)
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ (BX), R9; VPXOR X15, X15, X15; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X8
+#line 28 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 3584(R14)
+#line 52 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
+#line 47 "count.go"
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X9
+#line 41 "count.go"
+	MOVQ 8(BX), R10; MOVQ R10, 56(SP); MOVQ $7, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 208(BX), BX; MOVQ BX, 128(SP); VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 3456(R14)
+l129:
+#line 25 "count.go"
+	MOVQ AX, CX; SUBQ DX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 3648(R14), X0, X13
+#line 27 "count.go"
+	VPXOR X8, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l130; VMOVSD (R9)(DX*1), X1; JMP l131
+l130:
+#line 27 "count.go"
+	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(DX*1), DI
+l132:
+#line 27 "count.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l132; VMOVSD 1536(R14), X1
+l131:
+#line 28 "count.go"
+	VPCMPEQB 3584(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 3328(R14)
+#line 52 "count.go"
+	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X0
+#line 31 "count.go"
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l136
+#line 39 "count.go"
+	CMPQ R8, $0; JNE l138; VMOVSD -1(R9)(DX*1), X1; JMP l139
+l138:
+#line 39 "count.go"
+	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(DX*1), DI
+l140:
+#line 39 "count.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l140; VMOVSD 1536(R14), X1
+l139:
+#line 40 "count.go"
+	VMOVUPS X15, X6; LEAQ -2(DX), R8; VMOVUPS X12, X5
+l142:
+#line 52 "count.go"
+	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X3
+#line 47 "count.go"
+	VPCMPEQB X7, X1, X4; VPADDB X11, X1, X0; VPMINUB X9, X0, X2; VPCMPEQB X0, X2, X2
+#line 40 "count.go"
+	VPBLENDVB X5, X1, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X2, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l141
+#line 41 "count.go"
+	CMPQ R10, R8; JLS l144
+l145:
+#line 41 "count.go"
+	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l148; VMOVSD (R9)(R8*1), X1; JMP l149
+l148:
+#line 41 "count.go"
+	LEAQ (R9)(R8*1), DI
+l150:
+#line 41 "count.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l150; VMOVSD 1536(R14), X1
+l149:
+#line 40 "count.go"
+	LEAQ -1(R8), R8; SUBQ $197, R11; JGE l142; JMP l151
+l141:
 #line 47 "count.go"
 	VPCMPEQB X7, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l81:
+l136:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X3
 #line 25 "count.go"
-	VMOVUPS 2240(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VMOVUPS 2368(R14), X2; VPMADDWD X2, X0, X0; VINSERTI128 $1, X15, Y0, Y1
+	MOVQ 128(SP), BX; CMPQ BX, $0; JNE l152; VMOVUPS 3328(R14), X0; VPAND X13, X0, X0; VPMOVZXBW X0, X0; VMOVUPS 3456(R14), X2
 #line 25 "count.go"
-	VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X3, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0
+	VPMADDWD X2, X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 3264(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3264(R14); VPAND X13, X3, X0
 #line 25 "count.go"
-	VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, R13; JGE l73
+	VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X15, Y0, Y1; VMOVUPS 3200(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 3200(R14)
+l153:
 #line 25 "count.go"
-	SUBQ $508, R11; JGE l74; JMP l97
-l73:
-l72:
+	LEAQ 8(DX), DX; CMPQ DX, AX; JGE l128; SUBQ $720, R11; JGE l129; JMP l155
+l128:
+l127:
 #line 25 "count.go"
-	MOVQ 40(SP), R12; JMP l70
-l89:
+	MOVQ R11, R12; MOVQ 88(SP), DX; JMP l125
+l144:
 #line 41 "count.go"
 	MOVQ SI, CX
-l91:
+l146:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l92; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l92:
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R8)(BX*1), R13; CMPQ R13, 56(SP); JCS l147; LEAQ (DX)(BX*1), DX; MOVQ $4, CX; JMP l1
+l147:
 #line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l91; JMP l90
-l96:
+	CMPQ CX, $0; JNE l146; JMP l145
+l151:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), R9; MOVQ $4, 16(SP); JMP pause
-resume4:
+	SUBQ 0(R14), R9; MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l87
-l97:
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l142
+l152:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 112(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (DX)(BX*1), R12; SUBQ SI, R12; VMOVUPS 3328(R14), X0
+#line 25 "count.go"
+	VMOVSD X0, 2048(R14); VMOVSD X3, 2560(R14); MOVQ 208(CX), R8; VPMOVMSKB X13, DI; ANDQ $255, DI
+l154:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l154; JMP l153
+l155:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	SUBQ 0(R14), R9; MOVQ $5, 16(SP); JMP pause
-resume5:
+	SUBQ 0(R14), R9; MOVQ $9, 16(SP); JMP pause
+resume9:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l74
-l98:
+	ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l129
+l156:
 #line 25 "count.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
+	MOVQ $10, 16(SP); JMP pause
+resume10:
 #line 25 "count.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 25 "count.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DX, 88(SP); VMOVUPS Y13, 2752(R14)
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 168(SP); VMOVUPS Y14, 3840(R14); MOVQ R10, 176(SP); MOVQ R9, 184(SP); VMOVUPS Y15, 3904(R14)
 #line 25 "count.go"
-	MOVQ R10, 96(SP); MOVQ R9, 104(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y7, 2880(R14); VMOVUPS Y8, 2944(R14); VMOVUPS Y10, 3008(R14)
+	VMOVUPS Y7, 3968(R14); VMOVUPS Y8, 4032(R14); VMOVUPS Y10, 4096(R14); VMOVUPS Y13, 4160(R14); VMOVUPS Y12, 4224(R14); VMOVUPS Y6, 4288(R14)
 #line 25 "count.go"
-	VMOVUPS Y14, 3072(R14); VMOVUPS Y12, 3136(R14); VMOVUPS Y6, 3200(R14); VMOVUPS Y1, 3264(R14); MOVQ R8, 112(SP); VMOVUPS Y5, 3328(R14)
+	VMOVUPS Y1, 4352(R14); MOVQ R8, 192(SP); VMOVUPS Y5, 4416(R14); VMOVUPS Y11, 4480(R14); VMOVUPS Y9, 4544(R14); MOVQ DX, 200(SP)
 #line 25 "count.go"
-	VMOVUPS Y11, 3392(R14); VMOVUPS Y9, 3456(R14)
+	MOVQ R11, 208(SP); MOVQ R13, 216(SP); MOVQ DI, 224(SP); MOVQ R12, 232(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), AX
 #line 25 "count.go"
-	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DX; VMOVUPS 2752(R14), Y13; MOVQ 96(SP), R10; MOVQ 104(SP), R9; VMOVUPS 2816(R14), Y15
+	VMOVUPS 3840(R14), Y14; MOVQ 176(SP), R10; MOVQ 184(SP), R9; VMOVUPS 3904(R14), Y15; VMOVUPS 3968(R14), Y7; VMOVUPS 4032(R14), Y8
 #line 25 "count.go"
-	VMOVUPS 2880(R14), Y7; VMOVUPS 2944(R14), Y8; VMOVUPS 3008(R14), Y10; VMOVUPS 3072(R14), Y14; VMOVUPS 3136(R14), Y12; VMOVUPS 3200(R14), Y6
+	VMOVUPS 4096(R14), Y10; VMOVUPS 4160(R14), Y13; VMOVUPS 4224(R14), Y12; VMOVUPS 4288(R14), Y6; VMOVUPS 4352(R14), Y1; MOVQ 192(SP), R8
 #line 25 "count.go"
-	VMOVUPS 3264(R14), Y1; MOVQ 112(SP), R8; VMOVUPS 3328(R14), Y5; VMOVUPS 3392(R14), Y11; VMOVUPS 3456(R14), Y9; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 4416(R14), Y5; VMOVUPS 4480(R14), Y11; VMOVUPS 4544(R14), Y9; MOVQ 200(SP), DX; MOVQ 208(SP), R11; MOVQ 216(SP), R13; MOVQ 224(SP), DI
 #line 25 "count.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	MOVQ 232(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 25 "count.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 25 "count.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET
@@ -537,42 +830,46 @@ DATA volley_scanKernel_AVX512Data<>+56(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_scanKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_AVX512(SB), 0, $1344-24
+TEXT ·volley_scanKernel_AVX512(SB), 0, $4488-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 25 "count.go"
 	MOVQ task+0(FP), CX
 #line 25 "count.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
 l4:
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ (BX), R10
+	MOVQ (BX), R13
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), AX; MOVQ $1, BX; MOVQ R10, SI; CMPQ SI, BX; CMOVQLT BX, SI
+	MOVQ 8(BX), CX; MOVQ CX, 72(SP); MOVQ $1, BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 25 "count.go"
 	MOVQ args+8(FP), BX
 #line 25 "count.go"
-	MOVQ 8(BX), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ AX, R12; CMPQ SI, BX; CMOVQLT SI, R12; MOVQ AX, CX; CMPQ SI, BX; CMOVQLT BX, CX
+	MOVQ 8(BX), DI; MOVQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ CX, AX; CMPQ SI, BX; CMOVQLT SI, AX; CMPQ SI, BX; CMOVQLT BX, CX
 #line 25 "count.go"
-	MOVQ CX, 24(SP); VPXORD X11, X11, X11; VMOVUPS Z11, Z10
+	MOVQ CX, 56(SP); VPXORD X10, X10, X10; VMOVUPS Z10, Z11
+#line 25 "count.go"
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 208(BX), BX; MOVQ BX, 104(SP)
 l7:
 #line 25 "count.go"
-	CMPQ R10, R12; JLT l8
+	CMPQ R13, AX; JLT l8
 l9:
 #line 25 "count.go"
-	MOVQ R11, R9; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l39
+	MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ R13, AX; JGE l42
 #line 25 "count.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 25 "count.go"
-	MOVQ 160(BX), R13
+	MOVQ 160(CX), BX; MOVQ BX, 24(SP)
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), DI
+	MOVQ (BX), R10
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), Z8; VPXORD X7, X7, X7
 #line 52 "count.go"
@@ -582,67 +879,75 @@ l9:
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), Z3
 #line 41 "count.go"
-	MOVQ 8(BX), DX; MOVQ $63, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $63, SI
-l41:
+	MOVQ 8(BX), R11; MOVQ R11, 32(SP); MOVQ $63, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $63, R11
+#line 25 "count.go"
+	MOVQ 208(CX), DX
+l44:
 #line 27 "count.go"
-	VMOVUPS (DI)(R10*1), Z0
+	VMOVUPS (R10)(R13*1), Z0
 #line 28 "count.go"
 	VPCMPB $0, Z9, Z0, K1; VMOVDQU8.Z Z8, K1, Z6
 #line 52 "count.go"
 	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K3
 #line 31 "count.go"
-	KMOVQ K5, K4; KORTESTQ K3, K3; JEQ l45
+	KMOVQ K5, K4; KORTESTQ K3, K3; JEQ l48
 #line 39 "count.go"
-	VMOVUPS -1(DI)(R10*1), Z1
+	VMOVUPS -1(R10)(R13*1), Z1
 #line 40 "count.go"
-	LEAQ -2(R10), BX; KMOVQ K3, K2
-l48:
+	LEAQ -2(R13), BX; KMOVQ K3, K2
+l51:
 #line 52 "count.go"
 	VPCMPUB $1, Z1, Z2, K1; VPCMPB $4, Z5, Z1, K1, K1
 #line 47 "count.go"
 	VPADDB Z4, Z1, Z0
 #line 40 "count.go"
-	KANDNQ K2, K1, K1; VPCMPB $4, Z2, Z1, K1, K1; VPCMPUB $6, Z3, Z0, K1, K2; KORTESTQ K2, K2; JEQ l47
+	KANDNQ K2, K1, K1; VPCMPB $4, Z2, Z1, K1, K1; VPCMPUB $6, Z3, Z0, K1, K2; KORTESTQ K2, K2; JEQ l50
 #line 41 "count.go"
-	CMPQ SI, BX; JLS l50
-l51:
+	CMPQ R11, BX; JLS l53
+l54:
 #line 41 "count.go"
-	VMOVDQU8.Z (DI)(BX*1), K2, Z0
+	VMOVDQU8.Z (R10)(BX*1), K2, Z0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB Z0, Z1, K2, Z1; SUBQ $84, R9; JGE l48; JMP l54
-l47:
+	VPBLENDMB Z0, Z1, K2, Z1; LEAQ -1(BX), BX; SUBQ $84, R12; JGE l51; JMP l57
+l50:
 #line 47 "count.go"
 	VPCMPB $0, Z2, Z1, K2; VPADDB Z4, Z1, Z0; VPCMPUB $2, Z3, Z0, K1; KORQ K2, K1, K1
 #line 31 "count.go"
 	KANDQ K1, K3, K2; KANDNQ K4, K3, K1; KORQ K2, K1, K4
-l45:
+l48:
 #line 31 "count.go"
 	VMOVDQU8.Z Z8, K4, Z1
 #line 25 "count.go"
-	VPSADBW Z7, Z6, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z11, Z11; CMPQ R13, $4194304; JLE l55; PREFETCHT1 2048(DI)(R10*1)
-l55:
+	CMPQ DX, $0; JNE l58; VPSADBW Z7, Z6, Z0; VPADDD Z0, Z11, Z11; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z10, Z10
+l59:
 #line 25 "count.go"
-	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l40; SUBQ $161, R9; JGE l41; JMP l56
-l40:
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, $4194304; JLE l61; PREFETCHT1 2048(R10)(R13*1)
+l61:
 #line 25 "count.go"
-	MOVQ R9, R11; CMPQ R10, 24(SP); JLT l57
-l58:
+	LEAQ 64(R13), R13; CMPQ R13, AX; JGE l43; SUBQ $1410, R12; JGE l44; JMP l62
+l43:
+l42:
 #line 25 "count.go"
-	MOVQ AX, R12; CMPQ R10, AX; JLT l7
+	CMPQ R13, 56(SP); JLT l63
+l64:
+#line 25 "count.go"
+	CMPQ R13, 56(SP); JLT l81
+l82:
+#line 25 "count.go"
+	MOVQ 72(SP), BX; MOVQ BX, AX; CMPQ R13, BX; JLT l7
 l6:
 #line 25 "count.go"
-	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+	VSHUFI64X2 $0x4e, Z11, Z11, Z0; VPADDD Z0, Z11, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 25 "count.go"
-	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, R9; VSHUFI64X2 $0x4e, Z11, Z11, Z0; VPADDD Z0, Z11, Z0; VPERMQ $0x4e, Z0, Z1
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, R9; VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1
 #line 25 "count.go"
 	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, R8
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
+	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 80(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
 #line 25 "count.go"
-	LEAQ 1(CX), CX; MOVQ CX, 32(SP); CMPQ CX, 40(SP); JGE l3; SUBQ $682, R11; JGE l4; JMP l77
+	LEAQ 1(CX), CX; MOVQ CX, 80(SP); CMPQ CX, 112(SP); JGE l3; SUBQ $2726, R12; JGE l4; JMP l104
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -652,16 +957,18 @@ l1:
 #line 25 "count.go"
 	MOVQ task+0(FP), SI
 #line 25 "count.go"
-	MOVQ R11, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R8, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R13, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 25 "count.go"
-	MOVQ R11, R8; MOVQ R12, R13; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R13; JGE l11; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+	MOVQ R12, R11; MOVQ R13, DX; MOVQ AX, CX; MOVQ CX, 64(SP); MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DX, CX; JGE l11
+#line 25 "count.go"
+	VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ 8(BX), DX; MOVQ $15, CX; MOVQ DX, DI; CMPQ DI, CX; CMOVQCS CX, DI; SUBQ $15, DI; MOVQ (BX), SI
+	MOVQ 8(BX), R10; MOVQ R10, 32(SP); MOVQ $15, CX; CMPQ R10, CX; CMOVQCS CX, R10; SUBQ $15, R10; MOVQ (BX), R9
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
 #line 52 "count.go"
@@ -671,15 +978,17 @@ l8:
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
 #line 25 "count.go"
-	VPXORD X8, X8, X8
+	MOVQ task+0(FP), BX
+#line 25 "count.go"
+	MOVQ 208(BX), BX; MOVQ BX, 88(SP); VPXORD X8, X8, X8
 l13:
 #line 25 "count.go"
-	MOVQ R13, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K5
+	MOVQ 64(SP), CX; SUBQ DX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K5
 #line 27 "count.go"
-	CMPQ DI, R10; JLS l15
+	CMPQ R10, DX; JLS l15
 l16:
 #line 27 "count.go"
-	VMOVDQU8.Z (SI)(R10*1), K5, X0
+	VMOVDQU8.Z (R9)(DX*1), K5, X0
 #line 28 "count.go"
 	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
 #line 52 "count.go"
@@ -687,12 +996,12 @@ l16:
 #line 31 "count.go"
 	KMOVQ K6, K4; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l22
 #line 39 "count.go"
-	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l25
+	LEAQ -1(DX), BX; CMPQ R10, BX; JLS l25
 l26:
 #line 39 "count.go"
-	VMOVDQU8.Z -1(SI)(R10*1), K3, X1
+	VMOVDQU8.Z -1(R9)(DX*1), K3, X1
 #line 40 "count.go"
-	LEAQ -2(R10), BX; KMOVQ K3, K2
+	LEAQ -2(DX), BX; KMOVQ K3, K2
 l30:
 #line 52 "count.go"
 	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
@@ -701,12 +1010,12 @@ l30:
 #line 40 "count.go"
 	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l29
 #line 41 "count.go"
-	CMPQ DI, BX; JLS l32
+	CMPQ R10, BX; JLS l32
 l33:
 #line 41 "count.go"
-	VMOVDQU8.Z (SI)(BX*1), K2, X0
+	VMOVDQU8.Z (R9)(BX*1), K2, X0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, R8; JGE l30; JMP l36
+	VPBLENDMB X0, X1, K2, X1; LEAQ -1(BX), BX; SUBQ $60, R11; JGE l30; JMP l36
 l29:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
@@ -716,100 +1025,226 @@ l22:
 #line 31 "count.go"
 	VMOVDQU8.Z X9, K4, X1
 #line 25 "count.go"
-	VMOVDQU8.Z X7, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+	MOVQ 88(SP), BX; CMPQ BX, $0; JNE l37; VMOVDQU8.Z X7, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0
 #line 25 "count.go"
-	VMOVDQU8.Z X1, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+	VPADDD Z0, Z11, Z11; VMOVDQU8.Z X1, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+l38:
 #line 25 "count.go"
-	CMPQ R10, R13; JGE l12; SUBQ $194, R8; JGE l13; JMP l37
+	LEAQ 16(DX), DX; CMPQ DX, 64(SP); JGE l12; SUBQ $531, R11; JGE l13; JMP l40
 l12:
 l11:
 #line 25 "count.go"
-	MOVQ R8, R11; MOVQ R12, R10; CMPQ R12, AX; JEQ l6; JMP l9
+	MOVQ R11, R12; MOVQ AX, R13; CMPQ AX, 72(SP); JEQ l6; JMP l9
 l15:
 #line 27 "count.go"
 	KMOVW K5, CX
 l17:
 #line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, DX; JCS l18; MOVQ BX, R11; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (DX)(BX*1), R13; CMPQ R13, 32(SP); JCS l18; MOVQ R13, R8; MOVQ $2, CX; JMP l1
 l18:
 #line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l25:
 #line 39 "count.go"
 	KMOVW K3, CX
 l27:
 #line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, DX; JCS l28; MOVQ $3, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (DX)(BX*1), R13; LEAQ -1(R13), R8; CMPQ R8, 32(SP); JCS l28; MOVQ $3, CX; JMP l1
 l28:
 #line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
+	CMPQ CX, $0; JNE l27; JMP l26
 l32:
 #line 41 "count.go"
-	KMOVW K2, R9
+	KMOVW K2, SI
 l34:
 #line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l35; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	MOVQ SI, CX; BLSRQ CX, SI; TZCNTQ CX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 32(SP); JCS l35; LEAQ (DX)(CX*1), R13; MOVQ $4, CX; JMP l1
 l35:
 #line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l34; JMP l33
+	CMPQ SI, $0; JNE l34; JMP l33
 l36:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), SI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
+	ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
 l37:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 96(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (DX)(BX*1), R12; SUBQ SI, R12; VMOVUPS X7, 2048(R14)
+#line 25 "count.go"
+	VMOVUPS X1, 2560(R14); MOVQ 208(CX), R8; KMOVW K5, DI
+l39:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l39; JMP l38
+l40:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l50:
-#line 41 "count.go"
-	KMOVQ K2, R8
-l52:
-#line 41 "count.go"
-	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l53; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
 l53:
 #line 41 "count.go"
-	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l52; JMP l51
-l54:
+	KMOVQ K2, SI
+l55:
+#line 41 "count.go"
+	MOVQ SI, CX; BLSRQ CX, SI; TZCNTQ CX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 32(SP); JCS l56; LEAQ (R13)(CX*1), R13; MOVQ $4, CX; JMP l1
+l56:
+#line 41 "count.go"
+	CMPQ SI, $0; JNE l55; JMP l54
+l57:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l48
-l56:
+	ADDQ 0(R14), R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l51
+l58:
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 96(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (R13)(BX*1), R9; SUBQ SI, R9; VMOVUPS Z6, 2048(R14)
+#line 25 "count.go"
+	VMOVUPS Z1, 2560(R14); MOVQ 208(CX), R8; MOVQ $-1, DI
+l60:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l60; JMP l59
+l62:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	SUBQ 0(R14), DI; MOVQ $3, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l57:
+	ADDQ 0(R14), R10; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
+l63:
 #line 25 "count.go"
-	MOVQ R11, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l60; MOVQ $16, R13
+	MOVQ 56(SP), CX; MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, $1; JGT l64; MOVQ 104(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ R12, R10; MOVQ CX, 48(SP)
 #line 25 "count.go"
-	VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+	MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ R13, CX; JGE l68
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), SI
+	MOVQ (BX), R9
+#line 28 "count.go"
+	MOVQ $1, AX; MOVQ $0, R12
+#line 41 "count.go"
+	MOVQ 8(BX), BX; MOVQ BX, 32(SP)
+#line 25 "count.go"
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 96(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; SUBQ SI, BX; MOVQ BX, 40(SP); MOVQ 208(CX), DX
+l70:
+#line 27 "count.go"
+	MOVBLZX (R9)(R13*1), BX
+#line 28 "count.go"
+	MOVQ R12, R11; CMPB BX, $10; CMOVQEQ AX, R11
+#line 31 "count.go"
+	CMPB BX, $32; JLS l72; CMPB BX, $127; JEQ l72
+#line 39 "count.go"
+	MOVBLZX -1(R9)(R13*1), DI
+#line 40 "count.go"
+	LEAQ -2(R13), R8
+l74:
+#line 52 "count.go"
+	CMPB DI, $32; SETHI SI; CMPB DI, $127; SETNE BX; ANDQ BX, SI
+#line 47 "count.go"
+	CMPB DI, $9; SETCC BX; CMPB DI, $13; SETLS CX; ANDQ CX, BX
+#line 40 "count.go"
+	CMPB SI, $0; JNE l73; CMPB DI, $32; JEQ l73; CMPB BX, $0; JNE l73
+#line 41 "count.go"
+	CMPQ R8, 32(SP); JCC l76; MOVBLZX (R9)(R8*1), DI
+#line 40 "count.go"
+	LEAQ -1(R8), R8; SUBQ $33, R10; JGE l74; JMP l77
+l73:
+#line 47 "count.go"
+	CMPB DI, $32; SETEQ SI; CMPB DI, $9; SETCC BX; CMPB DI, $13; SETLS CX; ANDQ CX, BX; ORQ BX, SI
+#line 31 "count.go"
+	JMP l71
+l72:
+#line 31 "count.go"
+	MOVQ R12, SI
+l71:
+#line 31 "count.go"
+	MOVQ R12, CX; CMPB SI, $0; CMOVQNE AX, CX
+#line 25 "count.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(R13*1), BX; SHLQ $3, BX; LEAQ 0(R11), SI; LEAQ 0(CX), CX; MOVL SI, (DX)(BX*1); MOVL CX, 4(DX)(BX*1)
+#line 25 "count.go"
+	LEAQ 1(R13), R13; CMPQ R13, 48(SP); JGE l69; SUBQ $86, R10; JGE l70; JMP l80
+l69:
+l68:
+#line 25 "count.go"
+	MOVQ R10, R12; JMP l64
+l76:
+#line 41 "count.go"
+	MOVQ $4, CX; JMP l1
+l77:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	SUBQ 0(R14), R9
+#line 40 "count.go"
+	MOVQ task+0(FP), R14
+#line 40 "count.go"
+	SUBQ 208(R14), DX; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	ADDQ 0(R14), R9
+#line 40 "count.go"
+	MOVQ task+0(FP), R14
+#line 40 "count.go"
+	ADDQ 208(R14), DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l74
+l80:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	SUBQ 0(R14), R9
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	SUBQ 208(R14), DX; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	ADDQ 0(R14), R9
+#line 25 "count.go"
+	MOVQ task+0(FP), R14
+#line 25 "count.go"
+	ADDQ 208(R14), DX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l70
+l81:
+#line 25 "count.go"
+	MOVQ R12, R11; MOVQ 56(SP), DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ R13, DX; JGE l84; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+#line 27 "count.go"
+	MOVQ args+8(FP), BX
+#line 27 "count.go"
+	MOVQ (BX), R9
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
 #line 52 "count.go"
@@ -819,118 +1254,137 @@ l57:
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
 #line 41 "count.go"
-	MOVQ 8(BX), DX; MOVQ $15, BX; MOVQ DX, CX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX
+	MOVQ 8(BX), R10; MOVQ R10, 32(SP); MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
 #line 25 "count.go"
-	VPXORD X8, X8, X8
-l62:
+	MOVQ task+0(FP), BX
 #line 25 "count.go"
-	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K4
+	MOVQ 208(BX), AX; VPXORD X8, X8, X8
+l86:
+#line 25 "count.go"
+	MOVQ DX, CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K5
 #line 27 "count.go"
-	VMOVDQU8.Z (SI)(R10*1), K4, X0
+	VMOVDQU8.Z (R9)(R13*1), K5, X0
 #line 28 "count.go"
 	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
 #line 52 "count.go"
 	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K1
 #line 31 "count.go"
-	KMOVQ K6, K5; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l66
+	KMOVQ K6, K4; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l90
 #line 39 "count.go"
-	VMOVDQU8.Z -1(SI)(R10*1), K4, X1
+	VMOVDQU8.Z -1(R9)(R13*1), K5, X1
 #line 40 "count.go"
-	LEAQ -2(R10), BX; KMOVQ K3, K2
-l69:
+	LEAQ -2(R13), BX; KMOVQ K3, K2
+l93:
 #line 52 "count.go"
 	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
 #line 47 "count.go"
 	VPADDB X4, X1, X0
 #line 40 "count.go"
-	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l68
+	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l92
 #line 41 "count.go"
-	CMPQ CX, BX; JLS l71
-l72:
+	CMPQ R10, BX; JLS l95
+l96:
 #line 41 "count.go"
-	VMOVDQU8.Z (SI)(BX*1), K2, X0
+	VMOVDQU8.Z (R9)(BX*1), K2, X0
 #line 40 "count.go"
-	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, DI; JGE l69; JMP l75
-l68:
+	VPBLENDMB X0, X1, K2, X1; LEAQ -1(BX), BX; SUBQ $60, R11; JGE l93; JMP l99
+l92:
 #line 47 "count.go"
 	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
 #line 31 "count.go"
-	KANDW K1, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
-l66:
+	KANDW K1, K3, K2; KANDNW K4, K3, K1; KORW K2, K1, K4
+l90:
 #line 31 "count.go"
-	VMOVDQU8.Z X9, K5, X1
+	VMOVDQU8.Z X9, K4, X1
 #line 25 "count.go"
-	VMOVDQU8.Z X7, K4, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+	CMPQ AX, $0; JNE l100; VMOVDQU8.Z X7, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0
 #line 25 "count.go"
-	VMOVDQU8.Z X1, K4, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+	VPADDD Z0, Z11, Z11; VMOVDQU8.Z X1, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+l101:
 #line 25 "count.go"
-	CMPQ R10, R12; JGE l61; SUBQ $161, DI; JGE l62; JMP l76
-l61:
-l60:
+	LEAQ 16(R13), R13; CMPQ R13, DX; JGE l85; SUBQ $498, R11; JGE l86; JMP l103
+l85:
+l84:
 #line 25 "count.go"
-	MOVQ DI, R11; MOVQ 24(SP), R10; JMP l58
-l71:
+	MOVQ R11, R12; MOVQ 56(SP), R13; JMP l82
+l95:
 #line 41 "count.go"
-	KMOVW K2, R9
-l73:
+	KMOVW K2, SI
+l97:
 #line 41 "count.go"
-	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, DX; JCS l74; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
-l74:
+	MOVQ SI, CX; BLSRQ CX, SI; TZCNTQ CX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 32(SP); JCS l98; LEAQ (R13)(CX*1), R13; MOVQ $4, CX; JMP l1
+l98:
 #line 41 "count.go"
-	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l73; JMP l72
-l75:
+	CMPQ SI, $0; JNE l97; JMP l96
+l99:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 40 "count.go"
-	MOVQ args+8(FP), R14
-#line 40 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l69
-l76:
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	SUBQ 0(R14), SI; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 25 "count.go"
-	MOVQ args+8(FP), R14
-#line 25 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l62
-l77:
-#line 25 "count.go"
-	MOVQ $6, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $6, 16(SP); JMP pause
 resume6:
+#line 40 "count.go"
+	MOVQ args+8(FP), R14
+#line 40 "count.go"
+	ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l93
+l100:
 #line 25 "count.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ task+0(FP), CX
+#line 25 "count.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), DI; SUBQ BX, SI; IMULQ DI, SI; MOVQ 72(CX), DI; MOVQ 40(CX), R8; MOVQ 96(SP), BX
+#line 25 "count.go"
+	LEAQ (BX)(SI*1), BX; SUBQ DI, BX; IMULQ R8, BX; MOVQ 64(CX), SI; LEAQ (R13)(BX*1), R12; SUBQ SI, R12; VMOVUPS X7, 2048(R14)
+#line 25 "count.go"
+	VMOVUPS X1, 2560(R14); MOVQ 208(CX), R8; KMOVW K5, DI
+l102:
+#line 25 "count.go"
+	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; LEAQ (R12)(BX*1), CX; SHLQ $3, CX; MOVBLZX 2048(R14)(BX*1), SI; LEAQ 0(SI), SI
+#line 25 "count.go"
+	MOVBLZX 2560(R14)(BX*1), BX; LEAQ 0(BX), BX; MOVL SI, (R8)(CX*1); MOVL BX, 4(R8)(CX*1); CMPQ DI, $0; JNE l102; JMP l101
+l103:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	SUBQ 0(R14), R9; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 25 "count.go"
+	MOVQ args+8(FP), R14
+#line 25 "count.go"
+	ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l86
+l104:
+#line 25 "count.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 25 "count.go"
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 25 "count.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ DX, 56(SP); MOVQ AX, 64(SP); VMOVUPS Z10, 0(R14); VMOVUPS Z11, 64(R14); MOVQ R12, 72(SP)
+	LEAQ 263(SP), R14; ANDQ $-64, R14; VMOVUPS Z11, 3072(R14); VMOVUPS Z10, 3136(R14); MOVQ AX, 120(SP); MOVQ DX, 128(SP); VMOVUPS X12, 3200(R14)
 #line 25 "count.go"
-	MOVQ R10, 80(SP); MOVQ R13, 88(SP); VMOVUPS X12, 128(R14); KMOVQ K5, 192(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); VMOVUPS X13, 256(R14)
+	KMOVQ K5, 3264(R14); MOVQ R10, 136(SP); MOVQ R9, 144(SP); VMOVUPS X13, 3328(R14); VMOVUPS Z9, 3392(R14); VMOVUPS Z6, 3456(R14)
 #line 25 "count.go"
-	VMOVUPS Z9, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z2, 512(R14); VMOVUPS Z5, 576(R14); KMOVQ K6, 640(R14)
+	VMOVUPS Z7, 3520(R14); VMOVUPS Z2, 3584(R14); VMOVUPS Z5, 3648(R14); KMOVQ K6, 3712(R14); KMOVQ K4, 3776(R14); KMOVQ K3, 3840(R14)
 #line 25 "count.go"
-	KMOVQ K4, 704(R14); KMOVQ K3, 768(R14); VMOVUPS Z1, 832(R14); MOVQ BX, 112(SP); KMOVQ K2, 896(R14); VMOVUPS Z4, 960(R14)
+	VMOVUPS Z1, 3904(R14); MOVQ BX, 152(SP); KMOVQ K2, 3968(R14); VMOVUPS Z4, 4032(R14); VMOVUPS Z3, 4096(R14); VMOVUPS Z8, 4160(R14)
 #line 25 "count.go"
-	VMOVUPS Z3, 1024(R14); VMOVUPS Z8, 1088(R14); MOVQ CX, 120(SP)
+	MOVQ R13, 160(SP); MOVQ R11, 168(SP); MOVQ R8, 176(SP); MOVQ R12, 184(SP); MOVQ DI, 192(SP)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; VMOVUPS 3072(R14), Z11
 #line 25 "count.go"
-	MOVQ 64(SP), AX; VMOVUPS 0(R14), Z10; VMOVUPS 64(R14), Z11; MOVQ 72(SP), R12; MOVQ 80(SP), R10; MOVQ 88(SP), R13; VMOVUPS 128(R14), X12
+	VMOVUPS 3136(R14), Z10; MOVQ 120(SP), AX; MOVQ 128(SP), DX; VMOVUPS 3200(R14), X12; KMOVQ 3264(R14), K5; MOVQ 136(SP), R10; MOVQ 144(SP), R9
 #line 25 "count.go"
-	KMOVQ 192(R14), K5; MOVQ 96(SP), DI; MOVQ 104(SP), SI; VMOVUPS 256(R14), X13; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7
+	VMOVUPS 3328(R14), X13; VMOVUPS 3392(R14), Z9; VMOVUPS 3456(R14), Z6; VMOVUPS 3520(R14), Z7; VMOVUPS 3584(R14), Z2; VMOVUPS 3648(R14), Z5
 #line 25 "count.go"
-	VMOVUPS 512(R14), Z2; VMOVUPS 576(R14), Z5; KMOVQ 640(R14), K6; KMOVQ 704(R14), K4; KMOVQ 768(R14), K3; VMOVUPS 832(R14), Z1; MOVQ 112(SP), BX
+	KMOVQ 3712(R14), K6; KMOVQ 3776(R14), K4; KMOVQ 3840(R14), K3; VMOVUPS 3904(R14), Z1; MOVQ 152(SP), BX; KMOVQ 3968(R14), K2
 #line 25 "count.go"
-	KMOVQ 896(R14), K2; VMOVUPS 960(R14), Z4; VMOVUPS 1024(R14), Z3; VMOVUPS 1088(R14), Z8; MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 4032(R14), Z4; VMOVUPS 4096(R14), Z3; VMOVUPS 4160(R14), Z8; MOVQ 160(SP), R13; MOVQ 168(SP), R11; MOVQ 176(SP), R8; MOVQ 184(SP), R12
 #line 25 "count.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	MOVQ 192(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 25 "count.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 25 "count.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET

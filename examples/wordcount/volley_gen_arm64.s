@@ -12,53 +12,55 @@ DATA volley_scanKernel_NEONData<>+40(SB)/8, $0x8040201008040201
 GLOBL volley_scanKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 25 "count.go"
-TEXT ·volley_scanKernel_NEON(SB), 0, $648-24
+TEXT ·volley_scanKernel_NEON(SB), 0, $3768-24
 #line 25 "count.go"
-	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R4
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 25 "count.go"
 	MOVD task+0(FP), R0
 #line 25 "count.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R20
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 25 "count.go"
-	MOVD task+0(FP), R15
+	MOVD task+0(FP), R22
 #line 25 "count.go"
-	MOVD 0(R15), R8; MOVD 8(R15), R13; MOVD $1, R0; CMP $1, R8; CSEL LT, R0, R8, R1
+	MOVD 0(R22), R11; MOVD 8(R22), R20; MOVD $1, R0; CMP $1, R11; CSEL LT, R0, R11, R1
 #line 25 "count.go"
 	MOVD args+8(FP), R0
 #line 25 "count.go"
-	MOVD 8(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R9; CMP R0, R1; CSEL LT, R0, R13, R19
+	MOVD 8(R0), R0; CMP R0, R20; CSEL LT, R20, R0, R0; CMP R0, R1; CSEL LT, R1, R20, R12; CMP R0, R1; CSEL LT, R0, R20, R21
 #line 25 "count.go"
-	WORD $0x4f00e41b /* movi v27.16b, #0 */; VMOV V27.B16, V28.B16
+	WORD $0x4f00e41b /* movi v27.16b, #0 */; VMOV V27.B16, V28.B16; MOVD 208(R22), R0; MOVD R0, 32(RSP)
 l7:
 #line 25 "count.go"
-	CMP R9, R8; BLT l8
+	CMP R12, R11; BLT l8
 l9:
 #line 25 "count.go"
-	MOVD R4, R3; SUB $31, R19, R0; MOVD R0, R9; MOVD R14, R21; CMP R9, R8; BGE l45; MOVD $4194304, R11
+	SUB $31, R21, R0; MOVD R0, R13; MOVD R23, R24; CMP R13, R11; BGE l48; MOVD $4194304, R15
 #line 25 "count.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 25 "count.go"
-	MOVD 160(R0), R10
+	MOVD 160(R1), R14
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
-	MOVD 0(R0), R4
+	MOVD 0(R0), R8
 #line 28 "count.go"
-	WORD $0x4f00e55a /* movi v26.16b, #10 */; WORD $0x4f00e434 /* movi v20.16b, #1 */; WORD $0x4f00e415 /* movi v21.16b, #0 */
+	WORD $0x4f00e55a /* movi v26.16b, #10 */; WORD $0x4f00e436 /* movi v22.16b, #1 */; WORD $0x4f00e417 /* movi v23.16b, #0 */
 #line 52 "count.go"
 	WORD $0x4f01e40c /* movi v12.16b, #32 */; WORD $0x4f03e7ee /* movi v14.16b, #127 */
 #line 47 "count.go"
 	WORD $0x4f07e6ef /* movi v15.16b, #247 */; WORD $0x4f00e48d /* movi v13.16b, #4 */
 #line 41 "count.go"
-	MOVD 8(R0), R12; MOVD $31, R0; CMP $31, R12; CSEL LO, R0, R12, R0; SUB $31, R0, R5
-l47:
+	MOVD 8(R0), R19; MOVD $31, R0; CMP $31, R19; CSEL LO, R0, R19, R0; SUB $31, R0, R9
+#line 25 "count.go"
+	MOVD 208(R1), R12
+l50:
 #line 27 "count.go"
-	ADD R8, R4, R7; FMOVQ 0(R7), F0; FMOVQ 16(R7), F1
+	ADD R11, R8, R10; FMOVQ 0(R10), F0; FMOVQ 16(R10), F1
 #line 28 "count.go"
 	WORD $0x6e208f42 /* cmeq v2.16b, v26.16b, v0.16b */; WORD $0x6e218f43 /* cmeq v3.16b, v26.16b, v1.16b */
 #line 28 "count.go"
-	WORD $0x4e221e99 /* and v25.16b, v20.16b, v2.16b */; WORD $0x4e231e98 /* and v24.16b, v20.16b, v3.16b */
+	WORD $0x4e221ed8 /* and v24.16b, v22.16b, v2.16b */; WORD $0x4e231ed9 /* and v25.16b, v22.16b, v3.16b */
 #line 52 "count.go"
 	WORD $0x6e2c3402 /* cmhi v2.16b, v0.16b, v12.16b */; WORD $0x6e2c3423 /* cmhi v3.16b, v1.16b, v12.16b */
 #line 52 "count.go"
@@ -66,14 +68,14 @@ l47:
 #line 52 "count.go"
 	WORD $0x4e601c52 /* bic v18.16b, v2.16b, v0.16b */; WORD $0x4e611c73 /* bic v19.16b, v3.16b, v1.16b */
 #line 31 "count.go"
-	VMOV V21.B16, V22.B16; VMOV V21.B16, V23.B16; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
+	VMOV V23.B16, V20.B16; VMOV V23.B16, V21.B16; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
 #line 31 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l51
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l54
 #line 39 "count.go"
-	FMOVQ -1(R7), F5; FMOVQ 15(R7), F4
+	FMOVQ -1(R10), F5; FMOVQ 15(R10), F4
 #line 40 "count.go"
-	VMOV V21.B16, V16.B16; VMOV V21.B16, V17.B16; SUB $2, R8, R2; VMOV V18.B16, V11.B16; VMOV V19.B16, V10.B16
-l54:
+	VMOV V23.B16, V16.B16; VMOV V23.B16, V17.B16; SUB $2, R11, R2; VMOV V18.B16, V11.B16; VMOV V19.B16, V10.B16
+l57:
 #line 52 "count.go"
 	WORD $0x6e2c34a2 /* cmhi v2.16b, v5.16b, v12.16b */; WORD $0x6e2c3483 /* cmhi v3.16b, v4.16b, v12.16b */
 #line 52 "count.go"
@@ -97,19 +99,19 @@ l54:
 #line 40 "count.go"
 	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "count.go"
-	CBZ R0, l53
+	CBZ R0, l56
 #line 41 "count.go"
-	CMP R2, R5; BLS l56
-l57:
+	CMP R2, R9; BLS l59
+l60:
 #line 41 "count.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 41 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60; ADD R2, R4, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l63; ADD R2, R8, R0; FMOVQ 0(R0), F5
 #line 41 "count.go"
-	FMOVQ 16(R0), F4; JMP l61
-l60:
+	FMOVQ 16(R0), F4; JMP l64
+l63:
 #line 41 "count.go"
-	ADD R2, R4, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */
+	ADD R2, R8, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */
 #line 41 "count.go"
 	ADD $1, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17; WORD $0x0d400627 /* ld1 {v7.b}[1], [x17] */; ADD $2, R0, R17; TST $0x10000, R1
 #line 41 "count.go"
@@ -176,10 +178,10 @@ l60:
 	WORD $0x4e8238a2 /* zip1 v2.4s, v5.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
 #line 41 "count.go"
 	WORD $0x4ec33885 /* zip1 v5.2d, v4.2d, v3.2d */; WORD $0x4ec03844 /* zip1 v4.2d, v2.2d, v0.2d */
-l61:
+l64:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $392, R3, R3; TBZ $63, R3, l54; JMP l62
-l53:
+	SUB $1, R2, R2; SUB $392, R6, R6; TBZ $63, R6, l57; JMP l65
+l56:
 #line 40 "count.go"
 	VMOV V16.B16, V0.B16; VMOV V17.B16, V1.B16
 #line 47 "count.go"
@@ -191,30 +193,34 @@ l53:
 #line 47 "count.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 31 "count.go"
-	WORD $0x6eb21c16 /* bit v22.16b, v0.16b, v18.16b */; WORD $0x6eb31c37 /* bit v23.16b, v1.16b, v19.16b */
-l51:
+	WORD $0x6eb21c14 /* bit v20.16b, v0.16b, v18.16b */; WORD $0x6eb31c35 /* bit v21.16b, v1.16b, v19.16b */
+l54:
 #line 31 "count.go"
-	WORD $0x4e361e82 /* and v2.16b, v20.16b, v22.16b */; WORD $0x4e371e81 /* and v1.16b, v20.16b, v23.16b */
+	WORD $0x4e341ec1 /* and v1.16b, v22.16b, v20.16b */; WORD $0x4e351ec2 /* and v2.16b, v22.16b, v21.16b */
 #line 25 "count.go"
-	WORD $0x4e388720 /* add v0.16b, v25.16b, v24.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+	CBNZ R12, l66; WORD $0x4e398700 /* add v0.16b, v24.16b, v25.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
 #line 25 "count.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */
+	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */
 #line 25 "count.go"
-	WORD $0x4e218440 /* add v0.16b, v2.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+	WORD $0x4e228420 /* add v0.16b, v1.16b, v2.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 25 "count.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; CMP R10, R11; BGE l63; ADD $2048, R7, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */
+l67:
 #line 25 "count.go"
-	PRFM (R17), PLDL2KEEP
-l63:
+	CMP R14, R15; BGE l69; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP
+l69:
 #line 25 "count.go"
-	ADD $32, R8, R8; CMP R9, R8; BGE l46; SUB $529, R3, R3; TBZ $63, R3, l47; JMP l64
-l46:
-l45:
+	ADD $32, R11, R11; CMP R13, R11; BGE l49; SUB $1297, R6, R6; TBZ $63, R6, l50; JMP l70
+l49:
+l48:
 #line 25 "count.go"
-	MOVD R3, R4; CMP R19, R8; BLT l65
-l66:
+	CMP R21, R11; BLT l71
+l72:
 #line 25 "count.go"
-	MOVD R13, R9; CMP R13, R8; BLT l7
+	CMP R21, R11; BLT l89
+l90:
+#line 25 "count.go"
+	MOVD R20, R12; CMP R20, R11; BLT l7
 l6:
 #line 25 "count.go"
 	WORD $0x6e1c4380 /* ext v0.16b, v28.16b, v28.16b, #8 */; WORD $0x4ea08780 /* add v0.4s, v28.4s, v0.4s */
@@ -225,9 +231,9 @@ l6:
 #line 25 "count.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 25 "count.go"
-	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $3, R0, R0; MOVW R3, (R1)(R0); ADD R0, R1, R0; MOVW R2, 4(R0); ADD $1, R14, R14
+	MOVD 88(R22), R1; MOVD 16(R22), R0; SUB R0, R23, R0; LSL $3, R0, R0; MOVW R3, (R1)(R0); ADD R0, R1, R0; MOVW R2, 4(R0); ADD $1, R23, R23
 #line 25 "count.go"
-	CMP R20, R14; BGE l3; SUB $1264, R4, R4; TBZ $63, R4, l4; JMP l91
+	MOVD 40(RSP), R0; CMP R0, R23; BGE l3; SUB $2420, R6, R6; TBZ $63, R6, l4; JMP l118
 l3:
 #line 25 "count.go"
 	MOVD $0, R0
@@ -237,37 +243,41 @@ l3:
 	RET
 l1:
 #line 25 "count.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 25 "count.go"
-	MOVD R6, 136(R1); MOVD R12, 144(R1); MOVD R0, 120(R1); MOVD R21, 128(R1)
+	MOVD R4, 136(R0); MOVD R19, 144(R0); MOVD R11, 120(R0); MOVD R24, 128(R0)
 #line 25 "count.go"
-	MOVD R7, ret+16(FP)
+	MOVD R10, ret+16(FP)
 #line 25 "count.go"
 	RET
 l8:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R9, R10; MOVD R14, R21; CMP R10, R8; BGE l11; MOVD $4, R7; FMOVQ 0(R25), F17
+	MOVD R6, R3; MOVD R11, R9; MOVD R12, R13; MOVD R23, R24; CMP R13, R9; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F17
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
-	MOVD 8(R0), R12; MOVD $3, R11; CMP $3, R12; CSEL LO, R11, R12, R1; SUB $3, R1, R5; MOVD 0(R0), R4; WORD $0x4f00e40f /* movi v15.16b, #0 */
+	MOVD 8(R0), R19; MOVD $3, R15; CMP $3, R19; CSEL LO, R15, R19, R1; SUB $3, R1, R7; MOVD 0(R0), R6; WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 28 "count.go"
 	WORD $0x4f00e550 /* movi v16.16b, #10 */; WORD $0x4f00e42e /* movi v14.16b, #1 */
 #line 52 "count.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */; WORD $0x4f03e7e8 /* movi v8.16b, #127 */
 #line 47 "count.go"
 	WORD $0x4f07e6e9 /* movi v9.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
+#line 25 "count.go"
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 208(R0), R14
 l13:
 #line 25 "count.go"
-	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340b /* cmgt v11.16b, v0.16b, v17.16b */
+	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340b /* cmgt v11.16b, v0.16b, v17.16b */
 #line 27 "count.go"
-	CMP R8, R5; BLS l15
+	CMP R9, R7; BLS l15
 l16:
 #line 27 "count.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l20
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R9, R6, R0; FMOVS 0(R0), F0; JMP l20
 l19:
 #line 27 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R9, R6, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
@@ -284,13 +294,13 @@ l20:
 #line 31 "count.go"
 	VMOV V15.B16, V12.B16; WORD $0x4e201d6a /* and v10.16b, v11.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */; CBZ R0, l24
 #line 39 "count.go"
-	SUB $1, R8, R0; CMP R0, R5; BLS l27
+	SUB $1, R9, R0; CMP R0, R7; BLS l27
 l28:
 #line 39 "count.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l31; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l32
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l31; ADD R9, R6, R0; FMOVS -1(R0), F0; JMP l32
 l31:
 #line 39 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R9, R6, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
@@ -299,7 +309,7 @@ l31:
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l32:
 #line 40 "count.go"
-	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V10.B16, V4.B16
+	VMOV V15.B16, V5.B16; SUB $2, R9, R2; VMOV V10.B16, V4.B16
 l34:
 #line 52 "count.go"
 	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d01 /* cmeq v1.16b, v8.16b, v0.16b */
@@ -316,13 +326,13 @@ l34:
 #line 40 "count.go"
 	CBZ R0, l33
 #line 41 "count.go"
-	CMP R2, R5; BLS l36
+	CMP R2, R7; BLS l36
 l37:
 #line 41 "count.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l40; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l41
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l40; ADD R2, R6, R0; FMOVS 0(R0), F0; JMP l41
 l40:
 #line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R2, R6, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 41 "count.go"
@@ -345,17 +355,18 @@ l24:
 #line 31 "count.go"
 	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
-	WORD $0x4e2b1da0 /* and v0.16b, v13.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	CBNZ R14, l43; WORD $0x4e2b1da0 /* and v0.16b, v13.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
-	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */
 #line 25 "count.go"
-	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R10, R8; BGE l12
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */
+l44:
 #line 25 "count.go"
-	SUB $304, R3, R3; TBZ $63, R3, l13; JMP l43
+	ADD $4, R9, R9; CMP R13, R9; BGE l12; SUB $433, R3, R3; TBZ $63, R3, l13; JMP l46
 l12:
 l11:
 #line 25 "count.go"
-	MOVD R3, R4; MOVD R9, R8; CMP R13, R9; BEQ l6; JMP l9
+	MOVD R3, R6; MOVD R12, R11; CMP R20, R12; BEQ l6; JMP l9
 l15:
 #line 27 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -363,10 +374,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 27 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; CMP R12, R0; BLO l18; MOVD R0, R6; MOVD $2, R7; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R11; CMP R19, R11; BLO l18; MOVD R11, R4; MOVD $2, R10
+#line 27 "count.go"
+	JMP l1
 l18:
 #line 27 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l27:
 #line 39 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -374,10 +387,12 @@ l27:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l29:
 #line 39 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; SUB $1, R0, R6; CMP R12, R6; BLO l30; MOVD R11, R7; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R11; SUB $1, R11, R4; CMP R19, R4; BLO l30; MOVD R15, R10
+#line 39 "count.go"
+	JMP l1
 l30:
 #line 39 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+	CBNZ R1, l29; JMP l28
 l36:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -385,47 +400,65 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l38:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l39; ADD R0, R8, R0; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R4; CMP R19, R4; BLO l39; ADD R0, R9, R11; JMP l1
 l39:
 #line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
+	CBNZ R1, l38; JMP l37
 l42:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
-	SUB R16, R15
+	SUB R16, R22
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
-	ADD R16, R15
+	ADD R16, R22
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
+	MOVD 0(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
 l43:
+#line 25 "count.go"
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R4, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R4; ADD R1, R24, R1
+#line 25 "count.go"
+	SUB R2, R1, R1; MUL R4, R1, R1; MOVD 64(R0), R2; ADD R1, R9, R1; SUB R2, R1, R11; FMOVS F13, 2128(R26); FMOVS F1, 2640(R26); MOVD 208(R0), R8
+#line 25 "count.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 25 "count.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c05 /* umov w5, v0.b[0] */
+l45:
+#line 25 "count.go"
+	MOVD R5, R0; SUB $1, R0, R1; AND R1, R0, R5; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1; LSL $3, R1, R2; ADD R0, R26, R17; MOVBU 2128(R17), R1
+#line 25 "count.go"
+	ADD $0, R1, R1; ADD R0, R26, R17; MOVBU 2640(R17), R0; ADD $0, R0, R4; MOVW R1, (R8)(R2); ADD R2, R8, R0; MOVW R4, 4(R0); CBNZ R5, l45
+#line 25 "count.go"
+	JMP l44
+l46:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
-	SUB R16, R15
+	SUB R16, R22
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
-	ADD R16, R15
+	ADD R16, R22
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l56:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l59:
 #line 41 "count.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211d60 /* and v0.16b, v11.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
@@ -436,109 +469,242 @@ l56:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
-l58:
+l61:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l59; ADD R0, R8, R0; MOVD $4, R7; JMP l1
-l59:
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R4; CMP R19, R4; BLO l62; ADD R0, R11, R11; MOVD $4, R10
 #line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58; JMP l57
+	JMP l1
 l62:
+#line 41 "count.go"
+	CBNZ R1, l61; JMP l60
+l65:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
-	SUB R16, R15
+	SUB R16, R22
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD 0(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
-	ADD R16, R15
+	ADD R16, R22
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R7; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R10; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25
 #line 40 "count.go"
-	MOVD $131072, R3; JMP l54
-l64:
+	MOVD $131072, R6; JMP l57
+l66:
+#line 25 "count.go"
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R3, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R3; ADD R1, R24, R1
+#line 25 "count.go"
+	SUB R2, R1, R1; MUL R3, R1, R1; MOVD 64(R0), R2; ADD R1, R11, R1; SUB R2, R1, R7; FMOVQ F24, 2128(R26); FMOVQ F25, 2144(R26)
+#line 25 "count.go"
+	FMOVQ F1, 2640(R26); FMOVQ F2, 2656(R26); MOVD 208(R0), R5; MOVD $4294967295, R4
+l68:
+#line 25 "count.go"
+	MOVD R4, R0; SUB $1, R0, R1; AND R1, R0, R4; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R1; LSL $3, R1, R2; ADD R0, R26, R17; MOVBU 2128(R17), R1
+#line 25 "count.go"
+	ADD $0, R1, R1; ADD R0, R26, R17; MOVBU 2640(R17), R0; ADD $0, R0, R3; MOVW R1, (R5)(R2); ADD R2, R5, R0; MOVW R3, 4(R0); CBNZ R4, l68
+#line 25 "count.go"
+	JMP l67
+l70:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
-	SUB R16, R15
+	SUB R16, R22
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
-	ADD R16, R15
+	ADD R16, R22
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
-l65:
+	MOVD 0(R16), R17; ADD R17, R8; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l50
+l71:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l68; MOVD $4, R7; FMOVQ 0(R25), F17
+	SUB R11, R21, R0; CMP $2, R0; BGT l72; MOVD 32(RSP), R0; CBZ R0, l72; MOVD R21, R14; MOVD R23, R24; CMP R14, R11; BGE l72
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
-	MOVD 0(R0), R4; WORD $0x4f00e40f /* movi v15.16b, #0 */
+	MOVD 0(R0), R7
+#line 28 "count.go"
+	MOVD $1, R12; MOVD $0, R9
+#line 41 "count.go"
+	MOVD 8(R0), R19
+#line 25 "count.go"
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 32(R0), R3; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R3, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R3; ADD R1, R24, R1
+#line 25 "count.go"
+	SUB R2, R1, R1; MUL R3, R1, R2; MOVD 64(R0), R1; SUB R1, R2, R13; MOVD 208(R0), R10
+l78:
+#line 27 "count.go"
+	MOVBU (R7)(R11), R0
+#line 28 "count.go"
+	CMPW $10, R0; CSEL EQ, R12, R9, R8
+#line 31 "count.go"
+	CMPW $32, R0; BLS l80; CMPW $127, R0; BEQ l80
+#line 39 "count.go"
+	ADD R11, R7, R0; MOVBU -1(R0), R5
+#line 40 "count.go"
+	SUB $2, R11, R4
+l82:
+#line 52 "count.go"
+	MOVBU R5, R0; CMPW $32, R0; CSET HI, R2; CMPW $127, R0; CSET NE, R1; AND R1, R2, R3
+#line 47 "count.go"
+	CMPW $9, R0; CSET HS, R2; CMPW $13, R0; CSET LS, R1; AND R1, R2, R1
+#line 40 "count.go"
+	TST $1, R3; BNE l81; CMPW $32, R0; BEQ l81; TST $1, R1; BNE l81
+#line 41 "count.go"
+	CMP R19, R4; BHS l84; MOVBU (R7)(R4), R5
+#line 40 "count.go"
+	SUB $1, R4, R4; SUB $34, R6, R6; TBZ $63, R6, l82; JMP l85
+l81:
+#line 47 "count.go"
+	MOVBU R5, R0; CMPW $32, R0; CSET EQ, R2; CMPW $9, R0; CSET HS, R1; CMPW $13, R0; CSET LS, R0; AND R0, R1, R0; ORR R0, R2, R0
+#line 31 "count.go"
+	JMP l79
+l80:
+#line 31 "count.go"
+	MOVD R9, R0
+l79:
+#line 31 "count.go"
+	TST $1, R0; CSEL NE, R12, R9, R2
+#line 25 "count.go"
+	ADD R11, R13, R0; LSL $3, R0, R0; ADD $0, R8, R1; ADD $0, R2, R2; MOVW R1, (R10)(R0); ADD R0, R10, R0; MOVW R2, 4(R0); ADD $1, R11, R11
+#line 25 "count.go"
+	CMP R14, R11; BGE l72; SUB $93, R6, R6; TBZ $63, R6, l78; JMP l88
+l84:
+#line 41 "count.go"
+	MOVD $4, R10; JMP l1
+l85:
+#line 40 "count.go"
+	MOVD task+0(FP), R16
+#line 40 "count.go"
+	SUB R16, R22
+#line 40 "count.go"
+	MOVD args+8(FP), R16
+#line 40 "count.go"
+	MOVD 0(R16), R17; SUB R17, R7
+#line 40 "count.go"
+	MOVD task+0(FP), R16
+#line 40 "count.go"
+	MOVD 208(R16), R17; SUB R17, R10; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 40 "count.go"
+	MOVD task+0(FP), R16
+#line 40 "count.go"
+	ADD R16, R22
+#line 40 "count.go"
+	MOVD args+8(FP), R16
+#line 40 "count.go"
+	MOVD 0(R16), R17; ADD R17, R7
+#line 40 "count.go"
+	MOVD task+0(FP), R16
+#line 40 "count.go"
+	MOVD 208(R16), R17; ADD R17, R10; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l82
+l88:
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	SUB R16, R22
+#line 25 "count.go"
+	MOVD args+8(FP), R16
+#line 25 "count.go"
+	MOVD 0(R16), R17; SUB R17, R7
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	MOVD 208(R16), R17; SUB R17, R10; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	ADD R16, R22
+#line 25 "count.go"
+	MOVD args+8(FP), R16
+#line 25 "count.go"
+	MOVD 0(R16), R17; ADD R17, R7
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	MOVD 208(R16), R17; ADD R17, R10; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l78
+l89:
+#line 25 "count.go"
+	MOVD R6, R3; MOVD R21, R12; MOVD R23, R24; CMP R12, R11; BGE l92; MOVD $4, R10; FMOVQ 0(R25), F17
+#line 27 "count.go"
+	MOVD args+8(FP), R0
+#line 27 "count.go"
+	MOVD 0(R0), R5; WORD $0x4f00e40f /* movi v15.16b, #0 */
 #line 28 "count.go"
 	WORD $0x4f00e550 /* movi v16.16b, #10 */; WORD $0x4f00e42e /* movi v14.16b, #1 */
 #line 52 "count.go"
-	WORD $0x4f01e406 /* movi v6.16b, #32 */; WORD $0x4f03e7e9 /* movi v9.16b, #127 */
+	WORD $0x4f01e406 /* movi v6.16b, #32 */; WORD $0x4f03e7e8 /* movi v8.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f07e6e8 /* movi v8.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
+	WORD $0x4f07e6e9 /* movi v9.16b, #247 */; WORD $0x4f00e487 /* movi v7.16b, #4 */
 #line 41 "count.go"
-	MOVD 8(R0), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R5
-l70:
+	MOVD 8(R0), R19; MOVD $3, R0; CMP $3, R19; CSEL LO, R0, R19, R0; SUB $3, R0, R6
 #line 25 "count.go"
-	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e31340a /* cmgt v10.16b, v0.16b, v17.16b */
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 208(R0), R13
+l94:
+#line 25 "count.go"
+	SUB R11, R12, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 25 "count.go"
+	WORD $0x4e31340a /* cmgt v10.16b, v0.16b, v17.16b */
 #line 27 "count.go"
-	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l71; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l72
-l71:
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l95; ADD R11, R5, R0; FMOVS 0(R0), F0; JMP l96
+l95:
 #line 27 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R11, R5, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 27 "count.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l72:
+l96:
 #line 28 "count.go"
 	WORD $0x6e208e01 /* cmeq v1.16b, v16.16b, v0.16b */; WORD $0x4e211dcd /* and v13.16b, v14.16b, v1.16b */
 #line 52 "count.go"
-	WORD $0x6e263401 /* cmhi v1.16b, v0.16b, v6.16b */; WORD $0x6e208d20 /* cmeq v0.16b, v9.16b, v0.16b */
+	WORD $0x6e263401 /* cmhi v1.16b, v0.16b, v6.16b */; WORD $0x6e208d00 /* cmeq v0.16b, v8.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V15.B16, V12.B16; WORD $0x4e201d4b /* and v11.16b, v10.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l76
+	VMOV V15.B16, V12.B16; WORD $0x4e201d4b /* and v11.16b, v10.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l100
 #line 39 "count.go"
-	CBNZ R2, l78; ADD R8, R4, R0; FMOVS -1(R0), F0; JMP l79
-l78:
+	CBNZ R2, l102; ADD R11, R5, R0; FMOVS -1(R0), F0; JMP l103
+l102:
 #line 39 "count.go"
-	ADD R8, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R11, R5, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 39 "count.go"
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l79:
+l103:
 #line 40 "count.go"
-	VMOV V15.B16, V5.B16; SUB $2, R8, R2; VMOV V11.B16, V4.B16
-l81:
+	VMOV V15.B16, V5.B16; SUB $2, R11, R2; VMOV V11.B16, V4.B16
+l105:
 #line 52 "count.go"
-	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d21 /* cmeq v1.16b, v9.16b, v0.16b */
+	WORD $0x6e263402 /* cmhi v2.16b, v0.16b, v6.16b */; WORD $0x6e208d01 /* cmeq v1.16b, v8.16b, v0.16b */
 #line 52 "count.go"
 	WORD $0x4e611c42 /* bic v2.16b, v2.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e208cc3 /* cmeq v3.16b, v6.16b, v0.16b */; WORD $0x4e288401 /* add v1.16b, v0.16b, v8.16b */
+	WORD $0x6e208cc3 /* cmeq v3.16b, v6.16b, v0.16b */; WORD $0x4e298401 /* add v1.16b, v0.16b, v9.16b */
 #line 47 "count.go"
 	WORD $0x6e213ce1 /* cmhs v1.16b, v7.16b, v1.16b */
 #line 40 "count.go"
@@ -546,136 +712,157 @@ l81:
 #line 40 "count.go"
 	WORD $0x4e631c00 /* bic v0.16b, v0.16b, v3.16b */; WORD $0x4e611c04 /* bic v4.16b, v0.16b, v1.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
 #line 40 "count.go"
-	CBZ R0, l80
+	CBZ R0, l104
 #line 41 "count.go"
-	CMP R2, R5; BLS l83
-l84:
+	CMP R2, R6; BLS l107
+l108:
 #line 41 "count.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l87; ADD R2, R4, R0; FMOVS 0(R0), F0; JMP l88
-l87:
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l111; ADD R2, R5, R0; FMOVS 0(R0), F0; JMP l112
+l111:
 #line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R2, R5, R1; WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 41 "count.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 41 "count.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 41 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l88:
+l112:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l81; JMP l89
-l80:
+	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l105; JMP l113
+l104:
 #line 40 "count.go"
 	VMOV V5.B16, V0.B16
 #line 47 "count.go"
-	WORD $0x6e208cc1 /* cmeq v1.16b, v6.16b, v0.16b */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */
+	WORD $0x6e208cc1 /* cmeq v1.16b, v6.16b, v0.16b */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */
 #line 47 "count.go"
 	WORD $0x6e203ce0 /* cmhs v0.16b, v7.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
 	WORD $0x6eab1c0c /* bit v12.16b, v0.16b, v11.16b */
-l76:
+l100:
 #line 31 "count.go"
 	WORD $0x4e2c1dc1 /* and v1.16b, v14.16b, v12.16b */
 #line 25 "count.go"
-	WORD $0x4e2a1da0 /* and v0.16b, v13.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	CBNZ R13, l114; WORD $0x4e2a1da0 /* and v0.16b, v13.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
-	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2a1c20 /* and v0.16b, v1.16b, v10.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2a1c20 /* and v0.16b, v1.16b, v10.16b */
 #line 25 "count.go"
-	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l69
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */
+l115:
 #line 25 "count.go"
-	SUB $265, R3, R3; TBZ $63, R3, l70; JMP l90
-l69:
-l68:
+	ADD $4, R11, R11; CMP R12, R11; BGE l93; SUB $394, R3, R3; TBZ $63, R3, l94; JMP l117
+l93:
+l92:
 #line 25 "count.go"
-	MOVD R3, R4; MOVD R19, R8; JMP l66
-l83:
+	MOVD R3, R6; MOVD R21, R11; JMP l90
+l107:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l85:
+l109:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l86; ADD R0, R8, R0; JMP l1
-l86:
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R4; CMP R19, R4; BLO l110; ADD R0, R11, R11; JMP l1
+l110:
 #line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85; JMP l84
-l89:
+	CBNZ R1, l109; JMP l108
+l113:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
-	SUB R16, R15
+	SUB R16, R22
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 40 "count.go"
-	MOVD task+0(FP), R16
-#line 40 "count.go"
-	ADD R16, R15
-#line 40 "count.go"
-	MOVD args+8(FP), R16
-#line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l81
-l90:
-#line 25 "count.go"
-	MOVD task+0(FP), R16
-#line 25 "count.go"
-	SUB R16, R15
-#line 25 "count.go"
-	MOVD args+8(FP), R16
-#line 25 "count.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 25 "count.go"
-	MOVD task+0(FP), R16
-#line 25 "count.go"
-	ADD R16, R15
-#line 25 "count.go"
-	MOVD args+8(FP), R16
-#line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l70
-l91:
-#line 25 "count.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
+#line 40 "count.go"
+	MOVD task+0(FP), R16
+#line 40 "count.go"
+	ADD R16, R22
+#line 40 "count.go"
+	MOVD args+8(FP), R16
+#line 40 "count.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l105
+l114:
 #line 25 "count.go"
-	ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD R22, R4; JMP l4
+	MOVD task+0(FP), R0
+#line 25 "count.go"
+	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R4, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R4; ADD R1, R24, R1
+#line 25 "count.go"
+	SUB R2, R1, R1; MUL R4, R1, R1; MOVD 64(R0), R2; ADD R1, R11, R1; SUB R2, R1, R9; FMOVS F13, 2128(R26); FMOVS F1, 2640(R26); MOVD 208(R0), R8
+#line 25 "count.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 25 "count.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c07 /* umov w7, v0.b[0] */
+l116:
+#line 25 "count.go"
+	MOVD R7, R0; SUB $1, R0, R1; AND R1, R0, R7; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1; LSL $3, R1, R2; ADD R0, R26, R17; MOVBU 2128(R17), R1
+#line 25 "count.go"
+	ADD $0, R1, R1; ADD R0, R26, R17; MOVBU 2640(R17), R0; ADD $0, R0, R4; MOVW R1, (R8)(R2); ADD R2, R8, R0; MOVW R4, 4(R0); CBNZ R7, l116
+#line 25 "count.go"
+	JMP l115
+l117:
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	SUB R16, R22
+#line 25 "count.go"
+	MOVD args+8(FP), R16
+#line 25 "count.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 25 "count.go"
+	MOVD task+0(FP), R16
+#line 25 "count.go"
+	ADD R16, R22
+#line 25 "count.go"
+	MOVD args+8(FP), R16
+#line 25 "count.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l94
+l118:
+#line 25 "count.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 25 "count.go"
+	ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 25 "count.go"
-	ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R7, 40(RSP); MOVD R12, 48(RSP); MOVD R21, 56(RSP)
+	ADD $624, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD R10, 48(RSP); MOVD R19, 56(RSP); MOVD R24, 64(RSP); MOVD R23, 72(RSP)
 #line 25 "count.go"
-	MOVD R14, 64(RSP); MOVD R20, 72(RSP); MOVD R15, 80(RSP); MOVD R13, 88(RSP); MOVD R19, 96(RSP); FMOVQ F28, 160(RSP); FMOVQ F27, 176(RSP)
+	MOVD R22, 80(RSP); MOVD R20, 88(RSP); MOVD R21, 96(RSP); FMOVQ F28, 208(RSP); FMOVQ F27, 224(RSP); MOVD R12, 104(RSP); MOVD R9, 112(RSP)
 #line 25 "count.go"
-	MOVD R9, 104(RSP); MOVD R8, 112(RSP); MOVD R10, 120(RSP); FMOVQ F17, 192(RSP); FMOVQ F11, 208(RSP); MOVD R11, 128(RSP); MOVD R5, 136(RSP)
+	MOVD R13, 120(RSP); FMOVQ F17, 240(RSP); FMOVQ F11, 256(RSP); MOVD R15, 128(RSP); MOVD R7, 136(RSP); MOVD R6, 144(RSP); FMOVQ F15, 272(RSP)
 #line 25 "count.go"
-	MOVD R4, 144(RSP); FMOVQ F15, 224(RSP); FMOVQ F16, 240(RSP); FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F8, 304(RSP)
+	FMOVQ F16, 288(RSP); FMOVQ F14, 304(RSP); FMOVQ F13, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F8, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F0, 384(RSP)
 #line 25 "count.go"
-	FMOVQ F10, 320(RSP); FMOVQ F0, 336(RSP); MOVD R2, 152(RSP); FMOVQ F4, 352(RSP); FMOVQ F9, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F5, 400(RSP)
+	MOVD R2, 152(RSP); FMOVQ F4, 400(RSP); FMOVQ F9, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F5, 448(RSP); FMOVQ F12, 464(RSP); MOVD R14, 160(RSP)
 #line 25 "count.go"
-	FMOVQ F12, 416(RSP); FMOVQ F26, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP)
+	MOVD R11, 168(RSP); MOVD R8, 176(RSP); FMOVQ F26, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP); FMOVQ F24, 528(RSP); FMOVQ F25, 544(RSP)
 #line 25 "count.go"
-	FMOVQ F18, 512(RSP); FMOVQ F19, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
+	FMOVQ F18, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F21, 608(RSP); MOVD R4, 184(RSP); MOVD R5, 192(RSP)
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 25 "count.go"
-	MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R7; MOVD 48(RSP), R12; MOVD 56(RSP), R21; MOVD 64(RSP), R14
+	MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD 48(RSP), R10; MOVD 56(RSP), R19; MOVD 64(RSP), R24; MOVD 72(RSP), R23; MOVD 80(RSP), R22
 #line 25 "count.go"
-	MOVD 72(RSP), R20; MOVD 80(RSP), R15; MOVD 88(RSP), R13; MOVD 96(RSP), R19; FMOVQ 160(RSP), F28; FMOVQ 176(RSP), F27; MOVD 104(RSP), R9
+	MOVD 88(RSP), R20; MOVD 96(RSP), R21; FMOVQ 208(RSP), F28; FMOVQ 224(RSP), F27; MOVD 104(RSP), R12; MOVD 112(RSP), R9; MOVD 120(RSP), R13
 #line 25 "count.go"
-	MOVD 112(RSP), R8; MOVD 120(RSP), R10; FMOVQ 192(RSP), F17; FMOVQ 208(RSP), F11; MOVD 128(RSP), R11; MOVD 136(RSP), R5; MOVD 144(RSP), R4
+	FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F11; MOVD 128(RSP), R15; MOVD 136(RSP), R7; MOVD 144(RSP), R6; FMOVQ 272(RSP), F15; FMOVQ 288(RSP), F16
 #line 25 "count.go"
-	FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F16; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F8
+	FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F0; MOVD 152(RSP), R2
 #line 25 "count.go"
-	FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F0; MOVD 152(RSP), R2; FMOVQ 352(RSP), F4; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F5
+	FMOVQ 400(RSP), F4; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F5; FMOVQ 464(RSP), F12; MOVD 160(RSP), R14; MOVD 168(RSP), R11
 #line 25 "count.go"
-	FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24
+	MOVD 176(RSP), R8; FMOVQ 480(RSP), F26; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F25
 #line 25 "count.go"
-	FMOVQ 512(RSP), F18; FMOVQ 528(RSP), F19; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F21; MOVD 184(RSP), R4; MOVD 192(RSP), R5
 #line 25 "count.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 25 "count.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 25 "count.go"
 	MOVD $1, R16

@@ -106,7 +106,7 @@ var volley_sumUint8Kernel = launch.Kernel[volley_sumUint8Kernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -275,12 +275,12 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -449,7 +449,7 @@ var volley_sumUint32Kernel = launch.Kernel[volley_sumUint32Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
@@ -613,12 +613,12 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 253},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -787,7 +787,7 @@ var volley_sumFloat32Kernel = launch.Kernel[volley_sumFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,
@@ -951,12 +951,12 @@ var volley_sumFloat64Kernel = launch.Kernel[volley_sumFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 254},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1121,7 +1121,7 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 73},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 74},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1290,12 +1290,12 @@ var volley_productUint16Kernel = launch.Kernel[volley_productUint16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 102},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 106},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1464,7 +1464,7 @@ var volley_productUint32Kernel = launch.Kernel[volley_productUint32Kernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 81},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 83},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1626,12 +1626,12 @@ var volley_productUint64Kernel = launch.Kernel[volley_productUint64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 565},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 573},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 155},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 157},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1800,7 +1800,7 @@ var volley_productFloat32Kernel = launch.Kernel[volley_productFloat32Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1964,12 +1964,12 @@ var volley_productFloat64Kernel = launch.Kernel[volley_productFloat64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 249},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 254},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 127},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2125,7 +2125,7 @@ var volley_productComplex64Kernel = launch.Kernel[volley_productComplex64Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productComplex64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 504},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 508},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2281,7 +2281,7 @@ var volley_productComplex128Kernel = launch.Kernel[volley_productComplex128Kerne
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productComplex128Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 542},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 547},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2446,7 +2446,7 @@ var volley_leastInt8Kernel = launch.Kernel[volley_leastInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2615,12 +2615,12 @@ var volley_leastInt16Kernel = launch.Kernel[volley_leastInt16Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2789,7 +2789,7 @@ var volley_leastInt32Kernel = launch.Kernel[volley_leastInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2953,12 +2953,12 @@ var volley_leastInt64Kernel = launch.Kernel[volley_leastInt64Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 319},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 323},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3122,7 +3122,7 @@ var volley_leastUint8Kernel = launch.Kernel[volley_leastUint8Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3291,12 +3291,12 @@ var volley_leastUint16Kernel = launch.Kernel[volley_leastUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3465,7 +3465,7 @@ var volley_leastUint32Kernel = launch.Kernel[volley_leastUint32Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3629,12 +3629,12 @@ var volley_leastUint64Kernel = launch.Kernel[volley_leastUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 433},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 441},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3803,7 +3803,7 @@ var volley_leastFloat32Kernel = launch.Kernel[volley_leastFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 95},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 97},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3967,12 +3967,12 @@ var volley_leastFloat64Kernel = launch.Kernel[volley_leastFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_leastFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 377},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_leastFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 164},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 166},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4137,7 +4137,7 @@ var volley_greatestInt8Kernel = launch.Kernel[volley_greatestInt8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4306,12 +4306,12 @@ var volley_greatestInt16Kernel = launch.Kernel[volley_greatestInt16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4480,7 +4480,7 @@ var volley_greatestInt32Kernel = launch.Kernel[volley_greatestInt32Kernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4644,12 +4644,12 @@ var volley_greatestInt64Kernel = launch.Kernel[volley_greatestInt64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 319},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 323},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4813,7 +4813,7 @@ var volley_greatestUint8Kernel = launch.Kernel[volley_greatestUint8Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4982,12 +4982,12 @@ var volley_greatestUint16Kernel = launch.Kernel[volley_greatestUint16Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 104},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5156,7 +5156,7 @@ var volley_greatestUint32Kernel = launch.Kernel[volley_greatestUint32Kernel_args
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 76},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 78},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5320,12 +5320,12 @@ var volley_greatestUint64Kernel = launch.Kernel[volley_greatestUint64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 433},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 441},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 126},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 129},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5494,7 +5494,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 95},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 97},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5658,12 +5658,12 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_greatestFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 452},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 446},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 164},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 167},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5828,7 +5828,7 @@ var volley_andKernel = launch.Kernel[volley_andKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_andKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5994,7 +5994,7 @@ var volley_orKernel = launch.Kernel[volley_orKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_orKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -6160,7 +6160,7 @@ var volley_xorKernel = launch.Kernel[volley_xorKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_xorKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 51},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 52},
 		},
 		{
 			ISA:    launch.AVX512,

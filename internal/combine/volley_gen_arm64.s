@@ -164,10 +164,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -175,10 +177,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -186,10 +190,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -589,10 +595,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -602,10 +610,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -615,10 +625,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1028,10 +1040,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1039,10 +1053,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -1050,10 +1066,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1491,10 +1509,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -1504,10 +1524,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -1517,10 +1539,12 @@ l29:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1946,10 +1970,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1957,10 +1983,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -1968,10 +1996,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2409,10 +2439,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 21 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -2422,10 +2454,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -2435,10 +2469,12 @@ l29:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 21 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2832,10 +2868,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 24 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -2843,10 +2881,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -2854,10 +2894,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3257,10 +3299,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 24 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 24 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -3270,10 +3314,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -3283,10 +3329,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -3696,10 +3744,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 24 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -3707,10 +3757,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -3718,10 +3770,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4284,10 +4338,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 24 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -4295,10 +4351,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -4306,10 +4364,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4747,10 +4807,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 24 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 24 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -4760,10 +4822,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 24 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -4773,10 +4837,12 @@ l29:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 24 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5796,10 +5862,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -5807,10 +5875,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -5818,10 +5888,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6221,10 +6293,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -6234,10 +6308,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -6247,10 +6323,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -6660,10 +6738,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -6671,10 +6751,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -6682,10 +6764,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7141,10 +7225,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -7154,10 +7240,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
@@ -7167,10 +7255,12 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7572,10 +7662,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -7583,10 +7675,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -7594,10 +7688,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7997,10 +8093,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -8010,10 +8108,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -8023,10 +8123,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8436,10 +8538,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8447,10 +8551,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -8458,10 +8564,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8917,10 +9025,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -8930,10 +9040,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
@@ -8943,10 +9055,12 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9380,10 +9494,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9391,10 +9507,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -9402,10 +9520,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9843,10 +9963,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 27 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 27 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -9856,10 +9978,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 27 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -9869,10 +9993,12 @@ l29:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 27 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
@@ -10266,10 +10392,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -10277,10 +10405,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -10288,10 +10418,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -10691,10 +10823,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -10704,10 +10838,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -10717,10 +10853,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11130,10 +11268,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -11141,10 +11281,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -11152,10 +11294,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11583,10 +11727,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -11596,10 +11742,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -11609,10 +11757,12 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12014,10 +12164,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -12025,10 +12177,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -12036,10 +12190,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12439,10 +12595,12 @@ l15:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
@@ -12452,10 +12610,12 @@ l22:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
@@ -12465,10 +12625,12 @@ l29:
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12878,10 +13040,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -12889,10 +13053,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -12900,10 +13066,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -13331,10 +13499,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -13344,10 +13514,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -13357,10 +13529,12 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -13794,10 +13968,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -13805,10 +13981,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
@@ -13816,10 +13994,12 @@ l29:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -14257,10 +14437,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 30 "kernels.go"
+	MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -14270,10 +14452,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
@@ -14283,10 +14467,12 @@ l29:
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32
+#line 30 "kernels.go"
+	MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
@@ -14680,10 +14866,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 33 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 33 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 33 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -14691,10 +14879,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 33 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 33 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 33 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -14702,10 +14892,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 33 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 33 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 33 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
@@ -15083,10 +15275,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 36 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 36 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 36 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -15094,10 +15288,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 36 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 36 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 36 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -15105,10 +15301,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 36 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 36 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 36 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R16
@@ -15486,10 +15684,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 39 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0
+#line 39 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 39 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -15497,10 +15697,12 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
 l24:
 #line 39 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25
+#line 39 "kernels.go"
+	MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 39 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 48(RSP); CBNZ R1, l24; JMP l23
+	MOVD 48(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
@@ -15508,10 +15710,12 @@ l29:
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
 l31:
 #line 39 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32
+#line 39 "kernels.go"
+	MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 39 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 56(RSP); CBNZ R1, l31; JMP l30
+	MOVD 56(RSP), R0; CBNZ R0, l31; JMP l30
 l35:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R16

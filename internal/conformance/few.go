@@ -12,10 +12,14 @@ func dampen(it volley.Item, trips int, values []float32) float32 {
 }
 
 //volley:kernel reduce=sum
-func sumWeights(it volley.Item, trips int, values []float32) float32 { return dampen(it, trips, values) }
+func sumWeights(it volley.Item, trips int, values []float32) float32 {
+	return dampen(it, trips, values)
+}
 
 //volley:kernel reduce=sum along=X
-func rowWeights(it volley.Item, trips int, values []float32) float32 { return dampen(it, trips, values) }
+func rowWeights(it volley.Item, trips int, values []float32) float32 {
+	return dampen(it, trips, values)
+}
 
 //volley:kernel reduce=argmax
 func heaviest(it volley.Item, trips int, values []float32) float32 { return dampen(it, trips, values) }

@@ -92,17 +92,17 @@ var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_trapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 96447, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 117019, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_trapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68430, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 83510, Loops: true, Rivals: 2, Narrow: 16, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_trapsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94066, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115877, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1068,17 +1068,17 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 588037, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 559220, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 437758, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 329213, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relayKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 591686, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 573238, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1177,7 +1177,7 @@ if(LEADER){FENCE;v16=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u3
 if(!(0<(i32)v16)){v17=v15;break;}
 L(f64,16)[v6]=(f64)(i32)v15;L(u16,16)[v7]=v9;
 POLL(27,L2)L2:;AGREE;
-v18=L(f64,16)[v11];v19=L(u16,16)[v12];if(((u16)((i16)v19%2))==0){
+v18=L(f64,16)[v11];v19=L(u16,16)[v12];if(((u16)((u32)v19&1))==0){
 CHECK(v13,6,1,v3,L3)v20=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v20<a->len[1],7,v20,a->len[1],L3)v21=*(volatile GLOBAL u32*)&G(u32,1)[v20];
 #line 110
 v22=v15+((floattoint_u32_f64(v18))+v21);}else{v22=v15;}
@@ -1218,7 +1218,7 @@ if(LEADER){FENCE;v15=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u3
 if(!(0<(i32)v15)){v16=v14;break;}
 L(f64,16)[v6]=(f64)(i32)v14;L(u16,16)[v7]=v9;
 POLL(26,L2)L2:;AGREE;
-v17=L(f64,16)[v11];v18=L(u16,16)[v12];if(((u16)((i16)v18%2))==0){
+v17=L(f64,16)[v11];v18=L(u16,16)[v12];if(((u16)((u32)v18&1))==0){
 v19=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v19<a->len[1],7,v19,a->len[1],L3)v20=*(volatile GLOBAL u32*)&G(u32,1)[v19];
 #line 110
 v21=v14+((floattoint_u32_f64(v17))+v20);}else{v21=v14;}
@@ -1275,7 +1275,7 @@ v24=(v4+v18)*3;v25=a->len[0]-v24;
 #line 111
 v26=(u64)1<v25;v27=L(u32,160)[v18];
 #line 110
-if(((u16)((i16)v23%2))==0){
+if(((u16)((u32)v23&1))==0){
 CHECK(v26,6,1,v25,L2)v28=G(u64,0)[v24+1];CHECK(v28<a->len[1],7,v28,a->len[1],L2)v29=G(u32,1)[v28];
 #line 110
 v30=v27+((floattoint_u32_f64(v22))+v29);}else{v30=v27;}
@@ -1320,7 +1320,7 @@ v13=0;v14=0;EACH(v12,8){v15=L(u32,160)[v12];L(u64,16)[v12*2]=bits_f64((f64)(i32)
 v17=0;v18=0;EACH(v16,8){v19=OPAQUE(u64,(v16+1)%8);v20=to_f64(L(u64,16)[v19*2]);v21=L(u16,16)[(v19*8)+4];
 v22=((v4+v16)*3)+1;v23=L(u32,160)[v16];
 #line 110
-if(((u16)((i16)v21%2))==0){
+if(((u16)((u32)v21&1))==0){
 v24=G(u64,0)[v22];CHECK(v24<a->len[1],7,v24,a->len[1],L2)v25=G(u32,1)[v24];
 #line 110
 v26=v23+((floattoint_u32_f64(v20))+v25);}else{v26=v23;}
@@ -1438,17 +1438,17 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_dawdleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3402, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3402, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_dawdleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1135, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1135, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_dawdleKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4416, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4416, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1811,7 +1811,7 @@ var volley_quadrantChildKernel = launch.Kernel[volley_quadrantChildKernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_quadrantChildKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 825},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 826},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2032,17 +2032,17 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lookUpThenDivideKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 403587, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 403590, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214849, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214852, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lookUpThenDivideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453429, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453429, Loops: true, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2243,17 +2243,17 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideThenHalveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 256161, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 256164, Loops: true, Rivals: 2, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideThenHalveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111463, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111466, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideThenHalveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310407, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310407, Loops: true, Rivals: 2, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2435,17 +2435,17 @@ var volley_longestStepKernel = launch.Kernel[volley_longestStepKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_longestStepKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 749, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 749, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_longestStepKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 374, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 374, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_longestStepKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 700, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 700, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2783,17 +2783,17 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_markItemsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1005},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1038},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_markItemsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 735},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 737},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_markItemsKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1072},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1192},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48726, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48731, Loops: true, Rivals: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46631, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46635, Loops: true, Rivals: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true, Rivals: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3315,12 +3315,12 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeBytesAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1047},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1050},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_threeBytesAtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 791},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 793},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3485,7 +3485,7 @@ var volley_sweepKernel = launch.Kernel[volley_sweepKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 682},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 683},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3711,7 +3711,7 @@ var volley_sweepFlatKernel = launch.Kernel[volley_sweepFlatKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepFlatKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 717},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 718},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3883,12 +3883,12 @@ var volley_sweepHalfKernel = launch.Kernel[volley_sweepHalfKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1026},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1027},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepHalfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 472},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 473},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4053,17 +4053,17 @@ var volley_visitKernel = launch.Kernel[volley_visitKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_visitKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2364, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2364, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_visitKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1182, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1182, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_visitKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4033, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4033, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4749,17 +4749,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 548675, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 548675, Loops: true, Rivals: 2, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207084, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207085, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 923104, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 923104, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5034,17 +5034,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6996, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6996, Loops: true, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2263, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2263, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9938, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9938, Loops: true, Rivals: 2, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5181,17 +5181,17 @@ var volley_spinIdlyKernel = launch.Kernel[volley_spinIdlyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinIdlyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinIdlyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 56, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 56, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinIdlyKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5311,19 +5311,19 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_churnKernel_AVX2,
 			Fold:   volley_churnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1831, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1831, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_churnKernel_AVX512,
 			Fold:   volley_churnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 916, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 916, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_churnKernel_NEON,
 			Fold:   volley_churnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2913, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2913, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5498,7 +5498,7 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2793},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2819},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5781,6 +5781,672 @@ CHECK(x!=a->scalar[0],0,0,0,end)END}
 	},
 }
 
+// sumWeightsKernel launches the kernel sumWeights.
+var sumWeightsKernel sumWeightsLauncher
+
+// sumWeightsLauncher is the type of sumWeightsKernel.
+type sumWeightsLauncher struct{}
+
+// Run runs sumWeights for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumWeightsLauncher) Run(ctx context.Context, r volley.Range, trips int, values []float32) (float32, error) {
+	kernel := &volley_sumWeightsKernel
+	var args volley_sumWeightsKernel_args
+	args.trips = trips
+	args.values = values
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs sumWeights for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumWeightsLauncher) Call(n int, trips int, values []float32) float32 {
+	kernel := &volley_sumWeightsKernel
+	var args volley_sumWeightsKernel_args
+	args.trips = trips
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total float32
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 32)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumWeightsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumWeightsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumWeightsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		sumWeights(volley.Item{}, args.trips, args.values)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumWeightsLauncher) Enqueue(q *volley.Queue, r volley.Range, trips int, values *volley.Array[float32]) volley.Future[float32] {
+	var args volley_sumWeightsKernel_args
+	args.trips = trips
+	args.values = launch.Slice(values)
+	return volley_sumWeightsKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_sumWeightsKernel_args struct {
+	trips  int
+	values []float32
+}
+
+var volley_sumWeightsKernel = launch.Kernel[volley_sumWeightsKernel_args, float32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_sumWeightsKernel_args) float32 {
+		return sumWeights(it, args.trips, args.values)
+	}, launch.Add[float32]),
+	Entries: []launch.Entry[volley_sumWeightsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumWeightsKernel_AVX2,
+			Fold:   volley_sumWeightsKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2244, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumWeightsKernel_AVX512,
+			Fold:   volley_sumWeightsKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1277, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumWeightsKernel_NEON,
+			Fold:   volley_sumWeightsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3334, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumWeights",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumWeights",
+		Params:   []string{"trips", "values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".trips int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Mul, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 2},
+				6: {Op: footprint.Size, Imm: 1}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Size},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"few.go:7"},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", Lanes: 32,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "dampen", File: "few.go", Length: 218, Hash: 0x7de1c60a2dbe2e32},
+			{Name: "sumWeights", File: "few.go", Length: 177, Hash: 0x361fa758239107c9},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
+TOTAL
+ITEM(general){BEGIN u64 v1,v4,v7;f32 v2,v3,v5,v6;START(end)
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 7 "go_file_1"
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=(v3*0.75f)+(v3*0.125f);
+#line 8
+v7=v4+1;POLL(8,end)v3=v6;v4=v7;}
+#line 15
+t->f0=v5;END}
+ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
+#line 7 "go_file_1"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=(v2*0.75f)+(v2*0.125f);
+#line 8
+v6=v3+1;v2=v5;v3=v6;}
+#line 15
+t->f0=v4;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 15 "go_file_1"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go", "github.com/volley-hpc/volley/internal/conformance/few.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 size:1 item:2 mul:5,6 mul:2,7 add:4,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:5,16 ltu:15,17 sub:14,18 add:6,16 ltu:15,20 sub:14,21 and:19,22 add:2,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:3,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,4 sub:1,8 len:0 add:36,37 add:35,38 const:288230376151711744 min:39,40 min:34,41 select:33,42,13 const:7 const:9223372036854775807 scalar:0 add:46,14 add:1,1 sub:47,48 max:49,1 div:50,14 add:51,14 min:45,52 const:8 mul:53,54 add:44,55 results:13,43,56",
+			Cost:      137,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
+// rowWeightsKernel launches the kernel rowWeights.
+var rowWeightsKernel rowWeightsLauncher
+
+// rowWeightsLauncher is the type of rowWeightsKernel.
+type rowWeightsLauncher struct{}
+
+// Run runs rowWeights for each item of r, and stores each row's total in dst.
+// Whatever would panic in Go gives a *volley.Fault.
+func (rowWeightsLauncher) Run(ctx context.Context, r volley.Range, trips int, values []float32, dst []float32) error {
+	kernel := &volley_rowWeightsKernel
+	var args volley_rowWeightsKernel_args
+	args.trips = trips
+	args.values = values
+	return kernel.RunRows(ctx, &r, &args, dst)
+}
+
+// Call runs rowWeights for X from 0 to n-1 on this goroutine, and stores each row's total in dst.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (rowWeightsLauncher) Call(n int, trips int, values []float32, dst []float32) {
+	kernel := &volley_rowWeightsKernel
+	var args volley_rowWeightsKernel_args
+	args.trips = trips
+	args.values = values
+	if launch.Never() {
+		rowWeights(volley.Item{}, args.trips, args.values)
+	}
+	kernel.CallRows(n, &args, dst)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (rowWeightsLauncher) Enqueue(q *volley.Queue, r volley.Range, trips int, values *volley.Array[float32], dst *volley.Array[float32]) volley.Event {
+	var args volley_rowWeightsKernel_args
+	args.trips = trips
+	args.values = launch.Slice(values)
+	return volley_rowWeightsKernel.EnqueueRows(q, &r, &args, dst)
+}
+
+type volley_rowWeightsKernel_args struct {
+	trips  int
+	values []float32
+}
+
+var volley_rowWeightsKernel = launch.Kernel[volley_rowWeightsKernel_args, float32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_rowWeightsKernel_args) float32 {
+		return rowWeights(it, args.trips, args.values)
+	}, launch.Add[float32]),
+	Entries: []launch.Entry[volley_rowWeightsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_rowWeightsKernel_AVX2,
+			Fold:   volley_rowWeightsKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2244, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_rowWeightsKernel_AVX512,
+			Fold:   volley_rowWeightsKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1277, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_rowWeightsKernel_NEON,
+			Fold:   volley_rowWeightsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3334, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rowWeights",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "rowWeights",
+		Params:   []string{"trips", "values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".trips int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Mul, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 2},
+				6: {Op: footprint.Size, Imm: 1}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Size},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"few.go:7"},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", Lanes: 32, AlongX: true,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "dampen", File: "few.go", Length: 218, Hash: 0x7de1c60a2dbe2e32},
+			{Name: "rowWeights", File: "few.go", Length: 185, Hash: 0xe56f3662cbe802ae},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
+TOTAL
+ITEM(general){BEGIN u64 v1,v4,v7;f32 v2,v3,v5,v6;START(end)
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 7 "go_file_1"
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=(v3*0.75f)+(v3*0.125f);
+#line 8
+v7=v4+1;POLL(8,end)v3=v6;v4=v7;}
+#line 18
+t->f0=v5;END}
+ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
+#line 7 "go_file_1"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=(v2*0.75f)+(v2*0.125f);
+#line 8
+v6=v3+1;v2=v5;v3=v6;}
+#line 18
+t->f0=v4;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 18 "go_file_1"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go", "github.com/volley-hpc/volley/internal/conformance/few.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 size:1 item:2 mul:5,6 mul:2,7 add:4,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:5,16 ltu:15,17 sub:14,18 add:6,16 ltu:15,20 sub:14,21 and:19,22 add:2,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:3,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,4 sub:1,8 len:0 add:36,37 add:35,38 const:288230376151711744 min:39,40 min:34,41 select:33,42,13 const:7 const:9223372036854775807 scalar:0 add:46,14 add:1,1 sub:47,48 max:49,1 div:50,14 add:51,14 min:45,52 const:8 mul:53,54 add:44,55 results:13,43,56",
+			Cost:      137,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
+// heaviestKernel launches the kernel heaviest.
+var heaviestKernel heaviestLauncher
+
+// heaviestLauncher is the type of heaviestKernel.
+type heaviestLauncher struct{}
+
+// Run runs heaviest for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (heaviestLauncher) Run(ctx context.Context, r volley.Range, trips int, values []float32) (volley.Best[float32], error) {
+	kernel := &volley_heaviestKernel
+	var args volley_heaviestKernel_args
+	args.trips = trips
+	args.values = values
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs heaviest for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (heaviestLauncher) Call(n int, trips int, values []float32) volley.Best[float32] {
+	kernel := &volley_heaviestKernel
+	var args volley_heaviestKernel_args
+	args.trips = trips
+	args.values = values
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total launch.Ranked[float32]
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_heaviestKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_heaviestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_heaviestKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total.InRow()
+	}
+	if launch.Never() {
+		heaviest(volley.Item{}, args.trips, args.values)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (heaviestLauncher) Enqueue(q *volley.Queue, r volley.Range, trips int, values *volley.Array[float32]) volley.Future[volley.Best[float32]] {
+	var args volley_heaviestKernel_args
+	args.trips = trips
+	args.values = launch.Slice(values)
+	return volley_heaviestKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_heaviestKernel_args struct {
+	trips  int
+	values []float32
+}
+
+var volley_heaviestKernel = launch.Kernel[volley_heaviestKernel_args, volley.Best[float32]]{
+	Body: launch.ArgMax(func(it volley.Item, args *volley_heaviestKernel_args) float32 {
+		return heaviest(it, args.trips, args.values)
+	}),
+	Entries: []launch.Entry[volley_heaviestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_heaviestKernel_AVX2,
+			Fold:   volley_heaviestKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2627, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_heaviestKernel_AVX512,
+			Fold:   volley_heaviestKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1340, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_heaviestKernel_NEON,
+			Fold:   volley_heaviestKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3715, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "heaviest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "heaviest",
+		Params:   []string{"trips", "values"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/reductions.go:10: the size of the range is used",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".trips int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Mul, A: 3, B: 8},
+				3: {Op: footprint.Add, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 2},
+				6: {Op: footprint.Size, Imm: 1}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Size},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"few.go:7"},
+			ElemSizes: []int{4},
+		},
+		Result: "float32",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "dampen", File: "few.go", Length: 218, Hash: 0x7de1c60a2dbe2e32},
+			{Name: "heaviest", File: "few.go", Length: 178, Hash: 0xf9fffa885e699bed},
+			{Name: "cell", File: "reductions.go", Length: 145, Hash: 0x07a542ce49ae1efe},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
+TOTAL
+ITEM(general){BEGIN u64 v1,v4,v7;f32 v2,v3,v5,v6;START(end)
+#line 10 "go_file_0"
+v1=(((a->size[1]*z)+y)*a->size[0])+x;
+#line 7 "go_file_1"
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=(v3*0.75f)+(v3*0.125f);
+#line 8
+v7=v4+1;POLL(8,end)v3=v6;v4=v7;}
+#line 21
+t->f0=v5;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
+#line 7 "go_file_1"
+v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
+v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
+v5=(v2*0.75f)+(v2*0.125f);
+#line 8
+v6=v3+1;v2=v5;v3=v6;}
+#line 21
+t->f0=v4;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 21 "go_file_1"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go", "github.com/volley-hpc/volley/internal/conformance/few.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:0 size:0 item:1 mul:2,3 size:1 item:2 mul:5,6 mul:2,7 add:4,8 sub:1,9 const:-288230376151711744 max:10,11 max:0,12 const:1 const:1048576 const:524288 add:5,16 ltu:15,17 sub:14,18 add:6,16 ltu:15,20 sub:14,21 and:19,22 add:2,16 ltu:15,24 sub:14,25 and:23,26 const:1073741824 const:536870912 add:3,29 ltu:28,30 sub:14,31 and:27,32 end:0 sub:1,4 sub:1,8 len:0 add:36,37 add:35,38 const:288230376151711744 min:39,40 min:34,41 select:33,42,13 const:14 const:9223372036854775807 scalar:0 add:46,14 add:1,1 sub:47,48 max:49,1 div:50,14 add:51,14 min:45,52 const:8 mul:53,54 add:44,55 results:13,43,56",
+			Cost:      144,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
+// sumChunksKernel launches the kernel sumChunks.
+var sumChunksKernel sumChunksLauncher
+
+// sumChunksLauncher is the type of sumChunksKernel.
+type sumChunksLauncher struct{}
+
+// Run runs sumChunks for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumChunksLauncher) Run(ctx context.Context, r volley.Range, n int, values []float64, running []float64) (float64, error) {
+	kernel := &volley_sumChunksKernel
+	var args volley_sumChunksKernel_args
+	args.n = n
+	args.values = values
+	args.running = running
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs sumChunks for X from 0 to n2-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumChunksLauncher) Call(n2 int, n int, values []float64, running []float64) float64 {
+	kernel := &volley_sumChunksKernel
+	var args volley_sumChunksKernel_args
+	args.n = n
+	args.values = values
+	args.running = running
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 32, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var total float64
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n2, 16)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumChunksKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumChunksKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumChunksKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		sumChunks(volley.Item{}, args.n, args.values, args.running)
+	}
+	return kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumChunksLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, values *volley.Array[float64], running *volley.Array[float64]) volley.Future[float64] {
+	var args volley_sumChunksKernel_args
+	args.n = n
+	args.values = launch.Slice(values)
+	args.running = launch.Slice(running)
+	return volley_sumChunksKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_sumChunksKernel_args struct {
+	n       int
+	values  []float64
+	running []float64
+}
+
+var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]{
+	Body: launch.Sum(func(it volley.Item, args *volley_sumChunksKernel_args) float64 {
+		return sumChunks(it, args.n, args.values, args.running)
+	}, launch.Add[float64]),
+	Entries: []launch.Entry[volley_sumChunksKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumChunksKernel_AVX2,
+			Fold:   volley_sumChunksKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 68020, Loops: true, Rivals: 1, Lone: 7, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumChunksKernel_AVX512,
+			Fold:   volley_sumChunksKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 61581, Loops: true, Rivals: 1, Lone: 15, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumChunksKernel_NEON,
+			Fold:   volley_sumChunksKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 86127, Loops: true, Rivals: 1, Lone: 3, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumChunks",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumChunks",
+		Params:   []string{"n", "values", "running"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/few.go:25: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "running",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".running []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 7}, 2: {Op: footprint.Add, A: 3, B: 6},
+				3: {Op: footprint.Mul, A: 4, B: 5}, 4: {Op: footprint.Item}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Trips, A: 1}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Add, A: 4, B: 9},
+				9: {Op: footprint.Const, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Write, Index: 2, Guard: 1, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"few.go:26", "few.go:27"},
+			ElemSizes: []int{8, 8},
+		},
+		Result: "float64", Lanes: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumChunks", File: "few.go", Length: 271, Hash: 0x6b28960b22c1f2db},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
+TOTAL
+ITEM(general){BEGIN u64 v1,v3,v7;f64 v2,v4,v5,v6;START(end)
+#line 25 "go_file_0"
+v1=a->scalar[0]*(x+1);v2=0.0;v3=x*a->scalar[0];for(;;){if(!((i64)v3<(i64)v1)){v4=v2;break;}
+CHECK(v3<a->len[0],0,v3,a->len[0],end)v5=G(f64,0)[v3];v6=v2+v5;
+CHECK(v3<a->len[1],1,v3,a->len[1],end)G(f64,1)[v3]=v6;
+#line 25
+v7=v3+1;POLL(12,end)v2=v6;v3=v7;}
+#line 24
+t->f0=v4;END}
+ITEM(fast){BEGIN u64 v1,v3,v7;f64 v2,v4,v5,v6;
+#line 25 "go_file_0"
+v1=a->scalar[0]*(x+1);v2=0.0;v3=x*a->scalar[0];for(;;){if(!((i64)v3<(i64)v1)){v4=v2;break;}
+v5=G(f64,0)[v3];v6=v2+v5;
+G(f64,1)[v3]=v6;
+#line 25
+v7=v3+1;v2=v6;v3=v7;}
+#line 24
+t->f0=v4;END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 24 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/few.go"},
+			Buffers:   2,
+			Scalars:   1,
+			TotalSize: 8,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 mul:5,2 const:0 lt:10,11 sub:3,12 and:9,13 end:0 min:15,6 const:-1 add:16,17 mul:5,18 lt:19,11 sub:3,20 and:14,21 sub:11,5 len:0 add:23,24 len:1 add:23,26 min:25,27 mul:23,2 add:28,29 lt:30,11 sub:3,31 and:22,32 mul:23,18 add:28,34 lt:35,11 sub:3,36 and:33,37 select:38,16,2 const:5 const:9223372036854775807 item:0 add:42,3 mul:5,43 add:44,3 mul:42,5 add:46,11 sub:45,47 max:48,11 div:49,3 add:50,3 min:41,51 const:8 mul:52,53 add:40,54 results:2,39,55",
+			Cost:      197,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
 // driftKernel launches the kernel drift.
 var driftKernel driftLauncher
 
@@ -5861,7 +6527,7 @@ var volley_driftKernel = launch.Kernel[volley_driftKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3337},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3361},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6025,17 +6691,17 @@ var volley_driftWideKernel = launch.Kernel[volley_driftWideKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_driftWideKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27317, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27194, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_driftWideKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27317, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27194, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_driftWideKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27407, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 27324, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6293,6 +6959,466 @@ v1=x*3;v2=G(f32,0)[x+(a->size[0]*y)];v3=G(f32,1)[v1];IN_COPY(0,add_f32,f32,v1+1,
 			Cost:        15,
 			Copies:      []int{1},
 			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// pickOrdersKernel launches the kernel pickOrders.
+var pickOrdersKernel pickOrdersLauncher
+
+// pickOrdersLauncher is the type of pickOrdersKernel.
+type pickOrdersLauncher struct{}
+
+// Run runs pickOrders for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (pickOrdersLauncher) Run(ctx context.Context, r volley.Range, places []int32, orders []order, picked []order) error {
+	kernel := &volley_pickOrdersKernel
+	var args volley_pickOrdersKernel_args
+	args.places = places
+	args.orders = orders
+	args.picked = picked
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs pickOrders for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (pickOrdersLauncher) Call(n int, places []int32, orders []order, picked []order) {
+	kernel := &volley_pickOrdersKernel
+	var args volley_pickOrdersKernel_args
+	args.places = places
+	args.orders = orders
+	args.picked = picked
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 48).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_pickOrdersKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_pickOrdersKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_pickOrdersKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		pickOrders(volley.Item{}, args.places, args.orders, args.picked)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (pickOrdersLauncher) Enqueue(q *volley.Queue, r volley.Range, places *volley.Array[int32], orders *volley.Array[order], picked *volley.Array[order]) volley.Event {
+	var args volley_pickOrdersKernel_args
+	args.places = launch.Slice(places)
+	args.orders = launch.Slice(orders)
+	args.picked = launch.Slice(picked)
+	return volley_pickOrdersKernel.Enqueue(q, &r, &args)
+}
+
+type volley_pickOrdersKernel_args struct {
+	places []int32
+	orders []order
+	picked []order
+}
+
+var volley_pickOrdersKernel = launch.Kernel[volley_pickOrdersKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_pickOrdersKernel_args) launch.None {
+		pickOrders(it, args.places, args.orders, args.picked)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_pickOrdersKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_pickOrdersKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7556},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_pickOrdersKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5829},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_pickOrdersKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 6871},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "pickOrders",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "pickOrders",
+		Params:   []string{"places", "orders", "picked"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/fields.go:64: the length of orders is used, or orders is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".places []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "orders",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".orders []struct{id int64; open bool; name [10]uint8; units int32; price float64; side uint8; venue int16; weight float32; level uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "picked",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".picked []struct{id int64; open bool; name [10]uint8; units int32; price float64; side uint8; venue int16; weight float32; level uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Signed, A: 3, Imm: 32},
+				3: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 48, Size: 19},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 48, Offset: 20, Size: 13},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 48, Offset: 34, Size: 7},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 48, Size: 19, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 48, Offset: 20, Size: 13, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 48, Offset: 34, Size: 7, Certain: true},
+			},
+			Lines:     []string{"fields.go:64", "fields.go:64", "fields.go:64", "fields.go:64", "fields.go:64", "fields.go:64", "fields.go:64"},
+			ElemSizes: []int{4, 48, 48},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "order", File: "fields.go", Length: 150, Hash: 0x0c5cbe619867b78f},
+			{Name: "pickOrders", File: "fields.go", Length: 183, Hash: 0x79cf3e5d1b7d810e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v20,v23;u16 v21;u32 v1,v18;u64 v2,v3,v4,v5,v17,v24,v25,v26;f32 v22;f64 v19;
+#line 64 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=v2*6;v4=G(u64,1)[v3];v5=v2*48;v6=G(u8,1)[v5+8];v7=G(u8,1)[v5+9];v8=G(u8,1)[v5+10];v9=G(u8,1)[v5+11];v10=G(u8,1)[v5+12];v11=G(u8,1)[v5+13];v12=G(u8,1)[v5+14];v13=G(u8,1)[v5+15];v14=G(u8,1)[v5+16];v15=G(u8,1)[v5+17];v16=G(u8,1)[v5+18];v17=v2*12;v18=G(u32,1)[v17+5];v19=to_f64(G(u64,1)[v3+3]);v20=G(u8,1)[v5+32];v21=G(u16,1)[(v2*24)+17];v22=to_f32(G(u32,1)[v17+9]);v23=G(u8,1)[v5+40];CHECK(x<a->len[2],2,x,a->len[2],end)v24=x*6;G(u64,2)[v24]=v4;v25=x*48;G(u8,2)[v25+8]=v6;G(u8,2)[v25+9]=v7;G(u8,2)[v25+10]=v8;G(u8,2)[v25+11]=v9;G(u8,2)[v25+12]=v10;G(u8,2)[v25+13]=v11;G(u8,2)[v25+14]=v12;G(u8,2)[v25+15]=v13;G(u8,2)[v25+16]=v14;G(u8,2)[v25+17]=v15;G(u8,2)[v25+18]=v16;v26=x*12;G(u32,2)[v26+5]=v18;G(u64,2)[v24+3]=bits_f64(v19);G(u8,2)[v25+32]=v20;G(u16,2)[(x*24)+17]=v21;G(u32,2)[v26+9]=bits_f32(v22);G(u8,2)[v25+40]=v23;END}
+ITEM(fast){BEGIN u8 v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v20,v23;u16 v21;u32 v1,v18;u64 v2,v3,v4,v5,v17,v24,v25,v26;f32 v22;f64 v19;
+#line 64 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=v2*6;v4=G(u64,1)[v3];v5=v2*48;v6=G(u8,1)[v5+8];v7=G(u8,1)[v5+9];v8=G(u8,1)[v5+10];v9=G(u8,1)[v5+11];v10=G(u8,1)[v5+12];v11=G(u8,1)[v5+13];v12=G(u8,1)[v5+14];v13=G(u8,1)[v5+15];v14=G(u8,1)[v5+16];v15=G(u8,1)[v5+17];v16=G(u8,1)[v5+18];v17=v2*12;v18=G(u32,1)[v17+5];v19=to_f64(G(u64,1)[v3+3]);v20=G(u8,1)[v5+32];v21=G(u16,1)[(v2*24)+17];v22=to_f32(G(u32,1)[v17+9]);v23=G(u8,1)[v5+40];v24=x*6;G(u64,2)[v24]=v4;v25=x*48;G(u8,2)[v25+8]=v6;G(u8,2)[v25+9]=v7;G(u8,2)[v25+10]=v8;G(u8,2)[v25+11]=v9;G(u8,2)[v25+12]=v10;G(u8,2)[v25+13]=v11;G(u8,2)[v25+14]=v12;G(u8,2)[v25+15]=v13;G(u8,2)[v25+16]=v14;G(u8,2)[v25+17]=v15;G(u8,2)[v25+18]=v16;v26=x*12;G(u32,2)[v26+5]=v18;G(u64,2)[v24+3]=bits_f64(v19);G(u8,2)[v25+32]=v20;G(u16,2)[(x*24)+17]=v21;G(u32,2)[v26+9]=bits_f32(v22);G(u8,2)[v25+40]=v23;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/fields.go"},
+			Buffers:    3,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 min:3,6 const:83 results:2,7,8",
+			Cost:       87,
+			FastFaults: true,
+		},
+	},
+}
+
+// swapOrdersKernel launches the kernel swapOrders.
+var swapOrdersKernel swapOrdersLauncher
+
+// swapOrdersLauncher is the type of swapOrdersKernel.
+type swapOrdersLauncher struct{}
+
+// Run runs swapOrders for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (swapOrdersLauncher) Run(ctx context.Context, r volley.Range, orders []order) error {
+	kernel := &volley_swapOrdersKernel
+	var args volley_swapOrdersKernel_args
+	args.orders = orders
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs swapOrders for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (swapOrdersLauncher) Call(n int, orders []order) {
+	kernel := &volley_swapOrdersKernel
+	var args volley_swapOrdersKernel_args
+	args.orders = orders
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_swapOrdersKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_swapOrdersKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_swapOrdersKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		swapOrders(volley.Item{}, args.orders)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (swapOrdersLauncher) Enqueue(q *volley.Queue, r volley.Range, orders *volley.Array[order]) volley.Event {
+	var args volley_swapOrdersKernel_args
+	args.orders = launch.Slice(orders)
+	return volley_swapOrdersKernel.Enqueue(q, &r, &args)
+}
+
+type volley_swapOrdersKernel_args struct {
+	orders []order
+}
+
+var volley_swapOrdersKernel = launch.Kernel[volley_swapOrdersKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_swapOrdersKernel_args) launch.None {
+		swapOrders(it, args.orders)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_swapOrdersKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_swapOrdersKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19508},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_swapOrdersKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 9653},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_swapOrdersKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21032},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "swapOrders",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "swapOrders",
+		Params:   []string{"orders"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/fields.go:71: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "orders",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".orders []struct{id int64; open bool; name [10]uint8; units int32; price float64; side uint8; venue int16; weight float32; level uint8}"},
+				Use:   launch.Read | launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 2}, 5: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 48, Size: 19},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 48, Offset: 20, Size: 13},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 48, Offset: 34, Size: 7},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 48, Size: 19, Certain: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 48, Offset: 20, Size: 13, Certain: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 48, Offset: 34, Size: 7, Certain: true},
+			},
+			Lines:     []string{"fields.go:72", "fields.go:72", "fields.go:72", "fields.go:72", "fields.go:72", "fields.go:72"},
+			ElemSizes: []int{48},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "order", File: "fields.go", Length: 150, Hash: 0x0c5cbe619867b78f},
+			{Name: "swapOrders", File: "fields.go", Length: 241, Hash: 0xd415b5023db8e7c8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v8,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v35,v42,v45,v47,v49,v51,v53,v55,v57,v59,v61,v63,v65,v71,v77,v78,v79;u16 v38,v73;u32 v31,v67;u64 v1,v2,v3,v4,v5,v6,v7,v9,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v30,v32,v34,v36,v37,v39,v41,v43,v44,v46,v48,v50,v52,v54,v56,v58,v60,v62,v64,v66,v68,v70,v72,v74,v76;f32 v40,v75;f64 v33,v69;
+#line 71 "go_file_0"
+v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=x*12;v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=v2+6;
+v5=G(u64,0)[v4];v6=x*96;v7=v6+56;v8=G(u8,0)[v7];v9=v6+57;v10=G(u8,0)[v9];v11=v6+58;v12=G(u8,0)[v11];v13=v6+59;v14=G(u8,0)[v13];v15=v6+60;v16=G(u8,0)[v15];v17=v6+61;v18=G(u8,0)[v17];v19=v6+62;v20=G(u8,0)[v19];v21=v6+63;v22=G(u8,0)[v21];v23=v6+64;v24=G(u8,0)[v23];v25=v6+65;v26=G(u8,0)[v25];v27=v6+66;v28=G(u8,0)[v27];v29=x*24;v30=v29+17;v31=G(u32,0)[v30];v32=v2+9;v33=to_f64(G(u64,0)[v32]);v34=v6+80;v35=G(u8,0)[v34];v36=x*48;v37=v36+41;v38=G(u16,0)[v37];v39=v29+21;v40=to_f32(G(u32,0)[v39]);v41=v6+88;v42=G(u8,0)[v41];v43=G(u64,0)[v2];v44=v6+8;v45=G(u8,0)[v44];v46=v6+9;v47=G(u8,0)[v46];v48=v6+10;v49=G(u8,0)[v48];v50=v6+11;v51=G(u8,0)[v50];v52=v6+12;v53=G(u8,0)[v52];v54=v6+13;v55=G(u8,0)[v54];v56=v6+14;v57=G(u8,0)[v56];v58=v6+15;v59=G(u8,0)[v58];v60=v6+16;v61=G(u8,0)[v60];v62=v6+17;v63=G(u8,0)[v62];v64=v6+18;v65=G(u8,0)[v64];v66=v29+5;v67=G(u32,0)[v66];v68=v2+3;v69=to_f64(G(u64,0)[v68]);v70=v6+32;v71=G(u8,0)[v70];v72=v36+17;v73=G(u16,0)[v72];v74=v29+9;v75=to_f32(G(u32,0)[v74]);v76=v6+40;v77=G(u8,0)[v76];G(u64,0)[v2]=v5;G(u8,0)[v44]=v8;G(u8,0)[v46]=v10;G(u8,0)[v48]=v12;G(u8,0)[v50]=v14;G(u8,0)[v52]=v16;G(u8,0)[v54]=v18;G(u8,0)[v56]=v20;G(u8,0)[v58]=v22;G(u8,0)[v60]=v24;G(u8,0)[v62]=v26;G(u8,0)[v64]=v28;G(u32,0)[v66]=v31;G(u64,0)[v68]=bits_f64(v33);G(u8,0)[v70]=v35;G(u16,0)[v72]=v38;G(u32,0)[v74]=bits_f32(v40);G(u8,0)[v76]=v42;G(u64,0)[v4]=v43;G(u8,0)[v7]=v45;G(u8,0)[v9]=v47;G(u8,0)[v11]=v49;G(u8,0)[v13]=v51;G(u8,0)[v15]=v53;G(u8,0)[v17]=v55;G(u8,0)[v19]=v57;G(u8,0)[v21]=v59;G(u8,0)[v23]=v61;G(u8,0)[v25]=v63;G(u8,0)[v27]=v65;G(u32,0)[v30]=v67;G(u64,0)[v32]=bits_f64(v69);G(u8,0)[v34]=v71;G(u16,0)[v37]=v73;G(u32,0)[v39]=bits_f32(v75);G(u8,0)[v41]=v77;
+v78=G(u8,0)[v41];v79=G(u8,0)[v76];G(u8,0)[v76]=v78;G(u8,0)[v41]=v79;END}
+ITEM(fast){BEGIN u8 v6,v8,v10,v12,v14,v16,v18,v20,v22,v24,v26,v33,v40,v43,v45,v47,v49,v51,v53,v55,v57,v59,v61,v63,v69,v75,v76,v77;u16 v36,v71;u32 v29,v65;u64 v1,v2,v3,v4,v5,v7,v9,v11,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v32,v34,v35,v37,v39,v41,v42,v44,v46,v48,v50,v52,v54,v56,v58,v60,v62,v64,v66,v68,v70,v72,v74;f32 v38,v73;f64 v31,v67;
+#line 71 "go_file_0"
+v1=x*12;v2=v1+6;
+v3=G(u64,0)[v2];v4=x*96;v5=v4+56;v6=G(u8,0)[v5];v7=v4+57;v8=G(u8,0)[v7];v9=v4+58;v10=G(u8,0)[v9];v11=v4+59;v12=G(u8,0)[v11];v13=v4+60;v14=G(u8,0)[v13];v15=v4+61;v16=G(u8,0)[v15];v17=v4+62;v18=G(u8,0)[v17];v19=v4+63;v20=G(u8,0)[v19];v21=v4+64;v22=G(u8,0)[v21];v23=v4+65;v24=G(u8,0)[v23];v25=v4+66;v26=G(u8,0)[v25];v27=x*24;v28=v27+17;v29=G(u32,0)[v28];v30=v1+9;v31=to_f64(G(u64,0)[v30]);v32=v4+80;v33=G(u8,0)[v32];v34=x*48;v35=v34+41;v36=G(u16,0)[v35];v37=v27+21;v38=to_f32(G(u32,0)[v37]);v39=v4+88;v40=G(u8,0)[v39];v41=G(u64,0)[v1];v42=v4+8;v43=G(u8,0)[v42];v44=v4+9;v45=G(u8,0)[v44];v46=v4+10;v47=G(u8,0)[v46];v48=v4+11;v49=G(u8,0)[v48];v50=v4+12;v51=G(u8,0)[v50];v52=v4+13;v53=G(u8,0)[v52];v54=v4+14;v55=G(u8,0)[v54];v56=v4+15;v57=G(u8,0)[v56];v58=v4+16;v59=G(u8,0)[v58];v60=v4+17;v61=G(u8,0)[v60];v62=v4+18;v63=G(u8,0)[v62];v64=v27+5;v65=G(u32,0)[v64];v66=v1+3;v67=to_f64(G(u64,0)[v66]);v68=v4+32;v69=G(u8,0)[v68];v70=v34+17;v71=G(u16,0)[v70];v72=v27+9;v73=to_f32(G(u32,0)[v72]);v74=v4+40;v75=G(u8,0)[v74];G(u64,0)[v1]=v3;G(u8,0)[v42]=v6;G(u8,0)[v44]=v8;G(u8,0)[v46]=v10;G(u8,0)[v48]=v12;G(u8,0)[v50]=v14;G(u8,0)[v52]=v16;G(u8,0)[v54]=v18;G(u8,0)[v56]=v20;G(u8,0)[v58]=v22;G(u8,0)[v60]=v24;G(u8,0)[v62]=v26;G(u32,0)[v64]=v29;G(u64,0)[v66]=bits_f64(v31);G(u8,0)[v68]=v33;G(u16,0)[v70]=v36;G(u32,0)[v72]=bits_f32(v38);G(u8,0)[v74]=v40;G(u64,0)[v2]=v41;G(u8,0)[v5]=v43;G(u8,0)[v7]=v45;G(u8,0)[v9]=v47;G(u8,0)[v11]=v49;G(u8,0)[v13]=v51;G(u8,0)[v15]=v53;G(u8,0)[v17]=v55;G(u8,0)[v19]=v57;G(u8,0)[v21]=v59;G(u8,0)[v23]=v61;G(u8,0)[v25]=v63;G(u32,0)[v28]=v65;G(u64,0)[v30]=bits_f64(v67);G(u8,0)[v32]=v69;G(u16,0)[v35]=v71;G(u32,0)[v37]=bits_f32(v73);G(u8,0)[v39]=v75;
+v76=G(u8,0)[v39];v77=G(u8,0)[v74];G(u8,0)[v74]=v76;G(u8,0)[v39]=v77;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/fields.go"},
+			Buffers:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 min:3,9 const:116 results:2,10,11",
+			Cost:     122,
+		},
+	},
+}
+
+// copyTermsKernel launches the kernel copyTerms.
+var copyTermsKernel copyTermsLauncher
+
+// copyTermsLauncher is the type of copyTermsKernel.
+type copyTermsLauncher struct{}
+
+// Run runs copyTerms for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (copyTermsLauncher) Run(ctx context.Context, r volley.Range, places []int32, orders []order, copies []order) error {
+	kernel := &volley_copyTermsKernel
+	var args volley_copyTermsKernel_args
+	args.places = places
+	args.orders = orders
+	args.copies = copies
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs copyTerms for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (copyTermsLauncher) Call(n int, places []int32, orders []order, copies []order) {
+	kernel := &volley_copyTermsKernel
+	var args volley_copyTermsKernel_args
+	args.places = places
+	args.orders = orders
+	args.copies = copies
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 48).Apart(launch.Length(unsafe.Pointer(&args), 48, 48)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_copyTermsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_copyTermsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_copyTermsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		copyTerms(volley.Item{}, args.places, args.orders, args.copies)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (copyTermsLauncher) Enqueue(q *volley.Queue, r volley.Range, places *volley.Array[int32], orders *volley.Array[order], copies *volley.Array[order]) volley.Event {
+	var args volley_copyTermsKernel_args
+	args.places = launch.Slice(places)
+	args.orders = launch.Slice(orders)
+	args.copies = launch.Slice(copies)
+	return volley_copyTermsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_copyTermsKernel_args struct {
+	places []int32
+	orders []order
+	copies []order
+}
+
+var volley_copyTermsKernel = launch.Kernel[volley_copyTermsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_copyTermsKernel_args) launch.None {
+		copyTerms(it, args.places, args.orders, args.copies)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_copyTermsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_copyTermsKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1476},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_copyTermsKernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1476},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_copyTermsKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1850},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "copyTerms",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "copyTerms",
+		Params:   []string{"places", "orders", "copies"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/fields.go:80: the length of copies is used, or copies is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".places []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "orders",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".orders []struct{id int64; open bool; name [10]uint8; units int32; price float64; side uint8; venue int16; weight float32; level uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "copies",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".copies []struct{id int64; open bool; name [10]uint8; units int32; price float64; side uint8; venue int16; weight float32; level uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/fields.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Signed, A: 3, Imm: 32},
+				3: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 48, Offset: 32, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 48, Offset: 36, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 48, Offset: 32, Size: 1, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 48, Offset: 36, Size: 4, Certain: true},
+			},
+			Lines:     []string{"fields.go:80", "fields.go:80", "fields.go:80", "fields.go:81", "fields.go:81"},
+			ElemSizes: []int{4, 48, 48},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "copyTerms", File: "fields.go", Length: 253, Hash: 0xaf2ca63c5c6a99c3},
+			{Name: "order", File: "fields.go", Length: 150, Hash: 0x0c5cbe619867b78f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v1;u32 v3;u64 v4;f32 v2;
+#line 80 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[(x*48)+32];v2=G(f32,1)[(x*12)+9];CHECK(x<a->len[0],1,x,a->len[0],end)v3=G(u32,0)[x];v4=(u64)(i32)v3;CHECK(v4<a->len[2],2,v4,a->len[2],end)
+G(u8,2)[(v4*48)+32]=v1;G(f32,2)[(v4*12)+9]=v2;END}
+ITEM(fast){BEGIN u8 v1;u32 v3;u64 v4;f32 v2;
+#line 80 "go_file_0"
+v1=G(u8,1)[(x*48)+32];v2=G(f32,1)[(x*12)+9];v3=G(u32,0)[x];v4=(u64)(i32)v3;CHECK(v4<a->len[2],2,v4,a->len[2],end)
+G(u8,2)[(v4*48)+32]=v1;G(f32,2)[(v4*12)+9]=v2;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/fields.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 min:3,6 const:17 results:2,7,8",
+			Cost:       21,
+			FastFaults: true,
 		},
 	},
 }
@@ -6776,7 +7902,7 @@ var volley_sumByTreeKernel = launch.Kernel[volley_sumByTreeKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumByTreeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1277443, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1455129, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6976,12 +8102,12 @@ var volley_scanGroupsKernel = launch.Kernel[volley_scanGroupsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanGroupsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1715090, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1714837, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanGroupsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 837124, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 836871, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7451,12 +8577,12 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1393622, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1402218, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 764933, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 757883, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8524,17 +9650,17 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateAtomicallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144204, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144204, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8725,17 +9851,17 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 149342, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 163305, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 53950, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73591, Loops: true, Rivals: 1, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mediansKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 204603, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 218103, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8919,17 +10045,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16515, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16507, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9844, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9840, Loops: true, Rivals: 1, Lone: 13},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 22084, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 22109, Loops: true, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9084,12 +10210,12 @@ var volley_handOnKernel = launch.Kernel[volley_handOnKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_handOnKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1436},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1437},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_handOnKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 976},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 977},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9234,17 +10360,17 @@ var volley_doubleRowsKernel = launch.Kernel[volley_doubleRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_doubleRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 18713, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 18704, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_doubleRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11057, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11052, Loops: true, Rivals: 1, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_doubleRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 26242, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 26266, Loops: true, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9396,19 +10522,19 @@ var volley_extendRowKernel = launch.Kernel[volley_extendRowKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_extendRowKernel_AVX2,
 			Fold:   volley_extendRowKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31529, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31740, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_extendRowKernel_AVX512,
 			Fold:   volley_extendRowKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25309, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25520, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_extendRowKernel_NEON,
 			Fold:   volley_extendRowKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56932, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57138, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9577,7 +10703,7 @@ var volley_translateKernel = launch.Kernel[volley_translateKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_translateKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 408},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 409},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9587,7 +10713,7 @@ var volley_translateKernel = launch.Kernel[volley_translateKernel_args, launch.N
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_translateKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 60},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 61},
 		},
 		{
 			ISA:    launch.NEON,
@@ -9740,7 +10866,7 @@ var volley_sampleAtKernel = launch.Kernel[volley_sampleAtKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sampleAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1535},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1536},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9907,17 +11033,17 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26497, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25991, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 14422, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 11493, Loops: true, Rivals: 2, Narrow: 16, Lone: 11},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24746, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24401, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10269,7 +11395,7 @@ var volley_multiplyRowsFloat32Kernel = launch.Kernel[volley_multiplyRowsFloat32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyRowsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6645, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 6647, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -10464,7 +11590,7 @@ var volley_multiplyRowsFloat64Kernel = launch.Kernel[volley_multiplyRowsFloat64K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyRowsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5220, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5221, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10650,12 +11776,12 @@ var volley_multiplyRowsInt32Kernel = launch.Kernel[volley_multiplyRowsInt32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyRowsInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11930, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 11937, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyRowsInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5335, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 5336, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11190,12 +12316,12 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15641, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15642, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6656, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6657, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11934,17 +13060,17 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_appendPositiveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21552, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 23398, Loops: true, Rivals: 2, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_appendPositiveKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15979, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15643, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_appendPositiveKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25861, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25861, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12126,12 +13252,12 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_clearSomeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2410, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2408, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_clearSomeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1124, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1125, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12515,17 +13641,17 @@ var volley_neighbourSumsKernel = launch.Kernel[volley_neighbourSumsKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_neighbourSumsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 90211, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 90022, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_neighbourSumsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 65101, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64912, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_neighbourSumsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 244595, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 244331, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12699,17 +13825,17 @@ var volley_majorityBitsKernel = launch.Kernel[volley_majorityBitsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_majorityBitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484371, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_majorityBitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137238, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_majorityBitsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 664371, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12880,12 +14006,12 @@ var volley_rampedRowKernel = launch.Kernel[volley_rampedRowKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rampedRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4177},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4182},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rampedRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2940},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2944},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13226,17 +14352,17 @@ var volley_spreadRoundARingKernel = launch.Kernel[volley_spreadRoundARingKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spreadRoundARingKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248981, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 248981, Loops: true, Rivals: 2, Narrow: 8, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spreadRoundARingKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 112437, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 112437, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spreadRoundARingKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 368450, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 368450, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13395,12 +14521,12 @@ var volley_moveUint8Kernel = launch.Kernel[volley_moveUint8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 481},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 516},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 224},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 237},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13673,12 +14799,12 @@ var volley_moveInt16Kernel = launch.Kernel[volley_moveInt16Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 537},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 571},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 241},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 262},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13951,12 +15077,12 @@ var volley_moveFloat32Kernel = launch.Kernel[volley_moveFloat32Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 553},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 556},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 232},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 234},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14229,12 +15355,12 @@ var volley_moveInt64Kernel = launch.Kernel[volley_moveInt64Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_moveInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 949},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 953},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_moveInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 369},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15544,12 +16670,12 @@ var volley_backwardInt64Kernel = launch.Kernel[volley_backwardInt64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_backwardInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 199},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 200},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_backwardInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 99},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 100},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15686,7 +16812,7 @@ var volley_strideUint8Kernel = launch.Kernel[volley_strideUint8Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_strideUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 297},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 298},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -16268,7 +17394,7 @@ var volley_keepPositiveUint8Kernel = launch.Kernel[volley_keepPositiveUint8Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 346},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 350},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -16425,7 +17551,7 @@ var volley_keepPositiveInt16Kernel = launch.Kernel[volley_keepPositiveInt16Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepPositiveInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 396},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 401},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -17195,12 +18321,12 @@ var volley_gatherFloat32Kernel = launch.Kernel[volley_gatherFloat32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 523},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 527},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 324},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 327},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17354,7 +18480,7 @@ var volley_gatherInt64Kernel = launch.Kernel[volley_gatherInt64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 354},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 356},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17813,12 +18939,12 @@ var volley_gatherUnsignedFloat32Kernel = launch.Kernel[volley_gatherUnsignedFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 522},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 583},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 324},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 326},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17968,12 +19094,12 @@ var volley_gatherUnsignedInt64Kernel = launch.Kernel[volley_gatherUnsignedInt64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 562},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 566},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherUnsignedInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 353},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 355},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18128,7 +19254,7 @@ var volley_scatterUint8Kernel = launch.Kernel[volley_scatterUint8Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 359},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 370},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18282,7 +19408,7 @@ var volley_scatterInt16Kernel = launch.Kernel[volley_scatterInt16Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 359},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 371},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18431,12 +19557,12 @@ var volley_scatterFloat32Kernel = launch.Kernel[volley_scatterFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 677},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 683},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 471},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 472},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18590,7 +19716,7 @@ var volley_scatterInt64Kernel = launch.Kernel[volley_scatterInt64Kernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 510},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 511},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18734,7 +19860,7 @@ var volley_chargesKernel = launch.Kernel[volley_chargesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chargesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 473},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 474},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19206,7 +20332,7 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 143},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 144},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19689,7 +20815,7 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2113},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2133},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19913,7 +21039,7 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1413},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1437},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -20133,12 +21259,12 @@ var volley_integerOpsInt16Kernel = launch.Kernel[volley_integerOpsInt16Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2492},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2470},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 523},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 525},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20357,12 +21483,12 @@ var volley_integerOpsUint16Kernel = launch.Kernel[volley_integerOpsUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1729},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1768},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 479},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 480},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20806,7 +21932,7 @@ var volley_integerOpsUint32Kernel = launch.Kernel[volley_integerOpsUint32Kernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 899},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 901},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21026,7 +22152,7 @@ var volley_integerOpsInt64Kernel = launch.Kernel[volley_integerOpsInt64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2246},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2252},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21245,12 +22371,12 @@ var volley_integerOpsUint64Kernel = launch.Kernel[volley_integerOpsUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5873},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5874},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2010},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2017},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21465,12 +22591,12 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1565},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1569},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 709},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 711},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21670,12 +22796,12 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4031},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4038},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1869},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1814},
 		},
 		{
 			ISA:    launch.NEON,
@@ -25395,19 +26521,19 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt8Kernel_AVX2,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 180},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 196},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt8Kernel_AVX512,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 72},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt8Kernel_NEON,
 			Fold:   volley_whereLeastInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 290},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25541,7 +26667,7 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint16Kernel_AVX2,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 233},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 232},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -25553,7 +26679,7 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastUint16Kernel_NEON,
 			Fold:   volley_whereLeastUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 315},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 314},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25699,7 +26825,7 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt32Kernel_NEON,
 			Fold:   volley_whereLeastInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 345},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 344},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25979,7 +27105,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat32Kernel_AVX2,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 257},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -25991,7 +27117,7 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastFloat32Kernel_NEON,
 			Fold:   volley_whereLeastFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 385},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26272,19 +27398,19 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt8Kernel_AVX2,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 180},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 196},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt8Kernel_AVX512,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 72},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt8Kernel_NEON,
 			Fold:   volley_whereGreatestInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 290},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 289},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26418,7 +27544,7 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint16Kernel_AVX2,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 233},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 232},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -26430,7 +27556,7 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestUint16Kernel_NEON,
 			Fold:   volley_whereGreatestUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 315},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 314},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26576,7 +27702,7 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt32Kernel_NEON,
 			Fold:   volley_whereGreatestInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 345},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 344},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26856,7 +27982,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat32Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 257},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -26868,7 +27994,7 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestFloat32Kernel_NEON,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 385},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27824,7 +28950,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.AVX2,
 			Run:    volley_rowWhereGreatestKernel_AVX2,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 257},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -27836,7 +28962,7 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.NEON,
 			Run:    volley_rowWhereGreatestKernel_NEON,
 			Fold:   volley_rowWhereGreatestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 385},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28261,17 +29387,17 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1280},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1324},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 953},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 944},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1474},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1645},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28432,17 +29558,17 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1298},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1336},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 990},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 956},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1504},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1674},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28603,17 +29729,17 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyInt32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1297},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1338},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1000},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 971},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyInt32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1553},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1724},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28774,17 +29900,17 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1437},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1526},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1048},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1035},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1899},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2156},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28946,17 +30072,17 @@ var volley_tallyFloat32Kernel = launch.Kernel[volley_tallyFloat32Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1676},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1724},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1358},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1315},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1777},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1954},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29117,17 +30243,17 @@ var volley_tallyFloat64Kernel = launch.Kernel[volley_tallyFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1844},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1893},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1419},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1422},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2140},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2410},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29472,17 +30598,17 @@ var volley_differenceHalvesKernel = launch.Kernel[volley_differenceHalvesKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_differenceHalvesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337609, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337602, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_differenceHalvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 193735, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 193727, Loops: true, Rivals: 1, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_differenceHalvesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697773, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697758, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29656,17 +30782,17 @@ var volley_hashAndCarryKernel = launch.Kernel[volley_hashAndCarryKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashAndCarryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 505781, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 505773, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashAndCarryKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 295502, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 295499, Loops: true, Rivals: 1, Narrow: 16, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hashAndCarryKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 782363, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 782356, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29783,6 +30909,1439 @@ v18=v14+1;v13=v17;v14=v18;}END}
 	},
 }
 
+// sumPickedKernel launches the kernel sumPicked.
+var sumPickedKernel sumPickedLauncher
+
+// sumPickedLauncher is the type of sumPickedKernel.
+type sumPickedLauncher struct{}
+
+// Run runs sumPicked for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumPickedLauncher) Run(ctx context.Context, r volley.Range, n int, each int, table []int32, picks []int32, sums []int32) error {
+	kernel := &volley_sumPickedKernel
+	var args volley_sumPickedKernel_args
+	args.n = n
+	args.each = each
+	args.table = table
+	args.picks = picks
+	args.sums = sums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumPicked for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumPickedLauncher) Call(n2 int, n int, each int, table []int32, picks []int32, sums []int32) {
+	kernel := &volley_sumPickedKernel
+	var args volley_sumPickedKernel_args
+	args.n = n
+	args.each = each
+	args.table = table
+	args.picks = picks
+	args.sums = sums
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 40, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumPickedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumPickedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumPickedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sumPicked(volley.Item{}, args.n, args.each, args.table, args.picks, args.sums)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumPickedLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, each int, table *volley.Array[int32], picks *volley.Array[int32], sums *volley.Array[int32]) volley.Event {
+	var args volley_sumPickedKernel_args
+	args.n = n
+	args.each = each
+	args.table = launch.Slice(table)
+	args.picks = launch.Slice(picks)
+	args.sums = launch.Slice(sums)
+	return volley_sumPickedKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sumPickedKernel_args struct {
+	n     int
+	each  int
+	table []int32
+	picks []int32
+	sums  []int32
+}
+
+var volley_sumPickedKernel = launch.Kernel[volley_sumPickedKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumPickedKernel_args) launch.None {
+		sumPicked(it, args.n, args.each, args.table, args.picks, args.sums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sumPickedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumPickedKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1794143, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumPickedKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1257280, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumPickedKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2473064, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumPicked",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumPicked",
+		Params:   []string{"n", "each", "table", "picks", "sums"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/rows.go:38: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".each int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".table []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "picks",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".picks []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:   "sums",
+				Field:  launch.Field{Path: []int{4}, Offset: 64, Shape: ".sums []int32"},
+				Use:    launch.Written | launch.Accumulated | launch.Resliced,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 38, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 38, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 40, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 17}, 2: {Op: footprint.And, A: 3, B: 16},
+				3: {Op: footprint.And, A: 4, B: 11}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Lt, A: 9, B: 10},
+				9: {Op: footprint.Trips, A: 8}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.LeU, A: 12, B: 15},
+				12: {Op: footprint.Mul, A: 13, B: 10}, 13: {Op: footprint.Signed, A: 14, Imm: 32}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Len}, 16: {Op: footprint.LtU, A: 9, B: 10}, 17: {Op: footprint.LtU, A: 9, B: 18},
+				18: {Op: footprint.Sub, A: 15, B: 12}, 19: {Op: footprint.Add, A: 12, B: 9}, 20: {Op: footprint.And, A: 5, B: 21},
+				21: {Op: footprint.LeU, A: 22, B: 24}, 22: {Op: footprint.Mul, A: 23, B: 7}, 23: {Op: footprint.Item},
+				24: {Op: footprint.Mul, A: 25, B: 7}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 22, B: 6}, 28: {Op: footprint.And, A: 29, B: 17}, 29: {Op: footprint.And, A: 30, B: 16},
+				30: {Op: footprint.And, A: 4, B: 31}, 31: {Op: footprint.LeU, A: 32, B: 33}, 32: {Op: footprint.Mul, A: 23, B: 10},
+				33: {Op: footprint.Mul, A: 25, B: 10}, 34: {Op: footprint.Add, A: 32, B: 9},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 34, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"rows.go:42", "rows.go:39", "rows.go:42"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Accumulations: 256,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumPicked", File: "rows.go", Length: 342, Hash: 0xd7d4af928b872259},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v7,v11;u64 v1,v2,v3,v4,v5,v6,v8,v9,v10,v12,v13;START(end)
+#line 38 "go_file_0"
+v1=x*a->scalar[0];v2=x+1;v3=a->scalar[0]*v2;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)
+v4=x*a->scalar[1];v5=v2*a->scalar[1];CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[1])){break;}v7=G(u32,1)[v4+v6];
+v8=a->scalar[0]*((u64)(i32)v7);CHECK(v8<=a->len[0],4,v8,a->len[0],end)v9=a->len[0]-v8;
+v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}
+CHECK(v10<a->scalar[0],5,v10,a->scalar[0],end)CHECK(v10<v9,6,v10,v9,end)v11=G(u32,0)[v8+v10];IN_COPY(0,add_u32,u32,v1+v10,v11,0)ACCUMULATE(2,add_u32,u32,v1+v10,v11,0)
+#line 41
+v12=v10+1;POLL(13,end)v10=v12;}
+#line 39
+v13=v6+1;POLL(13,end)v6=v13;}END}
+ITEM(fast){BEGIN u32 v4,v8;u64 v1,v2,v3,v5,v6,v7,v9,v10;
+#line 38 "go_file_0"
+v1=x*a->scalar[0];
+v2=x*a->scalar[1];v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[1])){break;}v4=G(u32,1)[v2+v3];
+v5=a->scalar[0]*((u64)(i32)v4);CHECK(v5<=a->len[0],4,v5,a->len[0],end)v6=a->len[0]-v5;
+v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}
+CHECK(v7<v6,6,v7,v6,end)v8=G(u32,0)[v5+v7];IN_COPY(0,add_u32,u32,v1+v7,v8,0)ACCUMULATE(2,add_u32,u32,v1+v7,v8,0)
+#line 41
+v9=v7+1;v7=v9;}
+#line 39
+v10=v3+1;v3=v10;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/rows.go"},
+			Buffers:     3,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:1 add:10,6 ltu:4,11 sub:3,12 and:9,13 min:5,10 const:0 lt:15,16 sub:3,17 and:14,18 min:5,16 mul:5,2 add:20,21 lt:22,16 sub:3,23 and:19,24 end:0 min:26,6 const:-1 add:27,28 mul:5,29 add:20,30 lt:31,16 sub:3,32 and:25,33 sub:16,5 cap:2 add:35,36 mul:35,2 add:37,38 lt:39,16 sub:3,40 and:34,41 mul:35,29 add:37,43 lt:44,16 sub:3,45 and:42,46 min:10,16 mul:10,2 add:48,49 lt:50,16 sub:3,51 and:47,52 mul:10,29 add:48,54 lt:55,16 sub:3,56 and:53,57 sub:16,10 cap:1 add:59,60 mul:59,2 add:61,62 lt:63,16 sub:3,64 and:58,65 mul:59,29 add:61,67 lt:68,16 sub:3,69 and:66,70 select:71,27,2 const:4 const:9223372036854775807 add:10,3 add:16,16 sub:75,76 max:77,16 div:78,3 add:79,3 min:74,80 const:12 max:3,3 add:82,83 add:5,3 sub:85,76 max:86,16 div:87,3 add:88,3 min:74,89 const:11 mul:90,91 add:84,92 mul:81,93 add:73,94 results:2,72,95",
+			Cost:        3551,
+			FastFaults:  true,
+			Polls:       true,
+			Copies:      []int{2},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// addWeightedKernel launches the kernel addWeighted.
+var addWeightedKernel addWeightedLauncher
+
+// addWeightedLauncher is the type of addWeightedKernel.
+type addWeightedLauncher struct{}
+
+// Run runs addWeighted for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (addWeightedLauncher) Run(ctx context.Context, r volley.Range, n int, pitch int, starts []int32, places []int32, table []int32, sums []int32) error {
+	kernel := &volley_addWeightedKernel
+	var args volley_addWeightedKernel_args
+	args.n = n
+	args.pitch = pitch
+	args.starts = starts
+	args.places = places
+	args.table = table
+	args.sums = sums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs addWeighted for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (addWeightedLauncher) Call(n2 int, n int, pitch int, starts []int32, places []int32, table []int32, sums []int32) {
+	kernel := &volley_addWeightedKernel
+	var args volley_addWeightedKernel_args
+	args.n = n
+	args.pitch = pitch
+	args.starts = starts
+	args.places = places
+	args.table = table
+	args.sums = sums
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_addWeightedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_addWeightedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_addWeightedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		addWeighted(volley.Item{}, args.n, args.pitch, args.starts, args.places, args.table, args.sums)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (addWeightedLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, pitch int, starts *volley.Array[int32], places *volley.Array[int32], table *volley.Array[int32], sums *volley.Array[int32]) volley.Event {
+	var args volley_addWeightedKernel_args
+	args.n = n
+	args.pitch = pitch
+	args.starts = launch.Slice(starts)
+	args.places = launch.Slice(places)
+	args.table = launch.Slice(table)
+	args.sums = launch.Slice(sums)
+	return volley_addWeightedKernel.Enqueue(q, &r, &args)
+}
+
+type volley_addWeightedKernel_args struct {
+	n      int
+	pitch  int
+	starts []int32
+	places []int32
+	table  []int32
+	sums   []int32
+}
+
+var volley_addWeightedKernel = launch.Kernel[volley_addWeightedKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_addWeightedKernel_args) launch.None {
+		addWeighted(it, args.n, args.pitch, args.starts, args.places, args.table, args.sums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_addWeightedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_addWeightedKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 320245, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_addWeightedKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 217577, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_addWeightedKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 491740, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "addWeighted",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "addWeighted",
+		Params:   []string{"n", "pitch", "starts", "places", "table", "sums"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/rows.go:51: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".pitch int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".places []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".table []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "sums",
+				Field:  launch.Field{Path: []int{5}, Offset: 88, Shape: ".sums []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Lt, A: 5, B: 9}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Trips},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.And, A: 12, B: 20},
+				12: {Op: footprint.And, A: 13, B: 16}, 13: {Op: footprint.Lt, A: 14, B: 15}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Scalar}, 16: {Op: footprint.LeU, A: 17, B: 19}, 17: {Op: footprint.Signed, A: 18, Imm: 32},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Len, Imm: 2}, 20: {Op: footprint.LtU, A: 14, B: 21},
+				21: {Op: footprint.Sub, A: 19, B: 17}, 22: {Op: footprint.Add, A: 17, B: 14}, 23: {Op: footprint.Add, A: 24, B: 14},
+				24: {Op: footprint.Mul, A: 2, B: 25}, 25: {Op: footprint.Scalar, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 22, Guard: 11, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Accumulate, Index: 23, Guard: 13, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"rows.go:51", "rows.go:52", "rows.go:54", "rows.go:54"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Accumulations: 256,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "addWeighted", File: "rows.go", Length: 313, Hash: 0x9004d1ca36ed6664},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,3,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1,v4,v5,v7,v12,v14;u64 v2,v3,v6,v8,v9,v10,v11,v13;START(end)
+#line 51 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)
+#line 54
+v3=x*a->scalar[1];
+#line 51
+v4=v1;for(;;){v5=G(u32,0)[v2];if(!((i32)v4<(i32)v5)){break;}
+v6=(u64)(i32)v4;CHECK(v6<a->len[1],2,v6,a->len[1],end)v7=G(u32,1)[v6];v8=(u64)(i32)v7;CHECK(v8<=a->len[2],3,v8,a->len[2],end)v9=a->len[2]-v8;
+v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}
+v11=v3+v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)CHECK(v10<v9,5,v10,v9,end)v12=G(u32,2)[v8+v10];IN_COPY(0,add_u32,u32,v11,v4*v12,0)ACCUMULATE(3,add_u32,u32,v11,v4*v12,0)
+#line 53
+v13=v10+1;POLL(14,end)v10=v13;}
+#line 51
+v14=v4+1;POLL(15,end)v4=v14;}END}
+ITEM(fast){BEGIN u32 v1,v3,v4,v6,v10,v12;u64 v2,v5,v7,v8,v9,v11;START(end)
+#line 51 "go_file_0"
+v1=G(u32,0)[x];
+#line 54
+v2=x*a->scalar[1];
+#line 51
+v3=v1;for(;;){v4=G(u32,0)[x+1];if(!((i32)v3<(i32)v4)){break;}
+v5=(u64)(i32)v3;CHECK(v5<a->len[1],2,v5,a->len[1],end)v6=G(u32,1)[v5];v7=(u64)(i32)v6;CHECK(v7<=a->len[2],3,v7,a->len[2],end)v8=a->len[2]-v7;
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}
+CHECK(v9<v8,5,v9,v8,end)v10=G(u32,2)[v7+v9];IN_COPY(0,add_u32,u32,v2+v9,v3*v10,0)ACCUMULATE(3,add_u32,u32,v2+v9,v3*v10,0)
+#line 53
+v11=v9+1;POLL(12,end)v9=v11;}
+#line 51
+v12=v3+1;POLL(15,end)v3=v12;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/rows.go"},
+			Buffers:     4,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:1152921504606846976 scalar:0 const:576460752303423488 add:11,12 ltu:10,13 sub:3,14 and:9,15 mul:5,2 lt:17,1 sub:3,18 and:16,19 end:0 len:0 const:-1 add:22,23 min:24,6 min:21,25 add:26,23 mul:5,27 lt:28,1 sub:3,29 and:20,30 sub:1,11 len:3 add:32,33 sub:1,5 mul:35,2 add:34,36 lt:37,1 sub:3,38 and:31,39 mul:35,27 add:34,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:3317 results:2,46,47",
+			Cost:        3833,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
+			Copies:      []int{3},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// axpyWithStepsKernel launches the kernel axpyWithSteps.
+var axpyWithStepsKernel axpyWithStepsLauncher
+
+// axpyWithStepsLauncher is the type of axpyWithStepsKernel.
+type axpyWithStepsLauncher struct{}
+
+// Run runs axpyWithSteps for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (axpyWithStepsLauncher) Run(ctx context.Context, r volley.Range, xStep int32, yStep int, x []int32, y []int32) error {
+	kernel := &volley_axpyWithStepsKernel
+	var args volley_axpyWithStepsKernel_args
+	args.xStep = xStep
+	args.yStep = yStep
+	args.x = x
+	args.y = y
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs axpyWithSteps for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (axpyWithStepsLauncher) Call(n int, xStep int32, yStep int, x []int32, y []int32) {
+	kernel := &volley_axpyWithStepsKernel
+	var args volley_axpyWithStepsKernel_args
+	args.xStep = xStep
+	args.yStep = yStep
+	args.x = x
+	args.y = y
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_axpyWithStepsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_axpyWithStepsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_axpyWithStepsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		axpyWithSteps(volley.Item{}, args.xStep, args.yStep, args.x, args.y)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (axpyWithStepsLauncher) Enqueue(q *volley.Queue, r volley.Range, xStep int32, yStep int, x *volley.Array[int32], y *volley.Array[int32]) volley.Event {
+	var args volley_axpyWithStepsKernel_args
+	args.xStep = xStep
+	args.yStep = yStep
+	args.x = launch.Slice(x)
+	args.y = launch.Slice(y)
+	return volley_axpyWithStepsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_axpyWithStepsKernel_args struct {
+	xStep int32
+	yStep int
+	x     []int32
+	y     []int32
+}
+
+var volley_axpyWithStepsKernel = launch.Kernel[volley_axpyWithStepsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_axpyWithStepsKernel_args) launch.None {
+		axpyWithSteps(it, args.xStep, args.yStep, args.x, args.y)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_axpyWithStepsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_axpyWithStepsKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1169},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_axpyWithStepsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1016},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_axpyWithStepsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1329},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "axpyWithSteps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "axpyWithSteps",
+		Params:   []string{"xStep", "yStep", "x", "y"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:7: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".xStep int32"},
+			{Path: []int{1}, Offset: 8, Shape: ".yStep int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".x []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "y",
+				Field:  launch.Field{Path: []int{3}, Offset: 40, Shape: ".y []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Mul, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Scalar, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 4, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"strides.go:7", "strides.go:7"},
+			ElemSizes: []int{4, 4},
+		},
+		Accumulations: 1,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "axpyWithSteps", File: "strides.go", Length: 191, Hash: 0x9065d90984d2e0e4},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v3;u64 v1,v2;
+#line 7 "go_file_0"
+v1=x*a->scalar[1];CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=x*((u64)(i32)(u32)a->scalar[0]);CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];IN_COPY(0,add_u32,u32,v1,v3*3,0)ACCUMULATE(1,add_u32,u32,v1,v3*3,0)END}
+ITEM(fast){BEGIN u32 v1;
+#line 7 "go_file_0"
+v1=G(u32,0)[x*((u64)(i32)(u32)a->scalar[0])];IN_COPY(0,add_u32,u32,x*a->scalar[1],v1*3,0)ACCUMULATE(1,add_u32,u32,x*a->scalar[1],v1*3,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:     2,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 const:-2147483648 const:2147483647 either:11,12 wrap:10,13 add:14,6 ltu:4,15 sub:3,16 and:9,17 mul:5,2 const:0 lt:19,20 sub:3,21 and:18,22 end:0 min:24,6 const:-1 add:25,26 mul:5,27 lt:28,20 sub:3,29 and:23,30 sub:20,5 mul:32,2 len:1 add:33,34 add:35,26 lt:36,20 sub:3,37 and:31,38 mul:32,27 add:34,40 add:41,26 lt:42,20 sub:3,43 and:39,44 mul:14,2 lt:46,20 sub:3,47 and:45,48 mul:14,27 lt:50,20 sub:3,51 and:49,52 sub:20,14 mul:54,2 len:0 add:55,56 add:57,26 lt:58,20 sub:3,59 and:53,60 mul:54,27 add:56,62 add:63,26 lt:64,20 sub:3,65 and:61,66 select:67,25,2 const:7 results:2,68,69",
+			Cost:        11,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// reverseChannelsKernel launches the kernel reverseChannels.
+var reverseChannelsKernel reverseChannelsLauncher
+
+// reverseChannelsLauncher is the type of reverseChannelsKernel.
+type reverseChannelsLauncher struct{}
+
+// Run runs reverseChannels for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (reverseChannelsLauncher) Run(ctx context.Context, r volley.Range, channels int, pixels []uint8, reversed2 []uint8) error {
+	kernel := &volley_reverseChannelsKernel
+	var args volley_reverseChannelsKernel_args
+	args.channels = channels
+	args.pixels = pixels
+	args.reversed2 = reversed2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs reverseChannels for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (reverseChannelsLauncher) Call(n int, channels int, pixels []uint8, reversed2 []uint8) {
+	kernel := &volley_reverseChannelsKernel
+	var args volley_reverseChannelsKernel_args
+	args.channels = channels
+	args.pixels = pixels
+	args.reversed2 = reversed2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_reverseChannelsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_reverseChannelsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_reverseChannelsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		reverseChannels(volley.Item{}, args.channels, args.pixels, args.reversed2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (reverseChannelsLauncher) Enqueue(q *volley.Queue, r volley.Range, channels int, pixels *volley.Array[uint8], reversed2 *volley.Array[uint8]) volley.Event {
+	var args volley_reverseChannelsKernel_args
+	args.channels = channels
+	args.pixels = launch.Slice(pixels)
+	args.reversed2 = launch.Slice(reversed2)
+	return volley_reverseChannelsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_reverseChannelsKernel_args struct {
+	channels  int
+	pixels    []uint8
+	reversed2 []uint8
+}
+
+var volley_reverseChannelsKernel = launch.Kernel[volley_reverseChannelsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_reverseChannelsKernel_args) launch.None {
+		reverseChannels(it, args.channels, args.pixels, args.reversed2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_reverseChannelsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_reverseChannelsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23011, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_reverseChannelsKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28981, Loops: true, Rivals: 1, Lone: 14},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_reverseChannelsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 37684, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "reverseChannels",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "reverseChannels",
+		Params:   []string{"channels", "pixels", "reversed"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:12: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".channels int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".pixels []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "reversed",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".reversed2 []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 12, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 12, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+				12: {Op: footprint.Add, A: 13, B: 14}, 13: {Op: footprint.Sub, A: 8, B: 3}, 14: {Op: footprint.Const, Imm: -1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 12, Guard: 2, Stride: 1, Size: 1},
+			},
+			Lines:     []string{"strides.go:12", "strides.go:13"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "reverseChannels", File: "strides.go", Length: 276, Hash: 0xf49cdc492fca5f4c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4;u64 v1,v2,v3,v5,v6;START(end)
+#line 12 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
+v5=(v2-v3)-1;CHECK(v5<a->len[1],2,v5,a->len[1],end)G(u8,1)[v5]=v4;
+#line 12
+v6=v3+1;POLL(12,end)v3=v6;}END}
+ITEM(fast){BEGIN u8 v4;u64 v1,v2,v3,v5;
+#line 12 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
+G(u8,1)[(v2-v3)-1]=v4;
+#line 12
+v5=v3+1;v3=v5;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 len:1 add:29,32 min:31,33 mul:29,2 add:34,35 lt:36,10 sub:3,37 and:28,38 mul:29,23 add:34,40 lt:41,10 sub:3,42 and:39,43 select:44,21,2 const:5 const:9223372036854775807 add:5,3 add:10,10 sub:48,49 max:50,10 div:51,3 add:52,3 min:47,53 const:10 mul:54,55 add:46,56 results:2,45,57",
+			Cost:     201,
+			Polls:    true,
+		},
+	},
+}
+
+// smearKernel launches the kernel smear.
+var smearKernel smearLauncher
+
+// smearLauncher is the type of smearKernel.
+type smearLauncher struct{}
+
+// Run runs smear for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (smearLauncher) Run(ctx context.Context, r volley.Range, size int, records []int32, sums []int32) error {
+	kernel := &volley_smearKernel
+	var args volley_smearKernel_args
+	args.size = size
+	args.records = records
+	args.sums = sums
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs smear for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (smearLauncher) Call(n int, size int, records []int32, sums []int32) {
+	kernel := &volley_smearKernel
+	var args volley_smearKernel_args
+	args.size = size
+	args.records = records
+	args.sums = sums
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_smearKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_smearKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_smearKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		smear(volley.Item{}, args.size, args.records, args.sums)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (smearLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, records *volley.Array[int32], sums *volley.Array[int32]) volley.Event {
+	var args volley_smearKernel_args
+	args.size = size
+	args.records = launch.Slice(records)
+	args.sums = launch.Slice(sums)
+	return volley_smearKernel.Enqueue(q, &r, &args)
+}
+
+type volley_smearKernel_args struct {
+	size    int
+	records []int32
+	sums    []int32
+}
+
+var volley_smearKernel = launch.Kernel[volley_smearKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_smearKernel_args) launch.None {
+		smear(it, args.size, args.records, args.sums)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_smearKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_smearKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 20917, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_smearKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18042, Loops: true, Rivals: 1, Narrow: 16, Lone: 15},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_smearKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 14922, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "smear",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "smear",
+		Params:   []string{"size", "records", "sums"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:22: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "records",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".records []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:   "sums",
+				Field:  launch.Field{Path: []int{2}, Offset: 32, Shape: ".sums []int32"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const, Imm: 1},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 4}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Min, A: 10, B: 2}, 10: {Op: footprint.Add, A: 4, B: 11}, 11: {Op: footprint.Const, Imm: -1},
+				12: {Op: footprint.Add, A: 7, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Accumulate, Index: 12, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"strides.go:22", "strides.go:22"},
+			ElemSizes: []int{4, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "smear", File: "strides.go", Length: 227, Hash: 0x197fd9646dad02d4},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,1,add_u32,u32)
+UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v7;u64 v1,v2,v3,v4,v5,v6,v8;START(end)
+#line 21 "go_file_0"
+v1=a->scalar[0]+1;
+v2=a->scalar[0]*x;v3=a->scalar[0]-1;
+#line 21
+v4=0;for(;;){if(!((i64)v4<(i64)v1)){break;}
+v5=v2+v4;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=v2+(min_u64(v3,v4));CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(u32,0)[v6];IN_COPY(0,add_u32,u32,v5,v7,0)ACCUMULATE(1,add_u32,u32,v5,v7,0)
+#line 21
+v8=v4+1;POLL(14,end)v4=v8;}END}
+ITEM(fast){BEGIN u32 v6;u64 v1,v2,v3,v4,v5,v7;
+#line 21 "go_file_0"
+v1=a->scalar[0]+1;
+v2=a->scalar[0]*x;v3=a->scalar[0]-1;
+#line 21
+v4=0;for(;;){if(!((i64)v4<(i64)v1)){break;}
+v5=v2+(min_u64(v3,v4));CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];IN_COPY(0,add_u32,u32,v2+v4,v6,0)ACCUMULATE(1,add_u32,u32,v2+v4,v6,0)
+#line 21
+v7=v4+1;v4=v7;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:     2,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 mul:5,2 const:0 lt:10,11 sub:3,12 and:9,13 end:0 min:15,6 const:-1 add:16,17 mul:5,18 lt:19,11 sub:3,20 and:14,21 sub:11,5 len:1 add:23,24 mul:23,2 add:25,26 add:27,17 lt:28,11 sub:3,29 and:22,30 mul:23,18 add:25,32 add:33,17 lt:34,11 sub:3,35 and:31,36 select:37,16,2 const:5 const:9223372036854775807 add:5,3 add:41,3 add:11,11 sub:42,43 max:44,11 div:45,3 add:46,3 min:40,47 const:12 mul:48,49 add:39,50 results:2,38,51",
+			Cost:        229,
+			FastFaults:  true,
+			Polls:       true,
+			Copies:      []int{1},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
+// shrinkKernel launches the kernel shrink.
+var shrinkKernel shrinkLauncher
+
+// shrinkLauncher is the type of shrinkKernel.
+type shrinkLauncher struct{}
+
+// Run runs shrink for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (shrinkLauncher) Run(ctx context.Context, r volley.Range, factor int, pixels []int32, small []int32) error {
+	kernel := &volley_shrinkKernel
+	var args volley_shrinkKernel_args
+	args.factor = factor
+	args.pixels = pixels
+	args.small = small
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs shrink for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (shrinkLauncher) Call(n int, factor int, pixels []int32, small []int32) {
+	kernel := &volley_shrinkKernel
+	var args volley_shrinkKernel_args
+	args.factor = factor
+	args.pixels = pixels
+	args.small = small
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_shrinkKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_shrinkKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_shrinkKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		shrink(volley.Item{}, args.factor, args.pixels, args.small)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (shrinkLauncher) Enqueue(q *volley.Queue, r volley.Range, factor int, pixels *volley.Array[int32], small *volley.Array[int32]) volley.Event {
+	var args volley_shrinkKernel_args
+	args.factor = factor
+	args.pixels = launch.Slice(pixels)
+	args.small = launch.Slice(small)
+	return volley_shrinkKernel.Enqueue(q, &r, &args)
+}
+
+type volley_shrinkKernel_args struct {
+	factor int
+	pixels []int32
+	small  []int32
+}
+
+var volley_shrinkKernel = launch.Kernel[volley_shrinkKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_shrinkKernel_args) launch.None {
+		shrink(it, args.factor, args.pixels, args.small)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_shrinkKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_shrinkKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 574724, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_shrinkKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 517549, Loops: true, Rivals: 1, Lone: 3},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_shrinkKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 929554, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "shrink",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "shrink",
+		Params:   []string{"factor", "pixels", "small"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:31: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".factor int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".pixels []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "small",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".small []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 4},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Add, A: 8, B: 6}, 8: {Op: footprint.Add, A: 9, B: 11},
+				9: {Op: footprint.Mul, A: 10, B: 4}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 4},
+				12: {Op: footprint.Mul, A: 13, B: 16}, 13: {Op: footprint.Add, A: 14, B: 3}, 14: {Op: footprint.Mul, A: 15, B: 4},
+				15: {Op: footprint.Item, Imm: 1}, 16: {Op: footprint.Size}, 17: {Op: footprint.Add, A: 10, B: 18},
+				18: {Op: footprint.Mul, A: 15, B: 16},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 17, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"strides.go:31", "strides.go:34"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "shrink", File: "strides.go", Length: 356, Hash: 0x8e1ad57f94c695e1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v5,v7,v9,v11,v12;u64 v1,v2,v4,v6,v8,v10,v13,v14,v15;START(end)
+#line 31 "go_file_0"
+v1=a->scalar[0]*y;v2=a->scalar[0]*x;
+#line 29
+v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 31
+v6=v2+(a->scalar[0]*((v1+v4)*a->size[0]));
+#line 30
+v7=v3;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}
+v10=v6+v8;CHECK(v10<a->len[0],0,v10,a->len[0],end)v11=G(u32,0)[v10];v12=(v7*3)+v11;
+#line 30
+v13=v8+1;POLL(11,end)v7=v12;v8=v13;}
+#line 29
+v14=v4+1;POLL(10,end)v3=v9;v4=v14;}
+#line 34
+v15=x+(y*a->size[0]);CHECK(v15<a->len[1],1,v15,a->len[1],end)G(u32,1)[v15]=v5;END}
+ITEM(fast){BEGIN u32 v3,v5,v7,v9,v10,v11;u64 v1,v2,v4,v6,v8,v12,v13;
+#line 31 "go_file_0"
+v1=a->scalar[0]*y;v2=a->scalar[0]*x;
+#line 29
+v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+#line 31
+v6=v2+(a->scalar[0]*((v1+v4)*a->size[0]));
+#line 30
+v7=v3;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v7;break;}
+v10=G(u32,0)[v6+v8];v11=(v7*3)+v10;
+#line 30
+v12=v8+1;v7=v11;v8=v12;}
+#line 29
+v13=v4+1;v3=v9;v4=v13;}
+#line 34
+G(u32,1)[x+(y*a->size[0])]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 const:-536870912 max:5,6 max:0,7 const:1 const:32768 scalar:0 const:16384 add:11,12 ltu:10,13 sub:9,14 add:2,12 ltu:10,16 sub:9,17 and:15,18 add:3,12 ltu:10,20 sub:9,21 and:19,22 mul:11,2 lt:24,1 sub:9,25 and:23,26 mul:11,11 mul:28,3 mul:2,29 mul:11,8 add:30,31 lt:32,1 sub:9,33 and:27,34 end:0 len:1 add:5,37 const:536870912 min:38,39 min:36,40 const:-1 add:41,42 mul:11,43 add:30,44 lt:45,1 sub:9,46 and:35,47 sub:1,11 mul:49,8 sub:1,30 mul:2,28 sub:49,52 add:24,53 len:0 add:54,55 add:51,56 add:50,57 lt:58,1 sub:9,59 and:48,60 mul:49,43 add:57,62 lt:63,1 sub:9,64 and:61,65 select:66,41,8 const:7 const:9223372036854775807 add:11,9 add:1,1 sub:70,71 max:72,1 div:73,9 add:74,9 min:69,75 const:9 max:9,9 add:77,78 mul:76,77 add:79,80 mul:76,81 add:68,82 results:8,67,83",
+			Cost:     2985,
+			Polls:    true,
+		},
+	},
+}
+
+// sumOfLengthsKernel launches the kernel sumOfLengths.
+var sumOfLengthsKernel sumOfLengthsLauncher
+
+// sumOfLengthsLauncher is the type of sumOfLengthsKernel.
+type sumOfLengthsLauncher struct{}
+
+// Run runs sumOfLengths for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumOfLengthsLauncher) Run(ctx context.Context, r volley.Range, dimensions int, points []float32) (float32, error) {
+	kernel := &volley_sumOfLengthsKernel
+	var args volley_sumOfLengthsKernel_args
+	args.dimensions = dimensions
+	args.points = points
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs sumOfLengths for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumOfLengthsLauncher) Call(n int, dimensions int, points []float32) float32 {
+	kernel := &volley_sumOfLengthsKernel
+	var args volley_sumOfLengthsKernel_args
+	args.dimensions = dimensions
+	args.points = points
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total float32
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 32)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumOfLengthsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumOfLengthsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumOfLengthsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		sumOfLengths(volley.Item{}, args.dimensions, args.points)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumOfLengthsLauncher) Enqueue(q *volley.Queue, r volley.Range, dimensions int, points *volley.Array[float32]) volley.Future[float32] {
+	var args volley_sumOfLengthsKernel_args
+	args.dimensions = dimensions
+	args.points = launch.Slice(points)
+	return volley_sumOfLengthsKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_sumOfLengthsKernel_args struct {
+	dimensions int
+	points     []float32
+}
+
+var volley_sumOfLengthsKernel = launch.Kernel[volley_sumOfLengthsKernel_args, float32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_sumOfLengthsKernel_args) float32 {
+		return sumOfLengths(it, args.dimensions, args.points)
+	}, launch.Add[float32]),
+	Entries: []launch.Entry[volley_sumOfLengthsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumOfLengthsKernel_AVX2,
+			Fold:   volley_sumOfLengthsKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28861, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumOfLengthsKernel_AVX512,
+			Fold:   volley_sumOfLengthsKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 24001, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumOfLengthsKernel_NEON,
+			Fold:   volley_sumOfLengthsKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44920, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumOfLengths",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumOfLengths",
+		Params:   []string{"dimensions", "points"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:46: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dimensions int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "points",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".points []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 46, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 46, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"strides.go:38"},
+			ElemSizes: []int{4},
+		},
+		Result: "float32", Lanes: 32,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "squaredLength", File: "strides.go", Length: 128, Hash: 0xdccee5c4d77a26ea},
+			{Name: "sumOfLengths", File: "strides.go", Length: 232, Hash: 0x254151c8ae52b9b5},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v4,v8;f32 v3,v5,v6,v7;START(end)
+#line 46 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 38
+v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
+v7=v3+(v6*v6);
+#line 38
+v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
+#line 45
+t->f0=v5;END}
+ITEM(fast){BEGIN u64 v1,v3,v7;f32 v2,v4,v5,v6;
+#line 46 "go_file_0"
+v1=x*a->scalar[0];
+#line 38
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,0)[v1+v3];
+v6=v2+(v5*v5);
+#line 38
+v7=v3+1;v2=v6;v3=v7;}
+#line 45
+t->f0=v4;END}
+COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
+#line 45 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 4,
+			Lanes:     32,
+			Fast:      true,
+			Interior:  "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 mul:29,2 add:31,32 lt:33,10 sub:3,34 and:28,35 mul:29,23 add:31,37 lt:38,10 sub:3,39 and:36,40 select:41,21,2 const:3 const:9223372036854775807 add:5,3 add:10,10 sub:45,46 max:47,10 div:48,3 add:49,3 min:44,50 const:9 mul:51,52 add:43,53 results:2,42,54",
+			Cost:      153,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
+// farthestKernel launches the kernel farthest.
+var farthestKernel farthestLauncher
+
+// farthestLauncher is the type of farthestKernel.
+type farthestLauncher struct{}
+
+// Run runs farthest for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (farthestLauncher) Run(ctx context.Context, r volley.Range, dimensions int, points []float32) (volley.Best[float32], error) {
+	kernel := &volley_farthestKernel
+	var args volley_farthestKernel_args
+	args.dimensions = dimensions
+	args.points = points
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs farthest for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (farthestLauncher) Call(n int, dimensions int, points []float32) volley.Best[float32] {
+	kernel := &volley_farthestKernel
+	var args volley_farthestKernel_args
+	args.dimensions = dimensions
+	args.points = points
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total launch.Ranked[float32]
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_farthestKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_farthestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_farthestKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total.InRow()
+	}
+	if launch.Never() {
+		farthest(volley.Item{}, args.dimensions, args.points)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (farthestLauncher) Enqueue(q *volley.Queue, r volley.Range, dimensions int, points *volley.Array[float32]) volley.Future[volley.Best[float32]] {
+	var args volley_farthestKernel_args
+	args.dimensions = dimensions
+	args.points = launch.Slice(points)
+	return volley_farthestKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_farthestKernel_args struct {
+	dimensions int
+	points     []float32
+}
+
+var volley_farthestKernel = launch.Kernel[volley_farthestKernel_args, volley.Best[float32]]{
+	Body: launch.ArgMax(func(it volley.Item, args *volley_farthestKernel_args) float32 {
+		return farthest(it, args.dimensions, args.points)
+	}),
+	Entries: []launch.Entry[volley_farthestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_farthestKernel_AVX2,
+			Fold:   volley_farthestKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36033, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_farthestKernel_AVX512,
+			Fold:   volley_farthestKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29917, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_farthestKernel_NEON,
+			Fold:   volley_farthestKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56088, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "farthest",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "farthest",
+		Params:   []string{"dimensions", "points"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/strides.go:51: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dimensions int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "points",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".points []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 51, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/strides.go", Line: 51, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"strides.go:38"},
+			ElemSizes: []int{4},
+		},
+		Result: "float32",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "farthest", File: "strides.go", Length: 231, Hash: 0x178c76e446f4ff30},
+			{Name: "squaredLength", File: "strides.go", Length: 128, Hash: 0xdccee5c4d77a26ea},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f32,0,to_f32(0xff800000u),f32) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
+TOTAL
+ITEM(general){BEGIN u64 v1,v2,v4,v8;f32 v3,v5,v6,v7;START(end)
+#line 51 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 38
+v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,0)[v1+v4];
+v7=v3+(v6*v6);
+#line 38
+v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
+#line 50
+t->f0=v5;t->f1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);END}
+ITEM(fast){BEGIN u64 v1,v3,v7;f32 v2,v4,v5,v6;
+#line 51 "go_file_0"
+v1=x*a->scalar[0];
+#line 38
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,0)[v1+v3];
+v6=v2+(v5*v5);
+#line 38
+v7=v3+1;v2=v6;v3=v7;}
+#line 50
+t->f0=v4;t->f1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);END}
+COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 50 "go_file_0"
+v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/strides.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 16,
+			Fast:      true,
+			Interior:  "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 mul:29,2 add:31,32 lt:33,10 sub:3,34 and:28,35 mul:29,23 add:31,37 lt:38,10 sub:3,39 and:36,40 select:41,21,2 const:10 const:9223372036854775807 add:5,3 add:10,10 sub:45,46 max:47,10 div:48,3 add:49,3 min:44,50 const:9 mul:51,52 add:43,53 results:2,42,54",
+			Cost:      160,
+			Polls:     true,
+			Staged:    true,
+		},
+	},
+}
+
 // hashUpToZeroKernel launches the kernel hashUpToZero.
 var hashUpToZeroKernel hashUpToZeroLauncher
 
@@ -29858,17 +32417,17 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28378, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27462, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 9079, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 8818, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hashUpToZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34936, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34936, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30035,12 +32594,12 @@ var volley_chosenVolumeKernel = launch.Kernel[volley_chosenVolumeKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_chosenVolumeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1178},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1221},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_chosenVolumeKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 604},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 606},
 		},
 		{
 			ISA:    launch.NEON,
@@ -30196,17 +32755,17 @@ var volley_rowExtremesKernel = launch.Kernel[volley_rowExtremesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rowExtremesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35576, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35576, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowExtremesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27251, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27251, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowExtremesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50484, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50484, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30387,17 +32946,17 @@ var volley_sparseProductKernel = launch.Kernel[volley_sparseProductKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseProductKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29487, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseProductKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29487, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseProductKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27482, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27184, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30681,6 +33240,358 @@ v4=v2+1;CHECK(v4<a->len[3],3,v4,a->len[3],end)v5=G(f32,1)[x];v6=G(f32,2)[x];IN_C
 	},
 }
 
+// sumOfNumbersKernel launches the kernel sumOfNumbers.
+var sumOfNumbersKernel sumOfNumbersLauncher
+
+// sumOfNumbersLauncher is the type of sumOfNumbersKernel.
+type sumOfNumbersLauncher struct{}
+
+// Run runs sumOfNumbers for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sumOfNumbersLauncher) Run(ctx context.Context, r volley.Range, offsets []int, text []byte, dst []int) error {
+	kernel := &volley_sumOfNumbersKernel
+	var args volley_sumOfNumbersKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sumOfNumbers for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sumOfNumbersLauncher) Call(n int, offsets []int, text []byte, dst []int) {
+	kernel := &volley_sumOfNumbersKernel
+	var args volley_sumOfNumbersKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sumOfNumbersKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sumOfNumbersKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sumOfNumbersKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sumOfNumbers(volley.Item{}, args.offsets, args.text, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sumOfNumbersLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int], text *volley.Array[byte], dst *volley.Array[int]) volley.Event {
+	var args volley_sumOfNumbersKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_sumOfNumbersKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sumOfNumbersKernel_args struct {
+	offsets []int
+	text    []byte
+	dst     []int
+}
+
+var volley_sumOfNumbersKernel = launch.Kernel[volley_sumOfNumbersKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sumOfNumbersKernel_args) launch.None {
+		sumOfNumbers(it, args.offsets, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sumOfNumbersKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sumOfNumbersKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 672617, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sumOfNumbersKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353832, Loops: true, Rivals: 2, Narrow: 16, Lone: 8},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sumOfNumbersKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 691176, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sumOfNumbers",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sumOfNumbers",
+		Params:   []string{"offsets", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:62: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []int"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 62, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 62, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 16}, 5: {Op: footprint.And, A: 6, B: 15},
+				6: {Op: footprint.And, A: 7, B: 12}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Lt, A: 13, B: 9}, 13: {Op: footprint.Add, A: 8, B: 14}, 14: {Op: footprint.Trips, A: 12},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.LtU, A: 13, B: 9}, 17: {Op: footprint.Add, A: 11, B: 13},
+				18: {Op: footprint.And, A: 19, B: 31}, 19: {Op: footprint.And, A: 20, B: 15}, 20: {Op: footprint.And, A: 21, B: 29},
+				21: {Op: footprint.And, A: 7, B: 22}, 22: {Op: footprint.Lt, A: 23, B: 9}, 23: {Op: footprint.Add, A: 24, B: 28},
+				24: {Op: footprint.Either, A: 25, B: 27}, 25: {Op: footprint.When, A: 26, B: 13}, 26: {Op: footprint.Le, A: 9, B: 13},
+				27: {Op: footprint.When, A: 12, B: 13}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.LeU, A: 10, B: 30},
+				30: {Op: footprint.Cap, Imm: 1}, 31: {Op: footprint.LtU, A: 23, B: 9}, 32: {Op: footprint.Add, A: 33, B: 28},
+				33: {Op: footprint.Add, A: 11, B: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 32, Guard: 18, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"walks.go:62", "walks.go:65", "walks.go:68", "walks.go:72"},
+			ElemSizes: []int{8, 1, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sumOfNumbers", File: "walks.go", Length: 469, Hash: 0x10eefa250c46a1f5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v19;u8 v12,v13,v18;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15,v16,v17,v20,v21;START(end)
+#line 62 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u64,0)[v2];CHECK(v3<=a->cap[1],2,v3,a->cap[1],end)CHECK(v1<=v3,3,v1,v3,end)v4=v3-v1;
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)v4)){v7=v5;break;}
+#line 65
+v8=v6;v9=0;for(;;){if(!((i64)v8<(i64)v4)){v10=v8;v11=v9;break;}CHECK(v8<v4,4,v8,v4,end)v12=G(u8,1)[v1+v8];v13=(u8)((u32)v12+(u8)-48);if(!(v13<=9)){v10=v8;v11=v9;break;}
+v14=(v9*10)+((u64)v13);
+#line 65
+v15=v8+1;POLL(16,end)v8=v15;v9=v14;}
+#line 68
+v16=v5+v11;v17=v10+1;if((i64)v17<(i64)v4){CHECK(v17<v4,6,v17,v4,end)v18=G(u8,1)[(v1+v10)+1];v19=v18==45;}else{v19=false;}v20=v19?(-v16):v16;
+#line 63
+v21=(v19?v17:v10)+1;POLL(20,end)v5=v20;v6=v21;}
+#line 72
+CHECK(x<a->len[2],7,x,a->len[2],end)G(u64,2)[x]=v7;END}
+ITEM(fast){BEGIN bool v18;u8 v11,v12,v17;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v13,v14,v15,v16,v19,v20;START(end)
+#line 62 "go_file_0"
+v1=G(u64,0)[x];v2=G(u64,0)[x+1];CHECK(v2<=a->cap[1],2,v2,a->cap[1],end)CHECK(v1<=v2,3,v1,v2,end)v3=v2-v1;
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)v3)){v6=v4;break;}
+#line 65
+v7=v5;v8=0;for(;;){if(!((i64)v7<(i64)v3)){v9=v7;v10=v8;break;}CHECK(v7<v3,4,v7,v3,end)v11=G(u8,1)[v1+v7];v12=(u8)((u32)v11+(u8)-48);if(!(v12<=9)){v9=v7;v10=v8;break;}
+v13=(v8*10)+((u64)v12);
+#line 65
+v14=v7+1;POLL(16,end)v7=v14;v8=v13;}
+#line 68
+v15=v4+v10;v16=v9+1;if((i64)v16<(i64)v3){CHECK(v16<v3,6,v16,v3,end)v17=G(u8,1)[(v1+v9)+1];v18=v17==45;}else{v18=false;}v19=v18?(-v15):v15;
+#line 63
+v20=(v18?v16:v9)+1;POLL(20,end)v4=v19;v5=v20;}
+#line 72
+G(u64,2)[x]=v6;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:4427 results:2,11,12",
+			Cost:       4433,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// toneCurveKernel launches the kernel toneCurve.
+var toneCurveKernel toneCurveLauncher
+
+// toneCurveLauncher is the type of toneCurveKernel.
+type toneCurveLauncher struct{}
+
+// Run runs toneCurve for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (toneCurveLauncher) Run(ctx context.Context, r volley.Range, width int, knee float32, levels []int8, dst []float32) error {
+	kernel := &volley_toneCurveKernel
+	var args volley_toneCurveKernel_args
+	args.width = width
+	args.knee = knee
+	args.levels = levels
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs toneCurve for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (toneCurveLauncher) Call(n int, width int, knee float32, levels []int8, dst []float32) {
+	kernel := &volley_toneCurveKernel
+	var args volley_toneCurveKernel_args
+	args.width = width
+	args.knee = knee
+	args.levels = levels
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 1).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_toneCurveKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_toneCurveKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_toneCurveKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		toneCurve(volley.Item{}, args.width, args.knee, args.levels, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (toneCurveLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, knee float32, levels *volley.Array[int8], dst *volley.Array[float32]) volley.Event {
+	var args volley_toneCurveKernel_args
+	args.width = width
+	args.knee = knee
+	args.levels = launch.Slice(levels)
+	args.dst = launch.Slice(dst)
+	return volley_toneCurveKernel.Enqueue(q, &r, &args)
+}
+
+type volley_toneCurveKernel_args struct {
+	width  int
+	knee   float32
+	levels []int8
+	dst    []float32
+}
+
+var volley_toneCurveKernel = launch.Kernel[volley_toneCurveKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_toneCurveKernel_args) launch.None {
+		toneCurve(it, args.width, args.knee, args.levels, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_toneCurveKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_toneCurveKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 878},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_toneCurveKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 466},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_toneCurveKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 768},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "toneCurve",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "toneCurve",
+		Params:   []string{"width", "knee", "levels", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/walks.go:77: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".knee float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "levels",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".levels []int8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".dst []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/walks.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"walks.go:77", "walks.go:78"},
+			ElemSizes: []int{1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "toneCurve", File: "walks.go", Length: 336, Hash: 0xdf8cbdf70a0f4669},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2;u64 v1;f32 v3;
+#line 77 "go_file_0"
+v1=(y*a->scalar[0])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=(f32)(i8)v2;
+CHECK(v1<a->len[1],1,v1,a->len[1],end)G(f32,1)[v1]=(v3/to_f32(a->scalar[1]))/(((to_f32(a->scalar[1])/v3)+(v3/3.0f))+(7.0f/(v3+to_f32(a->scalar[1]))));END}
+ITEM(fast){BEGIN u8 v2;u64 v1;f32 v3;
+#line 77 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=G(u8,0)[v1];v3=(f32)(i8)v2;
+G(f32,1)[v1]=(v3/to_f32(a->scalar[1]))/(((to_f32(a->scalar[1])/v3)+(v3/3.0f))+(7.0f/(v3+to_f32(a->scalar[1]))));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/walks.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 len:1 min:20,21 add:5,22 const:576460752303423488 min:23,24 min:19,25 select:18,26,8 const:14 results:8,27,28",
+			Cost:     18,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_trapsKernel,
@@ -30713,9 +33624,16 @@ func init() {
 		&volley_churnKernel,
 		&volley_riskKernel,
 		&volley_refuseKernel,
+		&volley_sumWeightsKernel,
+		&volley_rowWeightsKernel,
+		&volley_heaviestKernel,
+		&volley_sumChunksKernel,
 		&volley_driftKernel,
 		&volley_driftWideKernel,
 		&volley_driftColumnsKernel,
+		&volley_pickOrdersKernel,
+		&volley_swapOrdersKernel,
+		&volley_copyTermsKernel,
 		&volley_transposeTiledKernel,
 		&volley_multiplyTiledKernel,
 		&volley_sumByTreeKernel,
@@ -30853,10 +33771,20 @@ func init() {
 		&volley_marginsKernel,
 		&volley_differenceHalvesKernel,
 		&volley_hashAndCarryKernel,
+		&volley_sumPickedKernel,
+		&volley_addWeightedKernel,
+		&volley_axpyWithStepsKernel,
+		&volley_reverseChannelsKernel,
+		&volley_smearKernel,
+		&volley_shrinkKernel,
+		&volley_sumOfLengthsKernel,
+		&volley_farthestKernel,
 		&volley_hashUpToZeroKernel,
 		&volley_chosenVolumeKernel,
 		&volley_rowExtremesKernel,
 		&volley_sparseProductKernel,
 		&volley_shareOutKernel,
+		&volley_sumOfNumbersKernel,
+		&volley_toneCurveKernel,
 	)
 }

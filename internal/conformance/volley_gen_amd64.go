@@ -352,6 +352,86 @@ func volley_refuseKernel_NEON(*launch.Task, *volley_refuseKernel_args) launch.St
 }
 
 //go:noescape
+func volley_sumWeightsKernel_AVX2(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumWeightsKernel_FoldAVX2(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumWeightsKernel_AVX512(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumWeightsKernel_FoldAVX512(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+func volley_sumWeightsKernel_NEON(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldNEON(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_rowWeightsKernel_AVX2(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_rowWeightsKernel_FoldAVX2(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_rowWeightsKernel_AVX512(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_rowWeightsKernel_FoldAVX512(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+func volley_rowWeightsKernel_NEON(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldNEON(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_heaviestKernel_AVX2(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+//go:noescape
+func volley_heaviestKernel_FoldAVX2(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+//go:noescape
+func volley_heaviestKernel_AVX512(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+//go:noescape
+func volley_heaviestKernel_FoldAVX512(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+func volley_heaviestKernel_NEON(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_heaviestKernel_FoldNEON(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sumChunksKernel_AVX2(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
+//go:noescape
+func volley_sumChunksKernel_FoldAVX2(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
+//go:noescape
+func volley_sumChunksKernel_AVX512(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
+//go:noescape
+func volley_sumChunksKernel_FoldAVX512(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
+func volley_sumChunksKernel_NEON(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumChunksKernel_FoldNEON(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_driftKernel_AVX2(task *launch.Task, args *volley_driftKernel_args) launch.Status
 
 //go:noescape
@@ -378,6 +458,36 @@ func volley_driftColumnsKernel_AVX2(task *launch.Task, args *volley_driftColumns
 func volley_driftColumnsKernel_AVX512(task *launch.Task, args *volley_driftColumnsKernel_args) launch.Status
 
 func volley_driftColumnsKernel_NEON(*launch.Task, *volley_driftColumnsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_pickOrdersKernel_AVX2(task *launch.Task, args *volley_pickOrdersKernel_args) launch.Status
+
+//go:noescape
+func volley_pickOrdersKernel_AVX512(task *launch.Task, args *volley_pickOrdersKernel_args) launch.Status
+
+func volley_pickOrdersKernel_NEON(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_swapOrdersKernel_AVX2(task *launch.Task, args *volley_swapOrdersKernel_args) launch.Status
+
+//go:noescape
+func volley_swapOrdersKernel_AVX512(task *launch.Task, args *volley_swapOrdersKernel_args) launch.Status
+
+func volley_swapOrdersKernel_NEON(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_copyTermsKernel_AVX2(task *launch.Task, args *volley_copyTermsKernel_args) launch.Status
+
+//go:noescape
+func volley_copyTermsKernel_AVX512(task *launch.Task, args *volley_copyTermsKernel_args) launch.Status
+
+func volley_copyTermsKernel_NEON(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -2375,6 +2485,106 @@ func volley_hashAndCarryKernel_NEON(*launch.Task, *volley_hashAndCarryKernel_arg
 }
 
 //go:noescape
+func volley_sumPickedKernel_AVX2(task *launch.Task, args *volley_sumPickedKernel_args) launch.Status
+
+//go:noescape
+func volley_sumPickedKernel_AVX512(task *launch.Task, args *volley_sumPickedKernel_args) launch.Status
+
+func volley_sumPickedKernel_NEON(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_addWeightedKernel_AVX2(task *launch.Task, args *volley_addWeightedKernel_args) launch.Status
+
+//go:noescape
+func volley_addWeightedKernel_AVX512(task *launch.Task, args *volley_addWeightedKernel_args) launch.Status
+
+func volley_addWeightedKernel_NEON(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_axpyWithStepsKernel_AVX2(task *launch.Task, args *volley_axpyWithStepsKernel_args) launch.Status
+
+//go:noescape
+func volley_axpyWithStepsKernel_AVX512(task *launch.Task, args *volley_axpyWithStepsKernel_args) launch.Status
+
+func volley_axpyWithStepsKernel_NEON(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_reverseChannelsKernel_AVX2(task *launch.Task, args *volley_reverseChannelsKernel_args) launch.Status
+
+//go:noescape
+func volley_reverseChannelsKernel_AVX512(task *launch.Task, args *volley_reverseChannelsKernel_args) launch.Status
+
+func volley_reverseChannelsKernel_NEON(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_smearKernel_AVX2(task *launch.Task, args *volley_smearKernel_args) launch.Status
+
+//go:noescape
+func volley_smearKernel_AVX512(task *launch.Task, args *volley_smearKernel_args) launch.Status
+
+func volley_smearKernel_NEON(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_shrinkKernel_AVX2(task *launch.Task, args *volley_shrinkKernel_args) launch.Status
+
+//go:noescape
+func volley_shrinkKernel_AVX512(task *launch.Task, args *volley_shrinkKernel_args) launch.Status
+
+func volley_shrinkKernel_NEON(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sumOfLengthsKernel_AVX2(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumOfLengthsKernel_FoldAVX2(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumOfLengthsKernel_AVX512(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumOfLengthsKernel_FoldAVX512(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+func volley_sumOfLengthsKernel_NEON(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldNEON(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_farthestKernel_AVX2(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
+//go:noescape
+func volley_farthestKernel_FoldAVX2(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
+//go:noescape
+func volley_farthestKernel_AVX512(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
+//go:noescape
+func volley_farthestKernel_FoldAVX512(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
+func volley_farthestKernel_NEON(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_farthestKernel_FoldNEON(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_hashUpToZeroKernel_AVX2(task *launch.Task, args *volley_hashUpToZeroKernel_args) launch.Status
 
 //go:noescape
@@ -2421,5 +2631,25 @@ func volley_shareOutKernel_AVX2(task *launch.Task, args *volley_shareOutKernel_a
 func volley_shareOutKernel_AVX512(task *launch.Task, args *volley_shareOutKernel_args) launch.Status
 
 func volley_shareOutKernel_NEON(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_sumOfNumbersKernel_AVX2(task *launch.Task, args *volley_sumOfNumbersKernel_args) launch.Status
+
+//go:noescape
+func volley_sumOfNumbersKernel_AVX512(task *launch.Task, args *volley_sumOfNumbersKernel_args) launch.Status
+
+func volley_sumOfNumbersKernel_NEON(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_toneCurveKernel_AVX2(task *launch.Task, args *volley_toneCurveKernel_args) launch.Status
+
+//go:noescape
+func volley_toneCurveKernel_AVX512(task *launch.Task, args *volley_toneCurveKernel_args) launch.Status
+
+func volley_toneCurveKernel_NEON(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

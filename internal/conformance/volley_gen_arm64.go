@@ -386,6 +386,94 @@ func volley_refuseKernel_AVX512(*launch.Task, *volley_refuseKernel_args) launch.
 //go:noescape
 func volley_refuseKernel_NEON(task *launch.Task, args *volley_refuseKernel_args) launch.Status
 
+func volley_sumWeightsKernel_AVX2(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldAVX2(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_AVX512(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldAVX512(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumWeightsKernel_NEON(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumWeightsKernel_FoldNEON(task *launch.Task, args *volley_sumWeightsKernel_args) launch.Status
+
+func volley_rowWeightsKernel_AVX2(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldAVX2(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_AVX512(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldAVX512(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_rowWeightsKernel_NEON(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+//go:noescape
+func volley_rowWeightsKernel_FoldNEON(task *launch.Task, args *volley_rowWeightsKernel_args) launch.Status
+
+func volley_heaviestKernel_AVX2(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_FoldAVX2(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_AVX512(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_FoldAVX512(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_heaviestKernel_NEON(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+//go:noescape
+func volley_heaviestKernel_FoldNEON(task *launch.Task, args *volley_heaviestKernel_args) launch.Status
+
+func volley_sumChunksKernel_AVX2(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_FoldAVX2(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_AVX512(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_FoldAVX512(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumChunksKernel_NEON(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
+//go:noescape
+func volley_sumChunksKernel_FoldNEON(task *launch.Task, args *volley_sumChunksKernel_args) launch.Status
+
 func volley_driftKernel_AVX2(*launch.Task, *volley_driftKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -418,6 +506,39 @@ func volley_driftColumnsKernel_AVX512(*launch.Task, *volley_driftColumnsKernel_a
 
 //go:noescape
 func volley_driftColumnsKernel_NEON(task *launch.Task, args *volley_driftColumnsKernel_args) launch.Status
+
+func volley_pickOrdersKernel_AVX2(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pickOrdersKernel_AVX512(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_pickOrdersKernel_NEON(task *launch.Task, args *volley_pickOrdersKernel_args) launch.Status
+
+func volley_swapOrdersKernel_AVX2(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapOrdersKernel_AVX512(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_swapOrdersKernel_NEON(task *launch.Task, args *volley_swapOrdersKernel_args) launch.Status
+
+func volley_copyTermsKernel_AVX2(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyTermsKernel_AVX512(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_copyTermsKernel_NEON(task *launch.Task, args *volley_copyTermsKernel_args) launch.Status
 
 func volley_transposeTiledKernel_AVX2(*launch.Task, *volley_transposeTiledKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -2612,6 +2733,116 @@ func volley_hashAndCarryKernel_AVX512(*launch.Task, *volley_hashAndCarryKernel_a
 //go:noescape
 func volley_hashAndCarryKernel_NEON(task *launch.Task, args *volley_hashAndCarryKernel_args) launch.Status
 
+func volley_sumPickedKernel_AVX2(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumPickedKernel_AVX512(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumPickedKernel_NEON(task *launch.Task, args *volley_sumPickedKernel_args) launch.Status
+
+func volley_addWeightedKernel_AVX2(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addWeightedKernel_AVX512(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_addWeightedKernel_NEON(task *launch.Task, args *volley_addWeightedKernel_args) launch.Status
+
+func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_axpyWithStepsKernel_AVX512(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_axpyWithStepsKernel_NEON(task *launch.Task, args *volley_axpyWithStepsKernel_args) launch.Status
+
+func volley_reverseChannelsKernel_AVX2(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_reverseChannelsKernel_AVX512(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_reverseChannelsKernel_NEON(task *launch.Task, args *volley_reverseChannelsKernel_args) launch.Status
+
+func volley_smearKernel_AVX2(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smearKernel_AVX512(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_smearKernel_NEON(task *launch.Task, args *volley_smearKernel_args) launch.Status
+
+func volley_shrinkKernel_AVX2(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shrinkKernel_AVX512(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_shrinkKernel_NEON(task *launch.Task, args *volley_shrinkKernel_args) launch.Status
+
+func volley_sumOfLengthsKernel_AVX2(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldAVX2(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_AVX512(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldAVX512(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumOfLengthsKernel_NEON(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+//go:noescape
+func volley_sumOfLengthsKernel_FoldNEON(task *launch.Task, args *volley_sumOfLengthsKernel_args) launch.Status
+
+func volley_farthestKernel_AVX2(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_FoldAVX2(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_AVX512(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_FoldAVX512(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_farthestKernel_NEON(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
+//go:noescape
+func volley_farthestKernel_FoldNEON(task *launch.Task, args *volley_farthestKernel_args) launch.Status
+
 func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2666,3 +2897,25 @@ func volley_shareOutKernel_AVX512(*launch.Task, *volley_shareOutKernel_args) lau
 
 //go:noescape
 func volley_shareOutKernel_NEON(task *launch.Task, args *volley_shareOutKernel_args) launch.Status
+
+func volley_sumOfNumbersKernel_AVX2(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfNumbersKernel_AVX512(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sumOfNumbersKernel_NEON(task *launch.Task, args *volley_sumOfNumbersKernel_args) launch.Status
+
+func volley_toneCurveKernel_AVX2(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toneCurveKernel_AVX512(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_toneCurveKernel_NEON(task *launch.Task, args *volley_toneCurveKernel_args) launch.Status

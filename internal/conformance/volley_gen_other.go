@@ -422,6 +422,102 @@ func volley_refuseKernel_NEON(*launch.Task, *volley_refuseKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sumWeightsKernel_AVX2(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldAVX2(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_AVX512(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldAVX512(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumWeightsKernel_NEON(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumWeightsKernel_FoldNEON(*launch.Task, *volley_sumWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowWeightsKernel_AVX2(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldAVX2(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_AVX512(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldAVX512(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_rowWeightsKernel_NEON(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_rowWeightsKernel_FoldNEON(*launch.Task, *volley_rowWeightsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_heaviestKernel_AVX2(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_FoldAVX2(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_AVX512(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_FoldAVX512(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_heaviestKernel_NEON(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_heaviestKernel_FoldNEON(*launch.Task, *volley_heaviestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumChunksKernel_AVX2(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_FoldAVX2(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_AVX512(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_FoldAVX512(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumChunksKernel_NEON(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumChunksKernel_FoldNEON(*launch.Task, *volley_sumChunksKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_driftKernel_AVX2(*launch.Task, *volley_driftKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -455,6 +551,42 @@ func volley_driftColumnsKernel_AVX512(*launch.Task, *volley_driftColumnsKernel_a
 }
 
 func volley_driftColumnsKernel_NEON(*launch.Task, *volley_driftColumnsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_pickOrdersKernel_AVX2(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pickOrdersKernel_AVX512(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pickOrdersKernel_NEON(*launch.Task, *volley_pickOrdersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_swapOrdersKernel_AVX2(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapOrdersKernel_AVX512(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_swapOrdersKernel_NEON(*launch.Task, *volley_swapOrdersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_copyTermsKernel_AVX2(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyTermsKernel_AVX512(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_copyTermsKernel_NEON(*launch.Task, *volley_copyTermsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -2850,6 +2982,126 @@ func volley_hashAndCarryKernel_NEON(*launch.Task, *volley_hashAndCarryKernel_arg
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sumPickedKernel_AVX2(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumPickedKernel_AVX512(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumPickedKernel_NEON(*launch.Task, *volley_sumPickedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_addWeightedKernel_AVX2(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addWeightedKernel_AVX512(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_addWeightedKernel_NEON(*launch.Task, *volley_addWeightedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_axpyWithStepsKernel_AVX512(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_axpyWithStepsKernel_NEON(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_reverseChannelsKernel_AVX2(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_reverseChannelsKernel_AVX512(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_reverseChannelsKernel_NEON(*launch.Task, *volley_reverseChannelsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_smearKernel_AVX2(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smearKernel_AVX512(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smearKernel_NEON(*launch.Task, *volley_smearKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_shrinkKernel_AVX2(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shrinkKernel_AVX512(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_shrinkKernel_NEON(*launch.Task, *volley_shrinkKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumOfLengthsKernel_AVX2(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldAVX2(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_AVX512(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldAVX512(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfLengthsKernel_NEON(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumOfLengthsKernel_FoldNEON(*launch.Task, *volley_sumOfLengthsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_farthestKernel_AVX2(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_FoldAVX2(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_AVX512(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_FoldAVX512(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_farthestKernel_NEON(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_farthestKernel_FoldNEON(*launch.Task, *volley_farthestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_hashUpToZeroKernel_AVX2(*launch.Task, *volley_hashUpToZeroKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2907,5 +3159,29 @@ func volley_shareOutKernel_AVX512(*launch.Task, *volley_shareOutKernel_args) lau
 }
 
 func volley_shareOutKernel_NEON(*launch.Task, *volley_shareOutKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sumOfNumbersKernel_AVX2(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfNumbersKernel_AVX512(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sumOfNumbersKernel_NEON(*launch.Task, *volley_sumOfNumbersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_toneCurveKernel_AVX2(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toneCurveKernel_AVX512(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toneCurveKernel_NEON(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

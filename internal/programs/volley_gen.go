@@ -102,17 +102,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expandKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30563, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30563, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -724,17 +724,17 @@ var volley_centreKernel = launch.Kernel[volley_centreKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_centreKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5627, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5627, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_centreKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2809, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2809, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_centreKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8507, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8507, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -902,17 +902,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6772, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6870, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4304, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4305, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9235, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9235, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1100,19 +1100,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105158, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105158, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 72870, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 72870, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168720, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168720, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,17 +1336,17 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24166, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24166, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14529, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14529, Loops: true, Rivals: 1, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34368, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34664, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1847,7 +1847,7 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 		{
 			ISA:    launch.NEON,
 			Run:    volley_factorCornerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 7727641, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 8931946, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2162,17 +2162,17 @@ var volley_solveStripsKernel = launch.Kernel[volley_solveStripsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_solveStripsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6025209, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6025212, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_solveStripsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4259950, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4259954, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_solveStripsKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8523559, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8523559, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3175,17 +3175,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43485, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43486, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38601, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38602, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3386,17 +3386,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83258, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83258, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60133, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60134, Loops: true, Rivals: 1, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119619, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119619, Loops: true, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3798,7 +3798,7 @@ var volley_alignTilesKernel = launch.Kernel[volley_alignTilesKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignTilesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1487043, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1572677, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4332,12 +4332,12 @@ var volley_descendKernel = launch.Kernel[volley_descendKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_descendKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 228},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 233},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_descendKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 115},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 117},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4918,17 +4918,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48085, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48086, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43210, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43210, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74674, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74674, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5115,7 +5115,7 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 635},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 636},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5335,7 +5335,7 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 642},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 643},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5761,7 +5761,7 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 578},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 577},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -277,7 +277,7 @@ var volley_scaleInt32Kernel = launch.Kernel[volley_scaleInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scaleInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 75},
 		},
 		{
 			ISA:    launch.NEON,
@@ -438,12 +438,12 @@ var volley_scaleFloat64Kernel = launch.Kernel[volley_scaleFloat64Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scaleFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 214},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 218},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scaleFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 108},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 110},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1196,7 +1196,7 @@ var volley_keepOddKernel = launch.Kernel[volley_keepOddKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_keepOddKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 233},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 234},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1348,7 +1348,7 @@ var volley_gatherKernel = launch.Kernel[volley_gatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 814},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 815},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1498,7 +1498,7 @@ var volley_scatterKernel = launch.Kernel[volley_scatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1012},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1047},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1648,7 +1648,7 @@ var volley_histogramKernel = launch.Kernel[volley_histogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_histogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1184},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1185},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2245,7 +2245,7 @@ var volley_peakKernel = launch.Kernel[volley_peakKernel_args, volley.Best[int32]
 			ISA:    launch.AVX2,
 			Run:    volley_peakKernel_AVX2,
 			Fold:   volley_peakKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 230},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2257,7 +2257,7 @@ var volley_peakKernel = launch.Kernel[volley_peakKernel_args, volley.Best[int32]
 			ISA:    launch.NEON,
 			Run:    volley_peakKernel_NEON,
 			Fold:   volley_peakKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 378},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2870,17 +2870,17 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3762, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3762, Loops: true, Rivals: 2, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1105, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1105, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5596, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5596, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3018,17 +3018,17 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_churnKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1308, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1308, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_churnKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 655, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 655, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_churnKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1930, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1930, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3322,7 +3322,7 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_pairsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 721},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 722},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3462,7 +3462,7 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterComplexKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1386},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1387},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3624,17 +3624,17 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spmvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38453, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spmvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 38453, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spmvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 33132, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32615, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4029,7 +4029,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_weighKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 463},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 464},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4358,7 +4358,7 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_blendKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 808},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 798},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -83,7 +83,7 @@ l40:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 16 "kernels.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l51
+	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $959, R6, R6; TBZ $63, R6, l4; JMP l51
 l3:
 #line 16 "kernels.go"
 	MOVD $0, R0
@@ -95,7 +95,7 @@ l1:
 #line 16 "kernels.go"
 	MOVD task+0(FP), R3
 #line 16 "kernels.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 16 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 16 "kernels.go"
@@ -144,25 +144,25 @@ l28:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R11, R4
 l30:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 17 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l30; JMP l27
 l26:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; ADD R6<<2, R11, R5
 l31:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R1; ADD R0<<2, R5, R0
 #line 17 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+	LDAXRW (R0), R3; ADD R1, R3, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC); CBNZ R2, l31
 l27:
 #line 16 "kernels.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $551, R8, R8; TBZ $63, R8, l13; JMP l32
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $559, R8, R8; TBZ $63, R8, l13; JMP l32
 l12:
 l11:
 #line 16 "kernels.go"
@@ -171,24 +171,28 @@ l15:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 17 "kernels.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 17 "kernels.go"
+	JMP l1
 l23:
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l32:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
@@ -245,15 +249,15 @@ l47:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R5<<2, R8, R4
 l49:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 17 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l49
 l48:
 #line 16 "kernels.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $145, R6, R6; TBZ $63, R6, l44; JMP l50
+	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $149, R6, R6; TBZ $63, R6, l44; JMP l50
 l43:
 l42:
 #line 16 "kernels.go"
@@ -385,12 +389,12 @@ l14:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R8, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R8, R4
 l16:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 17 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l16
 l15:
 #line 16 "kernels.go"
 	ADD $4, R6, R6; CMP R5, R6; BLT l11; JMP l8
@@ -413,19 +417,19 @@ l4:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R15; MOVD $0, R3
+	MOVD 0(R0), R2; MOVD 8(R0), R19; MOVD $0, R3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R15
+	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R19
 #line 21 "kernels.go"
-	CSEL LT, R15, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R15, R4; CMP R1, R0; CSEL LT, R1, R15, R20
+	CSEL LT, R19, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R19, R4; CMP R1, R0; CSEL LT, R1, R19, R20
 l7:
 #line 21 "kernels.go"
 	CMP R4, R2; BLT l8
 l9:
 #line 21 "kernels.go"
-	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R12; MOVD $0, R19
+	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R12; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -435,7 +439,7 @@ l9:
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1; CMP R1, R4
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R12; MOVD R8, R19
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R12; MOVD R8, R15
 l32:
 #line 21 "kernels.go"
 	MOVD $524288, R10
@@ -470,7 +474,7 @@ l36:
 	ADD $32, R2, R2; CMP R12, R2; BGE l34; SUB $84, R3, R3; TBZ $63, R3, l35; JMP l37
 l34:
 #line 21 "kernels.go"
-	CMP R14, R12; BEQ l38; SUB R19, R2, R2; MOVD R14, R12; JMP l33
+	CMP R14, R12; BEQ l38; SUB R15, R2, R2; MOVD R14, R12; JMP l33
 l38:
 #line 21 "kernels.go"
 	CMP R2, R20; BLE l39
@@ -490,7 +494,7 @@ l31:
 	MOVD R3, R5; CMP R20, R2; BLT l40
 l41:
 #line 21 "kernels.go"
-	MOVD R15, R4; CMP R15, R2; BLT l7
+	MOVD R19, R4; CMP R19, R2; BLT l7
 l6:
 #line 21 "kernels.go"
 	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $565, R5, R5; TBZ $63, R5, l4; JMP l51
@@ -503,37 +507,37 @@ l3:
 	RET
 l1:
 #line 21 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 21 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 136(R1); MOVD R19, 144(R1); MOVD 48(RSP), R0; MOVD R0, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1)
+	MOVD 32(RSP), R0; MOVD R0, 136(R2); MOVD R15, 144(R2); MOVD R1, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 21 "kernels.go"
 	MOVD R24, ret+16(FP)
 #line 21 "kernels.go"
 	RET
 l8:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R2; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F3
 #line 22 "kernels.go"
 	MOVD $0, R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
-	MOVD 8(R0), R12; MOVD 0(R0), R11; MOVD 32(R0), R19; MOVD $3, R24; CMP $3, R19; CSEL LO, R24, R19, R1; SUB $3, R1, R10; MOVD 24(R0), R9
+	MOVD 8(R0), R13; MOVD 0(R0), R11; MOVD 32(R0), R15; MOVD $3, R24; CMP $3, R15; CSEL LO, R24, R15, R1; SUB $3, R1, R10; MOVD 24(R0), R9
 #line 22 "kernels.go"
 	MOVD 56(R0), R14; CMP $3, R14; CSEL LO, R24, R14, R1; SUB $3, R1, R8; MOVD 48(R0), R7
 l13:
 #line 21 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
-	CMP $0, R12; BLS l14; CMP R3, R10; BLS l16
+	CMP $0, R13; BLS l14; CMP R2, R10; BLS l16
 l17:
 #line 22 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; JMP l21
+	CBNZ R3, l20; ADD R2<<2, R9, R0; FMOVQ 0(R0), F1; JMP l21
 l20:
 #line 22 "kernels.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 22 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 22 "kernels.go"
@@ -542,13 +546,13 @@ l20:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l21:
 #line 22 "kernels.go"
-	WORD $0x4d40c960 /* ld1r {v0.4s}, [x11] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CMP R3, R8; BLS l23
+	WORD $0x4d40c960 /* ld1r {v0.4s}, [x11] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CMP R2, R8; BLS l23
 l24:
 #line 22 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l28
+	CBNZ R3, l27; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l28
 l27:
 #line 22 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 22 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 22 "kernels.go"
@@ -557,42 +561,42 @@ l27:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l28:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $131, R5, R5; TBZ $63, R5, l13; JMP l29
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $131, R5, R5; TBZ $63, R5, l13; JMP l29
 l12:
 l11:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R15, R4; BEQ l6; JMP l9
+	MOVD R4, R2; CMP R19, R4; BEQ l6; JMP l9
 l14:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R19
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R15
 #line 22 "kernels.go"
-	ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD $2, R24; JMP l1
+	ADD R0, R2, R1; MOVD $2, R24; JMP l1
 l16:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l18:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R15, R1; BLO l19; MOVD R1, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+	CBNZ R3, l18; JMP l17
 l23:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 48(RSP)
 l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD R14, R19
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R14, R1; BLO l26
 #line 22 "kernels.go"
-	MOVD R13, R24; JMP l1
+	MOVD R1, 32(RSP); MOVD R14, R15; MOVD R12, R24; JMP l1
 l26:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+	MOVD 48(RSP), R0; CBNZ R0, l25; JMP l24
 l29:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -681,25 +685,25 @@ resume3:
 	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, R5; JMP l4
 pause:
 #line 21 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R24, 64(RSP); MOVD R19, 72(RSP)
+	ADD $224, RSP, R26; MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R24, 64(RSP); MOVD R15, 72(RSP)
 #line 21 "kernels.go"
-	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R15, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP)
+	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R19, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R6, 128(RSP)
 #line 21 "kernels.go"
-	MOVD R13, 136(RSP); FMOVQ F3, 208(RSP); MOVD R12, 144(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R14, 176(RSP)
+	MOVD R12, 136(RSP); FMOVQ F3, 208(RSP); MOVD R13, 144(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP); MOVD R14, 176(RSP)
 #line 21 "kernels.go"
-	MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R2, 200(RSP)
+	MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R3, 200(RSP)
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R19; MOVD 80(RSP), R21
+	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R15; MOVD 80(RSP), R21
 #line 21 "kernels.go"
-	MOVD 88(RSP), R22; MOVD 96(RSP), R15; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R13
+	MOVD 88(RSP), R22; MOVD 96(RSP), R19; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R2; MOVD 128(RSP), R6; MOVD 136(RSP), R12
 #line 21 "kernels.go"
-	FMOVQ 208(RSP), F3; MOVD 144(RSP), R12; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R14; MOVD 184(RSP), R8
+	FMOVQ 208(RSP), F3; MOVD 144(RSP), R13; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R14; MOVD 184(RSP), R8
 #line 21 "kernels.go"
-	MOVD 192(RSP), R7; MOVD 200(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 192(RSP), R7; MOVD 200(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 21 "kernels.go"
 	MOVD $1, R16
@@ -921,16 +925,16 @@ l3:
 	RET
 l1:
 #line 21 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 21 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 136(R1); MOVD R19, 144(R1); MOVD 48(RSP), R0; MOVD R0, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1)
+	MOVD 32(RSP), R0; MOVD R0, 136(R2); MOVD R19, 144(R2); MOVD R1, 120(R2); MOVD 40(RSP), R0; MOVD R0, 128(R2)
 #line 21 "kernels.go"
 	MOVD R24, ret+16(FP)
 #line 21 "kernels.go"
 	RET
 l8:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+	MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R2; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
 #line 22 "kernels.go"
 	MOVD $0, R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
@@ -941,19 +945,19 @@ l8:
 	MOVD 56(R0), R14; CMP $3, R14; CSEL LO, R24, R14, R1; SUB $3, R1, R8; MOVD 48(R0), R7
 l13:
 #line 21 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 21 "kernels.go"
 	WORD $0x4ee53404 /* cmgt v4.2d, v0.2d, v5.2d */
 #line 22 "kernels.go"
-	CMP $0, R13; BLS l14; CMP R3, R10; BLS l16
+	CMP $0, R13; BLS l14; CMP R2, R10; BLS l16
 l17:
 #line 22 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l21
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l20; ADD R2<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l21
 l20:
 #line 22 "kernels.go"
-	ADD R3<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	ADD R2<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 #line 22 "kernels.go"
@@ -964,13 +968,13 @@ l21:
 #line 22 "kernels.go"
 	WORD $0x4d40cd60 /* ld1r {v0.2d}, [x11] */; WORD $0x6e62dc02 /* fmul v2.2d, v0.2d, v2.2d */; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 22 "kernels.go"
-	CMP R3, R8; BLS l23
+	CMP R2, R8; BLS l23
 l24:
 #line 22 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l28
+	CBNZ R3, l27; ADD R2<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l28
 l27:
 #line 22 "kernels.go"
-	ADD R3<<3, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
+	ADD R2<<3, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
 #line 22 "kernels.go"
@@ -979,7 +983,7 @@ l27:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 l28:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $154, R5, R5; TBZ $63, R5, l13; JMP l29
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $154, R5, R5; TBZ $63, R5, l13; JMP l29
 l12:
 l11:
 #line 21 "kernels.go"
@@ -992,35 +996,35 @@ l14:
 #line 22 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R19
 #line 22 "kernels.go"
-	ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD $2, R24; JMP l1
+	ADD R0, R2, R1; MOVD $2, R24; JMP l1
 l16:
 #line 22 "kernels.go"
 	WORD $0x4e841860 /* uzp1 v0.4s, v3.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l18:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R19, R1; BLO l19; MOVD R1, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+	CBNZ R3, l18; JMP l17
 l23:
 #line 22 "kernels.go"
 	WORD $0x4e841861 /* uzp1 v1.4s, v3.4s, v4.4s */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */; WORD $0x0e212827 /* xtn v7.8b, v1.8h */
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 22 "kernels.go"
-	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 48(RSP)
 l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD R14, R19
+	MOVD 48(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 48(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R1; CMP R14, R1; BLO l26
 #line 22 "kernels.go"
-	MOVD R12, R24; JMP l1
+	MOVD R1, 32(RSP); MOVD R14, R19; MOVD R12, R24; JMP l1
 l26:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+	MOVD 48(RSP), R0; CBNZ R0, l25; JMP l24
 l29:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1113,11 +1117,11 @@ pause:
 #line 21 "kernels.go"
 	ADD $240, RSP, R26; MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R24, 64(RSP); MOVD R19, 72(RSP)
 #line 21 "kernels.go"
-	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R15, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R3, 120(RSP); MOVD R6, 128(RSP)
+	MOVD R21, 80(RSP); MOVD R22, 88(RSP); MOVD R15, 96(RSP); MOVD R20, 104(RSP); MOVD R4, 112(RSP); MOVD R2, 120(RSP); MOVD R6, 128(RSP)
 #line 21 "kernels.go"
 	MOVD R12, 136(RSP); FMOVQ F6, 208(RSP); FMOVQ F5, 224(RSP); MOVD R13, 144(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R9, 168(RSP)
 #line 21 "kernels.go"
-	MOVD R14, 176(RSP); MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R2, 200(RSP)
+	MOVD R14, 176(RSP); MOVD R8, 184(RSP); MOVD R7, 192(RSP); MOVD R3, 200(RSP)
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -1125,11 +1129,11 @@ pause:
 #line 21 "kernels.go"
 	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R19; MOVD 80(RSP), R21
 #line 21 "kernels.go"
-	MOVD 88(RSP), R22; MOVD 96(RSP), R15; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R3; MOVD 128(RSP), R6; MOVD 136(RSP), R12
+	MOVD 88(RSP), R22; MOVD 96(RSP), R15; MOVD 104(RSP), R20; MOVD 112(RSP), R4; MOVD 120(RSP), R2; MOVD 128(RSP), R6; MOVD 136(RSP), R12
 #line 21 "kernels.go"
 	FMOVQ 208(RSP), F6; FMOVQ 224(RSP), F5; MOVD 144(RSP), R13; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R9; MOVD 176(RSP), R14
 #line 21 "kernels.go"
-	MOVD 184(RSP), R8; MOVD 192(RSP), R7; MOVD 200(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 184(RSP), R8; MOVD 192(RSP), R7; MOVD 200(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 21 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -1318,9 +1322,9 @@ l21:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R2
 #line 31 "kernels.go"
-	MOVD 8(R2), R23; MOVD $3, R1; MOVD R1, 304(RSP); CMP $3, R23; CSEL LO, R1, R23, R0; SUB $3, R0, R7; MOVD 0(R2), R0; MOVD R0, 176(RSP)
+	MOVD 8(R2), R23; MOVD $3, R1; MOVD R1, 288(RSP); CMP $3, R23; CSEL LO, R1, R23, R0; SUB $3, R0, R7; MOVD 0(R2), R0; MOVD R0, 176(RSP)
 #line 31 "kernels.go"
-	NEG R19, R0; MOVD R0, 248(RSP); FMOVQ 16(R25), F7; MOVD 32(R2), R0; MOVD R0, 296(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
+	NEG R19, R0; MOVD R0, 248(RSP); FMOVQ 16(R25), F7; MOVD 32(R2), R0; MOVD R0, 280(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0
 #line 31 "kernels.go"
 	MOVD R0, 144(RSP); MOVD 24(R2), R0; MOVD R0, 240(RSP)
 l37:
@@ -1464,13 +1468,13 @@ l90:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R1
 #line 28 "kernels.go"
-	MOVD 160(R1), R0; MOVD R0, 312(RSP)
+	MOVD 160(R1), R0; MOVD R0, 320(RSP)
 #line 30 "kernels.go"
 	MOVD 40(R1), R2; MUL R2, R4, R3
 #line 31 "kernels.go"
 	MOVD args+8(FP), R7
 #line 31 "kernels.go"
-	MOVD 0(R7), R1; ADD R3<<2, R1, R0; MOVD R0, 328(RSP); ADD R3, R2, R6; ADD R6<<2, R1, R24; LSL $1, R2, R0; ADD R3, R0, R5; ADD R5<<2, R1, R23
+	MOVD 0(R7), R1; ADD R3<<2, R1, R0; MOVD R0, 336(RSP); ADD R3, R2, R6; ADD R6<<2, R1, R24; LSL $1, R2, R0; ADD R3, R0, R5; ADD R5<<2, R1, R23
 #line 31 "kernels.go"
 	MOVD $3, R0; MUL R0, R2, R0; ADD R3, R0, R4; ADD R4<<2, R1, R22; SUB R2, R3, R0; ADD R0<<2, R1, R20; LSL $2, R2, R0; ADD R3, R0, R0
 #line 31 "kernels.go"
@@ -1478,7 +1482,7 @@ l90:
 l91:
 l93:
 #line 31 "kernels.go"
-	MOVD 328(RSP), R0; ADD R10<<2, R0, R0; FMOVQ -4(R0), F1; FMOVQ 4(R0), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R10<<2, R20, R1
+	MOVD 336(RSP), R0; ADD R10<<2, R0, R0; FMOVQ -4(R0), F1; FMOVQ 4(R0), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R10<<2, R20, R1
 #line 31 "kernels.go"
 	FMOVQ 0(R1), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; ADD R10<<2, R24, R9; FMOVQ 0(R9), F7
 #line 31 "kernels.go"
@@ -1562,7 +1566,7 @@ l93:
 #line 31 "kernels.go"
 	FMOVQ F5, 48(R3); ADD R10<<2, R12, R2; FMOVQ F4, 0(R2); FMOVQ F2, 16(R2); FMOVQ F1, 32(R2); FMOVQ F0, 48(R2)
 #line 28 "kernels.go"
-	MOVD $524288, R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l94; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l94; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
 	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
 #line 28 "kernels.go"
@@ -1602,7 +1606,7 @@ l1:
 #line 28 "kernels.go"
 	MOVD task+0(FP), R0
 #line 28 "kernels.go"
-	MOVD R4, 136(R0); MOVD R23, 144(R0); MOVD R5, 120(R0); MOVD R6, 128(R0); MOVD 304(RSP), R0
+	MOVD R4, 136(R0); MOVD R23, 144(R0); MOVD R5, 120(R0); MOVD R6, 128(R0); MOVD 288(RSP), R0
 #line 28 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 28 "kernels.go"
@@ -1687,19 +1691,19 @@ resume0:
 	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
 l29:
 #line 31 "kernels.go"
-	MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
 l30:
 #line 31 "kernels.go"
-	MOVD $3, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD $3, R0; MOVD R0, 288(RSP); JMP l1
 l31:
 #line 31 "kernels.go"
-	MOVD $4, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD $4, R0; MOVD R0, 288(RSP); JMP l1
 l32:
 #line 31 "kernels.go"
-	MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD $5, R0; MOVD R0, 288(RSP); JMP l1
 l33:
 #line 31 "kernels.go"
-	MOVD R3, R4; MOVD R22, R23; MOVD $6, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD R3, R4; MOVD R22, R23; MOVD $6, R0; MOVD R0, 288(RSP); JMP l1
 l34:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1736,59 +1740,67 @@ l46:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l48:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l49; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R1; SUB $1, R1, R4; CMP R23, R4; BLO l49; ADD R0, R2, R5
+#line 31 "kernels.go"
+	MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
 l49:
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l48; JMP l47
+	CBNZ R3, l48; JMP l47
 l53:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 312(RSP)
 l55:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R4; ADD $1, R4, R4; CMP R23, R4; BLO l56; ADD R0, R2, R5; JMP l1
+	MOVD 312(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 312(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R1; ADD $1, R1, R4
+#line 31 "kernels.go"
+	CMP R23, R4; BLO l56; ADD R0, R2, R5; JMP l1
 l56:
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55; JMP l54
+	MOVD 312(RSP), R0; CBNZ R0, l55; JMP l54
 l60:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 296(RSP)
 l62:
 #line 31 "kernels.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l63; ADD R0, R2, R5; MOVD R8, 304(RSP); JMP l1
+	MOVD 296(RSP), R0; MOVD R0, R4; SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, 296(RSP); RBIT R4, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4
+#line 31 "kernels.go"
+	BLO l63; ADD R0, R2, R5; MOVD R8, 288(RSP); JMP l1
 l63:
 #line 31 "kernels.go"
-	MOVD 280(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 280(RSP); CBNZ R4, l62; JMP l61
+	MOVD 296(RSP), R0; CBNZ R0, l62; JMP l61
 l67:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 304(RSP)
 l69:
 #line 31 "kernels.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l70; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 304(RSP); JMP l1
+	MOVD 304(RSP), R0; MOVD R0, R4; SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, 304(RSP); RBIT R4, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4
+#line 31 "kernels.go"
+	BLO l70; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 288(RSP); JMP l1
 l70:
 #line 31 "kernels.go"
-	MOVD 288(RSP), R0; SUB $1, R0, R4; AND R4, R0, R4; MOVD R4, R0; MOVD R0, 288(RSP); CBNZ R4, l69; JMP l68
+	MOVD 304(RSP), R0; CBNZ R0, l69; JMP l68
 l74:
 #line 31 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 328(RSP)
 l76:
 #line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 320(RSP); ADD R0, R5, R4; MOVD 296(RSP), R0; CMP R0, R4; BLO l77; MOVD R0, R23; MOVD 320(RSP), R0
+	MOVD 328(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 328(RSP); RBIT R1, R1; CLZ R1, R1; ADD R1, R5, R4; MOVD 280(RSP), R0
 #line 31 "kernels.go"
-	ADD R0, R2, R5; MOVD $6, R0; MOVD R0, 304(RSP); JMP l1
+	CMP R0, R4; BLO l77; MOVD R0, R23; ADD R1, R2, R5; MOVD $6, R0; MOVD R0, 288(RSP); JMP l1
 l77:
 #line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l76; JMP l75
+	MOVD 328(RSP), R0; CBNZ R0, l76; JMP l75
 l80:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1844,7 +1856,7 @@ l95:
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; MOVD 328(RSP), R16; SUB R17, R16; MOVD R16, 328(RSP); MOVD $5, R16; MOVD R16, 24(RSP)
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP); MOVD $5, R16; MOVD R16, 24(RSP)
 #line 28 "kernels.go"
 	JMP pause
 resume5:
@@ -1855,7 +1867,7 @@ resume5:
 #line 28 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13
 #line 28 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; MOVD 328(RSP), R16; ADD R17, R16; MOVD R16, 328(RSP); ADD $592, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP); ADD $592, RSP, R26
 #line 28 "kernels.go"
 	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l93
 l98:
@@ -1993,27 +2005,27 @@ resume9:
 	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 28 "kernels.go"
-	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R6, 336(RSP); MOVD R4, 344(RSP); MOVD R5, 352(RSP); MOVD R1, 360(RSP)
+	ADD $592, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R6, 344(RSP); MOVD R4, 352(RSP); MOVD R5, 360(RSP); MOVD R1, 368(RSP)
 #line 28 "kernels.go"
-	MOVD R23, 368(RSP); MOVD R21, 376(RSP); MOVD R7, 384(RSP); MOVD R12, 392(RSP); MOVD R20, 400(RSP); MOVD R19, 408(RSP); MOVD R24, 416(RSP)
+	MOVD R23, 376(RSP); MOVD R21, 384(RSP); MOVD R7, 392(RSP); MOVD R12, 400(RSP); MOVD R20, 408(RSP); MOVD R19, 416(RSP); MOVD R24, 424(RSP)
 #line 28 "kernels.go"
-	MOVD R15, 424(RSP); MOVD R10, 432(RSP); MOVD R14, 440(RSP); MOVD R8, 448(RSP); MOVD R13, 456(RSP); MOVD R22, 464(RSP); MOVD R9, 472(RSP)
+	MOVD R15, 432(RSP); MOVD R10, 440(RSP); MOVD R14, 448(RSP); MOVD R8, 456(RSP); MOVD R13, 464(RSP); MOVD R22, 472(RSP); MOVD R9, 480(RSP)
 #line 28 "kernels.go"
-	MOVD R2, 480(RSP); FMOVQ F6, 512(RSP); FMOVQ F3, 528(RSP); FMOVQ F5, 544(RSP); FMOVQ F4, 560(RSP); FMOVQ F7, 576(RSP); MOVD R11, 488(RSP)
+	MOVD R2, 488(RSP); FMOVQ F6, 512(RSP); FMOVQ F3, 528(RSP); FMOVQ F5, 544(RSP); FMOVQ F4, 560(RSP); FMOVQ F7, 576(RSP); MOVD R11, 496(RSP)
 #line 28 "kernels.go"
-	MOVD R3, 496(RSP)
+	MOVD R3, 504(RSP)
 #line 28 "kernels.go"
 	MOVD task+0(FP), R16
 #line 28 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 336(RSP), R6; MOVD 344(RSP), R4; MOVD 352(RSP), R5; MOVD 360(RSP), R1; MOVD 368(RSP), R23
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 344(RSP), R6; MOVD 352(RSP), R4; MOVD 360(RSP), R5; MOVD 368(RSP), R1; MOVD 376(RSP), R23
 #line 28 "kernels.go"
-	MOVD 376(RSP), R21; MOVD 384(RSP), R7; MOVD 392(RSP), R12; MOVD 400(RSP), R20; MOVD 408(RSP), R19; MOVD 416(RSP), R24; MOVD 424(RSP), R15
+	MOVD 384(RSP), R21; MOVD 392(RSP), R7; MOVD 400(RSP), R12; MOVD 408(RSP), R20; MOVD 416(RSP), R19; MOVD 424(RSP), R24; MOVD 432(RSP), R15
 #line 28 "kernels.go"
-	MOVD 432(RSP), R10; MOVD 440(RSP), R14; MOVD 448(RSP), R8; MOVD 456(RSP), R13; MOVD 464(RSP), R22; MOVD 472(RSP), R9; MOVD 480(RSP), R2
+	MOVD 440(RSP), R10; MOVD 448(RSP), R14; MOVD 456(RSP), R8; MOVD 464(RSP), R13; MOVD 472(RSP), R22; MOVD 480(RSP), R9; MOVD 488(RSP), R2
 #line 28 "kernels.go"
-	FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F3; FMOVQ 544(RSP), F5; FMOVQ 560(RSP), F4; FMOVQ 576(RSP), F7; MOVD 488(RSP), R11; MOVD 496(RSP), R3
+	FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F3; FMOVQ 544(RSP), F5; FMOVQ 560(RSP), F4; FMOVQ 576(RSP), F7; MOVD 496(RSP), R11; MOVD 504(RSP), R3
 #line 28 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 28 "kernels.go"
@@ -2714,36 +2726,48 @@ DATA volley_strideKernel_NEONData<>+40(SB)/8, $0x3
 GLOBL volley_strideKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 49 "kernels.go"
-TEXT ·volley_strideKernel_NEON(SB), 0, $296-24
+TEXT ·volley_strideKernel_NEON(SB), 0, $312-24
 #line 49 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R9
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R21
+	MOVD 16(R0), R21; MOVD 24(R0), R22
 l4:
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD 0(R0), R5; MOVD 8(R0), R15
+	MOVD 0(R0), R7; MOVD 8(R0), R19
 #line 49 "kernels.go"
-	MOVD args+8(FP), R6
+	MOVD args+8(FP), R4
 #line 49 "kernels.go"
-	MOVD 0(R6), R2; NEG R2, R8; MOVD $536870912, R1; ADD R1, R2, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R3; MOVD 16(R6), R0; CMP R1, R0
+	MOVD 0(R4), R15; NEG R15, R8; MOVD $536870912, R1; ADD R1, R15, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R2; MOVD 16(R4), R0; CMP R1, R0
 #line 49 "kernels.go"
-	CSEL LT, R0, R1, R0; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; CMP R0, R15; CSEL LT, R15, R0, R7; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R0, R1, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R19; CSEL LT, R19, R0, R6; MUL R1, R15, R0; CMP $0, R0; CSET GE, R0
 #line 49 "kernels.go"
-	AND R0, R3, R3; SUB $1, R7, R4; MUL R4, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R8, R0; MOVD 40(R6), R2; ADD R2, R0, R0
+	AND R0, R2, R2; SUB $1, R6, R3; MUL R3, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R5; MUL R1, R8, R0; MOVD 40(R4), R2; ADD R2, R0, R0
 #line 49 "kernels.go"
-	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R4, R8, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R4; MUL R3, R8, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 49 "kernels.go"
-	AND R0, R3, R0; TST $1, R0; CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R15, R2; CMP R0, R1; CSEL LT, R0, R15, R19
+	AND R0, R4, R0; TST $1, R0; CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R19, R3; CMP R0, R1; CSEL LT, R0, R19, R20
 l7:
 #line 49 "kernels.go"
-	CMP R2, R5; BLT l8
+	CMP R3, R7; BLT l8
 l9:
 #line 49 "kernels.go"
-	MOVD R9, R6; SUB $31, R19, R0; MOVD R0, R11; CMP R11, R5; BGE l18; MOVD $1048576, R14
+	CMP $1, R15; BEQ l17
+l18:
+#line 49 "kernels.go"
+	CMP $2, R15; BEQ l25
+l26:
+#line 49 "kernels.go"
+	CMP $3, R15; BEQ l33
+l34:
+#line 49 "kernels.go"
+	CMP $4, R15; BEQ l41
+l42:
+#line 49 "kernels.go"
+	MOVD R9, R6; MOVD R7, R5; SUB $31, R20, R0; MOVD R0, R11; CMP R11, R5; BGE l50; MOVD $1048576, R14
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
@@ -2752,8 +2776,8 @@ l9:
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
 	MOVD 8(R0), R12; MOVD 0(R0), R9; MOVD 32(R0), R10; LSL $2, R9, R2; MOVD $12, R0; MUL R0, R9, R4
-l19:
-l21:
+l51:
+l53:
 #line 50 "kernels.go"
 	ADD R5<<2, R12, R3; FMOVQ 0(R3), F0; FMOVQ 16(R3), F1; FMOVQ 32(R3), F2; FMOVQ 48(R3), F3; FMOVQ 64(R3), F4; FMOVQ 80(R3), F5
 #line 50 "kernels.go"
@@ -2791,29 +2815,29 @@ l21:
 #line 50 "kernels.go"
 	WORD $0x4d009007 /* st1 {v7.s}[3], [x0] */
 #line 49 "kernels.go"
-	CMP R13, R14; BGE l22; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP
-l22:
+	CMP R13, R14; BGE l54; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP
+l54:
 #line 49 "kernels.go"
-	ADD $32, R5, R5; CMP R11, R5; BGE l20; SUB $229, R6, R6; TBZ $63, R6, l21; JMP l23
-l20:
+	ADD $32, R5, R5; CMP R11, R5; BGE l52; SUB $229, R6, R6; TBZ $63, R6, l53; JMP l55
+l52:
 #line 49 "kernels.go"
-	CMP R5, R19; BLE l24
+	CMP R5, R20; BLE l56
 #line 49 "kernels.go"
 	MOVD args+8(FP), R0
 #line 49 "kernels.go"
 	MOVD 16(R0), R1; LSL $2, R1, R8; MOVD 32(R0), R7; MOVD 8(R0), R1; SUB R1, R7, R3; CMP R3, R8; CSET LS, R8; MOVD 40(R0), R0; LSL $2, R0, R3
 #line 49 "kernels.go"
-	SUB R7, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R8, R0; AND $1, R0, R0; TST $1, R0; BEQ l24; SUB $32, R19, R5; JMP l19
-l24:
-l18:
+	SUB R7, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R8, R0; AND $1, R0, R0; TST $1, R0; BEQ l56; SUB $32, R20, R5; JMP l51
+l56:
+l50:
 #line 49 "kernels.go"
-	MOVD R6, R9; CMP R19, R5; BLT l25
-l26:
+	MOVD R5, R7; MOVD R6, R9; CMP R20, R7; BLT l57
+l58:
 #line 49 "kernels.go"
-	MOVD R15, R2; CMP R15, R5; BLT l7
+	MOVD R19, R3; CMP R19, R7; BLT l7
 l6:
 #line 49 "kernels.go"
-	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $574, R9, R9; TBZ $63, R9, l4; JMP l34
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $818, R9, R9; TBZ $63, R9, l4; JMP l66
 l3:
 #line 49 "kernels.go"
 	MOVD $0, R0
@@ -2825,64 +2849,216 @@ l1:
 #line 49 "kernels.go"
 	MOVD task+0(FP), R0
 #line 49 "kernels.go"
-	MOVD R1, 136(R0); MOVD R10, 144(R0); MOVD R5, 120(R0); MOVD R11, 128(R0)
+	MOVD R1, 136(R0); MOVD R10, 144(R0); MOVD R2, 120(R0); MOVD R11, 128(R0)
 #line 49 "kernels.go"
-	MOVD R2, ret+16(FP)
+	MOVD R3, ret+16(FP)
 #line 49 "kernels.go"
 	RET
 l8:
 #line 49 "kernels.go"
-	MOVD R9, R3; MOVD R2, R9; MOVD R20, R11; CMP R9, R5; BGE l11
+	MOVD R9, R4; MOVD R7, R2; MOVD R3, R9; MOVD R21, R11; CMP R9, R2; BGE l11
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
-	MOVD 16(R0), R10; MOVD 8(R0), R8; MOVD 0(R0), R6; MOVD 40(R0), R7; MOVD 32(R0), R4
+	MOVD 16(R0), R10; MOVD 8(R0), R8; MOVD 0(R0), R6; MOVD 40(R0), R7; MOVD 32(R0), R5
 l13:
 #line 50 "kernels.go"
-	CMP R10, R5; BHS l14; MOVWU (R8)(R5<<2), R0; MUL R6, R5, R1; CMP R7, R1; BHS l15; MOVW R0, (R4)(R1<<2)
+	CMP R10, R2; BHS l14; MOVWU (R8)(R2<<2), R0; MUL R6, R2, R1; CMP R7, R1; BHS l15; MOVW R0, (R5)(R1<<2)
 #line 49 "kernels.go"
-	ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $23, R3, R3; TBZ $63, R3, l13; JMP l16
+	ADD $1, R2, R2; CMP R9, R2; BGE l12; SUB $23, R4, R4; TBZ $63, R4, l13; JMP l16
 l12:
 l11:
 #line 49 "kernels.go"
-	MOVD R3, R9; MOVD R2, R5; CMP R15, R2; BEQ l6; JMP l9
+	MOVD R4, R9; MOVD R3, R7; CMP R19, R3; BEQ l6; JMP l9
 l14:
 #line 50 "kernels.go"
-	MOVD R5, R1; MOVD $2, R2; JMP l1
+	MOVD R2, R1; MOVD $2, R3; JMP l1
 l15:
 #line 50 "kernels.go"
-	MOVD R7, R10; MOVD $3, R2; JMP l1
+	MOVD R7, R10; MOVD $3, R3; JMP l1
 l16:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R5; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
 #line 49 "kernels.go"
-	MOVD $131072, R3; JMP l13
+	MOVD $131072, R4; JMP l13
+l17:
+#line 49 "kernels.go"
+	MOVD R9, R3; MOVD R7, R2; SUB $3, R20, R8; CMP R8, R2; BGE l20; MOVD $524288, R7
+#line 49 "kernels.go"
+	MOVD task+0(FP), R0
+#line 49 "kernels.go"
+	MOVD 160(R0), R6
+#line 50 "kernels.go"
+	MOVD args+8(FP), R0
+#line 50 "kernels.go"
+	MOVD 8(R0), R5; MOVD 32(R0), R4
+l22:
+#line 50 "kernels.go"
+	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0)
+#line 49 "kernels.go"
+	CMP R6, R7; BGE l23; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l23:
+#line 49 "kernels.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l21; SUB $19, R3, R3; TBZ $63, R3, l22; JMP l24
+l21:
+l20:
+#line 49 "kernels.go"
+	MOVD R2, R7; MOVD R3, R9; JMP l18
+l24:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R10; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
 #line 49 "kernels.go"
-	MOVD $131072, R6; JMP l21
+	MOVD $131072, R3; JMP l22
 l25:
 #line 49 "kernels.go"
-	MOVD R19, R3; CMP R3, R5; BGE l28; MOVD $4, R7; FMOVQ 0(R25), F7
+	MOVD R9, R3; MOVD R7, R2; SUB $3, R20, R8; CMP R8, R2; BGE l28; MOVD $349525, R7
+#line 49 "kernels.go"
+	MOVD task+0(FP), R0
+#line 49 "kernels.go"
+	MOVD 160(R0), R6
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
-	MOVD 8(R0), R6; FMOVQ 16(R25), F2; FMOVQ 32(R25), F5; MOVD 0(R0), R4; WORD $0x4e080c80 /* dup v0.2d, x4 */
+	MOVD 8(R0), R5; MOVD 32(R0), R4
+l30:
+#line 50 "kernels.go"
+	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; ADD R2<<3, R4, R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; ADD $8, R0, R17
+#line 50 "kernels.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $16, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $24, R0, R17
+#line 50 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 49 "kernels.go"
+	CMP R6, R7; BGE l31; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l31:
+#line 49 "kernels.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l29; SUB $35, R3, R3; TBZ $63, R3, l30; JMP l32
+l29:
+l28:
+#line 49 "kernels.go"
+	MOVD R2, R7; MOVD R3, R9; JMP l26
+l32:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R3; JMP l30
+l33:
+#line 49 "kernels.go"
+	MOVD R9, R3; MOVD R7, R2; SUB $3, R20, R8; CMP R8, R2; BGE l36; MOVD $262144, R9
+#line 49 "kernels.go"
+	MOVD task+0(FP), R0
+#line 49 "kernels.go"
+	MOVD 160(R0), R7
+#line 50 "kernels.go"
+	MOVD args+8(FP), R0
+#line 50 "kernels.go"
+	MOVD 8(R0), R6; MOVD 32(R0), R5; MOVD $3, R4
+l38:
+#line 50 "kernels.go"
+	ADD R2<<2, R6, R1; FMOVQ 0(R1), F0; MUL R4, R2, R0; ADD R0<<2, R5, R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; ADD $12, R0, R17
+#line 50 "kernels.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $24, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $36, R0, R17
+#line 50 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 49 "kernels.go"
+	CMP R7, R9; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l39:
+#line 49 "kernels.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l37; SUB $38, R3, R3; TBZ $63, R3, l38; JMP l40
+l37:
+l36:
+#line 49 "kernels.go"
+	MOVD R2, R7; MOVD R3, R9; JMP l34
+l40:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R5; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R3; JMP l38
+l41:
+#line 49 "kernels.go"
+	MOVD R9, R3; MOVD R7, R2; SUB $3, R20, R7; CMP R7, R2; BGE l44; MOVD $209715, R8
+#line 49 "kernels.go"
+	MOVD task+0(FP), R0
+#line 49 "kernels.go"
+	MOVD 160(R0), R6
+#line 50 "kernels.go"
+	MOVD args+8(FP), R0
+#line 50 "kernels.go"
+	MOVD 8(R0), R5; MOVD 32(R0), R4
+l46:
+#line 50 "kernels.go"
+	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; LSL $2, R2, R0; ADD R0<<2, R4, R0; WORD $0x0d008000 /* st1 {v0.s}[0], [x0] */; ADD $16, R0, R17
+#line 50 "kernels.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $32, R0, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $48, R0, R17
+#line 50 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+#line 49 "kernels.go"
+	CMP R6, R8; BGE l47; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l47:
+#line 49 "kernels.go"
+	ADD $4, R2, R2; CMP R7, R2; BGE l45; SUB $36, R3, R3; TBZ $63, R3, l46; JMP l48
+l45:
+l44:
+#line 49 "kernels.go"
+	MOVD R2, R7; MOVD R3, R9; JMP l42
+l48:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R3; JMP l46
+l55:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R10; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 49 "kernels.go"
+	MOVD args+8(FP), R16
+#line 49 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R10; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+#line 49 "kernels.go"
+	MOVD $131072, R6; JMP l53
+l57:
+#line 49 "kernels.go"
+	MOVD R20, R3; CMP R3, R7; BGE l60; MOVD $4, R6; FMOVQ 0(R25), F7
+#line 50 "kernels.go"
+	MOVD args+8(FP), R0
+#line 50 "kernels.go"
+	MOVD 8(R0), R5; FMOVQ 16(R25), F2; FMOVQ 32(R25), F5; MOVD 0(R0), R4; WORD $0x4e080c80 /* dup v0.2d, x4 */
 #line 50 "kernels.go"
 	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 50 "kernels.go"
@@ -2893,25 +3069,25 @@ l25:
 	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 50 "kernels.go"
 	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 32(R0), R2
-l30:
+l62:
 #line 49 "kernels.go"
-	SUB R5, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
+	SUB R7, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
 #line 50 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "kernels.go"
-	CBNZ R0, l31; ADD R5<<2, R6, R0; FMOVQ 0(R0), F2; JMP l32
-l31:
+	CBNZ R0, l63; ADD R7<<2, R5, R0; FMOVQ 0(R0), F2; JMP l64
+l63:
 #line 50 "kernels.go"
-	ADD R5<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R7<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 50 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 50 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 50 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l32:
+l64:
 #line 50 "kernels.go"
-	MUL R4, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+	MUL R4, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
 #line 50 "kernels.go"
 	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R2, R1
 #line 50 "kernels.go"
@@ -2929,50 +3105,52 @@ l32:
 #line 50 "kernels.go"
 	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 49 "kernels.go"
-	ADD $4, R5, R5; CMP R3, R5; BGE l29; SUB $116, R9, R9; TBZ $63, R9, l30; JMP l33
-l29:
-l28:
+	ADD $4, R7, R7; CMP R3, R7; BGE l61; SUB $116, R9, R9; TBZ $63, R9, l62; JMP l65
+l61:
+l60:
 #line 49 "kernels.go"
-	MOVD R19, R5; JMP l26
-l33:
-#line 49 "kernels.go"
-	MOVD args+8(FP), R16
-#line 49 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD R20, R7; JMP l58
+l65:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R2; ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R2; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 49 "kernels.go"
-	MOVD $131072, R9; JMP l30
-l34:
+	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R2; ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25
 #line 49 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
+	MOVD $131072, R9; JMP l62
+l66:
+#line 49 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 49 "kernels.go"
+	ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R23, R9; JMP l4
 pause:
 #line 49 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R10, 40(RSP); MOVD R5, 48(RSP); MOVD R11, 56(RSP)
+	ADD $240, RSP, R26; MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R10, 40(RSP); MOVD R2, 48(RSP); MOVD R11, 56(RSP)
 #line 49 "kernels.go"
-	MOVD R20, 64(RSP); MOVD R21, 72(RSP); MOVD R15, 80(RSP); MOVD R19, 88(RSP); MOVD R2, 96(RSP); MOVD R9, 104(RSP); MOVD R8, 112(RSP)
+	MOVD R21, 64(RSP); MOVD R22, 72(RSP); MOVD R19, 80(RSP); MOVD R15, 88(RSP); MOVD R20, 96(RSP); MOVD R3, 104(RSP); MOVD R9, 112(RSP)
 #line 49 "kernels.go"
-	MOVD R6, 120(RSP); MOVD R7, 128(RSP); MOVD R4, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R12, 160(RSP); MOVD R3, 168(RSP)
+	MOVD R8, 120(RSP); MOVD R6, 128(RSP); MOVD R7, 136(RSP); MOVD R5, 144(RSP); MOVD R4, 152(RSP); MOVD R14, 160(RSP); MOVD R13, 168(RSP)
 #line 49 "kernels.go"
-	FMOVQ F7, 176(RSP); FMOVQ F6, 192(RSP); FMOVQ F5, 208(RSP)
+	MOVD R12, 176(RSP); FMOVQ F7, 192(RSP); FMOVQ F6, 208(RSP); FMOVQ F5, 224(RSP)
 #line 49 "kernels.go"
 	MOVD task+0(FP), R16
 #line 49 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 49 "kernels.go"
-	MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R10; MOVD 48(RSP), R5; MOVD 56(RSP), R11; MOVD 64(RSP), R20
+	MOVD $volley_strideKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R10; MOVD 48(RSP), R2; MOVD 56(RSP), R11; MOVD 64(RSP), R21
 #line 49 "kernels.go"
-	MOVD 72(RSP), R21; MOVD 80(RSP), R15; MOVD 88(RSP), R19; MOVD 96(RSP), R2; MOVD 104(RSP), R9; MOVD 112(RSP), R8; MOVD 120(RSP), R6
+	MOVD 72(RSP), R22; MOVD 80(RSP), R19; MOVD 88(RSP), R15; MOVD 96(RSP), R20; MOVD 104(RSP), R3; MOVD 112(RSP), R9; MOVD 120(RSP), R8
 #line 49 "kernels.go"
-	MOVD 128(RSP), R7; MOVD 136(RSP), R4; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R12; MOVD 168(RSP), R3; FMOVQ 176(RSP), F7
+	MOVD 128(RSP), R6; MOVD 136(RSP), R7; MOVD 144(RSP), R5; MOVD 152(RSP), R4; MOVD 160(RSP), R14; MOVD 168(RSP), R13; MOVD 176(RSP), R12
 #line 49 "kernels.go"
-	FMOVQ 192(RSP), F6; FMOVQ 208(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 192(RSP), F7; FMOVQ 208(RSP), F6; FMOVQ 224(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 49 "kernels.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 49 "kernels.go"
 	MOVD $1, R16
@@ -3264,10 +3442,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 55 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R15; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R15; JMP l1
 l18:
 #line 55 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l27:
 #line 56 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -3275,10 +3453,10 @@ l27:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l29:
 #line 56 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
 l30:
 #line 56 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+	CBNZ R1, l29; JMP l28
 l33:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4315,7 +4493,7 @@ GLOBL volley_histogramKernel_NEONData<>(SB), RODATA|NOPTR, $64
 #line 74 "kernels.go"
 TEXT ·volley_histogramKernel_NEON(SB), 0, $2376-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R6
+	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R8
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
@@ -4324,34 +4502,34 @@ l4:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R3
 #line 74 "kernels.go"
-	MOVD 0(R3), R5; MOVD 8(R3), R11
+	MOVD 0(R3), R7; MOVD 8(R3), R13
 #line 74 "kernels.go"
 	MOVD args+8(FP), R0
 #line 74 "kernels.go"
-	MOVD 32(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 8(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMPW $0, R2
+	MOVD 32(R0), R2; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; MOVD 8(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R0; CMPW $0, R2
 #line 74 "kernels.go"
-	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0
+	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R13, R3; TST $1, R0
 #line 74 "kernels.go"
-	CSEL NE, R2, R11, R20
+	CSEL NE, R2, R13, R20
 l7:
 #line 74 "kernels.go"
-	CMP R3, R5; BLT l8
+	CMP R3, R7; BLT l8
 l9:
 #line 74 "kernels.go"
-	SUB $15, R20, R0; MOVD R0, R7; MOVD R19, R22; CMP R7, R5; BGE l21; MOVD $1048576, R10
+	SUB $15, R20, R0; MOVD R0, R9; MOVD R19, R22; CMP R9, R7; BGE l21; MOVD $1048576, R12
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 160(R0), R9
+	MOVD 160(R0), R11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 0(R0), R8; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
+	MOVD 0(R0), R10; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 75 "kernels.go"
-	WORD $0x4e040dcf /* dup v15.4s, w14 */; WORD $0x4e080dce /* dup v14.2d, x14 */; MOVD 24(R0), R3
+	WORD $0x4e040dcf /* dup v15.4s, w14 */; WORD $0x4e080dce /* dup v14.2d, x14 */; MOVD 24(R0), R2
 l23:
 #line 75 "kernels.go"
-	ADD R5<<2, R8, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; FMOVQ 32(R4), F7; FMOVQ 48(R4), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
+	ADD R7<<2, R10, R6; FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 75 "kernels.go"
 	WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 75 "kernels.go"
@@ -4405,42 +4583,42 @@ l23:
 #line 75 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 75 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 24(R26), R0; MOVWU R0, R4
 #line 75 "kernels.go"
-	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 24(R26), R1; MOVWU R1, R0
+	LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2); MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2)
 #line 75 "kernels.go"
-	MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+	MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2); MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 32(R26), R0
 #line 75 "kernels.go"
-	MOVD 32(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1
+	MOVWU R0, R1; LSR $32, R0, R3; MOVD 40(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2)
 #line 75 "kernels.go"
-	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 40(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2)
+	MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2); MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2)
 #line 75 "kernels.go"
-	LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 48(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2
+	MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 48(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 56(R26), R0; MOVWU R0, R4
 #line 75 "kernels.go"
-	ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 56(R26), R1
+	LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2); MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2)
 #line 75 "kernels.go"
-	MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
+	MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2); MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 64(R26), R0
 #line 75 "kernels.go"
-	MOVW R1, (R3)(R0<<2); MOVD 64(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0
+	MOVWU R0, R1; LSR $32, R0, R3; MOVD 72(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2)
 #line 75 "kernels.go"
-	MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 72(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+	MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2); MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2)
 #line 75 "kernels.go"
-	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+	MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2)
 #line 74 "kernels.go"
-	CMP R9, R10; BGE l25; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+	CMP R11, R12; BGE l25; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
 l25:
 #line 74 "kernels.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l22; SUB $258, R6, R6; TBZ $63, R6, l23; JMP l26
+	ADD $16, R7, R7; CMP R9, R7; BGE l22; SUB $258, R8, R8; TBZ $63, R8, l23; JMP l26
 l22:
 l21:
 #line 74 "kernels.go"
-	CMP R20, R5; BLT l27
+	CMP R20, R7; BLT l27
 l28:
 #line 74 "kernels.go"
-	MOVD R11, R3; CMP R11, R5; BLT l7
+	MOVD R13, R3; CMP R13, R7; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $698, R6, R6; TBZ $63, R6, l4; JMP l38
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $702, R8, R8; TBZ $63, R8, l4; JMP l38
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4452,60 +4630,60 @@ l1:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD R1, 136(R0); MOVD R14, 144(R0); MOVD R5, 120(R0); MOVD R22, 128(R0)
+	MOVD R1, 136(R0); MOVD R14, 144(R0); MOVD R7, 120(R0); MOVD R22, 128(R0)
 #line 74 "kernels.go"
-	MOVD R8, ret+16(FP)
+	MOVD R6, ret+16(FP)
 #line 74 "kernels.go"
 	RET
 l8:
 #line 74 "kernels.go"
-	MOVD R3, R13; MOVD R19, R22; CMP R13, R5; BGE l11
+	MOVD R3, R12; MOVD R19, R22; CMP R12, R7; BGE l11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 8(R0), R14; MOVD 0(R0), R12; MOVD 32(R0), R2; MOVD $0, R24; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
+	MOVD 8(R0), R14; MOVD 0(R0), R11; MOVD 32(R0), R2; MOVD $0, R24; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
 #line 75 "kernels.go"
 	MOVD task+0(FP), R1
 #line 75 "kernels.go"
-	MOVBU 104(R1), R8; MOVD 24(R0), R7; MOVD $1, R15
+	MOVBU 104(R1), R6; MOVD 24(R0), R5; MOVD $1, R15
 l13:
 #line 75 "kernels.go"
-	CMP R14, R5; BHS l14; MOVWU (R12)(R5<<2), R0; CBZW R2, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
+	CMP R14, R7; BHS l14; MOVWU (R11)(R7<<2), R0; CBZW R2, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
 #line 75 "kernels.go"
-	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17; MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0
+	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R6; BNE l17; MOVWU (R5)(R1<<2), R0; ADD $1, R0, R0
 #line 75 "kernels.go"
-	MOVW R0, (R7)(R1<<2); JMP l18
+	MOVW R0, (R5)(R1<<2); JMP l18
 l17:
 #line 75 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R15, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+	ADD R1<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
 l18:
 #line 74 "kernels.go"
-	ADD $1, R5, R5; CMP R13, R5; BGE l12; SUB $121, R6, R6; TBZ $63, R6, l13; JMP l19
+	ADD $1, R7, R7; CMP R12, R7; BGE l12; SUB $121, R8, R8; TBZ $63, R8, l13; JMP l19
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
+	MOVD R3, R7; CMP R13, R3; BEQ l6; JMP l9
 l14:
 #line 75 "kernels.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
+	MOVD R7, R1; MOVD $2, R6; JMP l1
 l15:
 #line 75 "kernels.go"
-	MOVD R24, R1; MOVD R24, R14; MOVD $3, R8; JMP l1
+	MOVD R24, R1; MOVD R24, R14; MOVD $3, R6; JMP l1
 l16:
 #line 75 "kernels.go"
-	MOVD R2, R14; MOVD $4, R8; JMP l1
+	MOVD R2, R14; MOVD $4, R6; JMP l1
 l19:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l13
+	MOVD $131072, R8; JMP l13
 l24:
 #line 75 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
@@ -4520,38 +4698,38 @@ l24:
 #line 75 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F10, 16(R26)
 #line 75 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R7, R7; MOVD $4, R6; JMP l1
 l26:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l23
+	MOVD $131072, R8; JMP l23
 l27:
 #line 74 "kernels.go"
-	MOVD R20, R4; MOVD R19, R22; CMP R4, R5; BGE l30; MOVD $4, R8; FMOVQ 16(R25), F10
+	MOVD R20, R4; MOVD R19, R22; CMP R4, R7; BGE l30; MOVD $4, R6; FMOVQ 16(R25), F10
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 0(R0), R7; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; WORD $0x4e040dc7 /* dup v7.4s, w14 */
+	MOVD 0(R0), R5; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; WORD $0x4e040dc7 /* dup v7.4s, w14 */
 #line 75 "kernels.go"
 	WORD $0x4e080dc6 /* dup v6.2d, x14 */; FMOVQ 32(R25), F9; MOVD 24(R0), R3
 l32:
 #line 74 "kernels.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
+	SUB R7, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 75 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBNZ R0, l33; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l34
+	CBNZ R0, l33; ADD R7<<2, R5, R0; FMOVQ 0(R0), F0; JMP l34
 l33:
 #line 75 "kernels.go"
-	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R7<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 75 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 75 "kernels.go"
@@ -4578,18 +4756,18 @@ l34:
 #line 75 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 75 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l36:
 #line 75 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R1
 #line 75 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
+	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); CBNZ R2, l36
 #line 74 "kernels.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l31; SUB $181, R6, R6; TBZ $63, R6, l32; JMP l37
+	ADD $4, R7, R7; CMP R4, R7; BGE l31; SUB $185, R8, R8; TBZ $63, R8, l32; JMP l37
 l31:
 l30:
 #line 74 "kernels.go"
-	MOVD R20, R5; JMP l28
+	MOVD R20, R7; JMP l28
 l35:
 #line 75 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -4598,32 +4776,32 @@ l35:
 #line 75 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 75 "kernels.go"
-	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
+	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R7, R7; JMP l1
 l37:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l32
+	MOVD $131072, R8; JMP l32
 l38:
 #line 74 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, R6; JMP l4
+	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, R8; JMP l4
 pause:
 #line 74 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R5, 48(RSP)
+	ADD $320, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R7, 48(RSP)
 #line 74 "kernels.go"
-	MOVD R22, 56(RSP); MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R11, 80(RSP); MOVD R20, 88(RSP); MOVD R3, 96(RSP); MOVD R13, 104(RSP)
+	MOVD R22, 56(RSP); MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R13, 80(RSP); MOVD R20, 88(RSP); MOVD R3, 96(RSP); MOVD R12, 104(RSP)
 #line 74 "kernels.go"
-	MOVD R12, 112(RSP); MOVD R2, 120(RSP); MOVD R24, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
+	MOVD R11, 112(RSP); MOVD R2, 120(RSP); MOVD R24, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R6, 152(RSP); MOVD R5, 160(RSP)
 #line 74 "kernels.go"
 	MOVD R15, 168(RSP); FMOVQ F16, 192(RSP); FMOVQ F15, 208(RSP); FMOVQ F14, 224(RSP); MOVD R4, 176(RSP); FMOVQ F10, 240(RSP); FMOVQ F8, 256(RSP)
 #line 74 "kernels.go"
@@ -4633,11 +4811,11 @@ pause:
 #line 74 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
 #line 74 "kernels.go"
-	MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R5; MOVD 56(RSP), R22; MOVD 64(RSP), R19
+	MOVD $volley_histogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R19
 #line 74 "kernels.go"
-	MOVD 72(RSP), R21; MOVD 80(RSP), R11; MOVD 88(RSP), R20; MOVD 96(RSP), R3; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R2
+	MOVD 72(RSP), R21; MOVD 80(RSP), R13; MOVD 88(RSP), R20; MOVD 96(RSP), R3; MOVD 104(RSP), R12; MOVD 112(RSP), R11; MOVD 120(RSP), R2
 #line 74 "kernels.go"
-	MOVD 128(RSP), R24; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R15; FMOVQ 192(RSP), F16
+	MOVD 128(RSP), R24; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R6; MOVD 160(RSP), R5; MOVD 168(RSP), R15; FMOVQ 192(RSP), F16
 #line 74 "kernels.go"
 	FMOVQ 208(RSP), F15; FMOVQ 224(RSP), F14; MOVD 176(RSP), R4; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; FMOVQ 288(RSP), F6
 #line 74 "kernels.go"
@@ -4674,85 +4852,85 @@ l7:
 	CMP R3, R5; BLT l8
 l9:
 #line 81 "kernels.go"
-	SUB $15, R13, R0; MOVD R0, R7; CMP R7, R5; BGE l17
+	SUB $15, R13, R0; MOVD R0, R7; CMP R7, R5; BGE l19
 #line 82 "kernels.go"
 	MOVD args+8(FP), R0
 #line 82 "kernels.go"
 	MOVD 0(R0), R3; MOVD $1, R2
+l21:
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1
+#line 82 "kernels.go"
+	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R1, R1; ADD $16, R5, R5; CMP R7, R5; BGE l20; SUB $1369, R6, R6; TBZ $63, R6, l21; JMP l69
+l20:
 l19:
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1
-#line 82 "kernels.go"
-	LDAXRW (R3), R0; ADD R2, R0, R4; STLXRW R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R1, R1; ADD $16, R5, R5; CMP R7, R5; BGE l18; SUB $1369, R6, R6; TBZ $63, R6, l19; JMP l35
-l18:
-l17:
 #line 81 "kernels.go"
 	MOVD R8, R3; CMP R8, R5; BLT l7
 l6:
 #line 81 "kernels.go"
 	MOVD 88(R10), R2; MOVD 16(R10), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R1, (R2)(R0); ADD $1, R12, R12; CMP R14, R12; BGE l3
 #line 81 "kernels.go"
-	SUB $1579, R6, R6; TBZ $63, R6, l4; JMP l36
+	SUB $1579, R6, R6; TBZ $63, R6, l4; JMP l70
 l3:
 #line 81 "kernels.go"
 	MOVD $0, R0
@@ -4782,7 +4960,7 @@ l13:
 #line 82 "kernels.go"
 	CMP $0, R11; BLS l14; LDAXRW (R7), R0; ADD R4, R0, R2; STLXRW R2, (R7), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	ADD R0, R1, R1; ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $96, R6, R6; TBZ $63, R6, l13; JMP l15
+	ADD R0, R1, R1; ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $96, R6, R6; TBZ $63, R6, l13; JMP l17
 l12:
 l11:
 #line 81 "kernels.go"
@@ -4790,7 +4968,7 @@ l11:
 l14:
 #line 82 "kernels.go"
 	MOVD $2, R1; JMP l1
-l15:
+l17:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
@@ -4808,7 +4986,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R6; JMP l13
-l35:
+l69:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
@@ -4825,8 +5003,8 @@ resume1:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l19
-l36:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l21
+l70:
 #line 81 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4966,7 +5144,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 86 "kernels.go"
-	SUB $31, R10, R6; CMP R6, R2; BGE l23; MOVD $1048576, R7
+	SUB $31, R10, R6; CMP R6, R2; BGE l25; MOVD $1048576, R7
 #line 86 "kernels.go"
 	MOVD task+0(FP), R0
 #line 86 "kernels.go"
@@ -4977,7 +5155,7 @@ l9:
 	MOVD 0(R0), R4; FMOVQ 0(R25), F24; FMOVQ 16(R25), F23; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19
 #line 87 "kernels.go"
 	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17
-l25:
+l27:
 #line 87 "kernels.go"
 	ADD R2<<2, R4, R1; FMOVQ 0(R1), F3; FMOVQ 16(R1), F6; FMOVQ 32(R1), F11; FMOVQ 48(R1), F12; FMOVQ 64(R1), F13; FMOVQ 80(R1), F14
 #line 87 "kernels.go"
@@ -5005,17 +5183,17 @@ l25:
 #line 86 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; CMP R5, R7; BGE l26; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
+	WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; CMP R5, R7; BGE l30; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 86 "kernels.go"
 	PRFM (R17), PLDL2KEEP
+l30:
+#line 86 "kernels.go"
+	ADD $32, R2, R2; CMP R6, R2; BGE l26; SUB $101, R3, R3; TBZ $63, R3, l27; JMP l31
 l26:
+l25:
 #line 86 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l24; SUB $101, R3, R3; TBZ $63, R3, l25; JMP l27
-l24:
-l23:
-#line 86 "kernels.go"
-	CMP R10, R2; BLT l28
-l29:
+	CMP R10, R2; BLT l32
+l33:
 #line 86 "kernels.go"
 	MOVD R8, R4; CMP R8, R2; BLT l7
 l6:
@@ -5026,7 +5204,7 @@ l6:
 #line 86 "kernels.go"
 	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $423, R3, R3
 #line 86 "kernels.go"
-	TBZ $63, R3, l4; JMP l37
+	TBZ $63, R3, l4; JMP l43
 l3:
 #line 86 "kernels.go"
 	MOVD $0, R0
@@ -5077,7 +5255,7 @@ l20:
 #line 86 "kernels.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l12
 #line 86 "kernels.go"
-	SUB $94, R3, R3; TBZ $63, R3, l13; JMP l21
+	SUB $94, R3, R3; TBZ $63, R3, l13; JMP l23
 l12:
 l11:
 #line 86 "kernels.go"
@@ -5089,11 +5267,11 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 87 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 87 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l21:
+	CBNZ R1, l17; JMP l16
+l23:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -5111,7 +5289,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l27:
+l31:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -5128,22 +5306,22 @@ resume1:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
-l28:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l27
+l32:
 #line 86 "kernels.go"
-	MOVD R10, R4; CMP R4, R2; BGE l31; MOVD $4, R6; FMOVQ 0(R25), F3
+	MOVD R10, R4; CMP R4, R2; BGE l35; MOVD $4, R6; FMOVQ 0(R25), F3
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 0(R0), R5
-l33:
+l37:
 #line 86 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l34; ADD R2<<2, R5, R0; FMOVQ 0(R0), F1; JMP l35
-l34:
+	CBNZ R0, l38; ADD R2<<2, R5, R0; FMOVQ 0(R0), F1; JMP l39
+l38:
 #line 87 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 87 "kernels.go"
@@ -5152,20 +5330,20 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l35:
+l39:
 #line 87 "kernels.go"
 	ADD $1, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l32
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l36
 #line 86 "kernels.go"
-	SUB $78, R3, R3; TBZ $63, R3, l33; JMP l36
-l32:
-l31:
-#line 86 "kernels.go"
-	MOVD R10, R2; JMP l29
+	SUB $78, R3, R3; TBZ $63, R3, l37; JMP l42
 l36:
+l35:
+#line 86 "kernels.go"
+	MOVD R10, R2; JMP l33
+l42:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -5182,8 +5360,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
-l37:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
+l43:
 #line 86 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5255,8 +5433,8 @@ l6:
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; ADD $8, R1, R1; CMP R3, R1; BLT l6
 l5:
 #line 86 "kernels.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R4, R1; BLT l9
+l10:
 #line 86 "kernels.go"
 	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */
 #line 86 "kernels.go"
@@ -5274,21 +5452,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 86 "kernels.go"
 	RET
-l7:
+l9:
 #line 86 "kernels.go"
-	MOVD R1, R2; CMP R4, R2; BGE l8; MOVD $4, R7; FMOVQ 0(R25), F3
+	MOVD R1, R2; CMP R4, R2; BGE l10; MOVD $4, R7; FMOVQ 0(R25), F3
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 0(R0), R3
-l11:
+l13:
 #line 86 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l12; ADD R2<<2, R3, R0; FMOVQ 0(R0), F1; JMP l13
-l12:
+	CBNZ R0, l14; ADD R2<<2, R3, R0; FMOVQ 0(R0), F1; JMP l15
+l14:
 #line 87 "kernels.go"
 	ADD R2<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 87 "kernels.go"
@@ -5297,13 +5475,15 @@ l12:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l13:
+l15:
 #line 87 "kernels.go"
 	ADD $1, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BLT l11; JMP l8
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BLT l13
+#line 86 "kernels.go"
+	JMP l10
 
 #line 86 "kernels.go"
 TEXT ·volley_checksumKernel_FoldNEON(SB), 0, $88-24
@@ -5441,7 +5621,7 @@ l19:
 #line 93 "kernels.go"
 	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
 #line 93 "kernels.go"
-	CMP R8, R2; BGE l16; SUB $95, R5, R5; TBZ $63, R5, l17; JMP l20
+	CMP R8, R2; BGE l16; SUB $95, R5, R5; TBZ $63, R5, l17; JMP l22
 l16:
 #line 93 "kernels.go"
 	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
@@ -5454,14 +5634,14 @@ l16:
 #line 93 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 93 "kernels.go"
-	SUB R6, R13, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R13, R13; CMP R12, R13; BGE l14; SUB $162, R5, R5; TBZ $63, R5, l15; JMP l21
+	SUB R6, R13, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R13, R13; CMP R12, R13; BGE l14; SUB $162, R5, R5; TBZ $63, R5, l15; JMP l23
 l14:
 #line 93 "kernels.go"
 	MOVD 48(RSP), R13; JMP l5
 l6:
 #line 93 "kernels.go"
-	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
-l23:
+	MOVD 48(RSP), R0; CMP R13, R0; BLE l24
+l25:
 #line 93 "kernels.go"
 	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 93 "kernels.go"
@@ -5470,19 +5650,19 @@ l23:
 	MOVD task+0(FP), R23
 #line 93 "kernels.go"
 	MOVD 96(R23), R0; MOVD R0, 160(RSP); WORD $0x4f00e411 /* movi v17.16b, #0 */
-l30:
+l32:
 #line 93 "kernels.go"
 	MOVD 160(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 93 "kernels.go"
 	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16
 #line 93 "kernels.go"
 	VMOV V17.B16, V16.B16; VMOV V17.B16, V9.B16; VMOV V17.B16, V10.B16; VMOV V17.B16, V11.B16; VMOV V17.B16, V12.B16
-l32:
-#line 93 "kernels.go"
-	CMP R4, R1; BLT l33
 l34:
 #line 93 "kernels.go"
-	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l48; MOVD $1048576, R6
+	CMP R4, R1; BLT l35
+l36:
+#line 93 "kernels.go"
+	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l52; MOVD $1048576, R6
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
@@ -5493,7 +5673,7 @@ l34:
 	MOVD args+8(FP), R0
 #line 95 "kernels.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3; FMOVQ 16(R25), F0
-l50:
+l54:
 #line 95 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
 #line 95 "kernels.go"
@@ -5517,20 +5697,20 @@ l50:
 #line 93 "kernels.go"
 	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
 #line 93 "kernels.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e28d58c /* fadd v12.4s, v12.4s, v8.4s */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
+	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e28d58c /* fadd v12.4s, v12.4s, v8.4s */; CMP R4, R6; BGE l57; ADD $2048, R0, R17
 #line 93 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l51:
+l57:
 #line 93 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $174, R2, R2; TBZ $63, R2, l50; JMP l52
-l49:
-l48:
+	ADD $32, R1, R1; CMP R5, R1; BGE l53; SUB $174, R2, R2; TBZ $63, R2, l54; JMP l58
+l53:
+l52:
 #line 93 "kernels.go"
-	MOVD R2, R5; CMP R11, R1; BLT l53
-l54:
+	MOVD R2, R5; CMP R11, R1; BLT l59
+l60:
 #line 93 "kernels.go"
-	MOVD R10, R4; CMP R10, R1; BLT l32
-l31:
+	MOVD R10, R4; CMP R10, R1; BLT l34
+l33:
 #line 93 "kernels.go"
 	WORD $0x4e29d5a2 /* fadd v2.4s, v13.4s, v9.4s */; WORD $0x4e2ad5c3 /* fadd v3.4s, v14.4s, v10.4s */
 #line 93 "kernels.go"
@@ -5542,21 +5722,21 @@ l31:
 #line 93 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 93 "kernels.go"
-	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R19, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l62
-l63:
+	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R19, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l70
+l71:
 #line 93 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l63
-l62:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l71
+l70:
 #line 93 "kernels.go"
-	CMP R19, R10; BEQ l29; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $613, R5, R5; TBZ $63, R5, l30
+	CMP R19, R10; BEQ l31; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $613, R5, R5; TBZ $63, R5, l32
 #line 93 "kernels.go"
-	JMP l64
-l29:
+	JMP l72
+l31:
 #line 93 "kernels.go"
 	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R13, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R13, R13
 l5:
 #line 93 "kernels.go"
-	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1191, R5, R5; TBZ $63, R5, l4; JMP l65
+	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1191, R5, R5; TBZ $63, R5, l4; JMP l73
 l3:
 #line 93 "kernels.go"
 	MOVD $0, R0
@@ -5568,7 +5748,7 @@ l1:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R3
 #line 93 "kernels.go"
-	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
+	MOVD 136(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
 #line 93 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 93 "kernels.go"
@@ -5606,7 +5786,7 @@ l13:
 l12:
 #line 93 "kernels.go"
 	CMP $4, R6; BEQ l8; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R20, R0, R6; MOVD 72(RSP), R0; SUB R6, R0, R9; CMP R9, R13; BLT l10; JMP l8
-l20:
+l22:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5624,7 +5804,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
-l21:
+l23:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5642,7 +5822,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
-l22:
+l24:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
@@ -5657,57 +5837,57 @@ l22:
 	CSET LS, R2; AND R2, R3, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R22; MOVD $536870912, R21; MOVD $1073741824, R15
 #line 93 "kernels.go"
 	MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R14
-l25:
+l27:
 #line 93 "kernels.go"
 	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R15, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R20, R0; NEG R0, R0; CMP R10, R0
 #line 93 "kernels.go"
 	CSEL LT, R10, R0, R2; ADD R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 93 "kernels.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l26; MOVD R2, 64(RSP)
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l28; MOVD R2, 64(RSP)
 #line 93 "kernels.go"
 	MOVD R1, 40(RSP)
-l26:
-#line 93 "kernels.go"
-	MOVD 64(RSP), R0; CMP R0, R2; BNE l27; MOVD 40(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l23; CMP R1, R2
-#line 93 "kernels.go"
-	BEQ l23
 l28:
-l27:
 #line 93 "kernels.go"
-	CMP $4, R6; BEQ l23; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l25; JMP l23
-l33:
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l29; MOVD 40(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l25; CMP R1, R2
 #line 93 "kernels.go"
-	MOVD R1, R2; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F3
+	BEQ l25
+l30:
+l29:
+#line 93 "kernels.go"
+	CMP $4, R6; BEQ l25; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l27; JMP l25
+l35:
+#line 93 "kernels.go"
+	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l38; MOVD $4, R15; FMOVQ 0(R25), F3
 #line 95 "kernels.go"
 	MOVD task+0(FP), R0
 #line 95 "kernels.go"
-	MOVD 48(R0), R3; MOVD 32(R0), R1; MUL R1, R3, R1; MOVD 40(R0), R3; MOVD 112(RSP), R0; ADD R1, R0, R0; MUL R3, R0, R12
+	MOVD 48(R0), R2; MOVD 32(R0), R1; MUL R1, R2, R1; MOVD 40(R0), R2; MOVD 112(RSP), R0; ADD R1, R0, R0; MUL R2, R0, R12
 #line 95 "kernels.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 95 "kernels.go"
-	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 0(R3), R0; ADD R12<<2, R0, R7
+	MOVD 8(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 0(R2), R0; ADD R12<<2, R0, R7
 #line 95 "kernels.go"
 	FMOVQ 16(R25), F2
-l38:
+l40:
 #line 93 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 95 "kernels.go"
-	ADD R2, R12, R3; CMP R3, R8; BLS l40
-l41:
+	ADD R3, R12, R2; CMP R2, R8; BLS l42
+l43:
 #line 95 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 95 "kernels.go"
-	CBNZ R0, l44; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
-l44:
+	CBNZ R0, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 95 "kernels.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 95 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 95 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 95 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l45:
+l47:
 #line 95 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e22fc00 /* fdiv v0.4s, v0.4s, v2.4s */
 #line 93 "kernels.go"
@@ -5715,25 +5895,25 @@ l45:
 #line 93 "kernels.go"
 	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
 #line 93 "kernels.go"
-	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $112, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	VMOV V0.B16, V12.B16; ADD $4, R3, R3; CMP R6, R3; BGE l39; SUB $112, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 93 "kernels.go"
-	MOVD R4, R1; CMP R10, R4; BEQ l31; JMP l34
-l40:
+	MOVD R4, R1; CMP R10, R4; BEQ l33; JMP l36
+l42:
 #line 95 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 95 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
-l42:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l44:
 #line 95 "kernels.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 152(RSP); ADD R0, R2, R0
 #line 95 "kernels.go"
-	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l43:
+	MOVD R0, 136(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R0, R1; BLO l45; MOVD 152(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+l45:
 #line 95 "kernels.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 120(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 128(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
@@ -5750,8 +5930,8 @@ resume2:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
@@ -5768,10 +5948,10 @@ resume3:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
+l59:
 #line 93 "kernels.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F3
+	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l62; MOVD $4, R6; FMOVQ 0(R25), F3
 #line 95 "kernels.go"
 	MOVD task+0(FP), R0
 #line 95 "kernels.go"
@@ -5780,14 +5960,14 @@ l53:
 	MOVD args+8(FP), R0
 #line 95 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 16(R25), F2
-l58:
+l64:
 #line 93 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 95 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 95 "kernels.go"
-	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l66
+l65:
 #line 95 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 95 "kernels.go"
@@ -5796,7 +5976,7 @@ l59:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 95 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l60:
+l66:
 #line 95 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e22fc00 /* fdiv v0.4s, v0.4s, v2.4s */
 #line 93 "kernels.go"
@@ -5804,12 +5984,12 @@ l60:
 #line 93 "kernels.go"
 	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
 #line 93 "kernels.go"
-	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $95, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $95, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 93 "kernels.go"
-	MOVD R3, R5; MOVD R11, R1; JMP l54
-l61:
+	MOVD R3, R5; MOVD R11, R1; JMP l60
+l69:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
@@ -5826,8 +6006,8 @@ resume4:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
@@ -5836,8 +6016,8 @@ resume5:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	ADD R16, R23; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l65:
+	ADD R16, R23; ADD $608, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l32
+l73:
 #line 93 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -5955,38 +6135,40 @@ DATA volley_peakKernel_NEONData<>+16(SB)/8, $0x100000000
 DATA volley_peakKernel_NEONData<>+24(SB)/8, $0x300000002
 DATA volley_peakKernel_NEONData<>+32(SB)/8, $0xff000000ff
 DATA volley_peakKernel_NEONData<>+40(SB)/8, $0xff000000ff
-DATA volley_peakKernel_NEONData<>+48(SB)/8, $0x500000004
-DATA volley_peakKernel_NEONData<>+56(SB)/8, $0x700000006
-DATA volley_peakKernel_NEONData<>+64(SB)/8, $0x900000008
-DATA volley_peakKernel_NEONData<>+72(SB)/8, $0xb0000000a
-DATA volley_peakKernel_NEONData<>+80(SB)/8, $0xd0000000c
-DATA volley_peakKernel_NEONData<>+88(SB)/8, $0xf0000000e
-DATA volley_peakKernel_NEONData<>+96(SB)/8, $0x200000001
-DATA volley_peakKernel_NEONData<>+104(SB)/8, $0x800000004
-GLOBL volley_peakKernel_NEONData<>(SB), RODATA|NOPTR, $112
+DATA volley_peakKernel_NEONData<>+48(SB)/8, $0x4000000040000000
+DATA volley_peakKernel_NEONData<>+56(SB)/8, $0x4000000040000000
+DATA volley_peakKernel_NEONData<>+64(SB)/8, $0x500000004
+DATA volley_peakKernel_NEONData<>+72(SB)/8, $0x700000006
+DATA volley_peakKernel_NEONData<>+80(SB)/8, $0x900000008
+DATA volley_peakKernel_NEONData<>+88(SB)/8, $0xb0000000a
+DATA volley_peakKernel_NEONData<>+96(SB)/8, $0xd0000000c
+DATA volley_peakKernel_NEONData<>+104(SB)/8, $0xf0000000e
+DATA volley_peakKernel_NEONData<>+112(SB)/8, $0x200000001
+DATA volley_peakKernel_NEONData<>+120(SB)/8, $0x800000004
+GLOBL volley_peakKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 99 "kernels.go"
-TEXT ·volley_peakKernel_NEON(SB), 0, $1768-24
+TEXT ·volley_peakKernel_NEON(SB), 0, $1800-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
-	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
+	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 112(RSP)
+	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 104(RSP)
 l4:
 #line 99 "kernels.go"
-	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
+	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
 	MOVD 0(R0), R6; MOVD 8(R0), R7; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
 l8:
 #line 99 "kernels.go"
-	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F23
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F6
 #line 99 "kernels.go"
-	WORD $0x4f00e419 /* movi v25.16b, #0 */; MOVD $4, R6; FMOVQ 16(R25), F22
+	WORD $0x4f00e409 /* movi v9.16b, #0 */; MOVD $4, R5; FMOVQ 16(R25), F5
 #line 100 "kernels.go"
 	MOVD task+0(FP), R0
 #line 100 "kernels.go"
@@ -5994,178 +6176,98 @@ l8:
 #line 100 "kernels.go"
 	MOVD args+8(FP), R1
 #line 100 "kernels.go"
-	MOVD 0(R1), R20; FMOVQ 32(R25), F24
+	MOVD 0(R1), R20; FMOVQ 32(R25), F7
 #line 99 "kernels.go"
-	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R5
+	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R4
 #line 99 "kernels.go"
-	SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
+	FMOVQ 48(R25), F8; SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
 l15:
 #line 99 "kernels.go"
-	VMOV V23.B16, V7.B16; VMOV V23.B16, V11.B16; VMOV V23.B16, V14.B16; VMOV V23.B16, V15.B16; VMOV V25.B16, V3.B16; VMOV V25.B16, V4.B16
-#line 99 "kernels.go"
-	VMOV V25.B16, V5.B16; VMOV V25.B16, V6.B16; MOVD R11, R2
+	VMOV V6.B16, V3.B16; VMOV V9.B16, V4.B16; MOVD R11, R2
 #line 100 "kernels.go"
 	MUL R10, R19, R0; ADD R0<<2, R20, R3
 #line 99 "kernels.go"
-	ADD R19, R15, R4
+	ADD R19, R15, R6
 l17:
 #line 99 "kernels.go"
-	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63402 /* cmgt v2.4s, v0.4s, v22.4s */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 100 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 100 "kernels.go"
 	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l19
 l18:
 #line 100 "kernels.go"
-	ADD R2<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 100 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 100 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 100 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l19:
 #line 100 "kernels.go"
-	WORD $0x4e381c01 /* and v1.16b, v0.16b, v24.16b */
+	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
 #line 99 "kernels.go"
-	WORD $0x6ee21ee1 /* bif v1.16b, v23.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	WORD $0x6ee11cc0 /* bif v0.16b, v6.16b, v1.16b */; ADD R2, R4, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */
 #line 99 "kernels.go"
-	WORD $0x4eb68402 /* add v2.4s, v0.4s, v22.4s */; WORD $0x4ea13ce0 /* cmge v0.4s, v7.4s, v1.4s */
+	WORD $0x4ea58422 /* add v2.4s, v1.4s, v5.4s */; WORD $0x4ea03c61 /* cmge v1.4s, v3.4s, v0.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01ce1 /* bit v1.16b, v7.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; VMOV V11.B16, V7.B16
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; WORD $0x6ea11c82 /* bit v2.16b, v4.16b, v1.16b */; VMOV V0.B16, V3.B16; VMOV V2.B16, V4.B16
 #line 99 "kernels.go"
-	VMOV V14.B16, V11.B16; VMOV V15.B16, V14.B16; VMOV V1.B16, V15.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16
-#line 99 "kernels.go"
-	VMOV V2.B16, V6.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $98, R8, R8; TBZ $63, R8, l17; JMP l20
+	ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $86, R8, R8; TBZ $63, R8, l17; JMP l22
 l16:
 #line 99 "kernels.go"
-	ADD R4, R13, R0; MUL R0, R10, R0; ADD R0, R14, R0; WORD $0x2f20a461 /* uxtl v1.2d, v3.2s */; WORD $0x6f20a462 /* uxtl2 v2.2d, v3.4s */
+	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4ea03c61 /* cmge v1.4s, v3.4s, v0.4s */
 #line 99 "kernels.go"
-	WORD $0x2f20a483 /* uxtl v3.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a4a8 /* uxtl v8.2d, v5.2s */
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea13c02 /* cmge v2.4s, v0.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */; WORD $0x2f20a4c9 /* uxtl v9.2d, v6.2s */; WORD $0x6f20a4ca /* uxtl2 v10.2d, v6.4s */
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x0e043c23 /* umov w3, v1.s[0] */; WORD $0x4e040c60 /* dup v0.4s, w3 */
 #line 99 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */
+	WORD $0x4ea03c60 /* cmge v0.4s, v3.4s, v0.4s */; WORD $0x6ee01d04 /* bif v4.16b, v8.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x4ee08470 /* add v16.2d, v3.2d, v0.2d */; WORD $0x4ee08491 /* add v17.2d, v4.2d, v0.2d */
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4ea06c80 /* smin v0.4s, v4.4s, v0.4s */
 #line 99 "kernels.go"
-	WORD $0x4ee08512 /* add v18.2d, v8.2d, v0.2d */; WORD $0x4ee084b3 /* add v19.2d, v5.2d, v0.2d */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 99 "kernels.go"
-	WORD $0x4ee08534 /* add v20.2d, v9.2d, v0.2d */; WORD $0x4ee08555 /* add v21.2d, v10.2d, v0.2d */
+	ADD R6, R13, R0; MUL R0, R10, R0; ADD R0, R14, R1; MOVWU R2, R0; ADD R0, R1, R1; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R3, (R9)(R0)
 #line 99 "kernels.go"
-	WORD $0x4ea735c4 /* cmgt v4.4s, v14.4s, v7.4s */; WORD $0x4eab35e5 /* cmgt v5.4s, v15.4s, v11.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef235a8 /* cmgt v8.2d, v13.2d, v18.2d */; WORD $0x4ef334c9 /* cmgt v9.2d, v6.2d, v19.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef4360a /* cmgt v10.2d, v16.2d, v20.2d */; WORD $0x4ef5362c /* cmgt v12.2d, v17.2d, v21.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78dc0 /* cmeq v0.4s, v14.4s, v7.4s */; WORD $0x6eab8de1 /* cmeq v1.4s, v15.4s, v11.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x4e221d02 /* and v2.16b, v8.16b, v2.16b */; WORD $0x4e201d28 /* and v8.16b, v9.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x4e231d49 /* and v9.16b, v10.16b, v3.16b */; WORD $0x4e211d8a /* and v10.16b, v12.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea81c23 /* orr v3.16b, v1.16b, v8.16b */; WORD $0x4ea91c84 /* orr v4.16b, v4.16b, v9.16b */
-#line 99 "kernels.go"
-	WORD $0x4eaa1ca5 /* orr v5.16b, v5.16b, v10.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01dc7 /* bit v7.16b, v14.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11deb /* bit v11.16b, v15.16b, v1.16b */; WORD $0x6ea21e4d /* bit v13.16b, v18.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea31e66 /* bit v6.16b, v19.16b, v3.16b */; WORD $0x6ea41e90 /* bit v16.16b, v20.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea51eb1 /* bit v17.16b, v21.16b, v5.16b */; WORD $0x4ea73562 /* cmgt v2.4s, v11.4s, v7.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef035a3 /* cmgt v3.2d, v13.2d, v16.2d */; WORD $0x4ef134c4 /* cmgt v4.2d, v6.2d, v17.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78d60 /* cmeq v0.4s, v11.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21d67 /* bit v7.16b, v11.16b, v2.16b */; WORD $0x6ea01e0d /* bit v13.16b, v16.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11e26 /* bit v6.16b, v17.16b, v1.16b */; WORD $0x6e0740e3 /* ext v3.16b, v7.16b, v7.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4ea73462 /* cmgt v2.4s, v3.4s, v7.4s */; WORD $0x4ee635a4 /* cmgt v4.2d, v13.2d, v6.2d */
-#line 99 "kernels.go"
-	WORD $0x4eed34c5 /* cmgt v5.2d, v6.2d, v13.2d */; WORD $0x6ea78c60 /* cmeq v0.4s, v3.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c67 /* bit v7.16b, v3.16b, v2.16b */; VMOV V13.B16, V2.B16
-#line 99 "kernels.go"
-	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea008e4 /* rev64 v4.4s, v7.4s */; WORD $0x6e024048 /* ext v8.16b, v2.16b, v2.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea73483 /* cmgt v3.4s, v4.4s, v7.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee83445 /* cmgt v5.2d, v2.2d, v8.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78c80 /* cmeq v0.4s, v4.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea11c87 /* bit v7.16b, v4.16b, v1.16b */; WORD $0x6ea01d02 /* bit v2.16b, v8.16b, v0.16b */; WORD $0x0e043ce1 /* umov w1, v7.s[0] */
-#line 99 "kernels.go"
-	WORD $0x4e083c42 /* umov x2, v2.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R19, R19
-#line 99 "kernels.go"
-	CMP R22, R19; BGE l14; SUB $493, R8, R8; TBZ $63, R8, l15; JMP l21
+	ADD R0, R9, R0; MOVD R1, 8(R0); ADD $1, R19, R19; CMP R22, R19; BGE l14; SUB $169, R8, R8; TBZ $63, R8, l15; JMP l23
 l14:
 #line 99 "kernels.go"
 	MOVD 72(RSP), R19; JMP l5
 l6:
 #line 99 "kernels.go"
-	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
-l23:
+	MOVD 72(RSP), R0; CMP R19, R0; BLE l24
+l25:
 #line 99 "kernels.go"
 	MOVD 40(RSP), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
 #line 99 "kernels.go"
-	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R9; MOVD $0, R24
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R11; MOVD $0, R24
 #line 99 "kernels.go"
-	MOVD R24, R22; MOVD R24, R11
+	MOVD R24, R22; MOVD R24, R10
 #line 99 "kernels.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R14
 #line 99 "kernels.go"
-	MOVD $1073741824, R23; FMOVQ 0(R25), F26; WORD $0x4f00e419 /* movi v25.16b, #0 */; MOVD 64(R20), R0; NEG R0, R0; MOVD R0, 56(RSP)
+	MOVD $1073741824, R23; FMOVQ 0(R25), F27; WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 48(R25), F25; MOVD 64(R14), R0; NEG R0, R0
 #line 99 "kernels.go"
-	MOVD 72(R20), R0; SUB R0, R19, R2; MOVD 32(R20), R1; MOVD 80(R20), R0; SUB R0, R1, R1; MOVD 48(R20), R0; MUL R1, R0, R0; ADD R0, R2, R1
+	MOVD R0, 56(RSP); MOVD 72(R14), R0; SUB R0, R19, R2; MOVD 32(R14), R1; MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0
 #line 99 "kernels.go"
-	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
-l30:
-#line 99 "kernels.go"
-	SUB R9, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R21, R0; CSEL LT, R0, R21, R10; MOVD 32(RSP), R0; CMP R9, R0
-#line 99 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
-#line 99 "kernels.go"
-	VMOV V26.B16, V17.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V18.B16; VMOV V26.B16, V19.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V22.B16
-#line 99 "kernels.go"
-	VMOV V25.B16, V23.B16; VMOV V25.B16, V24.B16; MOVD R9, R2
+	ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
 l32:
 #line 99 "kernels.go"
-	CMP R4, R2; BLT l33
+	SUB R11, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R11, R0; CMP R21, R0; CSEL LT, R0, R21, R9; MOVD 32(RSP), R0; CMP R11, R0
+#line 99 "kernels.go"
+	CSEL LT, R11, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R12
+#line 99 "kernels.go"
+	VMOV V27.B16, V17.B16; VMOV V27.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V26.B16, V21.B16; VMOV V26.B16, V24.B16
+#line 99 "kernels.go"
+	VMOV V26.B16, V22.B16; VMOV V26.B16, V23.B16; MOVD R11, R2
 l34:
 #line 99 "kernels.go"
-	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l48; MOVD $1048576, R8
+	CMP R4, R2; BLT l35
+l36:
+#line 99 "kernels.go"
+	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l52; MOVD $1048576, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -6177,8 +6279,8 @@ l34:
 #line 100 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 32(R25), F12
 #line 99 "kernels.go"
-	NEG R9, R4; FMOVQ 16(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
-l50:
+	NEG R11, R4; FMOVQ 16(R25), F16; FMOVQ 64(R25), F15; FMOVQ 80(R25), F14; FMOVQ 96(R25), F13
+l54:
 #line 100 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e2c1c04 /* and v4.16b, v0.16b, v12.16b */
 #line 100 "kernels.go"
@@ -6192,142 +6294,80 @@ l50:
 #line 99 "kernels.go"
 	WORD $0x4ead840b /* add v11.4s, v0.4s, v13.4s */; WORD $0x4ea43e20 /* cmge v0.4s, v17.4s, v4.4s */
 #line 99 "kernels.go"
-	WORD $0x4ea53e81 /* cmge v1.4s, v20.4s, v5.4s */; WORD $0x4ea63e42 /* cmge v2.4s, v18.4s, v6.4s */
+	WORD $0x4ea53e41 /* cmge v1.4s, v18.4s, v5.4s */; WORD $0x4ea63e62 /* cmge v2.4s, v19.4s, v6.4s */
 #line 99 "kernels.go"
-	WORD $0x4ea73e63 /* cmge v3.4s, v19.4s, v7.4s */; WORD $0x6ea01e24 /* bit v4.16b, v17.16b, v0.16b */
+	WORD $0x4ea73e83 /* cmge v3.4s, v20.4s, v7.4s */; WORD $0x6ea01e24 /* bit v4.16b, v17.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea11e85 /* bit v5.16b, v20.16b, v1.16b */; WORD $0x6ea21e46 /* bit v6.16b, v18.16b, v2.16b */
+	WORD $0x6ea11e45 /* bit v5.16b, v18.16b, v1.16b */; WORD $0x6ea21e66 /* bit v6.16b, v19.16b, v2.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea31e67 /* bit v7.16b, v19.16b, v3.16b */; WORD $0x6ea01ea8 /* bit v8.16b, v21.16b, v0.16b */
+	WORD $0x6ea31e87 /* bit v7.16b, v20.16b, v3.16b */; WORD $0x6ea01ea8 /* bit v8.16b, v21.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea11ec9 /* bit v9.16b, v22.16b, v1.16b */; WORD $0x6ea21eea /* bit v10.16b, v23.16b, v2.16b */
+	WORD $0x6ea11f09 /* bit v9.16b, v24.16b, v1.16b */; WORD $0x6ea21eca /* bit v10.16b, v22.16b, v2.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea31f0b /* bit v11.16b, v24.16b, v3.16b */; VMOV V4.B16, V17.B16; VMOV V5.B16, V20.B16; VMOV V6.B16, V18.B16; VMOV V7.B16, V19.B16
+	WORD $0x6ea31eeb /* bit v11.16b, v23.16b, v3.16b */; VMOV V4.B16, V17.B16; VMOV V5.B16, V18.B16; VMOV V6.B16, V19.B16; VMOV V7.B16, V20.B16
 #line 99 "kernels.go"
-	VMOV V8.B16, V21.B16; VMOV V9.B16, V22.B16; VMOV V10.B16, V23.B16; VMOV V11.B16, V24.B16; CMP R6, R8; BGE l51; ADD $2048, R1, R17
+	VMOV V8.B16, V21.B16; VMOV V9.B16, V24.B16; VMOV V10.B16, V22.B16; VMOV V11.B16, V23.B16; CMP R6, R8; BGE l57; ADD $2048, R1, R17
 #line 99 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l51:
+l57:
 #line 99 "kernels.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l49; SUB $92, R3, R3; TBZ $63, R3, l50; JMP l52
-l49:
-l48:
+	ADD $16, R2, R2; CMP R7, R2; BGE l53; SUB $92, R3, R3; TBZ $63, R3, l54; JMP l58
+l53:
+l52:
 #line 99 "kernels.go"
-	MOVD R3, R8; CMP R12, R2; BLT l53
-l54:
+	MOVD R3, R8; CMP R12, R2; BLT l59
+l60:
 #line 99 "kernels.go"
-	MOVD R10, R4; CMP R10, R2; BLT l32
+	MOVD R9, R4; CMP R9, R2; BLT l34
+l33:
+#line 99 "kernels.go"
+	WORD $0x4eb33e20 /* cmge v0.4s, v17.4s, v19.4s */; WORD $0x4eb43e42 /* cmge v2.4s, v18.4s, v20.4s */; VMOV V19.B16, V1.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; VMOV V20.B16, V0.B16; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea03c22 /* cmge v2.4s, v1.4s, v0.4s */; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea13c02 /* cmge v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x4ea00820 /* rev64 v0.4s, v1.4s */; WORD $0x4ea03c22 /* cmge v2.4s, v1.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x0e043c07 /* umov w7, v0.s[0] */; WORD $0x4e040ce0 /* dup v0.4s, w7 */
+#line 99 "kernels.go"
+	WORD $0x4ea03e21 /* cmge v1.4s, v17.4s, v0.4s */; WORD $0x4ea03e42 /* cmge v2.4s, v18.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea03e63 /* cmge v3.4s, v19.4s, v0.4s */; WORD $0x4ea03e80 /* cmge v0.4s, v20.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x6ee11f35 /* bif v21.16b, v25.16b, v1.16b */; WORD $0x6ee21f38 /* bif v24.16b, v25.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ee31f36 /* bif v22.16b, v25.16b, v3.16b */; WORD $0x6ee01f37 /* bif v23.16b, v25.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x4eb66ea1 /* smin v1.4s, v21.4s, v22.4s */; WORD $0x4eb76f00 /* smin v0.4s, v24.4s, v23.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x0e043c02 /* umov w2, v0.s[0] */; MOVD 56(RSP), R0; ADD R11, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R1; MOVWU R2, R0; ADD R0, R1, R5
+#line 99 "kernels.go"
+	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R10, R0; CMP R21, R9; CSEL EQ, R24, R0, R6; CMP R10, R6; BGE l70
+l71:
+#line 99 "kernels.go"
+	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R7, R1; CSET LT, R4
+#line 99 "kernels.go"
+	CMP R2, R5; CSET LT, R3; CMPW R7, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R7, R1, R7; TST $1, R0
+#line 99 "kernels.go"
+	CSEL NE, R5, R2, R5; CMP R10, R6; BLT l71
+l70:
+#line 99 "kernels.go"
+	CMP R21, R9; BEQ l31; LSL $4, R6, R0; ADD R0, R26, R17; MOVW R7, 80(R17); ADD R0, R26, R17; MOVD R5, 88(R17); ADD $1, R6, R10; MOVD R9, R11
+#line 99 "kernels.go"
+	SUB $691, R8, R8; TBZ $63, R8, l32; JMP l72
 l31:
 #line 99 "kernels.go"
-	MOVD 56(RSP), R0; ADD R9, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a6a1 /* uxtl v1.2d, v21.2s */
-#line 99 "kernels.go"
-	WORD $0x6f20a6a2 /* uxtl2 v2.2d, v21.4s */; WORD $0x2f20a6c3 /* uxtl v3.2d, v22.2s */; WORD $0x6f20a6c4 /* uxtl2 v4.2d, v22.4s */
-#line 99 "kernels.go"
-	WORD $0x2f20a6e5 /* uxtl v5.2d, v23.2s */; WORD $0x6f20a6e7 /* uxtl2 v7.2d, v23.4s */; WORD $0x2f20a708 /* uxtl v8.2d, v24.2s */
-#line 99 "kernels.go"
-	WORD $0x6f20a709 /* uxtl2 v9.2d, v24.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */; WORD $0x4ee0846c /* add v12.2d, v3.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee0848d /* add v13.2d, v4.2d, v0.2d */; WORD $0x4ee084ae /* add v14.2d, v5.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee084ef /* add v15.2d, v7.2d, v0.2d */; WORD $0x4ee08510 /* add v16.2d, v8.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee08535 /* add v21.2d, v9.2d, v0.2d */; WORD $0x4eb13644 /* cmgt v4.4s, v18.4s, v17.4s */
-#line 99 "kernels.go"
-	WORD $0x4eb43665 /* cmgt v5.4s, v19.4s, v20.4s */; WORD $0x4eee3567 /* cmgt v7.2d, v11.2d, v14.2d */
-#line 99 "kernels.go"
-	WORD $0x4eef34c8 /* cmgt v8.2d, v6.2d, v15.2d */; WORD $0x4ef03589 /* cmgt v9.2d, v12.2d, v16.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef535aa /* cmgt v10.2d, v13.2d, v21.2d */; WORD $0x6eb18e40 /* cmeq v0.4s, v18.4s, v17.4s */
-#line 99 "kernels.go"
-	WORD $0x6eb48e61 /* cmeq v1.4s, v19.4s, v20.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221ce2 /* and v2.16b, v7.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201d07 /* and v7.16b, v8.16b, v0.16b */; WORD $0x4e231d28 /* and v8.16b, v9.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4e211d49 /* and v9.16b, v10.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
-#line 99 "kernels.go"
-	WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea71c23 /* orr v3.16b, v1.16b, v7.16b */; WORD $0x4ea81c84 /* orr v4.16b, v4.16b, v8.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea91ca5 /* orr v5.16b, v5.16b, v9.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01e51 /* bit v17.16b, v18.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11e74 /* bit v20.16b, v19.16b, v1.16b */; WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea31de6 /* bit v6.16b, v15.16b, v3.16b */; WORD $0x6ea41e0c /* bit v12.16b, v16.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea51ead /* bit v13.16b, v21.16b, v5.16b */; WORD $0x4eb13682 /* cmgt v2.4s, v20.4s, v17.4s */
-#line 99 "kernels.go"
-	WORD $0x4eec3563 /* cmgt v3.2d, v11.2d, v12.2d */; WORD $0x4eed34c4 /* cmgt v4.2d, v6.2d, v13.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb18e80 /* cmeq v0.4s, v20.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21e91 /* bit v17.16b, v20.16b, v2.16b */; WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */; WORD $0x6e114223 /* ext v3.16b, v17.16b, v17.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4eb13462 /* cmgt v2.4s, v3.4s, v17.4s */; WORD $0x4ee63564 /* cmgt v4.2d, v11.2d, v6.2d */
-#line 99 "kernels.go"
-	WORD $0x4eeb34c5 /* cmgt v5.2d, v6.2d, v11.2d */; WORD $0x6eb18c60 /* cmeq v0.4s, v3.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c71 /* bit v17.16b, v3.16b, v2.16b */; VMOV V11.B16, V2.B16
-#line 99 "kernels.go"
-	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11d66 /* bit v6.16b, v11.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea00a24 /* rev64 v4.4s, v17.4s */; WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4eb13483 /* cmgt v3.4s, v4.4s, v17.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb18c80 /* cmeq v0.4s, v4.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea11c91 /* bit v17.16b, v4.16b, v1.16b */; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x0e043e25 /* umov w5, v17.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R11, R0
-#line 99 "kernels.go"
-	CMP R21, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
-l63:
-#line 99 "kernels.go"
-	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R5, R1; CSET LT, R4
-#line 99 "kernels.go"
-	CMP R2, R6; CSET LT, R3; CMPW R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0
-#line 99 "kernels.go"
-	CSEL NE, R6, R2, R6; CMP R11, R7; BLT l63
-l62:
-#line 99 "kernels.go"
-	CMP R21, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
-#line 99 "kernels.go"
-	SUB $895, R8, R8; TBZ $63, R8, l30; JMP l64
-l29:
-#line 99 "kernels.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R19, R19
+	MOVD 88(R14), R1; MOVD 16(R14), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R7, (R1)(R0); ADD R0, R1, R0; MOVD R5, 8(R0); ADD $1, R19, R19
 l5:
 #line 99 "kernels.go"
-	MOVD 120(RSP), R0; CMP R0, R19; BGE l3; SUB $1800, R8, R8; TBZ $63, R8, l4; JMP l65
+	MOVD 112(RSP), R0; CMP R0, R19; BGE l3; SUB $1272, R8, R8; TBZ $63, R8, l4; JMP l73
 l3:
 #line 99 "kernels.go"
 	MOVD $0, R0
@@ -6339,7 +6379,7 @@ l1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R3
 #line 99 "kernels.go"
-	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
+	MOVD 136(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 99 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 99 "kernels.go"
@@ -6371,7 +6411,7 @@ l13:
 l12:
 #line 99 "kernels.go"
 	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R19; BLT l10; JMP l8
-l20:
+l22:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6388,8 +6428,8 @@ resume0:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
-l21:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l23:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6406,8 +6446,8 @@ resume1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
-l22:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l24:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -6418,48 +6458,48 @@ l22:
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
 	MOVD 8(R0), R15; MOVD $576460752303423488, R7; MOVD $1, R14
-l25:
+l27:
 #line 99 "kernels.go"
 	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
 #line 99 "kernels.go"
 	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 99 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
-l26:
-#line 99 "kernels.go"
-	MOVD 80(RSP), R0; CMP R0, R2; BNE l27; MOVD 64(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l23; CMP R1, R2
-#line 99 "kernels.go"
-	BEQ l23
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l28; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
 l28:
-l27:
 #line 99 "kernels.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l25; JMP l23
-l33:
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l29; MOVD 64(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l25; CMP R1, R2
 #line 99 "kernels.go"
-	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F3
+	BEQ l25
+l30:
+l29:
+#line 99 "kernels.go"
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l27; JMP l25
+l35:
+#line 99 "kernels.go"
+	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l38; MOVD $4, R20; FMOVQ 16(R25), F3
 #line 100 "kernels.go"
 	MOVD task+0(FP), R0
 #line 100 "kernels.go"
-	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
+	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R15
 #line 100 "kernels.go"
 	MOVD args+8(FP), R3
 #line 100 "kernels.go"
-	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R15<<2, R0, R8
 #line 100 "kernels.go"
 	FMOVQ 32(R25), F5
 #line 99 "kernels.go"
-	FMOVQ 0(R25), F4; NEG R9, R7
-l38:
+	FMOVQ 0(R25), F4; NEG R11, R7
+l40:
 #line 99 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 100 "kernels.go"
-	ADD R2, R14, R3; CMP R3, R13; BLS l40
-l41:
+	ADD R2, R15, R3; CMP R3, R13; BLS l42
+l43:
 #line 100 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 100 "kernels.go"
-	CBNZ R0, l44; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l45
-l44:
+	CBNZ R0, l46; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 100 "kernels.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 100 "kernels.go"
@@ -6468,7 +6508,7 @@ l44:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 100 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l45:
+l47:
 #line 100 "kernels.go"
 	WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */
 #line 99 "kernels.go"
@@ -6476,33 +6516,33 @@ l45:
 #line 99 "kernels.go"
 	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e20 /* cmge v0.4s, v17.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V20.B16, V17.B16
+	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V18.B16, V17.B16
 #line 99 "kernels.go"
-	VMOV V18.B16, V20.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16
+	VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16; VMOV V1.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V22.B16, V24.B16; VMOV V23.B16, V22.B16
 #line 99 "kernels.go"
-	VMOV V2.B16, V24.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $115, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R6, R2; BGE l39; SUB $115, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 99 "kernels.go"
-	MOVD R5, R8; MOVD R4, R2; CMP R10, R4; BEQ l31; JMP l34
-l40:
-#line 100 "kernels.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 100 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+	MOVD R5, R8; MOVD R4, R2; CMP R9, R4; BEQ l33; JMP l36
 l42:
 #line 100 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
+	FMOVQ 112(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 100 "kernels.go"
-	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l43:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l44:
 #line 100 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 152(RSP); ADD R0, R3, R0
+#line 100 "kernels.go"
+	MOVD R0, 136(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R0, R1; BLO l45; MOVD 152(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l45:
+#line 100 "kernels.go"
+	MOVD 128(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6511,16 +6551,16 @@ resume2:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R8; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6529,14 +6569,14 @@ resume3:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l54
+l59:
 #line 99 "kernels.go"
-	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
+	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l62; MOVD $4, R7; FMOVQ 16(R25), F3
 #line 100 "kernels.go"
 	MOVD task+0(FP), R0
 #line 100 "kernels.go"
@@ -6546,15 +6586,15 @@ l53:
 #line 100 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R6; FMOVQ 32(R25), F5
 #line 99 "kernels.go"
-	FMOVQ 0(R25), F4; NEG R9, R5
-l58:
+	FMOVQ 0(R25), F4; NEG R11, R5
+l64:
 #line 99 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 100 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 100 "kernels.go"
-	CBNZ R0, l59; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l66
+l65:
 #line 100 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 100 "kernels.go"
@@ -6563,7 +6603,7 @@ l59:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 100 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l60:
+l66:
 #line 100 "kernels.go"
 	WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */
 #line 99 "kernels.go"
@@ -6571,20 +6611,20 @@ l60:
 #line 99 "kernels.go"
 	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e20 /* cmge v0.4s, v17.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V20.B16, V17.B16
+	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V18.B16, V17.B16
 #line 99 "kernels.go"
-	VMOV V18.B16, V20.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16
+	VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16; VMOV V1.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V22.B16, V24.B16; VMOV V23.B16, V22.B16
 #line 99 "kernels.go"
-	VMOV V2.B16, V24.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $98, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $98, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 99 "kernels.go"
-	MOVD R3, R8; MOVD R12, R2; JMP l54
-l61:
+	MOVD R3, R8; MOVD R12, R2; JMP l60
+l69:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6593,62 +6633,64 @@ resume4:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R14; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20; ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
-l65:
+	ADD R16, R14; ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l32
+l73:
 #line 99 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 99 "kernels.go"
-	ADD $672, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP); MOVD R19, 192(RSP)
+	ADD $704, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP); MOVD R19, 192(RSP)
 #line 99 "kernels.go"
-	MOVD R22, 200(RSP); FMOVQ F23, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F25, 384(RSP); FMOVQ F3, 400(RSP); FMOVQ F4, 416(RSP)
+	MOVD R22, 200(RSP); FMOVQ F6, 336(RSP); FMOVQ F3, 352(RSP); FMOVQ F9, 368(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP); FMOVQ F5, 384(RSP)
 #line 99 "kernels.go"
-	FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); FMOVQ F22, 464(RSP); MOVD R10, 224(RSP); MOVD R20, 232(RSP)
+	MOVD R10, 224(RSP); MOVD R20, 232(RSP); MOVD R3, 240(RSP); FMOVQ F7, 400(RSP); MOVD R15, 248(RSP); MOVD R6, 256(RSP); MOVD R4, 264(RSP)
 #line 99 "kernels.go"
-	MOVD R3, 240(RSP); FMOVQ F24, 480(RSP); MOVD R15, 248(RSP); MOVD R4, 256(RSP); MOVD R5, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP)
+	FMOVQ F8, 416(RSP); FMOVQ F4, 432(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP)
 #line 99 "kernels.go"
-	FMOVQ F11, 496(RSP); FMOVQ F7, 512(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); FMOVQ F26, 528(RSP)
+	MOVD R23, 312(RSP); FMOVQ F27, 448(RSP); FMOVQ F17, 464(RSP); FMOVQ F18, 480(RSP); FMOVQ F19, 496(RSP); FMOVQ F20, 512(RSP)
 #line 99 "kernels.go"
-	FMOVQ F18, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F21, 576(RSP); MOVD R8, 320(RSP); FMOVQ F20, 592(RSP); FMOVQ F17, 608(RSP)
+	FMOVQ F26, 528(RSP); MOVD R8, 320(RSP); FMOVQ F25, 544(RSP); FMOVQ F21, 560(RSP); FMOVQ F24, 576(RSP); FMOVQ F22, 592(RSP)
 #line 99 "kernels.go"
-	FMOVQ F12, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F13, 656(RSP)
+	FMOVQ F23, 608(RSP); FMOVQ F12, 624(RSP); FMOVQ F16, 640(RSP); FMOVQ F15, 656(RSP); FMOVQ F14, 672(RSP); FMOVQ F13, 688(RSP)
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
 #line 99 "kernels.go"
 	MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD 168(RSP), R21; MOVD 176(RSP), R11; MOVD 184(RSP), R7; MOVD 192(RSP), R19; MOVD 200(RSP), R22
 #line 99 "kernels.go"
-	FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5
+	FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F3; FMOVQ 368(RSP), F9; MOVD 208(RSP), R2; MOVD 216(RSP), R5; FMOVQ 384(RSP), F5; MOVD 224(RSP), R10
 #line 99 "kernels.go"
-	FMOVQ 448(RSP), F6; MOVD 208(RSP), R2; MOVD 216(RSP), R6; FMOVQ 464(RSP), F22; MOVD 224(RSP), R10; MOVD 232(RSP), R20; MOVD 240(RSP), R3
+	MOVD 232(RSP), R20; MOVD 240(RSP), R3; FMOVQ 400(RSP), F7; MOVD 248(RSP), R15; MOVD 256(RSP), R6; MOVD 264(RSP), R4; FMOVQ 416(RSP), F8
 #line 99 "kernels.go"
-	FMOVQ 480(RSP), F24; MOVD 248(RSP), R15; MOVD 256(RSP), R4; MOVD 264(RSP), R5; MOVD 272(RSP), R14; MOVD 280(RSP), R13; FMOVQ 496(RSP), F11
+	FMOVQ 432(RSP), F4; MOVD 272(RSP), R14; MOVD 280(RSP), R13; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23
 #line 99 "kernels.go"
-	FMOVQ 512(RSP), F7; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F18
+	FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F17; FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F26
 #line 99 "kernels.go"
-	FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F21; MOVD 320(RSP), R8; FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F12
+	MOVD 320(RSP), R8; FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F21; FMOVQ 576(RSP), F24; FMOVQ 592(RSP), F22; FMOVQ 608(RSP), F23
 #line 99 "kernels.go"
-	FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 624(RSP), F12; FMOVQ 640(RSP), F16; FMOVQ 656(RSP), F15; FMOVQ 672(RSP), F14; FMOVQ 688(RSP), F13; CMP $0, R16; BEQ resume0
 #line 99 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 99 "kernels.go"
+	CMP $6, R16; BEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVD $1, R16
@@ -6791,29 +6833,29 @@ l19:
 #line 104 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; ADD $4, R2, R2; CMP R8, R2; BGE l16
 #line 104 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l20
+	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l22
 l16:
 #line 104 "kernels.go"
 	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 104 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
 #line 104 "kernels.go"
-	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l21
+	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l23
 l14:
 #line 104 "kernels.go"
 	MOVD R3, R5; MOVD R20, R7; JMP l5
 l6:
 #line 104 "kernels.go"
-	CMP R7, R20; BLE l22
-l23:
+	CMP R7, R20; BLE l24
+l25:
 #line 104 "kernels.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 56(RSP), R1; MOVD 32(RSP), R3
-l30:
-#line 104 "kernels.go"
-	CMP R3, R1; BLT l31
 l32:
 #line 104 "kernels.go"
-	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l46; MOVD $1048576, R5
+	CMP R3, R1; BLT l33
+l34:
+#line 104 "kernels.go"
+	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l50; MOVD $1048576, R5
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
 #line 104 "kernels.go"
@@ -6824,7 +6866,7 @@ l32:
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l48:
+l52:
 #line 105 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F3; FMOVQ 32(R0), F6; FMOVQ 48(R0), F1; FMOVQ 64(R0), F5; FMOVQ 80(R0), F2; FMOVQ 96(R0), F4
 #line 105 "kernels.go"
@@ -6834,20 +6876,20 @@ l48:
 #line 104 "kernels.go"
 	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 104 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l49; ADD $2048, R0, R17
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l55; ADD $2048, R0, R17
 #line 104 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l49:
+l55:
 #line 104 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l47; SUB $48, R2, R2; TBZ $63, R2, l48; JMP l50
-l47:
-l46:
+	ADD $32, R1, R1; CMP R6, R1; BGE l51; SUB $48, R2, R2; TBZ $63, R2, l52; JMP l56
+l51:
+l50:
 #line 104 "kernels.go"
-	MOVD R2, R5; CMP R13, R1; BLT l51
-l52:
+	MOVD R2, R5; CMP R13, R1; BLT l57
+l58:
 #line 104 "kernels.go"
-	MOVD R21, R3; CMP R21, R1; BLT l30
-l29:
+	MOVD R21, R3; CMP R21, R1; BLT l32
+l31:
 #line 104 "kernels.go"
 	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
 #line 104 "kernels.go"
@@ -6858,7 +6900,7 @@ l29:
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7
 l5:
 #line 104 "kernels.go"
-	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l60
+	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l68
 l3:
 #line 104 "kernels.go"
 	MOVD $0, R0
@@ -6900,7 +6942,7 @@ l13:
 l12:
 #line 104 "kernels.go"
 	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R23, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R9; CMP R9, R7; BLT l10; JMP l8
-l20:
+l22:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -6918,7 +6960,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 104 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
-l21:
+l23:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -6936,7 +6978,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 104 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l22:
+l24:
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
 #line 104 "kernels.go"
@@ -6947,23 +6989,23 @@ l22:
 	MOVD args+8(FP), R0
 #line 104 "kernels.go"
 	MOVD 8(R0), R22; MOVD $576460752303423488, R9; MOVD $1, R19
-l25:
+l27:
 #line 104 "kernels.go"
 	MUL R6, R15, R0; NEG R0, R0; ADD R14, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R23, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R22, R0
 #line 104 "kernels.go"
 	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 104 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l26; MOVD R2, 32(RSP); MOVD R1, R13
-l26:
-#line 104 "kernels.go"
-	MOVD 32(RSP), R0; CMP R0, R2; BNE l27; CMP R13, R1; BNE l28; ADD $1, R6, R20; CBNZ R3, l23; CMP R1, R2; BEQ l23
+	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l28; MOVD R2, 32(RSP); MOVD R1, R13
 l28:
-l27:
 #line 104 "kernels.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l25; JMP l23
-l31:
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l29; CMP R13, R1; BNE l30; ADD $1, R6, R20; CBNZ R3, l25; CMP R1, R2; BEQ l25
+l30:
+l29:
 #line 104 "kernels.go"
-	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 0(R25), F2
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l27; JMP l25
+l33:
+#line 104 "kernels.go"
+	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l36; MOVD $4, R10; FMOVQ 0(R25), F2
 #line 105 "kernels.go"
 	MOVD task+0(FP), R0
 #line 105 "kernels.go"
@@ -6972,17 +7014,17 @@ l31:
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
 	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
-l36:
+l38:
 #line 104 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 105 "kernels.go"
-	ADD R2, R9, R0; CMP R0, R8; BLS l38
-l39:
+	ADD R2, R9, R0; CMP R0, R8; BLS l40
+l41:
 #line 105 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 105 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
+	CBNZ R0, l44; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l45
+l44:
 #line 105 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 105 "kernels.go"
@@ -6991,27 +7033,29 @@ l42:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 105 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
+l45:
 #line 104 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l35
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l37
 #line 104 "kernels.go"
-	SUB $84, R4, R4; TBZ $63, R4, l36; JMP l44
-l35:
-l34:
+	SUB $84, R4, R4; TBZ $63, R4, l38; JMP l48
+l37:
+l36:
 #line 104 "kernels.go"
-	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l29; JMP l32
-l38:
+	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l31; JMP l34
+l40:
 #line 105 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 105 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0e /* umov w14, v0.b[0] */
-l40:
+l42:
 #line 105 "kernels.go"
-	RBIT R14, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l41:
+	MOVD R14, R1; SUB $1, R1, R14; AND R14, R1, R14; RBIT R1, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l43; ADD R1, R2, R0; MOVD $2, R1
 #line 105 "kernels.go"
-	SUB $1, R14, R1; AND R1, R14, R1; MOVD R1, R14; CBNZ R1, l40; JMP l39
-l44:
+	JMP l1
+l43:
+#line 105 "kernels.go"
+	CBNZ R14, l42; JMP l41
+l48:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -7020,8 +7064,8 @@ resume2:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
-l50:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l56:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -7030,10 +7074,10 @@ resume3:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l51:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l52
+l57:
 #line 104 "kernels.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l60; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 105 "kernels.go"
 	MOVD task+0(FP), R0
 #line 105 "kernels.go"
@@ -7042,14 +7086,14 @@ l51:
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l56:
+l62:
 #line 104 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 105 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 105 "kernels.go"
-	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
-l57:
+	CBNZ R0, l63; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l64
+l63:
 #line 105 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 105 "kernels.go"
@@ -7058,16 +7102,16 @@ l57:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 105 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l58:
+l64:
 #line 104 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l55
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l61
 #line 104 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l56; JMP l59
-l55:
-l54:
+	SUB $67, R3, R3; TBZ $63, R3, l62; JMP l67
+l61:
+l60:
 #line 104 "kernels.go"
-	MOVD R3, R5; MOVD R13, R1; JMP l52
-l59:
+	MOVD R3, R5; MOVD R13, R1; JMP l58
+l67:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -7076,8 +7120,8 @@ resume4:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
-l60:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l62
+l68:
 #line 104 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -7314,7 +7358,7 @@ l15:
 #line 111 "kernels.go"
 	MOVD 88(R2), R3
 #line 114 "kernels.go"
-	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 64(RSP); CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R11; MOVD 32(R2), R23
+	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 56(RSP); CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R11; MOVD 32(R2), R23
 #line 115 "kernels.go"
 	FMOVQ 16(R25), F1
 #line 111 "kernels.go"
@@ -7363,14 +7407,14 @@ l25:
 	MOVD $15, R7
 l27:
 #line 112 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R2, R6; MOVD R6, 88(RSP); MOVD 96(RSP), R0; CMP R0, R6; BLO l28
+	MOVD R7, R0; SUB $1, R0, R6; AND R6, R0, R7; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R6; MOVD R6, 88(RSP); MOVD 96(RSP), R0; CMP R0, R6; BLO l28
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
 	MOVD 32(R0), R3; MOVD 72(R0), R1; MOVD 80(R0), R2; MOVD 88(RSP), R5; MOVD 128(RSP), R0; ADD R1, R0, R4; ADD R2, R3, R2; MOVD $2, R1; JMP l1
 l28:
 #line 112 "kernels.go"
-	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l27; JMP l26
+	CBNZ R7, l27; JMP l26
 l29:
 #line 112 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7387,19 +7431,19 @@ resume0:
 	ADD $368, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
 l34:
 #line 114 "kernels.go"
-	MOVD $15, R0; MOVD R0, 56(RSP)
+	MOVD $15, R0; MOVD R0, 80(RSP)
 l36:
 #line 114 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l37
+	MOVD 80(RSP), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 64(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; AND R1, R0, R0
 #line 114 "kernels.go"
-	MOVD 88(RSP), R5; MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; ADD R1, R0, R4; MOVD 120(RSP), R0
+	MOVD R0, 80(RSP); MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 56(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1
+#line 114 "kernels.go"
+	BLO l37; MOVD 88(RSP), R5; MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1; ADD R1, R0, R4; MOVD 120(RSP), R0
 #line 114 "kernels.go"
 	MOVD 112(RSP), R1; ADD R1, R0, R2; MOVD $5, R1; JMP l1
 l37:
 #line 114 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 56(RSP), R1; AND R0, R1, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
-#line 114 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 48(RSP), R0; CBNZ R0, l36; JMP l35
+	MOVD 80(RSP), R0; CBNZ R0, l36; JMP l35
 l38:
 #line 114 "kernels.go"
 	MOVD args+8(FP), R16
@@ -7533,7 +7577,7 @@ l12:
 #line 111 "kernels.go"
 	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
 #line 111 "kernels.go"
-	CMP R5, R2; BGE l9; SUB $81, R3, R3; TBZ $63, R3, l10; JMP l13
+	CMP R5, R2; BGE l9; SUB $81, R3, R3; TBZ $63, R3, l10; JMP l15
 l9:
 #line 111 "kernels.go"
 	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
@@ -7546,7 +7590,7 @@ l9:
 #line 111 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 111 "kernels.go"
-	SUB R8, R14, R0; LSL $2, R0, R0; FMOVS F0, (R9)(R0); ADD $1, R14, R14; CMP R15, R14; BGE l7; SUB $148, R3, R3; TBZ $63, R3, l8; JMP l14
+	SUB R8, R14, R0; LSL $2, R0, R0; FMOVS F0, (R9)(R0); ADD $1, R14, R14; CMP R15, R14; BGE l7; SUB $148, R3, R3; TBZ $63, R3, l8; JMP l16
 l7:
 #line 111 "kernels.go"
 	MOVD R6, R14; JMP l5
@@ -7559,7 +7603,7 @@ l6:
 	ADD R0, R1, R0; CMP R12, R12; CSEL EQ, R12, R0, R20; MOVD $0, R19; MOVD R19, R13; MOVD R19, R9; MOVD 96(R15), R22
 #line 111 "kernels.go"
 	WORD $0x4f00e410 /* movi v16.16b, #0 */
-l16:
+l18:
 #line 111 "kernels.go"
 	ADD R22, R1, R0; CMP R12, R0; CSEL LT, R0, R12, R10; CMP R1, R21; CSEL LT, R1, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R0; CMP R0, R20
 #line 111 "kernels.go"
@@ -7567,7 +7611,7 @@ l16:
 #line 111 "kernels.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16; MOVD R3, R2; SUB $31, R11, R6
 #line 111 "kernels.go"
-	MOVD R14, R8; CMP R6, R1; BGE l18; MOVD $1048576, R5
+	MOVD R14, R8; CMP R6, R1; BGE l20; MOVD $1048576, R5
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
@@ -7576,7 +7620,7 @@ l16:
 	MOVD args+8(FP), R0
 #line 111 "kernels.go"
 	MOVD 80(R0), R7; ADD R3, R8, R3; MUL R7, R3, R8; MOVD 88(R0), R3; MOVD 56(R0), R7; SUB R3, R8, R0; ADD R0<<2, R7, R3
-l20:
+l22:
 #line 111 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 111 "kernels.go"
@@ -7586,17 +7630,17 @@ l20:
 #line 111 "kernels.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 111 "kernels.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R5; BGE l21; ADD $2048, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R5; BGE l25; ADD $2048, R0, R17
 #line 111 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l25:
+#line 111 "kernels.go"
+	ADD $32, R1, R1; CMP R6, R1; BGE l21; SUB $62, R2, R2; TBZ $63, R2, l22; JMP l26
 l21:
+l20:
 #line 111 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l19; SUB $62, R2, R2; TBZ $63, R2, l20; JMP l22
-l19:
-l18:
-#line 111 "kernels.go"
-	MOVD R2, R3; CMP R11, R1; BLT l23
-l24:
+	MOVD R2, R3; CMP R11, R1; BLT l27
+l28:
 #line 111 "kernels.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
 #line 111 "kernels.go"
@@ -7608,21 +7652,21 @@ l24:
 #line 111 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 111 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R12, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l32
-l33:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R12, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l38
+l39:
 #line 111 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l33
-l32:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l39
+l38:
 #line 111 "kernels.go"
-	CMP R12, R10; BEQ l15; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $332, R3, R3; TBZ $63, R3, l16
+	CMP R12, R10; BEQ l17; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $332, R3, R3; TBZ $63, R3, l18
 #line 111 "kernels.go"
-	JMP l34
-l15:
+	JMP l40
+l17:
 #line 111 "kernels.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R14, R14
 l5:
 #line 111 "kernels.go"
-	CMP R24, R14; BGE l3; SUB $557, R3, R3; TBZ $63, R3, l4; JMP l35
+	CMP R24, R14; BGE l3; SUB $557, R3, R3; TBZ $63, R3, l4; JMP l41
 l3:
 #line 111 "kernels.go"
 	MOVD $0, R0
@@ -7630,7 +7674,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 111 "kernels.go"
 	RET
-l13:
+l15:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
@@ -7648,7 +7692,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l10
-l14:
+l16:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
@@ -7666,7 +7710,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l8
-l22:
+l26:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -7683,10 +7727,10 @@ resume2:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l20
-l23:
+	MOVD 56(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+l27:
 #line 111 "kernels.go"
-	MOVD R1, R2; MOVD R14, R6; CMP R11, R2; BGE l24; MOVD $4, R5; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R14, R6; CMP R11, R2; BGE l28; MOVD $4, R5; FMOVQ 0(R25), F2
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
@@ -7695,14 +7739,14 @@ l23:
 	MOVD args+8(FP), R0
 #line 111 "kernels.go"
 	MOVD 80(R0), R4; ADD R1, R6, R1; MUL R4, R1, R6; MOVD 88(R0), R1; MOVD 56(R0), R4; SUB R1, R6, R0; ADD R0<<2, R4, R4
-l28:
+l32:
 #line 111 "kernels.go"
 	SUB R2, R11, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 111 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 111 "kernels.go"
-	CBNZ R0, l29; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R0, l33; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l34
+l33:
 #line 111 "kernels.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 111 "kernels.go"
@@ -7711,13 +7755,13 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 111 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l34:
 #line 111 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 111 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 111 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R11, R2; BGE l24; SUB $81, R3, R3; TBZ $63, R3, l28
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R11, R2; BGE l28; SUB $81, R3, R3; TBZ $63, R3, l32
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -7734,8 +7778,8 @@ resume3:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l28
-l34:
+	MOVD 56(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l32
+l40:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -7744,8 +7788,8 @@ resume4:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
-	ADD R16, R15; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l16
-l35:
+	ADD R16, R15; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l18
+l41:
 #line 111 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -8155,10 +8199,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 120 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R12; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R12; JMP l1
 l18:
 #line 120 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l21:
 #line 120 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8173,10 +8217,10 @@ l23:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l25:
 #line 120 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l26; MOVD R0, R1; MOVD R15, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l26; MOVD R0, R1; MOVD R15, R22; JMP l1
 l26:
 #line 120 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+	CBNZ R1, l25; JMP l24
 l29:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8454,28 +8498,28 @@ DATA volley_spinKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_spinKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 126 "kernels.go"
-TEXT ·volley_spinKernel_NEON(SB), 0, $520-24
+TEXT ·volley_spinKernel_NEON(SB), 0, $536-24
 #line 126 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R2
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 126 "kernels.go"
 	MOVD task+0(FP), R0
 #line 126 "kernels.go"
-	MOVD 16(R0), R12; MOVD 24(R0), R14
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 126 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R2
 #line 126 "kernels.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R10; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1
+	MOVD 0(R2), R4; MOVD 8(R2), R11; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1
 #line 126 "kernels.go"
 	MOVD args+8(FP), R0
 #line 126 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R5; CMP R0, R1; CSEL LT, R0, R10, R11
+	MOVD 8(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R5; CMP R0, R1; CSEL LT, R0, R11, R10; MOVD 200(R2), R13
 l7:
 #line 126 "kernels.go"
 	CMP R5, R4; BLT l8
 l9:
 #line 126 "kernels.go"
-	SUB $15, R11, R0; MOVD R0, R7; CMP R7, R4; BGE l28; MOVD $1048576, R9
+	CBNZ R13, l28; MOVD R3, R2; SUB $15, R10, R0; MOVD R0, R7; CMP R7, R4; BGE l30; MOVD $1048576, R9
 #line 126 "kernels.go"
 	MOVD task+0(FP), R0
 #line 126 "kernels.go"
@@ -8488,14 +8532,14 @@ l9:
 	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R5; WORD $0x4f07e7f3 /* movi v19.16b, #255 */
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F14
-l30:
+l32:
 #line 127 "kernels.go"
 	ADD R4<<2, R6, R3; FMOVQ 0(R3), F12; FMOVQ 16(R3), F11; FMOVQ 32(R3), F10; FMOVQ 48(R3), F9
 #line 128 "kernels.go"
 	VMOV V13.B16, V15.B16; VMOV V13.B16, V16.B16; VMOV V13.B16, V17.B16; VMOV V13.B16, V18.B16; MOVD R5, R1; VMOV V19.B16, V8.B16
 #line 128 "kernels.go"
 	VMOV V19.B16, V7.B16; VMOV V19.B16, V6.B16; VMOV V19.B16, V5.B16
-l32:
+l34:
 #line 128 "kernels.go"
 	WORD $0x6eac8da1 /* cmeq v1.4s, v13.4s, v12.4s */; WORD $0x6eab8da2 /* cmeq v2.4s, v13.4s, v11.4s */
 #line 128 "kernels.go"
@@ -8513,31 +8557,40 @@ l32:
 #line 128 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 128 "kernels.go"
-	CBZ R0, l31
+	CBZ R0, l33
 #line 129 "kernels.go"
 	WORD $0x4eae858c /* add v12.4s, v12.4s, v14.4s */; WORD $0x4eae856b /* add v11.4s, v11.4s, v14.4s */
 #line 129 "kernels.go"
 	WORD $0x4eae854a /* add v10.4s, v10.4s, v14.4s */; WORD $0x4eae8529 /* add v9.4s, v9.4s, v14.4s */
 #line 128 "kernels.go"
-	ADD $1, R1, R1; SUB $85, R2, R2; TBZ $63, R2, l32; JMP l33
-l31:
+	ADD $1, R1, R1; SUB $85, R2, R2; TBZ $63, R2, l34; JMP l35
+l33:
 #line 131 "kernels.go"
 	FMOVQ F15, 0(R3); FMOVQ F16, 16(R3); FMOVQ F17, 32(R3); FMOVQ F18, 48(R3)
 #line 126 "kernels.go"
-	CMP R8, R9; BGE l34; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
-l34:
+	CMP R8, R9; BGE l36; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 126 "kernels.go"
-	ADD $16, R4, R4; CMP R7, R4; BGE l29; SUB $144, R2, R2; TBZ $63, R2, l30; JMP l35
-l29:
+	ADD $16, R4, R4; CMP R7, R4; BGE l31; SUB $144, R2, R2; TBZ $63, R2, l32; JMP l37
+l31:
+l30:
+#line 126 "kernels.go"
+	MOVD R2, R3
 l28:
 #line 126 "kernels.go"
-	CMP R11, R4; BLT l36
-l37:
+	CMP R10, R4; BLT l38
+l39:
 #line 126 "kernels.go"
-	MOVD R10, R5; CMP R10, R4; BLT l7
+	CMP R10, R4; BLT l51
+l52:
+#line 126 "kernels.go"
+	CMP R10, R4; BLT l64
+l65:
+#line 126 "kernels.go"
+	MOVD R11, R5; CMP R11, R4; BLT l7
 l6:
 #line 126 "kernels.go"
-	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $572, R2, R2; TBZ $63, R2, l4; JMP l50
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $763, R3, R3; TBZ $63, R3, l4; JMP l78
 l3:
 #line 126 "kernels.go"
 	MOVD $0, R0
@@ -8549,25 +8602,25 @@ l1:
 #line 126 "kernels.go"
 	MOVD task+0(FP), R3
 #line 126 "kernels.go"
-	MOVD R1, 136(R3); MOVD R19, 144(R3); MOVD R0, 120(R3); MOVD R20, 128(R3)
+	MOVD R1, 136(R3); MOVD R20, 144(R3); MOVD R0, 120(R3); MOVD R21, 128(R3)
 #line 126 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 126 "kernels.go"
 	RET
 l8:
 #line 126 "kernels.go"
-	MOVD R5, R7; MOVD R12, R20; CMP R7, R4; BGE l11; MOVD $4, R13; FMOVQ 16(R25), F8
+	MOVD R3, R2; MOVD R5, R7; MOVD R14, R21; CMP R7, R4; BGE l11; MOVD $4, R12; FMOVQ 16(R25), F8
 #line 127 "kernels.go"
 	MOVD args+8(FP), R0
 #line 127 "kernels.go"
-	MOVD 8(R0), R19; MOVD $3, R1; CMP $3, R19; CSEL LO, R1, R19, R1; SUB $3, R1, R9; MOVD 0(R0), R6; WORD $0x4f00e405 /* movi v5.16b, #0 */
+	MOVD 8(R0), R20; MOVD $3, R1; CMP $3, R20; CSEL LO, R1, R20, R1; SUB $3, R1, R9; MOVD 0(R0), R6; WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 127 "kernels.go"
 	MOVD $0, R8
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F6
 l13:
 #line 126 "kernels.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83407 /* cmgt v7.4s, v0.4s, v8.4s */
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83407 /* cmgt v7.4s, v0.4s, v8.4s */
 #line 127 "kernels.go"
 	CMP R4, R9; BLS l15
 l16:
@@ -8616,7 +8669,7 @@ l25:
 l12:
 l11:
 #line 126 "kernels.go"
-	MOVD R5, R4; CMP R10, R5; BEQ l6; JMP l9
+	MOVD R2, R3; MOVD R5, R4; CMP R11, R5; BEQ l6; JMP l9
 l15:
 #line 127 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -8624,10 +8677,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 127 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 127 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l23:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8637,7 +8690,7 @@ resume0:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
 l26:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8647,8 +8700,8 @@ resume1:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
-l33:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
+l35:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
@@ -8657,10 +8710,10 @@ resume2:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25
 #line 128 "kernels.go"
-	MOVD $131072, R2; JMP l32
-l35:
+	MOVD $131072, R2; JMP l34
+l37:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
@@ -8669,24 +8722,142 @@ resume3:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
-l36:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l32
+l38:
 #line 126 "kernels.go"
-	MOVD R11, R6; CMP R6, R4; BGE l39; MOVD $4, R8; FMOVQ 16(R25), F8
+	CMP $1, R13; BEQ l40; SUB R4, R10, R0; CMP $3, R0; BGT l39
+l40:
+#line 126 "kernels.go"
+	MOVD R3, R2; MOVD R4, R3; MOVD R10, R6; CMP R6, R3; BGE l43
+#line 127 "kernels.go"
+	MOVD args+8(FP), R0
+#line 127 "kernels.go"
+	MOVD 0(R0), R4
+#line 128 "kernels.go"
+	MOVD $0, R5
+l45:
+#line 127 "kernels.go"
+	MOVWU (R4)(R3<<2), R0
+#line 128 "kernels.go"
+	MOVD R5, R1
+l47:
+#line 128 "kernels.go"
+	CBZW R0, l46; SUB $2, R0, R0; ADD $1, R1, R1; SUB $10, R2, R2; TBZ $63, R2, l47; JMP l49
+l46:
+#line 131 "kernels.go"
+	MOVW R1, (R4)(R3<<2)
+#line 126 "kernels.go"
+	ADD $1, R3, R3; CMP R6, R3; BGE l44; SUB $30, R2, R2; TBZ $63, R2, l45; JMP l50
+l44:
+l43:
+#line 126 "kernels.go"
+	MOVD R3, R4; MOVD R2, R3; JMP l39
+l49:
+#line 128 "kernels.go"
+	MOVD args+8(FP), R16
+#line 128 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 128 "kernels.go"
+	MOVD args+8(FP), R16
+#line 128 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l47
+l50:
+#line 126 "kernels.go"
+	MOVD args+8(FP), R16
+#line 126 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 126 "kernels.go"
+	MOVD args+8(FP), R16
+#line 126 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l45
+l51:
+#line 126 "kernels.go"
+	CMP $2, R13; BNE l52; MOVD R3, R2; SUB $7, R10, R8; CMP R8, R4; BGE l56; MOVD $1048576, R9
+#line 126 "kernels.go"
+	MOVD task+0(FP), R0
+#line 126 "kernels.go"
+	MOVD 160(R0), R7
+#line 127 "kernels.go"
+	MOVD args+8(FP), R0
+#line 127 "kernels.go"
+	MOVD 0(R0), R6
+#line 128 "kernels.go"
+	WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R5; WORD $0x4f07e7eb /* movi v11.16b, #255 */
+#line 129 "kernels.go"
+	FMOVQ 0(R25), F8
+l58:
+#line 127 "kernels.go"
+	ADD R4<<2, R6, R3; FMOVQ 0(R3), F6; FMOVQ 16(R3), F5
+#line 128 "kernels.go"
+	VMOV V7.B16, V9.B16; VMOV V7.B16, V10.B16; MOVD R5, R1; VMOV V11.B16, V4.B16; VMOV V11.B16, V3.B16
+l60:
+#line 128 "kernels.go"
+	WORD $0x6ea68ce1 /* cmeq v1.4s, v7.4s, v6.4s */; WORD $0x6ea58ce2 /* cmeq v2.4s, v7.4s, v5.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 128 "kernels.go"
+	WORD $0x6ea41c09 /* bit v9.16b, v0.16b, v4.16b */; WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */
+#line 128 "kernels.go"
+	WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */; WORD $0x4e621c63 /* bic v3.16b, v3.16b, v2.16b */
+#line 128 "kernels.go"
+	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 128 "kernels.go"
+	CBZ R0, l59
+#line 129 "kernels.go"
+	WORD $0x4ea884c6 /* add v6.4s, v6.4s, v8.4s */; WORD $0x4ea884a5 /* add v5.4s, v5.4s, v8.4s */
+#line 128 "kernels.go"
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l60; JMP l61
+l59:
+#line 131 "kernels.go"
+	FMOVQ F9, 0(R3); FMOVQ F10, 16(R3)
+#line 126 "kernels.go"
+	CMP R7, R9; BGE l62; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l62:
+#line 126 "kernels.go"
+	ADD $8, R4, R4; CMP R8, R4; BGE l57; SUB $88, R2, R2; TBZ $63, R2, l58; JMP l63
+l57:
+l56:
+#line 126 "kernels.go"
+	MOVD R2, R3; JMP l52
+l61:
+#line 128 "kernels.go"
+	MOVD args+8(FP), R16
+#line 128 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R3; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 128 "kernels.go"
+	MOVD args+8(FP), R16
+#line 128 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25
+#line 128 "kernels.go"
+	MOVD $131072, R2; JMP l60
+l63:
+#line 126 "kernels.go"
+	MOVD args+8(FP), R16
+#line 126 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 126 "kernels.go"
+	MOVD args+8(FP), R16
+#line 126 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l58
+l64:
+#line 126 "kernels.go"
+	MOVD R3, R2; MOVD R10, R6; CMP R6, R4; BGE l67; MOVD $4, R8; FMOVQ 16(R25), F8
 #line 127 "kernels.go"
 	MOVD args+8(FP), R0
 #line 127 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R7
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F6
-l41:
+l69:
 #line 126 "kernels.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83407 /* cmgt v7.4s, v0.4s, v8.4s */
 #line 127 "kernels.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 127 "kernels.go"
-	CBNZ R3, l42; ADD R4<<2, R5, R0; FMOVQ 0(R0), F3; JMP l43
-l42:
+	CBNZ R3, l70; ADD R4<<2, R5, R0; FMOVQ 0(R0), F3; JMP l71
+l70:
 #line 127 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 127 "kernels.go"
@@ -8695,24 +8866,24 @@ l42:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 127 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l43:
+l71:
 #line 128 "kernels.go"
 	VMOV V5.B16, V4.B16; MOVD R7, R1; VMOV V7.B16, V1.B16
-l45:
+l73:
 #line 128 "kernels.go"
 	WORD $0x6ea38ca2 /* cmeq v2.4s, v5.4s, v3.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
 #line 128 "kernels.go"
 	WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 128 "kernels.go"
-	CBZ R0, l44
+	CBZ R0, l72
 #line 129 "kernels.go"
 	WORD $0x4ea68463 /* add v3.4s, v3.4s, v6.4s */
 #line 128 "kernels.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l45; JMP l46
-l44:
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l73; JMP l74
+l72:
 #line 131 "kernels.go"
-	CBNZ R3, l47; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l48
-l47:
+	CBNZ R3, l75; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l76
+l75:
 #line 131 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 131 "kernels.go"
@@ -8721,70 +8892,72 @@ l47:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 131 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l48:
+l76:
 #line 126 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l40; SUB $141, R2, R2; TBZ $63, R2, l41; JMP l49
-l40:
-l39:
+	ADD $4, R4, R4; CMP R6, R4; BGE l68; SUB $141, R2, R2; TBZ $63, R2, l69; JMP l77
+l68:
+l67:
 #line 126 "kernels.go"
-	MOVD R11, R4; JMP l37
-l46:
+	MOVD R2, R3; MOVD R10, R4; JMP l65
+l74:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l45
-l49:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l73
+l77:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l41
-l50:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l69
+l78:
 #line 126 "kernels.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
 #line 126 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R15, R2; JMP l4
+	ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 126 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R20, 48(RSP); MOVD R12, 56(RSP)
+	ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R21, 48(RSP); MOVD R14, 56(RSP)
 #line 126 "kernels.go"
-	MOVD R14, 64(RSP); MOVD R10, 72(RSP); MOVD R11, 80(RSP); MOVD R5, 88(RSP); MOVD R4, 96(RSP); MOVD R7, 104(RSP); MOVD R13, 112(RSP)
+	MOVD R15, 64(RSP); MOVD R11, 72(RSP); MOVD R10, 80(RSP); MOVD R5, 88(RSP); MOVD R4, 96(RSP); MOVD R7, 104(RSP); MOVD R12, 112(RSP)
 #line 126 "kernels.go"
-	FMOVQ F8, 160(RSP); FMOVQ F7, 176(RSP); MOVD R9, 120(RSP); MOVD R6, 128(RSP); FMOVQ F5, 192(RSP); MOVD R3, 136(RSP); MOVD R8, 144(RSP)
+	FMOVQ F8, 176(RSP); FMOVQ F7, 192(RSP); MOVD R9, 120(RSP); MOVD R6, 128(RSP); FMOVQ F5, 208(RSP); MOVD R3, 136(RSP); MOVD R8, 144(RSP)
 #line 126 "kernels.go"
-	FMOVQ F3, 208(RSP); MOVD R1, 152(RSP); FMOVQ F1, 224(RSP); FMOVQ F4, 240(RSP); FMOVQ F6, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F12, 288(RSP)
+	FMOVQ F3, 224(RSP); MOVD R1, 152(RSP); FMOVQ F1, 240(RSP); FMOVQ F4, 256(RSP); FMOVQ F6, 272(RSP); MOVD R13, 160(RSP); FMOVQ F13, 288(RSP)
 #line 126 "kernels.go"
-	FMOVQ F11, 304(RSP); FMOVQ F10, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F19, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F16, 384(RSP)
+	FMOVQ F12, 304(RSP); FMOVQ F11, 320(RSP); FMOVQ F10, 336(RSP); FMOVQ F9, 352(RSP); FMOVQ F19, 368(RSP); FMOVQ F15, 384(RSP)
 #line 126 "kernels.go"
-	FMOVQ F17, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F14, 432(RSP)
+	FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F18, 432(RSP); FMOVQ F14, 448(RSP); MOVD R0, 168(RSP)
 #line 126 "kernels.go"
 	MOVD task+0(FP), R16
 #line 126 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 126 "kernels.go"
-	MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R19; MOVD 48(RSP), R20; MOVD 56(RSP), R12; MOVD 64(RSP), R14
+	MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R21; MOVD 56(RSP), R14; MOVD 64(RSP), R15
 #line 126 "kernels.go"
-	MOVD 72(RSP), R10; MOVD 80(RSP), R11; MOVD 88(RSP), R5; MOVD 96(RSP), R4; MOVD 104(RSP), R7; MOVD 112(RSP), R13; FMOVQ 160(RSP), F8
+	MOVD 72(RSP), R11; MOVD 80(RSP), R10; MOVD 88(RSP), R5; MOVD 96(RSP), R4; MOVD 104(RSP), R7; MOVD 112(RSP), R12; FMOVQ 176(RSP), F8
 #line 126 "kernels.go"
-	FMOVQ 176(RSP), F7; MOVD 120(RSP), R9; MOVD 128(RSP), R6; FMOVQ 192(RSP), F5; MOVD 136(RSP), R3; MOVD 144(RSP), R8; FMOVQ 208(RSP), F3
+	FMOVQ 192(RSP), F7; MOVD 120(RSP), R9; MOVD 128(RSP), R6; FMOVQ 208(RSP), F5; MOVD 136(RSP), R3; MOVD 144(RSP), R8; FMOVQ 224(RSP), F3
 #line 126 "kernels.go"
-	MOVD 152(RSP), R1; FMOVQ 224(RSP), F1; FMOVQ 240(RSP), F4; FMOVQ 256(RSP), F6; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F11
+	MOVD 152(RSP), R1; FMOVQ 240(RSP), F1; FMOVQ 256(RSP), F4; FMOVQ 272(RSP), F6; MOVD 160(RSP), R13; FMOVQ 288(RSP), F13; FMOVQ 304(RSP), F12
 #line 126 "kernels.go"
-	FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F19; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F17
+	FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F16
 #line 126 "kernels.go"
-	FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F14; MOVD 168(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 126 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 126 "kernels.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 126 "kernels.go"
 	MOVD $1, R16
@@ -8804,13 +8977,13 @@ DATA volley_churnKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_churnKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 137 "kernels.go"
-TEXT ·volley_churnKernel_NEON(SB), 0, $488-24
+TEXT ·volley_churnKernel_NEON(SB), 0, $504-24
 #line 137 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R2
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R2
 #line 137 "kernels.go"
 	MOVD task+0(FP), R0
 #line 137 "kernels.go"
-	MOVD 16(R0), R13; MOVD 24(R0), R15
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 137 "kernels.go"
 	MOVD task+0(FP), R0
@@ -8876,10 +9049,13 @@ l29:
 	MOVD R1, R2; CMP R11, R4; BLT l38
 l39:
 #line 137 "kernels.go"
+	CMP R11, R4; BLT l51
+l52:
+#line 137 "kernels.go"
 	MOVD R10, R6; CMP R10, R4; BLT l7
 l6:
 #line 137 "kernels.go"
-	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $520, R2, R2; TBZ $63, R2, l4; JMP l53
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $589, R2, R2; TBZ $63, R2, l4; JMP l66
 l3:
 #line 137 "kernels.go"
 	MOVD $0, R0
@@ -8898,7 +9074,7 @@ l1:
 	RET
 l8:
 #line 137 "kernels.go"
-	MOVD R2, R1; MOVD R4, R5; MOVD R6, R8; MOVD R13, R21; CMP R8, R5; BGE l11; MOVD $4, R14; FMOVQ 32(R25), F5
+	MOVD R2, R1; MOVD R4, R5; MOVD R6, R8; MOVD R14, R21; CMP R8, R5; BGE l11; MOVD $4, R13; FMOVQ 32(R25), F5
 #line 138 "kernels.go"
 	MOVD args+8(FP), R0
 #line 138 "kernels.go"
@@ -8909,7 +9085,7 @@ l8:
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F2
 l13:
 #line 137 "kernels.go"
-	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
+	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
 #line 138 "kernels.go"
 	CMP R5, R12; BLS l15
 l16:
@@ -8962,10 +9138,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l17:
 #line 138 "kernels.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R3, R0; SUB $1, R0, R3; AND R3, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 138 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l17; JMP l16
+	CBNZ R3, l17; JMP l16
 l24:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8975,7 +9151,7 @@ resume0:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+	MOVD 8(R16), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
 l27:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8985,7 +9161,7 @@ resume1:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+	MOVD 8(R16), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
 l35:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8995,7 +9171,7 @@ resume2:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R2; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R2; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
 #line 139 "kernels.go"
 	MOVD $131072, R1; JMP l33
 l37:
@@ -9007,10 +9183,62 @@ resume3:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l31
+	MOVD 8(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l31
 l38:
 #line 137 "kernels.go"
-	MOVD R2, R1; MOVD R11, R7; CMP R7, R4; BGE l41; MOVD $4, R9; FMOVQ 32(R25), F5
+	SUB R4, R11, R0; CMP $1, R0; BGT l39; MOVD R2, R1; MOVD R11, R6; CMP R6, R4; BGE l43
+#line 138 "kernels.go"
+	MOVD args+8(FP), R0
+#line 138 "kernels.go"
+	MOVD 8(R0), R3
+#line 139 "kernels.go"
+	MOVD $0, R5; MOVD 0(R0), R2
+#line 140 "kernels.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F1
+l45:
+#line 138 "kernels.go"
+	FMOVS (R3)(R4<<2), F0
+#line 139 "kernels.go"
+	MOVD R5, R0
+l47:
+#line 139 "kernels.go"
+	CMP R2, R0; BGE l46
+#line 140 "kernels.go"
+	FMADDS F2, F1, F0, F0
+#line 139 "kernels.go"
+	ADD $1, R0, R0; SUB $12, R1, R1; TBZ $63, R1, l47; JMP l49
+l46:
+#line 142 "kernels.go"
+	FMOVS F0, (R3)(R4<<2)
+#line 137 "kernels.go"
+	ADD $1, R4, R4; CMP R6, R4; BGE l44; SUB $33, R1, R1; TBZ $63, R1, l45; JMP l50
+l44:
+l43:
+#line 137 "kernels.go"
+	MOVD R1, R2; JMP l39
+l49:
+#line 139 "kernels.go"
+	MOVD args+8(FP), R16
+#line 139 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 139 "kernels.go"
+	MOVD args+8(FP), R16
+#line 139 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l47
+l50:
+#line 137 "kernels.go"
+	MOVD args+8(FP), R16
+#line 137 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 137 "kernels.go"
+	MOVD args+8(FP), R16
+#line 137 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l45
+l51:
+#line 137 "kernels.go"
+	MOVD R2, R1; MOVD R11, R7; CMP R7, R4; BGE l54; MOVD $4, R9; FMOVQ 32(R25), F5
 #line 138 "kernels.go"
 	MOVD args+8(FP), R0
 #line 138 "kernels.go"
@@ -9019,14 +9247,14 @@ l38:
 	MOVD 0(R0), R2
 #line 140 "kernels.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F2
-l43:
+l56:
 #line 137 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
 #line 138 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
 #line 138 "kernels.go"
-	CBNZ R5, l44; ADD R4<<2, R6, R0; FMOVQ 0(R0), F1; JMP l45
-l44:
+	CBNZ R5, l57; ADD R4<<2, R6, R0; FMOVQ 0(R0), F1; JMP l58
+l57:
 #line 138 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 138 "kernels.go"
@@ -9035,20 +9263,20 @@ l44:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 138 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l45:
+l58:
 #line 139 "kernels.go"
 	MOVD R8, R0
-l47:
+l60:
 #line 139 "kernels.go"
-	CMP R2, R0; BGE l46
+	CMP R2, R0; BGE l59
 #line 140 "kernels.go"
 	VMOV V2.B16, V0.B16; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
 #line 139 "kernels.go"
-	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l47; JMP l49
-l46:
+	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l60; JMP l62
+l59:
 #line 142 "kernels.go"
-	CBNZ R5, l50; ADD R4<<2, R6, R0; FMOVQ F1, 0(R0); JMP l51
-l50:
+	CBNZ R5, l63; ADD R4<<2, R6, R0; FMOVQ F1, 0(R0); JMP l64
+l63:
 #line 142 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 142 "kernels.go"
@@ -9057,44 +9285,44 @@ l50:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 142 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l51:
+l64:
 #line 137 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l42; SUB $121, R1, R1; TBZ $63, R1, l43; JMP l52
-l42:
-l41:
+	ADD $4, R4, R4; CMP R7, R4; BGE l55; SUB $121, R1, R1; TBZ $63, R1, l56; JMP l65
+l55:
+l54:
 #line 137 "kernels.go"
-	MOVD R1, R2; MOVD R11, R4; JMP l39
-l49:
+	MOVD R1, R2; MOVD R11, R4; JMP l52
+l62:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 139 "kernels.go"
-	MOVD args+8(FP), R16
-#line 139 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l47
-l52:
-#line 137 "kernels.go"
-	MOVD args+8(FP), R16
-#line 137 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 137 "kernels.go"
-	MOVD args+8(FP), R16
-#line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l43
-l53:
-#line 137 "kernels.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
+#line 139 "kernels.go"
+	MOVD args+8(FP), R16
+#line 139 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l60
+l65:
 #line 137 "kernels.go"
-	ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, R2; JMP l4
+	MOVD args+8(FP), R16
+#line 137 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 137 "kernels.go"
+	MOVD args+8(FP), R16
+#line 137 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l56
+l66:
+#line 137 "kernels.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 137 "kernels.go"
+	ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, R2; JMP l4
 pause:
 #line 137 "kernels.go"
-	ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R21, 48(RSP); MOVD R13, 56(RSP)
+	ADD $432, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R20, 40(RSP); MOVD R21, 48(RSP); MOVD R14, 56(RSP)
 #line 137 "kernels.go"
-	MOVD R15, 64(RSP); MOVD R10, 72(RSP); MOVD R11, 80(RSP); MOVD R6, 88(RSP); MOVD R5, 96(RSP); MOVD R8, 104(RSP); MOVD R14, 112(RSP)
+	MOVD R15, 64(RSP); MOVD R10, 72(RSP); MOVD R11, 80(RSP); MOVD R6, 88(RSP); MOVD R5, 96(RSP); MOVD R8, 104(RSP); MOVD R13, 112(RSP)
 #line 137 "kernels.go"
 	FMOVQ F5, 176(RSP); FMOVQ F4, 192(RSP); MOVD R12, 120(RSP); MOVD R7, 128(RSP); MOVD R4, 136(RSP); MOVD R9, 144(RSP); FMOVQ F1, 208(RSP)
 #line 137 "kernels.go"
@@ -9102,15 +9330,15 @@ pause:
 #line 137 "kernels.go"
 	FMOVQ F13, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F15, 336(RSP); FMOVQ F16, 352(RSP); FMOVQ F17, 368(RSP); MOVD R3, 168(RSP); FMOVQ F9, 384(RSP)
 #line 137 "kernels.go"
-	FMOVQ F8, 400(RSP)
+	FMOVQ F8, 400(RSP); FMOVQ F0, 416(RSP)
 #line 137 "kernels.go"
 	MOVD task+0(FP), R16
 #line 137 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
 #line 137 "kernels.go"
-	MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R21; MOVD 56(RSP), R13; MOVD 64(RSP), R15
+	MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R20; MOVD 48(RSP), R21; MOVD 56(RSP), R14; MOVD 64(RSP), R15
 #line 137 "kernels.go"
-	MOVD 72(RSP), R10; MOVD 80(RSP), R11; MOVD 88(RSP), R6; MOVD 96(RSP), R5; MOVD 104(RSP), R8; MOVD 112(RSP), R14; FMOVQ 176(RSP), F5
+	MOVD 72(RSP), R10; MOVD 80(RSP), R11; MOVD 88(RSP), R6; MOVD 96(RSP), R5; MOVD 104(RSP), R8; MOVD 112(RSP), R13; FMOVQ 176(RSP), F5
 #line 137 "kernels.go"
 	FMOVQ 192(RSP), F4; MOVD 120(RSP), R12; MOVD 128(RSP), R7; MOVD 136(RSP), R4; MOVD 144(RSP), R9; FMOVQ 208(RSP), F1; MOVD 152(RSP), R0
 #line 137 "kernels.go"
@@ -9118,9 +9346,9 @@ pause:
 #line 137 "kernels.go"
 	FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F15; FMOVQ 352(RSP), F16; FMOVQ 368(RSP), F17; MOVD 168(RSP), R3; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F8
 #line 137 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ 416(RSP), F0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 137 "kernels.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 137 "kernels.go"
 	MOVD $1, R16
@@ -9215,7 +9443,7 @@ l1:
 #line 148 "kernels.go"
 	MOVD task+0(FP), R1
 #line 148 "kernels.go"
-	MOVD R22, 136(R1); MOVD R7, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
+	MOVD R21, 136(R1); MOVD R7, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
 #line 148 "kernels.go"
 	MOVD R20, ret+16(FP)
 #line 148 "kernels.go"
@@ -9262,13 +9490,15 @@ l15:
 #line 149 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 149 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
 l17:
 #line 149 "kernels.go"
-	RBIT R21, R0; CLZ R0, R0; SUB R0, R1, R22; SUB $1, R22, R22; CMP R7, R22; BLO l18; ADD R0, R3, R0; MOVD $2, R20; JMP l1
+	MOVD R22, R0; SUB $1, R0, R21; AND R21, R0, R22; RBIT R0, R0; CLZ R0, R0; SUB R0, R1, R21; SUB $1, R21, R21; CMP R7, R21; BLO l18
+#line 149 "kernels.go"
+	ADD R0, R3, R0; MOVD $2, R20; JMP l1
 l18:
 #line 149 "kernels.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l17; JMP l16
+	CBNZ R22, l17; JMP l16
 l20:
 #line 149 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -9276,10 +9506,10 @@ l20:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l22:
 #line 149 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l23; MOVD R0, R22; MOVD R19, R7; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l23; MOVD R0, R21; MOVD R19, R7; JMP l1
 l23:
 #line 149 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R1, l22; JMP l21
 l26:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
@@ -9961,121 +10191,150 @@ stop:
 #line 167 "kernels.go"
 	RET
 
+DATA volley_spmvKernel_NEONData<>+0(SB)/8, $0x100000001
+DATA volley_spmvKernel_NEONData<>+8(SB)/8, $0x100000001
+DATA volley_spmvKernel_NEONData<>+16(SB)/8, $0x3ff000013ff00001
+DATA volley_spmvKernel_NEONData<>+24(SB)/8, $0x3ff000013ff00001
+DATA volley_spmvKernel_NEONData<>+32(SB)/8, $0x4000000040000000
+DATA volley_spmvKernel_NEONData<>+40(SB)/8, $0x4000000040000000
+DATA volley_spmvKernel_NEONData<>+48(SB)/8, $0x8040201008040201
+DATA volley_spmvKernel_NEONData<>+56(SB)/8, $0x0
+DATA volley_spmvKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_spmvKernel_NEONData<>+72(SB)/8, $0x300000002
+DATA volley_spmvKernel_NEONData<>+80(SB)/8, $0x8040201
+DATA volley_spmvKernel_NEONData<>+88(SB)/8, $0x0
+DATA volley_spmvKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_spmvKernel_NEONData<>+104(SB)/8, $0x800000004
+GLOBL volley_spmvKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
 #line 184 "kernels.go"
-TEXT ·volley_spmvKernel_NEON(SB), 0, $360-24
+TEXT ·volley_spmvKernel_NEON(SB), 0, $1544-24
 #line 184 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R14
+	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 184 "kernels.go"
 	MOVD task+0(FP), R1
 #line 184 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 104(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP)
+	MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 24(R1), R0; MOVD R0, 168(RSP)
 l4:
 #line 184 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R5
 #line 184 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R2; MOVD R2, 80(RSP)
+	MOVD 0(R5), R3; MOVD 8(R5), R2; MOVD R2, 136(RSP)
 #line 184 "kernels.go"
 	MOVD args+8(FP), R0
 #line 184 "kernels.go"
 	MOVD 112(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 184 "kernels.go"
-	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R12; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 88(RSP)
+	SUB $1, R4, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R1; CSEL LT, R1, R2, R13; CMP R0, R1; CSEL LT, R0, R2, R0; MOVD R0, 128(RSP)
+#line 184 "kernels.go"
+	MOVD 200(R5), R0; MOVD R0, 152(RSP)
 l7:
 #line 184 "kernels.go"
-	CMP R12, R3; BLT l8
+	CMP R13, R3; BLT l8
 l9:
 #line 184 "kernels.go"
-	MOVD R3, 96(RSP); MOVD 88(RSP), R4; MOVD R4, R1; MOVD 104(RSP), R0; MOVD R0, 120(RSP); CMP R1, R3; BGE l26; MOVD 96(RSP), R0; MOVD R0, R1
+	MOVD 152(RSP), R0; CBNZ R0, l26; MOVD R3, 120(RSP); MOVD 128(RSP), R4; MOVD R4, R1; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R1, R3; BGE l28
 #line 184 "kernels.go"
-	ADD $3, R1, R0; CMP R0, R4; BLT l25; MOVD R4, R0; MOVD R0, 96(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0; UMULH R0, R2, R3
+	MOVD 120(RSP), R0; MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 120(RSP); SUB R1, R4, R2
 #line 184 "kernels.go"
-	MOVD R1, R2; MOVD R2, 40(RSP); ADD R3, R1, R0; MOVD R0, 72(RSP); MOVD R0, 32(RSP); ADD R3, R0, R24; MOVD R24, 64(RSP); MOVD R4, 56(RSP)
+	MOVD $6148914691236517206, R0; UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 32(RSP); ADD R3, R1, R0; MOVD R0, 104(RSP); MOVD R0, R24
+#line 184 "kernels.go"
+	ADD R3, R0, R23; MOVD R23, 96(RSP); MOVD R4, 88(RSP)
+#line 186 "kernels.go"
+	MOVD args+8(FP), R3
+#line 186 "kernels.go"
+	MOVD 0(R3), R0; MOVWU (R0)(R2<<2), R6; ADD R2<<2, R0, R1; MOVWU 4(R1), R5; MOVW (R0)(R2<<2), R2; MOVW 4(R1), R10; SUB R2, R10, R4
+#line 186 "kernels.go"
+	MOVD 32(R3), R0; CMP R0, R2; CSET LS, R1; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R1; CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0
+#line 186 "kernels.go"
+	TST $1, R0; BEQ l29; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 186 "kernels.go"
 	MOVD args+8(FP), R4
 #line 186 "kernels.go"
-	MOVD 0(R4), R0; MOVWU (R0)(R2<<2), R6; ADD R2<<2, R0, R1; MOVWU 4(R1), R5; CMPW R5, R6; CSET LT, R7; MOVW (R0)(R2<<2), R3; MOVW 4(R1), R12
+	MOVD 0(R4), R0; MOVWU (R0)(R24<<2), R7; ADD R24<<2, R0, R1; MOVWU 4(R1), R6; MOVW (R0)(R24<<2), R3; MOVW 4(R1), R11; SUB R3, R11, R5
 #line 186 "kernels.go"
-	SUB R3, R12, R2; MOVD 32(R4), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R1
+	MOVD 32(R4), R0; CMP R0, R3; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0
 #line 186 "kernels.go"
-	CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 186 "kernels.go"
-	MOVD args+8(FP), R5
-#line 186 "kernels.go"
-	MOVD 0(R5), R1; MOVD 32(RSP), R0; MOVWU (R1)(R0<<2), R7; ADD R0<<2, R1, R4; MOVWU 4(R4), R6; CMPW R6, R7; CSET LT, R8; MOVW (R1)(R0<<2), R2
-#line 186 "kernels.go"
-	MOVW 4(R4), R11; SUB R2, R11, R4; MOVD 32(R5), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0
-#line 186 "kernels.go"
-	AND R0, R8, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; WORD $0x4f00e404 /* movi v4.16b, #0 */
+	TST $1, R0; BEQ l29; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 186 "kernels.go"
 	MOVD args+8(FP), R5
 #line 186 "kernels.go"
-	MOVD 0(R5), R0; MOVWU (R0)(R24<<2), R8; ADD R24<<2, R0, R4; MOVWU 4(R4), R7; CMPW R7, R8; CSET LT, R9; MOVW (R0)(R24<<2), R1; MOVW 4(R4), R4
+	MOVD 0(R5), R0; MOVWU (R0)(R23<<2), R8; ADD R23<<2, R0, R4; MOVWU 4(R4), R7; MOVW (R0)(R23<<2), R1; MOVW 4(R4), R4; SUB R1, R4, R6
 #line 186 "kernels.go"
-	SUB R1, R4, R6; MOVD 32(R5), R0; CMP R0, R1; CSET LO, R5; SUB R1, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R0; AND R0, R9, R5; CMPW R8, R7
+	MOVD 32(R5), R0; CMP R0, R1; CSET LS, R5; SUB R1, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R5; CMPW R8, R7; CSET LE, R0; ORR R0, R5, R0
 #line 186 "kernels.go"
-	CSET LE, R0; ORR R0, R5, R0; TST $1, R0; BEQ l27; WORD $0x4f00e402 /* movi v2.16b, #0 */
+	TST $1, R0; BEQ l29; WORD $0x4f00e402 /* movi v2.16b, #0 */
 #line 187 "kernels.go"
-	MOVD args+8(FP), R10
+	MOVD args+8(FP), R13
 #line 187 "kernels.go"
-	MOVD 72(R10), R9; MOVD 56(R10), R13; MOVD 48(R10), R7; MOVD 24(R10), R6; MOVD 88(R10), R8; MOVD 80(R10), R5
+	MOVD 72(R13), R9; MOVD 56(R13), R14; MOVD 48(R13), R7; MOVD 24(R13), R6; MOVD 88(R13), R8; MOVD 80(R13), R5
 #line 189 "kernels.go"
-	MOVD 104(R10), R0; MOVD R0, 48(RSP)
+	MOVD 104(R13), R0; MOVD R0, 40(RSP)
 #line 186 "kernels.go"
-	MOVD 0(R10), R15; MOVD 32(R10), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
-l48:
+	MOVD 0(R13), R15; MOVD 32(R13), R22; WORD $0x4f00e405 /* movi v5.16b, #0 */
+l50:
 #line 186 "kernels.go"
-	CMP R12, R3; BGE l50
+	CMP R10, R2; BGE l52
 #line 187 "kernels.go"
-	MUL R9, R3, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R3<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
+	MUL R9, R2, R0; CMP R14, R0; BHS l29; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R2<<2), R0; CMP R8, R0; BHS l29; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 186 "kernels.go"
-	CMP R11, R2; BGE l59
+	CMP R11, R3; BGE l61
 #line 187 "kernels.go"
-	MUL R9, R2, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R2<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
+	MUL R9, R3, R0; CMP R14, R0; BHS l29; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R3<<2), R0; CMP R8, R0; BHS l29; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R2, R2
+	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 186 "kernels.go"
-	CMP R4, R1; BGE l68
+	CMP R4, R1; BGE l70
 #line 187 "kernels.go"
-	MUL R9, R1, R0; CMP R13, R0; BHS l27; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R1<<2), R0; CMP R8, R0; BHS l27; FMOVS (R5)(R0<<2), F0
+	MUL R9, R1, R0; CMP R14, R0; BHS l29; FMOVS (R7)(R0<<2), F1; MOVW (R6)(R1<<2), R0; CMP R8, R0; BHS l29; FMOVS (R5)(R0<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F2, F1, F2; ADD $1, R1, R1
+l51:
+#line 186 "kernels.go"
+	SUB $256, R12, R12; TBZ $63, R12, l50; JMP l79
 l49:
+l81:
 #line 186 "kernels.go"
-	SUB $265, R14, R14; TBZ $63, R14, l48; JMP l77
-l47:
-l79:
-#line 186 "kernels.go"
-	CMP R12, R3; BGE l78
+	CMP R10, R2; BGE l80
 #line 187 "kernels.go"
-	MUL R9, R3, R4; CMP R13, R4; BHS l80; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R3<<2), R4; CMP R8, R4; BHS l81; FMOVS (R5)(R4<<2), F0
+	MUL R9, R2, R4; CMP R14, R4; BHS l82; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R2<<2), R4; CMP R8, R4; BHS l83; FMOVS (R5)(R4<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+	FMADDS F0, F3, F1, F3; ADD $1, R2, R2
 #line 186 "kernels.go"
-	SUB $31, R14, R14; TBZ $63, R14, l79; JMP l82
-l78:
+	SUB $31, R12, R12; TBZ $63, R12, l81; JMP l84
+l80:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 40(RSP), R1; FMOVS F3, (R0)(R1<<2)
-l84:
+	MOVD 40(RSP), R0; MOVD 32(RSP), R1; FMOVS F3, (R0)(R1<<2)
+l86:
 #line 186 "kernels.go"
-	CMP R11, R2; BGE l83
+	CMP R11, R3; BGE l85
 #line 187 "kernels.go"
-	MUL R9, R2, R4; CMP R13, R4; BHS l85; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R2<<2), R4; CMP R8, R4; BHS l86; FMOVS (R5)(R4<<2), F0
+	MUL R9, R3, R4; CMP R14, R4; BHS l87; FMOVS (R7)(R4<<2), F1; MOVW (R6)(R3<<2), R4; CMP R8, R4; BHS l88; FMOVS (R5)(R4<<2), F0
 #line 187 "kernels.go"
-	FMADDS F0, F4, F1, F4; ADD $1, R2, R2
+	FMADDS F0, F4, F1, F4; ADD $1, R3, R3
 #line 184 "kernels.go"
-	SUB $31, R14, R14; TBZ $63, R14, l84; JMP l87
-l83:
+	SUB $31, R12, R12; TBZ $63, R12, l86; JMP l89
+l85:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 32(RSP), R1; FMOVS F4, (R0)(R1<<2)
+	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
+l28:
+l27:
+#line 184 "kernels.go"
+	MOVD 120(RSP), R3
 l26:
-l25:
 #line 184 "kernels.go"
-	MOVD 96(RSP), R3; MOVD 80(RSP), R0; MOVD R0, R12; CMP R0, R3; BLT l7
+	MOVD 128(RSP), R0; CMP R0, R3; BLT l90
+l91:
+#line 184 "kernels.go"
+	MOVD 128(RSP), R0; CMP R0, R3; BLT l115
+l116:
+#line 184 "kernels.go"
+	MOVD 136(RSP), R0; MOVD R0, R13; CMP R0, R3; BLT l7
 l6:
 #line 184 "kernels.go"
-	MOVD 104(RSP), R1; ADD $1, R1, R1; MOVD R1, 104(RSP); MOVD 112(RSP), R0; CMP R0, R1; BGE l3; SUB $636, R14, R14; TBZ $63, R14, l4; JMP l88
+	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l3; SUB $2050, R12, R12; TBZ $63, R12, l4; JMP l134
 l3:
 #line 184 "kernels.go"
 	MOVD $0, R0
@@ -10087,145 +10346,145 @@ l1:
 #line 184 "kernels.go"
 	MOVD task+0(FP), R1
 #line 184 "kernels.go"
-	MOVD R4, 136(R1); MOVD R13, 144(R1); MOVD 40(RSP), R0; MOVD R0, 120(R1); MOVD 120(RSP), R0; MOVD R0, 128(R1)
+	MOVD R4, 136(R1); MOVD R14, 144(R1); MOVD 32(RSP), R0; MOVD R0, 120(R1); MOVD 160(RSP), R0; MOVD R0, 128(R1)
 #line 184 "kernels.go"
-	MOVD R6, ret+16(FP)
+	MOVD R13, ret+16(FP)
 #line 184 "kernels.go"
 	RET
 l8:
 #line 184 "kernels.go"
-	MOVD R14, R2; MOVD R3, 40(RSP); MOVD R12, R21; MOVD 104(RSP), R0; MOVD R0, 120(RSP); CMP R21, R3; BGE l11
+	MOVD R12, R2; MOVD R3, 32(RSP); MOVD R13, R21; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R21, R3; BGE l11
 #line 186 "kernels.go"
 	MOVD args+8(FP), R0
 #line 186 "kernels.go"
-	MOVD 8(R0), R15; MOVD 0(R0), R14; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 8(R0), R15; MOVD 0(R0), R12; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 187 "kernels.go"
-	MOVD 72(R0), R10; MOVD 56(R0), R13; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
+	MOVD 72(R0), R10; MOVD 56(R0), R14; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
 #line 189 "kernels.go"
 	MOVD 112(R0), R20; MOVD 104(R0), R19
 l13:
 #line 186 "kernels.go"
-	MOVD 40(RSP), R0; CMP R15, R0; BHS l14; MOVWU (R14)(R0<<2), R1; ADD $1, R0, R11; CMP R15, R11; BHS l15; ADD R0<<2, R14, R0; MOVWU 4(R0), R3
+	MOVD 32(RSP), R0; CMP R15, R0; BHS l14; MOVWU (R12)(R0<<2), R1; ADD $1, R0, R11; CMP R15, R11; BHS l15; ADD R0<<2, R12, R0; MOVWU 4(R0), R3
 #line 186 "kernels.go"
 	VMOV V3.B16, V2.B16
 l17:
 #line 186 "kernels.go"
 	CMPW R3, R1; BGE l16
 #line 187 "kernels.go"
-	MOVW R1, R0; MUL R10, R0, R4; CMP R13, R4; BHS l19; FMOVS (R8)(R4<<2), F1; CMP R9, R0; BHS l20; MOVW (R6)(R0<<2), R4; CMP R7, R4; BHS l21
+	MOVW R1, R0; MUL R10, R0, R4; CMP R14, R4; BHS l19; FMOVS (R8)(R4<<2), F1; CMP R9, R0; BHS l20; MOVW (R6)(R0<<2), R4; CMP R7, R4; BHS l21
 #line 187 "kernels.go"
 	FMOVS (R5)(R4<<2), F0; FMADDS F0, F2, F1, F2
 #line 186 "kernels.go"
 	ADD $1, R1, R1; SUB $34, R2, R2; TBZ $63, R2, l17; JMP l22
 l16:
 #line 189 "kernels.go"
-	MOVD 40(RSP), R0; CMP R20, R0; BHS l23; FMOVS F2, (R19)(R0<<2)
+	MOVD 32(RSP), R0; CMP R20, R0; BHS l23; FMOVS F2, (R19)(R0<<2)
 #line 184 "kernels.go"
-	MOVD R11, R0; MOVD R0, 40(RSP); CMP R21, R0; BGE l12; SUB $68, R2, R2; TBZ $63, R2, l13; JMP l24
+	MOVD R11, R0; MOVD R0, 32(RSP); CMP R21, R0; BGE l12; SUB $68, R2, R2; TBZ $63, R2, l13; JMP l24
 l12:
 l11:
 #line 184 "kernels.go"
-	MOVD R2, R14; MOVD R12, R3; MOVD 80(RSP), R0; CMP R0, R12; BEQ l6; JMP l9
+	MOVD R2, R12; MOVD R13, R3; MOVD 136(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
 l14:
 #line 186 "kernels.go"
-	MOVD 40(RSP), R4; MOVD R15, R13; MOVD $2, R6; JMP l1
+	MOVD 32(RSP), R4; MOVD R15, R14; MOVD $2, R13; JMP l1
 l15:
 #line 186 "kernels.go"
-	MOVD R11, R4; MOVD R15, R13; MOVD $3, R6; JMP l1
+	MOVD R11, R4; MOVD R15, R14; MOVD $3, R13; JMP l1
 l19:
 #line 187 "kernels.go"
-	MOVD $4, R6; JMP l1
+	MOVD $4, R13; JMP l1
 l20:
 #line 187 "kernels.go"
-	MOVD R0, R4; MOVD R9, R13; MOVD $5, R6; JMP l1
+	MOVD R0, R4; MOVD R9, R14; MOVD $5, R13; JMP l1
 l21:
 #line 187 "kernels.go"
-	MOVD R7, R13; MOVD $6, R6; JMP l1
+	MOVD R7, R14; MOVD $6, R13; JMP l1
 l22:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
 #line 186 "kernels.go"
 	MOVD 104(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 186 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $352, RSP, R26; MOVD $131072, R2; JMP l17
+	MOVD 104(R16), R17; ADD R17, R19; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l17
 l23:
 #line 189 "kernels.go"
-	MOVD 40(RSP), R4; MOVD R20, R13; MOVD $7, R6; JMP l1
+	MOVD 32(RSP), R4; MOVD R20, R14; MOVD $7, R13; JMP l1
 l24:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
 #line 184 "kernels.go"
 	MOVD 104(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 184 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $352, RSP, R26; MOVD $131072, R2; JMP l13
-l27:
-#line 184 "kernels.go"
-	MOVD $0, R10; MOVD R10, R9; MOVD $3, R6
+	MOVD 104(R16), R17; ADD R17, R19; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
 l29:
 #line 184 "kernels.go"
-	MOVD $9223372036854775807, R4; MOVD 40(RSP), R2; CMP R4, R2; CSEL LT, R2, R4, R5; MOVD 72(RSP), R0; CMP R4, R2; CSEL LT, R0, R10, R7
-#line 184 "kernels.go"
-	MOVD 32(RSP), R1; CMP R5, R1; CSEL LT, R1, R5, R3; MOVD 64(RSP), R0; CMP R5, R1; CSEL LT, R0, R7, R5; CMP R3, R24; CSEL LT, R24, R3, R7
-#line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R3, R24; CSEL LT, R0, R5, R11; CMP R7, R2; CSEL EQ, R4, R2, R2; MOVD R2, 40(RSP); CMP R7, R1; CSEL EQ, R4, R1, R1
-#line 184 "kernels.go"
-	MOVD R1, 32(RSP); CMP R7, R24; CSEL EQ, R4, R24, R24
+	MOVD $0, R9; MOVD R9, R8; MOVD $3, R13
 l31:
+#line 184 "kernels.go"
+	MOVD $9223372036854775807, R2; MOVD 32(RSP), R1; CMP R2, R1; CSEL LT, R1, R2, R3; MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R0, R9, R5
+#line 184 "kernels.go"
+	CMP R3, R24; CSEL LT, R24, R3, R4; MOVD 96(RSP), R0; CMP R3, R24; CSEL LT, R0, R5, R3; CMP R4, R23; CSEL LT, R23, R4, R6; MOVD 88(RSP), R0
+#line 184 "kernels.go"
+	CMP R4, R23; CSEL LT, R0, R3, R10; CMP R6, R1; CSEL EQ, R2, R1, R1; MOVD R1, 32(RSP); CMP R6, R24; CSEL EQ, R2, R24, R24; CMP R6, R23
+#line 184 "kernels.go"
+	CSEL EQ, R2, R23, R23
+l33:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R2
 #line 186 "kernels.go"
-	MOVD 8(R2), R13; CMP R13, R7; BHS l32; MOVD 0(R2), R0; MOVWU (R0)(R7<<2), R3; ADD $1, R7, R8; CMP R13, R8; BHS l33; ADD R7<<2, R0, R0
+	MOVD 8(R2), R14; CMP R14, R6; BHS l34; MOVD 0(R2), R0; MOVWU (R0)(R6<<2), R3; ADD $1, R6, R7; CMP R14, R7; BHS l35; ADD R6<<2, R0, R0
 #line 186 "kernels.go"
 	MOVWU 4(R0), R5; WORD $0x4f00e402 /* movi v2.16b, #0 */
-l35:
+l37:
 #line 186 "kernels.go"
-	CMPW R5, R3; BGE l34
+	CMPW R5, R3; BGE l36
 #line 187 "kernels.go"
-	MOVW R3, R1; MOVD 72(R2), R0; MUL R0, R1, R4; MOVD 56(R2), R13; CMP R13, R4; BHS l37; MOVD 48(R2), R0; FMOVS (R0)(R4<<2), F1; MOVD 32(R2), R13
+	MOVW R3, R1; MOVD 72(R2), R0; MUL R0, R1, R4; MOVD 56(R2), R14; CMP R14, R4; BHS l39; MOVD 48(R2), R0; FMOVS (R0)(R4<<2), F1; MOVD 32(R2), R14
 #line 187 "kernels.go"
-	CMP R13, R1; BHS l38; MOVD 24(R2), R0; MOVW (R0)(R1<<2), R4; MOVD 88(R2), R13; CMP R13, R4; BHS l39; MOVD 80(R2), R0; FMOVS (R0)(R4<<2), F0
+	CMP R14, R1; BHS l40; MOVD 24(R2), R0; MOVW (R0)(R1<<2), R4; MOVD 88(R2), R14; CMP R14, R4; BHS l41; MOVD 80(R2), R0; FMOVS (R0)(R4<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F2, F1, F2
 #line 186 "kernels.go"
-	ADD $1, R3, R3; SUB $1, R14, R14; TBZ $63, R14, l35; JMP l40
-l34:
+	ADD $1, R3, R3; SUB $1, R12, R12; TBZ $63, R12, l37; JMP l42
+l36:
 #line 189 "kernels.go"
-	MOVD 112(R2), R13; CMP R13, R7; BHS l41; MOVD 104(R2), R0; FMOVS F2, (R0)(R7<<2)
+	MOVD 112(R2), R14; CMP R14, R6; BHS l43; MOVD 104(R2), R0; FMOVS F2, (R0)(R6<<2)
 #line 184 "kernels.go"
-	MOVD R8, R7; CMP R11, R7; BGE l30; SUB $1, R14, R14; TBZ $63, R14, l31; JMP l42
-l30:
-#line 184 "kernels.go"
-	ADD $1, R9, R9; CMP $3, R9; BGE l25; SUB $1, R14, R14; TBZ $63, R14, l29; JMP l43
+	MOVD R7, R6; CMP R10, R6; BGE l32; SUB $1, R12, R12; TBZ $63, R12, l33; JMP l44
 l32:
+#line 184 "kernels.go"
+	ADD $1, R8, R8; CMP $3, R8; BGE l27; SUB $1, R12, R12; TBZ $63, R12, l31; JMP l45
+l34:
 #line 186 "kernels.go"
-	MOVD R7, R4; MOVD R7, 40(RSP); MOVD $2, R6; JMP l1
-l33:
+	MOVD R6, R4; MOVD R6, 32(RSP); MOVD $2, R13; JMP l1
+l35:
 #line 186 "kernels.go"
-	MOVD R8, R4; MOVD R7, 40(RSP); JMP l1
-l37:
-#line 187 "kernels.go"
-	MOVD R7, 40(RSP); MOVD $4, R6; JMP l1
-l38:
-#line 187 "kernels.go"
-	MOVD R1, R4; MOVD R7, 40(RSP); MOVD $5, R6; JMP l1
+	MOVD R7, R4; MOVD R6, 32(RSP); JMP l1
 l39:
 #line 187 "kernels.go"
-	MOVD R7, 40(RSP); MOVD $6, R6; JMP l1
+	MOVD R6, 32(RSP); MOVD $4, R13; JMP l1
 l40:
+#line 187 "kernels.go"
+	MOVD R1, R4; MOVD R6, 32(RSP); MOVD $5, R13; JMP l1
+l41:
+#line 187 "kernels.go"
+	MOVD R6, 32(RSP); MOVD $6, R13; JMP l1
+l42:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
@@ -10234,186 +10493,781 @@ resume2:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
-	ADD R16, R2; ADD $352, RSP, R26; MOVD $131072, R14; JMP l35
-l41:
+	ADD R16, R2; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l37
+l43:
 #line 189 "kernels.go"
-	MOVD R7, R4; MOVD R7, 40(RSP); MOVD $7, R6; JMP l1
-l42:
+	MOVD R6, R4; MOVD R6, 32(RSP); MOVD $7, R13; JMP l1
+l44:
 #line 184 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 184 "kernels.go"
-	ADD $352, RSP, R26; MOVD $131072, R14; JMP l31
-l43:
+	ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l33
+l45:
 #line 184 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 184 "kernels.go"
-	ADD $352, RSP, R26; MOVD $131072, R14; JMP l29
-l50:
+	ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l31
+l52:
 #line 187 "kernels.go"
-	MOVD R2, R19; MOVD R11, R20; MOVD R1, R21; MOVD R4, R22
+	MOVD R3, R13; MOVD R11, R19; MOVD R1, R20; MOVD R4, R21
 #line 189 "kernels.go"
-	MOVD 40(RSP), R1; MOVD 48(RSP), R0; FMOVS F3, (R0)(R1<<2)
+	MOVD 32(RSP), R1; MOVD 40(RSP), R0; FMOVS F3, (R0)(R1<<2)
 #line 184 "kernels.go"
-	ADD $1, R1, R1; MOVD R1, 40(RSP); MOVD 72(RSP), R0; CMP R0, R1; BEQ l53
-l54:
-#line 186 "kernels.go"
-	MOVD 40(RSP), R0; MOVWU (R15)(R0<<2), R10; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R10; CSET LT, R11; MOVW (R15)(R0<<2), R3
-#line 186 "kernels.go"
-	MOVW 4(R1), R12; SUB R3, R12, R1; CMP R23, R3; CSET LO, R2; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND R0, R11, R1
-#line 186 "kernels.go"
-	CMPW R10, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V3.B16; MOVD R19, R2; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4
-#line 186 "kernels.go"
-	JMP l49
-l53:
-#line 184 "kernels.go"
-	MOVD 64(RSP), R1; MOVD 32(RSP), R0; SUB R0, R1, R0; LSR $1, R0, R0; CBZ R0, l56; MOVD R1, 72(RSP); SUB R0, R1, R1; MOVD R1, 64(RSP)
-#line 184 "kernels.go"
-	MOVD R1, 40(RSP); JMP l54
+	ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 104(RSP), R0; CMP R0, R1; BEQ l55
 l56:
-#line 184 "kernels.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l55; MOVD R0, 72(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 40(RSP); JMP l54
+#line 186 "kernels.go"
+	MOVD 32(RSP), R0; MOVWU (R15)(R0<<2), R11; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; MOVW (R15)(R0<<2), R2; MOVW 4(R1), R10; SUB R2, R10, R1
+#line 186 "kernels.go"
+	CMP R22, R2; CSET LS, R3; SUB R2, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; CMPW R11, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0
+#line 186 "kernels.go"
+	BEQ l29; VMOV V5.B16, V3.B16; MOVD R13, R3; MOVD R19, R11; MOVD R20, R1; MOVD R21, R4; JMP l51
 l55:
+#line 184 "kernels.go"
+	MOVD 96(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l58; MOVD R0, 104(RSP); SUB R1, R0, R0; MOVD R0, 96(RSP); MOVD R0, 32(RSP); JMP l56
+l58:
+#line 184 "kernels.go"
+	MOVD 88(RSP), R0; SUB R23, R0, R1; LSR $1, R1, R1; CBZ R1, l57; MOVD R0, 104(RSP); SUB R1, R0, R0; MOVD R0, 88(RSP); MOVD R0, 32(RSP); JMP l56
+l57:
 #line 186 "kernels.go"
-	MOVD R19, R2; MOVD R20, R11; MOVD R21, R1; MOVD R22, R4; MOVD R24, 40(RSP); VMOV V2.B16, V3.B16; MOVD R1, R3; MOVD R4, R12; JMP l47
-l59:
+	MOVD R13, R3; MOVD R19, R11; MOVD R20, R1; MOVD R21, R4; MOVD R23, 32(RSP); VMOV V2.B16, V3.B16; MOVD R1, R2; MOVD R4, R10; JMP l49
+l61:
 #line 187 "kernels.go"
-	MOVD R3, R19; MOVD R12, R20; MOVD R1, R21; MOVD R4, R22
+	MOVD R2, R13; MOVD R10, R19; MOVD R1, R20; MOVD R4, R21
 #line 189 "kernels.go"
-	MOVD 32(RSP), R1; MOVD 48(RSP), R0; FMOVS F4, (R0)(R1<<2)
+	MOVD 40(RSP), R0; FMOVS F4, (R0)(R24<<2)
 #line 184 "kernels.go"
-	ADD $1, R1, R1; MOVD R1, 32(RSP); MOVD 64(RSP), R0; CMP R0, R1; BEQ l62
-l63:
-#line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVWU (R15)(R0<<2), R10; ADD R0<<2, R15, R1; MOVWU 4(R1), R4; CMPW R4, R10; CSET LT, R12; MOVW (R15)(R0<<2), R2
-#line 186 "kernels.go"
-	MOVW 4(R1), R11; SUB R2, R11, R1; CMP R23, R2; CSET LO, R3; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R1
-#line 186 "kernels.go"
-	CMPW R10, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V4.B16; MOVD R19, R3; MOVD R20, R12; MOVD R21, R1; MOVD R22, R4
-#line 186 "kernels.go"
-	JMP l49
-l62:
-#line 184 "kernels.go"
-	MOVD 72(RSP), R1; MOVD 40(RSP), R0; SUB R0, R1, R0; LSR $1, R0, R0; CBZ R0, l65; MOVD R1, 64(RSP); SUB R0, R1, R1; MOVD R1, 72(RSP)
-#line 184 "kernels.go"
-	MOVD R1, 32(RSP); JMP l63
+	ADD $1, R24, R24; MOVD 96(RSP), R0; CMP R0, R24; BEQ l64
 l65:
-#line 184 "kernels.go"
-	MOVD 56(RSP), R0; SUB R24, R0, R1; LSR $1, R1, R1; CBZ R1, l64; MOVD R0, 64(RSP); SUB R1, R0, R0; MOVD R0, 56(RSP); MOVD R0, 32(RSP); JMP l63
+#line 186 "kernels.go"
+	MOVWU (R15)(R24<<2), R10; ADD R24<<2, R15, R0; MOVWU 4(R0), R4; MOVW (R15)(R24<<2), R3; MOVW 4(R0), R11; SUB R3, R11, R1; CMP R22, R3
+#line 186 "kernels.go"
+	CSET LS, R2; SUB R3, R22, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; CMPW R10, R4; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l29
+#line 186 "kernels.go"
+	VMOV V5.B16, V4.B16; MOVD R13, R2; MOVD R19, R10; MOVD R20, R1; MOVD R21, R4; JMP l51
 l64:
+#line 184 "kernels.go"
+	MOVD 104(RSP), R24; MOVD 32(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l67; MOVD R24, 96(RSP); SUB R0, R24, R24; MOVD R24, 104(RSP)
+#line 184 "kernels.go"
+	JMP l65
+l67:
+#line 184 "kernels.go"
+	MOVD 88(RSP), R24; SUB R23, R24, R0; LSR $1, R0, R0; CBZ R0, l66; MOVD R24, 96(RSP); SUB R0, R24, R24; MOVD R24, 88(RSP); JMP l65
+l66:
 #line 186 "kernels.go"
-	MOVD R19, R3; MOVD R20, R12; MOVD R21, R1; MOVD R22, R4; MOVD R24, 32(RSP); VMOV V2.B16, V4.B16; MOVD R1, R2; MOVD R4, R11; JMP l47
-l68:
+	MOVD R13, R2; MOVD R19, R10; MOVD R20, R1; MOVD R21, R4; MOVD R23, R24; VMOV V2.B16, V4.B16; MOVD R1, R3; MOVD R4, R11; JMP l49
+l70:
 #line 187 "kernels.go"
-	MOVD R3, R19; MOVD R12, R20; MOVD R2, R21; MOVD R11, R22
+	MOVD R2, R13; MOVD R10, R19; MOVD R3, R20; MOVD R11, R21
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; FMOVS F2, (R0)(R24<<2)
+	MOVD 40(RSP), R0; FMOVS F2, (R0)(R23<<2)
 #line 184 "kernels.go"
-	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BEQ l71
-l72:
-#line 186 "kernels.go"
-	MOVWU (R15)(R24<<2), R11; ADD R24<<2, R15, R0; MOVWU 4(R0), R10; CMPW R10, R11; CSET LT, R12; MOVW (R15)(R24<<2), R1; MOVW 4(R0), R4
-#line 186 "kernels.go"
-	SUB R1, R4, R2; CMP R23, R1; CSET LO, R3; SUB R1, R23, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R0; AND R0, R12, R2; CMPW R11, R10
-#line 186 "kernels.go"
-	CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l27; VMOV V5.B16, V2.B16; MOVD R19, R3; MOVD R20, R12; MOVD R21, R2; MOVD R22, R11; JMP l49
-l71:
-#line 184 "kernels.go"
-	MOVD 72(RSP), R24; MOVD 40(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l74; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 72(RSP)
-#line 184 "kernels.go"
-	JMP l72
+	ADD $1, R23, R23; MOVD 88(RSP), R0; CMP R0, R23; BEQ l73
 l74:
-#line 184 "kernels.go"
-	MOVD 64(RSP), R24; MOVD 32(RSP), R0; SUB R0, R24, R0; LSR $1, R0, R0; CBZ R0, l73; MOVD R24, 56(RSP); SUB R0, R24, R24; MOVD R24, 64(RSP)
-#line 184 "kernels.go"
-	JMP l72
-l73:
 #line 186 "kernels.go"
-	MOVD R19, R3; MOVD R20, R12; MOVD R21, R2; MOVD R22, R11; JMP l47
-l77:
+	MOVWU (R15)(R23<<2), R11; ADD R23<<2, R15, R0; MOVWU 4(R0), R10; MOVW (R15)(R23<<2), R1; MOVW 4(R0), R4; SUB R1, R4, R2; CMP R22, R1
+#line 186 "kernels.go"
+	CSET LS, R3; SUB R1, R22, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R2; CMPW R11, R10; CSET LE, R0; ORR R0, R2, R0; TST $1, R0; BEQ l29
+#line 186 "kernels.go"
+	VMOV V5.B16, V2.B16; MOVD R13, R2; MOVD R19, R10; MOVD R20, R3; MOVD R21, R11; JMP l51
+l73:
+#line 184 "kernels.go"
+	MOVD 104(RSP), R23; MOVD 32(RSP), R0; SUB R0, R23, R0; LSR $1, R0, R0; CBZ R0, l76; MOVD R23, 88(RSP); SUB R0, R23, R23; MOVD R23, 104(RSP)
+#line 184 "kernels.go"
+	JMP l74
+l76:
+#line 184 "kernels.go"
+	MOVD 96(RSP), R23; SUB R24, R23, R0; LSR $1, R0, R0; CBZ R0, l75; MOVD R23, 88(RSP); SUB R0, R23, R23; MOVD R23, 96(RSP); JMP l74
+l75:
+#line 186 "kernels.go"
+	MOVD R13, R2; MOVD R19, R10; MOVD R20, R3; MOVD R21, R11; JMP l49
+l79:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R15
 #line 186 "kernels.go"
-	MOVD 104(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 104(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R15
 #line 186 "kernels.go"
-	MOVD 104(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l48
-l80:
-#line 187 "kernels.go"
-	MOVD $4, R6; JMP l1
-l81:
-#line 187 "kernels.go"
-	MOVD R8, R13; MOVD $6, R6; JMP l1
+	MOVD 104(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25
+#line 186 "kernels.go"
+	MOVD $131072, R12; JMP l50
 l82:
+#line 187 "kernels.go"
+	MOVD $4, R13; JMP l1
+l83:
+#line 187 "kernels.go"
+	MOVD R8, R14; MOVD $6, R13; JMP l1
+l84:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17
 #line 186 "kernels.go"
-	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17
 #line 186 "kernels.go"
-	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l79
-l85:
-#line 187 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $4, R6; JMP l1
-l86:
-#line 187 "kernels.go"
-	MOVD R8, R13; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R6; JMP l1
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R12
+#line 186 "kernels.go"
+	JMP l81
 l87:
+#line 187 "kernels.go"
+	MOVD R24, 32(RSP); MOVD $4, R13; JMP l1
+l88:
+#line 187 "kernels.go"
+	MOVD R8, R14; MOVD R24, 32(RSP); MOVD $6, R13; JMP l1
+l89:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
 	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 104(R16), R17
 #line 184 "kernels.go"
-	MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17
 #line 184 "kernels.go"
-	MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $352, RSP, R26; MOVD $131072, R14; JMP l84
-l88:
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R12
 #line 184 "kernels.go"
-	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+	JMP l86
+l90:
+#line 184 "kernels.go"
+	MOVD 152(RSP), R0; CMP $1, R0; BNE l91; MOVD R12, R7; MOVD R3, R15; MOVD 128(RSP), R0; SUB $7, R0, R1; MOVD R1, 72(RSP); MOVD 144(RSP), R0
+#line 184 "kernels.go"
+	MOVD R0, 160(RSP); CMP R1, R15; BGE l95
+#line 184 "kernels.go"
+	MOVD task+0(FP), R0
+#line 184 "kernels.go"
+	MOVD 160(R0), R0; MOVD R0, 48(RSP)
+#line 186 "kernels.go"
+	MOVD args+8(FP), R3
+#line 186 "kernels.go"
+	MOVD 0(R3), R0; MOVD R0, 80(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); MOVD 32(R3), R0; MOVD R0, 112(RSP)
+#line 186 "kernels.go"
+	MOVD $1072693249, R1; CMP R1, R0; CSEL LT, R0, R1, R1; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 432(RSP)
+#line 186 "kernels.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 384(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 368(RSP); MOVD 72(R3), R2
+#line 186 "kernels.go"
+	MOVD $1073741824, R0; ADD R0, R2, R1; MOVD $2147483649, R0; CMP R0, R1; CSET LO, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 186 "kernels.go"
+	FMOVQ F0, 416(RSP); WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */; WORD $0x0ea1280f /* xtn v15.2s, v0.2d */
+#line 186 "kernels.go"
+	MOVD 56(R3), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 352(RSP); MOVD 24(R3), R8; FMOVQ 0(R25), F22
+#line 187 "kernels.go"
+	MOVD 48(R3), R6; MOVD 112(RSP), R0; SUB $4, R0, R19; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD $-2147483648, R20
+#line 187 "kernels.go"
+	MOVD $2147483647, R0; CMP R0, R19; CSEL LT, R19, R0, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; MOVD 88(R3), R14; MOVD $2147483648, R0
+#line 187 "kernels.go"
+	CMP R0, R14; CSEL LT, R14, R0, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD 80(R3), R5
+#line 189 "kernels.go"
+	MOVD 104(R3), R0; MOVD R0, 64(RSP)
+l97:
+#line 186 "kernels.go"
+	MOVD 80(RSP), R0; ADD R15<<2, R0, R13; FMOVQ 0(R13), F13; FMOVQ 16(R13), F14; FMOVQ 4(R13), F26; FMOVQ 20(R13), F25
+#line 186 "kernels.go"
+	WORD $0x6eae65a0 /* umax v0.4s, v13.4s, v14.4s */; FMOVQ 16(R25), F1; WORD $0x6ea03420 /* cmhi v0.4s, v1.4s, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBNZ R0, l94; WORD $0x6eb96740 /* umax v0.4s, v26.4s, v25.4s */; WORD $0x6ea03420 /* cmhi v0.4s, v1.4s, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBNZ R0, l94; WORD $0x6ead874a /* sub v10.4s, v26.4s, v13.4s */; WORD $0x6eae872c /* sub v12.4s, v25.4s, v14.4s */; FMOVQ 432(RSP), F0
+#line 186 "kernels.go"
+	WORD $0x6ead3c08 /* cmhs v8.4s, v0.4s, v13.4s */; WORD $0x6eae3c09 /* cmhs v9.4s, v0.4s, v14.4s */; WORD $0x2f20a5b1 /* uxtl v17.2d, v13.2s */
+#line 186 "kernels.go"
+	WORD $0x6e0d41be /* ext v30.16b, v13.16b, v13.16b, #8 */; WORD $0x6f20a5b2 /* uxtl2 v18.2d, v13.4s */
+#line 186 "kernels.go"
+	WORD $0x2f20a5d3 /* uxtl v19.2d, v14.2s */; WORD $0x6e0e41df /* ext v31.16b, v14.16b, v14.16b, #8 */
+#line 186 "kernels.go"
+	WORD $0x6f20a5d4 /* uxtl2 v20.2d, v14.4s */; FMOVQ 384(RSP), F0; WORD $0x6ef18404 /* sub v4.2d, v0.2d, v17.2d */
+#line 186 "kernels.go"
+	WORD $0x6ef28405 /* sub v5.2d, v0.2d, v18.2d */; WORD $0x6ef38406 /* sub v6.2d, v0.2d, v19.2d */
+#line 186 "kernels.go"
+	WORD $0x6ef48407 /* sub v7.2d, v0.2d, v20.2d */; WORD $0x0f20a540 /* sxtl v0.2d, v10.2s */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */
+#line 186 "kernels.go"
+	WORD $0x0f20a582 /* sxtl v2.2d, v12.2s */; WORD $0x4f20a583 /* sxtl2 v3.2d, v12.4s */; WORD $0x6ee03c84 /* cmhs v4.2d, v4.2d, v0.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee13ca5 /* cmhs v5.2d, v5.2d, v1.2d */; WORD $0x6ee23cc6 /* cmhs v6.2d, v6.2d, v2.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee33ce7 /* cmhs v7.2d, v7.2d, v3.2d */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */
+#line 186 "kernels.go"
+	WORD $0x0f20a522 /* sxtl v2.2d, v9.2s */; WORD $0x4f20a523 /* sxtl2 v3.2d, v9.4s */; WORD $0x4e241c04 /* and v4.16b, v0.16b, v4.16b */
+#line 186 "kernels.go"
+	WORD $0x4e251c25 /* and v5.16b, v1.16b, v5.16b */; WORD $0x4e261c42 /* and v2.16b, v2.16b, v6.16b */
+#line 186 "kernels.go"
+	WORD $0x4e271c66 /* and v6.16b, v3.16b, v7.16b */; WORD $0x4eba3da0 /* cmge v0.4s, v13.4s, v26.4s */
+#line 186 "kernels.go"
+	WORD $0x4eb93dc1 /* cmge v1.4s, v14.4s, v25.4s */; WORD $0x0f20a417 /* sxtl v23.2d, v0.2s */; WORD $0x4f20a418 /* sxtl2 v24.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x0f20a43c /* sxtl v28.2d, v1.2s */; WORD $0x4f20a43d /* sxtl2 v29.2d, v1.4s */; WORD $0x4eb71c83 /* orr v3.16b, v4.16b, v23.16b */
+#line 186 "kernels.go"
+	WORD $0x4eb81ca1 /* orr v1.16b, v5.16b, v24.16b */; WORD $0x4ebc1c42 /* orr v2.16b, v2.16b, v28.16b */
+#line 186 "kernels.go"
+	WORD $0x4ebd1cc0 /* orr v0.16b, v6.16b, v29.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 186 "kernels.go"
+	WORD $0x4ee31c21 /* orn v1.16b, v1.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+#line 186 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBNZ R0, l94; FMOVQ 368(RSP), F0; WORD $0x4ea08748 /* add v8.4s, v26.4s, v0.4s */; WORD $0x4ea0872b /* add v11.4s, v25.4s, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; WORD $0x4ea08582 /* add v2.4s, v12.4s, v0.4s */; FMOVQ 32(R25), F0
+#line 186 "kernels.go"
+	WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */; WORD $0x6ea23402 /* cmhi v2.4s, v0.4s, v2.4s */; FMOVQ 416(RSP), F0
+#line 186 "kernels.go"
+	WORD $0x4e201c29 /* and v9.16b, v1.16b, v0.16b */; WORD $0x4e201c4a /* and v10.16b, v2.16b, v0.16b */
+#line 186 "kernels.go"
+	WORD $0x4eb09e20 /* mul v0.4s, v17.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc1a1 /* umull v1.2d, v13.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4eb09e40 /* mul v0.4s, v18.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc3c1 /* umull v1.2d, v30.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eb09e60 /* mul v0.4s, v19.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc1c1 /* umull v1.2d, v14.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4eb09e80 /* mul v0.4s, v20.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc3e1 /* umull v1.2d, v31.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x6ee43404 /* cmhi v4.2d, v0.2d, v4.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee33405 /* cmhi v5.2d, v0.2d, v3.2d */; WORD $0x6ee23406 /* cmhi v6.2d, v0.2d, v2.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee13407 /* cmhi v7.2d, v0.2d, v1.2d */; WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; WORD $0x4f20a521 /* sxtl2 v1.2d, v9.4s */
+#line 186 "kernels.go"
+	WORD $0x0f20a542 /* sxtl v2.2d, v10.2s */; WORD $0x4f20a543 /* sxtl2 v3.2d, v10.4s */; WORD $0x4e241c09 /* and v9.16b, v0.16b, v4.16b */
+#line 186 "kernels.go"
+	WORD $0x4e251c2a /* and v10.16b, v1.16b, v5.16b */; WORD $0x4e261c4c /* and v12.16b, v2.16b, v6.16b */
+#line 186 "kernels.go"
+	WORD $0x4e271c71 /* and v17.16b, v3.16b, v7.16b */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */
+#line 186 "kernels.go"
+	WORD $0x6e084103 /* ext v3.16b, v8.16b, v8.16b, #8 */; WORD $0x4f20a502 /* sxtl2 v2.2d, v8.4s */; WORD $0x0f20a564 /* sxtl v4.2d, v11.2s */
+#line 186 "kernels.go"
+	WORD $0x6e0b4167 /* ext v7.16b, v11.16b, v11.16b, #8 */; WORD $0x4f20a565 /* sxtl2 v5.2d, v11.4s */
+#line 186 "kernels.go"
+	WORD $0x4eb09c00 /* mul v0.4s, v0.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eafc101 /* umull v1.2d, v8.2s, v15.2s */
+#line 186 "kernels.go"
+	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eb09c40 /* mul v0.4s, v2.4s, v16.4s */
+#line 186 "kernels.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eafc061 /* umull v1.2d, v3.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4eb09c80 /* mul v0.4s, v4.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc161 /* umull v1.2d, v11.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eb09ca0 /* mul v0.4s, v5.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x2eafc0e1 /* umull v1.2d, v7.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 186 "kernels.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x6ee63401 /* cmhi v1.2d, v0.2d, v6.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee23402 /* cmhi v2.2d, v0.2d, v2.2d */; WORD $0x6ee33403 /* cmhi v3.2d, v0.2d, v3.2d */
+#line 186 "kernels.go"
+	WORD $0x6ee43400 /* cmhi v0.2d, v0.2d, v4.2d */; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */
+#line 186 "kernels.go"
+	WORD $0x4e221d42 /* and v2.16b, v10.16b, v2.16b */; WORD $0x4e231d83 /* and v3.16b, v12.16b, v3.16b */
+#line 186 "kernels.go"
+	WORD $0x4e201e20 /* and v0.16b, v17.16b, v0.16b */; WORD $0x4eb71c24 /* orr v4.16b, v1.16b, v23.16b */
+#line 186 "kernels.go"
+	WORD $0x4eb81c41 /* orr v1.16b, v2.16b, v24.16b */; WORD $0x4ebc1c62 /* orr v2.16b, v3.16b, v28.16b */
+#line 186 "kernels.go"
+	WORD $0x4ebd1c00 /* orr v0.16b, v0.16b, v29.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 186 "kernels.go"
+	WORD $0x4ee41c21 /* orn v1.16b, v1.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+#line 186 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBNZ R0, l94; FMOVQ 400(RSP), F0; VMOV V0.B16, V23.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V20.B16; VMOV V0.B16, V19.B16; VMOV V13.B16, V9.B16
+#line 186 "kernels.go"
+	VMOV V14.B16, V8.B16; FMOVQ 368(RSP), F10; VMOV V10.B16, V11.B16; MOVD $5405, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l103; MOVW 28(R13), R0
+#line 186 "kernels.go"
+	LSL $2, R0, R2; MOVW 0(R13), R0; LSL $2, R0, R0; SUB R0, R2, R3; MOVD $16384, R0; CMP R3, R0; BLO l103; MOVD $0, R0; LSR $2, R3, R1
+#line 186 "kernels.go"
+	ADD R1, R2, R2; ADD R2, R8, R2; ADD R1, R3, R3
+l104:
+#line 186 "kernels.go"
+	ADD R0, R2, R1; PRFM (R1), PLDL2KEEP; ADD R0, R2, R1; ADD $64, R1, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R0; CMP R3, R0; BLE l104
+l103:
+#line 186 "kernels.go"
+	MOVD $0, R0; MOVD R0, R4
+l105:
+#line 186 "kernels.go"
+	WORD $0x4ea93740 /* cmgt v0.4s, v26.4s, v9.4s */; WORD $0x4ea83721 /* cmgt v1.4s, v25.4s, v8.4s */
+#line 186 "kernels.go"
+	WORD $0x4eb68531 /* add v17.4s, v9.4s, v22.4s */; WORD $0x4eb68512 /* add v18.4s, v8.4s, v22.4s */
+#line 186 "kernels.go"
+	WORD $0x6eab1e97 /* bit v23.16b, v20.16b, v11.16b */; WORD $0x6eaa1e78 /* bit v24.16b, v19.16b, v10.16b */
+#line 186 "kernels.go"
+	WORD $0x4e201d6b /* and v11.16b, v11.16b, v0.16b */; WORD $0x4e211d4a /* and v10.16b, v10.16b, v1.16b */
+#line 186 "kernels.go"
+	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBZ R0, l102
+#line 187 "kernels.go"
+	WORD $0x2f20a520 /* uxtl v0.2d, v9.2s */; WORD $0x6e094124 /* ext v4.16b, v9.16b, v9.16b, #8 */; WORD $0x6f20a522 /* uxtl2 v2.2d, v9.4s */
+#line 187 "kernels.go"
+	WORD $0x2f20a505 /* uxtl v5.2d, v8.2s */; WORD $0x6e084107 /* ext v7.16b, v8.16b, v8.16b, #8 */; WORD $0x6f20a506 /* uxtl2 v6.2d, v8.4s */
+#line 187 "kernels.go"
+	WORD $0x4eb09c00 /* mul v0.4s, v0.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eafc121 /* umull v1.2d, v9.2s, v15.2s */
+#line 187 "kernels.go"
+	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eb09c40 /* mul v0.4s, v2.4s, v16.4s */
+#line 187 "kernels.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eafc081 /* umull v1.2d, v4.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 187 "kernels.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4eb09ca0 /* mul v0.4s, v5.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x2eafc101 /* umull v1.2d, v8.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 187 "kernels.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x4eb09cc0 /* mul v0.4s, v6.4s, v16.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x2eafc0e1 /* umull v1.2d, v7.2s, v15.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 187 "kernels.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R6, R0
+#line 187 "kernels.go"
+	WORD $0x4e083d63 /* umov x3, v11.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<2, R6, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */; WORD $0x6e0b4160 /* ext v0.16b, v11.16b, v11.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */
+#line 187 "kernels.go"
+	ADD R0<<2, R6, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R6, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 187 "kernels.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R6, R0
+#line 187 "kernels.go"
+	WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R6, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */
+#line 187 "kernels.go"
+	ADD R0<<2, R6, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD R1<<2, R6, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 187 "kernels.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec238cd /* zip1 v13.2d, v6.2d, v2.2d */
+#line 187 "kernels.go"
+	WORD $0x4ec0382e /* zip1 v14.2d, v1.2d, v0.2d */; AND $15, R4, R0; CBNZ R0, l106; CMP $0, R21; BLS l107; CMP R20, R19; BLT l107
+#line 187 "kernels.go"
+	VMOV V9.B16, V2.B16; WORD $0x6eeb1f62 /* bif v2.16b, v27.16b, v11.16b */; VMOV V8.B16, V1.B16
+#line 187 "kernels.go"
+	WORD $0x6eea1f61 /* bif v1.16b, v27.16b, v10.16b */; WORD $0x4ebb3443 /* cmgt v3.4s, v2.4s, v27.4s */
+#line 187 "kernels.go"
+	WORD $0x4ebb3420 /* cmgt v0.4s, v1.4s, v27.4s */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107; FMOVQ F2, 208(R26)
+#line 187 "kernels.go"
+	FMOVQ F1, 224(R26); MOVD 208(R26), R0; MOVW R0, R1; ADD R1<<2, R8, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F1
+#line 187 "kernels.go"
+	MOVD 216(R26), R0; MOVW R0, R1; ADD R1<<2, R8, R1; FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0
+#line 187 "kernels.go"
+	WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */; WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */; WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */
+#line 187 "kernels.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x4e801827 /* uzp1 v7.4s, v1.4s, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x4e825869 /* uzp2 v9.4s, v3.4s, v2.4s */; WORD $0x4e80582c /* uzp2 v12.4s, v1.4s, v0.4s */; MOVD 224(R26), R0; MOVW R0, R1
+#line 187 "kernels.go"
+	ADD R1<<2, R8, R1; FMOVQ 0(R1), F5; ASR $32, R0, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F1; MOVD 232(R26), R0; MOVW R0, R1; ADD R1<<2, R8, R1
+#line 187 "kernels.go"
+	FMOVQ 0(R1), F4; ASR $32, R0, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4e8118a3 /* uzp1 v3.4s, v5.4s, v1.4s */
+#line 187 "kernels.go"
+	WORD $0x4e801882 /* uzp1 v2.4s, v4.4s, v0.4s */; WORD $0x4e821866 /* uzp1 v6.4s, v3.4s, v2.4s */
+#line 187 "kernels.go"
+	WORD $0x4e8158a1 /* uzp2 v1.4s, v5.4s, v1.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 187 "kernels.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F8, 80(R26); FMOVQ F6, 96(R26); FMOVQ F7, 112(R26); FMOVQ F4, 128(R26)
+#line 187 "kernels.go"
+	FMOVQ F9, 144(R26); FMOVQ F2, 160(R26); FMOVQ F12, 176(R26); FMOVQ F0, 192(R26)
+l108:
+l106:
+#line 187 "kernels.go"
+	ADD R4<<3, R26, R17; FMOVQ 80(R17), F2; ADD R4<<3, R26, R17; FMOVQ 96(R17), F4; ADD $4, R4, R0; AND $15, R0, R4
+#line 187 "kernels.go"
+	WORD $0x6ea236a0 /* cmhi v0.4s, v21.4s, v2.4s */; WORD $0x6ea436a1 /* cmhi v1.4s, v21.4s, v4.4s */
+#line 187 "kernels.go"
+	WORD $0x4e601d63 /* bic v3.16b, v11.16b, v0.16b */; WORD $0x4e611d41 /* bic v1.16b, v10.16b, v1.16b */
+#line 187 "kernels.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 187 "kernels.go"
+	CBNZ R0, l111; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R5, R0; TST $0x1, R3; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R3
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R5, R1
+#line 187 "kernels.go"
+	WORD $0x4e183d60 /* umov x0, v11.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R5, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R2
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R5, R1
+#line 187 "kernels.go"
+	WORD $0x4e183d40 /* umov x0, v10.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e1c2c81 /* smov x1, v4.s[3] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e21cdb4 /* fmla v20.4s, v13.4s, v1.4s */
+#line 187 "kernels.go"
+	WORD $0x4e20cdd3 /* fmla v19.4s, v14.4s, v0.4s */
+#line 186 "kernels.go"
+	VMOV V17.B16, V9.B16; VMOV V18.B16, V8.B16; SUB $386, R7, R7; TBZ $63, R7, l105; JMP l112
+l102:
+#line 186 "kernels.go"
+	VMOV V23.B16, V0.B16; VMOV V24.B16, V1.B16
+#line 189 "kernels.go"
+	MOVD 64(RSP), R0; ADD R15<<2, R0, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
+#line 184 "kernels.go"
+	MOVD $5405, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l113; ADD $2048, R13, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l113:
+#line 184 "kernels.go"
+	ADD $8, R15, R15; MOVD 72(RSP), R0; CMP R0, R15; BGE l96; SUB $1020, R7, R7; TBZ $63, R7, l97; JMP l114
+l96:
+l95:
+l94:
+#line 184 "kernels.go"
+	MOVD R15, R3; MOVD R7, R12; JMP l91
+l107:
+#line 187 "kernels.go"
+	FMOVQ F9, 208(R26); FMOVQ F8, 224(R26); MOVD 112(RSP), R0; SUB $1, R0, R24; WORD $0x4e4a1960 /* uzp1 v0.8h, v11.8h, v10.8h */
+#line 187 "kernels.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l109:
+#line 187 "kernels.go"
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R22; CLZ R22, R22; ADD R22<<2, R26, R17
+#line 187 "kernels.go"
+	MOVWU 208(R17), R23; MOVD $0, R0; MOVD R0, R1
+l110:
+#line 187 "kernels.go"
+	ADD R1, R23, R0; CMP R24, R0; CSEL LT, R0, R24, R0; MOVWU (R8)(R0<<2), R12; LSL $2, R1, R9; AND $-4, R9, R10; LSL $2, R22, R11; MOVD $7, R0
+#line 187 "kernels.go"
+	MUL R0, R10, R0; ADD R0, R11, R0; ADD R9, R0, R0; ADD R0, R26, R17; MOVW R12, 80(R17); ADD $1, R1, R1; CMP $4, R1; BLT l110; MOVD 56(RSP), R0
+#line 187 "kernels.go"
+	CBNZ R0, l109; JMP l108
+l111:
+#line 187 "kernels.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 187 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 208(R26); FMOVQ F4, 224(R26); ADD R0<<2, R26, R17
+#line 187 "kernels.go"
+	MOVW 208(R17), R4; ADD R0, R15, R0; MOVD R0, 32(RSP); MOVD $6, R13; JMP l1
+l112:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25
+#line 186 "kernels.go"
+	MOVD $131072, R7; JMP l105
+l114:
 #line 184 "kernels.go"
-	ADD $352, RSP, R26; MOVD $131072, R0; MOVD R0, R14; JMP l4
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R5; MOVD 0(R16), R17
+#line 184 "kernels.go"
+	MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 184 "kernels.go"
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 104(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 184 "kernels.go"
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 0(R16), R17
+#line 184 "kernels.go"
+	MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 184 "kernels.go"
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 104(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25
+#line 184 "kernels.go"
+	MOVD $131072, R7; JMP l97
+l115:
+#line 184 "kernels.go"
+	MOVD R12, R6; MOVD R3, R7; MOVD 128(RSP), R10; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R10, R7; BGE l118; MOVD $4, R13; FMOVQ 64(R25), F20
+#line 186 "kernels.go"
+	MOVD args+8(FP), R1
+#line 186 "kernels.go"
+	MOVD 0(R1), R9; WORD $0x4f00e413 /* movi v19.16b, #0 */
+#line 187 "kernels.go"
+	MOVD 72(R1), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; WORD $0x0ea1280b /* xtn v11.2s, v0.2d */
+#line 187 "kernels.go"
+	MOVD 56(R1), R14; WORD $0x4e080dca /* dup v10.2d, x14 */; MOVD 48(R1), R5; MOVD 32(R1), R15; MOVD $2147483648, R0; CMP R0, R15
+#line 187 "kernels.go"
+	CSEL LT, R15, R0, R2; WORD $0x4e040c51 /* dup v17.4s, w2 */; MOVD 24(R1), R4; MOVD 88(R1), R12; CMP R0, R12; CSEL LT, R12, R0, R0
+#line 187 "kernels.go"
+	WORD $0x4e040c10 /* dup v16.4s, w0 */; MOVD 80(R1), R3
+#line 186 "kernels.go"
+	FMOVQ 0(R25), F15
+#line 189 "kernels.go"
+	MOVD 104(R1), R11
+l120:
+#line 184 "kernels.go"
+	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43412 /* cmgt v18.4s, v0.4s, v20.4s */
+#line 186 "kernels.go"
+	WORD $0x6e205a40 /* mvn v0.16b, v18.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
+#line 186 "kernels.go"
+	CBNZ R8, l121; ADD R7<<2, R9, R0; FMOVQ 0(R0), F5; JMP l122
+l121:
+#line 186 "kernels.go"
+	ADD R7<<2, R9, R0; WORD $0x4e083e41 /* umov x1, v18.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+#line 186 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
+#line 186 "kernels.go"
+	WORD $0x4e183e41 /* umov x1, v18.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+#line 186 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
+l122:
+#line 186 "kernels.go"
+	CBNZ R8, l123; ADD R7<<2, R9, R0; FMOVQ 4(R0), F14; JMP l124
+l123:
+#line 186 "kernels.go"
+	ADD R7<<2, R9, R0; WORD $0x4e083e41 /* umov x1, v18.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 186 "kernels.go"
+	WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 186 "kernels.go"
+	WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */; WORD $0x4e183e41 /* umov x1, v18.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 186 "kernels.go"
+	WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 186 "kernels.go"
+	WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
+l124:
+#line 186 "kernels.go"
+	VMOV V19.B16, V13.B16; VMOV V19.B16, V9.B16; VMOV V18.B16, V4.B16
+l126:
+#line 186 "kernels.go"
+	WORD $0x4ea535c0 /* cmgt v0.4s, v14.4s, v5.4s */; WORD $0x6ea41d2d /* bit v13.16b, v9.16b, v4.16b */
+#line 186 "kernels.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 186 "kernels.go"
+	CBZ R0, l125
+#line 187 "kernels.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x6e0540a3 /* ext v3.16b, v5.16b, v5.16b, #8 */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
+#line 187 "kernels.go"
+	WORD $0x4eac9c00 /* mul v0.4s, v0.4s, v12.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eabc0a1 /* umull v1.2d, v5.2s, v11.2s */
+#line 187 "kernels.go"
+	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eac9c40 /* mul v0.4s, v2.4s, v12.4s */
+#line 187 "kernels.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2eabc061 /* umull v1.2d, v3.2s, v11.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
+#line 187 "kernels.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x6ee63542 /* cmhi v2.2d, v10.2d, v6.2d */
+#line 187 "kernels.go"
+	WORD $0x6ee73543 /* cmhi v3.2d, v10.2d, v7.2d */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */
+#line 187 "kernels.go"
+	WORD $0x6e044088 /* ext v8.16b, v4.16b, v4.16b, #8 */; WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */
+#line 187 "kernels.go"
+	WORD $0x4e621c22 /* bic v2.16b, v1.16b, v2.16b */; WORD $0x4e631c01 /* bic v1.16b, v0.16b, v3.16b */
+#line 187 "kernels.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 187 "kernels.go"
+	CBNZ R0, l127; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R5, R0; WORD $0x4e083c82 /* umov x2, v4.d[0] */; TST $0x1, R2
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R5, R0
+#line 187 "kernels.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */
+#line 187 "kernels.go"
+	ADD R0<<2, R5, R1; WORD $0x4e083d00 /* umov x0, v8.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 187 "kernels.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */; WORD $0x6ea53620 /* cmhi v0.4s, v17.4s, v5.4s */
+#line 187 "kernels.go"
+	WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 187 "kernels.go"
+	CBNZ R0, l128; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R4, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R4, R0; TST $0x100000000, R2
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R4, R0
+#line 187 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 187 "kernels.go"
+	WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R4, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x6ea13600 /* cmhi v0.4s, v16.4s, v1.4s */
+#line 187 "kernels.go"
+	WORD $0x4e601c82 /* bic v2.16b, v4.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 187 "kernels.go"
+	CBNZ R0, l129; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R3, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 187 "kernels.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R2
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R3, R0; TST $0x1, R1
+#line 187 "kernels.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R3, R0
+#line 187 "kernels.go"
+	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e20cc69 /* fmla v9.4s, v3.4s, v0.4s */
+#line 186 "kernels.go"
+	WORD $0x4eaf84a5 /* add v5.4s, v5.4s, v15.4s */; SUB $201, R6, R6; TBZ $63, R6, l126; JMP l130
+l125:
+#line 186 "kernels.go"
+	VMOV V13.B16, V0.B16
+#line 189 "kernels.go"
+	CBNZ R8, l131; ADD R7<<2, R11, R0; FMOVQ F0, 0(R0); JMP l132
+l131:
+#line 189 "kernels.go"
+	ADD R7<<2, R11, R0; WORD $0x4e083e41 /* umov x1, v18.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 189 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 189 "kernels.go"
+	WORD $0x4e183e41 /* umov x1, v18.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 189 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l132:
+#line 184 "kernels.go"
+	ADD $4, R7, R7; CMP R10, R7; BGE l119; SUB $346, R6, R6; TBZ $63, R6, l120; JMP l133
+l119:
+l118:
+#line 184 "kernels.go"
+	MOVD R6, R12; MOVD 128(RSP), R3; JMP l116
+l127:
+#line 187 "kernels.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 187 "kernels.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 187 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 208(R26)
+#line 187 "kernels.go"
+	FMOVQ F7, 224(R26); ADD R0<<3, R26, R17; MOVD 208(R17), R4; ADD R0, R7, R0; MOVD R0, 32(RSP); JMP l1
+l128:
+#line 187 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 208(R26)
+#line 187 "kernels.go"
+	ADD R0<<2, R26, R17; MOVW 208(R17), R4; MOVD R15, R14; ADD R0, R7, R0; MOVD R0, 32(RSP); MOVD $5, R13; JMP l1
+l129:
+#line 187 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 187 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F1, 208(R26)
+#line 187 "kernels.go"
+	ADD R0<<2, R26, R17; MOVW 208(R17), R4; MOVD R12, R14; ADD R0, R7, R0; MOVD R0, 32(RSP); MOVD $6, R13; JMP l1
+l130:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R3
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; SUB R17, R11; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 186 "kernels.go"
+	MOVD args+8(FP), R16
+#line 186 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R3
+#line 186 "kernels.go"
+	MOVD 104(R16), R17; ADD R17, R11; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l126
+l133:
+#line 184 "kernels.go"
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R3
+#line 184 "kernels.go"
+	MOVD 104(R16), R17; SUB R17, R11; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 184 "kernels.go"
+	MOVD args+8(FP), R16
+#line 184 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R3
+#line 184 "kernels.go"
+	MOVD 104(R16), R17; ADD R17, R11; ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l120
+l134:
+#line 184 "kernels.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 184 "kernels.go"
+	ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 184 "kernels.go"
-	ADD $352, RSP, R26; MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R21, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R11, 168(RSP)
+	ADD $832, RSP, R26; MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD R14, 176(RSP); MOVD R13, 184(RSP); MOVD R21, 192(RSP)
 #line 184 "kernels.go"
-	MOVD R3, 176(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); MOVD R1, 184(RSP); MOVD R10, 192(RSP); MOVD R8, 200(RSP); MOVD R9, 208(RSP)
+	MOVD R15, 200(RSP); MOVD R12, 208(RSP); MOVD R11, 216(RSP); MOVD R3, 224(RSP); FMOVQ F2, 448(RSP); FMOVQ F3, 464(RSP); MOVD R1, 232(RSP)
 #line 184 "kernels.go"
-	MOVD R6, 216(RSP); MOVD R7, 224(RSP); MOVD R5, 232(RSP); MOVD R20, 240(RSP); MOVD R19, 248(RSP); MOVD R24, 256(RSP); MOVD R2, 264(RSP)
+	MOVD R10, 240(RSP); MOVD R8, 248(RSP); MOVD R9, 256(RSP); MOVD R6, 264(RSP); MOVD R7, 272(RSP); MOVD R5, 280(RSP); MOVD R20, 288(RSP)
 #line 184 "kernels.go"
-	FMOVQ F4, 320(RSP); MOVD R4, 272(RSP); MOVD R23, 280(RSP); FMOVQ F5, 336(RSP)
+	MOVD R19, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); MOVD R2, 320(RSP); FMOVQ F4, 480(RSP); MOVD R4, 328(RSP); MOVD R22, 336(RSP)
+#line 184 "kernels.go"
+	FMOVQ F5, 496(RSP); FMOVQ F26, 512(RSP); FMOVQ F25, 528(RSP); FMOVQ F16, 544(RSP); FMOVQ F15, 560(RSP); FMOVQ F9, 576(RSP); FMOVQ F8, 592(RSP)
+#line 184 "kernels.go"
+	FMOVQ F11, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F22, 640(RSP); FMOVQ F23, 656(RSP); FMOVQ F24, 672(RSP); FMOVQ F27, 688(RSP)
+#line 184 "kernels.go"
+	FMOVQ F21, 704(RSP); FMOVQ F20, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F18, 752(RSP); FMOVQ F14, 768(RSP); FMOVQ F13, 784(RSP)
+#line 184 "kernels.go"
+	FMOVQ F12, 800(RSP); FMOVQ F17, 816(RSP)
 #line 184 "kernels.go"
 	MOVD task+0(FP), R16
 #line 184 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26; MOVD 128(RSP), R13
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
 #line 184 "kernels.go"
-	MOVD 136(RSP), R12; MOVD 144(RSP), R21; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R11; MOVD 176(RSP), R3; FMOVQ 288(RSP), F2
+	MOVD $volley_spmvKernel_NEONData<>(SB), R25; MOVD 176(RSP), R14; MOVD 184(RSP), R13; MOVD 192(RSP), R21; MOVD 200(RSP), R15
 #line 184 "kernels.go"
-	FMOVQ 304(RSP), F3; MOVD 184(RSP), R1; MOVD 192(RSP), R10; MOVD 200(RSP), R8; MOVD 208(RSP), R9; MOVD 216(RSP), R6; MOVD 224(RSP), R7
+	MOVD 208(RSP), R12; MOVD 216(RSP), R11; MOVD 224(RSP), R3; FMOVQ 448(RSP), F2; FMOVQ 464(RSP), F3; MOVD 232(RSP), R1; MOVD 240(RSP), R10
 #line 184 "kernels.go"
-	MOVD 232(RSP), R5; MOVD 240(RSP), R20; MOVD 248(RSP), R19; MOVD 256(RSP), R24; MOVD 264(RSP), R2; FMOVQ 320(RSP), F4; MOVD 272(RSP), R4
+	MOVD 248(RSP), R8; MOVD 256(RSP), R9; MOVD 264(RSP), R6; MOVD 272(RSP), R7; MOVD 280(RSP), R5; MOVD 288(RSP), R20; MOVD 296(RSP), R19
 #line 184 "kernels.go"
-	MOVD 280(RSP), R23; FMOVQ 336(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 304(RSP), R24; MOVD 312(RSP), R23; MOVD 320(RSP), R2; FMOVQ 480(RSP), F4; MOVD 328(RSP), R4; MOVD 336(RSP), R22; FMOVQ 496(RSP), F5
 #line 184 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+	FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F25; FMOVQ 544(RSP), F16; FMOVQ 560(RSP), F15; FMOVQ 576(RSP), F9; FMOVQ 592(RSP), F8
+#line 184 "kernels.go"
+	FMOVQ 608(RSP), F11; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F22; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F24; FMOVQ 688(RSP), F27
+#line 184 "kernels.go"
+	FMOVQ 704(RSP), F21; FMOVQ 720(RSP), F20; FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F18; FMOVQ 768(RSP), F14; FMOVQ 784(RSP), F13
+#line 184 "kernels.go"
+	FMOVQ 800(RSP), F12; FMOVQ 816(RSP), F17; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 184 "kernels.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 184 "kernels.go"
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
 stop:
 #line 184 "kernels.go"
 	MOVD $1, R16
@@ -10662,10 +11516,12 @@ l28:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
 l30:
 #line 195 "kernels.go"
-	MOVD 128(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 120(RSP); CMP R21, R0; BLO l31; ADD R2, R3, R1; MOVD $2, R2; JMP l1
+	MOVD 128(RSP), R0; MOVD R0, R2; SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, 128(RSP); RBIT R2, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 120(RSP)
+#line 195 "kernels.go"
+	CMP R21, R0; BLO l31; ADD R2, R3, R1; MOVD $2, R2; JMP l1
 l31:
 #line 195 "kernels.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 128(RSP); CBNZ R2, l30; JMP l29
+	MOVD 128(RSP), R0; CBNZ R0, l30; JMP l29
 l36:
 #line 193 "kernels.go"
 	MOVD args+8(FP), R16
@@ -11468,7 +12324,7 @@ l14:
 #line 220 "kernels.go"
 	MOVD args+8(FP), R3
 #line 220 "kernels.go"
-	MOVD 16(R3), R0; MOVD R0, 328(RSP); MOVD $3, R1; MOVD R1, 336(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 8(R3), R0
+	MOVD 16(R3), R0; MOVD R0, 312(RSP); MOVD $3, R1; MOVD R1, 320(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 8(R3), R0
 #line 220 "kernels.go"
 	MOVD R0, 216(RSP); FMOVQ 16(R25), F9; MOVWU 0(R3), R19; ASRW $31, R19, R1; EOR R1, R19, R0; SUB R1, R0, R0; UDIVW R0, R10, R2
 #line 220 "kernels.go"
@@ -11476,7 +12332,7 @@ l14:
 #line 220 "kernels.go"
 	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R4, R8, R0; MOVD R0, 264(RSP); MOVD 40(R3), R1
 #line 220 "kernels.go"
-	MOVD R1, 304(RSP); MOVD 336(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R20; MOVD 32(R3), R0; MOVD R0, 256(RSP)
+	MOVD R1, 304(RSP); MOVD 320(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R20; MOVD 32(R3), R0; MOVD R0, 256(RSP)
 l19:
 #line 217 "kernels.go"
 	MOVD 296(RSP), R3
@@ -11720,7 +12576,7 @@ l1:
 #line 217 "kernels.go"
 	MOVD task+0(FP), R2
 #line 217 "kernels.go"
-	MOVD 344(RSP), R0; MOVD R0, 136(R2); MOVD 328(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R21, 128(R2); MOVD 336(RSP), R0
+	MOVD 328(RSP), R0; MOVD R0, 136(R2); MOVD 312(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R21, 128(R2); MOVD 320(RSP), R0
 #line 217 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 217 "kernels.go"
@@ -11729,7 +12585,7 @@ l5:
 #line 217 "kernels.go"
 	MOVD task+0(FP), R2
 #line 217 "kernels.go"
-	MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 56(RSP), R8; MOVD $0, R0; MOVD R0, R13; MOVD 8(R2), R0; MOVD R0, 352(RSP); MOVD 0(R2), R0
+	MOVD 24(R2), R0; MOVD R0, 224(RSP); MOVD 56(RSP), R8; MOVD $0, R0; MOVD R0, R13; MOVD 8(R2), R0; MOVD R0, 368(RSP); MOVD 0(R2), R0
 #line 217 "kernels.go"
 	MOVD R0, 96(RSP); MOVD 32(R2), R7; SUB $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; MOVD 56(R2), R1; SUB $1, R1, R3; CMP R3, R0
 #line 217 "kernels.go"
@@ -11770,7 +12626,7 @@ l8:
 #line 217 "kernels.go"
 	ADD R11, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 176(RSP), R0; ADD R20, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
 #line 217 "kernels.go"
-	MOVD 96(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 352(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; TST $1, R3; CSEL NE, R1, R2, R1
+	MOVD 96(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R2; MOVD 368(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; TST $1, R3; CSEL NE, R1, R2, R1
 #line 217 "kernels.go"
 	CMP R1, R2; CSEL LT, R2, R0, R3; CMP R1, R2; CSEL LT, R1, R0, R1; CBNZ R13, l9; MOVD R3, 32(RSP); MOVD R1, R24
 l9:
@@ -11786,48 +12642,50 @@ l23:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 392(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 416(RSP)
 l25:
 #line 220 "kernels.go"
-	MOVD 392(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 376(RSP); ADD R0, R1, R2; MOVD R2, 344(RSP); MOVD 328(RSP), R0; CMP R0, R2; BLO l26
+	MOVD 416(RSP), R0; MOVD R0, R2; SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, 416(RSP); RBIT R2, R0; CLZ R0, R0; MOVD R0, 392(RSP); ADD R0, R1, R2
 #line 220 "kernels.go"
-	MOVD 376(RSP), R0; ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD R2, 328(RSP); MOVD 312(RSP), R0; CMP R0, R2; BLO l26; MOVD 392(RSP), R0; ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 320(RSP); JMP l1
 l26:
 #line 220 "kernels.go"
-	MOVD 392(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, R0; MOVD R0, 392(RSP); CBNZ R2, l25; JMP l24
+	MOVD 416(RSP), R0; CBNZ R0, l25; JMP l24
 l30:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 312(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 352(RSP)
 l32:
 #line 220 "kernels.go"
-	MOVD 312(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 384(RSP); ADD R0, R2, R0; MOVD R0, 344(RSP); MOVD 328(RSP), R0; MOVD 344(RSP), R1
+	MOVD 352(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 352(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 400(RSP); ADD R0, R2, R0
 #line 220 "kernels.go"
-	CMP R0, R1; BLO l33; MOVD 384(RSP), R0; ADD R0, R3, R1; JMP l1
+	MOVD R0, 328(RSP); MOVD 312(RSP), R0; MOVD 328(RSP), R1; CMP R0, R1; BLO l33; MOVD 400(RSP), R0; ADD R0, R3, R1; JMP l1
 l33:
 #line 220 "kernels.go"
-	MOVD 312(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 360(RSP); MOVD R1, R0; MOVD R0, 312(RSP); CBNZ R1, l32; JMP l31
+	MOVD 352(RSP), R0; CBNZ R0, l32; JMP l31
 l36:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0
 #line 220 "kernels.go"
-	MOVD R0, 344(RSP); MOVD R0, 328(RSP); ADD R1, R3, R1; MOVD R23, 336(RSP); JMP l1
+	MOVD R0, 328(RSP); MOVD R0, 312(RSP); ADD R1, R3, R1; MOVD R23, 320(RSP); JMP l1
 l38:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 320(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 360(RSP)
 l40:
 #line 220 "kernels.go"
-	MOVD 320(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 416(RSP); ADD R0, R1, R0; MOVD R0, 344(RSP); MOVD 304(RSP), R2; MOVD 344(RSP), R0
+	MOVD 360(RSP), R0; MOVD R0, R2; SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, 360(RSP); RBIT R2, R0; CLZ R0, R0; MOVD R0, 408(RSP); ADD R0, R1, R0
 #line 220 "kernels.go"
-	CMP R2, R0; BLO l41; MOVD R2, 328(RSP); MOVD 416(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 336(RSP); JMP l1
+	MOVD R0, 328(RSP); MOVD 304(RSP), R2; MOVD 328(RSP), R0; CMP R2, R0; BLO l41; MOVD R2, 312(RSP); MOVD 408(RSP), R0; ADD R0, R3, R1
+#line 220 "kernels.go"
+	MOVD $5, R0; MOVD R0, 320(RSP); JMP l1
 l41:
 #line 220 "kernels.go"
-	MOVD 320(RSP), R0; SUB $1, R0, R2; AND R2, R0, R2; MOVD R2, 368(RSP); MOVD R2, R0; MOVD R0, 320(RSP); CBNZ R2, l40; JMP l39
+	MOVD 360(RSP), R0; CBNZ R0, l40; JMP l39
 l44:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
@@ -12086,7 +12944,7 @@ l7:
 	CMP R3, R2; BLT l8
 l9:
 #line 231 "kernels.go"
-	MOVD R4, R0; MOVD R2, R1; SUB $31, R9, R4; CMP R4, R1; BGE l17
+	MOVD R4, R0; MOVD R2, R1; SUB $31, R9, R4; CMP R4, R1; BGE l19
 #line 232 "kernels.go"
 	MOVD args+8(FP), R5
 #line 232 "kernels.go"
@@ -12095,16 +12953,16 @@ l9:
 	MOVWU 24(R5), R5; WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
 #line 231 "kernels.go"
 	WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
-l19:
+l21:
 #line 232 "kernels.go"
 	MOVW R2, 0(R3)
 #line 231 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BGE l18; SUB $15, R0, R0; TBZ $63, R0, l19; JMP l20
-l18:
-l17:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BGE l20; SUB $15, R0, R0; TBZ $63, R0, l21; JMP l24
+l20:
+l19:
 #line 231 "kernels.go"
-	MOVD R1, R2; MOVD R0, R4; CMP R9, R2; BLT l21
-l22:
+	MOVD R1, R2; MOVD R0, R4; CMP R9, R2; BLT l25
+l26:
 #line 231 "kernels.go"
 	MOVD R6, R3; CMP R6, R2; BLT l7
 l6:
@@ -12115,7 +12973,7 @@ l6:
 #line 231 "kernels.go"
 	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $229, R4, R4
 #line 231 "kernels.go"
-	TBZ $63, R4, l4; JMP l28
+	TBZ $63, R4, l4; JMP l34
 l3:
 #line 231 "kernels.go"
 	MOVD $0, R0
@@ -12151,7 +13009,7 @@ l13:
 #line 231 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l12
 #line 231 "kernels.go"
-	SUB $30, R4, R4; TBZ $63, R4, l13; JMP l15
+	SUB $30, R4, R4; TBZ $63, R4, l13; JMP l17
 l12:
 l11:
 #line 231 "kernels.go"
@@ -12163,7 +13021,7 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD $2, R2
 #line 232 "kernels.go"
 	JMP l1
-l15:
+l17:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -12181,7 +13039,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R8; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l20:
+l24:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -12198,30 +13056,30 @@ resume1:
 #line 231 "kernels.go"
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l19
-l21:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l21
+l25:
 #line 231 "kernels.go"
-	MOVD R9, R1; CMP R1, R2; BGE l24; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R9, R1; CMP R1, R2; BGE l28; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 232 "kernels.go"
 	MOVD args+8(FP), R0
 #line 232 "kernels.go"
 	MOVD 0(R0), R5; MOVD $7, R3
 #line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
-l26:
+l30:
 #line 231 "kernels.go"
 	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
 #line 232 "kernels.go"
 	MOVW R3, 0(R5)
 #line 231 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l25
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l29
 #line 231 "kernels.go"
-	SUB $28, R4, R4; TBZ $63, R4, l26; JMP l27
-l25:
-l24:
+	SUB $28, R4, R4; TBZ $63, R4, l30; JMP l33
+l29:
+l28:
 #line 231 "kernels.go"
-	MOVD R9, R2; JMP l22
-l27:
+	MOVD R9, R2; JMP l26
+l33:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -12238,8 +13096,8 @@ resume2:
 #line 231 "kernels.go"
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
-l28:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l30
+l34:
 #line 231 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -12305,8 +13163,8 @@ l6:
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $8, R0, R0; CMP R3, R0; BLT l6
 l5:
 #line 231 "kernels.go"
-	CMP R5, R0; BLT l7
-l8:
+	CMP R5, R0; BLT l9
+l10:
 #line 231 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 231 "kernels.go"
@@ -12324,22 +13182,24 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 231 "kernels.go"
 	RET
-l7:
+l9:
 #line 231 "kernels.go"
-	MOVD R0, R1; CMP R5, R1; BGE l8; MOVD $4, R4; FMOVQ 0(R25), F3
+	MOVD R0, R1; CMP R5, R1; BGE l10; MOVD $4, R4; FMOVQ 0(R25), F3
 #line 232 "kernels.go"
 	MOVD args+8(FP), R0
 #line 232 "kernels.go"
 	MOVD 0(R0), R3; MOVD $7, R2
 #line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
-l11:
+l13:
 #line 231 "kernels.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
 #line 232 "kernels.go"
 	MOVW R2, 0(R3)
 #line 231 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R1, R1; CMP R5, R1; BLT l11; JMP l8
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R1, R1; CMP R5, R1; BLT l13
+#line 231 "kernels.go"
+	JMP l10
 
 #line 231 "kernels.go"
 TEXT ·volley_raiseKernel_FoldNEON(SB), 0, $88-24

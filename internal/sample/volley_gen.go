@@ -398,7 +398,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.AVX2,
 			Run:    volley_PeaksKernel_AVX2,
 			Fold:   volley_PeaksKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 249},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -410,7 +410,7 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.NEON,
 			Run:    volley_PeaksKernel_NEON,
 			Fold:   volley_PeaksKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 378},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 377},
 		},
 	},
 	Compiled: launch.Compiled{

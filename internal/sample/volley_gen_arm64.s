@@ -77,7 +77,7 @@ l41:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 12 "sample.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $987, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 12 "sample.go"
 	MOVD $0, R0
@@ -89,7 +89,7 @@ l1:
 #line 12 "sample.go"
 	MOVD task+0(FP), R3
 #line 12 "sample.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 12 "sample.go"
 	MOVD R0, ret+16(FP)
 #line 12 "sample.go"
@@ -141,9 +141,9 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l30:
 #line 13 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 13 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l30; JMP l27
 l26:
 #line 13 "sample.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -151,15 +151,15 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l31:
 #line 13 "sample.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
 l32:
 #line 13 "sample.go"
 	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 13 "sample.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+	CBNZ R16, -4(PC); CBNZ R3, l31
 l27:
 #line 12 "sample.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $611, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
 l11:
 #line 12 "sample.go"
@@ -168,24 +168,28 @@ l15:
 #line 13 "sample.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 13 "sample.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 13 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 13 "sample.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 13 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 13 "sample.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 13 "sample.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 13 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 13 "sample.go"
+	JMP l1
 l23:
 #line 13 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l33:
 #line 12 "sample.go"
 	MOVD args+8(FP), R16
@@ -243,12 +247,12 @@ l48:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
 l50:
 #line 13 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 13 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l50
 l49:
 #line 12 "sample.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $157, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
 l43:
 #line 12 "sample.go"
@@ -379,9 +383,9 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R4, R2
 l16:
 #line 13 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 13 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l16
 l15:
 #line 12 "sample.go"
 	ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
@@ -416,7 +420,7 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 19 "sample.go"
-	SUB $31, R11, R7; CMP R7, R2; BGE l30; MOVD $2097152, R8
+	SUB $31, R11, R7; CMP R7, R2; BGE l32; MOVD $2097152, R8
 #line 19 "sample.go"
 	MOVD task+0(FP), R0
 #line 19 "sample.go"
@@ -425,7 +429,7 @@ l9:
 	MOVD args+8(FP), R0
 #line 20 "sample.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l32:
+l34:
 #line 20 "sample.go"
 	ADD R2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; ADD R2, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */
 #line 20 "sample.go"
@@ -449,17 +453,17 @@ l32:
 #line 19 "sample.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 19 "sample.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l33; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l37; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 19 "sample.go"
 	PRFM (R17), PLDL2KEEP
+l37:
+#line 19 "sample.go"
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $89, R3, R3; TBZ $63, R3, l34; JMP l38
 l33:
+l32:
 #line 19 "sample.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l31; SUB $89, R3, R3; TBZ $63, R3, l32; JMP l34
-l31:
-l30:
-#line 19 "sample.go"
-	CMP R11, R2; BLT l35
-l36:
+	CMP R11, R2; BLT l39
+l40:
 #line 19 "sample.go"
 	MOVD R9, R4; CMP R9, R2; BLT l7
 l6:
@@ -470,7 +474,7 @@ l6:
 #line 19 "sample.go"
 	MOVD 88(R10), R1; MOVD 16(R10), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R12, R12; CMP R19, R12; BGE l3
 #line 19 "sample.go"
-	SUB $488, R3, R3; TBZ $63, R3, l4; JMP l46
+	SUB $488, R3, R3; TBZ $63, R3, l4; JMP l52
 l3:
 #line 19 "sample.go"
 	MOVD $0, R0
@@ -538,7 +542,7 @@ l27:
 #line 19 "sample.go"
 	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l12
 #line 19 "sample.go"
-	SUB $134, R5, R5; TBZ $63, R5, l13; JMP l28
+	SUB $134, R5, R5; TBZ $63, R5, l13; JMP l30
 l12:
 l11:
 #line 19 "sample.go"
@@ -550,10 +554,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 20 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R23; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R23; JMP l1
 l18:
 #line 20 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 20 "sample.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
@@ -561,11 +565,11 @@ l22:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l24:
 #line 20 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l25; MOVD R0, R1; MOVD R21, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l25; MOVD R0, R1; MOVD R21, R22; JMP l1
 l25:
 #line 20 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
-l28:
+	CBNZ R1, l24; JMP l23
+l30:
 #line 19 "sample.go"
 	MOVD task+0(FP), R16
 #line 19 "sample.go"
@@ -585,7 +589,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 19 "sample.go"
 	MOVD $131072, R5; JMP l13
-l34:
+l38:
 #line 19 "sample.go"
 	MOVD task+0(FP), R16
 #line 19 "sample.go"
@@ -604,20 +608,20 @@ resume1:
 #line 19 "sample.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 19 "sample.go"
-	MOVD $131072, R3; JMP l32
-l35:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 19 "sample.go"
-	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l38; MOVD $4, R8; FMOVQ 0(R25), F5
+	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 0(R25), F5
 #line 20 "sample.go"
 	MOVD args+8(FP), R0
 #line 20 "sample.go"
 	MOVD 0(R0), R7; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 24(R0), R6
-l40:
+l44:
 #line 19 "sample.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 20 "sample.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l41; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l42
-l41:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l45; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l46
+l45:
 #line 20 "sample.go"
 	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 20 "sample.go"
@@ -626,10 +630,10 @@ l41:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 20 "sample.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l42:
+l46:
 #line 20 "sample.go"
-	CBNZ R2, l43; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l48
+l47:
 #line 20 "sample.go"
 	ADD R3, R6, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 20 "sample.go"
@@ -638,7 +642,7 @@ l43:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 20 "sample.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l44:
+l48:
 #line 20 "sample.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 19 "sample.go"
@@ -646,14 +650,14 @@ l44:
 #line 19 "sample.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 19 "sample.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l39
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l43
 #line 19 "sample.go"
-	SUB $110, R4, R4; TBZ $63, R4, l40; JMP l45
-l39:
-l38:
+	SUB $110, R4, R4; TBZ $63, R4, l44; JMP l51
+l43:
+l42:
 #line 19 "sample.go"
-	MOVD R4, R3; MOVD R11, R2; JMP l36
-l45:
+	MOVD R4, R3; MOVD R11, R2; JMP l40
+l51:
 #line 19 "sample.go"
 	MOVD task+0(FP), R16
 #line 19 "sample.go"
@@ -672,8 +676,8 @@ resume2:
 #line 19 "sample.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 19 "sample.go"
-	MOVD $131072, R4; JMP l40
-l46:
+	MOVD $131072, R4; JMP l44
+l52:
 #line 19 "sample.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -759,8 +763,8 @@ l6:
 	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 19 "sample.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 19 "sample.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 19 "sample.go"
@@ -778,19 +782,19 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 19 "sample.go"
 	RET
-l7:
+l9:
 #line 19 "sample.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F5
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F5
 #line 20 "sample.go"
 	MOVD args+8(FP), R0
 #line 20 "sample.go"
 	MOVD 0(R0), R8; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 24(R0), R4
-l11:
+l13:
 #line 19 "sample.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 20 "sample.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l12; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l13
-l12:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l14; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l15
+l14:
 #line 20 "sample.go"
 	ADD R3, R8, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 20 "sample.go"
@@ -799,10 +803,10 @@ l12:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 20 "sample.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l13:
+l15:
 #line 20 "sample.go"
-	CBNZ R2, l14; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l15
-l14:
+	CBNZ R2, l16; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l17
+l16:
 #line 20 "sample.go"
 	ADD R3, R4, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 20 "sample.go"
@@ -811,7 +815,7 @@ l14:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 20 "sample.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l15:
+l17:
 #line 20 "sample.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 19 "sample.go"
@@ -819,7 +823,9 @@ l15:
 #line 19 "sample.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 19 "sample.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BLT l13
+#line 19 "sample.go"
+	JMP l10
 
 #line 19 "sample.go"
 TEXT ·volley_DotKernel_FoldNEON(SB), 0, $88-24
@@ -890,38 +896,40 @@ DATA volley_PeaksKernel_NEONData<>+0(SB)/8, $0xff800000ff800000
 DATA volley_PeaksKernel_NEONData<>+8(SB)/8, $0xff800000ff800000
 DATA volley_PeaksKernel_NEONData<>+16(SB)/8, $0x100000000
 DATA volley_PeaksKernel_NEONData<>+24(SB)/8, $0x300000002
-DATA volley_PeaksKernel_NEONData<>+32(SB)/8, $0x500000004
-DATA volley_PeaksKernel_NEONData<>+40(SB)/8, $0x700000006
-DATA volley_PeaksKernel_NEONData<>+48(SB)/8, $0x900000008
-DATA volley_PeaksKernel_NEONData<>+56(SB)/8, $0xb0000000a
-DATA volley_PeaksKernel_NEONData<>+64(SB)/8, $0xd0000000c
-DATA volley_PeaksKernel_NEONData<>+72(SB)/8, $0xf0000000e
-DATA volley_PeaksKernel_NEONData<>+80(SB)/8, $0x200000001
-DATA volley_PeaksKernel_NEONData<>+88(SB)/8, $0x800000004
-GLOBL volley_PeaksKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_PeaksKernel_NEONData<>+32(SB)/8, $0x4000000040000000
+DATA volley_PeaksKernel_NEONData<>+40(SB)/8, $0x4000000040000000
+DATA volley_PeaksKernel_NEONData<>+48(SB)/8, $0x500000004
+DATA volley_PeaksKernel_NEONData<>+56(SB)/8, $0x700000006
+DATA volley_PeaksKernel_NEONData<>+64(SB)/8, $0x900000008
+DATA volley_PeaksKernel_NEONData<>+72(SB)/8, $0xb0000000a
+DATA volley_PeaksKernel_NEONData<>+80(SB)/8, $0xd0000000c
+DATA volley_PeaksKernel_NEONData<>+88(SB)/8, $0xf0000000e
+DATA volley_PeaksKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_PeaksKernel_NEONData<>+104(SB)/8, $0x800000004
+GLOBL volley_PeaksKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 26 "sample.go"
-TEXT ·volley_PeaksKernel_NEON(SB), 0, $1800-24
+TEXT ·volley_PeaksKernel_NEON(SB), 0, $1784-24
 #line 26 "sample.go"
-	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 26 "sample.go"
 	MOVD task+0(FP), R1
 #line 26 "sample.go"
-	MOVD 16(R1), R19; MOVD R19, 88(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0
+	MOVD 16(R1), R15; MOVD R15, 80(RSP); MOVD R15, 64(RSP); MOVD R15, 72(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 26 "sample.go"
-	MOVD R0, 40(RSP); SUB R0, R22, R0; MOVD R0, 112(RSP)
+	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 104(RSP)
 l4:
 #line 26 "sample.go"
-	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
+	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
 #line 26 "sample.go"
 	MOVD task+0(FP), R0
 #line 26 "sample.go"
-	MOVD 0(R0), R6; MOVD 8(R0), R8; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
+	MOVD 0(R0), R6; MOVD 8(R0), R8; MOVD 72(RSP), R0; CMP R15, R0; BLE l7
 l8:
 #line 26 "sample.go"
-	MOVD 88(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R8, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R21; FMOVQ 0(R25), F31
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R8, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F8
 #line 26 "sample.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 336(RSP); MOVD $4, R6; FMOVQ 16(R25), F30
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R5; FMOVQ 16(R25), F7
 #line 27 "sample.go"
 	MOVD task+0(FP), R0
 #line 27 "sample.go"
@@ -931,21 +939,19 @@ l8:
 #line 27 "sample.go"
 	MOVD 0(R1), R20
 #line 26 "sample.go"
-	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R5
+	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R19; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R4
 #line 26 "sample.go"
-	SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
+	FMOVQ 32(R25), F9; SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
 l15:
 #line 26 "sample.go"
-	VMOV V31.B16, V6.B16; VMOV V31.B16, V11.B16; VMOV V31.B16, V12.B16; VMOV V31.B16, V13.B16; FMOVQ 336(RSP), F0; VMOV V0.B16, V4.B16
-#line 26 "sample.go"
-	VMOV V0.B16, V5.B16; VMOV V0.B16, V7.B16; VMOV V0.B16, V8.B16; MOVD R11, R2
+	VMOV V8.B16, V4.B16; VMOV V10.B16, V6.B16; MOVD R11, R2
 #line 27 "sample.go"
-	MUL R10, R19, R0; ADD R0<<2, R20, R3
+	MUL R10, R15, R0; ADD R0<<2, R20, R3
 #line 26 "sample.go"
-	ADD R19, R15, R4
+	ADD R15, R19, R6
 l17:
 #line 26 "sample.go"
-	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ebe3402 /* cmgt v2.4s, v0.4s, v30.4s */
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
 #line 27 "sample.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "sample.go"
@@ -961,198 +967,78 @@ l18:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l19:
 #line 26 "sample.go"
-	WORD $0x6ee21fe1 /* bif v1.16b, v31.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	WORD $0x6ee21d01 /* bif v1.16b, v8.16b, v2.16b */; ADD R2, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 26 "sample.go"
-	WORD $0x4ebe8403 /* add v3.4s, v0.4s, v30.4s */; WORD $0x6e21e4c2 /* fcmge v2.4s, v6.4s, v1.4s */
+	WORD $0x4ea78403 /* add v3.4s, v0.4s, v7.4s */; WORD $0x6e21e482 /* fcmge v2.4s, v4.4s, v1.4s */
 #line 26 "sample.go"
-	WORD $0x4e26e4c0 /* fcmeq v0.4s, v6.4s, v6.4s */; WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; VMOV V6.B16, V2.B16
+	WORD $0x4e24e480 /* fcmeq v0.4s, v4.4s, v4.4s */; WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */
 #line 26 "sample.go"
-	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; VMOV V4.B16, V1.B16; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */
+	WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; WORD $0x6ea01c66 /* bit v6.16b, v3.16b, v0.16b */; ADD $4, R2, R2; CMP R8, R2; BGE l16
 #line 26 "sample.go"
-	VMOV V11.B16, V6.B16; VMOV V12.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V5.B16, V4.B16; VMOV V7.B16, V5.B16
-#line 26 "sample.go"
-	VMOV V8.B16, V7.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R8, R2; BGE l16; SUB $100, R7, R7; TBZ $63, R7, l17; JMP l20
+	SUB $88, R7, R7; TBZ $63, R7, l17; JMP l22
 l16:
 #line 26 "sample.go"
-	ADD R4, R13, R0; MUL R0, R10, R0; ADD R0, R14, R0; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a482 /* uxtl2 v2.2d, v4.4s */
+	WORD $0x6e044081 /* ext v1.16b, v4.16b, v4.16b, #8 */; WORD $0x6e21e480 /* fcmge v0.4s, v4.4s, v1.4s */
 #line 26 "sample.go"
-	WORD $0x2f20a4a3 /* uxtl v3.2d, v5.2s */; WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a4e5 /* uxtl v5.2d, v7.2s */
+	WORD $0x4e24e485 /* fcmeq v5.4s, v4.4s, v4.4s */; WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */; VMOV V4.B16, V0.B16
 #line 26 "sample.go"
-	WORD $0x6f20a4e7 /* uxtl2 v7.2d, v7.4s */; WORD $0x2f20a509 /* uxtl v9.2d, v8.2s */; WORD $0x6f20a508 /* uxtl2 v8.2d, v8.4s */
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x6e21e403 /* fcmge v3.4s, v0.4s, v1.4s */
 #line 26 "sample.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ee0844e /* add v14.2d, v2.2d, v0.2d */
+	WORD $0x4e20e402 /* fcmeq v2.4s, v0.4s, v0.4s */; WORD $0x4e631c42 /* bic v2.16b, v2.16b, v3.16b */
 #line 26 "sample.go"
-	WORD $0x4ee08478 /* add v24.2d, v3.2d, v0.2d */; WORD $0x4ee08499 /* add v25.2d, v4.2d, v0.2d */
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; WORD $0x6e20e480 /* fcmge v0.4s, v4.4s, v0.4s */
 #line 26 "sample.go"
-	WORD $0x4ee084ba /* add v26.2d, v5.2d, v0.2d */; WORD $0x4ee084fb /* add v27.2d, v7.2d, v0.2d */
+	WORD $0x4e601ca0 /* bic v0.16b, v5.16b, v0.16b */; WORD $0x6ea01d26 /* bit v6.16b, v9.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x4ee0853c /* add v28.2d, v9.2d, v0.2d */; WORD $0x4ee0851d /* add v29.2d, v8.2d, v0.2d */
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea06cc0 /* smin v0.4s, v6.4s, v0.4s */
 #line 26 "sample.go"
-	WORD $0x6ea6e589 /* fcmgt v9.4s, v12.4s, v6.4s */; WORD $0x6eabe5aa /* fcmgt v10.4s, v13.4s, v11.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 26 "sample.go"
-	WORD $0x4efa366f /* cmgt v15.2d, v19.2d, v26.2d */; WORD $0x4efb35d0 /* cmgt v16.2d, v14.2d, v27.2d */
+	WORD $0x4e040c40 /* dup v0.4s, w2 */; WORD $0x6ea68c00 /* cmeq v0.4s, v0.4s, v6.4s */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x4efc3711 /* cmgt v17.2d, v24.2d, v28.2d */; WORD $0x4efd3732 /* cmgt v18.2d, v25.2d, v29.2d */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 26 "sample.go"
-	WORD $0x4e26e580 /* fcmeq v0.4s, v12.4s, v6.4s */; WORD $0x4e2be5a1 /* fcmeq v1.4s, v13.4s, v11.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 26 "sample.go"
-	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
+	FMOVS R0, F0; ADD R6, R13, R0; MUL R0, R10, R0; ADD R0, R14, R1; MOVWU R2, R0; ADD R0, R1, R1; SUB R12, R15, R0; LSL $4, R0, R0
 #line 26 "sample.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221de4 /* and v4.16b, v15.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4e201e05 /* and v5.16b, v16.16b, v0.16b */; WORD $0x4e231e27 /* and v7.16b, v17.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4e211e48 /* and v8.16b, v18.16b, v1.16b */; WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; WORD $0x4f20a521 /* sxtl2 v1.2d, v9.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a542 /* sxtl v2.2d, v10.2s */; WORD $0x4f20a543 /* sxtl2 v3.2d, v10.4s */; WORD $0x4ea41c14 /* orr v20.16b, v0.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51c35 /* orr v21.16b, v1.16b, v5.16b */; WORD $0x4ea71c56 /* orr v22.16b, v2.16b, v7.16b */
-#line 26 "sample.go"
-	WORD $0x4ea81c77 /* orr v23.16b, v3.16b, v8.16b */; WORD $0x4e2ce580 /* fcmeq v0.4s, v12.4s, v12.4s */
-#line 26 "sample.go"
-	WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x4e2de5a0 /* fcmeq v0.4s, v13.4s, v13.4s */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e26e4c0 /* fcmeq v0.4s, v6.4s, v6.4s */; WORD $0x4e2be561 /* fcmeq v1.4s, v11.4s, v11.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 26 "sample.go"
-	WORD $0x4ea21de7 /* orr v7.16b, v15.16b, v2.16b */; WORD $0x4ea01e08 /* orr v8.16b, v16.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea31e29 /* orr v9.16b, v17.16b, v3.16b */; WORD $0x4ea11e4a /* orr v10.16b, v18.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a2 /* sxtl v2.2d, v5.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a4a3 /* sxtl2 v3.2d, v5.4s */; WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */
-#line 26 "sample.go"
-	WORD $0x4e281c21 /* and v1.16b, v1.16b, v8.16b */; WORD $0x4e291c44 /* and v4.16b, v2.16b, v9.16b */
-#line 26 "sample.go"
-	WORD $0x4e2a1c65 /* and v5.16b, v3.16b, v10.16b */; WORD $0x4ea01e82 /* orr v2.16b, v20.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11ea3 /* orr v3.16b, v21.16b, v1.16b */; WORD $0x4ea41ec4 /* orr v4.16b, v22.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51ee5 /* orr v5.16b, v23.16b, v5.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 26 "sample.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01d86 /* bit v6.16b, v12.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x6ea11dab /* bit v11.16b, v13.16b, v1.16b */; WORD $0x6ea21f53 /* bit v19.16b, v26.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x6ea31f6e /* bit v14.16b, v27.16b, v3.16b */; WORD $0x6ea41f98 /* bit v24.16b, v28.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x6ea51fb9 /* bit v25.16b, v29.16b, v5.16b */; WORD $0x6ea6e562 /* fcmgt v2.4s, v11.4s, v6.4s */
-#line 26 "sample.go"
-	WORD $0x4ef83665 /* cmgt v5.2d, v19.2d, v24.2d */; WORD $0x4ef935c7 /* cmgt v7.2d, v14.2d, v25.2d */
-#line 26 "sample.go"
-	WORD $0x4e26e560 /* fcmeq v0.4s, v11.4s, v6.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4e211ca3 /* and v3.16b, v5.16b, v1.16b */; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c08 /* orr v8.16b, v0.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */; WORD $0x4e2be560 /* fcmeq v0.4s, v11.4s, v11.4s */
-#line 26 "sample.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x4e26e4c0 /* fcmeq v0.4s, v6.4s, v6.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01ce3 /* orr v3.16b, v7.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 26 "sample.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21d66 /* bit v6.16b, v11.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x6ea01f13 /* bit v19.16b, v24.16b, v0.16b */; WORD $0x6ea11f2e /* bit v14.16b, v25.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x6e0640c3 /* ext v3.16b, v6.16b, v6.16b, #8 */; WORD $0x6ea6e462 /* fcmgt v2.4s, v3.4s, v6.4s */
-#line 26 "sample.go"
-	WORD $0x4eee3667 /* cmgt v7.2d, v19.2d, v14.2d */; WORD $0x4ef335c8 /* cmgt v8.2d, v14.2d, v19.2d */
-#line 26 "sample.go"
-	WORD $0x4e26e460 /* fcmeq v0.4s, v3.4s, v6.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4e211ce4 /* and v4.16b, v7.16b, v1.16b */; WORD $0x4e201d05 /* and v5.16b, v8.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea41c09 /* orr v9.16b, v0.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51c25 /* orr v5.16b, v1.16b, v5.16b */; WORD $0x4e23e460 /* fcmeq v0.4s, v3.4s, v3.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e26e4c0 /* fcmeq v0.4s, v6.4s, v6.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4ea21ce2 /* orr v2.16b, v7.16b, v2.16b */; WORD $0x4ea01d04 /* orr v4.16b, v8.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 26 "sample.go"
-	WORD $0x6ea21c66 /* bit v6.16b, v3.16b, v2.16b */; VMOV V19.B16, V7.B16; WORD $0x6ea01dc7 /* bit v7.16b, v14.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x6ea11e6e /* bit v14.16b, v19.16b, v1.16b */; WORD $0x4ea008c5 /* rev64 v5.4s, v6.4s */
-#line 26 "sample.go"
-	WORD $0x6e0740eb /* ext v11.16b, v7.16b, v7.16b, #8 */; WORD $0x6e0e41c0 /* ext v0.16b, v14.16b, v14.16b, #8 */
-#line 26 "sample.go"
-	WORD $0x6ea6e4a2 /* fcmgt v2.4s, v5.4s, v6.4s */; WORD $0x4eeb34e8 /* cmgt v8.2d, v7.2d, v11.2d */
-#line 26 "sample.go"
-	WORD $0x4ee035c9 /* cmgt v9.2d, v14.2d, v0.2d */; WORD $0x4e26e4a0 /* fcmeq v0.4s, v5.4s, v6.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 26 "sample.go"
-	WORD $0x4ea31c0a /* orr v10.16b, v0.16b, v3.16b */; WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4e25e4a0 /* fcmeq v0.4s, v5.4s, v5.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x4e26e4c0 /* fcmeq v0.4s, v6.4s, v6.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4ea21d02 /* orr v2.16b, v8.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01d23 /* orr v3.16b, v9.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 26 "sample.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; WORD $0x6ea11ca6 /* bit v6.16b, v5.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x6ea01d67 /* bit v7.16b, v11.16b, v0.16b */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0
-#line 26 "sample.go"
-	FMOVS F6, (R9)(R0); ADD R0, R9, R0; MOVD R1, 8(R0); ADD $1, R19, R19; CMP R21, R19; BGE l14; SUB $729, R7, R7; TBZ $63, R7, l15; JMP l21
+	FMOVS F0, (R9)(R0); ADD R0, R9, R0; MOVD R1, 8(R0); ADD $1, R15, R15; CMP R22, R15; BGE l14; SUB $197, R7, R7; TBZ $63, R7, l15; JMP l23
 l14:
 #line 26 "sample.go"
-	MOVD 72(RSP), R19; JMP l5
+	MOVD 72(RSP), R15; JMP l5
 l6:
 #line 26 "sample.go"
-	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
-l23:
+	MOVD 72(RSP), R0; CMP R15, R0; BLE l24
+l25:
 #line 26 "sample.go"
-	MOVD 40(RSP), R1; MOVD 88(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
+	MOVD 40(RSP), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
 #line 26 "sample.go"
-	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R22, R0; CSEL EQ, R22, R2, R0; MOVD R0, 160(RSP); MOVD R1, R9; MOVD $0, R24
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R11; MOVD $0, R24
 #line 26 "sample.go"
-	MOVD R24, R21; MOVD R24, R11
+	MOVD R24, R22; MOVD R24, R10
 #line 26 "sample.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R19
 #line 26 "sample.go"
-	MOVD $1073741824, R23; FMOVQ 0(R25), F31; WORD $0x4f00e41e /* movi v30.16b, #0 */; MOVD 64(R20), R0; NEG R0, R0; MOVD R0, 56(RSP)
+	MOVD $1073741824, R23; FMOVQ 0(R25), F30; WORD $0x4f00e41d /* movi v29.16b, #0 */; FMOVQ 32(R25), F28; MOVD 64(R19), R0; NEG R0, R0
 #line 26 "sample.go"
-	MOVD 72(R20), R0; SUB R0, R19, R2; MOVD 32(R20), R1; MOVD 80(R20), R0; SUB R0, R1, R1; MOVD 48(R20), R0; MUL R1, R0, R0; ADD R0, R2, R1
+	MOVD R0, 56(RSP); MOVD 72(R19), R0; SUB R0, R15, R2; MOVD 32(R19), R1; MOVD 80(R19), R0; SUB R0, R1, R1; MOVD 48(R19), R0; MUL R1, R0, R0
 #line 26 "sample.go"
-	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
-l30:
-#line 26 "sample.go"
-	SUB R9, R22, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R22, R0; CSEL LT, R0, R22, R10; MOVD 32(RSP), R0; CMP R9, R0
-#line 26 "sample.go"
-	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
-#line 26 "sample.go"
-	VMOV V31.B16, V20.B16; VMOV V31.B16, V23.B16; VMOV V31.B16, V21.B16; VMOV V31.B16, V22.B16; VMOV V30.B16, V24.B16; VMOV V30.B16, V25.B16
-#line 26 "sample.go"
-	VMOV V30.B16, V26.B16; VMOV V30.B16, V27.B16; MOVD R9, R2
+	ADD R0, R2, R1; MOVD 40(R19), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
 l32:
 #line 26 "sample.go"
-	CMP R4, R2; BLT l33
+	SUB R11, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R11, R0; CMP R21, R0; CSEL LT, R0, R21, R9; MOVD 32(RSP), R0; CMP R11, R0
+#line 26 "sample.go"
+	CSEL LT, R11, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R12
+#line 26 "sample.go"
+	VMOV V30.B16, V20.B16; VMOV V30.B16, V21.B16; VMOV V30.B16, V22.B16; VMOV V30.B16, V23.B16; VMOV V29.B16, V24.B16; VMOV V29.B16, V25.B16
+#line 26 "sample.go"
+	VMOV V29.B16, V26.B16; VMOV V29.B16, V27.B16; MOVD R11, R2
 l34:
 #line 26 "sample.go"
-	MOVD R7, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l48; MOVD $1048576, R8
+	CMP R4, R2; BLT l35
+l36:
+#line 26 "sample.go"
+	MOVD R7, R3; SUB $15, R12, R7; MOVD R15, R1; CMP R7, R2; BGE l52; MOVD $1048576, R8
 #line 26 "sample.go"
 	MOVD task+0(FP), R0
 #line 26 "sample.go"
@@ -1164,8 +1050,8 @@ l34:
 #line 27 "sample.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
 #line 26 "sample.go"
-	NEG R9, R4; FMOVQ 16(R25), F19; FMOVQ 32(R25), F18; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
-l50:
+	NEG R11, R4; FMOVQ 16(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16
+l54:
 #line 27 "sample.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11
 #line 26 "sample.go"
@@ -1175,200 +1061,116 @@ l50:
 #line 26 "sample.go"
 	WORD $0x4eb0840f /* add v15.4s, v0.4s, v16.4s */; WORD $0x6e28e684 /* fcmge v4.4s, v20.4s, v8.4s */
 #line 26 "sample.go"
-	WORD $0x6e29e6e5 /* fcmge v5.4s, v23.4s, v9.4s */; WORD $0x6e2ae6a6 /* fcmge v6.4s, v21.4s, v10.4s */
+	WORD $0x6e29e6a5 /* fcmge v5.4s, v21.4s, v9.4s */; WORD $0x6e2ae6c6 /* fcmge v6.4s, v22.4s, v10.4s */
 #line 26 "sample.go"
-	WORD $0x6e2be6c7 /* fcmge v7.4s, v22.4s, v11.4s */; WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */
+	WORD $0x6e2be6e7 /* fcmge v7.4s, v23.4s, v11.4s */; WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */
 #line 26 "sample.go"
-	WORD $0x4e37e6e1 /* fcmeq v1.4s, v23.4s, v23.4s */; WORD $0x4e35e6a2 /* fcmeq v2.4s, v21.4s, v21.4s */
+	WORD $0x4e35e6a1 /* fcmeq v1.4s, v21.4s, v21.4s */; WORD $0x4e36e6c2 /* fcmeq v2.4s, v22.4s, v22.4s */
 #line 26 "sample.go"
-	WORD $0x4e36e6c3 /* fcmeq v3.4s, v22.4s, v22.4s */; WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */
+	WORD $0x4e37e6e3 /* fcmeq v3.4s, v23.4s, v23.4s */; WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */
 #line 26 "sample.go"
 	WORD $0x4e651c21 /* bic v1.16b, v1.16b, v5.16b */; WORD $0x4e661c42 /* bic v2.16b, v2.16b, v6.16b */
 #line 26 "sample.go"
 	WORD $0x4e671c63 /* bic v3.16b, v3.16b, v7.16b */; WORD $0x6ea01d14 /* bit v20.16b, v8.16b, v0.16b */
 #line 26 "sample.go"
-	WORD $0x6ea11d37 /* bit v23.16b, v9.16b, v1.16b */; WORD $0x6ea21d55 /* bit v21.16b, v10.16b, v2.16b */
+	WORD $0x6ea11d35 /* bit v21.16b, v9.16b, v1.16b */; WORD $0x6ea21d56 /* bit v22.16b, v10.16b, v2.16b */
 #line 26 "sample.go"
-	WORD $0x6ea31d76 /* bit v22.16b, v11.16b, v3.16b */; WORD $0x6ea01d98 /* bit v24.16b, v12.16b, v0.16b */
+	WORD $0x6ea31d77 /* bit v23.16b, v11.16b, v3.16b */; WORD $0x6ea01d98 /* bit v24.16b, v12.16b, v0.16b */
 #line 26 "sample.go"
 	WORD $0x6ea11db9 /* bit v25.16b, v13.16b, v1.16b */; WORD $0x6ea21dda /* bit v26.16b, v14.16b, v2.16b */
 #line 26 "sample.go"
-	WORD $0x6ea31dfb /* bit v27.16b, v15.16b, v3.16b */; CMP R6, R8; BGE l51; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l51:
+	WORD $0x6ea31dfb /* bit v27.16b, v15.16b, v3.16b */; CMP R6, R8; BGE l57; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l57:
 #line 26 "sample.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l49; SUB $100, R3, R3; TBZ $63, R3, l50; JMP l52
-l49:
-l48:
+	ADD $16, R2, R2; CMP R7, R2; BGE l53; SUB $100, R3, R3; TBZ $63, R3, l54; JMP l58
+l53:
+l52:
 #line 26 "sample.go"
-	MOVD R3, R7; CMP R12, R2; BLT l53
-l54:
+	MOVD R3, R7; CMP R12, R2; BLT l59
+l60:
 #line 26 "sample.go"
-	MOVD R10, R4; CMP R10, R2; BLT l32
+	MOVD R9, R4; CMP R9, R2; BLT l34
+l33:
+#line 26 "sample.go"
+	WORD $0x6e36e680 /* fcmge v0.4s, v20.4s, v22.4s */; WORD $0x6e37e6a2 /* fcmge v2.4s, v21.4s, v23.4s */
+#line 26 "sample.go"
+	WORD $0x4e34e686 /* fcmeq v6.4s, v20.4s, v20.4s */; WORD $0x4e35e6a7 /* fcmeq v7.4s, v21.4s, v21.4s */
+#line 26 "sample.go"
+	WORD $0x4e601cc1 /* bic v1.16b, v6.16b, v0.16b */; WORD $0x4e621ce2 /* bic v2.16b, v7.16b, v2.16b */; VMOV V20.B16, V0.B16
+#line 26 "sample.go"
+	WORD $0x6ea11ec0 /* bit v0.16b, v22.16b, v1.16b */; VMOV V21.B16, V1.B16; WORD $0x6ea21ee1 /* bit v1.16b, v23.16b, v2.16b */
+#line 26 "sample.go"
+	WORD $0x6e21e403 /* fcmge v3.4s, v0.4s, v1.4s */; WORD $0x4e20e402 /* fcmeq v2.4s, v0.4s, v0.4s */
+#line 26 "sample.go"
+	WORD $0x4e631c42 /* bic v2.16b, v2.16b, v3.16b */; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 26 "sample.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x6e21e403 /* fcmge v3.4s, v0.4s, v1.4s */
+#line 26 "sample.go"
+	WORD $0x4e20e402 /* fcmeq v2.4s, v0.4s, v0.4s */; WORD $0x4e631c42 /* bic v2.16b, v2.16b, v3.16b */
+#line 26 "sample.go"
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x6e21e403 /* fcmge v3.4s, v0.4s, v1.4s */
+#line 26 "sample.go"
+	WORD $0x4e20e402 /* fcmeq v2.4s, v0.4s, v0.4s */; WORD $0x4e631c42 /* bic v2.16b, v2.16b, v3.16b */
+#line 26 "sample.go"
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
+#line 26 "sample.go"
+	WORD $0x6e20e682 /* fcmge v2.4s, v20.4s, v0.4s */; WORD $0x6e20e6a3 /* fcmge v3.4s, v21.4s, v0.4s */
+#line 26 "sample.go"
+	WORD $0x6e20e6c4 /* fcmge v4.4s, v22.4s, v0.4s */; WORD $0x6e20e6e5 /* fcmge v5.4s, v23.4s, v0.4s */
+#line 26 "sample.go"
+	WORD $0x4e36e6c0 /* fcmeq v0.4s, v22.4s, v22.4s */; WORD $0x4e37e6e1 /* fcmeq v1.4s, v23.4s, v23.4s */
+#line 26 "sample.go"
+	WORD $0x4e621cc2 /* bic v2.16b, v6.16b, v2.16b */; WORD $0x4e631ce3 /* bic v3.16b, v7.16b, v3.16b */
+#line 26 "sample.go"
+	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e651c21 /* bic v1.16b, v1.16b, v5.16b */
+#line 26 "sample.go"
+	WORD $0x6ea21f98 /* bit v24.16b, v28.16b, v2.16b */; WORD $0x6ea31f99 /* bit v25.16b, v28.16b, v3.16b */
+#line 26 "sample.go"
+	WORD $0x6ea01f9a /* bit v26.16b, v28.16b, v0.16b */; WORD $0x6ea11f9b /* bit v27.16b, v28.16b, v1.16b */
+#line 26 "sample.go"
+	WORD $0x4eba6f01 /* smin v1.4s, v24.4s, v26.4s */; WORD $0x4ebb6f20 /* smin v0.4s, v25.4s, v27.4s */
+#line 26 "sample.go"
+	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 26 "sample.go"
+	WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */
+#line 26 "sample.go"
+	WORD $0x0e043c02 /* umov w2, v0.s[0] */; WORD $0x4e040c40 /* dup v0.4s, w2 */; WORD $0x6eb88c01 /* cmeq v1.4s, v0.4s, v24.4s */
+#line 26 "sample.go"
+	WORD $0x6eb98c02 /* cmeq v2.4s, v0.4s, v25.4s */; WORD $0x6eba8c03 /* cmeq v3.4s, v0.4s, v26.4s */
+#line 26 "sample.go"
+	WORD $0x6ebb8c04 /* cmeq v4.4s, v0.4s, v27.4s */; WORD $0x4e211e85 /* and v5.16b, v20.16b, v1.16b */
+#line 26 "sample.go"
+	WORD $0x4e221ea6 /* and v6.16b, v21.16b, v2.16b */; WORD $0x4e231ec0 /* and v0.16b, v22.16b, v3.16b */
+#line 26 "sample.go"
+	WORD $0x4e241ee1 /* and v1.16b, v23.16b, v4.16b */; WORD $0x4ea01ca2 /* orr v2.16b, v5.16b, v0.16b */
+#line 26 "sample.go"
+	WORD $0x4ea11cc0 /* orr v0.16b, v6.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 26 "sample.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 26 "sample.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
+#line 26 "sample.go"
+	FMOVS R0, F1; MOVD 56(RSP), R0; ADD R11, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R1; MOVWU R2, R0; ADD R0, R1, R5; ADD $1, R22, R22
+#line 26 "sample.go"
+	RBIT R22, R0; CLZ R0, R0; SUB R0, R10, R0; CMP R21, R9; CSEL EQ, R24, R0, R6; CMP R10, R6; BGE l70
+l71:
+#line 26 "sample.go"
+	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; ADD R0, R26, R17; MOVD 88(R17), R4; FCMPS F1, F0; CSET MI, R2
+#line 26 "sample.go"
+	CMP R4, R5; CSET LT, R1; FCMPS F1, F0; CSET EQ, R0; AND R0, R1, R0; ORR R0, R2, R3; FCMPS F1, F1; CSET NE, R2; FCMPS F0, F0; CSET EQ, R0
+#line 26 "sample.go"
+	ORR R0, R1, R0; AND R0, R2, R0; ORR R0, R3, R0; TST $1, R0; FCSELS NE, F1, F0, F1; TST $1, R0; CSEL NE, R5, R4, R5; CMP R10, R6; BLT l71
+l70:
+#line 26 "sample.go"
+	CMP R21, R9; BEQ l31; LSL $4, R6, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD R0, R26, R17; MOVD R5, 88(R17); ADD $1, R6, R10; MOVD R9, R11
+#line 26 "sample.go"
+	SUB $817, R7, R7; TBZ $63, R7, l32; JMP l72
 l31:
 #line 26 "sample.go"
-	MOVD 56(RSP), R0; ADD R9, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a701 /* uxtl v1.2d, v24.2s */
-#line 26 "sample.go"
-	WORD $0x6f20a702 /* uxtl2 v2.2d, v24.4s */; WORD $0x2f20a723 /* uxtl v3.2d, v25.2s */; WORD $0x6f20a724 /* uxtl2 v4.2d, v25.4s */
-#line 26 "sample.go"
-	WORD $0x2f20a745 /* uxtl v5.2d, v26.2s */; WORD $0x6f20a746 /* uxtl2 v6.2d, v26.4s */; WORD $0x2f20a767 /* uxtl v7.2d, v27.2s */
-#line 26 "sample.go"
-	WORD $0x6f20a768 /* uxtl2 v8.2d, v27.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */
-#line 26 "sample.go"
-	WORD $0x4ee0844b /* add v11.2d, v2.2d, v0.2d */; WORD $0x4ee08478 /* add v24.2d, v3.2d, v0.2d */
-#line 26 "sample.go"
-	WORD $0x4ee08499 /* add v25.2d, v4.2d, v0.2d */; WORD $0x4ee084ba /* add v26.2d, v5.2d, v0.2d */
-#line 26 "sample.go"
-	WORD $0x4ee084db /* add v27.2d, v6.2d, v0.2d */; WORD $0x4ee084fc /* add v28.2d, v7.2d, v0.2d */
-#line 26 "sample.go"
-	WORD $0x4ee0851d /* add v29.2d, v8.2d, v0.2d */; WORD $0x6eb4e6a8 /* fcmgt v8.4s, v21.4s, v20.4s */
-#line 26 "sample.go"
-	WORD $0x6eb7e6c9 /* fcmgt v9.4s, v22.4s, v23.4s */; WORD $0x4efa35ea /* cmgt v10.2d, v15.2d, v26.2d */
-#line 26 "sample.go"
-	WORD $0x4efb356c /* cmgt v12.2d, v11.2d, v27.2d */; WORD $0x4efc370d /* cmgt v13.2d, v24.2d, v28.2d */
-#line 26 "sample.go"
-	WORD $0x4efd372e /* cmgt v14.2d, v25.2d, v29.2d */; WORD $0x4e34e6a0 /* fcmeq v0.4s, v21.4s, v20.4s */
-#line 26 "sample.go"
-	WORD $0x4e37e6c1 /* fcmeq v1.4s, v22.4s, v23.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221d44 /* and v4.16b, v10.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4e201d85 /* and v5.16b, v12.16b, v0.16b */; WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4e211dc7 /* and v7.16b, v14.16b, v1.16b */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a522 /* sxtl v2.2d, v9.2s */; WORD $0x4f20a523 /* sxtl2 v3.2d, v9.4s */; WORD $0x4ea41c10 /* orr v16.16b, v0.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51c31 /* orr v17.16b, v1.16b, v5.16b */; WORD $0x4ea61c52 /* orr v18.16b, v2.16b, v6.16b */
-#line 26 "sample.go"
-	WORD $0x4ea71c73 /* orr v19.16b, v3.16b, v7.16b */; WORD $0x4e35e6a0 /* fcmeq v0.4s, v21.4s, v21.4s */
-#line 26 "sample.go"
-	WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x4e36e6c0 /* fcmeq v0.4s, v22.4s, v22.4s */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */; WORD $0x4e37e6e1 /* fcmeq v1.4s, v23.4s, v23.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4ea21d46 /* orr v6.16b, v10.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01d87 /* orr v7.16b, v12.16b, v0.16b */; WORD $0x4ea31da8 /* orr v8.16b, v13.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11dc9 /* orr v9.16b, v14.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
-#line 26 "sample.go"
-	WORD $0x0f20a4a2 /* sxtl v2.2d, v5.2s */; WORD $0x4f20a4a3 /* sxtl2 v3.2d, v5.4s */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
-#line 26 "sample.go"
-	WORD $0x4e271c21 /* and v1.16b, v1.16b, v7.16b */; WORD $0x4e281c44 /* and v4.16b, v2.16b, v8.16b */
-#line 26 "sample.go"
-	WORD $0x4e291c65 /* and v5.16b, v3.16b, v9.16b */; WORD $0x4ea01e02 /* orr v2.16b, v16.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11e23 /* orr v3.16b, v17.16b, v1.16b */; WORD $0x4ea41e44 /* orr v4.16b, v18.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51e65 /* orr v5.16b, v19.16b, v5.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 26 "sample.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01eb4 /* bit v20.16b, v21.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x6ea11ed7 /* bit v23.16b, v22.16b, v1.16b */; WORD $0x6ea21f4f /* bit v15.16b, v26.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x6ea31f6b /* bit v11.16b, v27.16b, v3.16b */; WORD $0x6ea41f98 /* bit v24.16b, v28.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x6ea51fb9 /* bit v25.16b, v29.16b, v5.16b */; WORD $0x6eb4e6e2 /* fcmgt v2.4s, v23.4s, v20.4s */
-#line 26 "sample.go"
-	WORD $0x4ef835e5 /* cmgt v5.2d, v15.2d, v24.2d */; WORD $0x4ef93566 /* cmgt v6.2d, v11.2d, v25.2d */
-#line 26 "sample.go"
-	WORD $0x4e34e6e0 /* fcmeq v0.4s, v23.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4e211ca3 /* and v3.16b, v5.16b, v1.16b */; WORD $0x4e201cc4 /* and v4.16b, v6.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c07 /* orr v7.16b, v0.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */; WORD $0x4e37e6e0 /* fcmeq v0.4s, v23.4s, v23.4s */
-#line 26 "sample.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01cc3 /* orr v3.16b, v6.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 26 "sample.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
-#line 26 "sample.go"
-	WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21ef4 /* bit v20.16b, v23.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x6ea01f0f /* bit v15.16b, v24.16b, v0.16b */; WORD $0x6ea11f2b /* bit v11.16b, v25.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x6e144283 /* ext v3.16b, v20.16b, v20.16b, #8 */; WORD $0x6eb4e462 /* fcmgt v2.4s, v3.4s, v20.4s */
-#line 26 "sample.go"
-	WORD $0x4eeb35e6 /* cmgt v6.2d, v15.2d, v11.2d */; WORD $0x4eef3567 /* cmgt v7.2d, v11.2d, v15.2d */
-#line 26 "sample.go"
-	WORD $0x4e34e460 /* fcmeq v0.4s, v3.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4e211cc4 /* and v4.16b, v6.16b, v1.16b */; WORD $0x4e201ce5 /* and v5.16b, v7.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea41c08 /* orr v8.16b, v0.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4ea51c25 /* orr v5.16b, v1.16b, v5.16b */; WORD $0x4e23e460 /* fcmeq v0.4s, v3.4s, v3.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea01ce4 /* orr v4.16b, v7.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */; WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 26 "sample.go"
-	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; VMOV V15.B16, V6.B16; WORD $0x6ea01d66 /* bit v6.16b, v11.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x6ea11deb /* bit v11.16b, v15.16b, v1.16b */; WORD $0x4ea00a85 /* rev64 v5.4s, v20.4s */
-#line 26 "sample.go"
-	WORD $0x6e0640ca /* ext v10.16b, v6.16b, v6.16b, #8 */; WORD $0x6e0b4160 /* ext v0.16b, v11.16b, v11.16b, #8 */
-#line 26 "sample.go"
-	WORD $0x6eb4e4a2 /* fcmgt v2.4s, v5.4s, v20.4s */; WORD $0x4eea34c7 /* cmgt v7.2d, v6.2d, v10.2d */
-#line 26 "sample.go"
-	WORD $0x4ee03568 /* cmgt v8.2d, v11.2d, v0.2d */; WORD $0x4e34e4a0 /* fcmeq v0.4s, v5.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211ce3 /* and v3.16b, v7.16b, v1.16b */
-#line 26 "sample.go"
-	WORD $0x4e201d04 /* and v4.16b, v8.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 26 "sample.go"
-	WORD $0x4ea31c09 /* orr v9.16b, v0.16b, v3.16b */; WORD $0x4ea41c24 /* orr v4.16b, v1.16b, v4.16b */
-#line 26 "sample.go"
-	WORD $0x4e25e4a0 /* fcmeq v0.4s, v5.4s, v5.4s */; WORD $0x6e205801 /* mvn v1.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e34e680 /* fcmeq v0.4s, v20.4s, v20.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 26 "sample.go"
-	WORD $0x4ea21ce2 /* orr v2.16b, v7.16b, v2.16b */; WORD $0x4ea01d03 /* orr v3.16b, v8.16b, v0.16b */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 26 "sample.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
-#line 26 "sample.go"
-	WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4ea11c81 /* orr v1.16b, v4.16b, v1.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
-#line 26 "sample.go"
-	WORD $0x6ea11cb4 /* bit v20.16b, v5.16b, v1.16b */; WORD $0x6ea01d46 /* bit v6.16b, v10.16b, v0.16b */
-#line 26 "sample.go"
-	WORD $0x4e083cc5 /* umov x5, v6.d[0] */; ADD $1, R21, R21; RBIT R21, R0; CLZ R0, R0; SUB R0, R11, R0; CMP R22, R10; CSEL EQ, R24, R0, R6
-#line 26 "sample.go"
-	CMP R11, R6; BGE l62
-l63:
-#line 26 "sample.go"
-	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; ADD R0, R26, R17; MOVD 88(R17), R4; FCMPS F20, F0; CSET MI, R2
-#line 26 "sample.go"
-	CMP R4, R5; CSET LT, R1; FCMPS F20, F0; CSET EQ, R0; AND R0, R1, R0; ORR R0, R2, R3; FCMPS F20, F20; CSET NE, R2; FCMPS F0, F0; CSET EQ, R0
-#line 26 "sample.go"
-	ORR R0, R1, R0; AND R0, R2, R0; ORR R0, R3, R0; TST $1, R0; FCSELS NE, F20, F0, F20; TST $1, R0; CSEL NE, R5, R4, R5; CMP R11, R6; BLT l63
-l62:
-#line 26 "sample.go"
-	CMP R22, R10; BEQ l29; LSL $4, R6, R0; ADD R0, R26, R17; FMOVS F20, 80(R17); ADD R0, R26, R17; MOVD R5, 88(R17); ADD $1, R6, R11; MOVD R10, R9
-#line 26 "sample.go"
-	SUB $1167, R7, R7; TBZ $63, R7, l30; JMP l64
-l29:
-#line 26 "sample.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R19, R0; LSL $4, R0, R0; FMOVS F20, (R1)(R0); ADD R0, R1, R0; MOVD R5, 8(R0); ADD $1, R19, R19
+	MOVD 88(R19), R1; MOVD 16(R19), R0; SUB R0, R15, R0; LSL $4, R0, R0; FMOVS F1, (R1)(R0); ADD R0, R1, R0; MOVD R5, 8(R0); ADD $1, R15, R15
 l5:
 #line 26 "sample.go"
-	MOVD 120(RSP), R0; CMP R0, R19; BGE l3; SUB $2308, R7, R7; TBZ $63, R7, l4; JMP l65
+	MOVD 112(RSP), R0; CMP R0, R15; BGE l3; SUB $1426, R7, R7; TBZ $63, R7, l4; JMP l73
 l3:
 #line 26 "sample.go"
 	MOVD $0, R0
@@ -1380,7 +1182,7 @@ l1:
 #line 26 "sample.go"
 	MOVD task+0(FP), R3
 #line 26 "sample.go"
-	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 80(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
+	MOVD 136(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 26 "sample.go"
 	MOVD R2, ret+16(FP)
 #line 26 "sample.go"
@@ -1389,30 +1191,30 @@ l7:
 #line 26 "sample.go"
 	MOVD task+0(FP), R0
 #line 26 "sample.go"
-	MOVD 24(R0), R24; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R9; MOVD 0(R0), R12; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
+	MOVD 24(R0), R24; MOVD R15, R5; MOVD $0, R3; MOVD 8(R0), R9; MOVD 0(R0), R12; MOVD 40(R0), R19; MOVD $536870912, R14; ADD R14, R19, R0
 #line 26 "sample.go"
 	MOVD $1073741824, R13; CMP R13, R0; CSET LS, R23; MOVD $-576460752303423488, R11
 #line 26 "sample.go"
 	MOVD args+8(FP), R0
 #line 26 "sample.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R10; MOVD $1, R20
+	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R20
 l10:
 #line 26 "sample.go"
-	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R21, R0
+	MUL R5, R19, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
 #line 26 "sample.go"
 	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 26 "sample.go"
-	CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R3, l11; MOVD R2, 88(RSP); MOVD R1, 64(RSP)
+	CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R3, l11; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
 l11:
 #line 26 "sample.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l12; MOVD 64(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l8; CMP R1, R2
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l12; MOVD 64(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l8; CMP R1, R2
 #line 26 "sample.go"
 	BEQ l8
 l13:
 l12:
 #line 26 "sample.go"
-	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R19; BLT l10; JMP l8
-l20:
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R15; BLT l10; JMP l8
+l22:
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
@@ -1429,8 +1231,8 @@ resume0:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l17
-l21:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l17
+l23:
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
@@ -1447,37 +1249,37 @@ resume1:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l15
-l22:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l15
+l24:
 #line 26 "sample.go"
 	MOVD task+0(FP), R0
 #line 26 "sample.go"
-	MOVD 24(R0), R21; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
+	MOVD 24(R0), R22; MOVD R15, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
 #line 26 "sample.go"
 	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R20; MOVD $-576460752303423488, R9
 #line 26 "sample.go"
 	MOVD args+8(FP), R0
 #line 26 "sample.go"
-	MOVD 8(R0), R15; MOVD $576460752303423488, R8; MOVD $1, R14
-l25:
+	MOVD 8(R0), R19; MOVD $576460752303423488, R8; MOVD $1, R14
+l27:
 #line 26 "sample.go"
-	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
+	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R19, R0
 #line 26 "sample.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 26 "sample.go"
-	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 88(RSP); MOVD R1, 64(RSP)
-l26:
-#line 26 "sample.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l27; MOVD 64(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l23; CMP R1, R2
-#line 26 "sample.go"
-	BEQ l23
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l28; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
 l28:
-l27:
 #line 26 "sample.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R21, R5; CMP R5, R19; BLT l25; JMP l23
-l33:
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l29; MOVD 64(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l25; CMP R1, R2
 #line 26 "sample.go"
-	MOVD R7, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F4
+	BEQ l25
+l30:
+l29:
+#line 26 "sample.go"
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R15; BLT l27; JMP l25
+l35:
+#line 26 "sample.go"
+	MOVD R7, R5; MOVD R4, R6; MOVD R15, 96(RSP); CMP R6, R2; BGE l38; MOVD $4, R20; FMOVQ 16(R25), F4
 #line 27 "sample.go"
 	MOVD task+0(FP), R0
 #line 27 "sample.go"
@@ -1485,20 +1287,20 @@ l33:
 #line 27 "sample.go"
 	MOVD args+8(FP), R3
 #line 27 "sample.go"
-	MOVD 8(R3), R0; MOVD R0, 80(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
 #line 26 "sample.go"
-	FMOVQ 0(R25), F5; NEG R9, R7
-l38:
+	FMOVQ 0(R25), F5; NEG R11, R7
+l40:
 #line 26 "sample.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 27 "sample.go"
-	ADD R2, R14, R3; CMP R3, R13; BLS l40
-l41:
+	ADD R2, R14, R3; CMP R3, R13; BLS l42
+l43:
 #line 27 "sample.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "sample.go"
-	CBNZ R0, l44; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l45
-l44:
+	CBNZ R0, l46; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l47
+l46:
 #line 27 "sample.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "sample.go"
@@ -1507,7 +1309,7 @@ l44:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "sample.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l45:
+l47:
 #line 26 "sample.go"
 	WORD $0x6ee21ca1 /* bif v1.16b, v5.16b, v2.16b */; ADD R2, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 26 "sample.go"
@@ -1517,31 +1319,31 @@ l45:
 #line 26 "sample.go"
 	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; VMOV V24.B16, V1.B16; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */
 #line 26 "sample.go"
-	VMOV V23.B16, V20.B16; VMOV V21.B16, V23.B16; VMOV V22.B16, V21.B16; VMOV V2.B16, V22.B16; VMOV V25.B16, V24.B16; VMOV V26.B16, V25.B16
+	VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V2.B16, V23.B16; VMOV V25.B16, V24.B16; VMOV V26.B16, V25.B16
 #line 26 "sample.go"
-	VMOV V27.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $117, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	VMOV V27.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R6, R2; BGE l39; SUB $117, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 26 "sample.go"
-	MOVD R5, R7; MOVD R4, R2; CMP R10, R4; BEQ l31; JMP l34
-l40:
-#line 27 "sample.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 27 "sample.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+	MOVD R5, R7; MOVD R4, R2; CMP R9, R4; BEQ l33; JMP l36
 l42:
 #line 27 "sample.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0; MOVD 128(RSP), R1
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "sample.go"
-	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l43:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l44:
 #line 27 "sample.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 152(RSP); ADD R0, R3, R0
+#line 27 "sample.go"
+	MOVD R0, 136(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R0, R1; BLO l45; MOVD 152(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l45:
+#line 27 "sample.go"
+	MOVD 128(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	SUB R16, R20
+	SUB R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
@@ -1550,16 +1352,16 @@ resume2:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	ADD R16, R20
+	ADD R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R8; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	SUB R16, R20
+	SUB R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
@@ -1568,14 +1370,14 @@ resume3:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	ADD R16, R20
+	ADD R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l54
+l59:
 #line 26 "sample.go"
-	MOVD R7, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F4
+	MOVD R7, R3; MOVD R12, R4; MOVD R15, R1; CMP R4, R2; BGE l62; MOVD $4, R7; FMOVQ 16(R25), F4
 #line 27 "sample.go"
 	MOVD task+0(FP), R0
 #line 27 "sample.go"
@@ -1585,15 +1387,15 @@ l53:
 #line 27 "sample.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R6
 #line 26 "sample.go"
-	FMOVQ 0(R25), F5; NEG R9, R5
-l58:
+	FMOVQ 0(R25), F5; NEG R11, R5
+l64:
 #line 26 "sample.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 27 "sample.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "sample.go"
-	CBNZ R0, l59; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l66
+l65:
 #line 27 "sample.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "sample.go"
@@ -1602,7 +1404,7 @@ l59:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "sample.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l60:
+l66:
 #line 26 "sample.go"
 	WORD $0x6ee21ca1 /* bif v1.16b, v5.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 26 "sample.go"
@@ -1612,18 +1414,18 @@ l60:
 #line 26 "sample.go"
 	WORD $0x6ea01c22 /* bit v2.16b, v1.16b, v0.16b */; VMOV V24.B16, V1.B16; WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */
 #line 26 "sample.go"
-	VMOV V23.B16, V20.B16; VMOV V21.B16, V23.B16; VMOV V22.B16, V21.B16; VMOV V2.B16, V22.B16; VMOV V25.B16, V24.B16; VMOV V26.B16, V25.B16
+	VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V2.B16, V23.B16; VMOV V25.B16, V24.B16; VMOV V26.B16, V25.B16
 #line 26 "sample.go"
-	VMOV V27.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $100, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	VMOV V27.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $100, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 26 "sample.go"
-	MOVD R3, R7; MOVD R12, R2; JMP l54
-l61:
+	MOVD R3, R7; MOVD R12, R2; JMP l60
+l69:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	SUB R16, R20
+	SUB R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
@@ -1632,60 +1434,60 @@ resume4:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	ADD R16, R20
+	ADD R16, R19
 #line 26 "sample.go"
 	MOVD args+8(FP), R16
 #line 26 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	SUB R16, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	ADD R16, R20; ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l30
-l65:
+	ADD R16, R19; ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l32
+l73:
 #line 26 "sample.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 26 "sample.go"
-	ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 26 "sample.go"
-	ADD $704, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD R22, 168(RSP); MOVD R11, 176(RSP); MOVD R8, 184(RSP)
+	ADD $688, RSP, R26; MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R8, 184(RSP)
 #line 26 "sample.go"
-	MOVD R19, 192(RSP); MOVD R21, 200(RSP); FMOVQ F31, 352(RSP); FMOVQ F12, 368(RSP); FMOVQ F13, 384(RSP); FMOVQ F4, 400(RSP); FMOVQ F5, 416(RSP)
+	MOVD R15, 192(RSP); MOVD R22, 200(RSP); FMOVQ F8, 336(RSP); FMOVQ F10, 352(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP); FMOVQ F7, 368(RSP)
 #line 26 "sample.go"
-	FMOVQ F7, 432(RSP); FMOVQ F8, 448(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); FMOVQ F30, 464(RSP); MOVD R10, 224(RSP); MOVD R20, 232(RSP)
+	MOVD R10, 224(RSP); MOVD R20, 232(RSP); MOVD R3, 240(RSP); MOVD R19, 248(RSP); MOVD R6, 256(RSP); MOVD R4, 264(RSP); FMOVQ F4, 384(RSP)
 #line 26 "sample.go"
-	MOVD R3, 240(RSP); MOVD R15, 248(RSP); MOVD R4, 256(RSP); MOVD R5, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP); FMOVQ F11, 480(RSP)
+	FMOVQ F9, 400(RSP); FMOVQ F6, 416(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP)
 #line 26 "sample.go"
-	FMOVQ F6, 496(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); MOVD R7, 320(RSP); FMOVQ F21, 512(RSP)
+	MOVD R23, 312(RSP); FMOVQ F30, 432(RSP); FMOVQ F29, 448(RSP); FMOVQ F5, 464(RSP); MOVD R7, 320(RSP); FMOVQ F20, 480(RSP); FMOVQ F21, 496(RSP)
 #line 26 "sample.go"
-	FMOVQ F22, 528(RSP); FMOVQ F24, 544(RSP); FMOVQ F25, 560(RSP); FMOVQ F26, 576(RSP); FMOVQ F27, 592(RSP); FMOVQ F23, 608(RSP)
+	FMOVQ F22, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F28, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F26, 592(RSP)
 #line 26 "sample.go"
-	FMOVQ F20, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP); FMOVQ F17, 672(RSP); FMOVQ F16, 688(RSP)
+	FMOVQ F27, 608(RSP); FMOVQ F19, 624(RSP); FMOVQ F18, 640(RSP); FMOVQ F17, 656(RSP); FMOVQ F16, 672(RSP)
 #line 26 "sample.go"
 	MOVD task+0(FP), R16
 #line 26 "sample.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 26 "sample.go"
-	MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD 168(RSP), R22; MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R19
+	MOVD $volley_PeaksKernel_NEONData<>(SB), R25; MOVD 168(RSP), R21; MOVD 176(RSP), R11; MOVD 184(RSP), R8; MOVD 192(RSP), R15
 #line 26 "sample.go"
-	MOVD 200(RSP), R21; FMOVQ 352(RSP), F31; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F13; FMOVQ 400(RSP), F4; FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F7
+	MOVD 200(RSP), R22; FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F10; MOVD 208(RSP), R2; MOVD 216(RSP), R5; FMOVQ 368(RSP), F7; MOVD 224(RSP), R10
 #line 26 "sample.go"
-	FMOVQ 448(RSP), F8; MOVD 208(RSP), R2; MOVD 216(RSP), R6; FMOVQ 464(RSP), F30; MOVD 224(RSP), R10; MOVD 232(RSP), R20; MOVD 240(RSP), R3
+	MOVD 232(RSP), R20; MOVD 240(RSP), R3; MOVD 248(RSP), R19; MOVD 256(RSP), R6; MOVD 264(RSP), R4; FMOVQ 384(RSP), F4; FMOVQ 400(RSP), F9
 #line 26 "sample.go"
-	MOVD 248(RSP), R15; MOVD 256(RSP), R4; MOVD 264(RSP), R5; MOVD 272(RSP), R14; MOVD 280(RSP), R13; FMOVQ 480(RSP), F11; FMOVQ 496(RSP), F6
+	FMOVQ 416(RSP), F6; MOVD 272(RSP), R14; MOVD 280(RSP), R13; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23
 #line 26 "sample.go"
-	MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23; MOVD 320(RSP), R7; FMOVQ 512(RSP), F21; FMOVQ 528(RSP), F22
+	FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F29; FMOVQ 464(RSP), F5; MOVD 320(RSP), R7; FMOVQ 480(RSP), F20; FMOVQ 496(RSP), F21; FMOVQ 512(RSP), F22
 #line 26 "sample.go"
-	FMOVQ 544(RSP), F24; FMOVQ 560(RSP), F25; FMOVQ 576(RSP), F26; FMOVQ 592(RSP), F27; FMOVQ 608(RSP), F23; FMOVQ 624(RSP), F20
+	FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F28; FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F26; FMOVQ 608(RSP), F27
 #line 26 "sample.go"
-	FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F18; FMOVQ 672(RSP), F17; FMOVQ 688(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F18; FMOVQ 656(RSP), F17; FMOVQ 672(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 26 "sample.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:

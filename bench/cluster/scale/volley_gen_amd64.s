@@ -236,24 +236,24 @@ l9:
 #line 29 "main.go"
 	VPADDD Y0, Y1, Y0; VPAND 2112(R14), Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 2048(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 29 "main.go"
-	VMOVUPS Y0, 2048(R14); LEAQ 16(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $793, R9; JGE l9; JMP l10
+	VMOVUPS Y0, 2048(R14); LEAQ 16(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $793, R9; JGE l9; JMP l12
 l8:
 l7:
 #line 29 "main.go"
-	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l11
-l12:
+	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l13
+l14:
 #line 29 "main.go"
 	VMOVUPS 2048(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R10), SI
 #line 29 "main.go"
 	MOVQ 16(R10), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1297, R8; JGE l4
 #line 29 "main.go"
-	JMP l18
+	JMP l22
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
 #line 29 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
@@ -263,9 +263,9 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
 	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
-l11:
+l13:
 #line 29 "main.go"
-	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l14; MOVQ $8, R11; VMOVUPS volley_throwKernel_AVX2Data<>+128(SB), Y0
+	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l16; MOVQ $8, R11; VMOVUPS volley_throwKernel_AVX2Data<>+128(SB), Y0
 #line 29 "main.go"
 	VMOVUPS Y0, 2560(R14)
 #line 32 "main.go"
@@ -306,7 +306,7 @@ l11:
 	VPBROADCASTQ volley_throwKernel_AVX2Data<>+224(SB), Y14
 #line 29 "main.go"
 	VPBROADCASTQ volley_throwKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 2624(R14)
-l16:
+l18:
 #line 29 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS 2560(R14), Y2; VPCMPGTD Y2, Y0, Y13
 #line 32 "main.go"
@@ -382,12 +382,12 @@ l16:
 #line 29 "main.go"
 	VPAND Y13, Y0, Y0; VPAND 2624(R14), Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 2048(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 29 "main.go"
-	VMOVUPS Y0, 2048(R14); LEAQ 8(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $420, R9; JGE l16; JMP l17
-l15:
-l14:
-#line 29 "main.go"
-	MOVQ R9, R8; JMP l12
+	VMOVUPS Y0, 2048(R14); LEAQ 8(CX), CX; CMPQ CX, R8; JGE l17; SUBQ $420, R9; JGE l18; JMP l21
 l17:
+l16:
+#line 29 "main.go"
+	MOVQ R9, R8; JMP l14
+l21:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
@@ -396,8 +396,8 @@ resume1:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
-	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l16
-l18:
+	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
+l22:
 #line 29 "main.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -893,24 +893,24 @@ l9:
 #line 29 "main.go"
 	VPADDD Z12, Z14, Z1; VPADDD Z11, Z13, Z0; VPADDD Z0, Z1, Z0; VPANDD 1856(R14), Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1
 #line 29 "main.go"
-	VMOVUPS 1792(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1792(R14); LEAQ 64(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1409, R9; JGE l9; JMP l10
+	VMOVUPS 1792(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1792(R14); LEAQ 64(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1409, R9; JGE l9; JMP l12
 l8:
 l7:
 #line 29 "main.go"
-	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l11
-l12:
+	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l13
+l14:
 #line 29 "main.go"
 	VMOVUPS 1792(R14), Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 29 "main.go"
 	VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R10), SI; MOVQ 16(R10), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1)
 #line 29 "main.go"
-	LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1881, R8; JGE l4; JMP l18
+	LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1881, R8; JGE l4; JMP l22
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
 #line 29 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
@@ -920,9 +920,9 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
 	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
-l11:
+l13:
 #line 29 "main.go"
-	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l14; MOVQ $16, R11; VMOVUPS volley_throwKernel_AVX512Data<>+512(SB), Z13
+	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l16; MOVQ $16, R11; VMOVUPS volley_throwKernel_AVX512Data<>+512(SB), Z13
 #line 32 "main.go"
 	VMOVUPS volley_throwKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 3008(R14); VMOVUPS volley_throwKernel_AVX512Data<>+64(SB), Z0
 #line 32 "main.go"
@@ -953,7 +953,7 @@ l11:
 	VPBROADCASTQ volley_throwKernel_AVX512Data<>+808(SB), Z11
 #line 29 "main.go"
 	VPBROADCASTQ volley_throwKernel_AVX512Data<>+816(SB), Z14
-l16:
+l18:
 #line 29 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z13, K3
 #line 32 "main.go"
@@ -1009,12 +1009,12 @@ l16:
 #line 29 "main.go"
 	VMOVDQU32.Z Z2, K3, Z0; VPANDD Z14, Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 1792(R14), Z0; VPADDQ Z1, Z0, Z0
 #line 29 "main.go"
-	VMOVUPS Z0, 1792(R14); LEAQ 16(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $384, R9; JGE l16; JMP l17
-l15:
-l14:
-#line 29 "main.go"
-	MOVQ R9, R8; JMP l12
+	VMOVUPS Z0, 1792(R14); LEAQ 16(CX), CX; CMPQ CX, R8; JGE l17; SUBQ $384, R9; JGE l18; JMP l21
 l17:
+l16:
+#line 29 "main.go"
+	MOVQ R9, R8; JMP l14
+l21:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
@@ -1023,8 +1023,8 @@ resume1:
 #line 29 "main.go"
 	MOVQ task+0(FP), R14
 #line 29 "main.go"
-	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l16
-l18:
+	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
+l22:
 #line 29 "main.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -1175,7 +1175,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 40 "main.go"
-	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l28
+	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l30
 #line 40 "main.go"
 	MOVQ task+0(FP), CX
 #line 40 "main.go"
@@ -1184,23 +1184,23 @@ l11:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 40 "main.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 40 "main.go"
 	VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3; VMULPS Y0, Y4, Y0; VMULPS Y1, Y5, Y1; VMULPS Y2, Y6, Y2
 #line 40 "main.go"
-	VMULPS Y3, Y7, Y3; VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l31
+	VMULPS Y3, Y7, Y3; VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l35
 #line 40 "main.go"
 	PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l35:
+#line 40 "main.go"
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 40 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 40 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 40 "main.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -1209,20 +1209,20 @@ l8:
 #line 40 "main.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX
 #line 40 "main.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 40 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 40 "main.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l7; JMP l48
 l6:
 #line 40 "main.go"
 	MOVQ task+0(FP), BX
 #line 40 "main.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 40 "main.go"
-	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l49
 l3:
 #line 40 "main.go"
 	MOVQ $0, BX
@@ -1258,7 +1258,7 @@ l23:
 #line 40 "main.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VMULPS Y0, Y2, Y0; VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8
 #line 40 "main.go"
-	VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $74, 32(SP); JGE l15; JMP l26
+	VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $74, 32(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 40 "main.go"
@@ -1268,20 +1268,24 @@ l17:
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
 l19:
 #line 40 "main.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 96(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 96(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI
+#line 40 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 40 "main.go"
-	MOVQ 96(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 96(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 96(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 40 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
 l24:
 #line 40 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	MOVQ 104(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 104(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25
+#line 40 "main.go"
+	MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 40 "main.go"
-	MOVQ 104(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 104(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 104(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1291,7 +1295,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1300,26 +1304,26 @@ resume1:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 40 "main.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l38:
+l42:
 #line 40 "main.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R8)(CX*4), Y0, Y2
 #line 40 "main.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8
 #line 40 "main.go"
-	VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $38, R13; JGE l38; JMP l39
-l37:
-l36:
+	VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l41; SUBQ $38, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 40 "main.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1328,14 +1332,14 @@ resume2:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 40 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 40 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 40 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1397,8 +1401,8 @@ l6:
 	VMULPS Y3, Y7, Y3; VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y9, Y9; VADDPS Y3, Y8, Y8; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 40 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 40 "main.go"
 	VADDPS Y9, Y10, Y1; VADDPS Y8, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 40 "main.go"
@@ -1410,20 +1414,20 @@ l3:
 	MOVQ $1, BX
 #line 40 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 40 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $8, R9; VMOVUPS volley_dotKernel_BriefAVX2Data<>+0(SB), Y3
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $8, R9; VMOVUPS volley_dotKernel_BriefAVX2Data<>+0(SB), Y3
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 40 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y2
 #line 40 "main.go"
 	VPMASKMOVD (SI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y9, Y11; VMOVUPS Y8, Y9
 #line 40 "main.go"
-	VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 40 "main.go"
 TEXT ·volley_dotKernel_FoldAVX2(SB), 0, $136-24
@@ -1539,7 +1543,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 40 "main.go"
-	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
+	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l30
 #line 40 "main.go"
 	MOVQ task+0(FP), CX
 #line 40 "main.go"
@@ -1548,25 +1552,25 @@ l11:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 40 "main.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 40 "main.go"
 	VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VMULPS Z2, Z6, Z2
 #line 40 "main.go"
-	VMULPS Z3, Z7, Z3; VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l31
+	VMULPS Z3, Z7, Z3; VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l35
 #line 40 "main.go"
 	PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 #line 40 "main.go"
 	PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l35:
+#line 40 "main.go"
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 40 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 40 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 40 "main.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -1575,20 +1579,20 @@ l8:
 #line 40 "main.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX
 #line 40 "main.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 40 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 40 "main.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $332, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $332, R9; JGE l7; JMP l48
 l6:
 #line 40 "main.go"
 	MOVQ task+0(FP), BX
 #line 40 "main.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 40 "main.go"
-	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $387, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $387, R9; JGE l4; JMP l49
 l3:
 #line 40 "main.go"
 	MOVQ $0, BX
@@ -1622,7 +1626,7 @@ l23:
 #line 40 "main.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI
 #line 40 "main.go"
-	CMPQ SI, R8; JGE l14; SUBQ $58, 32(SP); JGE l15; JMP l26
+	CMPQ SI, R8; JGE l14; SUBQ $58, 32(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 40 "main.go"
@@ -1632,20 +1636,24 @@ l17:
 	KMOVW K1, BX; MOVQ BX, 72(SP)
 l19:
 #line 40 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 72(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 40 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 40 "main.go"
-	MOVQ 72(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 72(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 40 "main.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
 l24:
 #line 40 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 40 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 40 "main.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1655,7 +1663,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1664,26 +1672,26 @@ resume1:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 40 "main.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l38:
+l42:
 #line 40 "main.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z1
 #line 40 "main.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX
 #line 40 "main.go"
-	CMPQ CX, SI; JGE l37; SUBQ $34, R13; JGE l38; JMP l39
-l37:
-l36:
+	CMPQ CX, SI; JGE l41; SUBQ $34, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 40 "main.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
@@ -1692,14 +1700,14 @@ resume2:
 #line 40 "main.go"
 	MOVQ args+8(FP), R14
 #line 40 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 40 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 40 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 40 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1763,8 +1771,8 @@ l6:
 	VADDPS Z0, Z5, Z5; VADDPS Z1, Z4, Z4; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 40 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 40 "main.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 40 "main.go"
@@ -1776,20 +1784,20 @@ l3:
 	MOVQ $1, BX
 #line 40 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 40 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R11; VMOVUPS volley_dotKernel_BriefAVX512Data<>+0(SB), Z2
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $16, R11; VMOVUPS volley_dotKernel_BriefAVX512Data<>+0(SB), Z2
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 40 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z1
 #line 40 "main.go"
 	VMOVDQU32.Z (SI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX
 #line 40 "main.go"
-	CMPQ CX, R8; JLT l11; JMP l8
+	CMPQ CX, R8; JLT l13; JMP l10
 
 #line 40 "main.go"
 TEXT ·volley_dotKernel_FoldAVX512(SB), 0, $136-24
@@ -1867,9 +1875,9 @@ TEXT ·volley_diffuseKernel_AVX2(SB), 0, $1136-24
 #line 43 "main.go"
 	MOVQ args+8(FP), BX
 #line 43 "main.go"
-	MOVQ 40(BX), DI; SHLQ $2, DI; MOVQ 8(BX), R8; MOVQ 32(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 16(BX), BX; SHLQ $2, BX
+	MOVQ 40(BX), SI; SHLQ $2, SI; MOVQ 8(BX), R8; MOVQ 32(BX), DI; MOVQ R8, CX; SUBQ DI, CX; CMPQ SI, CX; SETLS SI; MOVQ 16(BX), CX; SHLQ $2, CX
 #line 43 "main.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; MOVQ $1, BX; MOVQ BX, 352(SP); ANDQ $1, CX; MOVQ CX, 184(SP)
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; MOVQ $1, BX; MOVQ BX, 352(SP); ANDQ $1, SI; MOVQ SI, 184(SP)
 #line 43 "main.go"
 	MOVQ task+0(FP), CX
 #line 43 "main.go"
@@ -2124,89 +2132,89 @@ l23:
 	VMOVMSKPS Y2, BX; MOVQ BX, 544(SP)
 l25:
 #line 45 "main.go"
-	TZCNTQ 544(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l26; LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 624(SP)
+	MOVQ 544(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 544(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l26
 #line 45 "main.go"
-	JMP l1
+	LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 624(SP); JMP l1
 l26:
 #line 45 "main.go"
-	MOVQ 544(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 544(SP); CMPQ CX, $0; JNE l25; JMP l24
+	MOVQ 544(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
 l28:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 608(SP)
 l30:
 #line 45 "main.go"
-	TZCNTQ 608(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l31; LEAQ (SI)(CX*1), CX; MOVQ $3, BX
+	MOVQ 608(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 608(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 400(SP)
 #line 45 "main.go"
-	MOVQ BX, 624(SP); JMP l1
+	CMPQ BX, 632(SP); JCS l31; LEAQ (SI)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 624(SP); JMP l1
 l31:
 #line 45 "main.go"
-	MOVQ 608(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 608(SP); CMPQ CX, $0; JNE l30; JMP l29
+	MOVQ 608(SP), BX; CMPQ BX, $0; JNE l30; JMP l29
 l33:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 616(SP)
 l35:
 #line 45 "main.go"
-	TZCNTQ 616(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l36; LEAQ (SI)(CX*1), CX; MOVQ $4, BX
+	MOVQ 616(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 616(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP)
 #line 45 "main.go"
-	MOVQ BX, 624(SP); JMP l1
+	CMPQ BX, 632(SP); JCS l36; LEAQ (SI)(CX*1), CX; MOVQ $4, BX; MOVQ BX, 624(SP); JMP l1
 l36:
 #line 45 "main.go"
-	MOVQ 616(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 616(SP); CMPQ CX, $0; JNE l35; JMP l34
+	MOVQ 616(SP), BX; CMPQ BX, $0; JNE l35; JMP l34
 l38:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 552(SP)
 l40:
 #line 45 "main.go"
-	TZCNTQ 552(SP), BX; MOVQ BX, 464(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l41; MOVQ 464(SP), BX; LEAQ (SI)(BX*1), CX
+	MOVQ 552(SP), BX; MOVQ BX, 432(SP); BLSRQ 432(SP), BX; MOVQ BX, 552(SP); TZCNTQ 432(SP), BX; MOVQ BX, 464(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
+	MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l41; MOVQ 464(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
 l41:
 #line 45 "main.go"
-	MOVQ 552(SP), BX; BLSRQ BX, BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; MOVQ BX, 552(SP); MOVQ 432(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	MOVQ 552(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
 l43:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 560(SP)
 l45:
 #line 45 "main.go"
-	TZCNTQ 560(SP), BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l46; MOVQ 472(SP), BX; LEAQ (SI)(BX*1), CX
+	MOVQ 560(SP), BX; MOVQ BX, 440(SP); BLSRQ 440(SP), BX; MOVQ BX, 560(SP); TZCNTQ 440(SP), BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
+	MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l46; MOVQ 472(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
 l46:
 #line 45 "main.go"
-	MOVQ 560(SP), BX; BLSRQ BX, BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 560(SP); MOVQ 440(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
+	MOVQ 560(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
 l48:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 568(SP)
 l50:
 #line 45 "main.go"
-	TZCNTQ 568(SP), BX; MOVQ BX, 480(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l51; MOVQ 480(SP), BX; LEAQ (SI)(BX*1), CX
+	MOVQ 568(SP), BX; MOVQ BX, 448(SP); BLSRQ 448(SP), BX; MOVQ BX, 568(SP); TZCNTQ 448(SP), BX; MOVQ BX, 480(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	JMP l1
+	MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l51; MOVQ 480(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
 l51:
 #line 45 "main.go"
-	MOVQ 568(SP), BX; BLSRQ BX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 568(SP); MOVQ 448(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
+	MOVQ 568(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
 l53:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 576(SP)
 l55:
 #line 45 "main.go"
-	TZCNTQ 576(SP), BX; MOVQ BX, 488(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l56; MOVQ 488(SP), BX; LEAQ (SI)(BX*1), CX
+	MOVQ 576(SP), BX; MOVQ BX, 456(SP); BLSRQ 456(SP), BX; MOVQ BX, 576(SP); TZCNTQ 456(SP), BX; MOVQ BX, 488(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $8, BX; MOVQ BX, 624(SP); JMP l1
+	MOVQ BX, 400(SP); CMPQ BX, 632(SP); JCS l56; MOVQ 488(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $8, BX; MOVQ BX, 624(SP); JMP l1
 l56:
 #line 45 "main.go"
-	MOVQ 576(SP), BX; BLSRQ BX, BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 576(SP); MOVQ 456(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
+	MOVQ 576(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
 l58:
 #line 45 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 584(SP)
 l60:
 #line 45 "main.go"
-	TZCNTQ 584(SP), BX; MOVQ BX, 656(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 400(SP); MOVQ 640(SP), BX; CMPQ CX, BX; JCS l61; MOVQ BX, 632(SP)
+	MOVQ 584(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 584(SP); TZCNTQ CX, BX; MOVQ BX, 656(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 400(SP)
 #line 45 "main.go"
-	MOVQ 656(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $9, BX; MOVQ BX, 624(SP); JMP l1
+	MOVQ 640(SP), BX; CMPQ CX, BX; JCS l61; MOVQ BX, 632(SP); MOVQ 656(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $9, BX; MOVQ BX, 624(SP); JMP l1
 l61:
 #line 45 "main.go"
-	MOVQ 584(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 584(SP); CMPQ CX, $0; JNE l60; JMP l59
+	MOVQ 584(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
 l62:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
@@ -2423,9 +2431,9 @@ TEXT ·volley_diffuseKernel_AVX512(SB), 0, $1288-24
 #line 43 "main.go"
 	MOVQ args+8(FP), BX
 #line 43 "main.go"
-	MOVQ 40(BX), DI; SHLQ $2, DI; MOVQ 8(BX), R8; MOVQ 32(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 16(BX), BX; SHLQ $2, BX
+	MOVQ 40(BX), SI; SHLQ $2, SI; MOVQ 8(BX), R8; MOVQ 32(BX), DI; MOVQ R8, CX; SUBQ DI, CX; CMPQ SI, CX; SETLS SI; MOVQ 16(BX), CX; SHLQ $2, CX
 #line 43 "main.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; MOVQ CX, 288(SP)
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 288(SP)
 #line 43 "main.go"
 	MOVQ task+0(FP), CX
 #line 43 "main.go"
@@ -2779,85 +2787,89 @@ l28:
 	KMOVW K1, BX; MOVQ BX, 624(SP)
 l30:
 #line 45 "main.go"
-	TZCNTQ 624(SP), CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l31; LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
+	MOVQ 624(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 624(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l31
+#line 45 "main.go"
+	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
 l31:
 #line 45 "main.go"
-	MOVQ 624(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 624(SP); CMPQ CX, $0; JNE l30; JMP l29
+	MOVQ 624(SP), BX; CMPQ BX, $0; JNE l30; JMP l29
 l33:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 680(SP)
 l35:
 #line 45 "main.go"
-	TZCNTQ 680(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l36; LEAQ (SI)(CX*1), SI; MOVQ $3, CX
+	MOVQ 680(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 680(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 488(SP)
 #line 45 "main.go"
-	JMP l1
+	CMPQ BX, 768(SP); JCS l36; LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
 l36:
 #line 45 "main.go"
-	MOVQ 680(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 680(SP); CMPQ CX, $0; JNE l35; JMP l34
+	MOVQ 680(SP), BX; CMPQ BX, $0; JNE l35; JMP l34
 l38:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 688(SP)
 l40:
 #line 45 "main.go"
-	TZCNTQ 688(SP), CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l41; LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVQ 688(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 688(SP); TZCNTQ CX, CX; LEAQ (DI)(CX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP)
+#line 45 "main.go"
+	CMPQ BX, 768(SP); JCS l41; LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 45 "main.go"
-	MOVQ 688(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 688(SP); CMPQ CX, $0; JNE l40; JMP l39
+	MOVQ 688(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
 l43:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 632(SP)
 l45:
 #line 45 "main.go"
-	TZCNTQ 632(SP), BX; MOVQ BX, 536(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l46; MOVQ 536(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 632(SP), BX; MOVQ BX, 496(SP); BLSRQ 496(SP), BX; MOVQ BX, 632(SP); TZCNTQ 496(SP), BX; MOVQ BX, 536(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $5, CX; JMP l1
+	MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l46; MOVQ 536(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
 l46:
 #line 45 "main.go"
-	MOVQ 632(SP), BX; BLSRQ BX, BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; MOVQ BX, 632(SP); MOVQ 496(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
+	MOVQ 632(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
 l48:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 640(SP)
 l50:
 #line 45 "main.go"
-	TZCNTQ 640(SP), BX; MOVQ BX, 544(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l51; MOVQ 544(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 640(SP), BX; MOVQ BX, 504(SP); BLSRQ 504(SP), BX; MOVQ BX, 640(SP); TZCNTQ 504(SP), BX; MOVQ BX, 544(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $6, CX; JMP l1
+	MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l51; MOVQ 544(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $6, CX; JMP l1
 l51:
 #line 45 "main.go"
-	MOVQ 640(SP), BX; BLSRQ BX, BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 640(SP); MOVQ 504(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
+	MOVQ 640(SP), BX; CMPQ BX, $0; JNE l50; JMP l49
 l53:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 648(SP)
 l55:
 #line 45 "main.go"
-	TZCNTQ 648(SP), BX; MOVQ BX, 552(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l56; MOVQ 552(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 648(SP), BX; MOVQ BX, 512(SP); BLSRQ 512(SP), BX; MOVQ BX, 648(SP); TZCNTQ 512(SP), BX; MOVQ BX, 552(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $7, CX; JMP l1
+	MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l56; MOVQ 552(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
 l56:
 #line 45 "main.go"
-	MOVQ 648(SP), BX; BLSRQ BX, BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; MOVQ BX, 648(SP); MOVQ 512(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
+	MOVQ 648(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
 l58:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 656(SP)
 l60:
 #line 45 "main.go"
-	TZCNTQ 656(SP), BX; MOVQ BX, 560(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l61; MOVQ 560(SP), BX; LEAQ (SI)(BX*1), SI
+	MOVQ 656(SP), BX; MOVQ BX, 520(SP); BLSRQ 520(SP), BX; MOVQ BX, 656(SP); TZCNTQ 520(SP), BX; MOVQ BX, 560(SP); LEAQ (CX)(BX*1), BX
 #line 45 "main.go"
-	MOVQ $8, CX; JMP l1
+	MOVQ BX, 488(SP); CMPQ BX, 768(SP); JCS l61; MOVQ 560(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $8, CX; JMP l1
 l61:
 #line 45 "main.go"
-	MOVQ 656(SP), BX; BLSRQ BX, BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; MOVQ BX, 656(SP); MOVQ 520(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
+	MOVQ 656(SP), BX; CMPQ BX, $0; JNE l60; JMP l59
 l63:
 #line 45 "main.go"
 	KMOVW K1, BX; MOVQ BX, 664(SP)
 l65:
 #line 45 "main.go"
-	TZCNTQ 664(SP), BX; MOVQ BX, 808(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 488(SP); MOVQ 776(SP), BX; CMPQ CX, BX; JCS l66; MOVQ BX, 768(SP)
+	MOVQ 664(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 664(SP); TZCNTQ CX, BX; MOVQ BX, 808(SP); LEAQ (DI)(BX*1), CX; MOVQ CX, 488(SP)
 #line 45 "main.go"
-	MOVQ 808(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $9, CX; JMP l1
+	MOVQ 776(SP), BX; CMPQ CX, BX; JCS l66; MOVQ BX, 768(SP); MOVQ 808(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $9, CX; JMP l1
 l66:
 #line 45 "main.go"
-	MOVQ 664(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 664(SP); CMPQ CX, $0; JNE l65; JMP l64
+	MOVQ 664(SP), BX; CMPQ BX, $0; JNE l65; JMP l64
 l67:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14

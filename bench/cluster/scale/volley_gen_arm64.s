@@ -654,18 +654,18 @@ l9:
 #line 29 "main.go"
 	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); ADD $16, R3, R3; CMP R5, R3; BGE l8; SUB $1321, R4, R4; TBZ $63, R4, l9
 #line 29 "main.go"
-	JMP l10
+	JMP l12
 l8:
 l7:
 #line 29 "main.go"
-	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l11
-l12:
+	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l13
+l14:
 #line 29 "main.go"
 	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 29 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R7, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R7, R7
 #line 29 "main.go"
-	CMP R9, R7; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R9, R7; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l22
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -673,7 +673,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
 	RET
-l10:
+l12:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -683,9 +683,9 @@ resume0:
 	MOVD task+0(FP), R16
 #line 29 "main.go"
 	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
-l11:
+l13:
 #line 29 "main.go"
-	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l12; MOVD $4, R8; FMOVQ 176(R25), F15
+	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l14; MOVD $4, R8; FMOVQ 176(R25), F15
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
@@ -716,7 +716,7 @@ l11:
 	MOVD $-1767562579, R0; ADD R0, R4, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; FMOVQ 32(R25), F11; FMOVQ 240(R25), F14; FMOVQ 256(R25), F13
 #line 29 "main.go"
 	FMOVQ 272(R25), F16
-l16:
+l18:
 #line 29 "main.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 32 "main.go"
@@ -864,7 +864,7 @@ l16:
 #line 29 "main.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
 #line 29 "main.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l12; SUB $362, R3, R3; TBZ $63, R3, l16
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l14; SUB $362, R3, R3; TBZ $63, R3, l18
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -873,8 +873,8 @@ resume1:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
-l18:
+	ADD R16, R6; ADD $1200, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
+l22:
 #line 29 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -1023,7 +1023,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 40 "main.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l34; MOVD $524288, R8
 #line 40 "main.go"
 	MOVD task+0(FP), R0
 #line 40 "main.go"
@@ -1032,7 +1032,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l34:
+l36:
 #line 40 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 40 "main.go"
@@ -1054,17 +1054,17 @@ l34:
 #line 40 "main.go"
 	WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */; WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */
 #line 40 "main.go"
-	WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
+	WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 40 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l39:
+#line 40 "main.go"
+	ADD $32, R2, R2; CMP R7, R2; BGE l35; SUB $97, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 40 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 40 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 40 "main.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -1079,20 +1079,20 @@ l8:
 #line 40 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 40 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
-l49:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 40 "main.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
-l48:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l55
+l54:
 #line 40 "main.go"
 	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
 #line 40 "main.go"
-	JMP l50
+	JMP l56
 l6:
 #line 40 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 40 "main.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 40 "main.go"
 	MOVD $0, R0
@@ -1102,35 +1102,35 @@ l3:
 	RET
 l1:
 #line 40 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 40 "main.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 40 "main.go"
 	MOVD R0, ret+16(FP)
 #line 40 "main.go"
 	RET
 l10:
 #line 40 "main.go"
-	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 40 "main.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 40 "main.go"
-	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 40 "main.go"
-	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 40 "main.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 40 "main.go"
-	CMP R2, R15; BLS l17
+	CMP R3, R15; BLS l17
 l18:
 #line 40 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 40 "main.go"
-	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 40 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 40 "main.go"
@@ -1139,13 +1139,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 40 "main.go"
-	CMP R2, R8; BLS l24
+	CMP R3, R8; BLS l24
 l25:
 #line 40 "main.go"
-	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 40 "main.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 40 "main.go"
@@ -1158,9 +1158,9 @@ l29:
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16
 #line 40 "main.go"
-	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14
+	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14
 #line 40 "main.go"
-	SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
+	SUB $140, R4, R4; TBZ $63, R4, l15; JMP l32
 l14:
 l13:
 #line 40 "main.go"
@@ -1169,29 +1169,29 @@ l17:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 40 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 40 "main.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 40 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 40 "main.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1211,7 +1211,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1230,22 +1230,22 @@ resume1:
 #line 40 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 40 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l42:
+l46:
 #line 40 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 40 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l48
+l47:
 #line 40 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 40 "main.go"
@@ -1254,10 +1254,10 @@ l43:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l44:
+l48:
 #line 40 "main.go"
-	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
-l45:
+	CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
 #line 40 "main.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
@@ -1266,20 +1266,20 @@ l45:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l46:
+l50:
 #line 40 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16
 #line 40 "main.go"
-	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41
+	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45
 #line 40 "main.go"
-	SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
-l41:
-l40:
+	SUB $116, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
 #line 40 "main.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1298,8 +1298,8 @@ resume2:
 #line 40 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1309,7 +1309,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 40 "main.go"
 	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 40 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1317,29 +1317,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 40 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); MOVD R20, 112(RSP)
 #line 40 "main.go"
-	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
+	MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F24, 256(RSP)
 #line 40 "main.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 40 "main.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R19, 192(RSP); FMOVQ F3, 400(RSP)
 #line 40 "main.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
+	MOVD R15, 200(RSP); MOVD R14, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R2, 232(RSP); MOVD R4, 240(RSP)
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 40 "main.go"
-	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
+	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R20; MOVD 120(RSP), R23
 #line 40 "main.go"
-	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
+	MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 40 "main.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 40 "main.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19; FMOVQ 400(RSP), F3; MOVD 200(RSP), R15
 #line 40 "main.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 208(RSP), R14; MOVD 216(RSP), R8; MOVD 224(RSP), R7; MOVD 232(RSP), R2; MOVD 240(RSP), R4; CMP $0, R16; BEQ resume0
 #line 40 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -1399,8 +1399,8 @@ l6:
 	WORD $0x4e27d610 /* fadd v16.4s, v16.4s, v7.4s */; ADD $32, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 40 "main.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 40 "main.go"
 	WORD $0x4e31d682 /* fadd v2.4s, v20.4s, v17.4s */; WORD $0x4e32d6a3 /* fadd v3.4s, v21.4s, v18.4s */
 #line 40 "main.go"
@@ -1424,21 +1424,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 40 "main.go"
 	RET
-l7:
+l9:
 #line 40 "main.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R4
-l11:
+l13:
 #line 40 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 40 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R2, l12; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l13
-l12:
+	CBNZ R2, l14; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l15
+l14:
 #line 40 "main.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 40 "main.go"
@@ -1447,10 +1447,10 @@ l12:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l13:
+l15:
 #line 40 "main.go"
-	CBNZ R2, l14; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l15
-l14:
+	CBNZ R2, l16; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l17
+l16:
 #line 40 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
@@ -1459,13 +1459,13 @@ l14:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l15:
+l17:
 #line 40 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V17.B16, V23.B16
 #line 40 "main.go"
-	VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V16.B16, V19.B16; VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V16.B16, V19.B16; VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 40 "main.go"
 TEXT ·volley_dotKernel_FoldNEON(SB), 0, $88-24
@@ -1570,7 +1570,7 @@ l6:
 	MOVD R23, R24; MOVD 200(RSP), R1; MOVD R22, R7; SUB R22, R21, R0; MOVD R0, 96(RSP)
 l14:
 #line 43 "main.go"
-	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 360(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 352(RSP); FMOVQ 0(R25), F6
+	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 304(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 296(RSP); FMOVQ 0(R25), F6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
@@ -1578,26 +1578,26 @@ l14:
 #line 44 "main.go"
 	MOVD args+8(FP), R2
 #line 44 "main.go"
-	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 328(RSP)
+	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 288(RSP)
 #line 45 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R3; MOVD R3, 368(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
+	MOVD 40(R2), R0; MOVD R0, 408(RSP); MOVD $3, R3; MOVD R3, 400(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
 #line 45 "main.go"
-	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 320(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5
+	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 280(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 272(RSP); FMOVQ 16(R25), F5
 #line 45 "main.go"
-	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
+	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 416(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
 #line 45 "main.go"
-	MOVD R0, 304(RSP)
+	MOVD R0, 264(RSP)
 l19:
 #line 43 "main.go"
-	MOVD 360(RSP), R3
+	MOVD 304(RSP), R3
 #line 44 "main.go"
-	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
+	MOVD 288(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
 #line 45 "main.go"
-	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
+	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 280(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
 #line 45 "main.go"
-	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
+	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 272(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
 #line 45 "main.go"
-	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 304(RSP), R0; ADD R10<<2, R0, R19
+	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 264(RSP), R0; ADD R10<<2, R0, R19
 l21:
 #line 43 "main.go"
 	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
@@ -1739,7 +1739,7 @@ l77:
 	ADD $4, R3, R3; CMP R11, R3; BGE l20; SUB $438, R8, R8; TBZ $63, R8, l21; JMP l78
 l20:
 #line 43 "main.go"
-	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
 l18:
 #line 43 "main.go"
 	MOVD R8, R5
@@ -1897,9 +1897,9 @@ l1:
 #line 43 "main.go"
 	MOVD task+0(FP), R2
 #line 43 "main.go"
-	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD 456(RSP), R0; MOVD R0, 136(R2); MOVD 408(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 43 "main.go"
-	MOVD 368(RSP), R0
+	MOVD 400(RSP), R0
 #line 43 "main.go"
 	MOVD R0, ret+16(FP)
 #line 43 "main.go"
@@ -1949,114 +1949,118 @@ l23:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 464(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 488(RSP)
 l25:
 #line 45 "main.go"
-	MOVD 464(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1
+	MOVD 488(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 488(RSP); RBIT R1, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 456(RSP)
 #line 45 "main.go"
-	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 408(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1; MOVD $2, R0; MOVD R0, 400(RSP); JMP l1
 l26:
 #line 45 "main.go"
-	MOVD 464(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 464(RSP); CBNZ R1, l25; JMP l24
+	MOVD 488(RSP), R0; CBNZ R0, l25; JMP l24
 l30:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 384(RSP)
 l32:
 #line 45 "main.go"
-	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+	MOVD 384(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 384(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 464(RSP); ADD R0, R6, R0
 #line 45 "main.go"
-	CMP R0, R1; BLO l33; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
+	SUB $1, R0, R1; MOVD R1, 456(RSP); MOVD 408(RSP), R0; CMP R0, R1; BLO l33; MOVD 464(RSP), R0; ADD R0, R3, R1; JMP l1
 l33:
 #line 45 "main.go"
-	MOVD 336(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 336(RSP); CBNZ R1, l32; JMP l31
+	MOVD 384(RSP), R0; CBNZ R0, l32; JMP l31
 l37:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 392(RSP)
 l39:
 #line 45 "main.go"
-	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R0; ADD $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+	MOVD 392(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 392(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0
 #line 45 "main.go"
-	CMP R0, R1; BLO l40; MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+	ADD $1, R0, R1; MOVD R1, 456(RSP); MOVD 408(RSP), R0; CMP R0, R1; BLO l40; MOVD 472(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 400(RSP)
+#line 45 "main.go"
+	JMP l1
 l40:
 #line 45 "main.go"
-	MOVD 344(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 344(RSP); CBNZ R1, l39; JMP l38
+	MOVD 392(RSP), R0; CBNZ R0, l39; JMP l38
 l44:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
 l46:
 #line 45 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 344(RSP), R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0; SUB $1, R0, R1; MOVD 424(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP)
 #line 45 "main.go"
-	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 424(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 400(RSP); JMP l1
 l47:
 #line 45 "main.go"
-	MOVD 264(RSP), R1; SUB $1, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; AND R0, R1, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R1
-#line 45 "main.go"
-	MOVD R1, 264(RSP); MOVD 392(RSP), R0; CBNZ R0, l46; JMP l45
+	MOVD 344(RSP), R0; CBNZ R0, l46; JMP l45
 l51:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 352(RSP)
 l53:
 #line 45 "main.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 352(RSP), R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; SUB $1, R0, R1; MOVD 432(RSP), R0; AND R1, R0, R0; MOVD R0, 352(RSP)
 #line 45 "main.go"
-	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 432(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 400(RSP); JMP l1
 l54:
 #line 45 "main.go"
-	MOVD 272(RSP), R1; SUB $1, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; AND R0, R1, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R1
-#line 45 "main.go"
-	MOVD R1, 272(RSP); MOVD 400(RSP), R0; CBNZ R0, l53; JMP l52
+	MOVD 352(RSP), R0; CBNZ R0, l53; JMP l52
 l58:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
 l60:
 #line 45 "main.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 360(RSP), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; SUB $1, R0, R1; MOVD 440(RSP), R0; AND R1, R0, R0; MOVD R0, 360(RSP)
 #line 45 "main.go"
-	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 440(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 400(RSP); JMP l1
 l61:
 #line 45 "main.go"
-	MOVD 280(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R1
-#line 45 "main.go"
-	MOVD R1, 280(RSP); MOVD 408(RSP), R0; CBNZ R0, l60; JMP l59
+	MOVD 360(RSP), R0; CBNZ R0, l60; JMP l59
 l65:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
 l67:
 #line 45 "main.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 368(RSP), R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; SUB $1, R0, R1; MOVD 448(RSP), R0; AND R1, R0, R0; MOVD R0, 368(RSP)
 #line 45 "main.go"
-	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 448(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 400(RSP); JMP l1
 l68:
 #line 45 "main.go"
-	MOVD 288(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R1
-#line 45 "main.go"
-	MOVD R1, 288(RSP); MOVD 416(RSP), R0; CBNZ R0, l67; JMP l66
+	MOVD 368(RSP), R0; CBNZ R0, l67; JMP l66
 l72:
 #line 45 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 45 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 376(RSP)
 l74:
 #line 45 "main.go"
-	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R1; MOVD R1, 424(RSP); MOVD 384(RSP), R0; CMP R0, R1; BLO l75
+	MOVD 376(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 376(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1
 #line 45 "main.go"
-	MOVD R0, 376(RSP); MOVD 488(RSP), R0; ADD R0, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD R1, 456(RSP); MOVD 416(RSP), R0; CMP R0, R1; BLO l75; MOVD R0, 408(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $9, R0
+#line 45 "main.go"
+	MOVD R0, 400(RSP); JMP l1
 l75:
 #line 45 "main.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l74; JMP l73
+	MOVD 376(RSP), R0; CBNZ R0, l74; JMP l73
 l78:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
@@ -2079,7 +2083,7 @@ l78:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
@@ -2102,7 +2106,7 @@ resume0:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 43 "main.go"
 	MOVD $131072, R8; JMP l21
 l79:
@@ -2113,7 +2117,7 @@ l79:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
@@ -2122,7 +2126,7 @@ resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 43 "main.go"
 	MOVD $131072, R8; JMP l19
 l91:

@@ -292,7 +292,7 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12564},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12565},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -304,7 +304,7 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 15551},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 15550},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -1743,7 +1743,7 @@ l27:
 #line 44 "main.go"
 	VMOV V31.B16, V29.B16; FMOVQ 560(RSP), F0; VMOV V0.B16, V30.B16; VMOV V2.B16, V31.B16; VMOV V1.B16, V0.B16; FMOVQ F0, 560(RSP)
 #line 44 "main.go"
-	ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17; JMP l28
+	ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $404, R8, R8; TBZ $63, R8, l17; JMP l30
 l16:
 #line 44 "main.go"
 	FMOVQ 576(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 592(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
@@ -1758,7 +1758,7 @@ l16:
 #line 44 "main.go"
 	LSL $3, R0, R0; FMOVD F0, (R23)(R0); ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l14; SUB $479, R8, R8
 #line 44 "main.go"
-	TBZ $63, R8, l15; JMP l29
+	TBZ $63, R8, l15; JMP l31
 l14:
 #line 44 "main.go"
 	MOVD 168(RSP), R0; MOVD R0, 56(RSP); JMP l5
@@ -1770,8 +1770,8 @@ l6:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 8(R0), R0; MOVD R0, 64(RSP); MOVD 168(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l30
-l31:
+	MOVD 8(R0), R0; MOVD R0, 64(RSP); MOVD 168(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l32
+l33:
 #line 44 "main.go"
 	MOVD 176(RSP), R0; SUB R7, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R7, R0; MOVD R0, 136(RSP); MOVD 152(RSP), R1; SUB R7, R1, R0
 #line 44 "main.go"
@@ -1782,7 +1782,7 @@ l31:
 	MOVD task+0(FP), R0
 #line 44 "main.go"
 	MOVD 96(R0), R0; MOVD R0, 160(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 544(RSP)
-l38:
+l40:
 #line 44 "main.go"
 	MOVD 160(RSP), R0; ADD R0, R7, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD R1, 48(RSP); MOVD 136(RSP), R0; CMP R7, R0
 #line 44 "main.go"
@@ -1791,12 +1791,12 @@ l38:
 	MOVD R0, 72(RSP); FMOVQ 544(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ F0, 496(RSP); FMOVQ F0, 512(RSP); FMOVQ F0, 528(RSP); FMOVQ F0, 416(RSP)
 #line 44 "main.go"
 	FMOVQ F0, 432(RSP); FMOVQ F0, 448(RSP); FMOVQ F0, 464(RSP)
-l40:
-#line 44 "main.go"
-	CMP R14, R7; BLT l41
 l42:
 #line 44 "main.go"
-	MOVD R8, R9; MOVD 72(RSP), R0; SUB $3, R0, R0; MOVD R0, R15; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R15, R7; BGE l79
+	CMP R14, R7; BLT l43
+l44:
+#line 44 "main.go"
+	MOVD R8, R9; MOVD 72(RSP), R0; SUB $3, R0, R0; MOVD R0, R15; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R15, R7; BGE l83
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
@@ -1819,12 +1819,12 @@ l42:
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); FMOVQ 112(R25), F31; FMOVQ 128(R25), F30
 #line 49 "main.go"
 	MOVD 8(R2), R12
-l81:
+l85:
 #line 47 "main.go"
 	ADD R7, R24, R8; ADD R8, R23, R2; ADD R8, R13, R3
 #line 46 "main.go"
-	MUL R22, R7, R1; ADD R21, R1, R0; CMP R0, R20; BLS l83
-l84:
+	MUL R22, R7, R1; ADD R21, R1, R0; CMP R0, R20; BLS l87
+l88:
 #line 47 "main.go"
 	ADD R1<<3, R19, R5; FMOVQ 0(R5), F0; WORD $0x4e150007 /* tbl v7.16b, {v0.16b}, v21.16b */; FMOVQ 16(R5), F23
 #line 47 "main.go"
@@ -1844,7 +1844,7 @@ l84:
 #line 47 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l87; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efd840e /* add v14.2d, v0.2d, v29.2d */
+	CBNZ R0, l91; WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efd840e /* add v14.2d, v0.2d, v29.2d */
 #line 47 "main.go"
 	WORD $0x4efc840f /* add v15.2d, v0.2d, v28.2d */; WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
 #line 47 "main.go"
@@ -1858,13 +1858,13 @@ l84:
 #line 47 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l88; ADD R11, R2, R0; CMP R0, R10; BLS l90
-l91:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92; ADD R11, R2, R0; CMP R0, R10; BLS l94
+l95:
 #line 47 "main.go"
 	WORD $0x4e040c41 /* dup v1.4s, w2 */; FMOVQ 208(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */
 #line 47 "main.go"
-	WORD $0x4eab64a2 /* smax v2.4s, v5.4s, v11.4s */; ADD R11, R3, R0; CMP R0, R10; BLS l95
-l96:
+	WORD $0x4eab64a2 /* smax v2.4s, v5.4s, v11.4s */; ADD R11, R3, R0; CMP R0, R10; BLS l99
+l100:
 #line 47 "main.go"
 	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 208(R25), F0; WORD $0x4ea0842a /* add v10.4s, v1.4s, v0.4s */
 #line 47 "main.go"
@@ -1896,7 +1896,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l99; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	CBNZ R0, l103; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
 #line 47 "main.go"
 	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
 #line 47 "main.go"
@@ -1906,7 +1906,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l100
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l104
 #line 47 "main.go"
 	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
@@ -1934,7 +1934,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l101; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	CBNZ R0, l105; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
 #line 47 "main.go"
 	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
 #line 47 "main.go"
@@ -1944,7 +1944,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l102
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l106
 #line 47 "main.go"
 	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
@@ -1972,7 +1972,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l103; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	CBNZ R0, l107; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
 #line 47 "main.go"
 	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
 #line 47 "main.go"
@@ -1982,7 +1982,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l104
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l108
 #line 47 "main.go"
 	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
@@ -2006,7 +2006,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l105; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	CBNZ R0, l109; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
 #line 47 "main.go"
 	WORD $0x4eee3c02 /* cmge v2.2d, v0.2d, v14.2d */; WORD $0x4eef3c23 /* cmge v3.2d, v1.2d, v15.2d */
 #line 47 "main.go"
@@ -2016,7 +2016,7 @@ l96:
 #line 47 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l106
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l110
 #line 47 "main.go"
 	WORD $0x4ea46560 /* smax v0.4s, v11.4s, v4.4s */; WORD $0x4ea06d40 /* smin v0.4s, v10.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
 #line 47 "main.go"
@@ -2040,7 +2040,7 @@ l96:
 #line 50 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l107; ADD R7<<3, R4, R2; FMOVQ 0(R2), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l111; ADD R7<<3, R4, R2; FMOVQ 0(R2), F0
 #line 50 "main.go"
 	FMOVQ 16(R2), F1; WORD $0x6e60dd22 /* fmul v2.2d, v9.2d, v0.2d */; WORD $0x6e61dd01 /* fmul v1.2d, v8.2d, v1.2d */
 #line 44 "main.go"
@@ -2050,23 +2050,23 @@ l96:
 #line 44 "main.go"
 	FMOVQ F0, 528(RSP); FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP)
 #line 44 "main.go"
-	VMOV V1.B16, V0.B16; FMOVQ F0, 464(RSP); MOVD $49932, R0; MOVD 32(RSP), R1; CMP R1, R0; BGE l108; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+	VMOV V1.B16, V0.B16; FMOVQ F0, 464(RSP); MOVD $49932, R0; MOVD 32(RSP), R1; CMP R1, R0; BGE l114; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
 #line 44 "main.go"
 	ADD $2112, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R5, R17; PRFM (R17), PLDL2KEEP
 #line 44 "main.go"
 	ADD $2176, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l108:
+l114:
 #line 44 "main.go"
-	ADD $4, R7, R7; CMP R15, R7; BGE l80; SUB $682, R9, R9; TBZ $63, R9, l81; JMP l109
-l80:
-l79:
-l78:
+	ADD $4, R7, R7; CMP R15, R7; BGE l84; SUB $682, R9, R9; TBZ $63, R9, l85; JMP l115
+l84:
+l83:
+l82:
 #line 44 "main.go"
-	MOVD R9, R8; MOVD 72(RSP), R0; CMP R0, R7; BLT l110
-l111:
+	MOVD R9, R8; MOVD 72(RSP), R0; CMP R0, R7; BLT l116
+l117:
 #line 44 "main.go"
-	MOVD 48(RSP), R0; MOVD R0, R14; CMP R0, R7; BLT l40
-l39:
+	MOVD 48(RSP), R0; MOVD R0, R14; CMP R0, R7; BLT l42
+l41:
 #line 44 "main.go"
 	FMOVQ 480(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; FMOVQ 432(RSP), F1
 #line 44 "main.go"
@@ -2080,25 +2080,25 @@ l39:
 #line 44 "main.go"
 	MOVD R0, 112(RSP); RBIT R0, R0; CLZ R0, R0; MOVD 40(RSP), R3; SUB R0, R3, R4; MOVD 48(RSP), R0; MOVD 64(RSP), R1; MOVD $0, R2; CMP R1, R0
 #line 44 "main.go"
-	CSEL EQ, R2, R4, R2; CMP R3, R2; BGE l127
-l128:
+	CSEL EQ, R2, R4, R2; CMP R3, R2; BGE l135
+l136:
 #line 44 "main.go"
 	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 40(RSP); LSL $3, R0, R1; ADD R1, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1; CMP R0, R2
 #line 44 "main.go"
-	BLT l128
-l127:
+	BLT l136
+l135:
 #line 44 "main.go"
-	MOVD 48(RSP), R1; MOVD 64(RSP), R0; CMP R0, R1; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
+	MOVD 48(RSP), R1; MOVD 64(RSP), R0; CMP R0, R1; BEQ l39; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
 #line 44 "main.go"
-	MOVD R0, 40(RSP); MOVD R1, R7; SUB $1762, R8, R8; TBZ $63, R8, l38; JMP l129
-l37:
+	MOVD R0, 40(RSP); MOVD R1, R7; SUB $1762, R8, R8; TBZ $63, R8, l40; JMP l137
+l39:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
 	MOVD 88(R0), R2; MOVD 16(R0), R1; MOVD 56(RSP), R0; SUB R1, R0, R1; LSL $3, R1, R1; FMOVD F1, (R2)(R1); ADD $1, R0, R0; MOVD R0, 56(RSP)
 l5:
 #line 44 "main.go"
-	MOVD 56(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2512, R8, R8; TBZ $63, R8, l4; JMP l130
+	MOVD 56(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l3; SUB $2512, R8, R8; TBZ $63, R8, l4; JMP l138
 l3:
 #line 44 "main.go"
 	MOVD $0, R0
@@ -2185,7 +2185,7 @@ l25:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
 #line 50 "main.go"
 	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
-l28:
+l30:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
@@ -2203,7 +2203,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 44 "main.go"
 	MOVD 88(R16), R17; ADD R17, R23; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
-l29:
+l31:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
@@ -2221,7 +2221,7 @@ resume2:
 	MOVD task+0(FP), R16
 #line 44 "main.go"
 	MOVD 88(R16), R17; ADD R17, R23; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
-l30:
+l32:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
@@ -2236,21 +2236,21 @@ l30:
 	MOVD $3689348814741910324, R1; UMULH R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD $1, R11; ADD $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0
 #line 44 "main.go"
 	CMP $0, R9; CSEL LT, R10, R9, R1; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R4, R2; CMP R0, R1; CSEL LT, R0, R4, R1
-l33:
-#line 44 "main.go"
-	CBNZ R3, l34; MOVD R2, 176(RSP); MOVD R1, 152(RSP)
-l34:
-#line 44 "main.go"
-	MOVD 176(RSP), R0; CMP R0, R2; BNE l35; MOVD 152(RSP), R0; CMP R0, R1; BNE l36; ADD $1, R5, R0; MOVD R0, 168(RSP); CBNZ R3, l31; CMP R1, R2
-#line 44 "main.go"
-	BEQ l31
-l36:
 l35:
 #line 44 "main.go"
-	CMP $4, R3; BEQ l31; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R11, R0, R3; SUB R3, R12, R5; MOVD 56(RSP), R0; CMP R5, R0; BLT l33; JMP l31
-l41:
+	CBNZ R3, l36; MOVD R2, 176(RSP); MOVD R1, 152(RSP)
+l36:
 #line 44 "main.go"
-	MOVD R7, R13; MOVD R14, R20; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R20, R13; BGE l44; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
+	MOVD 176(RSP), R0; CMP R0, R2; BNE l37; MOVD 152(RSP), R0; CMP R0, R1; BNE l38; ADD $1, R5, R0; MOVD R0, 168(RSP); CBNZ R3, l33; CMP R1, R2
+#line 44 "main.go"
+	BEQ l33
+l38:
+l37:
+#line 44 "main.go"
+	CMP $4, R3; BEQ l33; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R11, R0, R3; SUB R3, R12, R5; MOVD 56(RSP), R0; CMP R5, R0; BLT l35; JMP l33
+l43:
+#line 44 "main.go"
+	MOVD R7, R13; MOVD R14, R20; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R20, R13; BGE l46; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
 #line 44 "main.go"
 	FMOVQ 16(R25), F27
 #line 47 "main.go"
@@ -2273,7 +2273,7 @@ l41:
 	MOVD 16(R2), R0; MOVD R0, 200(RSP); MOVD $3, R3; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R24; MOVD 8(R2), R23
 #line 50 "main.go"
 	CMP $3, R1; CSEL LO, R3, R1, R0; SUB $3, R0, R22
-l46:
+l48:
 #line 44 "main.go"
 	SUB R13, R20, R1; MOVD 88(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 44 "main.go"
@@ -2281,7 +2281,7 @@ l46:
 #line 46 "main.go"
 	MOVD $5, R0; MUL R0, R13, R1
 #line 47 "main.go"
-	MOVD 104(RSP), R0; ADD R13, R0, R19; MOVD 96(RSP), R0; ADD R19, R0, R3; MOVD 80(RSP), R0; ADD R19, R0, R4
+	MOVD 104(RSP), R0; ADD R13, R0, R15; MOVD 96(RSP), R0; ADD R15, R0, R3; MOVD 80(RSP), R0; ADD R15, R0, R4
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R1, R2; VMOV V24.B16, V8.B16
 #line 46 "main.go"
@@ -2292,7 +2292,7 @@ l46:
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
 	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
-l48:
+l50:
 #line 46 "main.go"
 	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
@@ -2304,10 +2304,10 @@ l48:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l47
+	CBZ R0, l49
 #line 47 "main.go"
-	CMP R2, R12; BLS l50
-l51:
+	CMP R2, R12; BLS l52
+l53:
 #line 47 "main.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083d03 /* umov x3, v8.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -2317,8 +2317,8 @@ l51:
 #line 47 "main.go"
 	WORD $0x4e183ce6 /* umov x6, v7.d[1] */; ADD $120, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 #line 47 "main.go"
-	CMP R2, R10; BLS l55
-l56:
+	CMP R2, R10; BLS l57
+l58:
 #line 47 "main.go"
 	ADD R2<<2, R9, R0; WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
 #line 47 "main.go"
@@ -2332,7 +2332,7 @@ l56:
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l59; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l61; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -2344,7 +2344,7 @@ l56:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l60; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l62; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -2362,20 +2362,20 @@ l56:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l48; JMP l61
-l47:
+	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l50; JMP l63
+l49:
 #line 49 "main.go"
 	WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
 #line 49 "main.go"
-	CMP R13, R24; BLS l63
-l64:
+	CMP R13, R24; BLS l65
+l66:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R13<<3, R23, R0; FMOVQ F19, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l69; ADD R13<<3, R23, R0; FMOVQ F19, 0(R0)
 #line 49 "main.go"
-	FMOVQ F20, 16(R0); JMP l68
-l67:
+	FMOVQ F20, 16(R0); JMP l70
+l69:
 #line 49 "main.go"
 	ADD R13<<3, R23, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
@@ -2386,10 +2386,10 @@ l67:
 	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
-l68:
+l70:
 #line 50 "main.go"
-	CMP R13, R22; BLS l70
-l71:
+	CMP R13, R22; BLS l72
+l73:
 #line 50 "main.go"
 	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c83 /* cmge v3.2d, v4.2d, v14.2d */
 #line 50 "main.go"
@@ -2401,8 +2401,8 @@ l71:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l74; CBNZ R2, l75; ADD R13<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
-l75:
+	CBNZ R0, l76; CBNZ R2, l77; ADD R13<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l78
+l77:
 #line 50 "main.go"
 	ADD R13<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
@@ -2411,7 +2411,7 @@ l75:
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l76:
+l78:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
@@ -2423,49 +2423,49 @@ l76:
 #line 44 "main.go"
 	FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP); VMOV V1.B16, V0.B16
 #line 44 "main.go"
-	FMOVQ F0, 464(RSP); ADD $4, R13, R13; CMP R20, R13; BGE l45; SUB $436, R8, R8; TBZ $63, R8, l46; JMP l77
-l45:
-l44:
+	FMOVQ F0, 464(RSP); ADD $4, R13, R13; CMP R20, R13; BGE l47; SUB $436, R8, R8; TBZ $63, R8, l48; JMP l81
+l47:
+l46:
 #line 44 "main.go"
-	MOVD R14, R7; MOVD 48(RSP), R0; CMP R0, R14; BEQ l39; JMP l42
-l50:
-#line 47 "main.go"
-	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 47 "main.go"
-	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	MOVD R14, R7; MOVD 48(RSP), R0; CMP R0, R14; BEQ l41; JMP l44
 l52:
 #line 47 "main.go"
-	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 120(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R13, R1; MOVD $2, R0
+	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	MOVD R0, 88(RSP); JMP l1
-l53:
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l54:
+#line 47 "main.go"
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; MOVD $5, R0; MUL R0, R1, R0; ADD R0, R2, R21; MOVD 120(RSP), R0
+#line 47 "main.go"
+	CMP R0, R21; BLO l55; ADD R1, R13, R1; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
 l55:
+#line 47 "main.go"
+	CBNZ R3, l54; JMP l53
+l57:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
 	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l57:
-#line 47 "main.go"
-	RBIT R1, R15; CLZ R15, R15; MOVD $5, R0; MUL R0, R15, R0; ADD R0, R2, R21; MOVD 192(RSP), R0; CMP R0, R21; BLO l58; MOVD R0, 120(RSP)
-#line 47 "main.go"
-	ADD R15, R13, R1; MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
-l58:
-#line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l56
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l59:
+#line 47 "main.go"
+	MOVD R19, R0; SUB $1, R0, R1; AND R1, R0, R19; RBIT R0, R1; CLZ R1, R1; MOVD $5, R0; MUL R0, R1, R0; ADD R0, R2, R21; MOVD 192(RSP), R0
+#line 47 "main.go"
+	CMP R0, R21; BLO l60; MOVD R0, 120(RSP); ADD R1, R13, R1; MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
+l60:
+#line 47 "main.go"
+	CBNZ R19, l59; JMP l58
+l61:
 #line 47 "main.go"
 	FMOVQ 464(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
 	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 184(RSP), R0; MOVD R0, 120(RSP); ADD R1, R13, R1; JMP l1
-l60:
+l62:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
@@ -2473,8 +2473,8 @@ l60:
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R19, R0; MOVD R0, 120(RSP); ADD R1, R13, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
-l61:
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R15, R0; MOVD R0, 120(RSP); ADD R1, R13, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l63:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
@@ -2487,38 +2487,38 @@ resume3:
 #line 46 "main.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
 #line 46 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l48
-l63:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l50
+l65:
 #line 49 "main.go"
 	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 49 "main.go"
 	FMOVQ 480(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l65:
+l67:
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 200(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD R0, 120(RSP); MOVD $5, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 200(RSP), R0; CMP R0, R1; BLO l68; MOVD R1, R21
 #line 49 "main.go"
-	MOVD R0, 88(RSP); JMP l1
-l66:
+	MOVD R0, 120(RSP); MOVD $5, R0; MOVD R0, 88(RSP); JMP l1
+l68:
 #line 49 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l65; JMP l64
-l70:
+	CBNZ R2, l67; JMP l66
+l72:
 #line 50 "main.go"
 	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 50 "main.go"
 	FMOVQ 480(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l72:
-#line 50 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 184(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD R0, 120(RSP); MOVD $6, R0
-#line 50 "main.go"
-	MOVD R0, 88(RSP); JMP l1
-l73:
-#line 50 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l72; JMP l71
 l74:
+#line 50 "main.go"
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 184(RSP), R0; CMP R0, R1; BLO l75; MOVD R1, R21
+#line 50 "main.go"
+	MOVD R0, 120(RSP); MOVD $6, R0; MOVD R0, 88(RSP); JMP l1
+l75:
+#line 50 "main.go"
+	CBNZ R3, l74; JMP l73
+l76:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
@@ -2526,8 +2526,8 @@ l74:
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R13, R1
 #line 50 "main.go"
-	MOVD R1, R21; ADD R0, R19, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
-l77:
+	MOVD R1, R21; ADD R0, R15, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
+l81:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
@@ -2540,24 +2540,26 @@ resume4:
 #line 44 "main.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l46
-l83:
-#line 46 "main.go"
-	MOVD $15, R0; MOVD R0, R5
-l85:
-#line 46 "main.go"
-	RBIT R5, R0; CLZ R0, R0; MUL R22, R0, R0; ADD R0, R1, R0; ADD R21, R0, R6; MOVD $2305843009213693953, R0; CMP R0, R6; BLO l86; JMP l78
-l86:
-#line 46 "main.go"
-	SUB $1, R5, R0; AND R0, R5, R0; MOVD R0, R5; CBNZ R0, l85; JMP l84
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l48
 l87:
+#line 46 "main.go"
+	MOVD $15, R0; MOVD R0, R6
+l89:
+#line 46 "main.go"
+	MOVD R6, R0; SUB $1, R0, R5; AND R5, R0, R6; RBIT R0, R0; CLZ R0, R0; MUL R22, R0, R0; ADD R0, R1, R0; ADD R21, R0, R5
+#line 46 "main.go"
+	MOVD $2305843009213693953, R0; CMP R0, R5; BLO l90; JMP l82
+l90:
+#line 46 "main.go"
+	CBNZ R6, l89; JMP l88
+l91:
 #line 47 "main.go"
 	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
 #line 47 "main.go"
 	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
-l88:
+l92:
 #line 47 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
@@ -2566,58 +2568,28 @@ l88:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 80(R26)
 #line 47 "main.go"
 	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
-l90:
+l94:
 #line 47 "main.go"
-	MOVD $15, R0; MOVD R0, 256(RSP)
-l92:
+	MOVD $15, R0; MOVD R0, 248(RSP)
+l96:
 #line 47 "main.go"
-	MOVD 256(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; ADD R11, R0, R1; MOVD R1, 248(RSP); MOVD $268435457, R0; CMP R0, R1; BLO l93
+	MOVD 248(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 248(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD R11, R0, R1
 #line 47 "main.go"
-	JMP l78
-l93:
-#line 47 "main.go"
-	MOVD 256(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 256(RSP); CBNZ R1, l92; JMP l91
-l95:
-#line 47 "main.go"
-	MOVD $15, R0; MOVD R0, R1
+	MOVD $268435457, R0; CMP R0, R1; BLO l97; JMP l82
 l97:
 #line 47 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R11, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l98; JMP l78
-l98:
-#line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l97; JMP l96
+	MOVD 248(RSP), R0; CBNZ R0, l96; JMP l95
 l99:
 #line 47 "main.go"
-	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 47 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
-#line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
-l100:
-#line 47 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 47 "main.go"
-	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
-#line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+	MOVD $15, R0; MOVD R0, R2
 l101:
 #line 47 "main.go"
-	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R11, R0, R1; MOVD $268435457, R0; CMP R0, R1
 #line 47 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
-#line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+	BLO l102; JMP l82
 l102:
 #line 47 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 47 "main.go"
-	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
-#line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+	CBNZ R2, l101; JMP l100
 l103:
 #line 47 "main.go"
 	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -2651,6 +2623,38 @@ l106:
 #line 47 "main.go"
 	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
 l107:
+#line 47 "main.go"
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l108:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l109:
+#line 47 "main.go"
+	FMOVQ 464(R25), F0; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R7, R1; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l110:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 480(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R8, R0; MOVD R0, 120(RSP); ADD R1, R7, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
+l111:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
@@ -2659,7 +2663,7 @@ l107:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R1
 #line 50 "main.go"
 	MOVD R1, R21; ADD R0, R8, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
-l109:
+l115:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
@@ -2672,10 +2676,10 @@ resume5:
 #line 44 "main.go"
 	MOVD 32(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R14; MOVD 80(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R12
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l81
-l110:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l85
+l116:
 #line 44 "main.go"
-	MOVD R7, R11; MOVD 72(RSP), R13; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R13, R11; BGE l113; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
+	MOVD R7, R11; MOVD 72(RSP), R13; MOVD 56(RSP), R0; MOVD R0, 144(RSP); CMP R13, R11; BGE l119; MOVD $4, R0; MOVD R0, 88(RSP); FMOVQ 0(R25), F28
 #line 44 "main.go"
 	FMOVQ 16(R25), F27
 #line 46 "main.go"
@@ -2696,7 +2700,7 @@ l110:
 	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
 	MOVD 8(R2), R14
-l115:
+l121:
 #line 44 "main.go"
 	SUB R11, R13, R1; MOVD 88(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 44 "main.go"
@@ -2715,7 +2719,7 @@ l115:
 	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
 	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
-l117:
+l123:
 #line 46 "main.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
@@ -2727,7 +2731,7 @@ l117:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l116
+	CBZ R0, l122
 #line 47 "main.go"
 	ADD R6<<3, R10, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -2749,7 +2753,7 @@ l117:
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l118; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l124; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -2761,7 +2765,7 @@ l117:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l119; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l125; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -2779,15 +2783,15 @@ l117:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l117; JMP l120
-l116:
+	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l123; JMP l126
+l122:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l121; ADD R11<<3, R14, R0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l127; ADD R11<<3, R14, R0
 #line 49 "main.go"
-	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l122
-l121:
+	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l128
+l127:
 #line 49 "main.go"
 	ADD R11<<3, R14, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
@@ -2798,7 +2802,7 @@ l121:
 	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
-l122:
+l128:
 #line 50 "main.go"
 	WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
 #line 50 "main.go"
@@ -2812,8 +2816,8 @@ l122:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l123; CBNZ R2, l124; ADD R11<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l125
-l124:
+	CBNZ R0, l129; CBNZ R2, l130; ADD R11<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l131
+l130:
 #line 50 "main.go"
 	ADD R11<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
@@ -2822,7 +2826,7 @@ l124:
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l125:
+l131:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
@@ -2834,19 +2838,19 @@ l125:
 #line 44 "main.go"
 	FMOVQ 448(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 464(RSP), F0; FMOVQ F0, 432(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 448(RSP); VMOV V1.B16, V0.B16
 #line 44 "main.go"
-	FMOVQ F0, 464(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l114; SUB $404, R8, R8; TBZ $63, R8, l115; JMP l126
-l114:
-l113:
+	FMOVQ F0, 464(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l120; SUB $404, R8, R8; TBZ $63, R8, l121; JMP l134
+l120:
+l119:
 #line 44 "main.go"
-	MOVD 72(RSP), R7; JMP l111
-l118:
+	MOVD 72(RSP), R7; JMP l117
+l124:
 #line 47 "main.go"
 	FMOVQ 464(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 47 "main.go"
 	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R11, R1; JMP l1
-l119:
+l125:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
@@ -2855,7 +2859,7 @@ l119:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
 	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R12, R0; MOVD R0, 120(RSP); ADD R1, R11, R1; MOVD $7, R0; MOVD R0, 88(RSP); JMP l1
-l120:
+l126:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
@@ -2868,8 +2872,8 @@ resume6:
 #line 46 "main.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
 #line 46 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l117
-l123:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l123
+l129:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
@@ -2878,7 +2882,7 @@ l123:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
 #line 50 "main.go"
 	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 120(RSP); MOVD $8, R0; MOVD R0, 88(RSP); JMP l1
-l126:
+l134:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
@@ -2891,14 +2895,14 @@ resume7:
 #line 44 "main.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l115
-l129:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l121
+l137:
 #line 44 "main.go"
 	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
 resume8:
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l38
-l130:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l40
+l138:
 #line 44 "main.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
@@ -2906,37 +2910,37 @@ resume9:
 	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 44 "main.go"
-	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R13, 264(RSP); FMOVQ F26, 640(RSP); FMOVQ F29, 656(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R13, 256(RSP); FMOVQ F26, 640(RSP); FMOVQ F29, 656(RSP)
 #line 44 "main.go"
-	FMOVQ F30, 672(RSP); FMOVQ F31, 688(RSP); MOVD R11, 272(RSP); FMOVQ F28, 704(RSP); FMOVQ F27, 720(RSP); FMOVQ F24, 736(RSP)
+	FMOVQ F30, 672(RSP); FMOVQ F31, 688(RSP); MOVD R11, 264(RSP); FMOVQ F28, 704(RSP); FMOVQ F27, 720(RSP); FMOVQ F24, 736(RSP)
 #line 44 "main.go"
-	FMOVQ F25, 752(RSP); MOVD R21, 280(RSP); MOVD R24, 288(RSP); MOVD R14, 296(RSP); MOVD R12, 304(RSP); MOVD R15, 312(RSP); MOVD R20, 320(RSP)
+	FMOVQ F25, 752(RSP); MOVD R21, 272(RSP); MOVD R24, 280(RSP); MOVD R14, 288(RSP); MOVD R12, 296(RSP); MOVD R15, 304(RSP); MOVD R20, 312(RSP)
 #line 44 "main.go"
-	MOVD R6, 328(RSP); FMOVQ F8, 768(RSP); FMOVQ F7, 784(RSP); FMOVQ F22, 800(RSP); FMOVQ F21, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F17, 848(RSP)
+	MOVD R6, 320(RSP); FMOVQ F8, 768(RSP); FMOVQ F7, 784(RSP); FMOVQ F22, 800(RSP); FMOVQ F21, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F17, 848(RSP)
 #line 44 "main.go"
-	FMOVQ F19, 864(RSP); FMOVQ F20, 880(RSP); MOVD R10, 336(RSP); MOVD R9, 344(RSP); FMOVQ F23, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP)
+	FMOVQ F19, 864(RSP); FMOVQ F20, 880(RSP); MOVD R10, 328(RSP); MOVD R9, 336(RSP); FMOVQ F23, 896(RSP); FMOVQ F13, 912(RSP); FMOVQ F14, 928(RSP)
 #line 44 "main.go"
-	FMOVQ F11, 944(RSP); FMOVQ F12, 960(RSP); MOVD R7, 352(RSP); FMOVQ F16, 976(RSP); FMOVQ F15, 992(RSP); MOVD R19, 360(RSP); MOVD R23, 368(RSP)
+	FMOVQ F11, 944(RSP); FMOVQ F12, 960(RSP); MOVD R7, 344(RSP); FMOVQ F16, 976(RSP); FMOVQ F15, 992(RSP); MOVD R19, 352(RSP); MOVD R23, 360(RSP)
 #line 44 "main.go"
-	MOVD R22, 376(RSP); MOVD R2, 384(RSP); MOVD R4, 392(RSP)
+	MOVD R22, 368(RSP); MOVD R2, 376(RSP); MOVD R4, 384(RSP)
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 44 "main.go"
-	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 264(RSP), R13; FMOVQ 640(RSP), F26; FMOVQ 656(RSP), F29; FMOVQ 672(RSP), F30
+	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 256(RSP), R13; FMOVQ 640(RSP), F26; FMOVQ 656(RSP), F29; FMOVQ 672(RSP), F30
 #line 44 "main.go"
-	FMOVQ 688(RSP), F31; MOVD 272(RSP), R11; FMOVQ 704(RSP), F28; FMOVQ 720(RSP), F27; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25
+	FMOVQ 688(RSP), F31; MOVD 264(RSP), R11; FMOVQ 704(RSP), F28; FMOVQ 720(RSP), F27; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25
 #line 44 "main.go"
-	MOVD 280(RSP), R21; MOVD 288(RSP), R24; MOVD 296(RSP), R14; MOVD 304(RSP), R12; MOVD 312(RSP), R15; MOVD 320(RSP), R20; MOVD 328(RSP), R6
+	MOVD 272(RSP), R21; MOVD 280(RSP), R24; MOVD 288(RSP), R14; MOVD 296(RSP), R12; MOVD 304(RSP), R15; MOVD 312(RSP), R20; MOVD 320(RSP), R6
 #line 44 "main.go"
 	FMOVQ 768(RSP), F8; FMOVQ 784(RSP), F7; FMOVQ 800(RSP), F22; FMOVQ 816(RSP), F21; FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F17
 #line 44 "main.go"
-	FMOVQ 864(RSP), F19; FMOVQ 880(RSP), F20; MOVD 336(RSP), R10; MOVD 344(RSP), R9; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14
+	FMOVQ 864(RSP), F19; FMOVQ 880(RSP), F20; MOVD 328(RSP), R10; MOVD 336(RSP), R9; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F13; FMOVQ 928(RSP), F14
 #line 44 "main.go"
-	FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F12; MOVD 352(RSP), R7; FMOVQ 976(RSP), F16; FMOVQ 992(RSP), F15; MOVD 360(RSP), R19; MOVD 368(RSP), R23
+	FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F12; MOVD 344(RSP), R7; FMOVQ 976(RSP), F16; FMOVQ 992(RSP), F15; MOVD 352(RSP), R19; MOVD 360(RSP), R23
 #line 44 "main.go"
-	MOVD 376(RSP), R22; MOVD 384(RSP), R2; MOVD 392(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 368(RSP), R22; MOVD 376(RSP), R2; MOVD 384(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 44 "main.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 44 "main.go"
@@ -3067,7 +3071,7 @@ l9:
 	CMP R8, R4; BLT l10
 l11:
 #line 65 "main.go"
-	MOVD R6, R5; SUB $15, R21, R0; MOVD R0, R11; CMP R11, R4; BGE l59; MOVD $131072, R14
+	MOVD R6, R5; SUB $15, R21, R0; MOVD R0, R11; CMP R11, R4; BGE l61; MOVD $131072, R14
 #line 65 "main.go"
 	MOVD task+0(FP), R0
 #line 65 "main.go"
@@ -3082,7 +3086,7 @@ l11:
 	MOVD 96(R0), R9; MOVD 48(R0), R8
 #line 68 "main.go"
 	MOVD 120(R0), R7; MOVD 72(R0), R6
-l61:
+l63:
 #line 55 "main.go"
 	FMOVD 0(R12), F0
 #line 58 "main.go"
@@ -3134,21 +3138,21 @@ l61:
 #line 65 "main.go"
 	WORD $0x4e64d673 /* fadd v19.2d, v19.2d, v4.2d */; WORD $0x4e65d694 /* fadd v20.2d, v20.2d, v5.2d */
 #line 65 "main.go"
-	WORD $0x4e66d6b5 /* fadd v21.2d, v21.2d, v6.2d */; WORD $0x4e67d6d6 /* fadd v22.2d, v22.2d, v7.2d */; CMP R13, R14; BGE l62
+	WORD $0x4e66d6b5 /* fadd v21.2d, v21.2d, v6.2d */; WORD $0x4e67d6d6 /* fadd v22.2d, v22.2d, v7.2d */; CMP R13, R14; BGE l66
 #line 65 "main.go"
 	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 65 "main.go"
 	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 65 "main.go"
 	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l66:
+#line 65 "main.go"
+	ADD $16, R4, R4; CMP R11, R4; BGE l62; SUB $239, R5, R5; TBZ $63, R5, l63; JMP l67
 l62:
+l61:
 #line 65 "main.go"
-	ADD $16, R4, R4; CMP R11, R4; BGE l60; SUB $239, R5, R5; TBZ $63, R5, l61; JMP l63
-l60:
-l59:
-#line 65 "main.go"
-	MOVD R5, R6; CMP R21, R4; BLT l64
-l65:
+	MOVD R5, R6; CMP R21, R4; BLT l68
+l69:
 #line 65 "main.go"
 	MOVD R19, R8; CMP R19, R4; BLT l9
 l8:
@@ -3163,20 +3167,20 @@ l8:
 #line 65 "main.go"
 	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R0; CMP R20, R19
 #line 65 "main.go"
-	CSEL EQ, R24, R0, R1; CMP R15, R1; BGE l84
-l85:
+	CSEL EQ, R24, R0, R1; CMP R15, R1; BGE l90
+l91:
 #line 65 "main.go"
-	SUB $1, R15, R15; LSL $3, R15, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R15, R1; BLT l85
-l84:
+	SUB $1, R15, R15; LSL $3, R15, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R15, R1; BLT l91
+l90:
 #line 65 "main.go"
-	CMP R20, R19; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R15; MOVD R19, R4; SUB $1814, R6, R6; TBZ $63, R6, l7
+	CMP R20, R19; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R15; MOVD R19, R4; SUB $1826, R6, R6; TBZ $63, R6, l7
 #line 65 "main.go"
-	JMP l86
+	JMP l92
 l6:
 #line 65 "main.go"
 	MOVD 88(R23), R2; MOVD 16(R23), R0; MOVD 120(RSP), R1; SUB R0, R1, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); ADD $1, R1, R1; MOVD R1, 120(RSP)
 #line 65 "main.go"
-	MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1903, R6, R6; TBZ $63, R6, l4; JMP l87
+	MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1915, R6, R6; TBZ $63, R6, l4; JMP l93
 l3:
 #line 65 "main.go"
 	MOVD $0, R0
@@ -3265,9 +3269,9 @@ l34:
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 32(RSP), R0; ADD R6<<3, R0, R2
 l36:
 #line 67 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0
 #line 67 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; JMP l33
+	FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3); CBNZ R1, l36; JMP l33
 l32:
 #line 67 "main.go"
 	FMOVQ F1, 1552(R26); FMOVQ F0, 1568(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
@@ -3279,12 +3283,12 @@ l32:
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 32(RSP), R0; ADD R6<<3, R0, R5
 l37:
 #line 67 "main.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1552(R17), F1; ADD R1<<3, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1552(R17), F1; ADD R1<<3, R5, R4
 l38:
 #line 67 "main.go"
 	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F7, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l38; STLXR R2, (R4), R16
 #line 67 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l37
+	CBNZ R16, -4(PC); CBNZ R3, l37
 l33:
 #line 68 "main.go"
 	CMP R6, R14; BLS l40
@@ -3351,7 +3355,7 @@ l56:
 #line 65 "main.go"
 	VMOV V26.B16, V24.B16; VMOV V19.B16, V25.B16; VMOV V20.B16, V26.B16; VMOV V21.B16, V19.B16; VMOV V22.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 65 "main.go"
-	VMOV V0.B16, V22.B16; ADD $4, R6, R6; CMP R11, R6; BGE l14; SUB $908, R10, R10; TBZ $63, R10, l15; JMP l57
+	VMOV V0.B16, V22.B16; ADD $4, R6, R6; CMP R11, R6; BGE l14; SUB $916, R10, R10; TBZ $63, R10, l15; JMP l59
 l14:
 l13:
 #line 65 "main.go"
@@ -3386,10 +3390,12 @@ l21:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l23:
 #line 67 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l24; MOVD R1, 176(RSP); MOVD $5, R2; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l24
+#line 67 "main.go"
+	MOVD R1, 176(RSP); MOVD $5, R2; JMP l1
 l24:
 #line 67 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l23; JMP l22
+	CBNZ R2, l23; JMP l22
 l26:
 #line 67 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -3399,10 +3405,12 @@ l26:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l28:
 #line 67 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l29; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $6, R2; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l29
+#line 67 "main.go"
+	MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $6, R2; JMP l1
 l29:
 #line 67 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28; JMP l27
+	CBNZ R2, l28; JMP l27
 l40:
 #line 68 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
@@ -3412,10 +3420,12 @@ l40:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l42:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $7, R2; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l43
+#line 68 "main.go"
+	MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $7, R2; JMP l1
 l43:
 #line 68 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+	CBNZ R2, l42; JMP l41
 l45:
 #line 68 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
@@ -3425,11 +3435,13 @@ l45:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l47:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l48; MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $8, R2; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l48
+#line 68 "main.go"
+	MOVD R1, 176(RSP); MOVD R0, 168(RSP); MOVD $8, R2; JMP l1
 l48:
 #line 68 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47; JMP l46
-l57:
+	CBNZ R2, l47; JMP l46
+l59:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -3473,7 +3485,7 @@ resume0:
 	MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
 	MOVD $131072, R10; JMP l15
-l63:
+l67:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -3496,10 +3508,10 @@ resume1:
 #line 65 "main.go"
 	MOVD 120(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
-	MOVD R14, R5; JMP l61
-l64:
+	MOVD R14, R5; JMP l63
+l68:
 #line 65 "main.go"
-	MOVD R21, R7; CMP R7, R4; BGE l67; MOVD $4, R13; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R21, R7; CMP R7, R4; BGE l71; MOVD $4, R13; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD args+8(FP), R0
 #line 55 "main.go"
@@ -3510,7 +3522,7 @@ l64:
 	MOVD 96(R0), R10; MOVD 48(R0), R9; FMOVQ 32(R25), F11
 #line 68 "main.go"
 	MOVD 120(R0), R8; MOVD 72(R0), R5
-l69:
+l73:
 #line 65 "main.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 65 "main.go"
@@ -3522,8 +3534,8 @@ l69:
 #line 67 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 67 "main.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l70; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l71
-l70:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l74; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l75
+l74:
 #line 67 "main.go"
 	ADD R4<<3, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 67 "main.go"
@@ -3532,12 +3544,12 @@ l70:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 67 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l71:
+l75:
 #line 67 "main.go"
-	CBNZ R3, l72; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
+	CBNZ R3, l76; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
 #line 67 "main.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l73
-l72:
+	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l77
+l76:
 #line 67 "main.go"
 	FMOVQ F4, 1552(R26); FMOVQ F3, 1568(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 67 "main.go"
@@ -3546,15 +3558,15 @@ l72:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R4<<3, R9, R2
-l74:
+l78:
 #line 67 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0
 #line 67 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
-l73:
+	FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3); CBNZ R1, l78
+l77:
 #line 68 "main.go"
-	CBNZ R3, l75; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l76
-l75:
+	CBNZ R3, l79; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l80
+l79:
 #line 68 "main.go"
 	ADD R4<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 68 "main.go"
@@ -3563,10 +3575,10 @@ l75:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l76:
+l80:
 #line 68 "main.go"
-	FNEGD F7, F0; CBNZ R3, l77; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l78
-l77:
+	FNEGD F7, F0; CBNZ R3, l81; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l82
+l81:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 68 "main.go"
@@ -3575,12 +3587,12 @@ l77:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l78:
+l82:
 #line 68 "main.go"
 	WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */
 #line 68 "main.go"
-	CBNZ R3, l79; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l80
-l79:
+	CBNZ R3, l83; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l84
+l83:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 68 "main.go"
@@ -3589,10 +3601,10 @@ l79:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l80:
+l84:
 #line 69 "main.go"
-	CBNZ R3, l81; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l82
-l81:
+	CBNZ R3, l85; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l86
+l85:
 #line 69 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 69 "main.go"
@@ -3601,7 +3613,7 @@ l81:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 69 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l82:
+l86:
 #line 69 "main.go"
 	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
 #line 65 "main.go"
@@ -3611,12 +3623,12 @@ l82:
 #line 65 "main.go"
 	VMOV V26.B16, V24.B16; VMOV V19.B16, V25.B16; VMOV V20.B16, V26.B16; VMOV V21.B16, V19.B16; VMOV V22.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 65 "main.go"
-	VMOV V0.B16, V22.B16; ADD $4, R4, R4; CMP R7, R4; BGE l68; SUB $427, R6, R6; TBZ $63, R6, l69; JMP l83
-l68:
-l67:
+	VMOV V0.B16, V22.B16; ADD $4, R4, R4; CMP R7, R4; BGE l72; SUB $431, R6, R6; TBZ $63, R6, l73; JMP l89
+l72:
+l71:
 #line 65 "main.go"
-	MOVD R21, R4; JMP l65
-l83:
+	MOVD R21, R4; JMP l69
+l89:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -3639,8 +3651,8 @@ resume2:
 #line 65 "main.go"
 	MOVD 120(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
-	MOVD $131072, R6; JMP l69
-l86:
+	MOVD $131072, R6; JMP l73
+l92:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -3650,7 +3662,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 65 "main.go"
 	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l7
-l87:
+l93:
 #line 65 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3790,8 +3802,8 @@ l6:
 	WORD $0x4e66d6d6 /* fadd v22.2d, v22.2d, v6.2d */; WORD $0x4e67d673 /* fadd v19.2d, v19.2d, v7.2d */; ADD $16, R1, R1; CMP R5, R1; BLT l6
 l5:
 #line 65 "main.go"
-	CMP R9, R1; BLT l7
-l8:
+	CMP R9, R1; BLT l9
+l10:
 #line 65 "main.go"
 	WORD $0x4e74d6e2 /* fadd v2.2d, v23.2d, v20.2d */; WORD $0x4e75d703 /* fadd v3.2d, v24.2d, v21.2d */
 #line 65 "main.go"
@@ -3813,9 +3825,9 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 65 "main.go"
 	RET
-l7:
+l9:
 #line 65 "main.go"
-	MOVD R1, R4; CMP R9, R4; BGE l8; MOVD $4, R14; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R1, R4; CMP R9, R4; BGE l10; MOVD $4, R14; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD args+8(FP), R0
 #line 55 "main.go"
@@ -3826,7 +3838,7 @@ l7:
 	MOVD 96(R0), R8; MOVD 48(R0), R7; FMOVQ 32(R25), F11
 #line 68 "main.go"
 	MOVD 120(R0), R6; MOVD 72(R0), R5
-l11:
+l13:
 #line 65 "main.go"
 	SUB R4, R9, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 65 "main.go"
@@ -3838,8 +3850,8 @@ l11:
 #line 67 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 67 "main.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l12; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l13
-l12:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l14; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l15
+l14:
 #line 67 "main.go"
 	ADD R4<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 67 "main.go"
@@ -3848,12 +3860,12 @@ l12:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 67 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l13:
+l15:
 #line 67 "main.go"
-	CBNZ R3, l14; ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
+	CBNZ R3, l16; ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
 #line 67 "main.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l15
-l14:
+	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l17
+l16:
 #line 67 "main.go"
 	FMOVQ F4, 1104(R26); FMOVQ F3, 1120(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 67 "main.go"
@@ -3862,15 +3874,15 @@ l14:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R4<<3, R7, R2
-l16:
+l18:
 #line 67 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1104(R17), F1; FMOVD (R2)(R0<<3), F0
 #line 67 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
-l15:
-#line 68 "main.go"
-	CBNZ R3, l17; ADD R4<<3, R6, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l18
+	FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3); CBNZ R1, l18
 l17:
+#line 68 "main.go"
+	CBNZ R3, l19; ADD R4<<3, R6, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l20
+l19:
 #line 68 "main.go"
 	ADD R4<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 68 "main.go"
@@ -3879,10 +3891,10 @@ l17:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l18:
+l20:
 #line 68 "main.go"
-	FNEGD F7, F0; CBNZ R3, l19; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l20
-l19:
+	FNEGD F7, F0; CBNZ R3, l21; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l22
+l21:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 68 "main.go"
@@ -3891,12 +3903,12 @@ l19:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l20:
+l22:
 #line 68 "main.go"
 	WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */
 #line 68 "main.go"
-	CBNZ R3, l21; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l22
-l21:
+	CBNZ R3, l23; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l24
+l23:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 68 "main.go"
@@ -3905,10 +3917,10 @@ l21:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l22:
+l24:
 #line 69 "main.go"
-	CBNZ R3, l23; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l24
-l23:
+	CBNZ R3, l25; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l26
+l25:
 #line 69 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 69 "main.go"
@@ -3917,7 +3929,7 @@ l23:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 69 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l24:
+l26:
 #line 69 "main.go"
 	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
 #line 65 "main.go"
@@ -3927,7 +3939,7 @@ l24:
 #line 65 "main.go"
 	VMOV V26.B16, V24.B16; VMOV V20.B16, V25.B16; VMOV V21.B16, V26.B16; VMOV V22.B16, V20.B16; VMOV V19.B16, V21.B16; VMOV V1.B16, V22.B16
 #line 65 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R4, R4; CMP R9, R4; BLT l11; JMP l8
+	VMOV V0.B16, V19.B16; ADD $4, R4, R4; CMP R9, R4; BLT l13; JMP l10
 
 #line 65 "main.go"
 TEXT ·volley_advanceKernel_FoldNEON(SB), 0, $88-24
@@ -4106,11 +4118,11 @@ l3:
 	RET
 l1:
 #line 74 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 74 "main.go"
-	MOVD 40(RSP), R0; MOVD R0, 136(R2); MOVD 32(RSP), R0; MOVD R0, 144(R2); MOVD 56(RSP), R0; MOVD R0, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
+	MOVD 40(RSP), R0; MOVD R0, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3)
 #line 74 "main.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 74 "main.go"
 	RET
 l8:
@@ -4198,7 +4210,7 @@ l14:
 #line 55 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 32(RSP)
 #line 55 "main.go"
-	ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD $2, R1; JMP l1
+	ADD R0, R3, R1; MOVD $2, R2; JMP l1
 l16:
 #line 55 "main.go"
 	VMOV V8.B16, V7.B16; JMP l15
@@ -4210,7 +4222,7 @@ l17:
 #line 58 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R20, 32(RSP)
 #line 58 "main.go"
-	ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD $3, R1; JMP l1
+	ADD R0, R3, R1; MOVD $3, R2; JMP l1
 l19:
 #line 75 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -4220,27 +4232,27 @@ l19:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l21:
 #line 75 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 56(RSP); MOVD 32(RSP), R0; CMP R0, R1; BLO l22; MOVD 56(RSP), R0; MOVD R0, 40(RSP)
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l22; MOVD R1, 40(RSP)
 #line 75 "main.go"
-	MOVD $5, R1; JMP l1
+	MOVD $5, R2; JMP l1
 l22:
 #line 75 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l21; JMP l20
+	CBNZ R2, l21; JMP l20
 l26:
 #line 75 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 75 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 75 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
 l28:
 #line 75 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); CMP R24, R0; BLO l29; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD R24, 32(RSP)
+	MOVD 56(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 56(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l29
 #line 75 "main.go"
-	MOVD $6, R1; JMP l1
+	MOVD R1, 40(RSP); MOVD R24, 32(RSP); MOVD $6, R2; JMP l1
 l29:
 #line 75 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+	MOVD 56(RSP), R0; CBNZ R0, l28; JMP l27
 l34:
 #line 74 "main.go"
 	MOVD args+8(FP), R16

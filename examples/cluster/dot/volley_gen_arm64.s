@@ -241,10 +241,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 23 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 23 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 23 "main.go"
 	FMOVQ 192(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -252,10 +252,10 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l24:
 #line 23 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l25; MOVD R0, R1; MOVD R20, R21; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l25; MOVD R0, R1; MOVD R20, R21; JMP l1
 l25:
 #line 23 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+	CBNZ R1, l24; JMP l23
 l28:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
@@ -547,7 +547,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 28 "main.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l34; MOVD $524288, R8
 #line 28 "main.go"
 	MOVD task+0(FP), R0
 #line 28 "main.go"
@@ -556,7 +556,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l34:
+l36:
 #line 29 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 29 "main.go"
@@ -578,19 +578,19 @@ l34:
 #line 28 "main.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 28 "main.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l39; ADD $2048, R1, R17
 #line 28 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 28 "main.go"
 	PRFM (R17), PLDL2KEEP
+l39:
+#line 28 "main.go"
+	ADD $32, R2, R2; CMP R7, R2; BGE l35; SUB $97, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 28 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 28 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 28 "main.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -605,20 +605,20 @@ l8:
 #line 28 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 28 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
-l49:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 28 "main.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
-l48:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l55
+l54:
 #line 28 "main.go"
 	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
 #line 28 "main.go"
-	JMP l50
+	JMP l56
 l6:
 #line 28 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 28 "main.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 28 "main.go"
 	MOVD $0, R0
@@ -628,35 +628,35 @@ l3:
 	RET
 l1:
 #line 28 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 28 "main.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 28 "main.go"
 	MOVD R0, ret+16(FP)
 #line 28 "main.go"
 	RET
 l10:
 #line 28 "main.go"
-	MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R2; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 0(R25), F3
 #line 29 "main.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 29 "main.go"
-	MOVD 8(R3), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R3), R14
+	MOVD 8(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1; MOVD R1, 64(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R15; MOVD 0(R2), R14
 #line 29 "main.go"
-	MOVD 32(R3), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R3), R7
+	MOVD 32(R2), R0; MOVD R0, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 24(R2), R7
 l15:
 #line 28 "main.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 29 "main.go"
-	CMP R2, R15; BLS l17
+	CMP R3, R15; BLS l17
 l18:
 #line 29 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R3, l21; ADD R2<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
 l21:
 #line 29 "main.go"
-	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 29 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 29 "main.go"
@@ -665,13 +665,13 @@ l21:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l22:
 #line 29 "main.go"
-	CMP R2, R8; BLS l24
+	CMP R3, R8; BLS l24
 l25:
 #line 29 "main.go"
-	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
 l28:
 #line 29 "main.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 29 "main.go"
@@ -686,7 +686,7 @@ l29:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 28 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R2, R2; CMP R6, R2; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l32
 l14:
 l13:
 #line 28 "main.go"
@@ -695,29 +695,29 @@ l17:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 29 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 29 "main.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 29 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 29 "main.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -737,7 +737,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -756,22 +756,22 @@ resume1:
 #line 28 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 28 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 29 "main.go"
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l42:
+l46:
 #line 28 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 29 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l48
+l47:
 #line 29 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 29 "main.go"
@@ -780,10 +780,10 @@ l43:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l44:
+l48:
 #line 29 "main.go"
-	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
-l45:
+	CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
 #line 29 "main.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
@@ -792,7 +792,7 @@ l45:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l46:
+l50:
 #line 29 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 28 "main.go"
@@ -800,12 +800,12 @@ l46:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 28 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
-l41:
-l40:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45; SUB $116, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
 #line 28 "main.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -824,8 +824,8 @@ resume2:
 #line 28 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -835,7 +835,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 28 "main.go"
 	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 28 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -843,29 +843,29 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 28 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
+	ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); MOVD R20, 112(RSP)
 #line 28 "main.go"
-	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F24, 256(RSP)
+	MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F24, 256(RSP)
 #line 28 "main.go"
 	FMOVQ F20, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F22, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F17, 352(RSP)
 #line 28 "main.go"
-	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F3, 400(RSP)
+	FMOVQ F18, 368(RSP); FMOVQ F19, 384(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R19, 192(RSP); FMOVQ F3, 400(RSP)
 #line 28 "main.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP)
+	MOVD R15, 200(RSP); MOVD R14, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R2, 232(RSP); MOVD R4, 240(RSP)
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 28 "main.go"
-	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
+	MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R20; MOVD 120(RSP), R23
 #line 28 "main.go"
-	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
+	MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F20
 #line 28 "main.go"
 	FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F22; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F18
 #line 28 "main.go"
-	FMOVQ 384(RSP), F19; MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F3; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F19; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19; FMOVQ 400(RSP), F3; MOVD 200(RSP), R15
 #line 28 "main.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R4; MOVD 248(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 208(RSP), R14; MOVD 216(RSP), R8; MOVD 224(RSP), R7; MOVD 232(RSP), R2; MOVD 240(RSP), R4; CMP $0, R16; BEQ resume0
 #line 28 "main.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -925,8 +925,8 @@ l6:
 	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d610 /* fadd v16.4s, v16.4s, v7.4s */; ADD $32, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 28 "main.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 28 "main.go"
 	WORD $0x4e31d682 /* fadd v2.4s, v20.4s, v17.4s */; WORD $0x4e32d6a3 /* fadd v3.4s, v21.4s, v18.4s */
 #line 28 "main.go"
@@ -950,21 +950,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 28 "main.go"
 	RET
-l7:
+l9:
 #line 28 "main.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 29 "main.go"
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R4
-l11:
+l13:
 #line 28 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 29 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R2, l12; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l13
-l12:
+	CBNZ R2, l14; ADD R3<<2, R8, R0; FMOVQ 0(R0), F2; JMP l15
+l14:
 #line 29 "main.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 29 "main.go"
@@ -973,10 +973,10 @@ l12:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l13:
+l15:
 #line 29 "main.go"
-	CBNZ R2, l14; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l15
-l14:
+	CBNZ R2, l16; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l17
+l16:
 #line 29 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
@@ -985,7 +985,7 @@ l14:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l15:
+l17:
 #line 29 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 28 "main.go"
@@ -993,7 +993,7 @@ l15:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V17.B16, V23.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V16.B16, V19.B16
 #line 28 "main.go"
-	VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V0.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 28 "main.go"
 TEXT ·volley_dotKernel_FoldNEON(SB), 0, $88-24

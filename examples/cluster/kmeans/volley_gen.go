@@ -261,17 +261,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9757, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9764, Loops: true, Narrow: 8, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4663, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4667, Loops: true, Narrow: 16, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12319, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12319, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{

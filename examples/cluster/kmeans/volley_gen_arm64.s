@@ -2297,10 +2297,10 @@ l28:
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
 l30:
 #line 36 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l31; MOVD R0, R2; MOVD $5, R1; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l31; MOVD R0, R2; MOVD $5, R1; JMP l1
 l31:
 #line 36 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+	CBNZ R1, l30; JMP l29
 l32:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
@@ -5055,59 +5055,59 @@ DATA volley_assignKernel_NEONData<>+120(SB)/8, $0x8040201008040201
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $128
 
 #line 41 "main.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $3048-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $3096-24
 #line 41 "main.go"
-	NO_LOCAL_POINTERS; ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
-	MOVD 16(R0), R15; MOVD 24(R0), R24
+	MOVD 16(R0), R22; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 41 "main.go"
 	MOVD task+0(FP), R2
 #line 41 "main.go"
-	MOVD 0(R2), R1; MOVD 8(R2), R14; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
+	MOVD 0(R2), R1; MOVD 8(R2), R19; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
 #line 41 "main.go"
 	MOVD args+8(FP), R0
 #line 41 "main.go"
-	MOVD 8(R0), R0; CMP R0, R14; CSEL LT, R14, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
+	MOVD 8(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 41 "main.go"
-	CSEL NE, R4, R14, R10; TST $1, R0; CSEL NE, R3, R14, R20
+	CSEL NE, R4, R19, R11; TST $1, R0; CSEL NE, R3, R19, R20
 l7:
 #line 41 "main.go"
-	CMP R10, R1; BLT l8
+	CMP R11, R1; BLT l8
 l9:
 #line 41 "main.go"
-	MOVD R6, R3; MOVD R1, R8; SUB $15, R20, R0; MOVD R0, R9; MOVD R15, 32(RSP); CMP R9, R8; BGE l38
+	MOVD R6, R3; MOVD R1, R10; SUB $15, R20, R0; MOVD R0, R11; MOVD R22, 48(RSP); CMP R11, R10; BGE l38
 #line 41 "main.go"
 	MOVD args+8(FP), R0
 #line 41 "main.go"
-	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l37; MOVD $524288, R13
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l37; MOVD $524288, R15
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
-	MOVD 160(R0), R12
+	MOVD 160(R0), R14
 #line 41 "main.go"
 	MOVD args+8(FP), R2
 #line 41 "main.go"
 	MOVD 32(R2), R0
 #line 42 "main.go"
-	MOVD 0(R2), R11
+	MOVD 0(R2), R13
 #line 43 "main.go"
-	MOVW R0, R6; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R10; MOVD 24(R2), R5
+	MOVW R0, R8; WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $0, R12; MOVD 24(R2), R7
 #line 48 "main.go"
-	MOVD 56(R2), R1; MOVD $134217729, R0; CMP R0, R1; CSEL LT, R1, R0, R19; WORD $0x4e040e60 /* dup v0.4s, w19 */; FMOVQ F0, 224(RSP)
+	MOVD 56(R2), R1; MOVD $134217729, R0; CMP R0, R1; CSEL LT, R1, R0, R21; WORD $0x4e040ea0 /* dup v0.4s, w21 */; FMOVQ F0, 240(RSP)
 #line 48 "main.go"
 	FMOVQ 0(R25), F25; FMOVQ 16(R25), F31
 #line 49 "main.go"
-	MOVD 48(R2), R4
+	MOVD 48(R2), R6
 l40:
 #line 42 "main.go"
-	ADD R8<<3, R11, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R7), F5; FMOVQ 48(R7), F4
+	ADD R10<<3, R13, R9; FMOVQ 0(R9), F7; FMOVQ 16(R9), F6; WORD $0x4e8618f4 /* uzp1 v20.4s, v7.4s, v6.4s */; FMOVQ 32(R9), F5; FMOVQ 48(R9), F4
 #line 42 "main.go"
-	WORD $0x4e8418b3 /* uzp1 v19.4s, v5.4s, v4.4s */; FMOVQ 64(R7), F3; FMOVQ 80(R7), F2; WORD $0x4e821872 /* uzp1 v18.4s, v3.4s, v2.4s */
+	WORD $0x4e8418b3 /* uzp1 v19.4s, v5.4s, v4.4s */; FMOVQ 64(R9), F3; FMOVQ 80(R9), F2; WORD $0x4e821872 /* uzp1 v18.4s, v3.4s, v2.4s */
 #line 42 "main.go"
-	FMOVQ 96(R7), F1; FMOVQ 112(R7), F0; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */; WORD $0x4e8658f5 /* uzp2 v21.4s, v7.4s, v6.4s */
+	FMOVQ 96(R9), F1; FMOVQ 112(R9), F0; WORD $0x4e801831 /* uzp1 v17.4s, v1.4s, v0.4s */; WORD $0x4e8658f5 /* uzp2 v21.4s, v7.4s, v6.4s */
 #line 42 "main.go"
 	WORD $0x4e8458b6 /* uzp2 v22.4s, v5.4s, v4.4s */; WORD $0x4e825877 /* uzp2 v23.4s, v3.4s, v2.4s */
 #line 42 "main.go"
@@ -5115,10 +5115,10 @@ l40:
 #line 43 "main.go"
 	VMOV V26.B16, V13.B16; VMOV V26.B16, V14.B16; VMOV V26.B16, V15.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 43 "main.go"
-	VMOV V26.B16, V10.B16; VMOV V26.B16, V9.B16; MOVD R10, R1
+	VMOV V26.B16, V10.B16; VMOV V26.B16, V9.B16; MOVD R12, R1
 l42:
 #line 43 "main.go"
-	CMP R6, R1; BGE l41; ADD R1<<3, R5, R0
+	CMP R8, R1; BGE l41; ADD R1<<3, R7, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d681 /* fsub v1.4s, v20.4s, v0.4s */; WORD $0x4ea0d662 /* fsub v2.4s, v19.4s, v0.4s */
 #line 44 "main.go"
@@ -5161,7 +5161,7 @@ l41:
 #line 48 "main.go"
 	WORD $0x6eae65a0 /* umax v0.4s, v13.4s, v14.4s */; WORD $0x6eaf6400 /* umax v0.4s, v0.4s, v15.4s */
 #line 48 "main.go"
-	WORD $0x6eb06401 /* umax v1.4s, v0.4s, v16.4s */; FMOVQ 224(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
+	WORD $0x6eb06401 /* umax v1.4s, v0.4s, v16.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
 #line 48 "main.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
@@ -5229,83 +5229,90 @@ l41:
 #line 49 "main.go"
 	FMOVQ F11, 2256(R26); FMOVQ F4, 2272(R26); FMOVQ F12, 2288(R26); FMOVQ F5, 2304(R26); FMOVQ F13, 2320(R26); FMOVQ F6, 2336(R26)
 #line 49 "main.go"
-	FMOVQ F14, 2352(R26); FMOVQ F7, 2368(R26); FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R1
+	FMOVQ F14, 2352(R26); FMOVQ F7, 2368(R26); FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R0
 #line 49 "main.go"
-	MOVWU R1, R0; FMOVQ 2128(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+	MOVWU R0, R1; FMOVQ 2128(R26), F1; LSR $32, R0, R2; FMOVQ 2144(R26), F2; MOVD 88(R26), R0; MOVWU R0, R4; FMOVQ 2160(R26), F3; LSR $32, R0, R5
 #line 49 "main.go"
-	LSR $32, R1, R0; FMOVQ 2144(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+	FMOVQ 2176(R26), F4; ADD R1<<3, R6, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); ADD R2<<3, R6, R0
 #line 49 "main.go"
-	MOVD 88(R26), R1; MOVWU R1, R0; FMOVQ 2160(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 0(R0); ADD R4<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2176(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 0(R0); ADD R5<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ F0, 0(R0); MOVD 96(R26), R1; MOVWU R1, R0; FMOVQ 2192(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+	WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 0(R0); MOVD 96(R26), R0; MOVWU R0, R1; FMOVQ 2192(R26), F1; LSR $32, R0, R2
 #line 49 "main.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2208(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0
+	FMOVQ 2208(R26), F2; MOVD 104(R26), R0; MOVWU R0, R4; FMOVQ 2224(R26), F3; LSR $32, R0, R5; FMOVQ 2240(R26), F4; ADD R1<<3, R6, R0
 #line 49 "main.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 104(R26), R1; MOVWU R1, R0; FMOVQ 2224(R26), F1; ADD R0<<3, R4, R0
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); ADD R2<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2240(R26), F1; ADD R0<<3, R4, R0
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 0(R0); ADD R4<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 112(R26), R1; MOVWU R1, R0; FMOVQ 2256(R26), F1
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 0(R0); ADD R5<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2272(R26), F1
+	WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 0(R0); MOVD 112(R26), R0; MOVWU R0, R1; FMOVQ 2256(R26), F1; LSR $32, R0, R2
 #line 49 "main.go"
-	ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 120(R26), R1; MOVWU R1, R0
+	FMOVQ 2272(R26), F2; MOVD 120(R26), R0; MOVWU R0, R4; FMOVQ 2288(R26), F3; LSR $32, R0, R5; FMOVQ 2304(R26), F4; ADD R1<<3, R6, R0
 #line 49 "main.go"
-	FMOVQ 2288(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); LSR $32, R1, R0
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); ADD R2<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ 2304(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); MOVD 128(R26), R1
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 0(R0); ADD R4<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	MOVWU R1, R0; FMOVQ 2320(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 0(R0); ADD R5<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	LSR $32, R1, R0; FMOVQ 2336(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+	WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 0(R0); MOVD 128(R26), R0; MOVWU R0, R1; FMOVQ 2320(R26), F1; LSR $32, R0, R2
 #line 49 "main.go"
-	MOVD 136(R26), R1; MOVWU R1, R0; FMOVQ 2352(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 2336(R26), F2; MOVD 136(R26), R0; MOVWU R0, R4; FMOVQ 2352(R26), F3; LSR $32, R0, R5; FMOVQ 2368(R26), F4; ADD R1<<3, R6, R0
 #line 49 "main.go"
-	FMOVQ F0, 0(R0); LSR $32, R1, R0; FMOVQ 2368(R26), F1; ADD R0<<3, R4, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); ADD R2<<3, R6, R0; FMOVQ 0(R0), F0
 #line 49 "main.go"
-	FMOVQ F0, 0(R0)
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 0(R0); ADD R4<<3, R6, R0; FMOVQ 0(R0), F0
+#line 49 "main.go"
+	WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */; FMOVQ F0, 0(R0); ADD R5<<3, R6, R0; FMOVQ 0(R0), F0
+#line 49 "main.go"
+	WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 0(R0)
 #line 50 "main.go"
-	FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0
+	FMOVQ F27, 80(R26); FMOVQ F28, 96(R26); FMOVQ F29, 112(R26); FMOVQ F30, 128(R26); MOVD 80(R26), R0; MOVWU R0, R1; LSR $32, R0, R2
 #line 50 "main.go"
-	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+	MOVD 88(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; ADD R1<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R2<<3, R6, R0
 #line 50 "main.go"
-	MOVD 88(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R4<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R5<<3, R6, R0
 #line 50 "main.go"
-	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 96(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 96(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 104(R26), R0; MOVWU R0, R4
 #line 50 "main.go"
-	MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 104(R26), R2; MOVWU R2, R0
+	LSR $32, R0, R5; ADD R1<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R2<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1
 #line 50 "main.go"
-	ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1
+	MOVD R1, 16(R0); ADD R4<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R5<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1
 #line 50 "main.go"
-	MOVD R1, 16(R0); MOVD 112(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0
+	MOVD R1, 16(R0); MOVD 112(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 120(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; ADD R1<<3, R6, R0
 #line 50 "main.go"
-	ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 120(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R2<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R4<<3, R6, R0
 #line 50 "main.go"
-	ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 128(R26), R2
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R5<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 128(R26), R0
 #line 50 "main.go"
-	MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1
+	MOVWU R0, R1; LSR $32, R0, R2; MOVD 136(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; ADD R1<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1
 #line 50 "main.go"
-	ADD $1, R1, R1; MOVD R1, 16(R0); MOVD 136(R26), R2; MOVWU R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+	MOVD R1, 16(R0); ADD R2<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); ADD R4<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1
 #line 50 "main.go"
-	LSR $32, R2, R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+	MOVD R1, 16(R0); ADD R5<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 41 "main.go"
-	CMP R12, R13; BGE l47; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
+	CMP R14, R15; BGE l47; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R9, R17; PRFM (R17), PLDL2KEEP
 l47:
 #line 41 "main.go"
-	ADD $16, R8, R8; CMP R9, R8; BGE l39; SUB $731, R3, R3; TBZ $63, R3, l40; JMP l48
+	ADD $16, R10, R10; CMP R11, R10; BGE l39; SUB $731, R3, R3; TBZ $63, R3, l40; JMP l48
 l39:
 l38:
 l37:
 #line 41 "main.go"
-	MOVD R8, R1; MOVD R3, R6; CMP R20, R1; BLT l49
+	MOVD R10, R1; MOVD R3, R6; CMP R20, R1; BLT l49
 l50:
 #line 41 "main.go"
-	MOVD R14, R10; CMP R14, R1; BLT l7
+	CMP R20, R1; BLT l63
+l64:
+#line 41 "main.go"
+	MOVD R19, R11; CMP R19, R1; BLT l7
 l6:
 #line 41 "main.go"
-	ADD $1, R15, R15; CMP R24, R15; BGE l3; SUB $2972, R6, R6; TBZ $63, R6, l4; JMP l63
+	ADD $1, R22, R22; MOVD 40(RSP), R0; CMP R0, R22; BGE l3; SUB $3129, R6, R6; TBZ $63, R6, l4; JMP l77
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -5315,40 +5322,40 @@ l3:
 	RET
 l1:
 #line 41 "main.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 41 "main.go"
-	MOVD R2, 136(R3); MOVD 40(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3); MOVD 48(RSP), R0
+	MOVD R4, 136(R1); MOVD 32(RSP), R0; MOVD R0, 144(R1); MOVD R9, 120(R1); MOVD 48(RSP), R0; MOVD R0, 128(R1); MOVD 56(RSP), R0
 #line 41 "main.go"
 	MOVD R0, ret+16(FP)
 #line 41 "main.go"
 	RET
 l8:
 #line 41 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R15, 32(RSP); CMP R13, R9; BGE l11; MOVD $4, R23; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R10; MOVD R11, R14; MOVD R22, 48(RSP); CMP R14, R10; BGE l11; MOVD $4, R24; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R2
 #line 42 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 40(RSP); MOVD $3, R1; MOVD R1, 48(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R22; MOVD 0(R2), R21
+	MOVD 8(R2), R0; MOVD R0, 32(RSP); MOVD $3, R1; MOVD R1, 56(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R23; MOVD 0(R2), R21
 #line 43 "main.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R19; MOVD 32(R2), R7; MOVD 24(R2), R6; MOVD $1, R12
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R15; MOVD 32(R2), R7; MOVD 24(R2), R6; MOVD $1, R13
 #line 48 "main.go"
-	MOVD 56(R2), R0; MOVD R0, 56(RSP); WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */
+	MOVD 56(R2), R0; MOVD R0, 64(RSP); WORD $0x4e080c11 /* dup v17.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea00810 /* rev64 v16.4s, v0.4s */
 #line 48 "main.go"
 	FMOVQ 32(R25), F15; FMOVQ 0(R25), F14
 #line 48 "main.go"
 	MOVD task+0(FP), R0
 #line 48 "main.go"
-	MOVBU 104(R0), R11; FMOVQ 96(R25), F12; MOVD 48(R2), R8
+	MOVBU 104(R0), R12; FMOVQ 96(R25), F12; MOVD 48(R2), R8
 l13:
 #line 41 "main.go"
-	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
+	SUB R10, R14, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
-	CMP R9, R22; BLS l15
+	CMP R10, R23; BLS l15
 l16:
 #line 42 "main.go"
-	ADD R9<<3, R21, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R10<<3, R21, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 42 "main.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 42 "main.go"
@@ -5358,7 +5365,7 @@ l16:
 #line 42 "main.go"
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R19, R1
+	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R15, R1
 l20:
 #line 43 "main.go"
 	CMP R7, R1; BGE l19; ADD R1<<3, R6, R0
@@ -5398,18 +5405,18 @@ l19:
 #line 48 "main.go"
 	WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
 #line 48 "main.go"
-	TST $1, R11; BNE l24; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26)
+	TST $1, R12; BNE l24; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26)
 #line 48 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 48 "main.go"
 	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l26:
 #line 48 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R8)(R1<<3), R0; ADD R3, R0, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17
 #line 48 "main.go"
-	MOVD R0, (R8)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26; JMP l25
+	MOVD 592(R17), R2; MOVD (R8)(R1<<3), R0; ADD R2, R0, R0; MOVD R0, (R8)(R1<<3); CBNZ R3, l26; JMP l25
 l24:
 #line 48 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
@@ -5418,17 +5425,17 @@ l24:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l27:
 #line 48 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R2<<3, R8, R0; LDAXR (R0), R2
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17
 #line 48 "main.go"
-	ADD R3, R2, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27
+	MOVD 592(R17), R2; ADD R1<<3, R8, R0; LDAXR (R0), R1; ADD R2, R1, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); CBNZ R3, l27
 l25:
 #line 49 "main.go"
 	WORD $0x6e2edd20 /* fmul v0.4s, v9.4s, v14.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
 #line 49 "main.go"
-	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; TST $1, R11; BNE l28; FMOVQ F3, 80(R26)
+	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; TST $1, R12; BNE l28; FMOVQ F3, 80(R26)
 #line 49 "main.go"
 	FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 49 "main.go"
@@ -5436,12 +5443,12 @@ l25:
 #line 49 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
-	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l30:
 #line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R8, R0; MOVD 8(R0), R1
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+	MOVD 592(R17), R2; ADD R1<<3, R8, R0; MOVD 8(R0), R1; ADD R2, R1, R1; MOVD R1, 8(R0); CBNZ R3, l30; JMP l29
 l28:
 #line 49 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
@@ -5450,26 +5457,26 @@ l28:
 #line 49 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l31:
 #line 49 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R2<<3, R8, R0; ADD $8, R0, R17
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17
 #line 49 "main.go"
-	LDAXR (R17), R2; ADD R3, R2, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+	MOVD 592(R17), R2; ADD R1<<3, R8, R0; ADD $8, R0, R17; LDAXR (R17), R1; ADD R2, R1, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); CBNZ R3, l31
 l29:
 #line 50 "main.go"
-	TST $1, R11; BNE l32; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
+	TST $1, R12; BNE l32; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 50 "main.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l34:
 #line 50 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0; MOVD 16(R0), R2; ADD $1, R2, R2; MOVD R2, 16(R0)
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0
 #line 50 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); CBNZ R2, l34; JMP l33
 l32:
 #line 50 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
@@ -5481,29 +5488,31 @@ l32:
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l35:
 #line 50 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0; ADD $16, R0, R17; LDAXR (R17), R2; ADD R12, R2, R3
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0
 #line 50 "main.go"
-	STLXR R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l35
+	ADD $16, R0, R17; LDAXR (R17), R2; ADD R13, R2, R3; STLXR R3, (R17), R16; CBNZ R16, -3(PC); CBNZ R1, l35
 l33:
 #line 41 "main.go"
-	ADD $4, R9, R9; CMP R13, R9; BGE l12; SUB $1693, R5, R5; TBZ $63, R5, l13; JMP l36
+	ADD $4, R10, R10; CMP R14, R10; BGE l12; SUB $1717, R5, R5; TBZ $63, R5, l13; JMP l36
 l12:
 l11:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R14, R10; BEQ l6; JMP l9
+	MOVD R5, R6; MOVD R11, R1; CMP R19, R11; BEQ l6; JMP l9
 l15:
 #line 42 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 42 "main.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 42 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R10, R9; MOVD 32(RSP), R0; CMP R0, R9; BLO l18; MOVD R9, R4
+#line 42 "main.go"
+	MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l18:
 #line 42 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
@@ -5513,7 +5522,7 @@ resume0:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $656, RSP, R26
 #line 43 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
 l23:
@@ -5524,7 +5533,7 @@ l23:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R1<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R0; MOVD R0, 40(RSP); ADD R1, R9, R1; JMP l1
+	FMOVQ F7, 96(R26); ADD R1<<3, R26, R17; MOVD 80(R17), R4; MOVD 64(RSP), R0; MOVD R0, 32(RSP); ADD R1, R10, R9; JMP l1
 l36:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
@@ -5534,26 +5543,26 @@ resume1:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $656, RSP, R26
 #line 41 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l44:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6
 #line 43 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6
 #line 43 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l45:
 #line 48 "main.go"
-	WORD $0x4e040e60 /* dup v0.4s, w19 */; WORD $0x6ead3401 /* cmhi v1.4s, v0.4s, v13.4s */; WORD $0x6eae3402 /* cmhi v2.4s, v0.4s, v14.4s */
+	WORD $0x4e040ea0 /* dup v0.4s, w21 */; WORD $0x6ead3401 /* cmhi v1.4s, v0.4s, v13.4s */; WORD $0x6eae3402 /* cmhi v2.4s, v0.4s, v14.4s */
 #line 48 "main.go"
 	WORD $0x6eaf3403 /* cmhi v3.4s, v0.4s, v15.4s */; WORD $0x6eb03400 /* cmhi v0.4s, v0.4s, v16.4s */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
 #line 48 "main.go"
@@ -5567,26 +5576,93 @@ l45:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F13, 80(R26)
 #line 48 "main.go"
-	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R1<<2, R26, R17; MOVWU 80(R17), R2
+	FMOVQ F14, 96(R26); FMOVQ F15, 112(R26); FMOVQ F16, 128(R26); ADD R1<<2, R26, R17; MOVWU 80(R17), R4
 #line 48 "main.go"
 	MOVD args+8(FP), R0
 #line 48 "main.go"
-	MOVD 56(R0), R0; MOVD R0, 40(RSP); ADD R1, R8, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
+	MOVD 56(R0), R0; MOVD R0, 32(RSP); ADD R1, R10, R9; MOVD $3, R0; MOVD R0, 56(RSP); JMP l1
 l48:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
 #line 41 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l40
 l49:
 #line 41 "main.go"
-	MOVD R6, R4; MOVD R1, R8; MOVD R20, R9; MOVD R15, 32(RSP); CMP R9, R8; BGE l52; MOVD $4, R12; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	SUB R1, R20, R0; CMP $1, R0; BGT l50; MOVD R6, R3; MOVD R1, R9; MOVD R20, R11; MOVD R22, 48(RSP); CMP R11, R9; BGE l54
+#line 42 "main.go"
+	MOVD args+8(FP), R1
+#line 42 "main.go"
+	MOVD 0(R1), R12
+#line 43 "main.go"
+	MOVD $0, R8; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD 32(R1), R6; MOVD 24(R1), R5
+#line 48 "main.go"
+	MOVD 56(R1), R0; MOVD R0, 32(RSP); FMOVQ 0(R25), F6; MOVD 48(R1), R7; MOVD $3, R10
+l56:
+#line 42 "main.go"
+	ADD R9<<3, R12, R0; FMOVS 0(R0), F4; FMOVS 4(R0), F5
+#line 43 "main.go"
+	MOVD R8, R4; VMOV V7.B16, V3.B16; MOVD R8, R2
+l58:
+#line 43 "main.go"
+	CMP R6, R2; BGE l57; ADD R2<<3, R5, R0; FMOVS 0(R0), F0; FMOVS 4(R0), F1
+#line 44 "main.go"
+	FSUBS F0, F4, F0; FMULS F0, F0, F2; FSUBS F1, F5, F0; FMULS F0, F0, F0; FADDS F0, F2, F0; CMP $0, R2; CSET EQ, R1; FCMPS F3, F0; CSET MI, R0
+#line 44 "main.go"
+	ORR R0, R1, R0; TST $1, R0; CSEL NE, R2, R4, R4; TST $1, R0; FCSELS NE, F0, F3, F3
+#line 43 "main.go"
+	ADD $1, R2, R2; SUB $38, R3, R3; TBZ $63, R3, l58; JMP l60
+l57:
+#line 48 "main.go"
+	MOVD 32(RSP), R0; CMP R0, R4; BHS l61; FMULS F6, F4, F0; FCVTZSS F0, R2; MUL R10, R4, R0; MOVD (R7)(R0<<3), R1; ADD R2, R1, R1
+#line 48 "main.go"
+	MOVD R1, (R7)(R0<<3)
+#line 49 "main.go"
+	FMULS F6, F5, F0; FCVTZSS F0, R2; ADD R0<<3, R7, R0; MOVD 8(R0), R1; ADD R2, R1, R1; MOVD R1, 8(R0)
+#line 50 "main.go"
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+#line 41 "main.go"
+	ADD $1, R9, R9; CMP R11, R9; BGE l55; SUB $89, R3, R3; TBZ $63, R3, l56; JMP l62
+l55:
+l54:
+#line 41 "main.go"
+	MOVD R9, R1; MOVD R3, R6; JMP l50
+l60:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $656, RSP, R26
+#line 43 "main.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l61:
+#line 48 "main.go"
+	MOVD $3, R0; MOVD R0, 56(RSP); JMP l1
+l62:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $656, RSP, R26
+#line 41 "main.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l63:
+#line 41 "main.go"
+	MOVD R6, R4; MOVD R1, R8; MOVD R20, R9; MOVD R22, 48(RSP); CMP R9, R8; BGE l66; MOVD $4, R12; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R1
 #line 42 "main.go"
@@ -5594,12 +5670,12 @@ l49:
 #line 43 "main.go"
 	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R10; MOVD 32(R1), R6; MOVD 24(R1), R5
 #line 48 "main.go"
-	MOVD 56(R1), R0; MOVD R0, 40(RSP); WORD $0x4e080c10 /* dup v16.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */
+	MOVD 56(R1), R0; MOVD R0, 32(RSP); WORD $0x4e080c10 /* dup v16.2d, x0 */; FMOVQ 80(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */
 #line 48 "main.go"
 	FMOVQ 32(R25), F14; FMOVQ 0(R25), F13
 #line 49 "main.go"
 	FMOVQ 96(R25), F17; MOVD 48(R1), R7
-l54:
+l68:
 #line 41 "main.go"
 	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
@@ -5616,9 +5692,9 @@ l54:
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
 	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V12.B16, V5.B16; MOVD R10, R1
-l56:
+l70:
 #line 43 "main.go"
-	CMP R6, R1; BGE l55; ADD R1<<3, R5, R0
+	CMP R6, R1; BGE l69; ADD R1<<3, R5, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */
 #line 44 "main.go"
@@ -5634,8 +5710,8 @@ l56:
 #line 44 "main.go"
 	WORD $0x6ea11c85 /* bit v5.16b, v4.16b, v1.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $61, R4, R4; TBZ $63, R4, l56; JMP l58
-l55:
+	ADD $1, R1, R1; SUB $61, R4, R4; TBZ $63, R4, l70; JMP l72
+l69:
 #line 48 "main.go"
 	WORD $0x6ee63600 /* cmhi v0.2d, v16.2d, v6.2d */; WORD $0x6ee73601 /* cmhi v1.2d, v16.2d, v7.2d */
 #line 48 "main.go"
@@ -5643,7 +5719,7 @@ l55:
 #line 48 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	CBNZ R0, l59; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	CBNZ R0, l73; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
@@ -5669,38 +5745,40 @@ l55:
 #line 49 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R1
-l60:
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R2
+l74:
 #line 49 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; LSL $1, R0, R0; ADD R0<<3, R26, R17; FMOVQ 2384(R17), F1; ADD R2<<3, R7, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; LSL $1, R0, R0
 #line 49 "main.go"
-	FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l60
+	ADD R0<<3, R26, R17; FMOVQ 2384(R17), F1; ADD R1<<3, R7, R0; FMOVQ 0(R0), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 0(R0)
+#line 49 "main.go"
+	CBNZ R2, l74
 #line 50 "main.go"
 	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26)
-l61:
+l75:
 #line 50 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R7, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R7, R0
 #line 50 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l61
+	MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0); CBNZ R3, l75
 #line 41 "main.go"
-	ADD $4, R8, R8; CMP R9, R8; BGE l53; SUB $406, R4, R4; TBZ $63, R4, l54; JMP l62
-l53:
-l52:
+	ADD $4, R8, R8; CMP R9, R8; BGE l67; SUB $414, R4, R4; TBZ $63, R4, l68; JMP l76
+l67:
+l66:
 #line 41 "main.go"
-	MOVD R4, R6; MOVD R20, R1; JMP l50
-l58:
+	MOVD R4, R6; MOVD R20, R1; JMP l64
+l72:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $656, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l56
-l59:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l70
+l73:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
@@ -5708,60 +5786,62 @@ l59:
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
-	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R8, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l62:
+	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R4; ADD R0, R8, R9; MOVD $3, R0; MOVD R0, 56(RSP); JMP l1
+l76:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R7; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $608, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R7; ADD $656, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l54
-l63:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l68
+l77:
 #line 41 "main.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 41 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 41 "main.go"
-	ADD $608, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R15, 64(RSP); MOVD R24, 72(RSP); MOVD R14, 80(RSP); MOVD R20, 88(RSP)
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R22, 72(RSP); MOVD R19, 80(RSP); MOVD R20, 88(RSP); MOVD R11, 96(RSP)
 #line 41 "main.go"
-	MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R13, 112(RSP); MOVD R23, 120(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F11, 272(RSP)
+	MOVD R10, 104(RSP); MOVD R14, 112(RSP); MOVD R24, 120(RSP); FMOVQ F19, 256(RSP); FMOVQ F18, 272(RSP); FMOVQ F11, 288(RSP); FMOVQ F10, 304(RSP)
 #line 41 "main.go"
-	FMOVQ F10, 288(RSP); MOVD R22, 128(RSP); MOVD R21, 136(RSP); FMOVQ F8, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F6, 352(RSP)
+	MOVD R23, 128(RSP); MOVD R21, 136(RSP); FMOVQ F8, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F13, 352(RSP); FMOVQ F6, 368(RSP); FMOVQ F7, 384(RSP)
 #line 41 "main.go"
-	FMOVQ F7, 368(RSP); MOVD R19, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 384(RSP); MOVD R12, 176(RSP)
+	MOVD R15, 144(RSP); MOVD R1, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F5, 400(RSP); MOVD R13, 176(RSP); FMOVQ F17, 416(RSP)
 #line 41 "main.go"
-	FMOVQ F17, 400(RSP); FMOVQ F16, 416(RSP); FMOVQ F15, 432(RSP); FMOVQ F14, 448(RSP); MOVD R11, 184(RSP); FMOVQ F12, 464(RSP); MOVD R8, 192(RSP)
+	FMOVQ F16, 432(RSP); FMOVQ F15, 448(RSP); FMOVQ F14, 464(RSP); MOVD R12, 184(RSP); FMOVQ F12, 480(RSP); MOVD R8, 192(RSP); MOVD R9, 200(RSP)
 #line 41 "main.go"
-	FMOVQ F20, 480(RSP); FMOVQ F21, 496(RSP); FMOVQ F22, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F24, 544(RSP); FMOVQ F26, 560(RSP)
+	FMOVQ F20, 496(RSP); FMOVQ F21, 512(RSP); FMOVQ F22, 528(RSP); FMOVQ F23, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F26, 576(RSP)
 #line 41 "main.go"
-	MOVD R5, 200(RSP); FMOVQ F25, 576(RSP); FMOVQ F31, 592(RSP); MOVD R4, 208(RSP)
+	FMOVQ F25, 592(RSP); FMOVQ F31, 608(RSP); MOVD R4, 208(RSP); FMOVQ F4, 624(RSP); FMOVQ F3, 640(RSP); MOVD R2, 216(RSP); MOVD R5, 224(RSP)
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $608, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 64(RSP), R15; MOVD 72(RSP), R24; MOVD 80(RSP), R14; MOVD 88(RSP), R20; MOVD 96(RSP), R10
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 72(RSP), R22; MOVD 80(RSP), R19; MOVD 88(RSP), R20; MOVD 96(RSP), R11; MOVD 104(RSP), R10
 #line 41 "main.go"
-	MOVD 104(RSP), R9; MOVD 112(RSP), R13; MOVD 120(RSP), R23; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F10
+	MOVD 112(RSP), R14; MOVD 120(RSP), R24; FMOVQ 256(RSP), F19; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F11; FMOVQ 304(RSP), F10; MOVD 128(RSP), R23
 #line 41 "main.go"
-	MOVD 128(RSP), R22; MOVD 136(RSP), R21; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F6; FMOVQ 368(RSP), F7
+	MOVD 136(RSP), R21; FMOVQ 320(RSP), F8; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F13; FMOVQ 368(RSP), F6; FMOVQ 384(RSP), F7; MOVD 144(RSP), R15
 #line 41 "main.go"
-	MOVD 144(RSP), R19; MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 384(RSP), F5; MOVD 176(RSP), R12; FMOVQ 400(RSP), F17
+	MOVD 152(RSP), R1; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 400(RSP), F5; MOVD 176(RSP), R13; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F16
 #line 41 "main.go"
-	FMOVQ 416(RSP), F16; FMOVQ 432(RSP), F15; FMOVQ 448(RSP), F14; MOVD 184(RSP), R11; FMOVQ 464(RSP), F12; MOVD 192(RSP), R8; FMOVQ 480(RSP), F20
+	FMOVQ 448(RSP), F15; FMOVQ 464(RSP), F14; MOVD 184(RSP), R12; FMOVQ 480(RSP), F12; MOVD 192(RSP), R8; MOVD 200(RSP), R9; FMOVQ 496(RSP), F20
 #line 41 "main.go"
-	FMOVQ 496(RSP), F21; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F24; FMOVQ 560(RSP), F26; MOVD 200(RSP), R5
+	FMOVQ 512(RSP), F21; FMOVQ 528(RSP), F22; FMOVQ 544(RSP), F23; FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F26; FMOVQ 592(RSP), F25
 #line 41 "main.go"
-	FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F31; MOVD 208(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 608(RSP), F31; MOVD 208(RSP), R4; FMOVQ 624(RSP), F4; FMOVQ 640(RSP), F3; MOVD 216(RSP), R2; MOVD 224(RSP), R5; CMP $0, R16; BEQ resume0
 #line 41 "main.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 41 "main.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 41 "main.go"
 	MOVD $1, R16

@@ -64,7 +64,7 @@ l9:
 	CMPQ DI, SI; JLT l10
 l11:
 #line 25 "main.go"
-	MOVQ DI, BX; LEAQ -15(R12), R8; CMPQ BX, R8; JGE l28
+	MOVQ DI, BX; LEAQ -15(R12), R8; CMPQ BX, R8; JGE l30
 #line 25 "main.go"
 	MOVQ task+0(FP), CX
 #line 25 "main.go"
@@ -73,7 +73,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 26 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 26 "main.go"
 	VMOVUPS (SI)(BX*8), Y0; VMOVUPS 32(SI)(BX*8), Y1; VMOVUPS 64(SI)(BX*8), Y2; VMOVUPS 96(SI)(BX*8), Y3; VMOVUPS (CX)(BX*8), Y4
 #line 26 "main.go"
@@ -81,17 +81,17 @@ l30:
 #line 25 "main.go"
 	VADDPD Y0, Y10, Y10; VADDPD Y1, Y11, Y11; VADDPD Y2, Y12, Y12; VADDPD Y3, Y13, Y13; VADDPD Y4, Y8, Y8; VADDPD Y5, Y9, Y9; VADDPD Y6, Y14, Y14
 #line 25 "main.go"
-	VADDPD Y7, Y15, Y15; CMPQ DI, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8)
+	VADDPD Y7, Y15, Y15; CMPQ DI, $262144; JLE l35; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8)
 #line 25 "main.go"
 	PREFETCHT1 2112(CX)(BX*8)
+l35:
+#line 25 "main.go"
+	LEAQ 16(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $63, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 25 "main.go"
-	LEAQ 16(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $63, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 25 "main.go"
-	MOVQ BX, DI; CMPQ DI, R12; JLT l33
-l34:
+	MOVQ BX, DI; CMPQ DI, R12; JLT l37
+l38:
 #line 25 "main.go"
 	MOVQ R11, SI; CMPQ DI, R11; JLT l9
 l8:
@@ -102,24 +102,24 @@ l8:
 #line 25 "main.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX
 #line 25 "main.go"
-	CMPQ CX, R10; JGE l40
-l41:
+	CMPQ CX, R10; JGE l46
+l47:
 #line 25 "main.go"
 	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $4, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VADDSD X3, X0, X3; VADDSD X2, X1, X2
 #line 25 "main.go"
-	CMPQ CX, R10; JLT l41
-l40:
+	CMPQ CX, R10; JLT l47
+l46:
 #line 25 "main.go"
 	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $4, BX; VMOVSD X3, (R14)(BX*1); VMOVSD X2, 8(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, DI
 #line 25 "main.go"
-	SUBQ $472, R9; JGE l7; JMP l42
+	SUBQ $472, R9; JGE l7; JMP l48
 l6:
 #line 25 "main.go"
 	MOVQ task+0(FP), BX
 #line 25 "main.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 40(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; VMOVSD X3, (SI)(BX*1); VMOVSD X2, 8(SI)(BX*1)
 #line 25 "main.go"
-	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 72(SP); JGE l3; SUBQ $532, R9; JGE l4; JMP l43
+	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 72(SP); JGE l3; SUBQ $532, R9; JGE l4; JMP l49
 l3:
 #line 25 "main.go"
 	MOVQ $0, BX
@@ -161,7 +161,7 @@ l23:
 #line 25 "main.go"
 	VADDPD Y1, Y9, Y1; VMOVUPS Y12, Y10; VMOVUPS Y13, Y11; VMOVUPS Y2, Y12; VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y0, Y14
 #line 25 "main.go"
-	VMOVUPS Y1, Y15; LEAQ 8(DI), DI; CMPQ DI, R13; JGE l14; SUBQ $100, 32(SP); JGE l15; JMP l26
+	VMOVUPS Y1, Y15; LEAQ 8(DI), DI; CMPQ DI, R13; JGE l14; SUBQ $100, 32(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 25 "main.go"
@@ -173,10 +173,12 @@ l17:
 	VMOVUPS volley_sumsKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 88(SP)
 l19:
 #line 26 "main.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 88(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 88(SP); TZCNTQ CX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 26 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 26 "main.go"
-	MOVQ 88(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 88(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 26 "main.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sumsKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
@@ -184,11 +186,13 @@ l22:
 	VMOVUPS volley_sumsKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 96(SP)
 l24:
 #line 26 "main.go"
-	TZCNTQ 96(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 96(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 96(SP); TZCNTQ CX, BX; LEAQ (DI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25
+#line 26 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 26 "main.go"
-	MOVQ 96(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 96(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 96(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -198,7 +202,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -207,17 +211,17 @@ resume1:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 25 "main.go"
-	MOVQ R9, R13; MOVQ DI, CX; MOVQ R12, R8; CMPQ CX, R8; JGE l36; MOVQ $8, R9; VMOVUPS volley_sumsKernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, R13; MOVQ DI, CX; MOVQ R12, R8; CMPQ CX, R8; JGE l40; MOVQ $8, R9; VMOVUPS volley_sumsKernel_AVX2Data<>+0(SB), Y7
 #line 25 "main.go"
 	VMOVUPS volley_sumsKernel_AVX2Data<>+32(SB), Y6
 #line 26 "main.go"
 	MOVQ args+8(FP), BX
 #line 26 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l38:
+l42:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ Y7, Y1, Y0; VPCMPGTQ Y6, Y1, Y1
 #line 26 "main.go"
@@ -227,12 +231,12 @@ l38:
 #line 25 "main.go"
 	VADDPD Y1, Y9, Y1; VMOVUPS Y12, Y10; VMOVUPS Y13, Y11; VMOVUPS Y2, Y12; VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y0, Y14
 #line 25 "main.go"
-	VMOVUPS Y1, Y15; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l37; SUBQ $64, R13; JGE l38; JMP l39
-l37:
-l36:
+	VMOVUPS Y1, Y15; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l41; SUBQ $64, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 25 "main.go"
-	MOVQ R13, R9; MOVQ R12, DI; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, DI; JMP l38
+l45:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -241,14 +245,14 @@ resume2:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 25 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 25 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -320,8 +324,8 @@ l6:
 	VADDPD Y6, Y15, Y15; VADDPD Y7, Y8, Y8; LEAQ 16(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 25 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 25 "main.go"
 	VADDPD Y11, Y9, Y1; VADDPD Y12, Y10, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y2
 #line 25 "main.go"
@@ -335,16 +339,16 @@ l3:
 	MOVQ $1, BX
 #line 25 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 25 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $8, R11; VMOVUPS volley_sumsKernel_BriefAVX2Data<>+0(SB), Y7
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $8, R11; VMOVUPS volley_sumsKernel_BriefAVX2Data<>+0(SB), Y7
 #line 25 "main.go"
 	VMOVUPS volley_sumsKernel_BriefAVX2Data<>+32(SB), Y6
 #line 26 "main.go"
 	MOVQ args+8(FP), BX
 #line 26 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ Y7, Y1, Y0; VPCMPGTQ Y6, Y1, Y1
 #line 26 "main.go"
@@ -354,7 +358,7 @@ l11:
 #line 25 "main.go"
 	VADDPD Y1, Y14, Y1; VMOVUPS Y11, Y9; VMOVUPS Y12, Y10; VMOVUPS Y2, Y11; VMOVUPS Y3, Y12; VMOVUPS Y15, Y13; VMOVUPS Y8, Y14; VMOVUPS Y0, Y15
 #line 25 "main.go"
-	VMOVUPS Y1, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VMOVUPS Y1, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 25 "main.go"
 TEXT ·volley_sumsKernel_FoldAVX2(SB), 0, $136-24
@@ -472,7 +476,7 @@ l7:
 #line 25 "main.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
 #line 25 "main.go"
-	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 48(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z20, Z17
+	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 48(SP), R13; CMPQ R13, DI; CMOVQLT DI, R13; CMPQ R13, R11; CMOVQGT R11, R13; VMOVUPS Z20, Z17
 #line 25 "main.go"
 	VMOVUPS Z20, Z16; VMOVUPS Z20, Z19; VMOVUPS Z20, Z18
 l9:
@@ -480,7 +484,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 25 "main.go"
-	MOVQ CX, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l28
+	MOVQ CX, BX; LEAQ -63(R13), DI; CMPQ BX, DI; JGE l30
 #line 25 "main.go"
 	MOVQ task+0(FP), CX
 #line 25 "main.go"
@@ -489,7 +493,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 26 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 26 "main.go"
 	VMOVUPS (SI)(BX*8), Z0; VMOVUPS 64(SI)(BX*8), Z1; VMOVUPS 128(SI)(BX*8), Z10; VMOVUPS 192(SI)(BX*8), Z11; VMOVUPS 256(SI)(BX*8), Z12
 #line 26 "main.go"
@@ -503,21 +507,21 @@ l30:
 #line 25 "main.go"
 	VADDPD Z5, Z3, Z3; VADDPD Z12, Z0, Z0; VADDPD Z13, Z1, Z1; VADDPD Z6, Z2, Z2; VADDPD Z7, Z3, Z3; VADDPD Z14, Z0, Z17; VADDPD Z15, Z1, Z16
 #line 25 "main.go"
-	VADDPD Z8, Z2, Z19; VADDPD Z9, Z3, Z18; CMPQ R8, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8)
+	VADDPD Z8, Z2, Z19; VADDPD Z9, Z3, Z18; CMPQ R8, $262144; JLE l35; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8)
 #line 25 "main.go"
 	PREFETCHT1 2176(SI)(BX*8); PREFETCHT1 2240(SI)(BX*8); PREFETCHT1 2304(SI)(BX*8); PREFETCHT1 2368(SI)(BX*8); PREFETCHT1 2432(SI)(BX*8)
 #line 25 "main.go"
 	PREFETCHT1 2496(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
 #line 25 "main.go"
 	PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8); PREFETCHT1 2432(CX)(BX*8); PREFETCHT1 2496(CX)(BX*8)
+l35:
+#line 25 "main.go"
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l31; SUBQ $99, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 25 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $99, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 25 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R13; JLT l37
+l38:
 #line 25 "main.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -528,24 +532,24 @@ l8:
 #line 25 "main.go"
 	VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z2; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX
 #line 25 "main.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 25 "main.go"
 	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $4, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VADDSD X3, X0, X3; VADDSD X2, X1, X2
 #line 25 "main.go"
-	CMPQ CX, R10; JLT l41
-l40:
+	CMPQ CX, R10; JLT l47
+l46:
 #line 25 "main.go"
 	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $4, BX; VMOVSD X3, (R14)(BX*1); VMOVSD X2, 8(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX
 #line 25 "main.go"
-	SUBQ $452, R9; JGE l7; JMP l42
+	SUBQ $452, R9; JGE l7; JMP l48
 l6:
 #line 25 "main.go"
 	MOVQ task+0(FP), BX
 #line 25 "main.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 40(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; VMOVSD X3, (SI)(BX*1); VMOVSD X2, 8(SI)(BX*1)
 #line 25 "main.go"
-	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 88(SP); JGE l3; SUBQ $512, R9; JGE l4; JMP l43
+	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 88(SP); JGE l3; SUBQ $512, R9; JGE l4; JMP l49
 l3:
 #line 25 "main.go"
 	MOVQ $0, BX
@@ -560,7 +564,7 @@ l1:
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l10:
 #line 25 "main.go"
-	MOVQ R9, 24(SP); MOVQ CX, SI; MOVQ DI, R13; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R13; JGE l13
+	MOVQ R9, 24(SP); MOVQ CX, SI; MOVQ DI, R12; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R12; JGE l13
 #line 25 "main.go"
 	VMOVUPS volley_sumsKernel_AVX512Data<>+0(SB), Z5; VMOVUPS volley_sumsKernel_AVX512Data<>+64(SB), Z4
 #line 26 "main.go"
@@ -571,7 +575,7 @@ l10:
 	MOVQ BX, 96(SP); MOVQ BX, AX; CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $15, AX; MOVQ 24(CX), R8
 l15:
 #line 25 "main.go"
-	MOVQ R13, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 26 "main.go"
 	MOVQ 120(SP), BX; CMPQ BX, SI; JLS l17
 l18:
@@ -583,7 +587,7 @@ l23:
 #line 25 "main.go"
 	VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K2, Z3; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z2, Z17, Z17; VADDPD Z3, Z16, Z16
 #line 25 "main.go"
-	VADDPD Z0, Z19, Z19; VADDPD Z1, Z18, Z18; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l14; SUBQ $80, 24(SP); JGE l15; JMP l26
+	VADDPD Z0, Z19, Z19; VADDPD Z1, Z18, Z18; LEAQ 16(SI), SI; CMPQ SI, R12; JGE l14; SUBQ $80, 24(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 25 "main.go"
@@ -593,20 +597,24 @@ l17:
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 72(SP)
 l19:
 #line 26 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 72(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 26 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 26 "main.go"
-	MOVQ 72(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 72(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 26 "main.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 80(SP)
 l24:
 #line 26 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 26 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 26 "main.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -616,7 +624,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
-l32:
+l36:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -625,17 +633,17 @@ resume1:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 25 "main.go"
-	MOVQ R9, R13; MOVQ R12, R8; CMPQ CX, R8; JGE l36; MOVQ $16, R9; VMOVUPS volley_sumsKernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R12; MOVQ R13, R8; CMPQ CX, R8; JGE l40; MOVQ $16, R9; VMOVUPS volley_sumsKernel_AVX512Data<>+0(SB), Z5
 #line 25 "main.go"
 	VMOVUPS volley_sumsKernel_AVX512Data<>+64(SB), Z4
 #line 26 "main.go"
 	MOVQ args+8(FP), BX
 #line 26 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l38:
+l42:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 26 "main.go"
@@ -643,12 +651,12 @@ l38:
 #line 25 "main.go"
 	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K2, Z3; VADDPD Z0, Z17, Z17; VADDPD Z1, Z16, Z16
 #line 25 "main.go"
-	VADDPD Z2, Z19, Z19; VADDPD Z3, Z18, Z18; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l37; SUBQ $56, R13; JGE l38; JMP l39
-l37:
-l36:
+	VADDPD Z2, Z19, Z19; VADDPD Z3, Z18, Z18; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l41; SUBQ $56, R12; JGE l42; JMP l45
+l41:
+l40:
 #line 25 "main.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R12, R9; MOVQ R13, CX; JMP l38
+l45:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
@@ -657,14 +665,14 @@ resume2:
 #line 25 "main.go"
 	MOVQ args+8(FP), R14
 #line 25 "main.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
+l48:
 #line 25 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 25 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 25 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -672,11 +680,11 @@ resume4:
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 25 "main.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R10, 136(SP); MOVQ R11, 144(SP); MOVQ R12, 152(SP); VMOVUPS Z20, 1024(R14)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DX, 128(SP); MOVQ R10, 136(SP); MOVQ R11, 144(SP); MOVQ R13, 152(SP); VMOVUPS Z20, 1024(R14)
 #line 25 "main.go"
 	VMOVUPS Z17, 1088(R14); VMOVUPS Z16, 1152(R14); VMOVUPS Z19, 1216(R14); VMOVUPS Z18, 1280(R14); MOVQ DI, 160(SP); MOVQ SI, 168(SP)
 #line 25 "main.go"
-	MOVQ R13, 176(SP); VMOVUPS Z5, 1344(R14); VMOVUPS Z4, 1408(R14); MOVQ R9, 184(SP); MOVQ AX, 192(SP); MOVQ R8, 200(SP); MOVQ BX, 208(SP)
+	MOVQ R12, 176(SP); VMOVUPS Z5, 1344(R14); VMOVUPS Z4, 1408(R14); MOVQ R9, 184(SP); MOVQ AX, 192(SP); MOVQ R8, 200(SP); MOVQ BX, 208(SP)
 #line 25 "main.go"
 	MOVQ CX, 216(SP)
 #line 25 "main.go"
@@ -684,9 +692,9 @@ pause:
 #line 25 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DX
 #line 25 "main.go"
-	MOVQ 136(SP), R10; MOVQ 144(SP), R11; MOVQ 152(SP), R12; VMOVUPS 1024(R14), Z20; VMOVUPS 1088(R14), Z17; VMOVUPS 1152(R14), Z16
+	MOVQ 136(SP), R10; MOVQ 144(SP), R11; MOVQ 152(SP), R13; VMOVUPS 1024(R14), Z20; VMOVUPS 1088(R14), Z17; VMOVUPS 1152(R14), Z16
 #line 25 "main.go"
-	VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z18; MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R13; VMOVUPS 1344(R14), Z5
+	VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z18; MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R12; VMOVUPS 1344(R14), Z5
 #line 25 "main.go"
 	VMOVUPS 1408(R14), Z4; MOVQ 184(SP), R9; MOVQ 192(SP), AX; MOVQ 200(SP), R8; MOVQ 208(SP), BX; MOVQ 216(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 25 "main.go"
@@ -738,8 +746,8 @@ l6:
 	VADDPD Z0, Z5, Z5; VADDPD Z1, Z4, Z4; VADDPD Z2, Z7, Z7; VADDPD Z3, Z6, Z6; LEAQ 16(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 25 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 25 "main.go"
 	VADDPD Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 25 "main.go"
@@ -753,16 +761,16 @@ l3:
 	MOVQ $1, BX
 #line 25 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 25 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R11; VMOVUPS volley_sumsKernel_BriefAVX512Data<>+0(SB), Z9
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $16, R11; VMOVUPS volley_sumsKernel_BriefAVX512Data<>+0(SB), Z9
 #line 25 "main.go"
 	VMOVUPS volley_sumsKernel_BriefAVX512Data<>+64(SB), Z8
 #line 26 "main.go"
 	MOVQ args+8(FP), BX
 #line 26 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 26 "main.go"
@@ -770,7 +778,7 @@ l11:
 #line 25 "main.go"
 	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K2, Z3; VADDPD Z0, Z5, Z5; VADDPD Z1, Z4, Z4
 #line 25 "main.go"
-	VADDPD Z2, Z7, Z7; VADDPD Z3, Z6, Z6; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VADDPD Z2, Z7, Z7; VADDPD Z3, Z6, Z6; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 25 "main.go"
 TEXT ·volley_sumsKernel_FoldAVX512(SB), 0, $136-24
@@ -896,7 +904,7 @@ l9:
 	CMPQ DI, SI; JLT l10
 l11:
 #line 33 "main.go"
-	MOVQ DI, BX; LEAQ -7(R13), R8; CMPQ BX, R8; JGE l28
+	MOVQ DI, BX; LEAQ -7(R13), R8; CMPQ BX, R8; JGE l30
 #line 33 "main.go"
 	MOVQ task+0(FP), CX
 #line 33 "main.go"
@@ -905,7 +913,7 @@ l11:
 	MOVQ args+8(FP), DI
 #line 34 "main.go"
 	MOVQ 16(DI), SI; VMOVSD (DI), X0; VPBROADCASTQ X0, Y7; MOVQ 40(DI), CX; VMOVSD 8(DI), X0; VPBROADCASTQ X0, Y6
-l30:
+l32:
 #line 34 "main.go"
 	VMOVUPS (SI)(BX*8), Y0; VMOVUPS 32(SI)(BX*8), Y1; VSUBPD Y7, Y0, Y0; VSUBPD Y7, Y1, Y1; VMOVUPS (CX)(BX*8), Y2; VMOVUPS 32(CX)(BX*8), Y3
 #line 34 "main.go"
@@ -915,17 +923,17 @@ l30:
 #line 33 "main.go"
 	VADDPD Y4, Y10, Y2; VADDPD Y5, Y11, Y3; VADDPD Y0, Y8, Y0; VADDPD Y1, Y9, Y1; VMOVUPS Y12, Y10; VMOVUPS Y13, Y11; VMOVUPS Y2, Y12
 #line 33 "main.go"
-	VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y0, Y14; VMOVUPS Y1, Y15; CMPQ R9, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8)
+	VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y0, Y14; VMOVUPS Y1, Y15; CMPQ R9, $262144; JLE l35; PREFETCHT1 2048(SI)(BX*8)
 #line 33 "main.go"
 	PREFETCHT1 2048(CX)(BX*8)
+l35:
+#line 33 "main.go"
+	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $61, R10; JGE l32; JMP l36
 l31:
+l30:
 #line 33 "main.go"
-	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $61, R10; JGE l30; JMP l32
-l29:
-l28:
-#line 33 "main.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l33
-l34:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l37
+l38:
 #line 33 "main.go"
 	MOVQ R12, SI; CMPQ DI, R12; JLT l9
 l8:
@@ -936,24 +944,24 @@ l8:
 #line 33 "main.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R11, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R12, DX; CMOVQEQ BX, CX
 #line 33 "main.go"
-	CMPQ CX, R11; JGE l40
-l41:
+	CMPQ CX, R11; JGE l46
+l47:
 #line 33 "main.go"
 	LEAQ -1(R11), R11; MOVQ R11, BX; SHLQ $4, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VADDSD X3, X0, X3; VADDSD X2, X1, X2
 #line 33 "main.go"
-	CMPQ CX, R11; JLT l41
-l40:
+	CMPQ CX, R11; JLT l47
+l46:
 #line 33 "main.go"
 	CMPQ R12, DX; JEQ l6; MOVQ CX, BX; SHLQ $4, BX; VMOVSD X3, (R14)(BX*1); VMOVSD X2, 8(R14)(BX*1); LEAQ 1(CX), R11; MOVQ R12, DI
 #line 33 "main.go"
-	SUBQ $502, R10; JGE l7; JMP l42
+	SUBQ $502, R10; JGE l7; JMP l48
 l6:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 40(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; VMOVSD X3, (SI)(BX*1); VMOVSD X2, 8(SI)(BX*1)
 #line 33 "main.go"
-	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 72(SP); JGE l3; SUBQ $562, R10; JGE l4; JMP l43
+	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 72(SP); JGE l3; SUBQ $562, R10; JGE l4; JMP l49
 l3:
 #line 33 "main.go"
 	MOVQ $0, BX
@@ -1001,7 +1009,7 @@ l23:
 #line 33 "main.go"
 	VADDPD Y0, Y9, Y0; VMOVUPS Y12, Y10; VMOVUPS Y13, Y11; VMOVUPS Y2, Y12; VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y1, Y14
 #line 33 "main.go"
-	VMOVUPS Y0, Y15; LEAQ 8(DI), DI; CMPQ DI, R10; JGE l14; SUBQ $116, 32(SP); JGE l15; JMP l26
+	VMOVUPS Y0, Y15; LEAQ 8(DI), DI; CMPQ DI, R10; JGE l14; SUBQ $116, 32(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 33 "main.go"
@@ -1013,10 +1021,12 @@ l17:
 	VMOVUPS volley_momentsKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 80(SP)
 l19:
 #line 34 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 34 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 34 "main.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 34 "main.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_momentsKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
@@ -1024,11 +1034,13 @@ l22:
 	VMOVUPS volley_momentsKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 88(SP)
 l24:
 #line 34 "main.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 88(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 88(SP); TZCNTQ CX, BX; LEAQ (DI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 34 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 34 "main.go"
-	MOVQ 88(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 88(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1038,7 +1050,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
 	ADDQ 16(R14), R9; ADDQ 40(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1047,10 +1059,10 @@ resume1:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l30
-l33:
+	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l37:
 #line 33 "main.go"
-	MOVQ R13, R8; CMPQ DI, R8; JGE l36; MOVQ $8, R9; VMOVUPS volley_momentsKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1408(R14)
+	MOVQ R13, R8; CMPQ DI, R8; JGE l40; MOVQ $8, R9; VMOVUPS volley_momentsKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1408(R14)
 #line 33 "main.go"
 	VMOVUPS volley_momentsKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 1344(R14)
 #line 34 "main.go"
@@ -1059,7 +1071,7 @@ l33:
 	MOVQ 16(BX), SI; VMOVSD (BX), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 1088(R14); MOVQ 40(BX), CX; VMOVSD 8(BX), X0; VPBROADCASTQ X0, Y0
 #line 34 "main.go"
 	VMOVUPS Y0, 1024(R14)
-l38:
+l42:
 #line 33 "main.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 1408(R14), Y0, Y3
 #line 33 "main.go"
@@ -1075,12 +1087,12 @@ l38:
 #line 33 "main.go"
 	VADDPD Y0, Y9, Y0; VMOVUPS Y12, Y10; VMOVUPS Y13, Y11; VMOVUPS Y2, Y12; VMOVUPS Y3, Y13; VMOVUPS Y14, Y8; VMOVUPS Y15, Y9; VMOVUPS Y1, Y14
 #line 33 "main.go"
-	VMOVUPS Y0, Y15; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l37; SUBQ $80, R10; JGE l38; JMP l39
-l37:
-l36:
+	VMOVUPS Y0, Y15; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l41; SUBQ $80, R10; JGE l42; JMP l45
+l41:
+l40:
 #line 33 "main.go"
-	MOVQ R13, DI; JMP l34
-l39:
+	MOVQ R13, DI; JMP l38
+l45:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1089,14 +1101,14 @@ resume2:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l38
-l42:
+	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
+l48:
 #line 33 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 33 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l7
-l43:
+l49:
 #line 33 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1180,8 +1192,8 @@ l6:
 	VADDPD Y3, Y14, Y14; LEAQ 16(BX), BX; CMPQ BX, R8; JLT l6
 l5:
 #line 33 "main.go"
-	CMPQ BX, R9; JLT l7
-l8:
+	CMPQ BX, R9; JLT l9
+l10:
 #line 33 "main.go"
 	VADDPD 64(R14), Y15, Y1; VMOVUPS 0(R14), Y0; VADDPD 128(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0
 #line 33 "main.go"
@@ -1195,16 +1207,16 @@ l3:
 	MOVQ $1, BX
 #line 33 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 33 "main.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $8, R8; VMOVUPS volley_momentsKernel_BriefAVX2Data<>+0(SB), Y11
+	MOVQ BX, CX; CMPQ CX, R9; JGE l10; MOVQ $8, R8; VMOVUPS volley_momentsKernel_BriefAVX2Data<>+0(SB), Y11
 #line 33 "main.go"
 	VMOVUPS volley_momentsKernel_BriefAVX2Data<>+32(SB), Y10
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
 	MOVQ 16(BX), DI; VMOVSD (BX), X0; VPBROADCASTQ X0, Y9; MOVQ 40(BX), SI; VMOVSD 8(BX), X0; VPBROADCASTQ X0, Y8
-l11:
+l13:
 #line 33 "main.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y2; VPCMPGTQ Y10, Y0, Y3
 #line 34 "main.go"
@@ -1220,7 +1232,7 @@ l11:
 #line 33 "main.go"
 	VMOVUPS Y0, 0(R14); VMOVUPS Y3, Y0; VMOVUPS Y0, 64(R14); VMOVUPS Y4, Y0; VMOVUPS Y0, 128(R14); VMOVUPS 320(R14), Y0; VMOVUPS Y0, 192(R14)
 #line 33 "main.go"
-	VMOVUPS Y14, Y0; VMOVUPS Y0, 256(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 320(R14); VMOVUPS Y1, Y14; LEAQ 8(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
+	VMOVUPS Y14, Y0; VMOVUPS Y0, 256(R14); VMOVUPS Y2, Y0; VMOVUPS Y0, 320(R14); VMOVUPS Y1, Y14; LEAQ 8(CX), CX; CMPQ CX, R9; JLT l13; JMP l10
 
 #line 33 "main.go"
 TEXT ·volley_momentsKernel_FoldAVX2(SB), 0, $136-24
@@ -1346,7 +1358,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 33 "main.go"
-	MOVQ CX, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l28
+	MOVQ CX, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l30
 #line 33 "main.go"
 	MOVQ task+0(FP), CX
 #line 33 "main.go"
@@ -1355,7 +1367,7 @@ l11:
 	MOVQ args+8(FP), DI
 #line 34 "main.go"
 	MOVQ 16(DI), SI; VMOVSD (DI), X0; VPBROADCASTQ X0, Z13; MOVQ 40(DI), CX; VMOVSD 8(DI), X0; VPBROADCASTQ X0, Z12
-l30:
+l32:
 #line 34 "main.go"
 	VMOVUPS (SI)(BX*8), Z0; VMOVUPS 64(SI)(BX*8), Z1; VMOVUPS 128(SI)(BX*8), Z2; VMOVUPS 192(SI)(BX*8), Z3; VSUBPD Z13, Z0, Z0; VSUBPD Z13, Z1, Z1
 #line 34 "main.go"
@@ -1369,17 +1381,17 @@ l30:
 #line 33 "main.go"
 	VADDPD Z8, Z15, Z0; VADDPD Z9, Z14, Z1; VADDPD Z4, Z17, Z2; VADDPD Z5, Z16, Z3; VADDPD Z10, Z0, Z15; VADDPD Z11, Z1, Z14; VADDPD Z6, Z2, Z17
 #line 33 "main.go"
-	VADDPD Z7, Z3, Z16; CMPQ R9, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2176(SI)(BX*8)
+	VADDPD Z7, Z3, Z16; CMPQ R9, $262144; JLE l35; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2176(SI)(BX*8)
 #line 33 "main.go"
 	PREFETCHT1 2240(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
+l35:
+#line 33 "main.go"
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $91, R10; JGE l32; JMP l36
 l31:
+l30:
 #line 33 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $91, R10; JGE l30; JMP l32
-l29:
-l28:
-#line 33 "main.go"
-	MOVQ BX, CX; CMPQ CX, R13; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R13; JLT l37
+l38:
 #line 33 "main.go"
 	MOVQ R12, DI; CMPQ CX, R12; JLT l9
 l8:
@@ -1390,24 +1402,24 @@ l8:
 #line 33 "main.go"
 	VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z2; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ BX, BX; MOVQ R11, CX; SUBQ BX, CX
 #line 33 "main.go"
-	MOVQ $0, BX; CMPQ R12, DX; CMOVQEQ BX, CX; CMPQ CX, R11; JGE l40
-l41:
+	MOVQ $0, BX; CMPQ R12, DX; CMOVQEQ BX, CX; CMPQ CX, R11; JGE l46
+l47:
 #line 33 "main.go"
 	LEAQ -1(R11), R11; MOVQ R11, BX; SHLQ $4, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VADDSD X3, X0, X3; VADDSD X2, X1, X2
 #line 33 "main.go"
-	CMPQ CX, R11; JLT l41
-l40:
+	CMPQ CX, R11; JLT l47
+l46:
 #line 33 "main.go"
 	CMPQ R12, DX; JEQ l6; MOVQ CX, BX; SHLQ $4, BX; VMOVSD X3, (R14)(BX*1); VMOVSD X2, 8(R14)(BX*1); LEAQ 1(CX), R11; MOVQ R12, CX
 #line 33 "main.go"
-	SUBQ $476, R10; JGE l7; JMP l42
+	SUBQ $476, R10; JGE l7; JMP l48
 l6:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 40(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; VMOVSD X3, (SI)(BX*1); VMOVSD X2, 8(SI)(BX*1)
 #line 33 "main.go"
-	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 88(SP); JGE l3; SUBQ $536, R10; JGE l4; JMP l43
+	LEAQ 1(CX), CX; MOVQ CX, 40(SP); CMPQ CX, 88(SP); JGE l3; SUBQ $536, R10; JGE l4; JMP l49
 l3:
 #line 33 "main.go"
 	MOVQ $0, BX
@@ -1449,7 +1461,7 @@ l23:
 #line 33 "main.go"
 	VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K2, Z3; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z2, Z15, Z15; VADDPD Z3, Z14, Z14
 #line 33 "main.go"
-	VADDPD Z0, Z17, Z17; VADDPD Z1, Z16, Z16; LEAQ 16(SI), SI; CMPQ SI, R10; JGE l14; SUBQ $96, 24(SP); JGE l15; JMP l26
+	VADDPD Z0, Z17, Z17; VADDPD Z1, Z16, Z16; LEAQ 16(SI), SI; CMPQ SI, R10; JGE l14; SUBQ $96, 24(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 33 "main.go"
@@ -1459,20 +1471,24 @@ l17:
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 72(SP)
 l19:
 #line 34 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 72(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 34 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 34 "main.go"
-	MOVQ 72(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 72(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 34 "main.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 80(SP)
 l24:
 #line 34 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 34 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 34 "main.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1482,7 +1498,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
 	ADDQ 16(R14), R9; ADDQ 40(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
-l32:
+l36:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1491,17 +1507,17 @@ resume1:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l30
-l33:
+	ADDQ 16(R14), SI; ADDQ 40(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l37:
 #line 33 "main.go"
-	MOVQ R13, R8; CMPQ CX, R8; JGE l36; MOVQ $16, R9; VMOVUPS volley_momentsKernel_AVX512Data<>+0(SB), Z9
+	MOVQ R13, R8; CMPQ CX, R8; JGE l40; MOVQ $16, R9; VMOVUPS volley_momentsKernel_AVX512Data<>+0(SB), Z9
 #line 33 "main.go"
 	VMOVUPS volley_momentsKernel_AVX512Data<>+64(SB), Z8
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
 	MOVQ 16(BX), DI; VMOVSD (BX), X0; VPBROADCASTQ X0, Z7; MOVQ 40(BX), SI; VMOVSD 8(BX), X0; VPBROADCASTQ X0, Z6
-l38:
+l42:
 #line 33 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 34 "main.go"
@@ -1513,12 +1529,12 @@ l38:
 #line 33 "main.go"
 	VMOVDQU64.Z Z4, K1, Z2; VMOVDQU64.Z Z5, K2, Z3; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z2, Z15, Z15; VADDPD Z3, Z14, Z14
 #line 33 "main.go"
-	VADDPD Z0, Z17, Z17; VADDPD Z1, Z16, Z16; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l37; SUBQ $72, R10; JGE l38; JMP l39
-l37:
-l36:
+	VADDPD Z0, Z17, Z17; VADDPD Z1, Z16, Z16; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l41; SUBQ $72, R10; JGE l42; JMP l45
+l41:
+l40:
 #line 33 "main.go"
-	MOVQ R13, CX; JMP l34
-l39:
+	MOVQ R13, CX; JMP l38
+l45:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -1527,14 +1543,14 @@ resume2:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 16(R14), DI; ADDQ 40(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l38
-l42:
+	ADDQ 16(R14), DI; ADDQ 40(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
+l48:
 #line 33 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 33 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l7
-l43:
+l49:
 #line 33 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1614,8 +1630,8 @@ l6:
 	VADDPD Z4, Z9, Z9; VADDPD Z5, Z8, Z8; VADDPD Z0, Z11, Z11; VADDPD Z1, Z10, Z10; LEAQ 16(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 33 "main.go"
-	CMPQ BX, R9; JLT l7
-l8:
+	CMPQ BX, R9; JLT l9
+l10:
 #line 33 "main.go"
 	VADDPD Z8, Z9, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 33 "main.go"
@@ -1629,16 +1645,16 @@ l3:
 	MOVQ $1, BX
 #line 33 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 33 "main.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R8; VMOVUPS volley_momentsKernel_BriefAVX512Data<>+0(SB), Z13
+	MOVQ BX, CX; CMPQ CX, R9; JGE l10; MOVQ $16, R8; VMOVUPS volley_momentsKernel_BriefAVX512Data<>+0(SB), Z13
 #line 33 "main.go"
 	VMOVUPS volley_momentsKernel_BriefAVX512Data<>+64(SB), Z12
 #line 34 "main.go"
 	MOVQ args+8(FP), BX
 #line 34 "main.go"
 	MOVQ 16(BX), DI; VMOVSD (BX), X0; VPBROADCASTQ X0, Z7; MOVQ 40(BX), SI; VMOVSD 8(BX), X0; VPBROADCASTQ X0, Z6
-l11:
+l13:
 #line 33 "main.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z13, K1; VPCMPQ $1, Z0, Z12, K2
 #line 34 "main.go"
@@ -1650,7 +1666,7 @@ l11:
 #line 33 "main.go"
 	VMOVDQU64.Z Z4, K1, Z2; VMOVDQU64.Z Z5, K2, Z3; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z2, Z9, Z9; VADDPD Z3, Z8, Z8
 #line 33 "main.go"
-	VADDPD Z0, Z11, Z11; VADDPD Z1, Z10, Z10; LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
+	VADDPD Z0, Z11, Z11; VADDPD Z1, Z10, Z10; LEAQ 16(CX), CX; CMPQ CX, R9; JLT l13; JMP l10
 
 #line 33 "main.go"
 TEXT ·volley_momentsKernel_FoldAVX512(SB), 0, $136-24
@@ -2221,10 +2237,12 @@ l15:
 	VPSHUFB Y0, Y3, Y3; VMOVUPS volley_sampleKernel_AVX2Data<>+448(SB), Y0; VPERMD Y3, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 32(SP)
 l17:
 #line 18 "sample.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 32(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI
+#line 18 "sample.go"
+	MOVQ $2, DI; JMP l1
 l18:
 #line 18 "sample.go"
-	MOVQ 32(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 32(SP); CMPQ CX, $0; JNE l17; JMP l16
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l20:
 #line 18 "sample.go"
 	VMOVUPS 3328(R14), Y0; VSHUFPS $0x88, 3392(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y3; VMOVUPS volley_sampleKernel_AVX2Data<>+416(SB), Y0
@@ -2232,10 +2250,12 @@ l20:
 	VPSHUFB Y0, Y3, Y3; VMOVUPS volley_sampleKernel_AVX2Data<>+448(SB), Y0; VPERMD Y3, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 40(SP)
 l22:
 #line 18 "sample.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 40(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23
+#line 18 "sample.go"
+	MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
 l23:
 #line 18 "sample.go"
-	MOVQ 40(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 40(SP); CMPQ CX, $0; JNE l22; JMP l21
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
 l24:
 #line 15 "sample.go"
 	MOVQ args+8(FP), R14
@@ -3083,19 +3103,23 @@ l15:
 	KUNPCKBW K2, K3, K4; KMOVW K4, BX; MOVQ BX, 24(SP)
 l17:
 #line 18 "sample.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 24(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 24(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI
+#line 18 "sample.go"
+	MOVQ $2, DI; JMP l1
 l18:
 #line 18 "sample.go"
-	MOVQ 24(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 24(SP); CMPQ CX, $0; JNE l17; JMP l16
+	MOVQ 24(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l20:
 #line 18 "sample.go"
 	KUNPCKBW K2, K3, K4; KMOVW K4, BX; MOVQ BX, 32(SP)
 l22:
 #line 18 "sample.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 32(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 56(SP), BX; CMPQ CX, BX; JCS l23
+#line 18 "sample.go"
+	MOVQ CX, SI; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
 l23:
 #line 18 "sample.go"
-	MOVQ 32(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 32(SP); CMPQ CX, $0; JNE l22; JMP l21
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
 l24:
 #line 15 "sample.go"
 	MOVQ args+8(FP), R14

@@ -92,17 +92,17 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13364, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13379, Loops: true, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7315, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7323, Loops: true, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19566, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19566, Loops: true, Narrow: 4, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{

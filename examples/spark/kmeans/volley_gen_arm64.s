@@ -32,61 +32,61 @@ DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x0
 GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 31 "main.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $2760-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $2792-24
 #line 31 "main.go"
-	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R0; MOVD R0, 48(RSP)
+	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 56(RSP)
 l4:
 #line 31 "main.go"
 	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD 0(R2), R1; MOVD 8(R2), R13; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
+	MOVD 0(R2), R1; MOVD 8(R2), R19; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
-	MOVD 8(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
+	MOVD 8(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 31 "main.go"
-	CSEL NE, R4, R13, R10; TST $1, R0; CSEL NE, R3, R13, R21
+	CSEL NE, R4, R19, R11; TST $1, R0; CSEL NE, R3, R19, R23
 l7:
 #line 31 "main.go"
-	CMP R10, R1; BLT l8
+	CMP R11, R1; BLT l8
 l9:
 #line 31 "main.go"
-	MOVD R6, R2; MOVD R1, R7; SUB $7, R21, R0; MOVD R0, R9; MOVD R20, 56(RSP); CMP R9, R7; BGE l45
+	MOVD R6, R2; MOVD R1, R10; SUB $7, R23, R0; MOVD R0, R12; MOVD R24, 64(RSP); CMP R12, R10; BGE l45
 #line 31 "main.go"
 	MOVD args+8(FP), R0
 #line 31 "main.go"
-	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l44; MOVD $262144, R12
+	MOVD 32(R0), R1; MOVD $134217728, R0; ADD R0, R1, R1; MOVD $268435457, R0; CMP R0, R1; BHS l44; MOVD $262144, R15
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
-	MOVD 160(R0), R11
+	MOVD 160(R0), R14
 #line 31 "main.go"
 	MOVD args+8(FP), R3
 #line 31 "main.go"
 	MOVD 32(R3), R0
 #line 32 "main.go"
-	MOVD 0(R3), R10
+	MOVD 0(R3), R13
 #line 33 "main.go"
-	MOVW R0, R5; WORD $0x4f00e41e /* movi v30.16b, #0 */; FMOVQ 0(R25), F26; MOVD $0, R8; MOVD 24(R3), R4
+	MOVW R0, R8; WORD $0x4f00e41e /* movi v30.16b, #0 */; FMOVQ 0(R25), F26; MOVD $0, R11; MOVD 24(R3), R7
 #line 38 "main.go"
-	FMOVQ 16(R25), F29; MOVD 56(R3), R0; MOVD $402653185, R1; CMP R1, R0; CSEL LT, R0, R1, R19; WORD $0x4e040e60 /* dup v0.4s, w19 */
+	FMOVQ 16(R25), F29; MOVD 56(R3), R0; MOVD $402653185, R1; CMP R1, R0; CSEL LT, R0, R1, R22; WORD $0x4e040ec0 /* dup v0.4s, w22 */
 #line 38 "main.go"
-	FMOVQ F0, 256(RSP); MOVD 48(R3), R3
+	FMOVQ F0, 256(RSP); MOVD 48(R3), R5
 #line 39 "main.go"
-	FMOVQ 32(R25), F28; MOVD $402653186, R1; CMP R1, R0; CSEL LT, R0, R1, R15; WORD $0x4e040de0 /* dup v0.4s, w15 */; FMOVQ F0, 240(RSP)
+	FMOVQ 32(R25), F28; MOVD $402653186, R1; CMP R1, R0; CSEL LT, R0, R1, R21; WORD $0x4e040ea0 /* dup v0.4s, w21 */; FMOVQ F0, 240(RSP)
 #line 40 "main.go"
-	FMOVQ 48(R25), F27; MOVD $402653187, R1; CMP R1, R0; CSEL LT, R0, R1, R14; WORD $0x4e040ddf /* dup v31.4s, w14 */; FMOVQ 64(R25), F25
+	FMOVQ 48(R25), F27; MOVD $402653187, R1; CMP R1, R0; CSEL LT, R0, R1, R20; WORD $0x4e040e9f /* dup v31.4s, w20 */; FMOVQ 64(R25), F25
 l47:
 #line 32 "main.go"
-	LSL $1, R7, R0; ADD R0<<3, R10, R6; FMOVQ 0(R6), F7; FMOVQ 16(R6), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R6), F5
+	LSL $1, R10, R0; ADD R0<<3, R13, R9; FMOVQ 0(R9), F7; FMOVQ 16(R9), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R9), F5
 #line 32 "main.go"
-	FMOVQ 48(R6), F4; WORD $0x4ec418b3 /* uzp1 v19.2d, v5.2d, v4.2d */; FMOVQ 64(R6), F3; FMOVQ 80(R6), F2
+	FMOVQ 48(R9), F4; WORD $0x4ec418b3 /* uzp1 v19.2d, v5.2d, v4.2d */; FMOVQ 64(R9), F3; FMOVQ 80(R9), F2
 #line 32 "main.go"
-	WORD $0x4ec21872 /* uzp1 v18.2d, v3.2d, v2.2d */; FMOVQ 96(R6), F1; FMOVQ 112(R6), F0; WORD $0x4ec01831 /* uzp1 v17.2d, v1.2d, v0.2d */
+	WORD $0x4ec21872 /* uzp1 v18.2d, v3.2d, v2.2d */; FMOVQ 96(R9), F1; FMOVQ 112(R9), F0; WORD $0x4ec01831 /* uzp1 v17.2d, v1.2d, v0.2d */
 #line 32 "main.go"
 	WORD $0x4ec658f5 /* uzp2 v21.2d, v7.2d, v6.2d */; WORD $0x4ec458b6 /* uzp2 v22.2d, v5.2d, v4.2d */
 #line 32 "main.go"
@@ -94,10 +94,10 @@ l47:
 #line 33 "main.go"
 	VMOV V30.B16, V15.B16; VMOV V30.B16, V16.B16; VMOV V26.B16, V14.B16; VMOV V26.B16, V13.B16; VMOV V26.B16, V12.B16; VMOV V26.B16, V11.B16
 #line 33 "main.go"
-	MOVD R8, R1
+	MOVD R11, R1
 l49:
 #line 33 "main.go"
-	CMP R5, R1; BGE l48; LSL $1, R1, R0; ADD R0<<3, R4, R0
+	CMP R8, R1; BGE l48; LSL $1, R1, R0; ADD R0<<3, R7, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d681 /* fsub v1.2d, v20.2d, v0.2d */; WORD $0x4ee0d662 /* fsub v2.2d, v19.2d, v0.2d */
 #line 34 "main.go"
@@ -134,83 +134,86 @@ l49:
 	ADD $1, R1, R1; SUB $99, R2, R2; TBZ $63, R2, l49; JMP l51
 l48:
 #line 38 "main.go"
-	WORD $0x4ebd9de4 /* mul v4.4s, v15.4s, v29.4s */; WORD $0x4ebd9e05 /* mul v5.4s, v16.4s, v29.4s */
+	WORD $0x4ebd9de5 /* mul v5.4s, v15.4s, v29.4s */; WORD $0x4ebd9e06 /* mul v6.4s, v16.4s, v29.4s */
 #line 38 "main.go"
-	WORD $0x6ea56481 /* umax v1.4s, v4.4s, v5.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea664a1 /* umax v1.4s, v5.4s, v6.4s */; FMOVQ 256(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
 #line 38 "main.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 38 "main.go"
-	CBNZ R0, l52; FMOVQ F4, 16(R26); FMOVQ F5, 32(R26); FMOVQ F20, 528(R26); FMOVQ F19, 544(R26); FMOVQ F18, 560(R26); FMOVQ F17, 576(R26)
+	CBNZ R0, l52; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F20, 528(R26); FMOVQ F19, 544(R26); FMOVQ F18, 560(R26); FMOVQ F17, 576(R26)
 #line 38 "main.go"
-	MOVD 16(R26), R1; MOVWU R1, R0; FMOVD 528(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0
+	MOVD 16(R26), R0; MOVWU R0, R1; FMOVD 528(R26), F1; LSR $32, R0, R3; FMOVD 536(R26), F2; MOVD 24(R26), R0; MOVWU R0, R4; FMOVD 544(R26), F3
 #line 38 "main.go"
-	FMOVD 536(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); MOVD 24(R26), R1; MOVWU R1, R0; FMOVD 544(R26), F1
+	LSR $32, R0, R0; FMOVD 552(R26), F4; FMOVD (R5)(R1<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R5)(R1<<3); FMOVD (R5)(R3<<3), F0; FADDD F2, F0, F0
 #line 38 "main.go"
-	FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0; FMOVD 552(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0
+	FMOVD F0, (R5)(R3<<3); FMOVD (R5)(R4<<3), F0; FADDD F3, F0, F0; FMOVD F0, (R5)(R4<<3); FMOVD (R5)(R0<<3), F0; FADDD F4, F0, F0
 #line 38 "main.go"
-	FMOVD F0, (R3)(R0<<3); MOVD 32(R26), R1; MOVWU R1, R0; FMOVD 560(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3)
+	FMOVD F0, (R5)(R0<<3); MOVD 32(R26), R0; MOVWU R0, R1; FMOVD 560(R26), F1; LSR $32, R0, R3; FMOVD 568(R26), F2; MOVD 40(R26), R0; MOVWU R0, R4
 #line 38 "main.go"
-	LSR $32, R1, R0; FMOVD 568(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); MOVD 40(R26), R1; MOVWU R1, R0
+	FMOVD 576(R26), F3; LSR $32, R0, R0; FMOVD 584(R26), F4; FMOVD (R5)(R1<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R5)(R1<<3); FMOVD (R5)(R3<<3), F0
 #line 38 "main.go"
-	FMOVD 576(R26), F1; FMOVD (R3)(R0<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3); LSR $32, R1, R0; FMOVD 584(R26), F1; FMOVD (R3)(R0<<3), F0
+	FADDD F2, F0, F0; FMOVD F0, (R5)(R3<<3); FMOVD (R5)(R4<<3), F0; FADDD F3, F0, F0; FMOVD F0, (R5)(R4<<3); FMOVD (R5)(R0<<3), F0
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R3)(R0<<3)
+	FADDD F4, F0, F0; FMOVD F0, (R5)(R0<<3)
 #line 39 "main.go"
-	WORD $0x4ebc8482 /* add v2.4s, v4.4s, v28.4s */; WORD $0x4ebc84a3 /* add v3.4s, v5.4s, v28.4s */
+	WORD $0x4ebc84a2 /* add v2.4s, v5.4s, v28.4s */; WORD $0x4ebc84c3 /* add v3.4s, v6.4s, v28.4s */
 #line 39 "main.go"
 	WORD $0x6ea36441 /* umax v1.4s, v2.4s, v3.4s */; FMOVQ 240(RSP), F0; WORD $0x6ea13400 /* cmhi v0.4s, v0.4s, v1.4s */
 #line 39 "main.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l53; FMOVQ F4, 16(R26); FMOVQ F5, 32(R26); FMOVQ F21, 528(R26); FMOVQ F22, 544(R26); FMOVQ F23, 560(R26); FMOVQ F24, 576(R26)
+	CBNZ R0, l53; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F21, 528(R26); FMOVQ F22, 544(R26); FMOVQ F23, 560(R26); FMOVQ F24, 576(R26)
 #line 39 "main.go"
-	MOVD 16(R26), R1; MOVWU R1, R0; FMOVD 528(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0
+	MOVD 16(R26), R0; MOVWU R0, R1; FMOVD 528(R26), F1; LSR $32, R0, R3; FMOVD 536(R26), F2; MOVD 24(R26), R0; MOVWU R0, R4; FMOVD 544(R26), F3
 #line 39 "main.go"
-	FMOVD 536(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); MOVD 24(R26), R1; MOVWU R1, R0; FMOVD 544(R26), F1
+	LSR $32, R0, R6; FMOVD 552(R26), F4; ADD R1<<3, R5, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); ADD R3<<3, R5, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 552(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0
+	FADDD F2, F0, F0; FMOVD F0, 8(R0); ADD R4<<3, R5, R0; FMOVD 8(R0), F0; FADDD F3, F0, F0; FMOVD F0, 8(R0); ADD R6<<3, R5, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); MOVD 32(R26), R1; MOVWU R1, R0; FMOVD 560(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0
+	FADDD F4, F0, F0; FMOVD F0, 8(R0); MOVD 32(R26), R0; MOVWU R0, R1; FMOVD 560(R26), F1; LSR $32, R0, R3; FMOVD 568(R26), F2; MOVD 40(R26), R0
 #line 39 "main.go"
-	FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 568(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); MOVD 40(R26), R1
+	MOVWU R0, R4; FMOVD 576(R26), F3; LSR $32, R0, R6; FMOVD 584(R26), F4; ADD R1<<3, R5, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0)
 #line 39 "main.go"
-	MOVWU R1, R0; FMOVD 576(R26), F1; ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); LSR $32, R1, R0; FMOVD 584(R26), F1
+	ADD R3<<3, R5, R0; FMOVD 8(R0), F0; FADDD F2, F0, F0; FMOVD F0, 8(R0); ADD R4<<3, R5, R0; FMOVD 8(R0), F0; FADDD F3, F0, F0; FMOVD F0, 8(R0)
 #line 39 "main.go"
-	ADD R0<<3, R3, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0)
+	ADD R6<<3, R5, R0; FMOVD 8(R0), F0; FADDD F4, F0, F0; FMOVD F0, 8(R0)
 #line 40 "main.go"
-	WORD $0x4ebb8481 /* add v1.4s, v4.4s, v27.4s */; WORD $0x4ebb84a2 /* add v2.4s, v5.4s, v27.4s */
+	WORD $0x4ebb84a1 /* add v1.4s, v5.4s, v27.4s */; WORD $0x4ebb84c2 /* add v2.4s, v6.4s, v27.4s */
 #line 40 "main.go"
 	WORD $0x6ea26420 /* umax v0.4s, v1.4s, v2.4s */; WORD $0x6ea037e0 /* cmhi v0.4s, v31.4s, v0.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F4, 16(R26); FMOVQ F5, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26)
 #line 40 "main.go"
-	MOVD 16(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0
+	MOVD 16(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 24(R26), R0; MOVWU R0, R4; LSR $32, R0, R6; ADD R1<<3, R5, R0; FMOVD 16(R0), F0
 #line 40 "main.go"
-	FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); MOVD 24(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0
+	FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R3<<3, R5, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R4<<3, R5, R0
 #line 40 "main.go"
-	FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); MOVD 32(R26), R1; MOVWU R1, R0
+	FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R6<<3, R5, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
-	ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); LSR $32, R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0
+	MOVD 32(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 40(R26), R0; MOVWU R0, R4; LSR $32, R0, R6; ADD R1<<3, R5, R0; FMOVD 16(R0), F0
 #line 40 "main.go"
-	FADDD F25, F0, F0; FMOVD F0, 16(R0); MOVD 40(R26), R1; MOVWU R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
+	FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R3<<3, R5, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R4<<3, R5, R0
 #line 40 "main.go"
-	LSR $32, R1, R0; ADD R0<<3, R3, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
+	FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0); ADD R6<<3, R5, R0; FMOVD 16(R0), F0; FADDD F25, F0, F0; FMOVD F0, 16(R0)
 #line 31 "main.go"
-	CMP R11, R12; BGE l55; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R6, R17; PRFM (R17), PLDL2KEEP
+	CMP R14, R15; BGE l55; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R9, R17; PRFM (R17), PLDL2KEEP
 l55:
 #line 31 "main.go"
-	ADD $8, R7, R7; CMP R9, R7; BGE l46; SUB $493, R2, R2; TBZ $63, R2, l47; JMP l56
+	ADD $8, R10, R10; CMP R12, R10; BGE l46; SUB $493, R2, R2; TBZ $63, R2, l47; JMP l56
 l46:
 l45:
 l44:
 #line 31 "main.go"
-	MOVD R7, R1; MOVD R2, R6; CMP R21, R1; BLT l57
+	MOVD R10, R1; MOVD R2, R6; CMP R23, R1; BLT l57
 l58:
 #line 31 "main.go"
-	MOVD R13, R10; CMP R13, R1; BLT l7
+	CMP R23, R1; BLT l73
+l74:
+#line 31 "main.go"
+	MOVD R19, R11; CMP R19, R1; BLT l7
 l6:
 #line 31 "main.go"
-	ADD $1, R20, R20; MOVD 48(RSP), R0; CMP R0, R20; BGE l3; SUB $3071, R6, R6; TBZ $63, R6, l4; JMP l76
+	ADD $1, R24, R24; MOVD 56(RSP), R0; CMP R0, R24; BGE l3; SUB $3240, R6, R6; TBZ $63, R6, l4; JMP l92
 l3:
 #line 31 "main.go"
 	MOVD $0, R0
@@ -220,50 +223,50 @@ l3:
 	RET
 l1:
 #line 31 "main.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD R2, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 56(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R1, 136(R2); MOVD R15, 144(R2); MOVD R9, 120(R2); MOVD 64(RSP), R0; MOVD R0, 128(R2)
 #line 31 "main.go"
-	MOVD R0, ret+16(FP)
+	MOVD R21, ret+16(FP)
 #line 31 "main.go"
 	RET
 l8:
 #line 31 "main.go"
-	MOVD R6, R5; MOVD R1, R9; MOVD R10, R14; MOVD R20, 56(RSP); CMP R14, R9; BGE l11; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
+	MOVD R6, R5; MOVD R1, R10; MOVD R11, R14; MOVD R24, 64(RSP); CMP R14, R10; BGE l11; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
 #line 32 "main.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 32 "main.go"
-	MOVD 8(R2), R1; MOVD R1, 64(RSP); MOVD $3, R0; MOVD R0, 40(RSP); CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R0; MOVD R0, 32(RSP)
+	MOVD 8(R1), R15; MOVD $3, R21; CMP $3, R15; CSEL LO, R21, R15, R0; SUB $3, R0, R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
 #line 32 "main.go"
-	MOVD 0(R2), R24; FMOVQ 112(R25), F24; LSL $1, R1, R15; MOVD $1, R0; CMP $1, R15; CSEL LO, R0, R15, R0; SUB $1, R0, R23; MOVD $0, R22
+	FMOVQ 112(R25), F24; LSL $1, R15, R20; MOVD $1, R0; CMP $1, R20; CSEL LO, R0, R20, R0; SUB $1, R0, R0; MOVD R0, 32(RSP)
 #line 32 "main.go"
-	MOVD $-2147483648, R19; MOVD $2147483647, R12
+	MOVD $-2147483648, R22; MOVD $2147483647, R13
 #line 33 "main.go"
-	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD 32(R2), R8; MOVD 24(R2), R7
+	WORD $0x4f00e417 /* movi v23.16b, #0 */; FMOVQ 0(R25), F22; MOVD 32(R1), R8; MOVD 24(R1), R7
 #line 38 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 16(R25), F20; MOVD 56(R2), R0; MOVD R0, 72(RSP)
+	FMOVQ 128(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 16(R25), F20; MOVD 56(R1), R0; MOVD R0, 72(RSP)
 #line 38 "main.go"
 	WORD $0x4e080c0f /* dup v15.2d, x0 */
 #line 38 "main.go"
 	MOVD task+0(FP), R0
 #line 38 "main.go"
-	MOVBU 104(R0), R11; FMOVQ 144(R25), F17; MOVD 48(R2), R6
+	MOVBU 104(R0), R12; FMOVQ 144(R25), F17; MOVD 48(R1), R6
 #line 39 "main.go"
 	FMOVQ 160(R25), F19
 #line 40 "main.go"
 	FMOVQ 176(R25), F18; FMOVQ 64(R25), F16
 l13:
 #line 31 "main.go"
-	SUB R9, R14, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R10, R14, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 31 "main.go"
 	WORD $0x4efa340e /* cmgt v14.2d, v0.2d, v26.2d */; WORD $0x4ef9340d /* cmgt v13.2d, v0.2d, v25.2d */
 #line 32 "main.go"
-	MOVD 32(RSP), R0; CMP R9, R0; BLS l15
+	MOVD 48(RSP), R0; CMP R10, R0; BLS l15
 l16:
 #line 32 "main.go"
-	LSL $1, R9, R0; ADD R0<<3, R24, R2; SUB R0, R15, R0; SUB $2, R0, R0; CMP $0, R23; BLS l19; CMP R19, R0; BLT l19; CMP R12, R0
+	LSL $1, R10, R1; MOVD 40(RSP), R0; ADD R1<<3, R0, R2; SUB R1, R20, R0; SUB $2, R0, R1; MOVD 32(RSP), R0; CMP $0, R0; BLS l19; CMP R22, R1
 #line 32 "main.go"
-	CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8d19c1 /* uzp1 v1.4s, v14.4s, v13.4s */
+	BLT l19; CMP R13, R1; CSEL LT, R1, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8d19c1 /* uzp1 v1.4s, v14.4s, v13.4s */
 #line 32 "main.go"
 	WORD $0x6ea11f00 /* bit v0.16b, v24.16b, v1.16b */; FMOVQ F0, 16(R26); MOVD 16(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1
 #line 32 "main.go"
@@ -274,7 +277,7 @@ l16:
 	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01829 /* uzp1 v9.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */
 l20:
 #line 33 "main.go"
-	VMOV V23.B16, V7.B16; VMOV V23.B16, V8.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; MOVD R22, R1
+	VMOV V23.B16, V7.B16; VMOV V23.B16, V8.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; MOVD $0, R0; MOVD R0, R1
 l22:
 #line 33 "main.go"
 	CMP R8, R1; BGE l21; LSL $1, R1, R0; ADD R0<<3, R7, R0
@@ -312,7 +315,7 @@ l21:
 #line 38 "main.go"
 	WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; TST $1, R11; BNE l26
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; TST $1, R12; BNE l26
 #line 38 "main.go"
 	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
 #line 38 "main.go"
@@ -323,9 +326,9 @@ l21:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l28:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R6)(R1<<3), F0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28; JMP l27
+	FMOVD 528(R17), F1; FMOVD (R6)(R1<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); CBNZ R2, l28; JMP l27
 l26:
 #line 38 "main.go"
 	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
@@ -334,15 +337,17 @@ l26:
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l29:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R3; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R3<<3, R6, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0<<3, R26, R17
+#line 38 "main.go"
+	FMOVD 528(R17), F1; ADD R2<<3, R6, R4
 l30:
 #line 38 "main.go"
-	MOVD (R6)(R3<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l30; STLXR R1, (R4), R16
+	MOVD (R6)(R2<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l30; STLXR R1, (R4), R16
 #line 38 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l29
+	CBNZ R16, -4(PC); CBNZ R3, l29
 l27:
 #line 39 "main.go"
 	WORD $0x4ef384c3 /* add v3.2d, v6.2d, v19.2d */; WORD $0x4ef384a4 /* add v4.2d, v5.2d, v19.2d */
@@ -353,18 +358,18 @@ l27:
 #line 39 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l31; TST $1, R11; BNE l32; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26)
+	CBNZ R0, l31; TST $1, R12; BNE l32; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26)
 #line 39 "main.go"
 	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
 	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l34:
 #line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+	FMOVD 528(R17), F1; ADD R1<<3, R6, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); CBNZ R2, l34; JMP l33
 l32:
 #line 39 "main.go"
 	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
@@ -376,12 +381,14 @@ l32:
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l35:
 #line 39 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R1<<3, R6, R2
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17
+#line 39 "main.go"
+	FMOVD 528(R17), F1; ADD R1<<3, R6, R2
 l36:
 #line 39 "main.go"
 	MOVD 8(R2), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l36; STLXR R1, (R17), R16
 #line 39 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l35
+	CBNZ R16, -4(PC); CBNZ R3, l35
 l33:
 #line 40 "main.go"
 	WORD $0x4ef284c3 /* add v3.2d, v6.2d, v18.2d */; WORD $0x4ef284a4 /* add v4.2d, v5.2d, v18.2d */
@@ -392,7 +399,7 @@ l33:
 #line 40 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R0, l37; TST $1, R11; BNE l38; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+	CBNZ R0, l37; TST $1, R12; BNE l38; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
 #line 40 "main.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
 #line 40 "main.go"
@@ -401,9 +408,9 @@ l33:
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l40:
 #line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R0
 #line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l40; JMP l39
+	FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0); CBNZ R1, l40; JMP l39
 l38:
 #line 40 "main.go"
 	FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
@@ -415,35 +422,35 @@ l38:
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l41:
 #line 40 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R2
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R6, R2
 l42:
 #line 40 "main.go"
 	MOVD 16(R2), R0; FMOVD R0, F0; FADDD F16, F0, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l42; STLXR R1, (R17), R16
 #line 40 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l41
+	CBNZ R16, -4(PC); CBNZ R3, l41
 l39:
 #line 31 "main.go"
-	ADD $4, R9, R9; CMP R14, R9; BGE l12; SUB $1901, R5, R5; TBZ $63, R5, l13; JMP l43
+	ADD $4, R10, R10; CMP R14, R10; BGE l12; SUB $1925, R5, R5; TBZ $63, R5, l13; JMP l43
 l12:
 l11:
 #line 31 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R13, R10; BEQ l6; JMP l9
+	MOVD R5, R6; MOVD R11, R1; CMP R19, R11; BEQ l6; JMP l9
 l15:
 #line 32 "main.go"
 	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 32 "main.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 32 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R10, R9; CMP R15, R9; BLO l18; MOVD R9, R1; MOVD $2, R21; JMP l1
 l18:
 #line 32 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l19:
 #line 32 "main.go"
-	LSL $1, R9, R0; ADD R0<<3, R24, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
+	LSL $1, R10, R1; MOVD 40(RSP), R0; ADD R1<<3, R0, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
 #line 32 "main.go"
 	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183dc3 /* umov x3, v14.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
 #line 32 "main.go"
@@ -464,74 +471,74 @@ l24:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 33 "main.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $704, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
 #line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l22
+	ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l22
 l25:
 #line 38 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "main.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 16(R26)
 #line 38 "main.go"
-	FMOVQ F5, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R0; MOVD R0, 64(RSP); ADD R1, R9, R1; JMP l1
+	FMOVQ F5, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; MOVD 72(RSP), R15; ADD R0, R10, R9; JMP l1
 l31:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
 	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F3, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
 #line 39 "main.go"
-	FMOVQ F4, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R0; MOVD R0, 64(RSP); ADD R1, R9, R1; MOVD $4, R0; MOVD R0, 40(RSP)
-#line 39 "main.go"
-	JMP l1
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; MOVD 72(RSP), R15; ADD R0, R10, R9; MOVD $4, R0; MOVD R0, R21; JMP l1
 l37:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 40 "main.go"
 	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F3, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
 #line 40 "main.go"
-	FMOVQ F4, 32(R26); ADD R1<<3, R26, R17; MOVD 16(R17), R2; MOVD 72(RSP), R0; MOVD R0, 64(RSP); ADD R1, R9, R1; MOVD $5, R0; MOVD R0, 40(RSP)
-#line 40 "main.go"
-	JMP l1
+	FMOVQ F4, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; MOVD 72(RSP), R15; ADD R0, R10, R9; MOVD $5, R21; JMP l1
 l43:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 31 "main.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $704, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+	ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
 l51:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R5
 #line 33 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5
 #line 33 "main.go"
-	ADD $704, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
+	ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
 l52:
 #line 38 "main.go"
-	WORD $0x4e040e60 /* dup v0.4s, w19 */; WORD $0x6ea43401 /* cmhi v1.4s, v0.4s, v4.4s */; WORD $0x6ea53400 /* cmhi v0.4s, v0.4s, v5.4s */
+	WORD $0x4e040ec0 /* dup v0.4s, w22 */; WORD $0x6ea53401 /* cmhi v1.4s, v0.4s, v5.4s */; WORD $0x6ea63400 /* cmhi v0.4s, v0.4s, v6.4s */
 #line 38 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */
 #line 38 "main.go"
@@ -539,16 +546,16 @@ l52:
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F5, 16(R26)
 #line 38 "main.go"
-	FMOVQ F5, 32(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R2
+	FMOVQ F6, 32(R26); ADD R2<<2, R26, R17; MOVWU 16(R17), R1
 #line 38 "main.go"
 	MOVD args+8(FP), R0
 #line 38 "main.go"
-	MOVD 56(R0), R0; MOVD R0, 64(RSP); ADD R1, R7, R1; MOVD $3, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD 56(R0), R15; ADD R2, R10, R9; MOVD $3, R21; JMP l1
 l53:
 #line 39 "main.go"
-	WORD $0x4e040de0 /* dup v0.4s, w15 */; WORD $0x6ea23401 /* cmhi v1.4s, v0.4s, v2.4s */; WORD $0x6ea33400 /* cmhi v0.4s, v0.4s, v3.4s */
+	WORD $0x4e040ea0 /* dup v0.4s, w21 */; WORD $0x6ea23401 /* cmhi v1.4s, v0.4s, v2.4s */; WORD $0x6ea33400 /* cmhi v0.4s, v0.4s, v3.4s */
 #line 39 "main.go"
 	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */
 #line 39 "main.go"
@@ -556,16 +563,16 @@ l53:
 #line 39 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F2, 16(R26)
 #line 39 "main.go"
-	FMOVQ F3, 32(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R2
+	FMOVQ F3, 32(R26); ADD R2<<2, R26, R17; MOVWU 16(R17), R1
 #line 39 "main.go"
 	MOVD args+8(FP), R0
 #line 39 "main.go"
-	MOVD 56(R0), R0; MOVD R0, 64(RSP); ADD R1, R7, R1; MOVD $4, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD 56(R0), R15; ADD R2, R10, R9; MOVD $4, R21; JMP l1
 l54:
 #line 40 "main.go"
-	WORD $0x4e040dc0 /* dup v0.4s, w14 */; WORD $0x6ea13403 /* cmhi v3.4s, v0.4s, v1.4s */; WORD $0x6ea23400 /* cmhi v0.4s, v0.4s, v2.4s */
+	WORD $0x4e040e80 /* dup v0.4s, w20 */; WORD $0x6ea13403 /* cmhi v3.4s, v0.4s, v1.4s */; WORD $0x6ea23400 /* cmhi v0.4s, v0.4s, v2.4s */
 #line 40 "main.go"
 	WORD $0x6e205863 /* mvn v3.16b, v3.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e401860 /* uzp1 v0.8h, v3.8h, v0.8h */
 #line 40 "main.go"
@@ -573,53 +580,121 @@ l54:
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F1, 16(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F1, 16(R26)
 #line 40 "main.go"
-	FMOVQ F2, 32(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R2
+	FMOVQ F2, 32(R26); ADD R2<<2, R26, R17; MOVWU 16(R17), R1
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
-	MOVD 56(R0), R0; MOVD R0, 64(RSP); ADD R1, R7, R1; MOVD $5, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD 56(R0), R15; ADD R2, R10, R9; MOVD $5, R21; JMP l1
 l56:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; ADD $704, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5; ADD $736, RSP, R26
 #line 31 "main.go"
 	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l47
 l57:
 #line 31 "main.go"
-	MOVD R6, R4; MOVD R1, R8; MOVD R21, R10; MOVD R20, 56(RSP); CMP R10, R8; BGE l60; MOVD $4, R0; MOVD R0, 40(RSP); FMOVQ 80(R25), F26
-#line 31 "main.go"
-	FMOVQ 96(R25), F25
+	SUB R1, R23, R0; CMP $1, R0; BGT l58; MOVD R6, R3; MOVD R1, R9; MOVD R23, R10; MOVD R24, 64(RSP); CMP R10, R9; BGE l62
 #line 32 "main.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 32 "main.go"
-	MOVD 0(R1), R19; FMOVQ 112(R25), F24; MOVD 8(R1), R0; LSL $1, R0, R11; MOVD $1, R0; CMP $1, R11; CSEL LO, R0, R11, R0; SUB $1, R0, R15
-#line 32 "main.go"
-	MOVD $0, R14; MOVD $-2147483648, R12; MOVD $2147483647, R9
+	MOVD 0(R0), R8
 #line 33 "main.go"
-	WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F21; MOVD 32(R1), R7; MOVD 24(R1), R6
+	MOVD $0, R7; FMOVQ 0(R25), F7; MOVD 32(R0), R5; MOVD 24(R0), R4
 #line 38 "main.go"
-	FMOVQ 128(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 16(R25), F19; MOVD 56(R1), R0; MOVD R0, 64(RSP)
+	MOVD $3, R21; MOVD 56(R0), R15; MOVD 48(R0), R6
+#line 40 "main.go"
+	FMOVQ 64(R25), F6
+l64:
+#line 32 "main.go"
+	LSL $1, R9, R0; FMOVD (R8)(R0<<3), F4; ADD R0<<3, R8, R0; FMOVD 8(R0), F5
+#line 33 "main.go"
+	MOVD R7, R2; VMOV V7.B16, V3.B16; MOVD R7, R1
+l66:
+#line 33 "main.go"
+	CMP R5, R1; BGE l65; LSL $1, R1, R0; FMOVD (R4)(R0<<3), F0; ADD R0<<3, R4, R0; FMOVD 8(R0), F1
+#line 34 "main.go"
+	FSUBD F0, F4, F0; FMULD F0, F0, F2; FSUBD F1, F5, F0; FMULD F0, F0, F0; FADDD F0, F2, F0; FCMPD F3, F0; CSEL MI, R1, R2, R2; FCMPD F3, F0
+#line 34 "main.go"
+	FCSELD MI, F0, F3, F3
+#line 33 "main.go"
+	ADD $1, R1, R1; SUB $37, R3, R3; TBZ $63, R3, l66; JMP l68
+l65:
 #line 38 "main.go"
-	WORD $0x4e080c0f /* dup v15.2d, x0 */; FMOVQ 144(R25), F23; MOVD 48(R1), R5
+	MUL R21, R2, R1; CMP R15, R1; BHS l1; FMOVD (R6)(R1<<3), F0; FADDD F4, F0, F0; FMOVD F0, (R6)(R1<<3)
+#line 39 "main.go"
+	ADD $1, R1, R0; CMP R15, R0; BHS l70; ADD R1<<3, R6, R0; FMOVD 8(R0), F0; FADDD F5, F0, F0; FMOVD F0, 8(R0)
+#line 40 "main.go"
+	ADD $2, R1, R1; CMP R15, R1; BHS l71; FMOVD 16(R0), F0; FADDD F6, F0, F0; FMOVD F0, 16(R0)
+#line 31 "main.go"
+	ADD $1, R9, R9; CMP R10, R9; BGE l63; SUB $97, R3, R3; TBZ $63, R3, l64; JMP l72
+l63:
+l62:
+#line 31 "main.go"
+	MOVD R9, R1; MOVD R3, R6; JMP l58
+l68:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 33 "main.go"
+	MOVD args+8(FP), R16
+#line 33 "main.go"
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R6; ADD $736, RSP, R26
+#line 33 "main.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l66
+l70:
+#line 39 "main.go"
+	MOVD R0, R1; MOVD $4, R21; JMP l1
+l71:
+#line 40 "main.go"
+	MOVD $5, R21; JMP l1
+l72:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 31 "main.go"
+	MOVD args+8(FP), R16
+#line 31 "main.go"
+	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R6; ADD $736, RSP, R26
+#line 31 "main.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l73:
+#line 31 "main.go"
+	MOVD R6, R3; MOVD R1, R8; MOVD R23, R10; MOVD R24, 64(RSP); CMP R10, R8; BGE l76; MOVD $4, R21; FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
+#line 32 "main.go"
+	MOVD args+8(FP), R0
+#line 32 "main.go"
+	MOVD 0(R0), R20; FMOVQ 112(R25), F24; MOVD 8(R0), R1; LSL $1, R1, R11; MOVD $1, R1; CMP $1, R11; CSEL LO, R1, R11, R1; SUB $1, R1, R14
+#line 32 "main.go"
+	MOVD $0, R13; MOVD $-2147483648, R12; MOVD $2147483647, R9
+#line 33 "main.go"
+	WORD $0x4f00e416 /* movi v22.16b, #0 */; FMOVQ 0(R25), F21; MOVD 32(R0), R7; MOVD 24(R0), R6
+#line 38 "main.go"
+	FMOVQ 128(R25), F0; WORD $0x4ea00814 /* rev64 v20.4s, v0.4s */; FMOVQ 16(R25), F19; MOVD 56(R0), R15; WORD $0x4e080def /* dup v15.2d, x15 */
+#line 38 "main.go"
+	FMOVQ 144(R25), F23; MOVD 48(R0), R5
 #line 39 "main.go"
 	FMOVQ 160(R25), F18
 #line 40 "main.go"
 	FMOVQ 176(R25), F17; FMOVQ 64(R25), F16
-l62:
+l78:
 #line 31 "main.go"
-	SUB R8, R10, R1; MOVD 40(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efa340d /* cmgt v13.2d, v0.2d, v26.2d */
 #line 31 "main.go"
-	WORD $0x4efa340d /* cmgt v13.2d, v0.2d, v26.2d */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
+	WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
 #line 32 "main.go"
-	LSL $1, R8, R0; ADD R0<<3, R19, R2; SUB R0, R11, R0; SUB $2, R0, R0; CMP $0, R15; BLS l63; CMP R12, R0; BLT l63; CMP R9, R0
+	LSL $1, R8, R0; ADD R0<<3, R20, R2; SUB R0, R11, R0; SUB $2, R0, R0; CMP $0, R14; BLS l79; CMP R12, R0; BLT l79; CMP R9, R0
 #line 32 "main.go"
 	CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4e8e19a1 /* uzp1 v1.4s, v13.4s, v14.4s */
 #line 32 "main.go"
@@ -630,12 +705,12 @@ l62:
 	WORD $0x4ec0582c /* uzp2 v12.2d, v1.2d, v0.2d */; MOVD 24(R26), R0; MOVW R0, R1; ADD R1<<3, R2, R1; FMOVQ 0(R1), F1; ASR $32, R0, R0
 #line 32 "main.go"
 	ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01829 /* uzp1 v9.2d, v1.2d, v0.2d */; WORD $0x4ec0582b /* uzp2 v11.2d, v1.2d, v0.2d */
-l64:
+l80:
 #line 33 "main.go"
-	VMOV V22.B16, V7.B16; VMOV V22.B16, V8.B16; VMOV V21.B16, V6.B16; VMOV V21.B16, V5.B16; MOVD R14, R1
-l66:
+	VMOV V22.B16, V7.B16; VMOV V22.B16, V8.B16; VMOV V21.B16, V6.B16; VMOV V21.B16, V5.B16; MOVD R13, R1
+l82:
 #line 33 "main.go"
-	CMP R7, R1; BGE l65; LSL $1, R1, R0; ADD R0<<3, R6, R0
+	CMP R7, R1; BGE l81; LSL $1, R1, R0; ADD R0<<3, R6, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
 #line 34 "main.go"
@@ -653,8 +728,8 @@ l66:
 #line 34 "main.go"
 	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $63, R4, R4; TBZ $63, R4, l66; JMP l68
-l65:
+	ADD $1, R1, R1; SUB $63, R3, R3; TBZ $63, R3, l82; JMP l84
+l81:
 #line 38 "main.go"
 	WORD $0x4eb49ce0 /* mul v0.4s, v7.4s, v20.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
 #line 38 "main.go"
@@ -670,7 +745,7 @@ l65:
 #line 38 "main.go"
 	WORD $0x4e611dc1 /* bic v1.16b, v14.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
 #line 38 "main.go"
 	FMOVQ F10, 528(R26); FMOVQ F9, 544(R26); WORD $0x4e8e19a0 /* uzp1 v0.4s, v13.4s, v14.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 38 "main.go"
@@ -678,12 +753,12 @@ l65:
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R2
-l70:
+	WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R2
+l86:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; FMOVD (R5)(R1<<3), F0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R5)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l70
+	FMOVD 528(R17), F1; FMOVD (R5)(R1<<3), F0; FADDD F1, F0, F0; FMOVD F0, (R5)(R1<<3); CBNZ R2, l86
 #line 39 "main.go"
 	WORD $0x4ef28485 /* add v5.2d, v4.2d, v18.2d */; WORD $0x4ef28466 /* add v6.2d, v3.2d, v18.2d */
 #line 39 "main.go"
@@ -693,12 +768,12 @@ l70:
 #line 39 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l71; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26); MOVD R3, R1
-l72:
+	CBNZ R0, l87; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26); FMOVQ F12, 528(R26); FMOVQ F11, 544(R26); MOVD R4, R2
+l88:
 #line 39 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0<<3, R26, R17; FMOVD 528(R17), F1; ADD R2<<3, R5, R0; FMOVD 8(R0), F0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0<<3, R26, R17
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72
+	FMOVD 528(R17), F1; ADD R1<<3, R5, R0; FMOVD 8(R0), F0; FADDD F1, F0, F0; FMOVD F0, 8(R0); CBNZ R2, l88
 #line 40 "main.go"
 	WORD $0x4ef18485 /* add v5.2d, v4.2d, v17.2d */; WORD $0x4ef18466 /* add v6.2d, v3.2d, v17.2d */
 #line 40 "main.go"
@@ -708,23 +783,23 @@ l72:
 #line 40 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R0, l73; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
-l74:
+	CBNZ R0, l89; FMOVQ F4, 16(R26); FMOVQ F3, 32(R26)
+l90:
 #line 40 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R5, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
+	MOVD R4, R0; SUB $1, R0, R1; AND R1, R0, R4; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<3, R5, R0
 #line 40 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l74
+	FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0); CBNZ R4, l90
 #line 31 "main.go"
-	ADD $4, R8, R8; CMP R10, R8; BGE l61; SUB $535, R4, R4; TBZ $63, R4, l62; JMP l75
-l61:
-l60:
+	ADD $4, R8, R8; CMP R10, R8; BGE l77; SUB $547, R3, R3; TBZ $63, R3, l78; JMP l91
+l77:
+l76:
 #line 31 "main.go"
-	MOVD R4, R6; MOVD R21, R1; JMP l58
-l63:
+	MOVD R3, R6; MOVD R23, R1; JMP l74
+l79:
 #line 32 "main.go"
-	LSL $1, R8, R0; ADD R0<<3, R19, R0; WORD $0x4e083db6 /* umov x22, v13.d[0] */; TST $0x1, R22; CSEL NE, R0, R26, R17
+	LSL $1, R8, R0; ADD R0<<3, R20, R0; WORD $0x4e083db6 /* umov x22, v13.d[0] */; TST $0x1, R22; CSEL NE, R0, R26, R17
 #line 32 "main.go"
-	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183da3 /* umov x3, v13.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183da4 /* umov x4, v13.d[1] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083dc2 /* umov x2, v14.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 32 "main.go"
@@ -732,26 +807,26 @@ l63:
 #line 32 "main.go"
 	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R22; CSEL NE, R17, R26, R17
 #line 32 "main.go"
-	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 32 "main.go"
-	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; JMP l64
-l68:
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; JMP l80
+l84:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $704, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $736, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l66
-l69:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l82
+l85:
 #line 38 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "main.go"
@@ -759,8 +834,8 @@ l69:
 #line 38 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
 #line 38 "main.go"
-	FMOVQ F3, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; MOVD $3, R0; MOVD R0, 40(RSP); JMP l1
-l71:
+	FMOVQ F3, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0, R8, R9; MOVD $3, R21; JMP l1
+l87:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
@@ -768,8 +843,8 @@ l71:
 #line 39 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 39 "main.go"
-	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; JMP l1
-l73:
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0, R8, R9; JMP l1
+l89:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 40 "main.go"
@@ -777,64 +852,64 @@ l73:
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 40 "main.go"
-	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; ADD R0, R8, R1; MOVD $5, R0; MOVD R0, 40(RSP); JMP l1
-l75:
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R1; ADD R0, R8, R9; MOVD $5, R21; JMP l1
+l91:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R5; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $704, RSP, R26
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R5; ADD $736, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
-l76:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
+l92:
 #line 31 "main.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 31 "main.go"
-	ADD $704, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 31 "main.go"
-	ADD $704, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R20, 80(RSP); MOVD R13, 88(RSP); MOVD R21, 96(RSP); MOVD R10, 104(RSP)
+	ADD $736, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R21, 80(RSP); MOVD R15, 88(RSP); MOVD R24, 96(RSP); MOVD R19, 104(RSP)
 #line 31 "main.go"
-	MOVD R9, 112(RSP); MOVD R14, 120(RSP); FMOVQ F26, 272(RSP); FMOVQ F25, 288(RSP); FMOVQ F14, 304(RSP); FMOVQ F13, 320(RSP); MOVD R24, 128(RSP)
+	MOVD R23, 112(RSP); MOVD R11, 120(RSP); MOVD R10, 128(RSP); MOVD R14, 136(RSP); FMOVQ F26, 272(RSP); FMOVQ F25, 288(RSP); FMOVQ F14, 304(RSP)
 #line 31 "main.go"
-	FMOVQ F24, 336(RSP); MOVD R15, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R19, 160(RSP); MOVD R12, 168(RSP); FMOVQ F10, 352(RSP)
+	FMOVQ F13, 320(RSP); FMOVQ F24, 336(RSP); MOVD R20, 144(RSP); MOVD R22, 152(RSP); MOVD R13, 160(RSP); FMOVQ F10, 352(RSP); FMOVQ F9, 368(RSP)
 #line 31 "main.go"
-	FMOVQ F9, 368(RSP); FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP); FMOVQ F23, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F22, 464(RSP)
+	FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP); FMOVQ F23, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F22, 464(RSP); MOVD R1, 168(RSP)
 #line 31 "main.go"
-	MOVD R1, 176(RSP); MOVD R8, 184(RSP); MOVD R7, 192(RSP); FMOVQ F6, 480(RSP); FMOVQ F5, 496(RSP); FMOVQ F21, 512(RSP); FMOVQ F20, 528(RSP)
+	MOVD R8, 176(RSP); MOVD R7, 184(RSP); FMOVQ F6, 480(RSP); FMOVQ F5, 496(RSP); FMOVQ F21, 512(RSP); FMOVQ F20, 528(RSP); FMOVQ F15, 544(RSP)
 #line 31 "main.go"
-	FMOVQ F15, 544(RSP); MOVD R11, 200(RSP); FMOVQ F17, 560(RSP); MOVD R6, 208(RSP); FMOVQ F19, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F16, 608(RSP)
+	MOVD R12, 192(RSP); FMOVQ F17, 560(RSP); MOVD R6, 200(RSP); FMOVQ F19, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F16, 608(RSP); MOVD R9, 208(RSP)
 #line 31 "main.go"
-	MOVD R5, 216(RSP); FMOVQ F30, 624(RSP); MOVD R4, 224(RSP); FMOVQ F29, 640(RSP); MOVD R3, 232(RSP); FMOVQ F28, 656(RSP); FMOVQ F27, 672(RSP)
+	FMOVQ F30, 624(RSP); FMOVQ F29, 640(RSP); MOVD R5, 216(RSP); FMOVQ F28, 656(RSP); FMOVQ F27, 672(RSP); FMOVQ F31, 688(RSP); FMOVQ F4, 704(RSP)
 #line 31 "main.go"
-	FMOVQ F31, 688(RSP)
+	MOVD R2, 224(RSP); FMOVQ F3, 720(RSP); MOVD R4, 232(RSP)
 #line 31 "main.go"
 	MOVD task+0(FP), R16
 #line 31 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $736, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 80(RSP), R20; MOVD 88(RSP), R13; MOVD 96(RSP), R21; MOVD 104(RSP), R10; MOVD 112(RSP), R9
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 80(RSP), R21; MOVD 88(RSP), R15; MOVD 96(RSP), R24; MOVD 104(RSP), R19; MOVD 112(RSP), R23
 #line 31 "main.go"
-	MOVD 120(RSP), R14; FMOVQ 272(RSP), F26; FMOVQ 288(RSP), F25; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13; MOVD 128(RSP), R24
+	MOVD 120(RSP), R11; MOVD 128(RSP), R10; MOVD 136(RSP), R14; FMOVQ 272(RSP), F26; FMOVQ 288(RSP), F25; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13
 #line 31 "main.go"
-	FMOVQ 336(RSP), F24; MOVD 136(RSP), R15; MOVD 144(RSP), R23; MOVD 152(RSP), R22; MOVD 160(RSP), R19; MOVD 168(RSP), R12; FMOVQ 352(RSP), F10
+	FMOVQ 336(RSP), F24; MOVD 144(RSP), R20; MOVD 152(RSP), R22; MOVD 160(RSP), R13; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F12
 #line 31 "main.go"
-	FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F12; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F23; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F22
+	FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F23; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F22; MOVD 168(RSP), R1; MOVD 176(RSP), R8
 #line 31 "main.go"
-	MOVD 176(RSP), R1; MOVD 184(RSP), R8; MOVD 192(RSP), R7; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F21; FMOVQ 528(RSP), F20
+	MOVD 184(RSP), R7; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F21; FMOVQ 528(RSP), F20; FMOVQ 544(RSP), F15; MOVD 192(RSP), R12
 #line 31 "main.go"
-	FMOVQ 544(RSP), F15; MOVD 200(RSP), R11; FMOVQ 560(RSP), F17; MOVD 208(RSP), R6; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F16
+	FMOVQ 560(RSP), F17; MOVD 200(RSP), R6; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F16; MOVD 208(RSP), R9; FMOVQ 624(RSP), F30
 #line 31 "main.go"
-	MOVD 216(RSP), R5; FMOVQ 624(RSP), F30; MOVD 224(RSP), R4; FMOVQ 640(RSP), F29; MOVD 232(RSP), R3; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27
+	FMOVQ 640(RSP), F29; MOVD 216(RSP), R5; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F31; FMOVQ 704(RSP), F4; MOVD 224(RSP), R2
 #line 31 "main.go"
-	FMOVQ 688(RSP), F31; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 720(RSP), F3; MOVD 232(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 31 "main.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 31 "main.go"
 	MOVD $1, R16

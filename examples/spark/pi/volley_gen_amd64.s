@@ -382,24 +382,24 @@ l9:
 #line 25 "main.go"
 	VPADDD Y1, Y3, Y1; VPADDD Y0, Y2, Y0; VPADDD Y0, Y1, Y0; VPAND 5184(R14), Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 5120(R14), Y0
 #line 25 "main.go"
-	VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 5120(R14); LEAQ 32(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1313, R9; JGE l9; JMP l10
+	VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 5120(R14); LEAQ 32(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1313, R9; JGE l9; JMP l12
 l8:
 l7:
 #line 25 "main.go"
-	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l11
-l12:
+	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l13
+l14:
 #line 25 "main.go"
 	VMOVUPS 5120(R14), Y0; VPERMQ $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R10), SI
 #line 25 "main.go"
 	MOVQ 16(R10), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1755, R8; JGE l4
 #line 25 "main.go"
-	JMP l18
+	JMP l22
 l3:
 #line 25 "main.go"
 	MOVQ $0, BX
 #line 25 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
@@ -409,9 +409,9 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
 	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
-l11:
+l13:
 #line 25 "main.go"
-	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l14; MOVQ $8, R11; VMOVUPS volley_throwKernel_AVX2Data<>+256(SB), Y13
+	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l16; MOVQ $8, R11; VMOVUPS volley_throwKernel_AVX2Data<>+256(SB), Y13
 #line 27 "main.go"
 	VMOVUPS volley_throwKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 7296(R14); VMOVUPS volley_throwKernel_AVX2Data<>+32(SB), Y0
 #line 27 "main.go"
@@ -450,7 +450,7 @@ l11:
 	VPBROADCASTQ volley_throwKernel_AVX2Data<>+424(SB), Y15
 #line 25 "main.go"
 	VPBROADCASTQ volley_throwKernel_AVX2Data<>+416(SB), Y14
-l16:
+l18:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y11
 #line 27 "main.go"
@@ -516,12 +516,12 @@ l16:
 #line 25 "main.go"
 	VPAND Y11, Y0, Y0; VPAND Y14, Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 5120(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 5120(R14)
 #line 25 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $358, R9; JGE l16; JMP l17
-l15:
-l14:
-#line 25 "main.go"
-	MOVQ R9, R8; JMP l12
+	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l17; SUBQ $358, R9; JGE l18; JMP l21
 l17:
+l16:
+#line 25 "main.go"
+	MOVQ R9, R8; JMP l14
+l21:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
@@ -530,8 +530,8 @@ resume1:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
-	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l16
-l18:
+	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
+l22:
 #line 25 "main.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -989,24 +989,24 @@ l9:
 #line 25 "main.go"
 	VPADDD Z1, Z3, Z1; VPADDD Z0, Z2, Z0; VPADDD Z0, Z1, Z0; VPANDD 1792(R14), Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1
 #line 25 "main.go"
-	VMOVUPS 1728(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1728(R14); LEAQ 64(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1181, R9; JGE l9; JMP l10
+	VMOVUPS 1728(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1728(R14); LEAQ 64(DI), DI; CMPQ DI, R8; JGE l8; SUBQ $1181, R9; JGE l9; JMP l12
 l8:
 l7:
 #line 25 "main.go"
-	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l11
-l12:
+	MOVQ DI, BX; MOVQ R9, R8; CMPQ BX, R11; JLT l13
+l14:
 #line 25 "main.go"
 	VMOVUPS 1728(R14), Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 25 "main.go"
 	VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R10), SI; MOVQ 16(R10), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1)
 #line 25 "main.go"
-	LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1596, R8; JGE l4; JMP l18
+	LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $1596, R8; JGE l4; JMP l22
 l3:
 #line 25 "main.go"
 	MOVQ $0, BX
 #line 25 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
@@ -1016,9 +1016,9 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
 	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l9
-l11:
+l13:
 #line 25 "main.go"
-	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l14; MOVQ $16, R11; VMOVUPS volley_throwKernel_AVX512Data<>+512(SB), Z12
+	MOVQ R8, R9; MOVQ BX, CX; MOVQ R11, R8; CMPQ CX, R8; JGE l16; MOVQ $16, R11; VMOVUPS volley_throwKernel_AVX512Data<>+512(SB), Z12
 #line 27 "main.go"
 	VMOVUPS volley_throwKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 2816(R14); VMOVUPS volley_throwKernel_AVX512Data<>+64(SB), Z0
 #line 27 "main.go"
@@ -1049,7 +1049,7 @@ l11:
 	VPBROADCASTQ volley_throwKernel_AVX512Data<>+808(SB), Z14
 #line 25 "main.go"
 	VPBROADCASTQ volley_throwKernel_AVX512Data<>+816(SB), Z13
-l16:
+l18:
 #line 25 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K3
 #line 27 "main.go"
@@ -1103,12 +1103,12 @@ l16:
 #line 25 "main.go"
 	VMOVDQU32.Z Z0, K3, Z0; VPANDD Z13, Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 1728(R14), Z0; VPADDQ Z1, Z0, Z0
 #line 25 "main.go"
-	VMOVUPS Z0, 1728(R14); LEAQ 16(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $327, R9; JGE l16; JMP l17
-l15:
-l14:
-#line 25 "main.go"
-	MOVQ R9, R8; JMP l12
+	VMOVUPS Z0, 1728(R14); LEAQ 16(CX), CX; CMPQ CX, R8; JGE l17; SUBQ $327, R9; JGE l18; JMP l21
 l17:
+l16:
+#line 25 "main.go"
+	MOVQ R9, R8; JMP l14
+l21:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
@@ -1117,8 +1117,8 @@ resume1:
 #line 25 "main.go"
 	MOVQ task+0(FP), R14
 #line 25 "main.go"
-	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l16
-l18:
+	ADDQ R14, R10; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l18
+l22:
 #line 25 "main.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:

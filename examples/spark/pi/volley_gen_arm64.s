@@ -556,18 +556,18 @@ l9:
 #line 25 "main.go"
 	WORD $0x4ee08441 /* add v1.2d, v2.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP)
 #line 25 "main.go"
-	ADD $16, R3, R3; CMP R5, R3; BGE l8; SUB $1097, R4, R4; TBZ $63, R4, l9; JMP l10
+	ADD $16, R3, R3; CMP R5, R3; BGE l8; SUB $1097, R4, R4; TBZ $63, R4, l9; JMP l12
 l8:
 l7:
 #line 25 "main.go"
-	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l11
-l12:
+	MOVD R3, R0; MOVD R4, R3; CMP R8, R0; BLT l13
+l14:
 #line 25 "main.go"
 	FMOVQ 432(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 25 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R7, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R7, R7
 #line 25 "main.go"
-	CMP R9, R7; BGE l3; SUB $1490, R3, R3; TBZ $63, R3, l4; JMP l18
+	CMP R9, R7; BGE l3; SUB $1490, R3, R3; TBZ $63, R3, l4; JMP l22
 l3:
 #line 25 "main.go"
 	MOVD $0, R0
@@ -575,7 +575,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 25 "main.go"
 	RET
-l10:
+l12:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -585,9 +585,9 @@ resume0:
 	MOVD task+0(FP), R16
 #line 25 "main.go"
 	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
-l11:
+l13:
 #line 25 "main.go"
-	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l12; MOVD $4, R8; FMOVQ 160(R25), F13
+	MOVD R0, R1; MOVD R8, R5; CMP R5, R1; BGE l14; MOVD $4, R8; FMOVQ 160(R25), F13
 #line 27 "main.go"
 	MOVD args+8(FP), R0
 #line 27 "main.go"
@@ -620,7 +620,7 @@ l11:
 	FMOVQ 256(R25), F15
 #line 25 "main.go"
 	FMOVQ 272(R25), F14
-l16:
+l18:
 #line 25 "main.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340b /* cmgt v11.4s, v0.4s, v13.4s */
 #line 27 "main.go"
@@ -744,7 +744,7 @@ l16:
 #line 25 "main.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
 #line 25 "main.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l12; SUB $306, R3, R3; TBZ $63, R3, l16
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l14; SUB $306, R3, R3; TBZ $63, R3, l18
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -753,8 +753,8 @@ resume1:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
-l18:
+	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
+l22:
 #line 25 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:

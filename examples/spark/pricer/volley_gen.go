@@ -105,7 +105,7 @@ var volley_priceKernel = launch.Kernel[volley_priceKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_priceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4586},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4587},
 		},
 		{
 			ISA:    launch.AVX512,

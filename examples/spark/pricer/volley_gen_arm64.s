@@ -895,10 +895,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R22; JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 15 "kernels.go"
+	MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -906,10 +908,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l24:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 40(RSP); JMP l1
+	MOVD R19, R0; SUB $1, R0, R1; AND R1, R0, R19; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2
+#line 15 "kernels.go"
+	MOVD R0, 40(RSP); JMP l1
 l25:
 #line 15 "kernels.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l24; JMP l23
+	CBNZ R19, l24; JMP l23
 l29:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -917,10 +921,12 @@ l29:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c13 /* umov w19, v0.b[0] */
 l31:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 40(RSP); MOVD R15, R22; JMP l1
+	MOVD R19, R0; SUB $1, R0, R1; AND R1, R0, R19; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2
+#line 15 "kernels.go"
+	MOVD R0, 40(RSP); MOVD R15, R22; JMP l1
 l32:
 #line 15 "kernels.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l31; JMP l30
+	CBNZ R19, l31; JMP l30
 l40:
 #line 28 "kernels.go"
 	FMOVQ 368(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
@@ -1042,10 +1048,12 @@ l60:
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c33 /* umov w19, v1.b[0] */
 l62:
 #line 15 "kernels.go"
-	RBIT R19, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l63; MOVD R1, R2; MOVD R0, 40(RSP); MOVD $5, R22; JMP l1
+	MOVD R19, R0; SUB $1, R0, R1; AND R1, R0, R19; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l63; MOVD R1, R2
+#line 15 "kernels.go"
+	MOVD R0, 40(RSP); MOVD $5, R22; JMP l1
 l63:
 #line 15 "kernels.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l62; JMP l61
+	CBNZ R19, l62; JMP l61
 l66:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1972,9 +1980,9 @@ DATA volley_worthKernel_NEONData<>+664(SB)/8, $0x42d2000042d20000
 GLOBL volley_worthKernel_NEONData<>(SB), RODATA|NOPTR, $672
 
 #line 21 "kernels.go"
-TEXT ·volley_worthKernel_NEON(SB), 0, $3368-24
+TEXT ·volley_worthKernel_NEON(SB), 0, $3384-24
 #line 21 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $2864, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 21 "kernels.go"
 	MOVD task+0(FP), R1
 #line 21 "kernels.go"
@@ -1993,24 +2001,24 @@ l4:
 #line 21 "kernels.go"
 	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R2, R0; MOVD R0, 32(RSP); SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R14, R1
 #line 21 "kernels.go"
-	CSEL EQ, R14, R0, R0; MOVD R0, 104(RSP); MOVD R22, R21; MOVD R22, R12; MOVD 96(R23), R0; MOVD R0, 48(RSP)
+	CSEL EQ, R14, R0, R24; MOVD R22, R21; MOVD R22, R12; MOVD 96(R23), R0; MOVD R0, 48(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 21 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1120(RSP)
+	FMOVQ F0, 1136(RSP)
 l7:
 #line 21 "kernels.go"
 	MOVD 48(RSP), R0; ADD R0, R2, R0; CMP R14, R0; CSEL LT, R0, R14, R13; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R13, R0
 #line 21 "kernels.go"
-	CSEL LT, R0, R13, R5; MOVD 104(RSP), R0; CMP R5, R0; CSEL LT, R5, R0, R0; CMP R13, R0; CSEL LT, R0, R13, R20; FMOVQ 1120(RSP), F0
+	CSEL LT, R0, R13, R5; CMP R5, R24; CSEL LT, R5, R24, R0; CMP R13, R0; CSEL LT, R0, R13, R20; FMOVQ 1136(RSP), F0; FMOVQ F0, 1072(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 1056(RSP); FMOVQ F0, 1072(RSP); FMOVQ F0, 1088(RSP); FMOVQ F0, 1104(RSP); FMOVQ F0, 992(RSP); FMOVQ F0, 1008(RSP)
+	FMOVQ F0, 1088(RSP); FMOVQ F0, 1104(RSP); FMOVQ F0, 1120(RSP); FMOVQ F0, 1008(RSP); FMOVQ F0, 1024(RSP); FMOVQ F0, 1040(RSP)
 #line 21 "kernels.go"
-	FMOVQ F0, 1024(RSP); FMOVQ F0, 1040(RSP)
+	FMOVQ F0, 1056(RSP)
 l9:
 #line 21 "kernels.go"
 	CMP R5, R2; BLT l10
 l11:
 #line 21 "kernels.go"
-	MOVD R4, R5; SUB $15, R20, R0; MOVD R0, R6; CMP R6, R2; BGE l63; MOVD $349525, R11
+	MOVD R4, R5; SUB $15, R20, R0; MOVD R0, R6; CMP R6, R2; BGE l65; MOVD $349525, R11
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
@@ -2020,46 +2028,46 @@ l11:
 #line 22 "kernels.go"
 	MOVD 8(R0), R9; MOVD 32(R0), R8; MOVD 56(R0), R7
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 848(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 864(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F14; FMOVQ 16(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 800(RSP)
+	FMOVQ 0(R25), F14; FMOVQ 16(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 816(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 736(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 752(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 720(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 736(RSP)
 #line 35 "kernels.go"
-	FMOVQ 144(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 192(R25), F0
+	FMOVQ 144(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 192(R25), F0
 #line 35 "kernels.go"
-	FMOVQ F0, 512(RSP)
+	FMOVQ F0, 528(RSP)
 #line 36 "kernels.go"
 	FMOVQ 208(R25), F19; FMOVQ 224(R25), F30; FMOVQ 240(R25), F29; FMOVQ 256(R25), F28; FMOVQ 272(R25), F27; FMOVQ 288(R25), F26
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 704(RSP)
-l65:
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 720(RSP)
+l67:
 #line 22 "kernels.go"
-	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 928(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 944(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 960(RSP)
+	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 944(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 960(RSP); FMOVQ 32(R4), F0; FMOVQ F0, 976(RSP)
 #line 22 "kernels.go"
-	FMOVQ 48(R4), F0; FMOVQ F0, 976(RSP); ADD R2<<2, R8, R3; FMOVQ 0(R3), F0; FMOVQ F0, 864(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 880(RSP)
+	FMOVQ 48(R4), F0; FMOVQ F0, 992(RSP); ADD R2<<2, R8, R3; FMOVQ 0(R3), F0; FMOVQ F0, 880(RSP); FMOVQ 16(R3), F0; FMOVQ F0, 896(RSP)
 #line 22 "kernels.go"
-	FMOVQ 32(R3), F0; FMOVQ F0, 896(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 912(RSP); ADD R2<<2, R7, R1; FMOVQ 0(R1), F3; FMOVQ F3, 448(RSP)
+	FMOVQ 32(R3), F0; FMOVQ F0, 912(RSP); FMOVQ 48(R3), F0; FMOVQ F0, 928(RSP); ADD R2<<2, R7, R1; FMOVQ 0(R1), F3; FMOVQ F3, 464(RSP)
 #line 22 "kernels.go"
-	FMOVQ 16(R1), F2; FMOVQ F2, 464(RSP); FMOVQ 32(R1), F1; FMOVQ F1, 480(RSP); FMOVQ 48(R1), F0; FMOVQ F0, 496(RSP)
+	FMOVQ 16(R1), F2; FMOVQ F2, 480(RSP); FMOVQ 32(R1), F1; FMOVQ F1, 496(RSP); FMOVQ 48(R1), F0; FMOVQ F0, 512(RSP)
 #line 27 "kernels.go"
 	WORD $0x6ea1f863 /* fsqrt v3.4s, v3.4s */; WORD $0x6ea1f842 /* fsqrt v2.4s, v2.4s */; WORD $0x6ea1f824 /* fsqrt v4.4s, v1.4s */
 #line 27 "kernels.go"
-	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 848(RSP), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 640(RSP)
+	WORD $0x6ea1f805 /* fsqrt v5.4s, v0.4s */; FMOVQ 864(RSP), F1; WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 656(RSP)
 #line 27 "kernels.go"
-	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 656(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 672(RSP)
+	WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 672(RSP); WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 688(RSP)
 #line 27 "kernels.go"
-	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 688(RSP)
+	WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 704(RSP)
 #line 28 "kernels.go"
-	FMOVQ 928(RSP), F0; FMOVQ 864(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1
+	FMOVQ 944(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x6e21fc15 /* fdiv v21.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 896(RSP), F1
 #line 28 "kernels.go"
-	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 896(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
+	WORD $0x6e21fc14 /* fdiv v20.4s, v0.4s, v1.4s */; FMOVQ 976(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x6e21fc12 /* fdiv v18.4s, v0.4s, v1.4s */
 #line 28 "kernels.go"
-	FMOVQ 976(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 304(R25), F0
+	FMOVQ 992(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x6e21fc11 /* fdiv v17.4s, v0.4s, v1.4s */; FMOVQ 304(R25), F0
 #line 28 "kernels.go"
 	WORD $0x4ea086a4 /* add v4.4s, v21.4s, v0.4s */; WORD $0x4ea08685 /* add v5.4s, v20.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2081,35 +2089,35 @@ l65:
 #line 28 "kernels.go"
 	WORD $0x4f2904e3 /* sshr v3.4s, v7.4s, #23 */; WORD $0x4e21d80c /* scvtf v12.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 28 "kernels.go"
-	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 832(RSP), F1; VMOV V1.B16, V5.B16
+	WORD $0x4e21d84f /* scvtf v15.4s, v2.4s */; WORD $0x4e21d870 /* scvtf v16.4s, v3.4s */; FMOVQ 848(RSP), F1; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
 	FMOVQ 336(R25), F0; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; VMOV V1.B16, V2.B16; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 28 "kernels.go"
-	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 816(RSP), F0
+	VMOV V1.B16, V3.B16; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; FMOVQ 832(RSP), F0
 #line 28 "kernels.go"
 	VMOV V0.B16, V4.B16; WORD $0x4e28cca4 /* fmla v4.4s, v5.4s, v8.4s */; VMOV V0.B16, V5.B16; WORD $0x4e29cc45 /* fmla v5.4s, v2.4s, v9.4s */
 #line 28 "kernels.go"
 	VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2bcc23 /* fmla v3.4s, v1.4s, v11.4s */
 #line 28 "kernels.go"
-	FMOVQ 800(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
+	FMOVQ 816(RSP), F0; VMOV V0.B16, V1.B16; WORD $0x4e28cc81 /* fmla v1.4s, v4.4s, v8.4s */; VMOV V0.B16, V4.B16
 #line 28 "kernels.go"
 	WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; VMOV V0.B16, V5.B16; WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; VMOV V0.B16, V2.B16
 #line 28 "kernels.go"
-	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 784(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
+	WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 800(RSP), F0; VMOV V0.B16, V3.B16; WORD $0x4e28cc23 /* fmla v3.4s, v1.4s, v8.4s */
 #line 28 "kernels.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e29cc81 /* fmla v1.4s, v4.4s, v9.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2acca4 /* fmla v4.4s, v5.4s, v10.4s */
 #line 28 "kernels.go"
-	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 768(RSP), F0; VMOV V0.B16, V2.B16
+	VMOV V0.B16, V5.B16; WORD $0x4e2bcc45 /* fmla v5.4s, v2.4s, v11.4s */; FMOVQ 784(RSP), F0; VMOV V0.B16, V2.B16
 #line 28 "kernels.go"
 	WORD $0x4e28cc62 /* fmla v2.4s, v3.4s, v8.4s */; VMOV V0.B16, V3.B16; WORD $0x4e29cc23 /* fmla v3.4s, v1.4s, v9.4s */; VMOV V0.B16, V1.B16
 #line 28 "kernels.go"
-	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 752(RSP), F0
+	WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; VMOV V0.B16, V4.B16; WORD $0x4e2bcca4 /* fmla v4.4s, v5.4s, v11.4s */; FMOVQ 768(RSP), F0
 #line 28 "kernels.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e28cc45 /* fmla v5.4s, v2.4s, v8.4s */; VMOV V0.B16, V2.B16; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */
 #line 28 "kernels.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e2acc23 /* fmla v3.4s, v1.4s, v10.4s */; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */
 #line 28 "kernels.go"
-	FMOVQ 736(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
+	FMOVQ 752(RSP), F0; VMOV V0.B16, V7.B16; WORD $0x4e28cca7 /* fmla v7.4s, v5.4s, v8.4s */; VMOV V0.B16, V6.B16
 #line 28 "kernels.go"
 	WORD $0x4e29cc46 /* fmla v6.4s, v2.4s, v9.4s */; VMOV V0.B16, V2.B16; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */
 #line 28 "kernels.go"
@@ -2135,16 +2143,16 @@ l65:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "kernels.go"
-	CBNZ R0, l70
-l69:
+	CBNZ R0, l72
+l71:
 #line 28 "kernels.go"
-	FMOVQ 720(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
+	FMOVQ 736(RSP), F1; FMOVQ 464(RSP), F0; WORD $0x4e20cc28 /* fmla v8.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
+	WORD $0x4e20cc29 /* fmla v9.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 640(RSP), F0; WORD $0x6e20fd14 /* fdiv v20.4s, v8.4s, v0.4s */; FMOVQ 656(RSP), F0
+	WORD $0x4e20cc2b /* fmla v11.4s, v1.4s, v0.4s */; FMOVQ 656(RSP), F0; WORD $0x6e20fd14 /* fdiv v20.4s, v8.4s, v0.4s */; FMOVQ 672(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6e20fd35 /* fdiv v21.4s, v9.4s, v0.4s */; FMOVQ 672(RSP), F0; WORD $0x6e20fd58 /* fdiv v24.4s, v10.4s, v0.4s */; FMOVQ 688(RSP), F0
+	WORD $0x6e20fd35 /* fdiv v21.4s, v9.4s, v0.4s */; FMOVQ 688(RSP), F0; WORD $0x6e20fd58 /* fdiv v24.4s, v10.4s, v0.4s */; FMOVQ 704(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x6e20fd79 /* fdiv v25.4s, v11.4s, v0.4s */
 #line 34 "kernels.go"
@@ -2160,27 +2168,27 @@ l69:
 #line 34 "kernels.go"
 	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 576(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
-	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 560(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
 #line 35 "kernels.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
 #line 35 "kernels.go"
-	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 528(RSP), F0; VMOV V0.B16, V6.B16
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V6.B16
 #line 35 "kernels.go"
 	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
 #line 35 "kernels.go"
-	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 528(RSP), F0
 #line 35 "kernels.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
 #line 35 "kernels.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
 #line 35 "kernels.go"
-	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 256(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 272(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 288(RSP)
 #line 35 "kernels.go"
-	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 288(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 304(RSP)
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 304(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 320(RSP)
 #line 36 "kernels.go"
 	FMOVQ 432(R25), F0; WORD $0x6e20de81 /* fmul v1.4s, v20.4s, v0.4s */; WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2244,16 +2252,16 @@ l69:
 #line 36 "kernels.go"
 	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75
-l74:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l77
+l76:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 288(RSP), F0
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 288(RSP), F0; WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; FMOVQ 304(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 304(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
+	WORD $0x6e23dc03 /* fmul v3.4s, v0.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e688 /* fcmgt v8.4s, v20.4s, v0.4s */; WORD $0x6ea0e6a9 /* fcmgt v9.4s, v21.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2263,13 +2271,13 @@ l74:
 #line 38 "kernels.go"
 	WORD $0x4ea3d5c6 /* fsub v6.4s, v14.4s, v3.4s */; WORD $0x4ea4d5c7 /* fsub v7.4s, v14.4s, v4.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 384(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 400(RSP)
+	WORD $0x6ea81c01 /* bit v1.16b, v0.16b, v8.16b */; FMOVQ F1, 400(RSP); WORD $0x6ea91ca2 /* bit v2.16b, v5.16b, v9.16b */; FMOVQ F2, 416(RSP)
 #line 40 "kernels.go"
-	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 416(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 432(RSP)
+	WORD $0x6eaa1cc3 /* bit v3.16b, v6.16b, v10.16b */; FMOVQ F3, 432(RSP); WORD $0x6eab1ce4 /* bit v4.16b, v7.16b, v11.16b */; FMOVQ F4, 448(RSP)
 #line 29 "kernels.go"
-	FMOVQ 704(RSP), F1; FMOVQ 448(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
+	FMOVQ 720(RSP), F1; FMOVQ 464(RSP), F0; WORD $0x6e21dc12 /* fmul v18.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0
 #line 29 "kernels.go"
-	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; FMOVQ 480(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0
+	WORD $0x6e21dc11 /* fmul v17.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0; WORD $0x6e21dc10 /* fmul v16.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0
 #line 29 "kernels.go"
 	WORD $0x6e21dc0f /* fmul v15.4s, v0.4s, v1.4s */; VMOV V19.B16, V13.B16; FMOVQ 448(R25), F0; WORD $0x4e20ce4d /* fmla v13.4s, v18.4s, v0.4s */
 #line 29 "kernels.go"
@@ -2315,11 +2323,11 @@ l74:
 #line 29 "kernels.go"
 	WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */; WORD $0x4f375581 /* shl v1.4s, v12.4s, #23 */; WORD $0x4f375564 /* shl v4.4s, v11.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4f375547 /* shl v7.4s, v10.4s, #23 */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */; FMOVQ F0, 576(RSP)
+	WORD $0x4f375547 /* shl v7.4s, v10.4s, #23 */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */; FMOVQ F0, 592(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea184c0 /* add v0.4s, v6.4s, v1.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea48440 /* add v0.4s, v2.4s, v4.4s */; FMOVQ F0, 608(RSP)
+	WORD $0x4ea184c0 /* add v0.4s, v6.4s, v1.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea48440 /* add v0.4s, v2.4s, v4.4s */; FMOVQ F0, 624(RSP)
 #line 29 "kernels.go"
-	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 624(RSP); FMOVQ 496(R25), F0; WORD $0x4e201e42 /* and v2.16b, v18.16b, v0.16b */
+	WORD $0x4ea78460 /* add v0.4s, v3.4s, v7.4s */; FMOVQ F0, 640(RSP); FMOVQ 496(R25), F0; WORD $0x4e201e42 /* and v2.16b, v18.16b, v0.16b */
 #line 29 "kernels.go"
 	WORD $0x4e201e23 /* and v3.16b, v17.16b, v0.16b */; WORD $0x4e201e04 /* and v4.16b, v16.16b, v0.16b */
 #line 29 "kernels.go"
@@ -2329,12 +2337,12 @@ l74:
 #line 29 "kernels.go"
 	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l80
-l79:
+	CBNZ R0, l82
+l81:
 #line 29 "kernels.go"
-	FMOVQ 640(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 656(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
+	FMOVQ 656(RSP), F0; WORD $0x4ea0d697 /* fsub v23.4s, v20.4s, v0.4s */; FMOVQ 672(RSP), F0; WORD $0x4ea0d6b6 /* fsub v22.4s, v21.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4ea0d715 /* fsub v21.4s, v24.4s, v0.4s */; FMOVQ 688(RSP), F0; WORD $0x4ea0d734 /* fsub v20.4s, v25.4s, v0.4s */
+	FMOVQ 688(RSP), F0; WORD $0x4ea0d715 /* fsub v21.4s, v24.4s, v0.4s */; FMOVQ 704(RSP), F0; WORD $0x4ea0d734 /* fsub v20.4s, v25.4s, v0.4s */
 #line 34 "kernels.go"
 	WORD $0x4ea0fae1 /* fabs v1.4s, v23.4s */; WORD $0x4ea0fac2 /* fabs v2.4s, v22.4s */; WORD $0x4ea0faa5 /* fabs v5.4s, v21.4s */
 #line 34 "kernels.go"
@@ -2348,27 +2356,27 @@ l79:
 #line 34 "kernels.go"
 	WORD $0x6e21fdcb /* fdiv v11.4s, v14.4s, v1.4s */
 #line 35 "kernels.go"
-	FMOVQ 560(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
+	FMOVQ 576(RSP), F1; VMOV V1.B16, V5.B16; FMOVQ 416(R25), F0; WORD $0x4e20cd05 /* fmla v5.4s, v8.4s, v0.4s */; VMOV V1.B16, V2.B16
 #line 35 "kernels.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; VMOV V1.B16, V3.B16; WORD $0x4e20cd43 /* fmla v3.4s, v10.4s, v0.4s */
 #line 35 "kernels.go"
-	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; FMOVQ 560(RSP), F0; VMOV V0.B16, V4.B16; WORD $0x4e25cd04 /* fmla v4.4s, v8.4s, v5.4s */
 #line 35 "kernels.go"
 	VMOV V0.B16, V5.B16; WORD $0x4e22cd25 /* fmla v5.4s, v9.4s, v2.4s */; VMOV V0.B16, V2.B16; WORD $0x4e23cd42 /* fmla v2.4s, v10.4s, v3.4s */
 #line 35 "kernels.go"
-	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 528(RSP), F0; VMOV V0.B16, V6.B16
+	VMOV V0.B16, V3.B16; WORD $0x4e21cd63 /* fmla v3.4s, v11.4s, v1.4s */; FMOVQ 544(RSP), F0; VMOV V0.B16, V6.B16
 #line 35 "kernels.go"
 	WORD $0x4e24cd06 /* fmla v6.4s, v8.4s, v4.4s */; VMOV V0.B16, V4.B16; WORD $0x4e25cd24 /* fmla v4.4s, v9.4s, v5.4s */; VMOV V0.B16, V5.B16
 #line 35 "kernels.go"
-	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 512(RSP), F0
+	WORD $0x4e22cd45 /* fmla v5.4s, v10.4s, v2.4s */; VMOV V0.B16, V7.B16; WORD $0x4e23cd67 /* fmla v7.4s, v11.4s, v3.4s */; FMOVQ 528(RSP), F0
 #line 35 "kernels.go"
 	VMOV V0.B16, V1.B16; WORD $0x4e26cd01 /* fmla v1.4s, v8.4s, v6.4s */; VMOV V0.B16, V2.B16; WORD $0x4e24cd22 /* fmla v2.4s, v9.4s, v4.4s */
 #line 35 "kernels.go"
 	VMOV V0.B16, V3.B16; WORD $0x4e25cd43 /* fmla v3.4s, v10.4s, v5.4s */; VMOV V0.B16, V4.B16; WORD $0x4e27cd64 /* fmla v4.4s, v11.4s, v7.4s */
 #line 35 "kernels.go"
-	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 320(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 336(RSP)
+	WORD $0x6e21dd00 /* fmul v0.4s, v8.4s, v1.4s */; FMOVQ F0, 336(RSP); WORD $0x6e22dd20 /* fmul v0.4s, v9.4s, v2.4s */; FMOVQ F0, 352(RSP)
 #line 35 "kernels.go"
-	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 352(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 368(RSP)
+	WORD $0x6e23dd40 /* fmul v0.4s, v10.4s, v3.4s */; FMOVQ F0, 368(RSP); WORD $0x6e24dd60 /* fmul v0.4s, v11.4s, v4.4s */; FMOVQ F0, 384(RSP)
 #line 36 "kernels.go"
 	FMOVQ 432(R25), F0; WORD $0x6e20dee1 /* fmul v1.4s, v23.4s, v0.4s */; WORD $0x6e20dec2 /* fmul v2.4s, v22.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2432,16 +2440,16 @@ l79:
 #line 36 "kernels.go"
 	WORD $0x4ea56401 /* smax v1.4s, v0.4s, v5.4s */; FMOVQ 512(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85
-l84:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l87
+l86:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F0; WORD $0x6e20dce1 /* fmul v1.4s, v7.4s, v0.4s */; WORD $0x6e20dcc2 /* fmul v2.4s, v6.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 320(RSP), F0
+	WORD $0x6e20dd03 /* fmul v3.4s, v8.4s, v0.4s */; WORD $0x6e20dd24 /* fmul v4.4s, v9.4s, v0.4s */; FMOVQ 336(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0; WORD $0x6e22dc0a /* fmul v10.4s, v0.4s, v2.4s */; FMOVQ 352(RSP), F0
+	WORD $0x6e21dc0b /* fmul v11.4s, v0.4s, v1.4s */; FMOVQ 352(RSP), F0; WORD $0x6e22dc0a /* fmul v10.4s, v0.4s, v2.4s */; FMOVQ 368(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6e23dc09 /* fmul v9.4s, v0.4s, v3.4s */; FMOVQ 368(RSP), F0; WORD $0x6e24dc08 /* fmul v8.4s, v0.4s, v4.4s */
+	WORD $0x6e23dc09 /* fmul v9.4s, v0.4s, v3.4s */; FMOVQ 384(RSP), F0; WORD $0x6e24dc08 /* fmul v8.4s, v0.4s, v4.4s */
 #line 37 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e6e4 /* fcmgt v4.4s, v23.4s, v0.4s */; WORD $0x6ea0e6c5 /* fcmgt v5.4s, v22.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2455,15 +2463,15 @@ l84:
 #line 40 "kernels.go"
 	WORD $0x6ea61c49 /* bit v9.16b, v2.16b, v6.16b */; WORD $0x6ea71c68 /* bit v8.16b, v3.16b, v7.16b */
 #line 29 "kernels.go"
-	FMOVQ 928(RSP), F0; FMOVQ 384(RSP), F1; WORD $0x6e21dc0c /* fmul v12.4s, v0.4s, v1.4s */; FMOVQ 944(RSP), F0; FMOVQ 400(RSP), F1
+	FMOVQ 944(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6e21dc0c /* fmul v12.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 416(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 960(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc07 /* fmul v7.4s, v0.4s, v1.4s */; FMOVQ 976(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */
 #line 29 "kernels.go"
-	FMOVQ 976(RSP), F0; FMOVQ 432(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 864(RSP), F0; FMOVQ 576(RSP), F1
+	FMOVQ 992(RSP), F0; FMOVQ 448(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; FMOVQ 592(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 880(RSP), F0; FMOVQ 592(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 896(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */
 #line 29 "kernels.go"
-	FMOVQ 896(RSP), F0; FMOVQ 608(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */; FMOVQ 912(RSP), F0; FMOVQ 624(RSP), F1
+	FMOVQ 912(RSP), F0; FMOVQ 624(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */; FMOVQ 928(RSP), F0; FMOVQ 640(RSP), F1
 #line 29 "kernels.go"
 	WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e24dd61 /* fmul v1.4s, v11.4s, v4.4s */
 #line 29 "kernels.go"
@@ -2481,55 +2489,55 @@ l84:
 #line 22 "kernels.go"
 	WORD $0x0e617868 /* fcvtl v8.2d, v3.2s */; WORD $0x4e617863 /* fcvtl2 v3.2d, v3.4s */
 #line 21 "kernels.go"
-	FMOVQ 1056(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0
+	FMOVQ 1072(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1088(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1088(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1088(RSP); FMOVQ 1104(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
 #line 21 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 1104(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1104(RSP); FMOVQ 992(RSP), F0
+	FMOVQ F0, 1104(RSP); FMOVQ 1120(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1120(RSP); FMOVQ 1008(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */
+	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */
 #line 21 "kernels.go"
-	FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0
+	FMOVQ F0, 1024(RSP); FMOVQ 1040(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1040(RSP); FMOVQ 1056(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 1040(RSP); CMP R10, R11; BGE l86; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 1056(RSP); CMP R10, R11; BGE l90; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
 	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l86:
+l90:
 #line 21 "kernels.go"
-	ADD $16, R2, R2; CMP R6, R2; BGE l64; SUB $2222, R5, R5; TBZ $63, R5, l65; JMP l87
-l64:
-l63:
+	ADD $16, R2, R2; CMP R6, R2; BGE l66; SUB $2222, R5, R5; TBZ $63, R5, l67; JMP l91
+l66:
+l65:
 #line 21 "kernels.go"
-	MOVD R5, R4; CMP R20, R2; BLT l88
-l89:
+	MOVD R5, R4; CMP R20, R2; BLT l92
+l93:
 #line 21 "kernels.go"
 	MOVD R13, R5; CMP R13, R2; BLT l9
 l8:
 #line 21 "kernels.go"
-	FMOVQ 1056(RSP), F0; FMOVQ 992(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 1072(RSP), F0; FMOVQ 1008(RSP), F1
+	FMOVQ 1072(RSP), F0; FMOVQ 1008(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ 1024(RSP), F1
 #line 21 "kernels.go"
-	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ 1024(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
+	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 1104(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
 #line 21 "kernels.go"
-	FMOVQ 1104(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
+	FMOVQ 1120(RSP), F0; FMOVQ 1056(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
 #line 21 "kernels.go"
 	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 21 "kernels.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R21, R21; RBIT R21, R0
 #line 21 "kernels.go"
-	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l125
-l126:
+	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l131
+l132:
 #line 21 "kernels.go"
-	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l126
-l125:
+	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l132
+l131:
 #line 21 "kernels.go"
 	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; MOVD $4114, R0; SUB R0, R4, R4
 #line 21 "kernels.go"
-	TBZ $63, R4, l7; JMP l127
+	TBZ $63, R4, l7; JMP l133
 l6:
 #line 21 "kernels.go"
 	MOVD 88(R23), R2; MOVD 16(R23), R0; MOVD 40(RSP), R1; SUB R0, R1, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); ADD $1, R1, R1; MOVD R1, 40(RSP)
 #line 21 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R1; BGE l3; MOVD $4181, R0; SUB R0, R4, R4; TBZ $63, R4, l4; JMP l128
+	MOVD 88(RSP), R0; CMP R0, R1; BGE l3; MOVD $4181, R0; SUB R0, R4, R4; TBZ $63, R4, l4; JMP l134
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -2558,15 +2566,15 @@ l10:
 #line 22 "kernels.go"
 	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 56(R2), R7
 #line 27 "kernels.go"
-	FMOVS 4(R2), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1440(RSP)
+	FMOVS 4(R2), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1456(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1424(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1408(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1392(RSP)
+	FMOVQ 0(R25), F7; FMOVQ 16(R25), F0; FMOVQ F0, 1440(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1424(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1408(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 1376(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1360(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1344(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1392(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1376(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1360(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 1328(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R2), F1; FADDS F1, F0, F0
+	FMOVQ F0, 1344(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R2), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1312(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1328(RSP)
 #line 35 "kernels.go"
 	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
@@ -2576,7 +2584,7 @@ l10:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1296(RSP)
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1312(RSP)
 l15:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
@@ -2630,7 +2638,7 @@ l35:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
 l36:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1440(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1456(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x6e2dfdc4 /* fdiv v4.4s, v14.4s, v13.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
@@ -2638,13 +2646,13 @@ l36:
 #line 28 "kernels.go"
 	WORD $0x4ea7d402 /* fsub v2.4s, v0.4s, v7.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1424(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1408(RSP), F0
+	FMOVQ 1440(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1424(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1392(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1376(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1408(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1392(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1360(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1344(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1376(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1360(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1328(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1344(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
 	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
@@ -2655,7 +2663,7 @@ l36:
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
 l40:
 #line 28 "kernels.go"
-	FMOVQ 1312(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
+	FMOVQ 1328(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
 	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V7.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
@@ -2696,7 +2704,7 @@ l46:
 #line 40 "kernels.go"
 	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 1312(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V11.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eabd461 /* fsub v1.4s, v3.4s, v11.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -2764,15 +2772,15 @@ l58:
 #line 21 "kernels.go"
 	WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a501 /* sxtl2 v1.2d, v8.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 21 "kernels.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1056(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1072(RSP), F0
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1072(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1088(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP)
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP); FMOVQ 1120(RSP), F0; FMOVQ F0, 1088(RSP)
 #line 21 "kernels.go"
-	FMOVQ 992(RSP), F0; FMOVQ F0, 1088(RSP); FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 992(RSP)
+	FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 1120(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP)
 #line 21 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
+	FMOVQ 1056(RSP), F0; FMOVQ F0, 1024(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1040(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1056(RSP); ADD $4, R3, R3
 #line 21 "kernels.go"
-	CMP R6, R3; BGE l14; SUB $842, R4, R4; TBZ $63, R4, l15; JMP l61
+	CMP R6, R3; BGE l14; SUB $842, R4, R4; TBZ $63, R4, l15; JMP l63
 l14:
 l13:
 #line 21 "kernels.go"
@@ -2784,32 +2792,38 @@ l17:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
+#line 22 "kernels.go"
+	MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l20:
 #line 22 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
 l26:
 #line 22 "kernels.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
+	MOVD 104(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 104(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0
+#line 22 "kernels.go"
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
 l27:
 #line 22 "kernels.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l26; JMP l25
+	MOVD 104(RSP), R0; CBNZ R0, l26; JMP l25
 l31:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
 l33:
 #line 22 "kernels.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD R0, 80(RSP); MOVD R19, 56(RSP); JMP l1
+	MOVD 112(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 112(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0
+#line 22 "kernels.go"
+	CMP R0, R1; BLO l34; MOVD R1, R2; MOVD R0, 80(RSP); MOVD R19, 56(RSP); JMP l1
 l34:
 #line 22 "kernels.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l33; JMP l32
+	MOVD 112(RSP), R0; CBNZ R0, l33; JMP l32
 l42:
 #line 28 "kernels.go"
 	FMOVQ 368(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
@@ -2843,9 +2857,9 @@ l48:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2304(RSP)
+	FMOVQ 448(R25), F10; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2acc81 /* fmla v1.4s, v4.4s, v10.4s */; FMOVQ F1, 2320(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2208(RSP); FMOVQ 464(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2224(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
@@ -2855,26 +2869,26 @@ l48:
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V10.B16; WORD $0x4e24cc2a /* fmla v10.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2208(RSP), F0
+	WORD $0x4e24cd40 /* fmla v0.4s, v10.4s, v4.4s */; FMOVQ F0, 2416(RSP); FMOVQ 208(R25), F10; VMOV V10.B16, V4.B16; FMOVQ 2224(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2112(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2128(RSP); WORD $0x4eaad480 /* fsub v0.4s, v4.4s, v10.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2304(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2320(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2400(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2416(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2112(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2128(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l46
 l54:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2320(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2336(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2224(RSP); FMOVQ 464(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2240(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
 	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
@@ -2884,24 +2898,24 @@ l54:
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2464(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2480(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2224(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2240(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2320(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2336(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2464(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2480(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0a /* bit v10.16b, v0.16b, v1.16b */; JMP l52
 l60:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2336(RSP)
+	FMOVQ 448(R25), F12; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ccc81 /* fmla v1.4s, v4.4s, v12.4s */; FMOVQ F1, 2352(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2240(RSP); FMOVQ 464(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2256(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
@@ -2911,20 +2925,20 @@ l60:
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V12.B16; WORD $0x4e24cc2c /* fmla v12.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2416(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2240(RSP), F0
+	WORD $0x4e24cd80 /* fmla v0.4s, v12.4s, v4.4s */; FMOVQ F0, 2432(RSP); FMOVQ 208(R25), F12; VMOV V12.B16, V4.B16; FMOVQ 2256(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2144(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); WORD $0x4eacd480 /* fsub v0.4s, v4.4s, v12.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2336(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2416(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2432(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2144(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2160(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l58
-l61:
+l63:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2941,20 +2955,20 @@ resume0:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2848, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2864, RSP, R26
 #line 21 "kernels.go"
 	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
-l70:
+l72:
 #line 28 "kernels.go"
-	FMOVQ 384(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2048(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
+	FMOVQ 384(R25), F1; WORD $0x4ea23420 /* cmgt v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2064(RSP); WORD $0x4ea33420 /* cmgt v0.4s, v1.4s, v3.4s */
 #line 28 "kernels.go"
-	FMOVQ F0, 2064(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 2080(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
+	FMOVQ F0, 2080(RSP); WORD $0x4ea43420 /* cmgt v0.4s, v1.4s, v4.4s */; FMOVQ F0, 2096(RSP); WORD $0x4ea53420 /* cmgt v0.4s, v1.4s, v5.4s */
 #line 28 "kernels.go"
-	FMOVQ F0, 2096(RSP); FMOVQ 368(R25), F0; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */; FMOVQ F3, 1536(RSP)
+	FMOVQ F0, 2112(RSP); FMOVQ 368(R25), F0; WORD $0x6eb5e403 /* fcmgt v3.4s, v0.4s, v21.4s */; FMOVQ F3, 1552(RSP)
 #line 28 "kernels.go"
-	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1552(RSP); WORD $0x6eb2e407 /* fcmgt v7.4s, v0.4s, v18.4s */; FMOVQ F7, 1568(RSP)
+	WORD $0x6eb4e404 /* fcmgt v4.4s, v0.4s, v20.4s */; FMOVQ F4, 1568(RSP); WORD $0x6eb2e407 /* fcmgt v7.4s, v0.4s, v18.4s */; FMOVQ F7, 1584(RSP)
 #line 28 "kernels.go"
-	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1584(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
+	WORD $0x6eb1e400 /* fcmgt v0.4s, v0.4s, v17.4s */; FMOVQ F0, 1600(RSP); FMOVQ 576(R25), F0; WORD $0x6e20dea1 /* fmul v1.4s, v21.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */; WORD $0x6e20de4c /* fmul v12.4s, v18.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2962,7 +2976,7 @@ l70:
 #line 28 "kernels.go"
 	VMOV V20.B16, V6.B16; WORD $0x6ea41c46 /* bit v6.16b, v2.16b, v4.16b */; VMOV V18.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x6ea71d85 /* bit v5.16b, v12.16b, v7.16b */; VMOV V17.B16, V4.B16; FMOVQ 1584(RSP), F0
+	WORD $0x6ea71d85 /* bit v5.16b, v12.16b, v7.16b */; VMOV V17.B16, V4.B16; FMOVQ 1600(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x6ea01de4 /* bit v4.16b, v15.16b, v0.16b */; FMOVQ 304(R25), F0; WORD $0x4ea085a7 /* add v7.4s, v13.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2978,7 +2992,7 @@ l70:
 #line 28 "kernels.go"
 	FMOVQ 0(R25), F0; WORD $0x4ea0d44d /* fsub v13.4s, v2.4s, v0.4s */; WORD $0x4ea0d46f /* fsub v15.4s, v3.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1456(RSP)
+	WORD $0x4ea0d430 /* fsub v16.4s, v1.4s, v0.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1472(RSP)
 #line 28 "kernels.go"
 	WORD $0x4f2904e0 /* sshr v0.4s, v7.4s, #23 */; WORD $0x4f290581 /* sshr v1.4s, v12.4s, #23 */; WORD $0x4f2906c2 /* sshr v2.4s, v22.4s, #23 */
 #line 28 "kernels.go"
@@ -2988,17 +3002,17 @@ l70:
 #line 28 "kernels.go"
 	WORD $0x4ea0d6c1 /* fsub v1.4s, v22.4s, v0.4s */; WORD $0x4ea0d6e2 /* fsub v2.4s, v23.4s, v0.4s */
 #line 28 "kernels.go"
-	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; FMOVQ 1536(RSP), F0
+	WORD $0x4ea0d703 /* fsub v3.4s, v24.4s, v0.4s */; WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; FMOVQ 1552(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01c36 /* bit v22.16b, v1.16b, v0.16b */; FMOVQ 1552(RSP), F0; WORD $0x6ea01c57 /* bit v23.16b, v2.16b, v0.16b */
+	WORD $0x6ea01c36 /* bit v22.16b, v1.16b, v0.16b */; FMOVQ 1568(RSP), F0; WORD $0x6ea01c57 /* bit v23.16b, v2.16b, v0.16b */
 #line 28 "kernels.go"
-	FMOVQ 1568(RSP), F0; WORD $0x6ea01c78 /* bit v24.16b, v3.16b, v0.16b */; FMOVQ 1584(RSP), F0
+	FMOVQ 1584(RSP), F0; WORD $0x6ea01c78 /* bit v24.16b, v3.16b, v0.16b */; FMOVQ 1600(RSP), F0
 #line 28 "kernels.go"
 	WORD $0x6ea01c99 /* bit v25.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0; FMOVQ 16(R25), F1; VMOV V1.B16, V3.B16
 #line 28 "kernels.go"
 	WORD $0x4e2dcc03 /* fmla v3.4s, v0.4s, v13.4s */; VMOV V1.B16, V4.B16; WORD $0x4e2fcc04 /* fmla v4.4s, v0.4s, v15.4s */; VMOV V1.B16, V5.B16
 #line 28 "kernels.go"
-	WORD $0x4e30cc05 /* fmla v5.4s, v0.4s, v16.4s */; FMOVQ 1456(RSP), F6; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 32(R25), F0
+	WORD $0x4e30cc05 /* fmla v5.4s, v0.4s, v16.4s */; FMOVQ 1472(RSP), F6; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; FMOVQ 32(R25), F0
 #line 28 "kernels.go"
 	VMOV V0.B16, V2.B16; WORD $0x4e2dcc62 /* fmla v2.4s, v3.4s, v13.4s */; VMOV V0.B16, V3.B16; WORD $0x4e2fcc83 /* fmla v3.4s, v4.4s, v15.4s */
 #line 28 "kernels.go"
@@ -3042,7 +3056,7 @@ l70:
 #line 28 "kernels.go"
 	WORD $0x6ea11ead /* bit v13.16b, v21.16b, v1.16b */; WORD $0x6ea21e8f /* bit v15.16b, v20.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea31e50 /* bit v16.16b, v18.16b, v3.16b */; WORD $0x6ea01e26 /* bit v6.16b, v17.16b, v0.16b */; FMOVQ F6, 1456(RSP)
+	WORD $0x6ea31e50 /* bit v16.16b, v18.16b, v3.16b */; WORD $0x6ea01e26 /* bit v6.16b, v17.16b, v0.16b */; FMOVQ F6, 1472(RSP)
 #line 28 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e35e424 /* fcmeq v4.4s, v1.4s, v21.4s */; WORD $0x4e34e425 /* fcmeq v5.4s, v1.4s, v20.4s */
 #line 28 "kernels.go"
@@ -3058,20 +3072,20 @@ l70:
 #line 28 "kernels.go"
 	WORD $0x6ea01da4 /* bit v4.16b, v13.16b, v0.16b */; WORD $0x6ea21de5 /* bit v5.16b, v15.16b, v2.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea31e06 /* bit v6.16b, v16.16b, v3.16b */; FMOVQ 1456(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
+	WORD $0x6ea31e06 /* bit v6.16b, v16.16b, v3.16b */; FMOVQ 1472(RSP), F0; WORD $0x6ea11c07 /* bit v7.16b, v0.16b, v1.16b */
 #line 28 "kernels.go"
-	FMOVQ 2048(RSP), F0; WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 2064(RSP), F0; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */
+	FMOVQ 2064(RSP), F0; WORD $0x6ea01c88 /* bit v8.16b, v4.16b, v0.16b */; FMOVQ 2080(RSP), F0; WORD $0x6ea01ca9 /* bit v9.16b, v5.16b, v0.16b */
 #line 28 "kernels.go"
-	FMOVQ 2080(RSP), F0; WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; FMOVQ 2096(RSP), F0
+	FMOVQ 2096(RSP), F0; WORD $0x6ea01cca /* bit v10.16b, v6.16b, v0.16b */; FMOVQ 2112(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */; JMP l69
-l75:
+	WORD $0x6ea01ceb /* bit v11.16b, v7.16b, v0.16b */; JMP l71
+l77:
 #line 36 "kernels.go"
-	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1856(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1872(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 1872(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1888(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+	FMOVQ F0, 1888(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1904(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 1904(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+	FMOVQ F0, 1920(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -3079,15 +3093,15 @@ l75:
 #line 36 "kernels.go"
 	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
 #line 36 "kernels.go"
-	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1808(RSP); VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1824(RSP); VMOV V12.B16, V3.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1760(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1776(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ F2, 1712(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1664(RSP)
+	FMOVQ F2, 1728(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1680(RSP)
 #line 36 "kernels.go"
-	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1504(RSP)
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1520(RSP)
 #line 36 "kernels.go"
-	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1600(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1632(RSP)
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1616(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1648(RSP)
 #line 36 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
@@ -3117,17 +3131,17 @@ l75:
 #line 36 "kernels.go"
 	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
 #line 36 "kernels.go"
-	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1472(RSP); VMOV V2.B16, V31.B16
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1488(RSP); VMOV V2.B16, V31.B16
 #line 36 "kernels.go"
 	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V23.B16; WORD $0x4e2dcc97 /* fmla v23.4s, v4.4s, v13.4s */
 #line 36 "kernels.go"
 	VMOV V2.B16, V22.B16; WORD $0x4e2fccb6 /* fmla v22.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
 #line 36 "kernels.go"
-	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1504(RSP), F0
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1520(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1600(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1616(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	VMOV V12.B16, V3.B16; FMOVQ 1632(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	VMOV V12.B16, V3.B16; FMOVQ 1648(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
 #line 36 "kernels.go"
 	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
 #line 36 "kernels.go"
@@ -3141,15 +3155,15 @@ l75:
 #line 36 "kernels.go"
 	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
 #line 36 "kernels.go"
-	FMOVQ 1808(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1760(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+	FMOVQ 1824(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ 1712(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1664(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+	FMOVQ 1728(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1680(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
 #line 36 "kernels.go"
 	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
 #line 36 "kernels.go"
 	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1472(RSP), F0
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1488(RSP), F0
 #line 36 "kernels.go"
 	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
 #line 36 "kernels.go"
@@ -3157,18 +3171,18 @@ l75:
 #line 36 "kernels.go"
 	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1856(RSP), F0
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1872(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1872(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1888(RSP), F0
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 1888(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 1904(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1904(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l74
-l80:
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1920(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l76
+l82:
 #line 29 "kernels.go"
-	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1920(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1936(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
 #line 29 "kernels.go"
-	FMOVQ F0, 1936(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1952(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+	FMOVQ F0, 1952(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1968(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
 #line 29 "kernels.go"
-	FMOVQ F0, 1968(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f641 /* fmax v1.4s, v18.4s, v0.4s */; WORD $0x4e20f622 /* fmax v2.4s, v17.4s, v0.4s */
+	FMOVQ F0, 1984(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f641 /* fmax v1.4s, v18.4s, v0.4s */; WORD $0x4e20f622 /* fmax v2.4s, v17.4s, v0.4s */
 #line 29 "kernels.go"
 	WORD $0x4e20f603 /* fmax v3.4s, v16.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 29 "kernels.go"
@@ -3176,11 +3190,11 @@ l80:
 #line 29 "kernels.go"
 	WORD $0x4ea0f468 /* fmin v8.4s, v3.4s, v0.4s */; WORD $0x4ea0f48a /* fmin v10.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F1; FMOVQ 208(R25), F9
 #line 29 "kernels.go"
-	VMOV V9.B16, V4.B16; WORD $0x4e21ccc4 /* fmla v4.4s, v6.4s, v1.4s */; FMOVQ F4, 1824(RSP); VMOV V9.B16, V3.B16
+	VMOV V9.B16, V4.B16; WORD $0x4e21ccc4 /* fmla v4.4s, v6.4s, v1.4s */; FMOVQ F4, 1840(RSP); VMOV V9.B16, V3.B16
 #line 29 "kernels.go"
-	WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; FMOVQ F3, 1776(RSP); VMOV V9.B16, V2.B16; WORD $0x4e21cd02 /* fmla v2.4s, v8.4s, v1.4s */
+	WORD $0x4e21cce3 /* fmla v3.4s, v7.4s, v1.4s */; FMOVQ F3, 1792(RSP); VMOV V9.B16, V2.B16; WORD $0x4e21cd02 /* fmla v2.4s, v8.4s, v1.4s */
 #line 29 "kernels.go"
-	FMOVQ F2, 1728(RSP); VMOV V9.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 1680(RSP)
+	FMOVQ F2, 1744(RSP); VMOV V9.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; FMOVQ F0, 1696(RSP)
 #line 29 "kernels.go"
 	WORD $0x4ea9d48c /* fsub v12.4s, v4.4s, v9.4s */; WORD $0x4ea9d46d /* fsub v13.4s, v3.4s, v9.4s */
 #line 29 "kernels.go"
@@ -3236,9 +3250,9 @@ l80:
 #line 29 "kernels.go"
 	WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f866 /* fneg v6.4s, v3.4s */; WORD $0x6ea0f847 /* fneg v7.4s, v2.4s */
 #line 29 "kernels.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4e25d402 /* fadd v2.4s, v0.4s, v5.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */
+	FMOVQ 1840(RSP), F0; WORD $0x4e25d402 /* fadd v2.4s, v0.4s, v5.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e24d403 /* fadd v3.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	FMOVQ 1728(RSP), F0; WORD $0x4e26d404 /* fadd v4.4s, v0.4s, v6.4s */; FMOVQ 1680(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
+	FMOVQ 1744(RSP), F0; WORD $0x4e26d404 /* fadd v4.4s, v0.4s, v6.4s */; FMOVQ 1696(RSP), F0; WORD $0x4e27d400 /* fadd v0.4s, v0.4s, v7.4s */
 #line 29 "kernels.go"
 	WORD $0x4f375442 /* shl v2.4s, v2.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
 #line 29 "kernels.go"
@@ -3252,22 +3266,22 @@ l80:
 #line 29 "kernels.go"
 	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dcc5 /* fmul v5.4s, v6.4s, v1.4s */
 #line 29 "kernels.go"
-	WORD $0x6e22dce2 /* fmul v2.4s, v7.4s, v2.4s */; WORD $0x6e23dd03 /* fmul v3.4s, v8.4s, v3.4s */; FMOVQ 576(RSP), F0; FMOVQ 1920(RSP), F1
+	WORD $0x6e22dce2 /* fmul v2.4s, v7.4s, v2.4s */; WORD $0x6e23dd03 /* fmul v3.4s, v8.4s, v3.4s */; FMOVQ 592(RSP), F0; FMOVQ 1936(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 576(RSP); FMOVQ 592(RSP), F0; FMOVQ 1936(RSP), F1
+	WORD $0x6ea11c80 /* bit v0.16b, v4.16b, v1.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 1952(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 592(RSP); FMOVQ 608(RSP), F0; FMOVQ 1952(RSP), F1
+	WORD $0x6ea11ca0 /* bit v0.16b, v5.16b, v1.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; FMOVQ 1968(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */; FMOVQ F0, 608(RSP); FMOVQ 624(RSP), F0; FMOVQ 1968(RSP), F1
+	WORD $0x6ea11c40 /* bit v0.16b, v2.16b, v1.16b */; FMOVQ F0, 624(RSP); FMOVQ 640(RSP), F0; FMOVQ 1984(RSP), F1
 #line 29 "kernels.go"
-	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; FMOVQ F0, 624(RSP); JMP l79
-l85:
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; FMOVQ F0, 640(RSP); JMP l81
+l87:
 #line 36 "kernels.go"
-	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
+	FMOVQ 512(R25), F1; WORD $0x4ea13440 /* cmgt v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2000(RSP); WORD $0x4ea13460 /* cmgt v0.4s, v3.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 2000(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2016(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
+	FMOVQ F0, 2016(RSP); WORD $0x4ea13480 /* cmgt v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2032(RSP); WORD $0x4ea134a0 /* cmgt v0.4s, v5.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ F0, 2032(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
+	FMOVQ F0, 2048(RSP); FMOVQ 640(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f602 /* fmax v2.4s, v16.4s, v0.4s */
 #line 36 "kernels.go"
 	WORD $0x4e20f623 /* fmax v3.4s, v17.4s, v0.4s */; WORD $0x4e20f644 /* fmax v4.4s, v18.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -3275,15 +3289,15 @@ l85:
 #line 36 "kernels.go"
 	WORD $0x4ea0f46d /* fmin v13.4s, v3.4s, v0.4s */; WORD $0x4ea0f48f /* fmin v15.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F0; FMOVQ 208(R25), F12
 #line 36 "kernels.go"
-	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1840(RSP); VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ F4, 1856(RSP); VMOV V12.B16, V3.B16
 #line 36 "kernels.go"
-	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1792(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
+	WORD $0x4e20cd63 /* fmla v3.4s, v11.4s, v0.4s */; FMOVQ F3, 1808(RSP); VMOV V12.B16, V2.B16; WORD $0x4e20cda2 /* fmla v2.4s, v13.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ F2, 1744(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1696(RSP)
+	FMOVQ F2, 1760(RSP); VMOV V12.B16, V1.B16; WORD $0x4e20cde1 /* fmla v1.4s, v15.4s, v0.4s */; FMOVQ F1, 1712(RSP)
 #line 36 "kernels.go"
-	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1520(RSP)
+	WORD $0x4eacd490 /* fsub v16.4s, v4.4s, v12.4s */; WORD $0x4eacd463 /* fsub v3.4s, v3.4s, v12.4s */; FMOVQ F3, 1536(RSP)
 #line 36 "kernels.go"
-	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1616(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1648(RSP)
+	WORD $0x4eacd442 /* fsub v2.4s, v2.4s, v12.4s */; FMOVQ F2, 1632(RSP); WORD $0x4eacd421 /* fsub v1.4s, v1.4s, v12.4s */; FMOVQ F1, 1664(RSP)
 #line 36 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x4e20ce0a /* fmla v10.4s, v16.4s, v0.4s */; WORD $0x4e20cc6b /* fmla v11.4s, v3.4s, v0.4s */
 #line 36 "kernels.go"
@@ -3313,17 +3327,17 @@ l85:
 #line 36 "kernels.go"
 	VMOV V2.B16, V4.B16; WORD $0x4e2dcca4 /* fmla v4.4s, v5.4s, v13.4s */; VMOV V2.B16, V5.B16; WORD $0x4e2fcc05 /* fmla v5.4s, v0.4s, v15.4s */
 #line 36 "kernels.go"
-	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1488(RSP); VMOV V2.B16, V31.B16
+	VMOV V2.B16, V0.B16; WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ F0, 1504(RSP); VMOV V2.B16, V31.B16
 #line 36 "kernels.go"
 	WORD $0x4e2bcc7f /* fmla v31.4s, v3.4s, v11.4s */; VMOV V2.B16, V25.B16; WORD $0x4e2dcc99 /* fmla v25.4s, v4.4s, v13.4s */
 #line 36 "kernels.go"
 	VMOV V2.B16, V24.B16; WORD $0x4e2fccb8 /* fmla v24.4s, v5.4s, v15.4s */; FMOVQ 128(R25), F1; VMOV V12.B16, V13.B16
 #line 36 "kernels.go"
-	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1520(RSP), F0
+	WORD $0x4e21ce0d /* fmla v13.4s, v16.4s, v1.4s */; VMOV V12.B16, V11.B16; FMOVQ 1536(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1616(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
+	WORD $0x4e21cc0b /* fmla v11.4s, v0.4s, v1.4s */; VMOV V12.B16, V4.B16; FMOVQ 1632(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	VMOV V12.B16, V3.B16; FMOVQ 1648(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
+	VMOV V12.B16, V3.B16; FMOVQ 1664(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; WORD $0x4f3755a0 /* shl v0.4s, v13.4s, #23 */
 #line 36 "kernels.go"
 	WORD $0x4f375561 /* shl v1.4s, v11.4s, #23 */; WORD $0x4f375485 /* shl v5.4s, v4.4s, #23 */; WORD $0x4f37546a /* shl v10.4s, v3.4s, #23 */
 #line 36 "kernels.go"
@@ -3337,15 +3351,15 @@ l85:
 #line 36 "kernels.go"
 	WORD $0x6ea0f821 /* fneg v1.4s, v1.4s */; WORD $0x6ea0f884 /* fneg v4.4s, v4.4s */; WORD $0x6ea0f86a /* fneg v10.4s, v3.4s */
 #line 36 "kernels.go"
-	FMOVQ 1840(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1792(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
+	FMOVQ 1856(RSP), F0; WORD $0x4e25d405 /* fadd v5.4s, v0.4s, v5.4s */; FMOVQ 1808(RSP), F0; WORD $0x4e21d403 /* fadd v3.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	FMOVQ 1744(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1696(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
+	FMOVQ 1760(RSP), F0; WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 1712(RSP), F0; WORD $0x4e2ad400 /* fadd v0.4s, v0.4s, v10.4s */
 #line 36 "kernels.go"
 	WORD $0x4f3754a1 /* shl v1.4s, v5.4s, #23 */; WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375484 /* shl v4.4s, v4.4s, #23 */
 #line 36 "kernels.go"
 	WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea28425 /* add v5.4s, v1.4s, v2.4s */; WORD $0x4ea2846a /* add v10.4s, v3.4s, v2.4s */
 #line 36 "kernels.go"
-	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1488(RSP), F0
+	WORD $0x4ea2848b /* add v11.4s, v4.4s, v2.4s */; WORD $0x4ea2840c /* add v12.4s, v0.4s, v2.4s */; FMOVQ 1504(RSP), F0
 #line 36 "kernels.go"
 	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x6e30dfe1 /* fmul v1.4s, v31.4s, v16.4s */
 #line 36 "kernels.go"
@@ -3353,12 +3367,12 @@ l85:
 #line 36 "kernels.go"
 	WORD $0x6e20dca4 /* fmul v4.4s, v5.4s, v0.4s */; WORD $0x6e21dd41 /* fmul v1.4s, v10.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 1984(RSP), F0
+	WORD $0x6e22dd62 /* fmul v2.4s, v11.4s, v2.4s */; WORD $0x6e23dd83 /* fmul v3.4s, v12.4s, v3.4s */; FMOVQ 2000(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 2000(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 2016(RSP), F0
+	WORD $0x6ea01c87 /* bit v7.16b, v4.16b, v0.16b */; FMOVQ 2016(RSP), F0; WORD $0x6ea01c26 /* bit v6.16b, v1.16b, v0.16b */; FMOVQ 2032(RSP), F0
 #line 36 "kernels.go"
-	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 2032(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l84
-l87:
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 2048(RSP), F0; WORD $0x6ea01c69 /* bit v9.16b, v3.16b, v0.16b */; JMP l86
+l91:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3375,26 +3389,26 @@ resume1:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2848, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2864, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
-l88:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l67
+l92:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R20, R5; CMP R5, R3; BGE l91; MOVD $4, R9
+	MOVD R2, R3; MOVD R20, R5; CMP R5, R3; BGE l95; MOVD $4, R9
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 8(R0), R8; MOVD 32(R0), R7; MOVD 56(R0), R6
 #line 27 "kernels.go"
-	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1280(RSP)
+	FMOVS 4(R0), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 1296(RSP)
 #line 28 "kernels.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1248(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1232(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F0; FMOVQ F0, 1280(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1264(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1248(RSP)
 #line 28 "kernels.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1184(RSP); FMOVQ 112(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 1232(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 1216(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 1200(RSP); FMOVQ 112(R25), F0
 #line 28 "kernels.go"
-	FMOVQ F0, 1168(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
+	FMOVQ F0, 1184(RSP); FMULS F1, F1, F1; FMOVQ 128(R25), F0; FMULS F0, F1, F0; FMOVS 0(R0), F1; FADDS F1, F0, F0
 #line 28 "kernels.go"
-	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1152(RSP)
+	WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1168(RSP)
 #line 35 "kernels.go"
 	FMOVQ 416(R25), F31; FMOVQ 144(R25), F30; FMOVQ 160(R25), F29; FMOVQ 176(R25), F28; FMOVQ 192(R25), F27
 #line 36 "kernels.go"
@@ -3404,8 +3418,8 @@ l88:
 #line 36 "kernels.go"
 	FMOVQ 528(R25), F25
 #line 29 "kernels.go"
-	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1136(RSP)
-l93:
+	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 1152(RSP)
+l97:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
@@ -3413,8 +3427,8 @@ l93:
 #line 22 "kernels.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l94; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l95
-l94:
+	CBNZ R2, l98; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l99
+l98:
 #line 22 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3423,10 +3437,10 @@ l94:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l95:
+l99:
 #line 22 "kernels.go"
-	CBNZ R2, l96; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l97
-l96:
+	CBNZ R2, l100; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l101
+l100:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3435,10 +3449,10 @@ l96:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l97:
+l101:
 #line 22 "kernels.go"
-	CBNZ R2, l98; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l99
-l98:
+	CBNZ R2, l102; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l103
+l102:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 22 "kernels.go"
@@ -3447,9 +3461,9 @@ l98:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l99:
+l103:
 #line 27 "kernels.go"
-	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1280(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
+	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1296(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
 	WORD $0x6e2cfda4 /* fdiv v4.4s, v13.4s, v12.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08481 /* add v1.4s, v4.4s, v0.4s */; FMOVQ 320(R25), F0
 #line 28 "kernels.go"
@@ -3457,13 +3471,13 @@ l99:
 #line 28 "kernels.go"
 	WORD $0x4ea8d402 /* fsub v2.4s, v0.4s, v8.4s */; WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */
 #line 28 "kernels.go"
-	FMOVQ 1264(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0
+	FMOVQ 1280(RSP), F1; FMOVQ 336(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1264(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1232(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1216(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1248(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1232(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1200(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1184(RSP), F0
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1216(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1200(RSP), F0
 #line 28 "kernels.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1168(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1184(RSP), F1; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 28 "kernels.go"
 	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F0
 #line 28 "kernels.go"
@@ -3471,10 +3485,10 @@ l99:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l105
-l103:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l109
+l107:
 #line 28 "kernels.go"
-	FMOVQ 1152(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
+	FMOVQ 1168(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
 	WORD $0x4ea0f8a2 /* fabs v2.4s, v5.4s */; VMOV V8.B16, V1.B16; FMOVQ 400(R25), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */
 #line 34 "kernels.go"
@@ -3504,8 +3518,8 @@ l103:
 #line 36 "kernels.go"
 	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l111
-l109:
+	CBNZ R0, l115
+l113:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -3515,7 +3529,7 @@ l109:
 #line 40 "kernels.go"
 	WORD $0x6ea11c09 /* bit v9.16b, v0.16b, v1.16b */
 #line 29 "kernels.go"
-	FMOVQ 1136(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
+	FMOVQ 1152(RSP), F0; WORD $0x6e20dcc4 /* fmul v4.4s, v6.4s, v0.4s */; VMOV V10.B16, V3.B16; WORD $0x4e38cc83 /* fmla v3.4s, v4.4s, v24.4s */
 #line 29 "kernels.go"
 	WORD $0x4eaad461 /* fsub v1.4s, v3.4s, v10.4s */; VMOV V4.B16, V0.B16; WORD $0x4e37cc20 /* fmla v0.4s, v1.4s, v23.4s */
 #line 29 "kernels.go"
@@ -3531,8 +3545,8 @@ l109:
 #line 29 "kernels.go"
 	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l117
-l115:
+	CBNZ R0, l121
+l119:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
@@ -3564,8 +3578,8 @@ l115:
 #line 36 "kernels.go"
 	WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l123
-l121:
+	CBNZ R0, l127
+l125:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -3583,20 +3597,20 @@ l121:
 #line 21 "kernels.go"
 	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; WORD $0x4f20a4e1 /* sxtl2 v1.2d, v7.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 21 "kernels.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1056(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1072(RSP), F0
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 1072(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 1088(RSP), F0
 #line 21 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1088(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP)
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1104(RSP), F0; FMOVQ F0, 1072(RSP); FMOVQ 1120(RSP), F0; FMOVQ F0, 1088(RSP)
 #line 21 "kernels.go"
-	FMOVQ 992(RSP), F0; FMOVQ F0, 1088(RSP); FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 992(RSP)
+	FMOVQ 1008(RSP), F0; FMOVQ F0, 1104(RSP); FMOVQ 1024(RSP), F0; FMOVQ F0, 1120(RSP); FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP)
 #line 21 "kernels.go"
-	FMOVQ 1040(RSP), F0; FMOVQ F0, 1008(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1024(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1040(RSP); ADD $4, R3, R3
+	FMOVQ 1056(RSP), F0; FMOVQ F0, 1024(RSP); VMOV V2.B16, V0.B16; FMOVQ F0, 1040(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 1056(RSP); ADD $4, R3, R3
 #line 21 "kernels.go"
-	CMP R5, R3; BGE l92; SUB $810, R4, R4; TBZ $63, R4, l93; JMP l124
-l92:
-l91:
+	CMP R5, R3; BGE l96; SUB $810, R4, R4; TBZ $63, R4, l97; JMP l130
+l96:
+l95:
 #line 21 "kernels.go"
-	MOVD R20, R2; JMP l89
-l105:
+	MOVD R20, R2; JMP l93
+l109:
 #line 28 "kernels.go"
 	FMOVQ 368(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
@@ -3624,14 +3638,14 @@ l105:
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l103
-l111:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l107
+l115:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2352(RSP)
+	FMOVQ 448(R25), F11; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2bcc81 /* fmla v1.4s, v4.4s, v11.4s */; FMOVQ F1, 2368(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2256(RSP); FMOVQ 464(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2272(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
@@ -3641,26 +3655,26 @@ l111:
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V11.B16; WORD $0x4e24cc2b /* fmla v11.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2432(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2256(RSP), F0
+	WORD $0x4e24cd60 /* fmla v0.4s, v11.4s, v4.4s */; FMOVQ F0, 2448(RSP); FMOVQ 208(R25), F11; VMOV V11.B16, V4.B16; FMOVQ 2272(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2160(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2176(RSP); WORD $0x4eabd480 /* fsub v0.4s, v4.4s, v11.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2368(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2432(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2448(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2160(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2176(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l109
-l117:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l113
+l121:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f482 /* fmax v2.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f443 /* fmin v3.4s, v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2368(RSP)
+	FMOVQ 448(R25), F4; FMOVQ 208(R25), F0; VMOV V0.B16, V2.B16; WORD $0x4e24cc62 /* fmla v2.4s, v3.4s, v4.4s */; FMOVQ F2, 2384(RSP)
 #line 29 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2272(RSP); FMOVQ 464(R25), F2
+	FMOVQ 208(R25), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2288(RSP); FMOVQ 464(R25), F2
 #line 29 "kernels.go"
 	WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 480(R25), F2; WORD $0x4e22cc03 /* fmla v3.4s, v0.4s, v2.4s */; FMOVQ 224(R25), F2
 #line 29 "kernels.go"
@@ -3670,24 +3684,24 @@ l117:
 #line 29 "kernels.go"
 	FMOVQ 0(R25), F6; VMOV V6.B16, V2.B16; WORD $0x4e23cc82 /* fmla v2.4s, v4.4s, v3.4s */; VMOV V6.B16, V0.B16
 #line 29 "kernels.go"
-	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2480(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
+	WORD $0x4e23cc40 /* fmla v0.4s, v2.4s, v3.4s */; FMOVQ F0, 2496(RSP); FMOVQ 128(R25), F4; FMOVQ 208(R25), F3; VMOV V3.B16, V2.B16
 #line 29 "kernels.go"
-	FMOVQ 2272(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
+	FMOVQ 2288(RSP), F0; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; WORD $0x4f375440 /* shl v0.4s, v2.4s, #23 */
 #line 29 "kernels.go"
 	WORD $0x4ea68404 /* add v4.4s, v0.4s, v6.4s */; WORD $0x4ea3d440 /* fsub v0.4s, v2.4s, v3.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 29 "kernels.go"
-	FMOVQ 2368(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
+	FMOVQ 2384(RSP), F0; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */
 #line 29 "kernels.go"
-	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2480(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
+	WORD $0x4ea68402 /* add v2.4s, v0.4s, v6.4s */; FMOVQ 2496(RSP), F0; WORD $0x6e24dc00 /* fmul v0.4s, v0.4s, v4.4s */
 #line 29 "kernels.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l115
-l123:
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; JMP l119
+l127:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
-	FMOVQ 448(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2384(RSP)
+	FMOVQ 448(R25), F14; FMOVQ 208(R25), F0; VMOV V0.B16, V1.B16; WORD $0x4e2ecc81 /* fmla v1.4s, v4.4s, v14.4s */; FMOVQ F1, 2400(RSP)
 #line 36 "kernels.go"
-	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2288(RSP); FMOVQ 464(R25), F1
+	FMOVQ 208(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2304(RSP); FMOVQ 464(R25), F1
 #line 36 "kernels.go"
 	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 224(R25), F1
 #line 36 "kernels.go"
@@ -3697,20 +3711,20 @@ l123:
 #line 36 "kernels.go"
 	FMOVQ 0(R25), F0; VMOV V0.B16, V14.B16; WORD $0x4e24cc2e /* fmla v14.4s, v1.4s, v4.4s */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2448(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2288(RSP), F0
+	WORD $0x4e24cdc0 /* fmla v0.4s, v14.4s, v4.4s */; FMOVQ F0, 2464(RSP); FMOVQ 208(R25), F14; VMOV V14.B16, V4.B16; FMOVQ 2304(RSP), F0
 #line 36 "kernels.go"
 	FMOVQ 128(R25), F1; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; WORD $0x4f375481 /* shl v1.4s, v4.4s, #23 */; FMOVQ 0(R25), F0
 #line 36 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2192(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2208(RSP); WORD $0x4eaed480 /* fsub v0.4s, v4.4s, v14.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2400(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 36 "kernels.go"
-	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2448(RSP), F0
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 0(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 2464(RSP), F0
 #line 36 "kernels.go"
-	FMOVQ 2192(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+	FMOVQ 2208(RSP), F1; WORD $0x6e21dc00 /* fmul v0.4s, v0.4s, v1.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l121
-l124:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l125
+l130:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3727,10 +3741,10 @@ resume2:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2848, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2864, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l93
-l127:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l97
+l133:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -3739,48 +3753,48 @@ resume3:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	ADD R16, R23; ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l128:
+	ADD R16, R23; ADD $2864, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l134:
 #line 21 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 21 "kernels.go"
-	ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $2864, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 21 "kernels.go"
-	ADD $2848, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 112(RSP); MOVD R14, 120(RSP); MOVD R22, 128(RSP)
+	ADD $2864, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD R23, 120(RSP); MOVD R14, 128(RSP); MOVD R22, 136(RSP)
 #line 21 "kernels.go"
-	MOVD R21, 136(RSP); MOVD R12, 144(RSP); MOVD R13, 152(RSP); MOVD R20, 160(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP)
+	MOVD R24, 144(RSP); MOVD R21, 152(RSP); MOVD R12, 160(RSP); MOVD R13, 168(RSP); MOVD R20, 176(RSP); MOVD R5, 184(RSP); MOVD R3, 192(RSP)
 #line 21 "kernels.go"
-	MOVD R19, 192(RSP); MOVD R15, 200(RSP); MOVD R11, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R8, 232(RSP); MOVD R7, 240(RSP)
+	MOVD R6, 200(RSP); MOVD R19, 208(RSP); MOVD R15, 216(RSP); MOVD R11, 224(RSP); MOVD R10, 232(RSP); MOVD R9, 240(RSP); MOVD R8, 248(RSP)
 #line 21 "kernels.go"
-	FMOVQ F7, 2496(RSP); FMOVQ F31, 2512(RSP); FMOVQ F30, 2528(RSP); FMOVQ F29, 2544(RSP); FMOVQ F28, 2560(RSP); FMOVQ F27, 2576(RSP)
+	MOVD R7, 256(RSP); FMOVQ F7, 2512(RSP); FMOVQ F31, 2528(RSP); FMOVQ F30, 2544(RSP); FMOVQ F29, 2560(RSP); FMOVQ F28, 2576(RSP)
 #line 21 "kernels.go"
-	FMOVQ F26, 2592(RSP); FMOVQ F24, 2608(RSP); FMOVQ F11, 2624(RSP); FMOVQ F23, 2640(RSP); FMOVQ F22, 2656(RSP); FMOVQ F21, 2672(RSP)
+	FMOVQ F27, 2592(RSP); FMOVQ F26, 2608(RSP); FMOVQ F24, 2624(RSP); FMOVQ F11, 2640(RSP); FMOVQ F23, 2656(RSP); FMOVQ F22, 2672(RSP)
 #line 21 "kernels.go"
-	FMOVQ F20, 2688(RSP); FMOVQ F19, 2704(RSP); FMOVQ F18, 2720(RSP); FMOVQ F17, 2736(RSP); FMOVQ F16, 2752(RSP); FMOVQ F15, 2768(RSP)
+	FMOVQ F21, 2688(RSP); FMOVQ F20, 2704(RSP); FMOVQ F19, 2720(RSP); FMOVQ F18, 2736(RSP); FMOVQ F17, 2752(RSP); FMOVQ F16, 2768(RSP)
 #line 21 "kernels.go"
-	FMOVQ F25, 2784(RSP); MOVD R2, 248(RSP); FMOVQ F14, 2800(RSP); FMOVQ F8, 2816(RSP); FMOVQ F10, 2832(RSP)
+	FMOVQ F15, 2784(RSP); FMOVQ F25, 2800(RSP); MOVD R2, 264(RSP); FMOVQ F14, 2816(RSP); FMOVQ F8, 2832(RSP); FMOVQ F10, 2848(RSP)
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2848, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2864, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD 112(RSP), R23; MOVD 120(RSP), R14; MOVD 128(RSP), R22; MOVD 136(RSP), R21
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD 120(RSP), R23; MOVD 128(RSP), R14; MOVD 136(RSP), R22; MOVD 144(RSP), R24
 #line 21 "kernels.go"
-	MOVD 144(RSP), R12; MOVD 152(RSP), R13; MOVD 160(RSP), R20; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19
+	MOVD 152(RSP), R21; MOVD 160(RSP), R12; MOVD 168(RSP), R13; MOVD 176(RSP), R20; MOVD 184(RSP), R5; MOVD 192(RSP), R3; MOVD 200(RSP), R6
 #line 21 "kernels.go"
-	MOVD 200(RSP), R15; MOVD 208(RSP), R11; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R8; MOVD 240(RSP), R7; FMOVQ 2496(RSP), F7
+	MOVD 208(RSP), R19; MOVD 216(RSP), R15; MOVD 224(RSP), R11; MOVD 232(RSP), R10; MOVD 240(RSP), R9; MOVD 248(RSP), R8; MOVD 256(RSP), R7
 #line 21 "kernels.go"
-	FMOVQ 2512(RSP), F31; FMOVQ 2528(RSP), F30; FMOVQ 2544(RSP), F29; FMOVQ 2560(RSP), F28; FMOVQ 2576(RSP), F27; FMOVQ 2592(RSP), F26
+	FMOVQ 2512(RSP), F7; FMOVQ 2528(RSP), F31; FMOVQ 2544(RSP), F30; FMOVQ 2560(RSP), F29; FMOVQ 2576(RSP), F28; FMOVQ 2592(RSP), F27
 #line 21 "kernels.go"
-	FMOVQ 2608(RSP), F24; FMOVQ 2624(RSP), F11; FMOVQ 2640(RSP), F23; FMOVQ 2656(RSP), F22; FMOVQ 2672(RSP), F21; FMOVQ 2688(RSP), F20
+	FMOVQ 2608(RSP), F26; FMOVQ 2624(RSP), F24; FMOVQ 2640(RSP), F11; FMOVQ 2656(RSP), F23; FMOVQ 2672(RSP), F22; FMOVQ 2688(RSP), F21
 #line 21 "kernels.go"
-	FMOVQ 2704(RSP), F19; FMOVQ 2720(RSP), F18; FMOVQ 2736(RSP), F17; FMOVQ 2752(RSP), F16; FMOVQ 2768(RSP), F15; FMOVQ 2784(RSP), F25
+	FMOVQ 2704(RSP), F20; FMOVQ 2720(RSP), F19; FMOVQ 2736(RSP), F18; FMOVQ 2752(RSP), F17; FMOVQ 2768(RSP), F16; FMOVQ 2784(RSP), F15
 #line 21 "kernels.go"
-	MOVD 248(RSP), R2; FMOVQ 2800(RSP), F14; FMOVQ 2816(RSP), F8; FMOVQ 2832(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 2800(RSP), F25; MOVD 264(RSP), R2; FMOVQ 2816(RSP), F14; FMOVQ 2832(RSP), F8; FMOVQ 2848(RSP), F10; CMP $0, R16; BEQ resume0
 #line 21 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
 #line 21 "kernels.go"
 	MOVD $1, R16

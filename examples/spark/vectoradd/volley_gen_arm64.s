@@ -77,7 +77,7 @@ l41:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 21 "main.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $987, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 21 "main.go"
 	MOVD $0, R0
@@ -89,7 +89,7 @@ l1:
 #line 21 "main.go"
 	MOVD task+0(FP), R3
 #line 21 "main.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 21 "main.go"
 	MOVD R0, ret+16(FP)
 #line 21 "main.go"
@@ -141,9 +141,9 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l30:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l30; JMP l27
 l26:
 #line 22 "main.go"
 	FMOVQ F0, 592(R26); WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -151,15 +151,15 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l31:
 #line 22 "main.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 592(R17), F1; ADD R1<<2, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 592(R17), F1; ADD R1<<2, R5, R4
 l32:
 #line 22 "main.go"
 	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 22 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+	CBNZ R16, -4(PC); CBNZ R3, l31
 l27:
 #line 21 "main.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $611, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
 l11:
 #line 21 "main.go"
@@ -168,24 +168,28 @@ l15:
 #line 22 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 22 "main.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 22 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 22 "main.go"
+	JMP l1
 l23:
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l33:
 #line 21 "main.go"
 	MOVD args+8(FP), R16
@@ -243,12 +247,12 @@ l48:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
 l50:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+	FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l50
 l49:
 #line 21 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $157, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
 l43:
 #line 21 "main.go"
@@ -379,9 +383,9 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R4, R2
 l16:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l16
 l15:
 #line 21 "main.go"
 	ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8

@@ -96,7 +96,7 @@ var volley_foldKernel = launch.Kernel[volley_foldKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_foldKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 692},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 687},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -17,36 +17,38 @@ DATA volley_foldKernel_AVX2Data<>+80(SB)/8, $0x0
 GLOBL volley_foldKernel_AVX2Data<>(SB), RODATA|NOPTR, $88
 
 #line 29 "main.go"
-TEXT ·volley_foldKernel_AVX2(SB), 0, $2880-24
+TEXT ·volley_foldKernel_AVX2(SB), 0, $2912-24
 #line 29 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 29 "main.go"
 	MOVQ task+0(FP), CX
 #line 29 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
-	MOVQ (BX), R9; MOVQ 8(BX), DX; MOVQ $0, BX; MOVQ R9, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (BX), AX; MOVQ 8(BX), CX; MOVQ CX, 56(SP); MOVQ $0, BX; MOVQ AX, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 29 "main.go"
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
-	MOVQ 8(BX), SI; MOVQ DX, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ DX, AX; CMPQ CX, BX; CMOVQLT BX, AX
+	MOVQ 8(BX), DI; MOVQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ CX, R9; CMPQ SI, BX; CMOVQLT SI, R9; CMPQ SI, BX; CMOVQLT BX, CX
+#line 29 "main.go"
+	MOVQ CX, 64(SP)
 l7:
 #line 29 "main.go"
-	CMPQ R9, R8; JLT l8
+	CMPQ AX, R9; JLT l8
 l9:
 #line 29 "main.go"
-	LEAQ -31(AX), BX; MOVQ BX, R11; CMPQ R9, R11; JGE l40
+	MOVQ R8, 40(SP); MOVQ 64(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); CMPQ AX, BX; JGE l40
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
-	MOVQ 160(BX), R12
+	MOVQ 160(BX), BX; MOVQ BX, 48(SP)
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
-	MOVQ (BX), R10
+	MOVQ (BX), BX; MOVQ BX, 24(SP)
 #line 31 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), Y10
 #line 32 "main.go"
@@ -58,53 +60,73 @@ l9:
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), Y6
 #line 34 "main.go"
-	MOVQ $32, R8
+	MOVQ $32, DX
 l42:
 #line 30 "main.go"
-	VMOVUPS (R10)(R9*1), Y2
+	MOVQ 24(SP), SI; VMOVUPS (SI)(AX*1), Y2
 #line 31 "main.go"
-	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l44
+	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, CX; CMPQ CX, $0; JEQ l44
 #line 32 "main.go"
-	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l46; VMOVUPS Y1, (R10)(R9*1); JMP l44
+	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l46; VMOVUPS Y1, (SI)(AX*1); JMP l44
 l46:
 #line 32 "main.go"
-	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
+	VMOVUPS Y1, 512(R14); POPCNTQ CX, BX; CMPQ BX, $4; JLT l48; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), R13
+l49:
+#line 32 "main.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, R12; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, R11; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, SI; MOVQ CX, BX
+#line 32 "main.go"
+	BLSRQ BX, CX; TZCNTQ BX, BX; MOVBQSX 512(R14)(R12*1), DI; MOVBQSX 512(R14)(R11*1), R8; MOVBQSX 512(R14)(SI*1), R9; MOVBQSX 512(R14)(BX*1), R10
+#line 32 "main.go"
+	MOVB DI, (R13)(R12*1); MOVB R8, (R13)(R11*1); MOVB R9, (R13)(SI*1); MOVB R10, (R13)(BX*1); POPCNTQ CX, BX; CMPQ BX, $4; JGE l49
 l48:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48
+	POPCNTQ CX, BX; CMPQ BX, $1; JLT l44; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), DI
+l51:
+#line 32 "main.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVBQSX 512(R14)(BX*1), SI; MOVB SI, (DI)(BX*1); POPCNTQ CX, BX; CMPQ BX, $1; JGE l51
 l44:
 #line 31 "main.go"
-	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l49
+	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l52
 #line 33 "main.go"
 	VPMINUB Y2, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y13, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y3
 #line 33 "main.go"
 	VPMINUB Y2, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y12, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y0
 #line 33 "main.go"
-	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l49
+	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l52
 #line 34 "main.go"
-	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l56; VMOVUPS Y9, (R10)(R9*1); JMP l49
-l56:
-#line 34 "main.go"
-	LEAQ (R10)(R9*1), SI
-l58:
-#line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l58
-l49:
-#line 29 "main.go"
-	CMPQ R12, $4194304; JLE l59; PREFETCHT1 2048(R10)(R9*1)
+	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l59; MOVQ 24(SP), BX; VMOVUPS Y9, (BX)(AX*1); JMP l52
 l59:
+#line 34 "main.go"
+	POPCNTQ CX, BX; CMPQ BX, $4; JLT l61; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), SI
+l62:
+#line 34 "main.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, R9; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, R8; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, DI; MOVQ CX, BX
+#line 34 "main.go"
+	BLSRQ BX, CX; TZCNTQ BX, BX; MOVB DX, (SI)(R9*1); MOVB DX, (SI)(R8*1); MOVB DX, (SI)(DI*1); MOVB DX, (SI)(BX*1); POPCNTQ CX, BX
+#line 34 "main.go"
+	CMPQ BX, $4; JGE l62
+l61:
+#line 34 "main.go"
+	POPCNTQ CX, BX; CMPQ BX, $1; JLT l52; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), SI
+l64:
+#line 34 "main.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVB DX, (SI)(BX*1); POPCNTQ CX, BX; CMPQ BX, $1; JGE l64
+l52:
 #line 29 "main.go"
-	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l41; SUBQ $794, R13; JGE l42; JMP l60
+	MOVQ 48(SP), BX; CMPQ BX, $4194304; JLE l65; MOVQ 24(SP), BX; PREFETCHT1 2048(BX)(AX*1)
+l65:
+#line 29 "main.go"
+	LEAQ 32(AX), AX; CMPQ AX, 32(SP); JGE l41; SUBQ $708, 40(SP); JGE l42; JMP l66
 l41:
 l40:
 #line 29 "main.go"
-	CMPQ R9, AX; JLT l61
-l62:
+	MOVQ 40(SP), R8; CMPQ AX, 64(SP); JLT l67
+l68:
 #line 29 "main.go"
-	MOVQ DX, R8; CMPQ R9, DX; JLT l7
+	MOVQ 56(SP), BX; MOVQ BX, R9; CMPQ AX, BX; JLT l7
 l6:
 #line 29 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l87
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 80(SP); JGE l3; SUBQ $1723, R8; JGE l4; JMP l93
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -114,16 +136,18 @@ l1:
 #line 29 "main.go"
 	MOVQ task+0(FP), DI
 #line 29 "main.go"
-	MOVQ BX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 56(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(DI); MOVQ 88(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
 #line 29 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 29 "main.go"
-	MOVQ R13, 32(SP); MOVQ R8, R12; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R12; JGE l11; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X14
+	MOVQ R8, R13; MOVQ R9, R11; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ AX, R11; JGE l11; MOVQ $8, DX
+#line 29 "main.go"
+	VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X14
 #line 30 "main.go"
 	MOVQ args+8(FP), CX
 #line 30 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ $7, SI; MOVQ BX, R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ (CX), R11
+	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, SI; MOVQ BX, R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), R10
 #line 30 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
 #line 31 "main.go"
@@ -137,32 +161,32 @@ l8:
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X6
 #line 34 "main.go"
-	MOVQ $32, R10
+	MOVQ $32, R8
 l13:
 #line 29 "main.go"
-	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X4
+	MOVQ R11, BX; SUBQ AX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X4
 #line 30 "main.go"
-	CMPQ R13, R9; JLS l15
+	CMPQ R12, AX; JLS l15
 l16:
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R11)(R9*1), X2; JMP l20
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R10)(AX*1), X2; JMP l20
 l19:
 #line 30 "main.go"
-	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(AX*1), DI
 l21:
 #line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X2
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l21; VMOVSD 1536(R14), X2
 l20:
 #line 31 "main.go"
 	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23
 #line 32 "main.go"
-	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l25; VMOVSD X1, (R11)(R9*1); JMP l23
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l25; VMOVSD X1, (R10)(AX*1); JMP l23
 l25:
 #line 32 "main.go"
-	VMOVSD X1, 512(R14); LEAQ (R11)(R9*1), DI
+	VMOVSD X1, 512(R14); LEAQ (R10)(AX*1), DI
 l27:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); CMPQ SI, $0; JNE l27
 l23:
 #line 31 "main.go"
 	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l28
@@ -175,56 +199,56 @@ l23:
 #line 33 "main.go"
 	CMPQ CX, $0; JEQ l28
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l35; VMOVSD X9, (R11)(R9*1); JMP l28
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l35; VMOVSD X9, (R10)(AX*1); JMP l28
 l35:
 #line 34 "main.go"
-	LEAQ (R11)(R9*1), SI
+	LEAQ (R10)(AX*1), SI
 l37:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R10, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVB R8, (SI)(BX*1); CMPQ CX, $0; JNE l37
 l28:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $437, 32(SP); JGE l13; JMP l38
+	LEAQ 8(AX), AX; CMPQ AX, R11; JGE l12; SUBQ $461, R13; JGE l13; JMP l38
 l12:
 l11:
 #line 29 "main.go"
-	MOVQ 32(SP), R13; MOVQ R8, R9; CMPQ R8, DX; JEQ l6; JMP l9
+	MOVQ R13, R8; MOVQ R9, AX; CMPQ R9, 56(SP); JEQ l6; JMP l9
 l15:
 #line 30 "main.go"
 	VPMOVMSKB X4, CX; ANDQ $255, CX
 l17:
 #line 30 "main.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 48(SP); JCS l18; MOVQ SI, BX; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (AX)(BX*1), SI; CMPQ SI, 88(SP); JCS l18; MOVQ SI, BX; MOVQ $2, CX; JMP l1
 l18:
 #line 30 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l38:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R11; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
-l60:
+	ADDQ 0(R14), R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l66:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	SUBQ 0(R14), R10; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
-l61:
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l42
+l67:
 #line 29 "main.go"
-	MOVQ AX, R11; CMPQ R9, R11; JGE l64; MOVQ $8, R12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
+	MOVQ R8, R11; MOVQ 64(SP), R10; CMPQ AX, R10; JGE l70; MOVQ $8, R12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
-	MOVQ (BX), R10; VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
+	MOVQ (BX), R9; VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
 #line 31 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), X11; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), X10
 #line 32 "main.go"
@@ -237,31 +261,31 @@ l61:
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R8
-l66:
+l72:
 #line 29 "main.go"
-	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
+	MOVQ R10, BX; SUBQ AX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l67; VMOVSD (R10)(R9*1), X2; JMP l68
-l67:
-#line 30 "main.go"
-	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l69:
-#line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l69; VMOVSD 1536(R14), X2
-l68:
-#line 31 "main.go"
-	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l71
-#line 32 "main.go"
-	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l73; VMOVSD X1, (R10)(R9*1); JMP l71
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l73; VMOVSD (R9)(AX*1), X2; JMP l74
 l73:
-#line 32 "main.go"
-	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
+#line 30 "main.go"
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R9)(AX*1), DI
 l75:
-#line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l75
-l71:
+#line 30 "main.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l75; VMOVSD 1536(R14), X2
+l74:
 #line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l76
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l77
+#line 32 "main.go"
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l79; VMOVSD X1, (R9)(AX*1); JMP l77
+l79:
+#line 32 "main.go"
+	VMOVSD X1, 512(R14); LEAQ (R9)(AX*1), DI
+l81:
+#line 32 "main.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); CMPQ SI, $0; JNE l81
+l77:
+#line 31 "main.go"
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l82
 #line 33 "main.go"
 	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X14, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
@@ -269,59 +293,57 @@ l71:
 #line 33 "main.go"
 	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
-	CMPQ CX, $0; JEQ l76
+	CMPQ CX, $0; JEQ l82
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l83; VMOVSD X9, (R10)(R9*1); JMP l76
-l83:
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l89; VMOVSD X9, (R9)(AX*1); JMP l82
+l89:
 #line 34 "main.go"
-	LEAQ (R10)(R9*1), SI
-l85:
+	LEAQ (R9)(AX*1), SI
+l91:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l85
-l76:
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVB R8, (SI)(BX*1); CMPQ CX, $0; JNE l91
+l82:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l65; SUBQ $413, R13; JGE l66; JMP l86
-l65:
-l64:
+	LEAQ 8(AX), AX; CMPQ AX, R10; JGE l71; SUBQ $437, R11; JGE l72; JMP l92
+l71:
+l70:
 #line 29 "main.go"
-	MOVQ AX, R9; JMP l62
-l86:
+	MOVQ R11, R8; MOVQ 64(SP), AX; JMP l68
+l92:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R9; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l66
-l87:
+	ADDQ 0(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l72
+l93:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 29 "main.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 29 "main.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ AX, 72(SP); MOVQ R8, 80(SP); MOVQ R9, 88(SP); MOVQ R12, 96(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R9, 104(SP); MOVQ AX, 112(SP); MOVQ R11, 120(SP); MOVQ DX, 128(SP); VMOVUPS X14, 2048(R14)
 #line 29 "main.go"
-	VMOVUPS X14, 2048(R14); MOVQ R13, 104(SP); MOVQ R11, 112(SP); VMOVUPS Y5, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y10, 2240(R14)
+	MOVQ R12, 136(SP); MOVQ R10, 144(SP); VMOVUPS Y5, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y10, 2240(R14); VMOVUPS Y9, 2304(R14)
 #line 29 "main.go"
-	VMOVUPS Y9, 2304(R14); VMOVUPS Y8, 2368(R14); VMOVUPS Y13, 2432(R14); VMOVUPS Y7, 2496(R14); VMOVUPS Y12, 2560(R14); VMOVUPS Y6, 2624(R14)
-#line 29 "main.go"
-	MOVQ R10, 120(SP)
+	VMOVUPS Y8, 2368(R14); VMOVUPS Y13, 2432(R14); VMOVUPS Y7, 2496(R14); VMOVUPS Y12, 2560(R14); VMOVUPS Y6, 2624(R14); MOVQ R8, 152(SP)
 #line 29 "main.go"
 	MOVQ task+0(FP), AX
 #line 29 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R9
 #line 29 "main.go"
-	MOVQ 72(SP), AX; MOVQ 80(SP), R8; MOVQ 88(SP), R9; MOVQ 96(SP), R12; VMOVUPS 2048(R14), X14; MOVQ 104(SP), R13; MOVQ 112(SP), R11
+	MOVQ 112(SP), AX; MOVQ 120(SP), R11; MOVQ 128(SP), DX; VMOVUPS 2048(R14), X14; MOVQ 136(SP), R12; MOVQ 144(SP), R10; VMOVUPS 2112(R14), Y5
 #line 29 "main.go"
-	VMOVUPS 2112(R14), Y5; VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y13
+	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y13; VMOVUPS 2496(R14), Y7
 #line 29 "main.go"
-	VMOVUPS 2496(R14), Y7; VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y6; MOVQ 120(SP), R10; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y6; MOVQ 152(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 29 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 29 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -379,7 +401,7 @@ l10:
 	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
 l12:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l12
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); CMPQ SI, $0; JNE l12
 l8:
 #line 31 "main.go"
 	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l13
@@ -396,7 +418,7 @@ l20:
 	LEAQ (R10)(R9*1), SI
 l22:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l22
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVB R8, (SI)(BX*1); CMPQ CX, $0; JNE l22
 l13:
 #line 29 "main.go"
 	LEAQ 32(R9), R9; CMPQ R9, R11; JLT l6
@@ -440,7 +462,7 @@ l28:
 	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
 l30:
 #line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X2
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); CMPQ SI, $0; JNE l30; VMOVSD 1536(R14), X2
 l29:
 #line 31 "main.go"
 	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l32
@@ -451,7 +473,7 @@ l34:
 	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
 l36:
 #line 32 "main.go"
-	TZCNTQ SI, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVBQSX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); CMPQ SI, $0; JNE l36
 l32:
 #line 31 "main.go"
 	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l37
@@ -470,7 +492,7 @@ l44:
 	LEAQ (R10)(R9*1), SI
 l46:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l46
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVB R8, (SI)(BX*1); CMPQ CX, $0; JNE l46
 l37:
 #line 29 "main.go"
 	LEAQ 8(R9), R9; CMPQ R9, R12; JLT l27; JMP l24
@@ -622,10 +644,12 @@ l15:
 	KMOVW K2, BX; MOVQ BX, 24(SP)
 l17:
 #line 30 "main.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), AX; CMPQ AX, 32(SP); JCS l18; MOVQ AX, BX; MOVQ $2, CX; JMP l1
+	MOVQ 24(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 24(SP); TZCNTQ AX, BX; LEAQ (SI)(BX*1), AX; CMPQ AX, 32(SP); JCS l18; MOVQ AX, BX
+#line 30 "main.go"
+	MOVQ $2, CX; JMP l1
 l18:
 #line 30 "main.go"
-	MOVQ 24(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 24(SP); CMPQ AX, $0; JNE l17; JMP l16
+	MOVQ 24(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l29:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
@@ -876,7 +900,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 39 "main.go"
-	MOVQ SI, BX; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l21
+	MOVQ SI, BX; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l23
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
@@ -885,7 +909,7 @@ l9:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), CX
-l23:
+l25:
 #line 40 "main.go"
 	VMOVUPS (CX)(BX*8), Y7; VMOVUPS 32(CX)(BX*8), Y3; VMOVUPS 64(CX)(BX*8), Y6; VMOVUPS 96(CX)(BX*8), Y1; VMOVUPS 128(CX)(BX*8), Y5
 #line 40 "main.go"
@@ -893,24 +917,24 @@ l23:
 #line 39 "main.go"
 	VPADDQ Y3, Y7, Y3; VPADDQ Y1, Y6, Y1; VPADDQ Y2, Y5, Y2; VPADDQ Y0, Y4, Y0; VPADDQ Y1, Y3, Y1; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0
 #line 39 "main.go"
-	VPADDQ Y0, Y8, Y8; CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
+	VPADDQ Y0, Y8, Y8; CMPQ SI, $524288; JLE l28; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
 #line 39 "main.go"
 	PREFETCHT1 2240(CX)(BX*8)
+l28:
+#line 39 "main.go"
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $49, R8; JGE l25; JMP l29
 l24:
+l23:
 #line 39 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $49, R8; JGE l23; JMP l25
-l22:
-l21:
-#line 39 "main.go"
-	MOVQ BX, SI; CMPQ SI, R11; JLT l26
-l27:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l30
+l31:
 #line 39 "main.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
 l6:
 #line 39 "main.go"
 	VPERMQ $0x4e, Y8, Y0; VPADDQ Y0, Y8, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX
 #line 39 "main.go"
-	MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $281, R8; JGE l4; JMP l33
+	MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $281, R8; JGE l4; JMP l39
 l3:
 #line 39 "main.go"
 	MOVQ $0, BX
@@ -941,7 +965,7 @@ l16:
 #line 40 "main.go"
 	VPMASKMOVQ (CX)(SI*8), Y2, Y0; VPMASKMOVQ 32(CX)(SI*8), Y3, Y1
 #line 39 "main.go"
-	VPAND Y2, Y0, Y2; VPAND Y3, Y1, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $60, AX; JGE l13; JMP l19
+	VPAND Y2, Y0, Y2; VPAND Y3, Y1, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $60, AX; JGE l13; JMP l21
 l12:
 l11:
 #line 39 "main.go"
@@ -953,11 +977,13 @@ l15:
 	VMOVUPS volley_usesKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; MOVQ BX, 40(SP)
 l17:
 #line 40 "main.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 40(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 40 "main.go"
+	CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	MOVQ 40(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -975,7 +1001,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
 	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
-l25:
+l29:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -992,30 +1018,30 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l26:
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
+l30:
 #line 39 "main.go"
-	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l29; MOVQ $8, R8; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
+	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l33; MOVQ $8, R8; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX2Data<>+32(SB), Y4
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), CX
-l31:
+l35:
 #line 39 "main.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y1; VPCMPGTQ Y4, Y0, Y0
 #line 40 "main.go"
 	VPMASKMOVQ (CX)(SI*8), Y1, Y2; VPMASKMOVQ 32(CX)(SI*8), Y0, Y3
 #line 39 "main.go"
-	VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, DI; JGE l30; SUBQ $36, R10; JGE l31
+	VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, DI; JGE l34; SUBQ $36, R10; JGE l35
 #line 39 "main.go"
-	JMP l32
-l30:
-l29:
+	JMP l38
+l34:
+l33:
 #line 39 "main.go"
-	MOVQ R10, R8; MOVQ R11, SI; JMP l27
-l32:
+	MOVQ R10, R8; MOVQ R11, SI; JMP l31
+l38:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1032,8 +1058,8 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
-l33:
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l35
+l39:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1093,8 +1119,8 @@ l6:
 	VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y2; LEAQ 8(BX), BX; CMPQ BX, SI; JLT l6
 l5:
 #line 39 "main.go"
-	CMPQ BX, DI; JLT l7
-l8:
+	CMPQ BX, DI; JLT l9
+l10:
 #line 39 "main.go"
 	VPERMQ $0x4e, Y2, Y0; VPADDQ Y0, Y2, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(R8)
 #line 39 "main.go"
@@ -1104,22 +1130,22 @@ l3:
 	MOVQ $1, BX
 #line 39 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 39 "main.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l8; MOVQ $8, R10; VMOVUPS volley_usesKernel_BriefAVX2Data<>+0(SB), Y6
+	MOVQ BX, CX; CMPQ CX, DI; JGE l10; MOVQ $8, R10; VMOVUPS volley_usesKernel_BriefAVX2Data<>+0(SB), Y6
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_BriefAVX2Data<>+32(SB), Y5
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), SI
-l11:
+l13:
 #line 39 "main.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y6, Y0, Y1; VPCMPGTQ Y5, Y0, Y0
 #line 40 "main.go"
 	VPMASKMOVQ (SI)(CX*8), Y1, Y3; VPMASKMOVQ 32(SI)(CX*8), Y0, Y4
 #line 39 "main.go"
-	VPAND Y1, Y3, Y1; VPAND Y0, Y4, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y2; LEAQ 8(CX), CX; CMPQ CX, DI; JLT l11; JMP l8
+	VPAND Y1, Y3, Y1; VPAND Y0, Y4, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y2; LEAQ 8(CX), CX; CMPQ CX, DI; JLT l13; JMP l10
 
 #line 39 "main.go"
 TEXT ·volley_usesKernel_FoldAVX2(SB), 0, $136-24
@@ -1224,7 +1250,7 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 39 "main.go"
-	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l21
+	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l23
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
@@ -1233,7 +1259,7 @@ l9:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), CX
-l23:
+l25:
 #line 40 "main.go"
 	VMOVUPS (CX)(BX*8), Z7; VMOVUPS 64(CX)(BX*8), Z3; VMOVUPS 128(CX)(BX*8), Z6; VMOVUPS 192(CX)(BX*8), Z1; VMOVUPS 256(CX)(BX*8), Z5
 #line 40 "main.go"
@@ -1241,17 +1267,17 @@ l23:
 #line 39 "main.go"
 	VPADDQ Z3, Z7, Z3; VPADDQ Z1, Z6, Z1; VPADDQ Z2, Z5, Z2; VPADDQ Z0, Z4, Z0; VPADDQ Z1, Z3, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z0
 #line 39 "main.go"
-	VPADDQ Z0, Z8, Z8; CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
+	VPADDQ Z0, Z8, Z8; CMPQ SI, $524288; JLE l28; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
 #line 39 "main.go"
 	PREFETCHT1 2240(CX)(BX*8); PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8); PREFETCHT1 2432(CX)(BX*8); PREFETCHT1 2496(CX)(BX*8)
+l28:
+#line 39 "main.go"
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $53, R8; JGE l25; JMP l29
 l24:
+l23:
 #line 39 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $53, R8; JGE l23; JMP l25
-l22:
-l21:
-#line 39 "main.go"
-	MOVQ BX, SI; CMPQ SI, R11; JLT l26
-l27:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l30
+l31:
 #line 39 "main.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l7
 l6:
@@ -1260,7 +1286,7 @@ l6:
 #line 39 "main.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 39 "main.go"
-	CMPQ R13, 24(SP); JGE l3; SUBQ $285, R8; JGE l4; JMP l33
+	CMPQ R13, 24(SP); JGE l3; SUBQ $285, R8; JGE l4; JMP l39
 l3:
 #line 39 "main.go"
 	MOVQ $0, BX
@@ -1293,7 +1319,7 @@ l16:
 #line 39 "main.go"
 	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
 #line 39 "main.go"
-	SUBQ $54, AX; JGE l13; JMP l19
+	SUBQ $54, AX; JGE l13; JMP l21
 l12:
 l11:
 #line 39 "main.go"
@@ -1303,11 +1329,13 @@ l15:
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
 l17:
 #line 40 "main.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 32(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 40 "main.go"
+	CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1325,7 +1353,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
 	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
-l25:
+l29:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1342,30 +1370,30 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
-l26:
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
+l30:
 #line 39 "main.go"
-	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l29; MOVQ $16, R8; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
+	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l33; MOVQ $16, R8; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX512Data<>+64(SB), Z3
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), CX
-l31:
+l35:
 #line 39 "main.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 40 "main.go"
 	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1
 #line 39 "main.go"
-	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l30
+	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l34
 #line 39 "main.go"
-	SUBQ $38, R10; JGE l31; JMP l32
-l30:
-l29:
+	SUBQ $38, R10; JGE l35; JMP l38
+l34:
+l33:
 #line 39 "main.go"
-	MOVQ R10, R8; MOVQ R11, SI; JMP l27
-l32:
+	MOVQ R10, R8; MOVQ R11, SI; JMP l31
+l38:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1382,8 +1410,8 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
-l33:
+	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l35
+l39:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1451,8 +1479,8 @@ l6:
 	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z2, Z2; LEAQ 16(BX), BX; CMPQ BX, SI; JLT l6
 l5:
 #line 39 "main.go"
-	CMPQ BX, DI; JLT l7
-l8:
+	CMPQ BX, DI; JLT l9
+l10:
 #line 39 "main.go"
 	VSHUFI64X2 $0x4e, Z2, Z2, Z0; VPADDQ Z0, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 39 "main.go"
@@ -1464,22 +1492,22 @@ l3:
 	MOVQ $1, BX
 #line 39 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 39 "main.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l8; MOVQ $16, R10; VMOVUPS volley_usesKernel_BriefAVX512Data<>+0(SB), Z5
+	MOVQ BX, CX; CMPQ CX, DI; JGE l10; MOVQ $16, R10; VMOVUPS volley_usesKernel_BriefAVX512Data<>+0(SB), Z5
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_BriefAVX512Data<>+64(SB), Z4
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), SI
-l11:
+l13:
 #line 39 "main.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 40 "main.go"
 	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1
 #line 39 "main.go"
-	VMOVDQU64.Z Z0, K1, Z3; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z3, Z0; VPADDQ Z0, Z2, Z2; LEAQ 16(CX), CX; CMPQ CX, DI; JLT l11; JMP l8
+	VMOVDQU64.Z Z0, K1, Z3; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z3, Z0; VPADDQ Z0, Z2, Z2; LEAQ 16(CX), CX; CMPQ CX, DI; JLT l13; JMP l10
 
 #line 39 "main.go"
 TEXT ·volley_usesKernel_FoldAVX512(SB), 0, $136-24

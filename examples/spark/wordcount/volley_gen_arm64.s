@@ -364,10 +364,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 30 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 30 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l35:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
@@ -866,7 +866,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 39 "main.go"
-	MOVD R4, R2; MOVD R3, R1; SUB $31, R9, R5; CMP R5, R1; BGE l23; MOVD $524288, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R9, R5; CMP R5, R1; BGE l25; MOVD $524288, R6
 #line 39 "main.go"
 	MOVD task+0(FP), R0
 #line 39 "main.go"
@@ -875,7 +875,7 @@ l9:
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R3
-l25:
+l27:
 #line 40 "main.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F7; FMOVQ 32(R0), F14; FMOVQ 48(R0), F3; FMOVQ 64(R0), F13; FMOVQ 80(R0), F6
 #line 40 "main.go"
@@ -895,17 +895,17 @@ l25:
 #line 39 "main.go"
 	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 39 "main.go"
-	WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; CMP R4, R6; BGE l26; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
+	WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; CMP R4, R6; BGE l30; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 39 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l30:
+#line 39 "main.go"
+	ADD $32, R1, R1; CMP R5, R1; BGE l26; SUB $82, R2, R2; TBZ $63, R2, l27; JMP l31
 l26:
+l25:
 #line 39 "main.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l24; SUB $82, R2, R2; TBZ $63, R2, l25; JMP l27
-l24:
-l23:
-#line 39 "main.go"
-	MOVD R1, R3; MOVD R2, R4; CMP R9, R3; BLT l28
-l29:
+	MOVD R1, R3; MOVD R2, R4; CMP R9, R3; BLT l32
+l33:
 #line 39 "main.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
@@ -914,7 +914,7 @@ l6:
 #line 39 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0)
 #line 39 "main.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $418, R4, R4; TBZ $63, R4, l4; JMP l37
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $418, R4, R4; TBZ $63, R4, l4; JMP l43
 l3:
 #line 39 "main.go"
 	MOVD $0, R0
@@ -965,7 +965,7 @@ l20:
 #line 39 "main.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
 #line 39 "main.go"
-	SUB $103, R4, R4; TBZ $63, R4, l13; JMP l21
+	SUB $103, R4, R4; TBZ $63, R4, l13; JMP l23
 l12:
 l11:
 #line 39 "main.go"
@@ -979,11 +979,11 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
-l21:
+	CBNZ R1, l17; JMP l16
+l23:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1001,7 +1001,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 39 "main.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l27:
+l31:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1018,15 +1018,15 @@ resume1:
 #line 39 "main.go"
 	MOVD args+8(FP), R16
 #line 39 "main.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
-l28:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
+l32:
 #line 39 "main.go"
-	MOVD R9, R2; CMP R2, R3; BGE l31; MOVD $4, R6; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R9, R2; CMP R2, R3; BGE l35; MOVD $4, R6; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R5
-l33:
+l37:
 #line 39 "main.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 39 "main.go"
@@ -1034,8 +1034,8 @@ l33:
 #line 40 "main.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l34; ADD R3<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l35
-l34:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; ADD R3<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l39
+l38:
 #line 40 "main.go"
 	ADD R3<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 40 "main.go"
@@ -1044,18 +1044,18 @@ l34:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l35:
+l39:
 #line 39 "main.go"
 	WORD $0x4e221c21 /* and v1.16b, v1.16b, v2.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
 #line 39 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l32
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l36
 #line 39 "main.go"
-	SUB $87, R4, R4; TBZ $63, R4, l33; JMP l36
-l32:
-l31:
-#line 39 "main.go"
-	MOVD R9, R3; JMP l29
+	SUB $87, R4, R4; TBZ $63, R4, l37; JMP l42
 l36:
+l35:
+#line 39 "main.go"
+	MOVD R9, R3; JMP l33
+l42:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1072,8 +1072,8 @@ resume2:
 #line 39 "main.go"
 	MOVD args+8(FP), R16
 #line 39 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
-l37:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l37
+l43:
 #line 39 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1139,8 +1139,8 @@ l6:
 	WORD $0x4ee08484 /* add v4.2d, v4.2d, v0.2d */; ADD $8, R1, R1; CMP R3, R1; BLT l6
 l5:
 #line 39 "main.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R4, R1; BLT l9
+l10:
 #line 39 "main.go"
 	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
@@ -1156,14 +1156,14 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 39 "main.go"
 	RET
-l7:
+l9:
 #line 39 "main.go"
-	MOVD R1, R2; CMP R4, R2; BGE l8; MOVD $4, R7; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+	MOVD R1, R2; CMP R4, R2; BGE l10; MOVD $4, R7; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R3
-l11:
+l13:
 #line 39 "main.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
 #line 39 "main.go"
@@ -1171,8 +1171,8 @@ l11:
 #line 40 "main.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l12; ADD R2<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l13
-l12:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l14; ADD R2<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l15
+l14:
 #line 40 "main.go"
 	ADD R2<<3, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 40 "main.go"
@@ -1181,11 +1181,11 @@ l12:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l13:
+l15:
 #line 39 "main.go"
 	WORD $0x4e221c21 /* and v1.16b, v1.16b, v2.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
 #line 39 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08484 /* add v4.2d, v4.2d, v0.2d */; ADD $4, R2, R2; CMP R4, R2; BLT l11; JMP l8
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08484 /* add v4.2d, v4.2d, v0.2d */; ADD $4, R2, R2; CMP R4, R2; BLT l13; JMP l10
 
 #line 39 "main.go"
 TEXT ·volley_usesKernel_FoldNEON(SB), 0, $88-24

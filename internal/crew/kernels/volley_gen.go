@@ -1360,12 +1360,12 @@ var volley_GatherKernel = launch.Kernel[volley_GatherKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_GatherKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 377},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 381},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_GatherKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 306},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 308},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1513,7 +1513,7 @@ var volley_ScatterKernel = launch.Kernel[volley_ScatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ScatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1211},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1222},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1676,7 +1676,7 @@ var volley_KeepOddKernel = launch.Kernel[volley_KeepOddKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_KeepOddKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 233},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 234},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1819,7 +1819,7 @@ var volley_HistogramKernel = launch.Kernel[volley_HistogramKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HistogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1215},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1217},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2069,7 +2069,7 @@ var volley_RowBestKernel = launch.Kernel[volley_RowBestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_RowBestKernel_AVX2,
 			Fold:   volley_RowBestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 209},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 208},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2081,7 +2081,7 @@ var volley_RowBestKernel = launch.Kernel[volley_RowBestKernel_args, volley.Best[
 			ISA:    launch.NEON,
 			Run:    volley_RowBestKernel_NEON,
 			Fold:   volley_RowBestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 336},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2363,12 +2363,12 @@ var volley_TallyKernel = launch.Kernel[volley_TallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7326},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7342},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6696},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 6704},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2926,17 +2926,17 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9213, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9213, Loops: true, Rivals: 2, Narrow: 8, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3278, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3277, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11625, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11625, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3086,7 +3086,7 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BandedKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1308},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1309},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3240,19 +3240,19 @@ var volley_ChurnKernel = launch.Kernel[volley_ChurnKernel_args, uint32]{
 			ISA:    launch.AVX2,
 			Run:    volley_ChurnKernel_AVX2,
 			Fold:   volley_ChurnKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1922, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1922, Loops: true, Narrow: 8, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ChurnKernel_AVX512,
 			Fold:   volley_ChurnKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 961, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 961, Loops: true, Narrow: 16, Lone: 1, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ChurnKernel_NEON,
 			Fold:   volley_ChurnKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3325, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3325, Loops: true, Narrow: 4, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{

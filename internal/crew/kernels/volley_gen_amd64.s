@@ -67,7 +67,7 @@ l35:
 	MOVQ R11, R9; CMPQ R8, R11; JLT l7
 l6:
 #line 14 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1030, R10; JGE l4; JMP l41
+	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1038, R10; JGE l4; JMP l41
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -111,10 +111,10 @@ l24:
 	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, SI; LEAQ (R13)(R8*4), DI
 l26:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); CMPQ SI, $0; JNE l26
 l25:
 #line 14 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $799, 48(SP); JGE l13; JMP l27
+	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $807, 48(SP); JGE l13; JMP l27
 l12:
 l11:
 #line 14 "kernels.go"
@@ -124,19 +124,21 @@ l15:
 	VMOVMSKPS Y2, SI
 l17:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l20:
 #line 14 "kernels.go"
 	VMOVMSKPS Y2, SI
 l22:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; MOVQ 64(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; MOVQ 64(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 72(SP)
+#line 14 "kernels.go"
+	MOVQ $3, DI; JMP l1
 l23:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+	CMPQ SI, $0; JNE l22; JMP l21
 l27:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -335,7 +337,7 @@ l35:
 	MOVQ R11, R9; CMPQ R8, R11; JLT l7
 l6:
 #line 14 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1713, R10; JGE l4; JMP l41
+	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1729, R10; JGE l4; JMP l41
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -379,10 +381,10 @@ l24:
 	VMOVUPS Z0, 512(R14); KMOVW K1, SI; LEAQ (R13)(R8*4), DI
 l26:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVLQSX 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); CMPQ SI, $0; JNE l26
 l25:
 #line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $1488, 48(SP); JGE l13; JMP l27
+	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $1504, 48(SP); JGE l13; JMP l27
 l12:
 l11:
 #line 14 "kernels.go"
@@ -392,19 +394,21 @@ l15:
 	KMOVW K1, SI
 l17:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ SI, $0; JNE l17; JMP l16
 l20:
 #line 14 "kernels.go"
 	KMOVW K1, SI
 l22:
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; MOVQ 64(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; MOVQ 64(SP), BX; CMPQ CX, BX; JCS l23; MOVQ CX, SI; MOVQ BX, 72(SP)
+#line 14 "kernels.go"
+	MOVQ $3, DI; JMP l1
 l23:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+	CMPQ SI, $0; JNE l22; JMP l21
 l27:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -682,10 +686,12 @@ l15:
 	VMOVMSKPS Y1, BX; MOVQ BX, 40(SP)
 l17:
 #line 18 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 40(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 18 "kernels.go"
+	CMPQ BX, 32(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 18 "kernels.go"
-	MOVQ 40(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1003,10 +1009,12 @@ l15:
 	KMOVW K1, BX; MOVQ BX, 32(SP)
 l17:
 #line 18 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, 56(SP); BLSRQ 56(SP), BX; MOVQ BX, 32(SP); TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP)
+#line 18 "kernels.go"
+	CMPQ BX, 40(SP); JCS l18; MOVQ 64(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 18 "kernels.go"
-	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -1221,7 +1229,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 22 "kernels.go"
-	MOVQ CX, BX; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l28
+	MOVQ CX, BX; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l30
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
@@ -1230,7 +1238,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX; VPBROADCASTQ volley_DotKernel_AVX2Data<>+0(SB), Y8
-l30:
+l32:
 #line 22 "kernels.go"
 	VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1; VMOVUPS 64(SI)(BX*4), Y2; VMOVUPS 96(SI)(BX*4), Y3; VCVTDQ2PS Y0, Y4; VCVTDQ2PS Y1, Y5
 #line 22 "kernels.go"
@@ -1240,17 +1248,17 @@ l30:
 #line 22 "kernels.go"
 	VMULPS Y3, Y7, Y3; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VDIVPS Y8, Y2, Y2; VDIVPS Y8, Y3, Y3; VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12
 #line 22 "kernels.go"
-	VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; CMPQ R8, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
+	VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; CMPQ R8, $524288; JLE l35; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 22 "kernels.go"
 	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l35:
+#line 22 "kernels.go"
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l31; SUBQ $119, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 22 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $119, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 22 "kernels.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -1259,20 +1267,20 @@ l8:
 #line 22 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX
 #line 22 "kernels.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 22 "kernels.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 22 "kernels.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $452, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $452, R9; JGE l7; JMP l48
 l6:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 22 "kernels.go"
-	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l49
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -1310,7 +1318,7 @@ l23:
 #line 22 "kernels.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y0, Y2, Y0; VDIVPS Y3, Y0, Y0; VPAND Y1, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11
 #line 22 "kernels.go"
-	VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $90, 24(SP); JGE l15; JMP l26
+	VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $90, 24(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 22 "kernels.go"
@@ -1320,20 +1328,24 @@ l17:
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
 l19:
 #line 22 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 96(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 96(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI
+#line 22 "kernels.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 22 "kernels.go"
-	MOVQ 96(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 96(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 96(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 22 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
 l24:
 #line 22 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	MOVQ 104(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 104(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25
+#line 22 "kernels.go"
+	MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 22 "kernels.go"
-	MOVQ 104(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 104(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 104(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1343,7 +1355,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
-l32:
+l36:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1352,26 +1364,26 @@ resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 22 "kernels.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $8, R9; VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI; VPBROADCASTQ volley_DotKernel_AVX2Data<>+0(SB), Y3
-l38:
+l42:
 #line 22 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (R8)(CX*4), Y0, Y1
 #line 22 "kernels.go"
 	VCVTDQ2PS Y1, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VCVTDQ2PS Y1, Y1; VMULPS Y1, Y2, Y1; VDIVPS Y3, Y1, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y11, Y0
 #line 22 "kernels.go"
-	VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $54, R13; JGE l38; JMP l39
-l37:
-l36:
+	VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l41; SUBQ $54, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 22 "kernels.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1380,14 +1392,14 @@ resume2:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 22 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1458,8 +1470,8 @@ l6:
 	VADDPS Y2, Y10, Y10; VADDPS Y3, Y9, Y9; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 22 "kernels.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 22 "kernels.go"
 	VADDPS Y10, Y11, Y1; VADDPS Y9, Y12, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 22 "kernels.go"
@@ -1471,20 +1483,20 @@ l3:
 	MOVQ $1, BX
 #line 22 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $8, R9; VMOVUPS volley_DotKernel_BriefAVX2Data<>+8(SB), Y4
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $8, R9; VMOVUPS volley_DotKernel_BriefAVX2Data<>+8(SB), Y4
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI; VPBROADCASTQ volley_DotKernel_BriefAVX2Data<>+0(SB), Y3
-l11:
+l13:
 #line 22 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
 #line 22 "kernels.go"
 	VCVTDQ2PS Y1, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VCVTDQ2PS Y1, Y1; VMULPS Y1, Y2, Y1; VDIVPS Y3, Y1, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y11, Y0
 #line 22 "kernels.go"
-	VMOVUPS Y12, Y11; VMOVUPS Y10, Y12; VMOVUPS Y9, Y10; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VMOVUPS Y12, Y11; VMOVUPS Y10, Y12; VMOVUPS Y9, Y10; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 22 "kernels.go"
 TEXT ·volley_DotKernel_FoldAVX2(SB), 0, $136-24
@@ -1601,7 +1613,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 22 "kernels.go"
-	MOVQ CX, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l28
+	MOVQ CX, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l30
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
@@ -1610,7 +1622,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX; VPBROADCASTQ volley_DotKernel_AVX512Data<>+0(SB), Z8
-l30:
+l32:
 #line 22 "kernels.go"
 	VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z1; VMOVUPS 128(SI)(BX*4), Z2; VMOVUPS 192(SI)(BX*4), Z3; VCVTDQ2PS Z0, Z4; VCVTDQ2PS Z1, Z5
 #line 22 "kernels.go"
@@ -1620,19 +1632,19 @@ l30:
 #line 22 "kernels.go"
 	VMULPS Z3, Z7, Z3; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VDIVPS Z8, Z2, Z2; VDIVPS Z8, Z3, Z3; VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1
 #line 22 "kernels.go"
-	VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; CMPQ R8, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
+	VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; CMPQ R8, $524288; JLE l35; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 22 "kernels.go"
 	PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4)
 #line 22 "kernels.go"
 	PREFETCHT1 2240(CX)(BX*4)
+l35:
+#line 22 "kernels.go"
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l31; SUBQ $119, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 22 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $119, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 22 "kernels.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -1641,20 +1653,20 @@ l8:
 #line 22 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ BX, BX; MOVQ R10, CX
 #line 22 "kernels.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 22 "kernels.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 22 "kernels.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $428, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $428, R9; JGE l7; JMP l48
 l6:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 22 "kernels.go"
-	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $483, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $483, R9; JGE l4; JMP l49
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -1690,7 +1702,7 @@ l23:
 #line 22 "kernels.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0
 #line 22 "kernels.go"
-	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $74, 24(SP); JGE l15; JMP l26
+	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $74, 24(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 22 "kernels.go"
@@ -1700,20 +1712,24 @@ l17:
 	KMOVW K1, BX; MOVQ BX, 72(SP)
 l19:
 #line 22 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 72(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 22 "kernels.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 22 "kernels.go"
-	MOVQ 72(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 72(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 22 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
 l24:
 #line 22 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 22 "kernels.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 22 "kernels.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1723,7 +1739,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
-l32:
+l36:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1732,26 +1748,26 @@ resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 22 "kernels.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_DotKernel_AVX512Data<>+8(SB), Z3
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $16, R9; VMOVUPS volley_DotKernel_AVX512Data<>+8(SB), Z3
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI; VPBROADCASTQ volley_DotKernel_AVX512Data<>+0(SB), Z2
-l38:
+l42:
 #line 22 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z0
 #line 22 "kernels.go"
 	VCVTDQ2PS Z0, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0
 #line 22 "kernels.go"
-	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $50, R13; JGE l38; JMP l39
-l37:
-l36:
+	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l41; SUBQ $50, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 22 "kernels.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1760,14 +1776,14 @@ resume2:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 22 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1834,8 +1850,8 @@ l6:
 	VADDPS Z1, Z5, Z5; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 22 "kernels.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 22 "kernels.go"
 	VADDPS Z5, Z6, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 22 "kernels.go"
@@ -1847,20 +1863,20 @@ l3:
 	MOVQ $1, BX
 #line 22 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R11; VMOVUPS volley_DotKernel_BriefAVX512Data<>+8(SB), Z3
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $16, R11; VMOVUPS volley_DotKernel_BriefAVX512Data<>+8(SB), Z3
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI; VPBROADCASTQ volley_DotKernel_BriefAVX512Data<>+0(SB), Z2
-l11:
+l13:
 #line 22 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 22 "kernels.go"
 	VCVTDQ2PS Z0, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0
 #line 22 "kernels.go"
-	VADDPS Z0, Z6, Z0; VMOVUPS Z5, Z6; VMOVUPS Z0, Z5; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VADDPS Z0, Z6, Z0; VMOVUPS Z5, Z6; VMOVUPS Z0, Z5; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 22 "kernels.go"
 TEXT ·volley_DotKernel_FoldAVX512(SB), 0, $136-24
@@ -1957,22 +1973,22 @@ l4:
 	VPBROADCASTQ volley_CountKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0; VPSADBW Y0, Y2, Y0
 l9:
 #line 25 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l12
 l8:
 l7:
 #line 25 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, DI; JLT l11
-l12:
+	MOVQ SI, R8; CMPQ BX, DI; JLT l13
+l14:
 #line 25 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX
 #line 25 "kernels.go"
-	MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $137, R8; JGE l4; JMP l18
+	MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $137, R8; JGE l4; JMP l22
 l3:
 #line 25 "kernels.go"
 	MOVQ $0, BX
 #line 25 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -1982,22 +1998,22 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
 	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l11:
+l13:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l12; MOVQ $8, SI; VMOVUPS volley_CountKernel_AVX2Data<>+8(SB), Y9
+	MOVQ BX, CX; CMPQ CX, DI; JGE l14; MOVQ $8, SI; VMOVUPS volley_CountKernel_AVX2Data<>+8(SB), Y9
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_CountKernel_AVX2Data<>+40(SB), Y6
 #line 25 "kernels.go"
 	VMOVUPS volley_CountKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_CountKernel_AVX2Data<>+104(SB), X4
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX2Data<>+112(SB), X3
-l16:
+l18:
 #line 25 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 25 "kernels.go"
 	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 25 "kernels.go"
-	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $40, R8; JGE l16
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l14; SUBQ $40, R8; JGE l18
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2006,8 +2022,8 @@ resume1:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l18:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
+l22:
 #line 25 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -2072,28 +2088,28 @@ l6:
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 25 "kernels.go"
-	CMPQ BX, SI; JLT l7
-l8:
+	CMPQ BX, SI; JLT l9
+l10:
 #line 25 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(DI)
 #line 25 "kernels.go"
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_CountKernel_BriefAVX2Data<>+24(SB), Y9
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $8, R9; VMOVUPS volley_CountKernel_BriefAVX2Data<>+24(SB), Y9
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_CountKernel_BriefAVX2Data<>+56(SB), Y6
 #line 25 "kernels.go"
 	VMOVUPS volley_CountKernel_BriefAVX2Data<>+88(SB), Y5; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+8(SB), X4
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+16(SB), X3
-l11:
+l13:
 #line 25 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 25 "kernels.go"
 	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 25 "kernels.go"
-	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l13; JMP l10
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_FoldAVX2(SB), 0, $136-24
@@ -2184,24 +2200,24 @@ l4:
 	VPBROADCASTQ volley_CountKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0; VPSADBW Z0, Z2, Z0
 l9:
 #line 25 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l12
 l8:
 l7:
 #line 25 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, DI; JLT l11
-l12:
+	MOVQ SI, R8; CMPQ BX, DI; JLT l13
+l14:
 #line 25 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 25 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10
 #line 25 "kernels.go"
-	CMPQ R10, R11; JGE l3; SUBQ $133, R8; JGE l4; JMP l18
+	CMPQ R10, R11; JGE l3; SUBQ $133, R8; JGE l4; JMP l22
 l3:
 #line 25 "kernels.go"
 	MOVQ $0, BX
 #line 25 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2211,16 +2227,16 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
 	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l11:
+l13:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l12; MOVQ $16, SI; VMOVUPS volley_CountKernel_AVX512Data<>+8(SB), Z5
+	MOVQ BX, CX; CMPQ CX, DI; JGE l14; MOVQ $16, SI; VMOVUPS volley_CountKernel_AVX512Data<>+8(SB), Z5
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l16:
+l18:
 #line 25 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 25 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $32, R8; JGE l16
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l14; SUBQ $32, R8; JGE l18
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2229,8 +2245,8 @@ resume1:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l18:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
+l22:
 #line 25 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -2285,24 +2301,24 @@ l6:
 	VPADDQ Z0, Z1, Z1; LEAQ 16(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 25 "kernels.go"
-	CMPQ BX, SI; JLT l7
-l8:
+	CMPQ BX, SI; JLT l9
+l10:
 #line 25 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 25 "kernels.go"
 	VMOVQ X0, BX; MOVQ BX, 8(DI)
 #line 25 "kernels.go"
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $16, R9; VMOVUPS volley_CountKernel_BriefAVX512Data<>+8(SB), Z5
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $16, R9; VMOVUPS volley_CountKernel_BriefAVX512Data<>+8(SB), Z5
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_BriefAVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l11:
+l13:
 #line 25 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 25 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, SI; JLT l13; JMP l10
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_FoldAVX512(SB), 0, $136-24
@@ -2399,13 +2415,15 @@ l9:
 #line 30 "kernels.go"
 	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, BX; JGE l19; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 30 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l20; LEAQ 96(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l20; LEAQ 96(CX), SI
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 32(R9), SI; SHLQ $2, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 30 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l20; MOVQ CX, DX; MOVQ R9, 48(SP)
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l20; MOVQ CX, DX
+#line 30 "kernels.go"
+	MOVQ R10, 48(SP)
 l20:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -2442,9 +2460,9 @@ l28:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R13; MOVQ 24(BX), R9; MOVQ R13, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
+	MOVQ 32(BX), R9; SHLQ $2, R9; MOVQ (BX), R13; MOVQ 24(BX), R11; MOVQ R13, R8; SUBQ R11, R8; CMPQ R9, R8; SETLS R9; MOVQ 8(BX), R8; SHLQ $2, R8
 #line 30 "kernels.go"
-	SHLQ $2, BX; SUBQ R13, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l29; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l21
+	MOVQ R11, BX; SUBQ R13, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l29; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l21
 l29:
 l19:
 #line 30 "kernels.go"
@@ -2612,20 +2630,22 @@ l9:
 #line 30 "kernels.go"
 	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, BX; JGE l19; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 30 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l20; LEAQ 192(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l20; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 32(R9), SI; SHLQ $2, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 30 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l20; MOVQ CX, DX; MOVQ R9, 48(SP)
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l20; MOVQ CX, DX
+#line 30 "kernels.go"
+	MOVQ R10, 48(SP)
 l20:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R10
+	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R11
 #line 30 "kernels.go"
-	CMPB SI, $0; CMOVQNE BX, R10
+	CMPB SI, $0; CMOVQNE BX, R11
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
@@ -2637,7 +2657,7 @@ l23:
 #line 31 "kernels.go"
 	VMOVUPS 76(SI)(CX*4), Z1; VMOVUPS 140(SI)(CX*4), Z2; VMOVUPS 204(SI)(CX*4), Z3; VPADDD Z0, Z4, Z0; VPADDD Z1, Z5, Z1; VPADDD Z2, Z6, Z2
 #line 31 "kernels.go"
-	VPADDD Z3, Z7, Z3; LEAQ (DI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l24; VMOVUPS Z0, (DI)(CX*4); VMOVUPS Z1, 64(DI)(CX*4)
+	VPADDD Z3, Z7, Z3; LEAQ (DI)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l24; VMOVUPS Z0, (DI)(CX*4); VMOVUPS Z1, 64(DI)(CX*4)
 #line 31 "kernels.go"
 	VMOVUPS Z2, 128(DI)(CX*4); VMOVUPS Z3, 192(DI)(CX*4)
 l25:
@@ -2655,9 +2675,9 @@ l28:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R13; MOVQ 24(BX), R9; MOVQ R13, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
+	MOVQ 32(BX), R9; SHLQ $2, R9; MOVQ (BX), R13; MOVQ 24(BX), R10; MOVQ R13, R8; SUBQ R10, R8; CMPQ R9, R8; SETLS R9; MOVQ 8(BX), R8; SHLQ $2, R8
 #line 30 "kernels.go"
-	SHLQ $2, BX; SUBQ R13, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l29; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l21
+	MOVQ R10, BX; SUBQ R13, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l29; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l21
 l29:
 l19:
 #line 30 "kernels.go"
@@ -2800,9 +2820,9 @@ TEXT ·volley_PeriodicKernel_AVX2(SB), 0, $720-24
 #line 37 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 37 "kernels.go"
-	MOVQ 32(BX), DI; SHLQ $2, DI; MOVQ (BX), R8; MOVQ 24(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 8(BX), BX; SHLQ $2, BX
+	MOVQ 32(BX), SI; SHLQ $2, SI; MOVQ (BX), R8; MOVQ 24(BX), DI; MOVQ R8, CX; SUBQ DI, CX; CMPQ SI, CX; SETLS SI; MOVQ 8(BX), CX; SHLQ $2, CX
 #line 37 "kernels.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; MOVQ CX, 264(SP)
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 264(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
@@ -3366,9 +3386,9 @@ TEXT ·volley_PeriodicKernel_AVX512(SB), 0, $2352-24
 #line 37 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 37 "kernels.go"
-	MOVQ 32(BX), DI; SHLQ $2, DI; MOVQ (BX), R8; MOVQ 24(BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 8(BX), BX; SHLQ $2, BX
+	MOVQ 32(BX), SI; SHLQ $2, SI; MOVQ (BX), R8; MOVQ 24(BX), DI; MOVQ R8, CX; SUBQ DI, CX; CMPQ SI, CX; SETLS SI; MOVQ 8(BX), CX; SHLQ $2, CX
 #line 37 "kernels.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; MOVQ CX, 304(SP)
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 304(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
@@ -3852,23 +3872,23 @@ l41:
 	KMOVW K3, BX; MOVQ BX, 512(SP)
 l43:
 #line 40 "kernels.go"
-	TZCNTQ 512(SP), BX; MOVQ BX, 432(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l44; MOVQ 432(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP)
+	MOVQ 512(SP), BX; MOVQ BX, R9; BLSRQ R9, BX; MOVQ BX, 512(SP); TZCNTQ R9, BX; MOVQ BX, 432(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l44
 #line 40 "kernels.go"
-	MOVQ $3, CX; JMP l1
+	MOVQ 432(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP); MOVQ $3, CX; JMP l1
 l44:
 #line 40 "kernels.go"
-	MOVQ 512(SP), BX; BLSRQ BX, R9; MOVQ R9, BX; MOVQ BX, 512(SP); CMPQ R9, $0; JNE l43; JMP l42
+	MOVQ 512(SP), BX; CMPQ BX, $0; JNE l43; JMP l42
 l46:
 #line 40 "kernels.go"
 	KMOVW K3, BX; MOVQ BX, 520(SP)
 l48:
 #line 40 "kernels.go"
-	TZCNTQ 520(SP), BX; MOVQ BX, 440(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l49; MOVQ 440(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP)
+	MOVQ 520(SP), BX; MOVQ BX, R9; BLSRQ R9, BX; MOVQ BX, 520(SP); TZCNTQ R9, BX; MOVQ BX, 440(SP); LEAQ (CX)(BX*1), R9; CMPQ R9, 608(SP); JCS l49
 #line 40 "kernels.go"
-	MOVQ $5, CX; JMP l1
+	MOVQ 440(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP); MOVQ $5, CX; JMP l1
 l49:
 #line 40 "kernels.go"
-	MOVQ 520(SP), BX; BLSRQ BX, R9; MOVQ R9, BX; MOVQ BX, 520(SP); CMPQ R9, $0; JNE l48; JMP l47
+	MOVQ 520(SP), BX; CMPQ BX, $0; JNE l48; JMP l47
 l50:
 #line 40 "kernels.go"
 	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), BX; MOVQ BX, 656(SP); MOVQ $6, CX; JMP l1
@@ -3886,12 +3906,12 @@ l53:
 	KMOVW K3, BX; MOVQ BX, 528(SP)
 l55:
 #line 40 "kernels.go"
-	TZCNTQ 528(SP), BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), R9; MOVQ 616(SP), BX; CMPQ R9, BX; JCS l56; MOVQ BX, 608(SP); MOVQ 472(SP), BX
+	MOVQ 528(SP), BX; MOVQ BX, R9; BLSRQ R9, BX; MOVQ BX, 528(SP); TZCNTQ R9, BX; MOVQ BX, 472(SP); LEAQ (CX)(BX*1), R9; MOVQ 616(SP), BX
 #line 40 "kernels.go"
-	LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP); MOVQ $8, CX; JMP l1
+	CMPQ R9, BX; JCS l56; MOVQ BX, 608(SP); MOVQ 472(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 656(SP); MOVQ $8, CX; JMP l1
 l56:
 #line 40 "kernels.go"
-	MOVQ 528(SP), BX; BLSRQ BX, R9; MOVQ R9, BX; MOVQ BX, 528(SP); CMPQ R9, $0; JNE l55; JMP l54
+	MOVQ 528(SP), BX; CMPQ BX, $0; JNE l55; JMP l54
 l57:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -4179,21 +4199,21 @@ l21:
 #line 46 "kernels.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y5, Y0; VMOVUPS Y6, Y5; VMOVUPS Y3, Y6; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4; LEAQ 8(SI), SI; CMPQ SI, R13; JGE l16
 #line 46 "kernels.go"
-	SUBQ $95, DX; JGE l17; JMP l22
+	SUBQ $95, DX; JGE l17; JMP l24
 l16:
 #line 46 "kernels.go"
 	VADDPS Y3, Y5, Y1; VADDPS Y4, Y6, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 46 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y0; MOVQ 696(SP), CX; MOVQ CX, SI; SUBQ 536(SP), SI; SHLQ $2, SI; MOVQ 544(SP), BX
 #line 46 "kernels.go"
-	VMOVSS X0, (BX)(SI*1); LEAQ 1(CX), CX; MOVQ CX, 696(SP); CMPQ CX, 600(SP); JGE l14; SUBQ $139, DX; JGE l15; JMP l23
+	VMOVSS X0, (BX)(SI*1); LEAQ 1(CX), CX; MOVQ CX, 696(SP); CMPQ CX, 600(SP); JGE l14; SUBQ $139, DX; JGE l15; JMP l25
 l14:
 #line 46 "kernels.go"
 	MOVQ 384(SP), BX; MOVQ BX, 88(SP); JMP l5
 l6:
 #line 46 "kernels.go"
-	MOVQ 384(SP), BX; CMPQ BX, 88(SP); JLE l24
-l25:
+	MOVQ 384(SP), BX; CMPQ BX, 88(SP); JLE l26
+l27:
 #line 46 "kernels.go"
 	MOVQ 488(SP), BX; MOVQ 296(SP), SI; SUBQ SI, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 352(SP), DI
 #line 46 "kernels.go"
@@ -4204,19 +4224,19 @@ l25:
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 320(SP); VPXOR X13, X13, X13
-l32:
+l34:
 #line 46 "kernels.go"
 	MOVQ 320(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 168(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 48(SP); MOVQ 328(SP), DI
 #line 46 "kernels.go"
 	CMPQ DI, SI; CMOVQLT SI, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 256(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 46 "kernels.go"
 	MOVQ BX, 56(SP); VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10
-l34:
-#line 46 "kernels.go"
-	CMPQ SI, DI; JLT l35
 l36:
 #line 46 "kernels.go"
-	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l84
+	CMPQ SI, DI; JLT l37
+l38:
+#line 46 "kernels.go"
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l88
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R12
 #line 46 "kernels.go"
@@ -4243,7 +4263,7 @@ l36:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y8
-l86:
+l90:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y4; VMOVUPS 32(SI)(CX*4), Y5; VMOVUPS 64(SI)(CX*4), Y6; VMOVUPS 96(SI)(CX*4), Y7
 #line 51 "kernels.go"
@@ -4255,58 +4275,58 @@ l86:
 #line 54 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l88
+	CMPQ R11, $0; JLE l92
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Y0; VMOVUPS 32(R10)(CX*4), Y1; VMOVUPS 64(R10)(CX*4), Y2; VMOVUPS 96(R10)(CX*4), Y3; VPADDD Y0, Y4, Y4; VPADDD Y1, Y5, Y5
 #line 57 "kernels.go"
 	VPADDD Y2, Y6, Y6; VPADDD Y3, Y7, Y7
-l88:
+l92:
 #line 59 "kernels.go"
-	CMPQ R11, R12; JGE l90
+	CMPQ R11, R12; JGE l94
 #line 60 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l91; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
-l91:
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l95; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
+l95:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Y0; VMOVUPS 32(R9)(CX*4), Y1; VMOVUPS 64(R9)(CX*4), Y2; VMOVUPS 96(R9)(CX*4), Y3; VPSUBD Y0, Y4, Y4; VPSUBD Y1, Y5, Y5
 #line 60 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
-l90:
+l94:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l92; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l96; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Y7, 96(DI)(CX*4)
-l93:
+l97:
 #line 63 "kernels.go"
 	VCVTDQ2PS Y4, Y0; VCVTDQ2PS Y5, Y1; VCVTDQ2PS Y6, Y2; VCVTDQ2PS Y7, Y3; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VDIVPS Y8, Y2, Y2
 #line 63 "kernels.go"
 	VDIVPS Y8, Y3, Y3
 #line 46 "kernels.go"
-	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, AX; JGE l85
+	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, AX; JGE l89
 #line 46 "kernels.go"
-	SUBQ $236, 24(SP); JGE l86; JMP l94
-l85:
-l84:
+	SUBQ $236, 24(SP); JGE l90; JMP l100
+l89:
+l88:
 #line 46 "kernels.go"
-	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l95
-l96:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l101
+l102:
 #line 46 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l34
-l33:
+	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l36
+l35:
 #line 46 "kernels.go"
 	VADDPS Y9, Y11, Y1; VADDPS Y10, Y12, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 46 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); TZCNTQ BX, BX; MOVQ 40(SP), DI; MOVQ DI, SI
 #line 46 "kernels.go"
-	SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l106
-l107:
+	SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l114
+l115:
 #line 46 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l107
-l106:
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l115
+l114:
 #line 46 "kernels.go"
-	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
+	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l33; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
 #line 46 "kernels.go"
-	SUBQ $795, DX; JGE l32; JMP l108
-l31:
+	SUBQ $795, DX; JGE l34; JMP l116
+l33:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
@@ -4315,13 +4335,13 @@ l31:
 	MOVQ CX, 88(SP)
 l5:
 #line 46 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 664(SP); JGE l3; SUBQ $1430, DX; JGE l4; JMP l109
+	MOVQ 88(SP), BX; CMPQ BX, 664(SP); JGE l3; SUBQ $1430, DX; JGE l4; JMP l117
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
-l110:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l118; MFENCE
+l118:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -4388,7 +4408,7 @@ l12:
 	CMPQ R12, $4; JEQ l8; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 576(SP), R13; SUBQ R12, R13; MOVQ 88(SP), BX
 #line 46 "kernels.go"
 	CMPQ BX, R13; JLT l10; JMP l8
-l22:
+l24:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4414,7 +4434,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 46 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, 544(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l23:
+l25:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4440,7 +4460,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 46 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, 544(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l24:
+l26:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 46 "kernels.go"
@@ -4465,7 +4485,7 @@ l24:
 	MOVQ BX, 400(SP); MOVQ 704(SP), BX; LEAQ 1(BX), CX; MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 192(SP); MOVQ 208(SP), CX
 #line 46 "kernels.go"
 	MOVQ 272(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ SI, 344(SP); MOVQ $288230376151711744, R13
-l27:
+l29:
 #line 46 "kernels.go"
 	MOVQ R12, SI; IMULQ 248(SP), SI; MOVQ SI, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 432(SP), R9
 #line 46 "kernels.go"
@@ -4483,19 +4503,19 @@ l27:
 #line 46 "kernels.go"
 	CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT CX, SI; CMPQ CX, BX; CMOVQLT BX, DI
 #line 46 "kernels.go"
-	CMPQ R11, $0; JNE l28; MOVQ SI, 488(SP); MOVQ DI, 352(SP)
-l28:
-#line 46 "kernels.go"
-	CMPQ SI, 488(SP); JNE l29; CMPQ DI, 352(SP); JNE l30; LEAQ 1(R12), BX; MOVQ BX, 384(SP); CMPQ R11, $0; JNE l25; CMPQ SI, DI; JEQ l25
+	CMPQ R11, $0; JNE l30; MOVQ SI, 488(SP); MOVQ DI, 352(SP)
 l30:
-l29:
 #line 46 "kernels.go"
-	CMPQ R11, $4; JEQ l25; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 584(SP), R12; SUBQ R11, R12; MOVQ 88(SP), BX
+	CMPQ SI, 488(SP); JNE l31; CMPQ DI, 352(SP); JNE l32; LEAQ 1(R12), BX; MOVQ BX, 384(SP); CMPQ R11, $0; JNE l27; CMPQ SI, DI; JEQ l27
+l32:
+l31:
 #line 46 "kernels.go"
-	CMPQ BX, R12; JLT l27; JMP l25
-l35:
+	CMPQ R11, $4; JEQ l27; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 584(SP), R12; SUBQ R11, R12; MOVQ 88(SP), BX
 #line 46 "kernels.go"
-	MOVQ DX, 120(SP); MOVQ DI, R13; MOVQ 88(SP), BX; MOVQ BX, 160(SP); CMPQ SI, R13; JGE l38; MOVQ $8, DX
+	CMPQ BX, R12; JLT l29; JMP l27
+l37:
+#line 46 "kernels.go"
+	MOVQ DX, 120(SP); MOVQ DI, R13; MOVQ 88(SP), BX; MOVQ BX, 160(SP); CMPQ SI, R13; JGE l40; MOVQ $8, DX
 #line 46 "kernels.go"
 	VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y7
 #line 48 "kernels.go"
@@ -4538,53 +4558,53 @@ l35:
 	LEAQ (BX)(R10*4), R10
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y5
-l40:
+l42:
 #line 46 "kernels.go"
 	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y4
 #line 49 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l42
-l43:
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l44
+l45:
 #line 49 "kernels.go"
 	VPMASKMOVD (R11)(SI*4), Y4, Y2
 #line 50 "kernels.go"
 	MOVQ SI, CX; NEGQ CX; CMPQ CX, DX; CMOVQHI DX, CX; MOVQ $-1, BX; CMPQ SI, $0; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0
 #line 50 "kernels.go"
-	VPCMPGTD Y0, Y6, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l49
+	VPCMPGTD Y0, Y6, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l51
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l52
-l53:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l54
+l55:
 #line 51 "kernels.go"
 	VPMASKMOVD -4(R11)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y0
 #line 50 "kernels.go"
 	VBLENDVPS Y1, Y0, Y3, Y3
-l49:
+l51:
 #line 53 "kernels.go"
-	MOVQ 160(SP), BX; CMPQ BX, $0; JLE l57
+	MOVQ 160(SP), BX; CMPQ BX, $0; JLE l59
 #line 54 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l59
-l60:
+	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l61
+l62:
 #line 54 "kernels.go"
 	MOVQ 232(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l57:
+l59:
 #line 56 "kernels.go"
-	CMPQ R12, $0; JLE l64
+	CMPQ R12, $0; JLE l66
 #line 57 "kernels.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l66
-l67:
+	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l68
+l69:
 #line 57 "kernels.go"
 	MOVQ 224(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPADDD Y0, Y3, Y3
-l64:
+l66:
 #line 59 "kernels.go"
-	CMPQ R12, 104(SP); JGE l71
+	CMPQ R12, 104(SP); JGE l73
 #line 60 "kernels.go"
-	MOVQ 176(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l73
-l74:
+	MOVQ 176(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l75
+l76:
 #line 60 "kernels.go"
 	MOVQ 216(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l71:
+l73:
 #line 62 "kernels.go"
-	CMPQ AX, R8; JLS l78
-l79:
+	CMPQ AX, R8; JLS l80
+l81:
 #line 62 "kernels.go"
 	VPMASKMOVD Y3, Y4, (R10)(SI*4)
 #line 63 "kernels.go"
@@ -4592,76 +4612,76 @@ l79:
 #line 46 "kernels.go"
 	VPAND Y4, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R13; JGE l39; SUBQ $275, 120(SP); JGE l40; JMP l82
-l39:
-l38:
+	CMPQ SI, R13; JGE l41; SUBQ $275, 120(SP); JGE l42; JMP l86
+l41:
+l40:
 #line 46 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l33; JMP l36
-l42:
-#line 49 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 752(SP)
+	MOVQ 120(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l35; JMP l38
 l44:
 #line 49 "kernels.go"
-	TZCNTQ 752(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l45; LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 624(SP)
+	VMOVMSKPS Y4, BX; MOVQ BX, 752(SP)
+l46:
 #line 49 "kernels.go"
-	JMP l1
-l45:
+	MOVQ 752(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 752(SP); TZCNTQ CX, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l47
 #line 49 "kernels.go"
-	MOVQ 752(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 752(SP); CMPQ CX, $0; JNE l44; JMP l43
-l52:
+	LEAQ (SI)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 624(SP); JMP l1
+l47:
+#line 49 "kernels.go"
+	MOVQ 752(SP), BX; CMPQ BX, $0; JNE l46; JMP l45
 l54:
+l56:
 #line 51 "kernels.go"
-	TZCNTQ CX, BX; MOVQ BX, 720(SP); LEAQ (R8)(BX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l55; MOVQ 720(SP), BX
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVQ BX, 720(SP); LEAQ (R8)(BX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l57
 #line 51 "kernels.go"
-	LEAQ (SI)(BX*1), CX; MOVQ $3, BX; MOVQ BX, 624(SP); JMP l1
-l55:
+	MOVQ 720(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $3, BX; MOVQ BX, 624(SP); JMP l1
+l57:
 #line 51 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54; JMP l53
-l59:
-#line 54 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 632(SP)
+	CMPQ CX, $0; JNE l56; JMP l55
 l61:
 #line 54 "kernels.go"
-	TZCNTQ 632(SP), BX; MOVQ BX, 768(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l62; MOVQ 768(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 632(SP)
+l63:
 #line 54 "kernels.go"
-	MOVQ $4, BX; MOVQ BX, 624(SP); JMP l1
-l62:
+	MOVQ 632(SP), BX; MOVQ BX, 728(SP); BLSRQ 728(SP), BX; MOVQ BX, 632(SP); TZCNTQ 728(SP), BX; MOVQ BX, 768(SP); LEAQ (CX)(BX*1), BX
 #line 54 "kernels.go"
-	MOVQ 632(SP), BX; BLSRQ BX, BX; MOVQ BX, 728(SP); MOVQ 728(SP), BX; MOVQ BX, 632(SP); MOVQ 728(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
-l66:
-#line 57 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 640(SP)
+	MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l64; MOVQ 768(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 624(SP); JMP l1
+l64:
+#line 54 "kernels.go"
+	MOVQ 632(SP), BX; CMPQ BX, $0; JNE l63; JMP l62
 l68:
 #line 57 "kernels.go"
-	TZCNTQ 640(SP), BX; MOVQ BX, 776(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l69; MOVQ 776(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 640(SP)
+l70:
 #line 57 "kernels.go"
-	MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
-l69:
+	MOVQ 640(SP), BX; MOVQ BX, 736(SP); BLSRQ 736(SP), BX; MOVQ BX, 640(SP); TZCNTQ 736(SP), BX; MOVQ BX, 776(SP); LEAQ (CX)(BX*1), BX
 #line 57 "kernels.go"
-	MOVQ 640(SP), BX; BLSRQ BX, BX; MOVQ BX, 736(SP); MOVQ 736(SP), BX; MOVQ BX, 640(SP); MOVQ 736(SP), BX; CMPQ BX, $0; JNE l68; JMP l67
-l73:
-#line 60 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 648(SP)
+	MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l71; MOVQ 776(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 624(SP); JMP l1
+l71:
+#line 57 "kernels.go"
+	MOVQ 640(SP), BX; CMPQ BX, $0; JNE l70; JMP l69
 l75:
 #line 60 "kernels.go"
-	TZCNTQ 648(SP), BX; MOVQ BX, 784(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l76; MOVQ 784(SP), BX; LEAQ (SI)(BX*1), CX
+	VMOVMSKPS Y4, BX; MOVQ BX, 648(SP)
+l77:
 #line 60 "kernels.go"
-	MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
-l76:
+	MOVQ 648(SP), BX; MOVQ BX, 744(SP); BLSRQ 744(SP), BX; MOVQ BX, 648(SP); TZCNTQ 744(SP), BX; MOVQ BX, 784(SP); LEAQ (CX)(BX*1), BX
 #line 60 "kernels.go"
-	MOVQ 648(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 648(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l75; JMP l74
+	MOVQ BX, 480(SP); CMPQ BX, 672(SP); JCS l78; MOVQ 784(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $6, BX; MOVQ BX, 624(SP); JMP l1
 l78:
-#line 62 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 760(SP)
+#line 60 "kernels.go"
+	MOVQ 648(SP), BX; CMPQ BX, $0; JNE l77; JMP l76
 l80:
 #line 62 "kernels.go"
-	TZCNTQ 760(SP), BX; MOVQ BX, 712(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 480(SP); MOVQ 656(SP), BX; CMPQ CX, BX; JCS l81; MOVQ BX, 672(SP)
-#line 62 "kernels.go"
-	MOVQ 712(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
-l81:
-#line 62 "kernels.go"
-	MOVQ 760(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 760(SP); CMPQ CX, $0; JNE l80; JMP l79
+	VMOVMSKPS Y4, BX; MOVQ BX, 760(SP)
 l82:
+#line 62 "kernels.go"
+	MOVQ 760(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 760(SP); TZCNTQ CX, BX; MOVQ BX, 712(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 480(SP)
+#line 62 "kernels.go"
+	MOVQ 656(SP), BX; CMPQ CX, BX; JCS l83; MOVQ BX, 672(SP); MOVQ 712(SP), BX; LEAQ (SI)(BX*1), CX; JMP l1
+l83:
+#line 62 "kernels.go"
+	MOVQ 760(SP), BX; CMPQ BX, $0; JNE l82; JMP l81
+l86:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4686,11 +4706,11 @@ resume2:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l40
-l92:
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l42
+l96:
 #line 62 "kernels.go"
-	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l93
-l94:
+	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l97
+l100:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4701,10 +4721,10 @@ resume3:
 #line 46 "kernels.go"
 	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 46 "kernels.go"
-	MOVQ BX, 24(SP); JMP l86
-l95:
+	MOVQ BX, 24(SP); JMP l90
+l101:
 #line 46 "kernels.go"
-	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l98; MOVQ $8, AX; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y4
+	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l104; MOVQ $8, AX; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y4
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
@@ -4737,7 +4757,7 @@ l95:
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y3
-l100:
+l106:
 #line 46 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 49 "kernels.go"
@@ -4747,15 +4767,15 @@ l100:
 #line 54 "kernels.go"
 	VPMASKMOVD (R11)(SI*4), Y1, Y0; VPSUBD Y0, Y2, Y0
 #line 56 "kernels.go"
-	CMPQ DI, $0; JLE l102
+	CMPQ DI, $0; JLE l108
 #line 57 "kernels.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y2; VPADDD Y2, Y0, Y0
-l102:
+l108:
 #line 59 "kernels.go"
-	CMPQ DI, R10; JGE l104
+	CMPQ DI, R10; JGE l110
 #line 60 "kernels.go"
 	VPMASKMOVD (R12)(SI*4), Y1, Y2; VPSUBD Y2, Y0, Y0
-l104:
+l110:
 #line 62 "kernels.go"
 	VPMASKMOVD Y0, Y1, (R9)(SI*4)
 #line 63 "kernels.go"
@@ -4763,12 +4783,12 @@ l104:
 #line 46 "kernels.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R8; JGE l99; SUBQ $95, DX; JGE l100; JMP l105
-l99:
-l98:
-#line 46 "kernels.go"
-	MOVQ 56(SP), SI; JMP l96
+	CMPQ SI, R8; JGE l105; SUBQ $95, DX; JGE l106; JMP l113
 l105:
+l104:
+#line 46 "kernels.go"
+	MOVQ 56(SP), SI; JMP l102
+l113:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -4779,14 +4799,14 @@ resume4:
 #line 46 "kernels.go"
 	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 943(SP), R14; ANDQ $-64, R14
 #line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l100
-l108:
+	MOVQ $131072, DX; JMP l106
+l116:
 #line 46 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 46 "kernels.go"
-	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
-l109:
+	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l117:
 #line 46 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -4974,21 +4994,21 @@ l21:
 #line 46 "kernels.go"
 	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z2, Z3; VMOVUPS Z0, Z2; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l16; SUBQ $80, DX; JGE l17
 #line 46 "kernels.go"
-	JMP l22
+	JMP l24
 l16:
 #line 46 "kernels.go"
 	VADDPS Z2, Z3, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 46 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ 712(SP), CX; MOVQ CX, SI; SUBQ 600(SP), SI; SHLQ $2, SI; MOVQ 608(SP), BX
 #line 46 "kernels.go"
-	VMOVSS X0, (BX)(SI*1); LEAQ 1(CX), CX; MOVQ CX, 712(SP); CMPQ CX, 656(SP); JGE l14; SUBQ $120, DX; JGE l15; JMP l23
+	VMOVSS X0, (BX)(SI*1); LEAQ 1(CX), CX; MOVQ CX, 712(SP); CMPQ CX, 656(SP); JGE l14; SUBQ $120, DX; JGE l15; JMP l25
 l14:
 #line 46 "kernels.go"
 	MOVQ 432(SP), BX; MOVQ BX, 88(SP); JMP l5
 l6:
 #line 46 "kernels.go"
-	MOVQ 432(SP), BX; CMPQ BX, 88(SP); JLE l24
-l25:
+	MOVQ 432(SP), BX; CMPQ BX, 88(SP); JLE l26
+l27:
 #line 46 "kernels.go"
 	MOVQ 560(SP), BX; MOVQ 296(SP), SI; SUBQ SI, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 392(SP), DI
 #line 46 "kernels.go"
@@ -4999,19 +5019,19 @@ l25:
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 320(SP); VPXORD X11, X11, X11
-l32:
+l34:
 #line 46 "kernels.go"
 	MOVQ 320(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 168(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 48(SP); MOVQ 328(SP), DI
 #line 46 "kernels.go"
 	CMPQ DI, SI; CMOVQLT SI, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 256(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 46 "kernels.go"
 	MOVQ BX, 56(SP); VMOVUPS Z11, Z10; VMOVUPS Z11, Z9
-l34:
-#line 46 "kernels.go"
-	CMPQ SI, DI; JLT l35
 l36:
 #line 46 "kernels.go"
-	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l84
+	CMPQ SI, DI; JLT l37
+l38:
+#line 46 "kernels.go"
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 88(SP), DI; CMPQ CX, AX; JGE l88
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R12
 #line 46 "kernels.go"
@@ -5038,7 +5058,7 @@ l36:
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z8
-l86:
+l90:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7
 #line 51 "kernels.go"
@@ -5050,60 +5070,60 @@ l86:
 #line 54 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l88
+	CMPQ R11, $0; JLE l92
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Z0; VMOVUPS 64(R10)(CX*4), Z1; VMOVUPS 128(R10)(CX*4), Z2; VMOVUPS 192(R10)(CX*4), Z3; VPADDD Z0, Z4, Z4
 #line 57 "kernels.go"
 	VPADDD Z1, Z5, Z5; VPADDD Z2, Z6, Z6; VPADDD Z3, Z7, Z7
-l88:
+l92:
 #line 59 "kernels.go"
-	CMPQ R11, R12; JGE l90
+	CMPQ R11, R12; JGE l94
 #line 60 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l91; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4)
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l95; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4)
 #line 60 "kernels.go"
 	PREFETCHT1 2240(R9)(CX*4)
-l91:
+l95:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Z0; VMOVUPS 64(R9)(CX*4), Z1; VMOVUPS 128(R9)(CX*4), Z2; VMOVUPS 192(R9)(CX*4), Z3; VPSUBD Z0, Z4, Z4; VPSUBD Z1, Z5, Z5
 #line 60 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
-l90:
+l94:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l92; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l96; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Z7, 192(DI)(CX*4)
-l93:
+l97:
 #line 63 "kernels.go"
 	VCVTDQ2PS Z4, Z0; VCVTDQ2PS Z5, Z1; VCVTDQ2PS Z6, Z2; VCVTDQ2PS Z7, Z3; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VDIVPS Z8, Z2, Z2
 #line 63 "kernels.go"
 	VDIVPS Z8, Z3, Z3
 #line 46 "kernels.go"
-	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, AX; JGE l85
+	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, AX; JGE l89
 #line 46 "kernels.go"
-	SUBQ $234, 24(SP); JGE l86; JMP l94
-l85:
-l84:
+	SUBQ $234, 24(SP); JGE l90; JMP l100
+l89:
+l88:
 #line 46 "kernels.go"
-	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l95
-l96:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l101
+l102:
 #line 46 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l34
-l33:
+	MOVQ 48(SP), BX; MOVQ BX, DI; CMPQ SI, BX; JLT l36
+l35:
 #line 46 "kernels.go"
 	VADDPS Z9, Z10, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 46 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); TZCNTQ BX, BX; MOVQ 40(SP), DI
 #line 46 "kernels.go"
-	MOVQ DI, SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l106
-l107:
+	MOVQ DI, SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 168(SP); CMOVQEQ BX, SI; CMPQ SI, DI; JGE l114
+l115:
 #line 46 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l107
-l106:
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ BX, CX; SHLQ $2, CX; VMOVSS (R14)(CX*1), X0; VADDSS X1, X0, X1; CMPQ SI, BX; JLT l115
+l114:
 #line 46 "kernels.go"
-	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
+	MOVQ 48(SP), CX; CMPQ CX, 168(SP); JEQ l33; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ CX, SI
 #line 46 "kernels.go"
-	SUBQ $710, DX; JGE l32; JMP l108
-l31:
+	SUBQ $710, DX; JGE l34; JMP l116
+l33:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
@@ -5112,13 +5132,13 @@ l31:
 	MOVQ CX, 88(SP)
 l5:
 #line 46 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 696(SP); JGE l3; SUBQ $1326, DX; JGE l4; JMP l109
+	MOVQ 88(SP), BX; CMPQ BX, 696(SP); JGE l3; SUBQ $1326, DX; JGE l4; JMP l117
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
-l110:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l118; MFENCE
+l118:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -5185,7 +5205,7 @@ l12:
 	CMPQ R12, $4; JEQ l8; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 640(SP), R13; SUBQ R12, R13; MOVQ 88(SP), BX
 #line 46 "kernels.go"
 	CMPQ BX, R13; JLT l10; JMP l8
-l22:
+l24:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5211,7 +5231,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 46 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, 608(SP); LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
-l23:
+l25:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5237,7 +5257,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 46 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, 608(SP); LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
-l24:
+l26:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 46 "kernels.go"
@@ -5262,7 +5282,7 @@ l24:
 	MOVQ BX, 448(SP); MOVQ 728(SP), BX; LEAQ 1(BX), CX; MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 192(SP); MOVQ 208(SP), CX
 #line 46 "kernels.go"
 	MOVQ 272(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ SI, 384(SP); MOVQ $288230376151711744, R13
-l27:
+l29:
 #line 46 "kernels.go"
 	MOVQ R12, SI; IMULQ 248(SP), SI; MOVQ SI, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 488(SP), R9
 #line 46 "kernels.go"
@@ -5280,19 +5300,19 @@ l27:
 #line 46 "kernels.go"
 	CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT CX, SI; CMPQ CX, BX; CMOVQLT BX, DI
 #line 46 "kernels.go"
-	CMPQ R11, $0; JNE l28; MOVQ SI, 560(SP); MOVQ DI, 392(SP)
-l28:
-#line 46 "kernels.go"
-	CMPQ SI, 560(SP); JNE l29; CMPQ DI, 392(SP); JNE l30; LEAQ 1(R12), BX; MOVQ BX, 432(SP); CMPQ R11, $0; JNE l25; CMPQ SI, DI; JEQ l25
+	CMPQ R11, $0; JNE l30; MOVQ SI, 560(SP); MOVQ DI, 392(SP)
 l30:
-l29:
 #line 46 "kernels.go"
-	CMPQ R11, $4; JEQ l25; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 648(SP), R12; SUBQ R11, R12; MOVQ 88(SP), BX
+	CMPQ SI, 560(SP); JNE l31; CMPQ DI, 392(SP); JNE l32; LEAQ 1(R12), BX; MOVQ BX, 432(SP); CMPQ R11, $0; JNE l27; CMPQ SI, DI; JEQ l27
+l32:
+l31:
 #line 46 "kernels.go"
-	CMPQ BX, R12; JLT l27; JMP l25
-l35:
+	CMPQ R11, $4; JEQ l27; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 648(SP), R12; SUBQ R11, R12; MOVQ 88(SP), BX
 #line 46 "kernels.go"
-	MOVQ DX, 120(SP); MOVQ DI, R13; MOVQ 88(SP), BX; MOVQ BX, 176(SP); CMPQ SI, R13; JGE l38; MOVQ $16, DX
+	CMPQ BX, R12; JLT l29; JMP l27
+l37:
+#line 46 "kernels.go"
+	MOVQ DX, 120(SP); MOVQ DI, R13; MOVQ 88(SP), BX; MOVQ BX, 176(SP); CMPQ SI, R13; JGE l40; MOVQ $16, DX
 #line 46 "kernels.go"
 	VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z5
 #line 48 "kernels.go"
@@ -5333,130 +5353,132 @@ l35:
 	MOVQ 8(CX), BX; MOVQ BX, 688(SP); MOVQ BX, AX; MOVQ $15, BX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; MOVQ (CX), BX; LEAQ (BX)(R10*4), R10
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z3
-l40:
+l42:
 #line 46 "kernels.go"
 	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
 #line 49 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l42
-l43:
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l44
+l45:
 #line 49 "kernels.go"
 	VMOVDQU32.Z (R12)(SI*4), K2, Z1
 #line 50 "kernels.go"
 	MOVQ SI, CX; NEGQ CX; CMPQ CX, DX; CMOVQHI DX, CX; MOVQ $-1, BX; CMPQ SI, $0; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VMOVUPS Z1, Z2
 #line 50 "kernels.go"
-	VPCMPD $1, Z4, Z0, K2, K1; KORTESTW K1, K1; JEQ l49
+	VPCMPD $1, Z4, Z0, K2, K1; KORTESTW K1, K1; JEQ l51
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l52
-l53:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l54
+l55:
 #line 51 "kernels.go"
 	VMOVDQU32.Z -4(R12)(SI*4), K1, Z0; VPADDD Z0, Z1, Z0
 #line 50 "kernels.go"
 	VPBLENDMD Z0, Z2, K1, Z2
-l49:
+l51:
 #line 53 "kernels.go"
-	MOVQ 176(SP), BX; CMPQ BX, $0; JLE l57
+	MOVQ 176(SP), BX; CMPQ BX, $0; JLE l59
 #line 54 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l59
-l60:
+	MOVQ 152(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l61
+l62:
 #line 54 "kernels.go"
 	MOVQ 232(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPSUBD Z0, Z2, Z2
-l57:
+l59:
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l64
+	CMPQ R11, $0; JLE l66
 #line 57 "kernels.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l66
-l67:
+	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l68
+l69:
 #line 57 "kernels.go"
 	MOVQ 224(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPADDD Z0, Z2, Z2
-l64:
+l66:
 #line 59 "kernels.go"
-	CMPQ R11, 104(SP); JGE l71
+	CMPQ R11, 104(SP); JGE l73
 #line 60 "kernels.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l73
-l74:
+	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l75
+l76:
 #line 60 "kernels.go"
 	MOVQ 216(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z0; VPSUBD Z0, Z2, Z2
-l71:
+l73:
 #line 62 "kernels.go"
-	CMPQ AX, R8; JLS l78
-l79:
+	CMPQ AX, R8; JLS l80
+l81:
 #line 62 "kernels.go"
 	VMOVDQU32 Z2, K2, (R10)(SI*4)
 #line 63 "kernels.go"
 	VCVTDQ2PS Z2, Z0; VDIVPS Z3, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K2, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l39
+	VMOVDQU32.Z Z0, K2, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l41
 #line 46 "kernels.go"
-	SUBQ $211, 120(SP); JGE l40; JMP l82
-l39:
-l38:
+	SUBQ $211, 120(SP); JGE l42; JMP l86
+l41:
+l40:
 #line 46 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l33; JMP l36
-l42:
-#line 49 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 336(SP)
+	MOVQ 120(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l35; JMP l38
 l44:
 #line 49 "kernels.go"
-	TZCNTQ 336(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l45; LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l45:
+	KMOVW K2, BX; MOVQ BX, 336(SP)
+l46:
 #line 49 "kernels.go"
-	MOVQ 336(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 336(SP); CMPQ CX, $0; JNE l44; JMP l43
-l52:
-#line 51 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 416(SP)
+	MOVQ 336(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 336(SP); TZCNTQ CX, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l47
+#line 49 "kernels.go"
+	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
+l47:
+#line 49 "kernels.go"
+	MOVQ 336(SP), BX; CMPQ BX, $0; JNE l46; JMP l45
 l54:
 #line 51 "kernels.go"
-	TZCNTQ 416(SP), CX; LEAQ (R8)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l55; LEAQ (SI)(CX*1), SI; MOVQ $3, CX
+	KMOVW K1, BX; MOVQ BX, 416(SP)
+l56:
 #line 51 "kernels.go"
-	JMP l1
-l55:
+	MOVQ 416(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 416(SP); TZCNTQ CX, CX; LEAQ (R8)(CX*1), BX; LEAQ -1(BX), BX; MOVQ BX, 736(SP)
 #line 51 "kernels.go"
-	MOVQ 416(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 416(SP); CMPQ CX, $0; JNE l54; JMP l53
-l59:
-#line 54 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 512(SP)
+	CMPQ BX, 680(SP); JCS l57; LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
+l57:
+#line 51 "kernels.go"
+	MOVQ 416(SP), BX; CMPQ BX, $0; JNE l56; JMP l55
 l61:
 #line 54 "kernels.go"
-	TZCNTQ 512(SP), BX; MOVQ BX, 352(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l62; MOVQ 352(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 512(SP)
+l63:
 #line 54 "kernels.go"
-	MOVQ $4, CX; JMP l1
-l62:
+	MOVQ 512(SP), BX; MOVQ BX, 744(SP); BLSRQ 744(SP), BX; MOVQ BX, 512(SP); TZCNTQ 744(SP), BX; MOVQ BX, 352(SP); LEAQ (CX)(BX*1), BX
 #line 54 "kernels.go"
-	MOVQ 512(SP), BX; BLSRQ BX, BX; MOVQ BX, 744(SP); MOVQ 744(SP), BX; MOVQ BX, 512(SP); MOVQ 744(SP), BX; CMPQ BX, $0; JNE l61; JMP l60
-l66:
-#line 57 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 520(SP)
+	MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l64; MOVQ 352(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $4, CX; JMP l1
+l64:
+#line 54 "kernels.go"
+	MOVQ 512(SP), BX; CMPQ BX, $0; JNE l63; JMP l62
 l68:
 #line 57 "kernels.go"
-	TZCNTQ 520(SP), BX; MOVQ BX, 360(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l69; MOVQ 360(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 520(SP)
+l70:
 #line 57 "kernels.go"
-	MOVQ $5, CX; JMP l1
-l69:
+	MOVQ 520(SP), BX; MOVQ BX, 752(SP); BLSRQ 752(SP), BX; MOVQ BX, 520(SP); TZCNTQ 752(SP), BX; MOVQ BX, 360(SP); LEAQ (CX)(BX*1), BX
 #line 57 "kernels.go"
-	MOVQ 520(SP), BX; BLSRQ BX, BX; MOVQ BX, 752(SP); MOVQ 752(SP), BX; MOVQ BX, 520(SP); MOVQ 752(SP), BX; CMPQ BX, $0; JNE l68; JMP l67
-l73:
-#line 60 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 528(SP)
+	MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l71; MOVQ 360(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l71:
+#line 57 "kernels.go"
+	MOVQ 520(SP), BX; CMPQ BX, $0; JNE l70; JMP l69
 l75:
 #line 60 "kernels.go"
-	TZCNTQ 528(SP), BX; MOVQ BX, 368(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l76; MOVQ 368(SP), BX; LEAQ (SI)(BX*1), SI
+	KMOVW K2, BX; MOVQ BX, 528(SP)
+l77:
 #line 60 "kernels.go"
-	MOVQ $6, CX; JMP l1
-l76:
+	MOVQ 528(SP), BX; MOVQ BX, 760(SP); BLSRQ 760(SP), BX; MOVQ BX, 528(SP); TZCNTQ 760(SP), BX; MOVQ BX, 368(SP); LEAQ (CX)(BX*1), BX
 #line 60 "kernels.go"
-	MOVQ 528(SP), BX; BLSRQ BX, BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX; MOVQ BX, 528(SP); MOVQ 760(SP), BX; CMPQ BX, $0; JNE l75; JMP l74
+	MOVQ BX, 736(SP); CMPQ BX, 680(SP); JCS l78; MOVQ 368(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $6, CX; JMP l1
 l78:
-#line 62 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 344(SP)
+#line 60 "kernels.go"
+	MOVQ 528(SP), BX; CMPQ BX, $0; JNE l77; JMP l76
 l80:
 #line 62 "kernels.go"
-	TZCNTQ 344(SP), BX; MOVQ BX, 768(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 736(SP); MOVQ 688(SP), BX; CMPQ CX, BX; JCS l81; MOVQ BX, 680(SP)
-#line 62 "kernels.go"
-	MOVQ 768(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
-l81:
-#line 62 "kernels.go"
-	MOVQ 344(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 344(SP); CMPQ CX, $0; JNE l80; JMP l79
+	KMOVW K2, BX; MOVQ BX, 344(SP)
 l82:
+#line 62 "kernels.go"
+	MOVQ 344(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 344(SP); TZCNTQ CX, BX; MOVQ BX, 768(SP); LEAQ (R8)(BX*1), CX; MOVQ CX, 736(SP)
+#line 62 "kernels.go"
+	MOVQ 688(SP), BX; CMPQ CX, BX; JCS l83; MOVQ BX, 680(SP); MOVQ 768(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $7, CX; JMP l1
+l83:
+#line 62 "kernels.go"
+	MOVQ 344(SP), BX; CMPQ BX, $0; JNE l82; JMP l81
+l86:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5481,11 +5503,11 @@ resume2:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l40
-l92:
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP); LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l42
+l96:
 #line 62 "kernels.go"
-	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l93
-l94:
+	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l97
+l100:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5496,10 +5518,10 @@ resume3:
 #line 46 "kernels.go"
 	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 46 "kernels.go"
-	MOVQ BX, 24(SP); JMP l86
-l95:
+	MOVQ BX, 24(SP); JMP l90
+l101:
 #line 46 "kernels.go"
-	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l98; MOVQ $16, AX; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z3
+	MOVQ 56(SP), R8; MOVQ 88(SP), R9; CMPQ SI, R8; JGE l104; MOVQ $16, AX; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z3
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
@@ -5532,7 +5554,7 @@ l95:
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
 #line 63 "kernels.go"
 	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z2
-l100:
+l106:
 #line 46 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 49 "kernels.go"
@@ -5542,28 +5564,28 @@ l100:
 #line 54 "kernels.go"
 	VMOVDQU32.Z (R11)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
 #line 56 "kernels.go"
-	CMPQ DI, $0; JLE l102
+	CMPQ DI, $0; JLE l108
 #line 57 "kernels.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z1; VPADDD Z1, Z0, Z0
-l102:
+l108:
 #line 59 "kernels.go"
-	CMPQ DI, R10; JGE l104
+	CMPQ DI, R10; JGE l110
 #line 60 "kernels.go"
 	VMOVDQU32.Z (R12)(SI*4), K1, Z1; VPSUBD Z1, Z0, Z0
-l104:
+l110:
 #line 62 "kernels.go"
 	VMOVDQU32 Z0, K1, (R9)(SI*4)
 #line 63 "kernels.go"
 	VCVTDQ2PS Z0, Z0; VDIVPS Z2, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l99; SUBQ $80, DX; JGE l100
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l105; SUBQ $80, DX; JGE l106
 #line 46 "kernels.go"
-	JMP l105
-l99:
-l98:
-#line 46 "kernels.go"
-	MOVQ 56(SP), SI; JMP l96
+	JMP l113
 l105:
+l104:
+#line 46 "kernels.go"
+	MOVQ 56(SP), SI; JMP l102
+l113:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
@@ -5574,14 +5596,14 @@ resume4:
 #line 46 "kernels.go"
 	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 927(SP), R14; ANDQ $-64, R14
 #line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l100
-l108:
+	MOVQ $131072, DX; JMP l106
+l116:
 #line 46 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 46 "kernels.go"
-	LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
-l109:
+	LEAQ 927(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l117:
 #line 46 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -5791,14 +5813,14 @@ l34:
 	CMPQ R8, 64(SP); JLT l43
 l44:
 #line 67 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l32; SUBQ $328, R13; JGE l33; JMP l52
+	MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l32; SUBQ $336, R13; JGE l33; JMP l52
 l32:
 l31:
 #line 67 "kernels.go"
 	MOVQ 64(SP), SI; MOVQ 224(SP), R8; JMP l19
 l18:
 #line 67 "kernels.go"
-	MOVQ 104(SP), BX; CMPQ BX, 264(SP); JGE l3; SUBQ $761, R13; JGE l4; JMP l53
+	MOVQ 104(SP), BX; CMPQ BX, 264(SP); JGE l3; SUBQ $769, R13; JGE l4; JMP l53
 l3:
 #line 67 "kernels.go"
 	MOVQ $0, BX
@@ -5978,12 +6000,12 @@ l48:
 	VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y3, 512(R14); VMOVMSKPS Y2, CX
 l49:
 #line 68 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVQ (R14)(BX*8), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); CMPQ CX, $0; JNE l49
 #line 67 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l47; SUBQ $147, R13; JGE l48; JMP l50
+	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l47; SUBQ $155, R13; JGE l48; JMP l50
 l47:
 #line 67 "kernels.go"
-	LEAQ 1(R12), R12; CMPQ R12, 192(SP); JGE l44; SUBQ $159, R13; JGE l46; JMP l51
+	LEAQ 1(R12), R12; CMPQ R12, 192(SP); JGE l44; SUBQ $167, R13; JGE l46; JMP l51
 l50:
 #line 67 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -6074,9 +6096,9 @@ TEXT ·volley_TransposeKernel_AVX512(SB), 0, $728-24
 #line 67 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 67 "kernels.go"
-	MOVQ 32(CX), DI; MOVQ $4, BX; MOVQ BX, 264(SP); SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(CX), SI; MOVQ $4, BX; MOVQ BX, 264(SP); SHLQ $2, SI; MOVQ (CX), R8; MOVQ 24(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS SI
 #line 67 "kernels.go"
-	MOVQ 8(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; MOVQ DI, 168(SP)
+	MOVQ 8(CX), CX; SHLQ $2, CX; MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 168(SP)
 #line 67 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 67 "kernels.go"
@@ -6445,69 +6467,69 @@ DATA volley_GatherKernel_AVX2Data<>+48(SB)/8, $0x700000006
 GLOBL volley_GatherKernel_AVX2Data<>(SB), RODATA|NOPTR, $56
 
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX2(SB), 0, $1288-24
+TEXT ·volley_GatherKernel_AVX2(SB), 0, $1296-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 40(SP)
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
-	MOVQ 32(BX), DI; CMPQ DI, $16; JHI l3; MOVQ 8(BX), SI; SHLQ $2, SI; MOVQ 24(BX), R8; MOVQ (BX), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 32(BX), R8; CMPQ R8, $16; JHI l3; MOVQ 8(BX), CX; SHLQ $2, CX; MOVQ 24(BX), R9; MOVQ (BX), DI; MOVQ R9, BX; SUBQ DI, BX
 #line 72 "kernels.go"
-	CMPQ SI, BX; SETLS SI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 40(SP); MOVQ $0, BX
+	CMPQ CX, BX; SETLS SI; MOVQ R8, CX; SHLQ $2, CX; MOVQ DI, BX; SUBQ R9, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 48(SP)
 #line 72 "kernels.go"
-	CMPQ BX, DI; JGE l4
+	MOVQ $0, BX; CMPQ BX, R8; JGE l4
 l6:
 #line 72 "kernels.go"
-	MOVL (R8)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, DI; JGE l5; SUBQ $12, R9; JGE l6; JMP l7
+	MOVL (R9)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, R8; JGE l5; SUBQ $12, R10; JGE l6; JMP l7
 l5:
 l4:
 l3:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l9:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), SI; MOVQ SI, 64(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), SI; MOVQ SI, 72(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
 	MOVQ 56(BX), R8; MOVQ 8(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ SI, BX
 #line 72 "kernels.go"
-	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 48(SP)
+	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 56(SP)
 l12:
 #line 72 "kernels.go"
 	CMPQ DI, R8; JLT l13
 l14:
 #line 72 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 56(SP), BX
+	MOVQ R10, 40(SP); MOVQ 56(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 64(SP); MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ DI, CX; JGE l24; MOVQ 64(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 80(SP)
+	MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 88(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 72 "kernels.go"
 	MOVQ (R8), R11; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l25; LEAQ 96(DI), CX
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLT l25; MOVQ 56(R8), SI; SHLQ $2, SI; MOVQ 48(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLT l25; MOVQ 56(R8), CX; SHLQ $2, CX; MOVQ 48(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ CX, BX; SETLS R9
 #line 72 "kernels.go"
-	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, CX; CMPQ R10, CX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI; MOVQ 24(R8), BX
+	MOVQ 8(R8), R10; SHLQ $2, R10; MOVQ SI, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI
 #line 72 "kernels.go"
-	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l25
+	MOVQ 24(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
 #line 72 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ R12, 80(SP)
+	CMPB R9, $0; JEQ l25; MOVQ DI, 32(SP); MOVQ R12, 88(SP)
 l25:
 #line 72 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 160(BX), AX; CMPQ AX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $31, BX; MOVQ $-1, DX
+	MOVQ 160(CX), BX; MOVQ BX, 24(SP); CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $31, BX
 #line 72 "kernels.go"
-	CMPB CX, $0; CMOVQNE BX, DX
+	MOVQ $-1, AX; CMPB SI, $0; CMOVQNE BX, AX
 #line 73 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 73 "kernels.go"
-	MOVQ 48(CX), R9; MOVQ 32(CX), BX; MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); VMOVQ BX, X12; VPBROADCASTD X12, Y12
+	MOVQ 48(CX), R9; MOVQ 32(CX), BX; MOVQ $2147483648, SI; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 80(SP); VMOVQ BX, X12; VPBROADCASTD X12, Y12
 #line 73 "kernels.go"
 	VPXOR X11, X11, X11; MOVQ 24(CX), SI; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+0(SB), Y10; MOVQ (CX), R8
 l26:
@@ -6515,7 +6537,7 @@ l28:
 #line 73 "kernels.go"
 	VMOVUPS (R9)(DI*4), Y5; VMOVUPS 32(R9)(DI*4), Y6; VMOVUPS 64(R9)(DI*4), Y7; VMOVUPS 96(R9)(DI*4), Y8; VPMAXUD Y6, Y5, Y0; VPMAXUD Y7, Y0, Y0
 #line 73 "kernels.go"
-	VPMAXUD Y8, Y0, Y0; VPMINUD Y0, Y12, Y0; VPCMPEQD Y12, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l29; CMPB 40(SP), $0; JNE l30
+	VPMAXUD Y8, Y0, Y0; VPMINUD Y0, Y12, Y0; VPCMPEQD Y12, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l29; CMPB 48(SP), $0; JNE l30
 #line 73 "kernels.go"
 	LEAQ (R9)(DI*4), BX; MOVLQSX (BX), CX; VMOVSS (SI)(CX*4), X0; MOVLQSX 4(BX), CX; VINSERTPS $0x10, (SI)(CX*4), X0, X0; MOVLQSX 8(BX), CX
 #line 73 "kernels.go"
@@ -6546,41 +6568,41 @@ l28:
 	MOVLQSX 120(BX), CX; VINSERTPS $0x20, (SI)(CX*4), X0, X0; MOVLQSX 124(BX), BX; VINSERTPS $0x30, (SI)(BX*4), X0, X0; VINSERTI128 $1, X0, Y1, Y0
 l31:
 #line 73 "kernels.go"
-	LEAQ (R8)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Y9, (R8)(DI*4); VMOVUPS Y6, 32(R8)(DI*4); VMOVUPS Y5, 64(R8)(DI*4)
+	LEAQ (R8)(DI*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Y9, (R8)(DI*4); VMOVUPS Y6, 32(R8)(DI*4); VMOVUPS Y5, 64(R8)(DI*4)
 #line 73 "kernels.go"
 	VMOVUPS Y0, 96(R8)(DI*4)
 l33:
 #line 72 "kernels.go"
-	CMPQ AX, $174762; JLE l34; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2112(R9)(DI*4)
+	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l34; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2112(R9)(DI*4)
 l34:
 #line 72 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $262, 32(SP); JGE l28; JMP l35
+	LEAQ 32(DI), DI; CMPQ DI, 32(SP); JGE l27; SUBQ $262, 40(SP); JGE l28; JMP l35
 l27:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; JEQ l36; SUBQ 80(SP), DI; MOVQ CX, BX; MOVQ BX, 24(SP); JMP l26
+	MOVQ 32(SP), BX; MOVQ 64(SP), CX; CMPQ BX, CX; JEQ l36; SUBQ 88(SP), DI; MOVQ CX, BX; MOVQ BX, 32(SP); JMP l26
 l36:
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, DI; JLE l37
+	MOVQ 56(SP), BX; CMPQ BX, DI; JLE l37
 #line 72 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 72 "kernels.go"
-	MOVQ 56(CX), R11; SHLQ $2, R11; MOVQ (CX), R12; MOVQ 48(CX), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 8(CX), R13
+	MOVQ 56(CX), R10; SHLQ $2, R10; MOVQ (CX), R12; MOVQ 48(CX), R11; MOVQ R12, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS R13; MOVQ 8(CX), DX
 #line 72 "kernels.go"
-	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(CX), R10; SHLQ $2, R10; MOVQ 24(CX), BX
+	SHLQ $2, DX; MOVQ R11, BX; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R13; ANDQ $1, R13; MOVQ 32(CX), R10; SHLQ $2, R10; MOVQ 24(CX), CX
 #line 72 "kernels.go"
-	MOVQ R12, CX; SUBQ BX, CX; CMPQ R10, CX; SETLS CX; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPB R11, $0; JEQ l37
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ R10, BX; SETLS R10; MOVQ CX, BX; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R10; ANDQ R10, R13
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), DI; JMP l26
+	CMPB R13, $0; JEQ l37; MOVQ 56(SP), BX; LEAQ -32(BX), DI; JMP l26
 l37:
 l24:
 #line 72 "kernels.go"
-	MOVQ 32(SP), R9; CMPQ DI, 48(SP); JLT l38
+	MOVQ 40(SP), R10; CMPQ DI, 56(SP); JLT l38
 l39:
 #line 72 "kernels.go"
-	MOVQ 64(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
+	MOVQ 72(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
 l11:
 #line 72 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $646, R9; JGE l9; JMP l48
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); CMPQ BX, 104(SP); JGE l8; SUBQ $646, R10; JGE l9; JMP l48
 l8:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6595,22 +6617,22 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 112(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 24(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
+	ADDQ 24(R14), R9; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l6
 l13:
 #line 72 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
+	MOVQ R10, R13; MOVQ R8, R12; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R12; JGE l16
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
@@ -6623,7 +6645,7 @@ l18:
 l17:
 l16:
 #line 72 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 64(SP); JEQ l11; JMP l14
+	MOVQ R13, R10; MOVQ R8, DI; CMPQ R8, 72(SP); JEQ l11; JMP l14
 l19:
 #line 73 "kernels.go"
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
@@ -6642,10 +6664,10 @@ resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
+	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
 l29:
 #line 73 "kernels.go"
-	VMOVQ 72(SP), X0; VPBROADCASTD X0, Y0; VPMINUD Y5, Y0, Y1; VPCMPEQD Y0, Y1, Y2; VPMINUD Y6, Y0, Y1; VPCMPEQD Y0, Y1, Y3; VPMINUD Y7, Y0, Y1
+	VMOVQ 80(SP), X0; VPBROADCASTD X0, Y0; VPMINUD Y5, Y0, Y1; VPCMPEQD Y0, Y1, Y2; VPMINUD Y6, Y0, Y1; VPCMPEQD Y0, Y1, Y3; VPMINUD Y7, Y0, Y1
 #line 73 "kernels.go"
 	VPCMPEQD Y0, Y1, Y5; VPMINUD Y8, Y0, Y1; VPCMPEQD Y0, Y1, Y4; VPBROADCASTQ volley_GatherKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y2, Y2
 #line 73 "kernels.go"
@@ -6679,10 +6701,10 @@ resume2:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R9; ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
+	ADDQ 48(R14), R9; ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l28
 l38:
 #line 72 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $8, R10
+	MOVQ R10, R11; MOVQ 56(SP), CX; MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ DI, CX; JGE l41; MOVQ $8, R10
 #line 72 "kernels.go"
 	VMOVUPS volley_GatherKernel_AVX2Data<>+24(SB), Y9
 #line 73 "kernels.go"
@@ -6697,7 +6719,7 @@ l43:
 #line 73 "kernels.go"
 	VPMASKMOVD (R9)(DI*4), Y2, Y0; VPMINUD Y0, Y6, Y1; VPCMPEQD Y6, Y1, Y1; VPAND Y1, Y2, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l44
 #line 73 "kernels.go"
-	CMPB 40(SP), $0; JNE l45; VMOVUPS Y2, Y3; VPXOR X1, X1, X1; VPGATHERDD Y3, (R8)(Y0*4), Y1
+	CMPB 48(SP), $0; JNE l45; VMOVUPS Y2, Y3; VPXOR X1, X1, X1; VPGATHERDD Y3, (R8)(Y0*4), Y1
 l46:
 #line 73 "kernels.go"
 	VPMASKMOVD Y1, Y2, (SI)(DI*4)
@@ -6706,7 +6728,7 @@ l46:
 l42:
 l41:
 #line 72 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), DI; JMP l39
+	MOVQ R11, R10; MOVQ 56(SP), DI; JMP l39
 l44:
 #line 73 "kernels.go"
 	TZCNTQ BX, CX; VMOVUPS Y0, 64(R14); MOVLQSX 64(R14)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
@@ -6724,28 +6746,28 @@ resume3:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l43
+	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l43
 l48:
 #line 72 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l9
 pause:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ DX, 136(SP); MOVQ R12, 144(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R8, 120(SP); MOVQ R9, 128(SP); MOVQ BX, 136(SP); MOVQ DX, 144(SP); MOVQ DI, 152(SP); MOVQ R12, 160(SP)
 #line 72 "kernels.go"
-	MOVQ R10, 152(SP); MOVQ R11, 160(SP); MOVQ SI, 168(SP); MOVQ R9, 176(SP); MOVQ CX, 184(SP); MOVQ AX, 192(SP); VMOVUPS Y12, 576(R14)
+	MOVQ R10, 168(SP); MOVQ R11, 176(SP); MOVQ SI, 184(SP); MOVQ CX, 192(SP); MOVQ AX, 200(SP); VMOVUPS Y12, 576(R14); VMOVUPS Y11, 640(R14)
 #line 72 "kernels.go"
-	VMOVUPS Y11, 640(R14); VMOVUPS Y10, 704(R14); VMOVUPS Y9, 768(R14); VMOVUPS Y6, 832(R14); VMOVUPS Y8, 896(R14); VMOVUPS Y7, 960(R14)
+	VMOVUPS Y10, 704(R14); VMOVUPS Y9, 768(R14); VMOVUPS Y6, 832(R14); VMOVUPS Y8, 896(R14); VMOVUPS Y7, 960(R14)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R8
 #line 72 "kernels.go"
-	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), DX; MOVQ 144(SP), R12; MOVQ 152(SP), R10; MOVQ 160(SP), R11; MOVQ 168(SP), SI
+	MOVQ 128(SP), R9; MOVQ 136(SP), BX; MOVQ 144(SP), DX; MOVQ 152(SP), DI; MOVQ 160(SP), R12; MOVQ 168(SP), R10; MOVQ 176(SP), R11
 #line 72 "kernels.go"
-	MOVQ 176(SP), R9; MOVQ 184(SP), CX; MOVQ 192(SP), AX; VMOVUPS 576(R14), Y12; VMOVUPS 640(R14), Y11; VMOVUPS 704(R14), Y10
+	MOVQ 184(SP), SI; MOVQ 192(SP), CX; MOVQ 200(SP), AX; VMOVUPS 576(R14), Y12; VMOVUPS 640(R14), Y11; VMOVUPS 704(R14), Y10
 #line 72 "kernels.go"
 	VMOVUPS 768(R14), Y9; VMOVUPS 832(R14), Y6; VMOVUPS 896(R14), Y8; VMOVUPS 960(R14), Y7; CMPQ 16(SP), $0; JEQ resume0
 #line 72 "kernels.go"
@@ -6766,69 +6788,69 @@ DATA volley_GatherKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_GatherKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX512(SB), 0, $1352-24
+TEXT ·volley_GatherKernel_AVX512(SB), 0, $1360-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 40(SP)
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
-	MOVQ 32(BX), DI; CMPQ DI, $64; JHI l3; MOVQ 8(BX), SI; SHLQ $2, SI; MOVQ 24(BX), R8; MOVQ (BX), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 32(BX), R8; CMPQ R8, $64; JHI l3; MOVQ 8(BX), CX; SHLQ $2, CX; MOVQ 24(BX), R9; MOVQ (BX), DI; MOVQ R9, BX; SUBQ DI, BX
 #line 72 "kernels.go"
-	CMPQ SI, BX; SETLS SI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 40(SP); MOVQ $0, BX
+	CMPQ CX, BX; SETLS SI; MOVQ R8, CX; SHLQ $2, CX; MOVQ DI, BX; SUBQ R9, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 48(SP)
 #line 72 "kernels.go"
-	CMPQ BX, DI; JGE l4
+	MOVQ $0, BX; CMPQ BX, R8; JGE l4
 l6:
 #line 72 "kernels.go"
-	MOVL (R8)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, DI; JGE l5; SUBQ $12, R9; JGE l6; JMP l7
+	MOVL (R9)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, R8; JGE l5; SUBQ $12, R10; JGE l6; JMP l7
 l5:
 l4:
 l3:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l9:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), SI; MOVQ SI, 56(SP)
+	MOVQ (BX), DI; MOVQ 8(BX), SI; MOVQ SI, 64(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 72 "kernels.go"
 	MOVQ 56(BX), R8; MOVQ 8(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ SI, BX
 #line 72 "kernels.go"
-	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 48(SP)
+	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ SI, R8; CMPQ CX, BX; CMOVQLT CX, R8; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 56(SP)
 l12:
 #line 72 "kernels.go"
 	CMPQ DI, R8; JLT l13
 l14:
 #line 72 "kernels.go"
-	MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), CX; MOVQ CX, 64(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l24; MOVQ 64(SP), BX
+	MOVQ R10, 40(SP); MOVQ 56(SP), BX; LEAQ -63(BX), CX; MOVQ CX, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ DI, CX; JGE l24; MOVQ 72(SP), BX
 #line 72 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, 88(SP)
+	MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 96(SP)
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 72 "kernels.go"
 	MOVQ (R8), R11; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l25; LEAQ 192(DI), CX
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLT l25; MOVQ 56(R8), SI; SHLQ $2, SI; MOVQ 48(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLT l25; MOVQ 56(R8), CX; SHLQ $2, CX; MOVQ 48(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ CX, BX; SETLS R9
 #line 72 "kernels.go"
-	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, CX; CMPQ R10, CX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI; MOVQ 24(R8), BX
+	MOVQ 8(R8), R10; SHLQ $2, R10; MOVQ SI, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), SI; SHLQ $2, SI
 #line 72 "kernels.go"
-	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R9; CMPB R9, $0; JEQ l25
+	MOVQ 24(R8), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9
 #line 72 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ R12, 88(SP)
+	CMPB R9, $0; JEQ l25; MOVQ DI, 32(SP); MOVQ R12, 96(SP)
 l25:
 #line 72 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 72 "kernels.go"
-	MOVQ 160(BX), AX; CMPQ AX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, BX; MOVQ $-1, DX
+	MOVQ 160(CX), BX; MOVQ BX, 24(SP); CMPQ BX, $4194304; SETGT SI; MOVQ 168(CX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $63, BX
 #line 72 "kernels.go"
-	CMPB CX, $0; CMOVQNE BX, DX
+	MOVQ $-1, AX; CMPB SI, $0; CMOVQNE BX, AX
 #line 73 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 73 "kernels.go"
-	MOVQ 48(SI), R8; MOVQ 32(SI), BX; MOVQ $2147483648, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP); VPBROADCASTD BX, Z12; MOVQ 24(SI), CX
+	MOVQ 48(SI), R8; MOVQ 32(SI), BX; MOVQ $2147483648, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP); VPBROADCASTD BX, Z12; MOVQ 24(SI), CX
 #line 73 "kernels.go"
 	VPBROADCASTQ volley_GatherKernel_AVX512Data<>+0(SB), Z11; MOVQ (SI), R9
 l26:
@@ -6836,7 +6858,7 @@ l28:
 #line 73 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z6; VMOVUPS 64(R8)(DI*4), Z7; VMOVUPS 128(R8)(DI*4), Z8; VMOVUPS 192(R8)(DI*4), Z9; VPMAXUD Z7, Z6, Z0; VPMAXUD Z8, Z0, Z0
 #line 73 "kernels.go"
-	VPMAXUD Z9, Z0, Z0; VPCMPUD $5, Z12, Z0, K1; KORTESTW K1, K1; JNE l29; CMPB 40(SP), $0; JNE l30; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI
+	VPMAXUD Z9, Z0, Z0; VPCMPUD $5, Z12, Z0, K1; KORTESTW K1, K1; JNE l29; CMPB 48(SP), $0; JNE l30; LEAQ (R8)(DI*4), BX; MOVLQSX (BX), SI
 #line 73 "kernels.go"
 	VMOVSS (CX)(SI*4), X0; MOVLQSX 4(BX), SI; VINSERTPS $0x10, (CX)(SI*4), X0, X0; MOVLQSX 8(BX), SI; VINSERTPS $0x20, (CX)(SI*4), X0, X0
 #line 73 "kernels.go"
@@ -6899,41 +6921,43 @@ l28:
 	VINSERTI32X4 $1, X0, Y1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0
 l31:
 #line 73 "kernels.go"
-	LEAQ (R9)(DI*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Z10, (R9)(DI*4); VMOVUPS Z7, 64(R9)(DI*4); VMOVUPS Z6, 128(R9)(DI*4)
+	LEAQ (R9)(DI*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l32; VMOVUPS Z10, (R9)(DI*4); VMOVUPS Z7, 64(R9)(DI*4); VMOVUPS Z6, 128(R9)(DI*4)
 #line 73 "kernels.go"
 	VMOVUPS Z0, 192(R9)(DI*4)
 l33:
 #line 72 "kernels.go"
-	CMPQ AX, $174762; JLE l34; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
+	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l34; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4)
+#line 72 "kernels.go"
+	PREFETCHT1 2240(R8)(DI*4)
 l34:
 #line 72 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l27; SUBQ $362, 32(SP); JGE l28; JMP l35
+	LEAQ 64(DI), DI; CMPQ DI, 32(SP); JGE l27; SUBQ $362, 40(SP); JGE l28; JMP l35
 l27:
 #line 72 "kernels.go"
-	MOVQ 24(SP), BX; MOVQ 64(SP), SI; CMPQ BX, SI; JEQ l36; SUBQ 88(SP), DI; MOVQ SI, BX; MOVQ BX, 24(SP); JMP l26
+	MOVQ 32(SP), BX; MOVQ 72(SP), SI; CMPQ BX, SI; JEQ l36; SUBQ 96(SP), DI; MOVQ SI, BX; MOVQ BX, 32(SP); JMP l26
 l36:
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, DI; JLE l37
+	MOVQ 56(SP), BX; CMPQ BX, DI; JLE l37
 #line 72 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 72 "kernels.go"
-	MOVQ 56(SI), R11; SHLQ $2, R11; MOVQ (SI), R12; MOVQ 48(SI), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ R11, BX; SETLS R11; MOVQ 8(SI), R13
+	MOVQ 56(SI), R10; SHLQ $2, R10; MOVQ (SI), R12; MOVQ 48(SI), R11; MOVQ R12, BX; SUBQ R11, BX; CMPQ R10, BX; SETLS R13; MOVQ 8(SI), DX
 #line 72 "kernels.go"
-	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(SI), R10; SHLQ $2, R10; MOVQ 24(SI), BX
+	SHLQ $2, DX; MOVQ R11, BX; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R13; ANDQ $1, R13; MOVQ 32(SI), R10; SHLQ $2, R10; MOVQ 24(SI), SI
 #line 72 "kernels.go"
-	MOVQ R12, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R11; CMPB R11, $0; JEQ l37
+	MOVQ R12, BX; SUBQ SI, BX; CMPQ R10, BX; SETLS R10; MOVQ SI, BX; SUBQ R12, BX; CMPQ DX, BX; SETLS BX; ANDQ BX, R10; ANDQ R10, R13
 #line 72 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), DI; JMP l26
+	CMPB R13, $0; JEQ l37; MOVQ 56(SP), BX; LEAQ -64(BX), DI; JMP l26
 l37:
 l24:
 #line 72 "kernels.go"
-	MOVQ 32(SP), R9; CMPQ DI, 48(SP); JLT l38
+	MOVQ 40(SP), R10; CMPQ DI, 56(SP); JLT l38
 l39:
 #line 72 "kernels.go"
-	MOVQ 56(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
+	MOVQ 64(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l12
 l11:
 #line 72 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 96(SP); JGE l8; SUBQ $802, R9; JGE l9; JMP l48
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 104(SP); JGE l8; SUBQ $802, R10; JGE l9; JMP l48
 l8:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -6948,22 +6972,22 @@ l1:
 #line 72 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 72 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 104(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ DX, 144(SI); MOVQ DI, 120(SI); MOVQ 112(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 24(R14), R8; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
+	ADDQ 24(R14), R9; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l6
 l13:
 #line 72 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R12; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, R12; JGE l16
+	MOVQ R10, R13; MOVQ R8, R12; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R12; JGE l16
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
@@ -6976,7 +7000,7 @@ l18:
 l17:
 l16:
 #line 72 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 56(SP); JEQ l11; JMP l14
+	MOVQ R13, R10; MOVQ R8, DI; CMPQ R8, 64(SP); JEQ l11; JMP l14
 l19:
 #line 73 "kernels.go"
 	MOVQ DI, BX; MOVQ $2, CX; JMP l1
@@ -6995,10 +7019,10 @@ resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
+	ADDQ 48(R14), R10; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l18
 l29:
 #line 73 "kernels.go"
-	MOVQ 72(SP), BX; VPBROADCASTD BX, Z0; VPCMPUD $5, Z0, Z6, K4; VPCMPUD $5, Z0, Z7, K2; VPCMPUD $5, Z0, Z8, K3; VPCMPUD $5, Z0, Z9, K1
+	MOVQ 80(SP), BX; VPBROADCASTD BX, Z0; VPCMPUD $5, Z0, Z6, K4; VPCMPUD $5, Z0, Z7, K2; VPCMPUD $5, Z0, Z8, K3; VPCMPUD $5, Z0, Z9, K1
 #line 73 "kernels.go"
 	KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX; TZCNTQ BX, CX; LEAQ (R8)(DI*4), BX; MOVLQSX (BX)(CX*4), BX
 #line 73 "kernels.go"
@@ -7026,10 +7050,10 @@ resume2:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R8; ADDQ 24(R14), CX; ADDQ 0(R14), R9; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
+	ADDQ 48(R14), R8; ADDQ 24(R14), CX; ADDQ 0(R14), R9; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l28
 l38:
 #line 72 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; MOVQ 80(SP), BX; MOVQ BX, 104(SP); CMPQ DI, CX; JGE l41; MOVQ $16, R10
+	MOVQ R10, R11; MOVQ 56(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ DI, CX; JGE l41; MOVQ $16, R10
 #line 72 "kernels.go"
 	VMOVUPS volley_GatherKernel_AVX512Data<>+8(SB), Z7
 #line 73 "kernels.go"
@@ -7042,7 +7066,7 @@ l43:
 #line 72 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z7, K2
 #line 73 "kernels.go"
-	VMOVDQU32.Z (R9)(DI*4), K2, Z0; VPCMPUD $5, Z6, Z0, K2, K1; KORTESTW K1, K1; JNE l44; CMPB 40(SP), $0; JNE l45
+	VMOVDQU32.Z (R9)(DI*4), K2, Z0; VPCMPUD $5, Z6, Z0, K2, K1; KORTESTW K1, K1; JNE l44; CMPB 48(SP), $0; JNE l45
 #line 73 "kernels.go"
 	KMOVW K2, K1; VPXORD X1, X1, X1; VPGATHERDD (R8)(Z0*4), K1, Z1
 l46:
@@ -7053,7 +7077,7 @@ l46:
 l42:
 l41:
 #line 72 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), DI; JMP l39
+	MOVQ R11, R10; MOVQ 56(SP), DI; JMP l39
 l44:
 #line 73 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z0, 256(R14); MOVLQSX 256(R14)(CX*4), BX; LEAQ (DI)(CX*1), DI; MOVQ $3, CX; JMP l1
@@ -7071,28 +7095,28 @@ resume3:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l43
+	ADDQ 48(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l43
 l48:
 #line 72 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l9
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l9
 pause:
 #line 72 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R8, 120(SP); MOVQ BX, 128(SP); MOVQ DX, 136(SP); MOVQ R12, 144(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R8, 120(SP); MOVQ R9, 128(SP); MOVQ BX, 136(SP); MOVQ DX, 144(SP); MOVQ DI, 152(SP); MOVQ R12, 160(SP)
 #line 72 "kernels.go"
-	MOVQ R10, 152(SP); MOVQ R11, 160(SP); MOVQ SI, 168(SP); MOVQ R9, 176(SP); MOVQ CX, 184(SP); MOVQ AX, 192(SP); VMOVUPS Z12, 768(R14)
+	MOVQ R10, 168(SP); MOVQ R11, 176(SP); MOVQ SI, 184(SP); MOVQ CX, 192(SP); MOVQ AX, 200(SP); VMOVUPS Z12, 768(R14); VMOVUPS Z11, 832(R14)
 #line 72 "kernels.go"
-	VMOVUPS Z11, 832(R14); VMOVUPS Z7, 896(R14); VMOVUPS Z6, 960(R14); VMOVUPS Z5, 1024(R14)
+	VMOVUPS Z7, 896(R14); VMOVUPS Z6, 960(R14); VMOVUPS Z5, 1024(R14)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R8
 #line 72 "kernels.go"
-	MOVQ 120(SP), R8; MOVQ 128(SP), BX; MOVQ 136(SP), DX; MOVQ 144(SP), R12; MOVQ 152(SP), R10; MOVQ 160(SP), R11; MOVQ 168(SP), SI
+	MOVQ 128(SP), R9; MOVQ 136(SP), BX; MOVQ 144(SP), DX; MOVQ 152(SP), DI; MOVQ 160(SP), R12; MOVQ 168(SP), R10; MOVQ 176(SP), R11
 #line 72 "kernels.go"
-	MOVQ 176(SP), R9; MOVQ 184(SP), CX; MOVQ 192(SP), AX; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z11; VMOVUPS 896(R14), Z7; VMOVUPS 960(R14), Z6
+	MOVQ 184(SP), SI; MOVQ 192(SP), CX; MOVQ 200(SP), AX; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z11; VMOVUPS 896(R14), Z7; VMOVUPS 960(R14), Z6
 #line 72 "kernels.go"
 	VMOVUPS 1024(R14), Z5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 72 "kernels.go"
@@ -7124,18 +7148,18 @@ DATA volley_ScatterKernel_AVX2Data<>+152(SB)/8, $0xff00ff00ff00ff
 GLOBL volley_ScatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 79 "kernels.go"
-TEXT ·volley_ScatterKernel_AVX2(SB), 0, $2752-24
+TEXT ·volley_ScatterKernel_AVX2(SB), 0, $2840-24
 #line 79 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 79 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 79 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 128(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP)
 l4:
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
-	MOVQ (BX), R13; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), R13; MOVQ 8(BX), BX; MOVQ BX, 88(SP)
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 79 "kernels.go"
@@ -7145,29 +7169,29 @@ l4:
 #line 79 "kernels.go"
 	MOVQ 40(R9), CX; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ -1(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ R13, SI
 #line 79 "kernels.go"
-	CMPQ SI, DX; CMOVQLT DX, SI; MOVQ 40(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
+	CMPQ SI, DX; CMOVQLT DX, SI; MOVQ 88(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
 #line 79 "kernels.go"
 	LEAQ -1(DI), CX; IMULQ CX, R8; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ R12, BX; IMULQ SI, BX; LEAQ 2147483647(BX), BX; CMPQ BX, $0; SETGE BX
 #line 79 "kernels.go"
 	ANDQ BX, R10; IMULQ CX, R12; LEAQ 2147483647(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ SI, BX; CMPB R10, $0; CMOVQNE DI, BX
 #line 79 "kernels.go"
-	MOVQ 40(SP), CX; MOVQ CX, R10; CMPQ SI, BX; CMOVQLT SI, R10; CMPQ SI, BX; CMOVQLT BX, CX; MOVQ CX, 32(SP)
+	MOVQ 88(SP), CX; MOVQ CX, R10; CMPQ SI, BX; CMOVQLT SI, R10; CMPQ SI, BX; CMOVQLT BX, CX; MOVQ CX, 64(SP)
 l7:
 #line 79 "kernels.go"
 	CMPQ R13, R10; JLT l8
 l9:
 #line 79 "kernels.go"
-	MOVQ AX, 120(SP); MOVQ R13, R8; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; CMPQ R8, R12; JGE l21
+	MOVQ AX, 48(SP); MOVQ R13, CX; MOVQ CX, 24(SP); MOVQ 64(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, BX; JGE l21
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 56(SP)
 #line 80 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 80 "kernels.go"
-	MOVQ 32(SI), R9; VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1344(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1280(R14)
+	MOVQ 32(SI), BX; MOVQ BX, 32(SP); VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1344(R14); VPXOR X0, X0, X0
 #line 80 "kernels.go"
-	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 1216(R14)
+	VMOVUPS Y0, 1280(R14); VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 1216(R14)
 #line 81 "kernels.go"
 	VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS volley_ScatterKernel_AVX2Data<>+48(SB), Y0
 #line 81 "kernels.go"
@@ -7179,25 +7203,25 @@ l9:
 #line 81 "kernels.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL BX, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL CX; MOVQ AX, BX
 #line 81 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1472(R14); VPSHUFD $0xf5, Y0, Y0; VMOVUPS Y0, 1536(R14); VMOVQ CX, X11; VPBROADCASTD X11, Y11
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1472(R14); VPSHUFD $0xf5, Y0, Y0; VMOVUPS Y0, 1536(R14); VMOVQ CX, X15; VPBROADCASTD X15, Y15
 #line 81 "kernels.go"
 	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 1408(R14); VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+152(SB), Y0
 #line 81 "kernels.go"
-	VMOVUPS Y0, 1664(R14); MOVQ 8(SI), DI
+	VMOVUPS Y0, 1664(R14); MOVQ 8(SI), R13
 l22:
 l24:
 #line 80 "kernels.go"
-	VMOVUPS (R9)(R8*4), Y4; VMOVUPS Y4, 1984(R14); VMOVUPS 32(R9)(R8*4), Y3; VMOVUPS Y3, 1024(R14); VMOVUPS 64(R9)(R8*4), Y2
+	MOVQ 32(SP), CX; MOVQ 24(SP), BX; VMOVUPS (CX)(BX*4), Y4; VMOVUPS Y4, 1984(R14); VMOVUPS 32(CX)(BX*4), Y3; VMOVUPS Y3, 1024(R14)
 #line 80 "kernels.go"
-	VMOVUPS Y2, 1088(R14); VMOVUPS 96(R9)(R8*4), Y1; VMOVUPS Y1, 1152(R14); VMOVUPS 1344(R14), Y0; VPAND Y0, Y4, Y4; VPAND Y0, Y3, Y3
+	VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS Y2, 1088(R14); VMOVUPS 96(CX)(BX*4), Y1; VMOVUPS Y1, 1152(R14); VMOVUPS 1344(R14), Y0; VPAND Y0, Y4, Y4
 #line 80 "kernels.go"
-	VPAND Y0, Y2, Y5; VPAND Y0, Y1, Y6; VMOVUPS 1280(R14), Y1; VPCMPEQD Y1, Y4, Y2; VMOVUPS 1216(R14), Y0; VPXOR Y0, Y2, Y14; VPCMPEQD Y1, Y3, Y2
+	VPAND Y0, Y3, Y3; VPAND Y0, Y2, Y5; VPAND Y0, Y1, Y6; VMOVUPS 1280(R14), Y1; VPCMPEQD Y1, Y4, Y2; VMOVUPS 1216(R14), Y0; VPXOR Y0, Y2, Y13
 #line 80 "kernels.go"
-	VPXOR Y0, Y2, Y12; VPCMPEQD Y1, Y5, Y2; VPXOR Y0, Y2, Y15; VPCMPEQD Y1, Y6, Y1; VPXOR Y0, Y1, Y13; VPOR Y12, Y14, Y1; VPOR Y13, Y15, Y0
+	VPCMPEQD Y1, Y3, Y2; VPXOR Y0, Y2, Y11; VPCMPEQD Y1, Y5, Y2; VPXOR Y0, Y2, Y14; VPCMPEQD Y1, Y6, Y1; VPXOR Y0, Y1, Y12; VPOR Y11, Y13, Y1
 #line 80 "kernels.go"
-	VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l28
+	VPOR Y12, Y14, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l28
 #line 81 "kernels.go"
-	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 1920(R14), Y0, Y1; VPADDD 1856(R14), Y0, Y2; VPADDD 1792(R14), Y0, Y3; VPADDD 1728(R14), Y0, Y4
+	VMOVQ 24(SP), X0; VPBROADCASTD X0, Y0; VPADDD 1920(R14), Y0, Y1; VPADDD 1856(R14), Y0, Y2; VPADDD 1792(R14), Y0, Y3; VPADDD 1728(R14), Y0, Y4
 #line 81 "kernels.go"
 	VMOVUPS 1600(R14), Y0; VPMULLD Y0, Y1, Y5; VPMULLD Y0, Y2, Y6; VPMULLD Y0, Y3, Y7; VPMULLD Y0, Y4, Y8; VMOVUPS 1472(R14), Y3
 #line 81 "kernels.go"
@@ -7207,47 +7231,65 @@ l24:
 #line 81 "kernels.go"
 	VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y1, Y0, Y2; VPSHUFD $0xf5, Y4, Y0; VPBLENDD $0xaa, Y2, Y0, Y4; VPMULUDQ Y3, Y8, Y2; VPSHUFD $0xf5, Y8, Y0
 #line 81 "kernels.go"
-	VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD Y10, Y11, Y1; VPMULLD Y9, Y11, Y2; VPMULLD Y4, Y11, Y3
+	VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD Y10, Y15, Y1; VPMULLD Y9, Y15, Y2; VPMULLD Y4, Y15, Y3
 #line 81 "kernels.go"
-	VPMULLD Y0, Y11, Y4; VPSUBD Y1, Y5, Y0; VPSUBD Y2, Y6, Y1; VPSUBD Y3, Y7, Y2; VPSUBD Y4, Y8, Y3; VPSUBD Y11, Y0, Y4; VPSUBD Y11, Y1, Y5
+	VPMULLD Y0, Y15, Y4; VPSUBD Y1, Y5, Y0; VPSUBD Y2, Y6, Y1; VPSUBD Y3, Y7, Y2; VPSUBD Y4, Y8, Y3; VPSUBD Y15, Y0, Y4; VPSUBD Y15, Y1, Y5
 #line 81 "kernels.go"
-	VPSUBD Y11, Y2, Y6; VPSUBD Y11, Y3, Y7; VPMINUD Y4, Y0, Y0; VPMINUD Y5, Y1, Y1; VPMINUD Y6, Y2, Y2; VPMINUD Y7, Y3, Y3; VMOVUPS Y0, (R14)
+	VPSUBD Y15, Y2, Y6; VPSUBD Y15, Y3, Y7; VPMINUD Y4, Y0, Y0; VPMINUD Y5, Y1, Y1; VPMINUD Y6, Y2, Y2; VPMINUD Y7, Y3, Y3; VMOVUPS Y0, (R14)
 #line 81 "kernels.go"
 	VMOVUPS Y1, 32(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y3, 96(R14); VMOVUPS 1984(R14), Y0; VMOVUPS Y0, 512(R14); VMOVUPS 1024(R14), Y0
 #line 81 "kernels.go"
 	VMOVUPS Y0, 544(R14); VMOVUPS 1088(R14), Y0; VMOVUPS Y0, 576(R14); VMOVUPS 1152(R14), Y0; VMOVUPS Y0, 608(R14); VMOVUPS 1408(R14), Y0
 #line 81 "kernels.go"
-	VPAND Y0, Y14, Y2; VPAND Y0, Y12, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y15, Y1; VPAND Y0, Y13, Y0; VPACKUSDW Y0, Y1, Y0
+	VPAND Y0, Y13, Y2; VPAND Y0, Y11, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y14, Y1; VPAND Y0, Y12, Y0; VPACKUSDW Y0, Y1, Y0
 #line 81 "kernels.go"
-	VPERMQ $0xd8, Y0, Y2; VMOVUPS 1664(R14), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMOVMSKB Y0, SI
+	VPERMQ $0xd8, Y0, Y2; VMOVUPS 1664(R14), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMOVMSKB Y0, CX
+#line 81 "kernels.go"
+	POPCNTQ CX, BX; CMPQ BX, $4; JLT l30
+l31:
+#line 81 "kernels.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, R8; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, DI; MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, SI; MOVQ CX, BX
+#line 81 "kernels.go"
+	BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(R8*4), R12; MOVLQSX 512(R14)(R8*4), R10; MOVL (R14)(DI*4), R11; MOVLQSX 512(R14)(DI*4), R8
+#line 81 "kernels.go"
+	MOVL (R14)(SI*4), R9; MOVLQSX 512(R14)(SI*4), SI; MOVL (R14)(BX*4), DI; MOVLQSX 512(R14)(BX*4), BX; MOVL R10, (R13)(R12*4)
+#line 81 "kernels.go"
+	MOVL R8, (R13)(R11*4); MOVL SI, (R13)(R9*4); MOVL BX, (R13)(DI*4); POPCNTQ CX, BX; CMPQ BX, $4; JGE l31
 l30:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
+	POPCNTQ CX, BX; CMPQ BX, $1; JLT l28
+l33:
+#line 81 "kernels.go"
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), SI; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (R13)(SI*4); POPCNTQ CX, BX
+#line 81 "kernels.go"
+	CMPQ BX, $1; JGE l33
 l28:
 #line 79 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R9)(R8*4); PREFETCHT1 2112(R9)(R8*4)
-l31:
+	MOVQ 56(SP), BX; CMPQ BX, $1048576; JLE l34; MOVQ 32(SP), CX; MOVQ 24(SP), BX; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l34:
 #line 79 "kernels.go"
-	LEAQ 32(R8), R8; CMPQ R8, R12; JGE l23; SUBQ $602, 120(SP); JGE l24; JMP l32
+	MOVQ 24(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 24(SP); CMPQ BX, 40(SP); JGE l23; SUBQ $562, 48(SP); JGE l24; JMP l35
 l23:
 #line 79 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R8; JLE l33
+	MOVQ 64(SP), BX; CMPQ BX, 24(SP); JLE l36
 #line 79 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 79 "kernels.go"
-	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), SI; MOVQ R11, CX; SUBQ SI, CX; CMPQ R10, CX; SETLS CX; MOVQ 16(BX), BX
+	MOVQ 40(BX), SI; SHLQ $2, SI; MOVQ 8(BX), R8; MOVQ 32(BX), DI; MOVQ R8, CX; SUBQ DI, CX; CMPQ SI, CX; SETLS SI; MOVQ 16(BX), CX; SHLQ $2, CX
 #line 79 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l33; MOVQ 32(SP), BX; LEAQ -32(BX), R8; JMP l22
-l33:
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l36; MOVQ 64(SP), BX; LEAQ -32(BX), BX
+#line 79 "kernels.go"
+	MOVQ BX, 24(SP); JMP l22
+l36:
 l21:
 #line 79 "kernels.go"
-	MOVQ R8, R13; MOVQ 120(SP), AX; CMPQ R13, 32(SP); JLT l34
-l35:
+	MOVQ 24(SP), R13; MOVQ 48(SP), AX; CMPQ R13, 64(SP); JLT l37
+l38:
 #line 79 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, R10; CMPQ R13, BX; JLT l7
+	MOVQ 88(SP), BX; MOVQ BX, R10; CMPQ R13, BX; JLT l7
 l6:
 #line 79 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1029, AX; JGE l4; JMP l47
+	MOVQ 128(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 128(SP); CMPQ BX, 136(SP); JGE l3; SUBQ $997, AX; JGE l4; JMP l50
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -7257,70 +7299,70 @@ l1:
 #line 79 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 79 "kernels.go"
-	MOVQ R8, 136(CX); MOVQ 72(SP), BX; MOVQ BX, 144(CX); MOVQ R13, 120(CX); MOVQ 112(SP), BX; MOVQ BX, 128(CX)
+	MOVQ R8, 136(CX); MOVQ 104(SP), BX; MOVQ BX, 144(CX); MOVQ R13, 120(CX); MOVQ 144(SP), BX; MOVQ BX, 128(CX)
 #line 79 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 79 "kernels.go"
-	MOVQ AX, 56(SP); MOVQ R10, CX; MOVQ CX, 48(SP); MOVQ 96(SP), BX; MOVQ BX, 112(SP); CMPQ R13, CX; JGE l11
+	MOVQ AX, 80(SP); MOVQ R10, CX; MOVQ CX, 72(SP); MOVQ 128(SP), BX; MOVQ BX, 144(SP); CMPQ R13, CX; JGE l11
 #line 80 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 80 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 72(SP); MOVQ 32(CX), R12
+	MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ 32(CX), R12
 #line 81 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 16(CX), R11; MOVQ $-1, BX
+	MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 16(CX), R11; MOVQ $-1, BX
 #line 81 "kernels.go"
 	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R11; MOVQ AX, BX
 #line 81 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ $1, BX; MOVQ R11, AX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(CX), BX; MOVQ BX, 64(SP)
+	MOVQ BX, 112(SP); MOVQ $1, BX; MOVQ R11, AX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(CX), BX; MOVQ BX, 96(SP)
 l13:
 #line 80 "kernels.go"
-	CMPQ R13, 72(SP); JCC l14; MOVL (R12)(R13*4), R9; MOVQ R9, BX; ANDQ $3, BX; CMPL BX, $0; JEQ l15
+	CMPQ R13, 104(SP); JCC l14; MOVL (R12)(R13*4), R9; MOVQ R9, BX; ANDQ $3, BX; CMPL BX, $0; JEQ l15
 #line 81 "kernels.go"
-	MOVQ R13, R8; IMULQ 88(SP), R8; CMPQ R11, $0; JEQ l17; MOVQ R8, SI; SARQ $63, SI; MOVQ R8, CX; XORQ SI, CX; SUBQ SI, CX; MOVQ 80(SP), BX
+	MOVQ R13, R8; IMULQ 120(SP), R8; CMPQ R11, $0; JEQ l17; MOVQ R8, SI; SARQ $63, SI; MOVQ R8, CX; XORQ SI, CX; SUBQ SI, CX; MOVQ 112(SP), BX
 #line 81 "kernels.go"
 	MOVQ CX, DX; MULXQ BX, DI, DI; MOVQ R11, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, CX; CMOVQLS AX, BX; LEAQ (DI)(BX*1), CX
 #line 81 "kernels.go"
-	MOVQ SI, BX; XORQ CX, BX; SUBQ SI, BX; MOVQ R11, CX; IMULQ BX, CX; SUBQ CX, R8; CMPQ R8, R11; JCC l18; MOVQ 64(SP), BX; MOVL R9, (BX)(R8*4)
+	MOVQ SI, BX; XORQ CX, BX; SUBQ SI, BX; MOVQ R11, CX; IMULQ BX, CX; SUBQ CX, R8; CMPQ R8, R11; JCC l18; MOVQ 96(SP), BX; MOVL R9, (BX)(R8*4)
 l15:
 #line 79 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 48(SP); JGE l12; SUBQ $54, 56(SP); JGE l13; JMP l19
+	LEAQ 1(R13), R13; CMPQ R13, 72(SP); JGE l12; SUBQ $54, 80(SP); JGE l13; JMP l19
 l12:
 l11:
 #line 79 "kernels.go"
-	MOVQ 56(SP), AX; MOVQ R10, R13; CMPQ R10, 40(SP); JEQ l6; JMP l9
+	MOVQ 80(SP), AX; MOVQ R10, R13; CMPQ R10, 88(SP); JEQ l6; JMP l9
 l14:
 #line 80 "kernels.go"
 	MOVQ R13, R8; MOVQ $2, SI; JMP l1
 l17:
 #line 81 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, R8; MOVQ BX, 72(SP); MOVQ $4, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, R8; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
 l18:
 #line 81 "kernels.go"
-	MOVQ R11, 72(SP); MOVQ $5, SI; JMP l1
+	MOVQ R11, 104(SP); MOVQ $5, SI; JMP l1
 l19:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
-l32:
+	ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 96(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
+l35:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	SUBQ 32(R14), R9; SUBQ 8(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R13; MOVQ 32(R14), R14; SUBQ R14, 32(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l24
-l34:
+	ADDQ 8(R14), R13; MOVQ 32(R14), R14; ADDQ R14, 32(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l24
+l37:
 #line 79 "kernels.go"
-	MOVQ AX, R10; MOVQ 32(SP), R8; CMPQ R13, R8; JGE l37; MOVQ $8, R11; VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y6
+	MOVQ AX, R10; MOVQ 64(SP), R8; CMPQ R13, R8; JGE l40; MOVQ $8, R11; VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y6
 #line 80 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 80 "kernels.go"
@@ -7331,28 +7373,28 @@ l34:
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL SI, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL CX; MOVQ AX, SI
 #line 81 "kernels.go"
 	VMOVQ SI, X7; VPBROADCASTD X7, Y7; VPSHUFD $0xf5, Y7, Y8; VMOVQ CX, X5; VPBROADCASTD X5, Y5; MOVQ 8(BX), DI
-l39:
+l42:
 #line 79 "kernels.go"
 	MOVQ R8, BX; SUBQ R13, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
 #line 80 "kernels.go"
-	VPMASKMOVD (R9)(R13*4), Y0, Y4; VPAND Y10, Y4, Y1; VPCMPEQD Y9, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l43
+	VPMASKMOVD (R9)(R13*4), Y0, Y4; VPAND Y10, Y4, Y1; VPCMPEQD Y9, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l46
 #line 81 "kernels.go"
 	VMOVQ R13, X0; VPBROADCASTD X0, Y0; VPADDD Y6, Y0, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y7, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y8, Y1, Y2
 #line 81 "kernels.go"
 	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y5, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y5, Y0, Y1; VPMINUD Y1, Y0, Y0
 #line 81 "kernels.go"
 	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
-l45:
+l48:
 #line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45
-l43:
-#line 79 "kernels.go"
-	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l38; SUBQ $172, R10; JGE l39; JMP l46
-l38:
-l37:
-#line 79 "kernels.go"
-	MOVQ R10, AX; MOVQ 32(SP), R13; JMP l35
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVL (R14)(BX*4), CX; MOVLQSX 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); CMPQ SI, $0; JNE l48
 l46:
+#line 79 "kernels.go"
+	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l41; SUBQ $180, R10; JGE l42; JMP l49
+l41:
+l40:
+#line 79 "kernels.go"
+	MOVQ R10, AX; MOVQ 64(SP), R13; JMP l38
+l49:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -7361,30 +7403,32 @@ resume2:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
-l47:
+	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
+l50:
 #line 79 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 79 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 79 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R13, 128(SP); MOVQ R10, 136(SP); MOVQ R12, 144(SP); MOVQ R11, 152(SP); MOVQ AX, 160(SP)
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ R13, 152(SP); MOVQ R10, 160(SP); MOVQ R12, 168(SP); MOVQ R11, 176(SP); MOVQ AX, 184(SP)
 #line 79 "kernels.go"
-	MOVQ R8, 168(SP); MOVQ R9, 176(SP); VMOVUPS Y11, 2048(R14); MOVQ DI, 184(SP); VMOVUPS Y6, 2112(R14); VMOVUPS Y10, 2176(R14)
+	VMOVUPS Y15, 2048(R14); MOVQ R8, 192(SP); VMOVUPS Y6, 2112(R14); MOVQ R9, 200(SP); VMOVUPS Y10, 2176(R14); VMOVUPS Y9, 2240(R14)
 #line 79 "kernels.go"
-	VMOVUPS Y9, 2240(R14); VMOVUPS Y7, 2304(R14); VMOVUPS Y8, 2368(R14); VMOVUPS Y5, 2432(R14)
+	VMOVUPS Y11, 2304(R14); VMOVUPS Y7, 2368(R14); VMOVUPS Y8, 2432(R14); VMOVUPS Y5, 2496(R14); MOVQ DI, 208(SP)
 #line 79 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 79 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), R13
 #line 79 "kernels.go"
-	MOVQ 136(SP), R10; MOVQ 144(SP), R12; MOVQ 152(SP), R11; MOVQ 160(SP), AX; MOVQ 168(SP), R8; MOVQ 176(SP), R9; VMOVUPS 2048(R14), Y11
+	MOVQ 160(SP), R10; MOVQ 168(SP), R12; MOVQ 176(SP), R11; MOVQ 184(SP), AX; VMOVUPS 2048(R14), Y15; MOVQ 192(SP), R8; VMOVUPS 2112(R14), Y6
 #line 79 "kernels.go"
-	MOVQ 184(SP), DI; VMOVUPS 2112(R14), Y6; VMOVUPS 2176(R14), Y10; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y7; VMOVUPS 2368(R14), Y8
+	MOVQ 200(SP), R9; VMOVUPS 2176(R14), Y10; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y11; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y8
 #line 79 "kernels.go"
-	VMOVUPS 2432(R14), Y5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 2496(R14), Y5; MOVQ 208(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 79 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 79 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7539,9 +7583,11 @@ l30:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 79 "kernels.go"
-	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 16(BX), BX
+	MOVQ 40(BX), R9; SHLQ $2, R9; MOVQ 8(BX), R11; MOVQ 32(BX), R10; MOVQ R11, R8; SUBQ R10, R8; CMPQ R9, R8; SETLS R9; MOVQ 16(BX), R8
 #line 79 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l39; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l29
+	SHLQ $2, R8; MOVQ R10, BX; SUBQ R11, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l39; MOVQ 32(SP), BX
+#line 79 "kernels.go"
+	LEAQ -64(BX), CX; JMP l29
 l39:
 l28:
 #line 79 "kernels.go"
@@ -7633,10 +7679,10 @@ l15:
 	KMOVW K1, CX
 l17:
 #line 80 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (SI)(BX*1), R10; CMPQ R10, 80(SP); JCS l18; MOVQ R10, BX; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), R10; CMPQ R10, 80(SP); JCS l18; MOVQ R10, BX; MOVQ $2, CX; JMP l1
 l18:
 #line 80 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l24:
 #line 81 "kernels.go"
 	KMOVW K3, BX; TZCNTQ BX, DI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 80(SP); LEAQ (SI)(DI*1), R10; MOVQ $4, CX; JMP l1
@@ -7783,15 +7829,15 @@ l9:
 #line 86 "kernels.go"
 	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 96(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l32; LEAQ 96(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R9), SI; SHLQ $2, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
 #line 86 "kernels.go"
-	MOVQ R9, 32(SP)
+	MOVQ R10, 32(SP)
 l32:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -7832,9 +7878,9 @@ l43:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
-	MOVQ 32(BX), R10; SHLQ $2, R10; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 8(BX), BX
+	MOVQ 32(BX), R9; SHLQ $2, R9; MOVQ (BX), R12; MOVQ 24(BX), R10; MOVQ R12, R8; SUBQ R10, R8; CMPQ R9, R8; SETLS R9; MOVQ 8(BX), R8; SHLQ $2, R8
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l33
+	MOVQ R10, BX; SUBQ R12, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l33
 l44:
 l31:
 #line 86 "kernels.go"
@@ -7898,17 +7944,19 @@ l15:
 	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
 l17:
 #line 87 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), AX; CMPQ AX, 64(SP); JCS l18; MOVQ AX, BX; MOVQ $2, CX; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, AX; BLSRQ AX, BX; MOVQ BX, 72(SP); TZCNTQ AX, BX; LEAQ (DI)(BX*1), AX; CMPQ AX, 64(SP); JCS l18; MOVQ AX, BX
+#line 87 "kernels.go"
+	MOVQ $2, CX; JMP l1
 l18:
 #line 87 "kernels.go"
-	MOVQ 72(SP), BX; BLSRQ BX, AX; MOVQ AX, BX; MOVQ BX, 72(SP); CMPQ AX, $0; JNE l17; JMP l16
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l25:
 l27:
 #line 88 "kernels.go"
-	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l28; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
+	MOVQ BX, AX; BLSRQ AX, BX; TZCNTQ AX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l28; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
 l28:
 #line 88 "kernels.go"
-	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l27; JMP l26
+	CMPQ BX, $0; JNE l27; JMP l26
 l29:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8070,9 +8118,9 @@ DATA volley_KeepOddKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_KeepOddKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 86 "kernels.go"
-TEXT ·volley_KeepOddKernel_AVX512(SB), 0, $424-24
+TEXT ·volley_KeepOddKernel_AVX512(SB), 0, $416-24
 #line 86 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 86 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 86 "kernels.go"
@@ -8093,17 +8141,17 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 86 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31; MOVQ AX, R12; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), R9
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
+	MOVQ (R9), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R10; ANDQ $63, R10; SHRQ $2, R10; CMPQ R10, $0; JEQ l32; LEAQ 192(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R9), SI; SHLQ $2, SI; MOVQ 24(R9), R8; MOVQ R11, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
+	MOVQ 8(R9), SI; SHLQ $2, SI; MOVQ R8, BX; SUBQ R11, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R12
 #line 86 "kernels.go"
-	MOVQ R9, 32(SP)
+	MOVQ R10, 32(SP)
 l32:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8128,19 +8176,19 @@ l39:
 	CMPQ R10, $524288; JLE l41; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
 l41:
 #line 86 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $73, DX; JGE l35; JMP l42
+	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l34; SUBQ $73, DX; JGE l35; JMP l42
 l34:
 #line 86 "kernels.go"
-	CMPQ R13, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l33
+	CMPQ R12, AX; JEQ l43; SUBQ 32(SP), CX; MOVQ AX, R12; JMP l33
 l43:
 #line 86 "kernels.go"
 	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l44
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
-	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
+	MOVQ 32(BX), R9; SHLQ $2, R9; MOVQ (BX), R13; MOVQ 24(BX), R11; MOVQ R13, R8; SUBQ R11, R8; CMPQ R9, R8; SETLS R9; MOVQ 8(BX), R8; SHLQ $2, R8
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l33
+	MOVQ R11, BX; SUBQ R13, BX; CMPQ R8, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; CMPB R9, $0; JEQ l44; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l33
 l44:
 l31:
 #line 86 "kernels.go"
@@ -8204,19 +8252,21 @@ l15:
 	KMOVW K1, AX
 l17:
 #line 87 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 64(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
+	MOVQ AX, BX; BLSRQ BX, AX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 64(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 87 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ AX, $0; JNE l17; JMP l16
 l25:
 #line 88 "kernels.go"
 	KMOVW K1, AX
 l27:
 #line 88 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l28; MOVQ R13, CX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	MOVQ AX, BX; BLSRQ BX, AX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), R13; MOVQ 80(SP), BX; CMPQ R13, BX; JCS l28; MOVQ R13, CX; MOVQ BX, 64(SP)
+#line 88 "kernels.go"
+	MOVQ $4, SI; JMP l1
 l28:
 #line 88 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
+	CMPQ AX, $0; JNE l27; JMP l26
 l29:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8226,7 +8276,7 @@ resume0:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
 l42:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8236,7 +8286,7 @@ resume1:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
 l45:
 #line 86 "kernels.go"
 	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R9; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z2
@@ -8269,28 +8319,28 @@ resume2:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
 l57:
 #line 86 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 86 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 86 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R8, 88(SP); MOVQ DI, 96(SP); MOVQ CX, 104(SP); MOVQ R12, 112(SP); VMOVUPS Z2, 0(R14); MOVQ R9, 120(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R8, 88(SP); MOVQ DI, 96(SP); MOVQ CX, 104(SP); MOVQ R12, 112(SP); VMOVUPS Z2, 0(R14); MOVQ R9, 120(SP)
 #line 86 "kernels.go"
-	MOVQ R11, 128(SP); VMOVUPS Z1, 64(R14); MOVQ SI, 136(SP); MOVQ R10, 144(SP); MOVQ AX, 152(SP); MOVQ R13, 160(SP); VMOVUPS Z4, 128(R14)
+	MOVQ R11, 128(SP); VMOVUPS Z1, 64(R14); MOVQ SI, 136(SP); MOVQ R10, 144(SP); MOVQ AX, 152(SP); VMOVUPS Z4, 128(R14)
 #line 86 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 86 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R8
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R8
 #line 86 "kernels.go"
 	MOVQ 96(SP), DI; MOVQ 104(SP), CX; MOVQ 112(SP), R12; VMOVUPS 0(R14), Z2; MOVQ 120(SP), R9; MOVQ 128(SP), R11; VMOVUPS 64(R14), Z1
 #line 86 "kernels.go"
-	MOVQ 136(SP), SI; MOVQ 144(SP), R10; MOVQ 152(SP), AX; MOVQ 160(SP), R13; VMOVUPS 128(R14), Z4; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 136(SP), SI; MOVQ 144(SP), R10; MOVQ 152(SP), AX; VMOVUPS 128(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 86 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 86 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8392,38 +8442,38 @@ GLOBL volley_HistogramKernel_AVX2Data<>(SB), RODATA|NOPTR, $192
 #line 93 "kernels.go"
 TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2912-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 93 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 93 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 93 "kernels.go"
-	MOVQ task+0(FP), R9
+	MOVQ task+0(FP), R10
 #line 93 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R12
+	MOVQ (R10), R9; MOVQ 8(R10), R8; MOVQ R8, 24(SP)
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 8(BX), R11; MOVQ $0, CX; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R8, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, DI
 #line 93 "kernels.go"
-	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
+	CMPL R11, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R10), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R8, R10
 #line 93 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
+	CMPB CX, $0; CMOVQNE SI, R10; MOVQ R8, BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 32(SP)
 l7:
 #line 93 "kernels.go"
-	CMPQ R8, R9; JLT l8
+	CMPQ R9, R10; JLT l8
 l9:
 #line 93 "kernels.go"
-	MOVQ R8, DI; LEAQ -15(R13), BX; MOVQ BX, R9; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l27
+	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R11; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVQ 160(BX), R10
+	MOVQ 160(BX), R12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y15; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ 24(SI), R10; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y15; MOVQ 8(SI), BX; MOVQ BX, 40(SP); MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
@@ -8431,10 +8481,10 @@ l9:
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+16(SB), Y9
 #line 93 "kernels.go"
-	MOVQ (SI), SI
+	MOVQ (SI), R8
 l29:
 #line 93 "kernels.go"
-	VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VPMULLD Y15, Y0, Y3; VPMULLD Y15, Y1, Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
+	VMOVUPS (R10)(R9*4), Y0; VMOVUPS 32(R10)(R9*4), Y1; VPMULLD Y15, Y0, Y3; VPMULLD Y15, Y1, Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
 #line 93 "kernels.go"
 	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y5; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y14, Y0, Y1
 #line 93 "kernels.go"
@@ -8448,30 +8498,30 @@ l29:
 #line 93 "kernels.go"
 	VPXOR Y9, Y0, Y2; VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30; VMOVUPS Y7, (R14)
 #line 93 "kernels.go"
-	VMOVUPS Y8, 32(R14); MOVQ (R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 8(R14), BX; MOVL BX, CX
+	VMOVUPS Y8, 32(R14); MOVQ (R14), CX; MOVL CX, DI; SHRQ $32, CX; MOVQ 8(R14), BX; MOVL BX, SI; SHRQ $32, BX; ADDL $1, (R8)(DI*4)
 #line 93 "kernels.go"
-	ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 16(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4)
+	ADDL $1, (R8)(CX*4); ADDL $1, (R8)(SI*4); ADDL $1, (R8)(BX*4); MOVQ 16(R14), CX; MOVL CX, DI; SHRQ $32, CX; MOVQ 24(R14), BX; MOVL BX, SI
 #line 93 "kernels.go"
-	MOVQ 24(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 32(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4)
+	SHRQ $32, BX; ADDL $1, (R8)(DI*4); ADDL $1, (R8)(CX*4); ADDL $1, (R8)(SI*4); ADDL $1, (R8)(BX*4); MOVQ 32(R14), CX; MOVL CX, DI; SHRQ $32, CX
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 40(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 48(R14), BX
+	MOVQ 40(R14), BX; MOVL BX, SI; SHRQ $32, BX; ADDL $1, (R8)(DI*4); ADDL $1, (R8)(CX*4); ADDL $1, (R8)(SI*4); ADDL $1, (R8)(BX*4)
 #line 93 "kernels.go"
-	MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX; ADDL $1, (SI)(BX*4); MOVQ 56(R14), BX; MOVL BX, CX; ADDL $1, (SI)(CX*4); SHRQ $32, BX
+	MOVQ 48(R14), CX; MOVL CX, DI; SHRQ $32, CX; MOVQ 56(R14), BX; MOVL BX, SI; SHRQ $32, BX; ADDL $1, (R8)(DI*4); ADDL $1, (R8)(CX*4)
 #line 93 "kernels.go"
-	ADDL $1, (SI)(BX*4); CMPQ R10, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+	ADDL $1, (R8)(SI*4); ADDL $1, (R8)(BX*4); CMPQ R12, $1048576; JLE l31; PREFETCHT1 2048(R10)(R9*4)
 l31:
 #line 93 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $204, R11; JGE l29; JMP l32
+	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l28; SUBQ $204, R13; JGE l29; JMP l32
 l28:
 l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, R13; JLT l33
+	CMPQ R9, 32(SP); JLT l33
 l34:
 #line 93 "kernels.go"
-	MOVQ R12, R9; CMPQ R8, R12; JLT l7
+	MOVQ 24(SP), BX; MOVQ BX, R10; CMPQ R9, BX; JLT l7
 l6:
 #line 93 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $1457, R11; JGE l4; JMP l42
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); CMPQ BX, 80(SP); JGE l3; SUBQ $1481, R13; JGE l4; JMP l42
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8479,24 +8529,24 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 93 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), R8
 #line 93 "kernels.go"
-	MOVQ R9, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(R8); MOVQ 40(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 93 "kernels.go"
-	MOVQ R11, 64(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R10, R11; JGE l11
+	MOVQ R13, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 24(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y8; MOVQ $7, CX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 32(SI), BX; MOVQ BX, 40(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y8; MOVQ $7, CX; MOVQ BX, R13
 #line 93 "kernels.go"
-	SUBQ $7, BX; MOVQ BX, 40(SP); MOVQ 24(SI), BX; MOVQ BX, 56(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX
+	CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $7, R13; MOVQ 24(SI), BX; MOVQ BX, 64(SP); VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11
 #line 93 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ $-1, CX
+	MOVQ 8(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
@@ -8506,15 +8556,15 @@ l8:
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVBLZX 104(BX), DX; MOVQ (SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), R12; MOVQ (SI), DI; MOVQ $1, R8
 l13:
 #line 93 "kernels.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5; MOVQ 40(SP), BX
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5
 #line 93 "kernels.go"
-	CMPQ BX, R10; JLS l15
+	CMPQ R13, R9; JLS l15
 l16:
 #line 93 "kernels.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3
+	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R9*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3
 #line 93 "kernels.go"
 	VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y7, Y1; VPSUBD Y1, Y0, Y0
 #line 93 "kernels.go"
@@ -8522,52 +8572,52 @@ l16:
 #line 93 "kernels.go"
 	VPXOR Y8, Y2, Y0; VPCMPGTQ Y0, Y6, Y2; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1
 #line 93 "kernels.go"
-	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
+	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
 l23:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); CMPQ CX, $0; JNE l23; JMP l22
 l21:
 #line 93 "kernels.go"
 	VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
 l24:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); CMPQ CX, $0; JNE l24
 l22:
 #line 93 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $938, 64(SP); JGE l13; JMP l25
+	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $954, 72(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVQ 64(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
+	MOVQ 72(SP), R13; MOVQ R10, R9; CMPQ R10, 24(SP); JEQ l6; JMP l9
 l15:
 #line 93 "kernels.go"
 	VMOVMSKPS Y5, CX
 l17:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 24(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 40(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 40(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y4, (R14)
 #line 93 "kernels.go"
-	MOVL (R14)(CX*4), R9; MOVQ 48(SP), BX; MOVQ BX, 24(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
+	MOVL (R14)(CX*4), DI; MOVQ 56(SP), BX; MOVQ BX, 40(SP); LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
 l30:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -8576,26 +8626,26 @@ l30:
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+128(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+160(SB), Y0
 #line 93 "kernels.go"
-	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI
 #line 93 "kernels.go"
 	MOVQ $4, CX; JMP l1
 l32:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 0(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+	ADDQ 24(R14), R10; ADDQ 0(R14), R8; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l29
 l33:
 #line 93 "kernels.go"
-	MOVQ R13, DI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); CMPQ R8, DI; JGE l36; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
+	MOVQ 32(SP), DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R9, DI; JGE l36; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 24(SP); MOVQ $-1, CX
+	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 40(SP); MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
@@ -8604,9 +8654,9 @@ l33:
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (SI), SI
 l38:
 #line 93 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y4
+	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y4
 #line 93 "kernels.go"
-	VPMASKMOVD (R9)(R8*4), Y4, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y9, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
+	VPMASKMOVD (R8)(R9*4), Y4, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y9, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
 #line 93 "kernels.go"
 	VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y8, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y8, Y0, Y1; VPMINUD Y1, Y0, Y5; VPMOVZXDQ X5, Y1
 #line 93 "kernels.go"
@@ -8617,57 +8667,57 @@ l38:
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
 l40:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; LEAQ 8(R8), R8
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); CMPQ CX, $0; JNE l40; LEAQ 8(R9), R9
 #line 93 "kernels.go"
-	CMPQ R8, DI; JGE l37; SUBQ $190, R11; JGE l38; JMP l41
+	CMPQ R9, DI; JGE l37; SUBQ $198, R13; JGE l38; JMP l41
 l37:
 l36:
 #line 93 "kernels.go"
-	MOVQ R13, R8; JMP l34
+	MOVQ 32(SP), R9; JMP l34
 l39:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 93 "kernels.go"
-	MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+	MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
 l42:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 93 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ R9, 104(SP); MOVQ R10, 112(SP); MOVQ R11, 120(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ R9, 104(SP); MOVQ R11, 112(SP); VMOVUPS Y12, 2048(R14); VMOVUPS Y8, 2112(R14)
 #line 93 "kernels.go"
-	VMOVUPS Y12, 2048(R14); VMOVUPS Y8, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y9, 2240(R14); VMOVUPS Y10, 2304(R14); VMOVUPS Y7, 2368(R14)
+	MOVQ R13, 120(SP); VMOVUPS Y11, 2176(R14); VMOVUPS Y9, 2240(R14); VMOVUPS Y10, 2304(R14); VMOVUPS Y7, 2368(R14); VMOVUPS Y6, 2432(R14)
 #line 93 "kernels.go"
-	VMOVUPS Y6, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y15, 2496(R14); VMOVUPS Y13, 2560(R14)
+	MOVQ R12, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Y15, 2496(R14); VMOVUPS Y13, 2560(R14); VMOVUPS Y14, 2624(R14)
 #line 93 "kernels.go"
-	VMOVUPS Y14, 2624(R14); MOVQ SI, 152(SP)
+	MOVQ SI, 152(SP)
 #line 93 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 93 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
 #line 93 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R9; MOVQ 112(SP), R10; MOVQ 120(SP), R11; VMOVUPS 2048(R14), Y12; VMOVUPS 2112(R14), Y8
+	MOVQ 104(SP), R9; MOVQ 112(SP), R11; VMOVUPS 2048(R14), Y12; VMOVUPS 2112(R14), Y8; MOVQ 120(SP), R13; VMOVUPS 2176(R14), Y11
 #line 93 "kernels.go"
-	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y6; MOVQ 128(SP), DX
+	VMOVUPS 2240(R14), Y9; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), DI
 #line 93 "kernels.go"
-	MOVQ 136(SP), DI; MOVQ 144(SP), R8; VMOVUPS 2496(R14), Y15; VMOVUPS 2560(R14), Y13; VMOVUPS 2624(R14), Y14; MOVQ 152(SP), SI
+	MOVQ 144(SP), R8; VMOVUPS 2496(R14), Y15; VMOVUPS 2560(R14), Y13; VMOVUPS 2624(R14), Y14; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0
 #line 93 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 93 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8685,49 +8735,49 @@ DATA volley_HistogramKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_HistogramKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
 #line 93 "kernels.go"
-TEXT ·volley_HistogramKernel_AVX512(SB), 0, $3112-24
+TEXT ·volley_HistogramKernel_AVX512(SB), 0, $3104-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 93 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 93 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 93 "kernels.go"
-	MOVQ task+0(FP), R9
+	MOVQ task+0(FP), R10
 #line 93 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), R12
+	MOVQ (R10), R9; MOVQ 8(R10), R8; MOVQ R8, 24(SP)
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ $0, CX; MOVQ R8, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R12, BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 8(BX), R11; MOVQ $0, CX; MOVQ R9, SI; CMPQ SI, CX; CMOVQLT CX, SI; MOVQ 32(BX), CX; MOVQ R8, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, DI
 #line 93 "kernels.go"
-	MOVQ SI, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R9
+	CMPL R11, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R10), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R8, R10
 #line 93 "kernels.go"
-	CMPB CX, $0; CMOVQNE SI, R9; MOVQ R12, BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
+	CMPB CX, $0; CMOVQNE SI, R10; MOVQ R8, BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 48(SP)
 l7:
 #line 93 "kernels.go"
-	CMPQ R8, R9; JLT l8
+	CMPQ R9, R10; JLT l8
 l9:
 #line 93 "kernels.go"
-	MOVQ R11, R10; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R9; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ DI, R9; JGE l27
+	MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R11; MOVQ 64(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R11; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVQ 160(BX), R11
+	MOVQ 160(BX), R13
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z16; MOVQ 8(SI), BX; MOVQ $-1, CX
+	MOVQ 24(SI), R10; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z16; MOVQ 8(SI), BX; MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
 	VPBROADCASTD CX, Z14; VPSHUFD $0xf5, Z14, Z15; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K2; VPBROADCASTD BX, Z13; VPBROADCASTQ BX, Z17
 #line 93 "kernels.go"
-	MOVQ (SI), CX
+	MOVQ (SI), SI
 l29:
 #line 93 "kernels.go"
-	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VMOVUPS 128(R8)(DI*4), Z2; VMOVUPS 192(R8)(DI*4), Z3; VPMULLD Z16, Z0, Z6
+	VMOVUPS (R10)(R9*4), Z0; VMOVUPS 64(R10)(R9*4), Z1; VMOVUPS 128(R10)(R9*4), Z2; VMOVUPS 192(R10)(R9*4), Z3; VPMULLD Z16, Z0, Z6
 #line 93 "kernels.go"
 	VPMULLD Z16, Z1, Z7; VPMULLD Z16, Z2, Z8; VPMULLD Z16, Z3, Z9; VPMULUDQ Z14, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z15, Z0, Z4
 #line 93 "kernels.go"
@@ -8747,62 +8797,64 @@ l29:
 #line 93 "kernels.go"
 	VPMAXUQ Z5, Z0, Z0; VPMAXUQ Z2, Z0, Z0; VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z1, Z0, Z0; VPCMPUQ $5, Z17, Z0, K1; KORTESTB K1, K1; JNE l30
 #line 93 "kernels.go"
-	VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVQ (R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVQ (R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 8(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 16(R14), BX
+	MOVQ 8(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	MOVQ 16(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 24(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4)
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI
+	ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 32(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 40(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 48(R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	MOVQ 56(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	MOVQ 56(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 80(R14), BX
+	MOVQ 64(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 72(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4)
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 80(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 88(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI
+	ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 96(R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	MOVQ 104(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
 #line 93 "kernels.go"
-	MOVQ 120(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 128(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	MOVQ 112(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 120(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4)
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 136(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 144(R14), BX
+	ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 128(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 136(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 152(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 144(R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 160(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 168(R14), BX; MOVL BX, SI
+	MOVQ 152(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 176(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	MOVQ 160(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 168(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4)
 #line 93 "kernels.go"
-	MOVQ 184(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 192(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4)
+	ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 176(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 184(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 93 "kernels.go"
-	SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 200(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 208(R14), BX
+	ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 192(R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 216(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX
+	MOVQ 200(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
 #line 93 "kernels.go"
-	ADDL $1, (CX)(BX*4); MOVQ 224(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 232(R14), BX; MOVL BX, SI
+	MOVQ 208(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 216(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4)
 #line 93 "kernels.go"
-	ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); MOVQ 240(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4)
+	ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 224(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ 232(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 93 "kernels.go"
-	MOVQ 248(R14), BX; MOVL BX, SI; ADDL $1, (CX)(SI*4); SHRQ $32, BX; ADDL $1, (CX)(BX*4); CMPQ R11, $1048576; JLE l31; PREFETCHT1 2048(R8)(DI*4)
+	ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4); MOVQ 240(R14), CX; MOVL CX, R8; SHRQ $32, CX
 #line 93 "kernels.go"
-	PREFETCHT1 2112(R8)(DI*4); PREFETCHT1 2176(R8)(DI*4); PREFETCHT1 2240(R8)(DI*4)
+	MOVQ 248(R14), BX; MOVL BX, DI; SHRQ $32, BX; ADDL $1, (SI)(R8*4); ADDL $1, (SI)(CX*4); ADDL $1, (SI)(DI*4); ADDL $1, (SI)(BX*4)
+#line 93 "kernels.go"
+	CMPQ R13, $1048576; JLE l31; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4); PREFETCHT1 2176(R10)(R9*4); PREFETCHT1 2240(R10)(R9*4)
 l31:
 #line 93 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, R9; JGE l28; SUBQ $531, R10; JGE l29; JMP l32
+	LEAQ 64(R9), R9; CMPQ R9, R11; JGE l28; SUBQ $531, R12; JGE l29; JMP l32
 l28:
 l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; MOVQ R10, R11; CMPQ R8, 40(SP); JLT l33
+	CMPQ R9, 48(SP); JLT l33
 l34:
 #line 93 "kernels.go"
-	MOVQ R12, R9; CMPQ R8, R12; JLT l7
+	MOVQ 24(SP), BX; MOVQ BX, R10; CMPQ R9, BX; JLT l7
 l6:
 #line 93 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $2663, R11; JGE l4; JMP l42
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $2711, R12; JGE l4; JMP l42
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -8810,91 +8862,91 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 93 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), R8
 #line 93 "kernels.go"
-	MOVQ R9, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 93 "kernels.go"
-	MOVQ R11, 48(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R10, R11; JGE l11
+	MOVQ R12, 56(SP); MOVQ R10, R11; MOVQ 64(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z9
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 80(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 24(SP); MOVQ 24(SI), BX; MOVQ BX, 32(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX; SUBQ $15, BX; MOVQ BX, 32(SP); MOVQ 24(SI), BX; MOVQ BX, 40(SP)
 #line 93 "kernels.go"
-	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), R13; MOVQ $-1, BX
+	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), R12; MOVQ $-1, BX
 #line 93 "kernels.go"
-	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R13; JCC 5(PC); XORL AX, AX; CMPL BX, R13; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R13; MOVQ AX, BX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z7; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K3; VPBROADCASTD R13, Z4; VPBROADCASTQ R13, Z6
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z7; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K3; VPBROADCASTD R12, Z4; VPBROADCASTQ R12, Z6
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
-	MOVBLZX 104(BX), DX; MOVQ (SI), DI; MOVQ $1, R8
+	MOVBLZX 104(BX), R13; MOVQ (SI), DI; MOVQ $1, R8
 l13:
 #line 93 "kernels.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2; MOVQ 24(SP), BX
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K2; MOVQ 32(SP), BX
 #line 93 "kernels.go"
-	CMPQ BX, R10; JLS l15
+	CMPQ BX, R9; JLS l15
 l16:
 #line 93 "kernels.go"
-	MOVQ 32(SP), BX; VMOVDQU32.Z (BX)(R10*4), K2, Z0; VPMULLD Z8, Z0, Z1; CMPL R13, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
+	MOVQ 40(SP), BX; VMOVDQU32.Z (BX)(R9*4), K2, Z0; VPMULLD Z8, Z0, Z1; CMPL R12, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
 #line 93 "kernels.go"
 	VPMULUDQ Z7, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2
 #line 93 "kernels.go"
 	VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z6, Z0, K1
 #line 93 "kernels.go"
-	KORTESTB K1, K1; JNE l20; CMPB DX, $0; JNE l21; VMOVUPS Z3, (R14); KMOVW K2, CX
+	KORTESTB K1, K1; JNE l20; CMPB R13, $0; JNE l21; VMOVUPS Z3, (R14); KMOVW K2, CX
 l23:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); CMPQ CX, $0; JNE l23; JMP l22
 l21:
 #line 93 "kernels.go"
 	VMOVUPS Z3, (R14); KMOVW K2, SI
 l24:
 #line 93 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); CMPQ SI, $0; JNE l24
 l22:
 #line 93 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $1729, 48(SP); JGE l13; JMP l25
+	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1761, 56(SP); JGE l13; JMP l25
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVQ 48(SP), R11; MOVQ R9, R8; CMPQ R9, R12; JEQ l6; JMP l9
+	MOVQ 56(SP), R12; MOVQ R10, R9; CMPQ R10, 24(SP); JEQ l6; JMP l9
 l15:
 #line 93 "kernels.go"
 	KMOVW K2, CX
 l17:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 80(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 88(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ BX, 80(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 88(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 93 "kernels.go"
 	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+	MOVQ 8(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
 #line 93 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R10)(BX*1), SI; MOVQ $4, CX; JMP l1
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 40(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
 l30:
 #line 93 "kernels.go"
 	VPMOVZXDQ Y9, Z8; VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z5; VPMOVZXDQ Y10, Z7; VEXTRACTI64X4 $1, Z10, Y0; VPMOVZXDQ Y0, Z4
@@ -8903,32 +8955,32 @@ l30:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z5, K2; VPCMPUQ $5, Z0, Z4, K3; VPCMPUQ $5, Z0, Z2, K6
+	MOVQ 8(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z5, K2; VPCMPUQ $5, Z0, Z4, K3; VPCMPUQ $5, Z0, Z2, K6
 #line 93 "kernels.go"
 	VPCMPUQ $5, Z0, Z3, K7; VPCMPUQ $5, Z0, Z1, K5; VPCMPUQ $5, Z0, Z8, K1; KUNPCKBW K1, K2, K4; VPCMPUQ $5, Z0, Z7, K1; KUNPCKBW K1, K3, K2
 #line 93 "kernels.go"
 	VPCMPUQ $5, Z0, Z6, K1; KUNPCKBW K1, K6, K3; KUNPCKBW K7, K5, K1; KUNPCKWD K4, K2, K2; KUNPCKWD K3, K1, K1; KUNPCKDQ K2, K1, K1; KMOVQ K1, BX
 #line 93 "kernels.go"
-	TZCNTQ BX, BX; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVL (R14)(BX*4), R9
+	TZCNTQ BX, BX; VMOVUPS Z9, (R14); VMOVUPS Z10, 64(R14); VMOVUPS Z11, 128(R14); VMOVUPS Z12, 192(R14); MOVL (R14)(BX*4), DI
 #line 93 "kernels.go"
-	LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
+	LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l32:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l29
+	ADDQ 24(R14), R10; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
 l33:
 #line 93 "kernels.go"
-	MOVQ 40(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z9
+	MOVQ 48(SP), DI; MOVQ 64(SP), BX; MOVQ BX, 80(SP); CMPQ R9, DI; JGE l36; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z9
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
-	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), BX; MOVQ $-1, CX
+	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z8; MOVQ 8(SI), BX; MOVQ $-1, CX
 #line 93 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 93 "kernels.go"
@@ -8937,7 +8989,7 @@ l33:
 	MOVQ (SI), SI
 l38:
 #line 93 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K2; VMOVDQU32.Z (R9)(R8*4), K2, Z0
+	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K2; VMOVDQU32.Z (R8)(R9*4), K2, Z0
 #line 93 "kernels.go"
 	VPMULLD Z8, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0
 #line 93 "kernels.go"
@@ -8946,59 +8998,59 @@ l38:
 	VMOVDQU64.Z Z2, K2, Z0; VPMAXUQ Z1, Z0, K1, Z0; VPCMPUQ $5, Z5, Z0, K1; KORTESTB K1, K1; JNE l39; VMOVUPS Z3, (R14); KMOVW K2, CX
 l40:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; LEAQ 16(R8), R8
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); CMPQ CX, $0; JNE l40; LEAQ 16(R9), R9
 #line 93 "kernels.go"
-	CMPQ R8, DI; JGE l37; SUBQ $278, R11; JGE l38; JMP l41
+	CMPQ R9, DI; JGE l37; SUBQ $294, R12; JGE l38; JMP l41
 l37:
 l36:
 #line 93 "kernels.go"
-	MOVQ 40(SP), R8; JMP l34
+	MOVQ 48(SP), R9; JMP l34
 l39:
 #line 93 "kernels.go"
 	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 93 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 93 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 80(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+	MOVQ 8(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
 #line 93 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l38
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
 l42:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 93 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 88(SP); MOVQ R9, 96(SP); MOVQ R10, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z9, 2048(R14)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ R9, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z9, 2048(R14); VMOVUPS Z8, 2112(R14)
 #line 93 "kernels.go"
-	VMOVUPS Z8, 2112(R14); MOVQ R13, 120(SP); VMOVUPS Z5, 2176(R14); VMOVUPS Z7, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z4, 2368(R14)
+	MOVQ R12, 120(SP); VMOVUPS Z5, 2176(R14); VMOVUPS Z7, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z4, 2368(R14); VMOVUPS Z6, 2432(R14)
 #line 93 "kernels.go"
-	VMOVUPS Z6, 2432(R14); MOVQ DX, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z16, 2496(R14); VMOVUPS Z14, 2560(R14)
+	MOVQ R13, 128(SP); MOVQ DI, 136(SP); MOVQ R8, 144(SP); VMOVUPS Z16, 2496(R14); VMOVUPS Z14, 2560(R14); VMOVUPS Z15, 2624(R14)
 #line 93 "kernels.go"
-	VMOVUPS Z15, 2624(R14); KMOVQ K2, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z17, 2816(R14); MOVQ CX, 152(SP); MOVQ SI, 160(SP)
+	KMOVQ K2, 2688(R14); VMOVUPS Z13, 2752(R14); VMOVUPS Z17, 2816(R14); MOVQ SI, 152(SP)
 #line 93 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 93 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
 #line 93 "kernels.go"
-	MOVQ 96(SP), R9; MOVQ 104(SP), R10; MOVQ 112(SP), R11; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z8; MOVQ 120(SP), R13; VMOVUPS 2176(R14), Z5
+	MOVQ 104(SP), R9; MOVQ 112(SP), R11; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z8; MOVQ 120(SP), R12; VMOVUPS 2176(R14), Z5
 #line 93 "kernels.go"
-	VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z6; MOVQ 128(SP), DX; MOVQ 136(SP), DI; MOVQ 144(SP), R8
+	VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z6; MOVQ 128(SP), R13; MOVQ 136(SP), DI
 #line 93 "kernels.go"
-	VMOVUPS 2496(R14), Z16; VMOVUPS 2560(R14), Z14; VMOVUPS 2624(R14), Z15; KMOVQ 2688(R14), K2; VMOVUPS 2752(R14), Z13; VMOVUPS 2816(R14), Z17
+	MOVQ 144(SP), R8; VMOVUPS 2496(R14), Z16; VMOVUPS 2560(R14), Z14; VMOVUPS 2624(R14), Z15; KMOVQ 2688(R14), K2; VMOVUPS 2752(R14), Z13
 #line 93 "kernels.go"
-	MOVQ 152(SP), CX; MOVQ 160(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 2816(R14), Z17; MOVQ 152(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 93 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -9048,27 +9100,27 @@ l17:
 #line 96 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (SI)(CX*4), Y0, Y1
 #line 96 "kernels.go"
-	VPAND Y0, Y1, Y0; VPADDD Y0, Y2, Y2; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $27, R8; JGE l17; JMP l18
+	VPAND Y0, Y1, Y0; VPADDD Y0, Y2, Y2; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $27, R8; JGE l17; JMP l20
 l16:
 #line 96 "kernels.go"
 	VPERMQ $0x4e, Y2, Y0; VPADDD Y0, Y2, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, CX
 #line 96 "kernels.go"
-	MOVQ R11, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $58, R8; JGE l15; JMP l19
+	MOVQ R11, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $58, R8; JGE l15; JMP l21
 l14:
 #line 96 "kernels.go"
 	MOVQ R8, AX; MOVQ 24(SP), R11; JMP l5
 l6:
 #line 96 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, R11; JLE l20
-l21:
+	MOVQ 24(SP), BX; CMPQ BX, R11; JLE l22
+l23:
 #line 96 "kernels.go"
 	VPXOR X4, X4, X4; MOVQ 128(SP), CX; MOVQ 40(SP), DI
-l28:
-#line 96 "kernels.go"
-	CMPQ CX, DI; JLT l29
 l30:
 #line 96 "kernels.go"
-	MOVQ AX, R8; MOVQ 216(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 96 "kernels.go"
+	MOVQ AX, R8; MOVQ 216(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l46
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9077,22 +9129,22 @@ l30:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX
-l44:
+l48:
 #line 96 "kernels.go"
 	VMOVUPS (BX)(CX*4), Y3; VMOVUPS 32(BX)(CX*4), Y1; VMOVUPS 64(BX)(CX*4), Y2; VMOVUPS 96(BX)(CX*4), Y0; VPADDD Y1, Y3, Y1; VPADDD Y0, Y2, Y0
 #line 96 "kernels.go"
-	VPADDD Y0, Y1, Y0; VPADDD Y0, Y4, Y4; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
-l45:
+	VPADDD Y0, Y1, Y0; VPADDD Y0, Y4, Y4; CMPQ SI, $1048576; JLE l51; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+l51:
 #line 96 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $31, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $31, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 96 "kernels.go"
-	MOVQ R8, AX; CMPQ CX, 216(SP); JLT l47
-l48:
+	MOVQ R8, AX; CMPQ CX, 216(SP); JLT l53
+l54:
 #line 96 "kernels.go"
-	MOVQ 32(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 32(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 96 "kernels.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
 #line 96 "kernels.go"
@@ -9101,7 +9153,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R11), R11
 l5:
 #line 96 "kernels.go"
-	CMPQ R11, 152(SP); JGE l3; SUBQ $629, AX; JGE l4; JMP l54
+	CMPQ R11, 152(SP); JGE l3; SUBQ $629, AX; JGE l4; JMP l62
 l3:
 #line 96 "kernels.go"
 	MOVQ $0, BX
@@ -9145,7 +9197,7 @@ l12:
 	CMPQ R10, $4; JEQ l8; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 104(SP), R12; SUBQ R10, R12
 #line 96 "kernels.go"
 	CMPQ R11, R12; JLT l10; JMP l8
-l18:
+l20:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9163,7 +9215,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 96 "kernels.go"
 	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l19:
+l21:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9181,7 +9233,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 96 "kernels.go"
 	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l20:
+l22:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
@@ -9192,7 +9244,7 @@ l20:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 64(SP)
-l23:
+l25:
 #line 96 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 96 "kernels.go"
@@ -9200,21 +9252,21 @@ l23:
 #line 96 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 96 "kernels.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 96 "kernels.go"
 	MOVQ DI, 40(SP); MOVQ SI, 216(SP)
-l24:
-#line 96 "kernels.go"
-	CMPQ DI, 40(SP); JNE l25; CMPQ SI, 216(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
 l26:
-l25:
 #line 96 "kernels.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23
+	CMPQ DI, 40(SP); JNE l27; CMPQ SI, 216(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 96 "kernels.go"
-	JMP l21
-l29:
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l25
 #line 96 "kernels.go"
-	MOVQ DI, R8; MOVQ R11, 176(SP); CMPQ CX, R8; JGE l32; MOVQ $8, R13; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
+	JMP l23
+l31:
+#line 96 "kernels.go"
+	MOVQ DI, R8; MOVQ R11, 176(SP); CMPQ CX, R8; JGE l34; MOVQ $8, R13; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9223,30 +9275,30 @@ l29:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ 8(BX), R9; MOVQ R9, 208(SP); MOVQ $7, SI; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $7, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
-l34:
+l36:
 #line 96 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; LEAQ (R12)(CX*1), SI
 #line 96 "kernels.go"
-	CMPQ R9, SI; JLS l36
-l37:
-#line 96 "kernels.go"
-	VPMASKMOVD (R10)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $52, AX; JGE l34; JMP l40
-l33:
-l32:
-#line 96 "kernels.go"
-	MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l27; JMP l30
-l36:
-#line 96 "kernels.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 184(SP)
-l38:
-#line 96 "kernels.go"
-	TZCNTQ 184(SP), BX; MOVQ BX, 168(SP); LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); CMPQ BX, 208(SP); JCS l39; MOVQ 168(SP), BX; LEAQ (CX)(BX*1), CX
-#line 96 "kernels.go"
-	MOVQ $2, SI; JMP l1
+	CMPQ R9, SI; JLS l38
 l39:
 #line 96 "kernels.go"
-	MOVQ 184(SP), BX; BLSRQ BX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 184(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l38; JMP l37
+	VPMASKMOVD (R10)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $52, AX; JGE l36; JMP l44
+l35:
+l34:
+#line 96 "kernels.go"
+	MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l29; JMP l32
+l38:
+#line 96 "kernels.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 184(SP)
 l40:
+#line 96 "kernels.go"
+	MOVQ 184(SP), BX; MOVQ BX, 160(SP); BLSRQ 160(SP), BX; MOVQ BX, 184(SP); TZCNTQ 160(SP), BX; MOVQ BX, 168(SP); LEAQ (SI)(BX*1), BX
+#line 96 "kernels.go"
+	MOVQ BX, 192(SP); CMPQ BX, 208(SP); JCS l41; MOVQ 168(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 96 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9255,8 +9307,8 @@ resume2:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
-l46:
+	ADDQ 0(R14), R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l36
+l52:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9265,10 +9317,10 @@ resume3:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), BX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 96 "kernels.go"
-	MOVQ AX, R9; MOVQ 216(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $8, R8; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
+	MOVQ AX, R9; MOVQ 216(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l56; MOVQ $8, R8; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9277,16 +9329,16 @@ l47:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l52:
+l58:
 #line 96 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
 #line 96 "kernels.go"
-	VPAND Y0, Y1, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $27, R9; JGE l52; JMP l53
-l51:
-l50:
+	VPAND Y0, Y1, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l57; SUBQ $27, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 96 "kernels.go"
-	MOVQ R9, AX; MOVQ 216(SP), CX; JMP l48
-l53:
+	MOVQ R9, AX; MOVQ 216(SP), CX; JMP l54
+l61:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9295,8 +9347,8 @@ resume4:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 96 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -9433,29 +9485,29 @@ l17:
 #line 96 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 96 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $28, R8; JGE l17; JMP l18
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $28, R8; JGE l17; JMP l20
 l16:
 #line 96 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 96 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, CX; MOVQ R11, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R11), R11
 #line 96 "kernels.go"
-	CMPQ R11, 136(SP); JGE l14; SUBQ $63, R8; JGE l15; JMP l19
+	CMPQ R11, 136(SP); JGE l14; SUBQ $63, R8; JGE l15; JMP l21
 l14:
 #line 96 "kernels.go"
 	MOVQ R8, AX; MOVQ 24(SP), R11; JMP l5
 l6:
 #line 96 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, R11; JLE l20
-l21:
+	MOVQ 24(SP), BX; CMPQ BX, R11; JLE l22
+l23:
 #line 96 "kernels.go"
 	VPXORD X4, X4, X4; MOVQ 128(SP), CX; MOVQ 40(SP), DI
-l28:
-#line 96 "kernels.go"
-	CMPQ CX, DI; JLT l29
 l30:
 #line 96 "kernels.go"
-	MOVQ AX, R8; MOVQ 216(SP), BX; LEAQ -63(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+	CMPQ CX, DI; JLT l31
+l32:
+#line 96 "kernels.go"
+	MOVQ AX, R8; MOVQ 216(SP), BX; LEAQ -63(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l46
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9464,24 +9516,24 @@ l30:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX
-l44:
+l48:
 #line 96 "kernels.go"
 	VMOVUPS (BX)(CX*4), Z3; VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z0; VPADDD Z1, Z3, Z1; VPADDD Z0, Z2, Z0
 #line 96 "kernels.go"
-	VPADDD Z0, Z1, Z0; VPADDD Z0, Z4, Z4; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+	VPADDD Z0, Z1, Z0; VPADDD Z0, Z4, Z4; CMPQ SI, $1048576; JLE l51; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
 #line 96 "kernels.go"
 	PREFETCHT1 2176(BX)(CX*4); PREFETCHT1 2240(BX)(CX*4)
-l45:
+l51:
 #line 96 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $33, R8; JGE l44; JMP l46
-l43:
-l42:
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $33, R8; JGE l48; JMP l52
+l47:
+l46:
 #line 96 "kernels.go"
-	MOVQ R8, AX; CMPQ CX, 216(SP); JLT l47
-l48:
+	MOVQ R8, AX; CMPQ CX, 216(SP); JLT l53
+l54:
 #line 96 "kernels.go"
-	MOVQ 32(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l28
-l27:
+	MOVQ 32(SP), BX; MOVQ BX, DI; CMPQ CX, BX; JLT l30
+l29:
 #line 96 "kernels.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 96 "kernels.go"
@@ -9492,7 +9544,7 @@ l27:
 	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R11), R11
 l5:
 #line 96 "kernels.go"
-	CMPQ R11, 152(SP); JGE l3; SUBQ $634, AX; JGE l4; JMP l54
+	CMPQ R11, 152(SP); JGE l3; SUBQ $634, AX; JGE l4; JMP l62
 l3:
 #line 96 "kernels.go"
 	MOVQ $0, BX
@@ -9536,7 +9588,7 @@ l12:
 	CMPQ R10, $4; JEQ l8; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 104(SP), R12; SUBQ R10, R12
 #line 96 "kernels.go"
 	CMPQ R11, R12; JLT l10; JMP l8
-l18:
+l20:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9554,7 +9606,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 96 "kernels.go"
 	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l19:
+l21:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9572,7 +9624,7 @@ resume1:
 	MOVQ task+0(FP), R14
 #line 96 "kernels.go"
 	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l20:
+l22:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
@@ -9583,7 +9635,7 @@ l20:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 64(SP)
-l23:
+l25:
 #line 96 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 96 "kernels.go"
@@ -9591,21 +9643,21 @@ l23:
 #line 96 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 96 "kernels.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l26
 #line 96 "kernels.go"
 	MOVQ DI, 40(SP); MOVQ SI, 216(SP)
-l24:
-#line 96 "kernels.go"
-	CMPQ DI, 40(SP); JNE l25; CMPQ SI, 216(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
 l26:
-l25:
 #line 96 "kernels.go"
-	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23
+	CMPQ DI, 40(SP); JNE l27; CMPQ SI, 216(SP); JNE l28; LEAQ 1(R10), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 96 "kernels.go"
-	JMP l21
-l29:
+	CMPQ R9, $4; JEQ l23; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l25
 #line 96 "kernels.go"
-	MOVQ DI, R8; MOVQ R11, 184(SP); CMPQ CX, R8; JGE l32; MOVQ $16, R13; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
+	JMP l23
+l31:
+#line 96 "kernels.go"
+	MOVQ DI, R8; MOVQ R11, 184(SP); CMPQ CX, R8; JGE l34; MOVQ $16, R13; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9614,32 +9666,32 @@ l29:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ 8(BX), R9; MOVQ R9, 168(SP); MOVQ $15, SI; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $15, R9; MOVQ (BX), BX; LEAQ (BX)(R12*4), R10
-l34:
+l36:
 #line 96 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; LEAQ (R12)(CX*1), SI
 #line 96 "kernels.go"
-	CMPQ R9, SI; JLS l36
-l37:
-#line 96 "kernels.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $45, AX; JGE l34
-#line 96 "kernels.go"
-	JMP l40
-l33:
-l32:
-#line 96 "kernels.go"
-	MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l27; JMP l30
-l36:
-#line 96 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 160(SP)
-l38:
-#line 96 "kernels.go"
-	TZCNTQ 160(SP), BX; MOVQ BX, 208(SP); LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); CMPQ BX, 168(SP); JCS l39; MOVQ 208(SP), BX; LEAQ (CX)(BX*1), CX
-#line 96 "kernels.go"
-	MOVQ $2, SI; JMP l1
+	CMPQ R9, SI; JLS l38
 l39:
 #line 96 "kernels.go"
-	MOVQ 160(SP), BX; BLSRQ BX, DX; MOVQ DX, 200(SP); MOVQ DX, BX; MOVQ BX, 160(SP); CMPQ DX, $0; JNE l38; JMP l37
+	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $45, AX; JGE l36
+#line 96 "kernels.go"
+	JMP l44
+l35:
+l34:
+#line 96 "kernels.go"
+	MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l29; JMP l32
+l38:
+#line 96 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 160(SP)
 l40:
+#line 96 "kernels.go"
+	MOVQ 160(SP), BX; MOVQ BX, DX; BLSRQ DX, BX; MOVQ BX, 160(SP); TZCNTQ DX, BX; MOVQ BX, 208(SP); LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP)
+#line 96 "kernels.go"
+	CMPQ BX, 168(SP); JCS l41; MOVQ 208(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 96 "kernels.go"
+	MOVQ 160(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l44:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9648,8 +9700,8 @@ resume2:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
-l46:
+	ADDQ 0(R14), R10; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l36
+l52:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9658,10 +9710,10 @@ resume3:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), BX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l47:
+	ADDQ 0(R14), BX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l53:
 #line 96 "kernels.go"
-	MOVQ AX, R9; MOVQ 216(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $16, R8; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
+	MOVQ AX, R9; MOVQ 216(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l56; MOVQ $16, R8; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
@@ -9670,16 +9722,16 @@ l47:
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l52:
+l58:
 #line 96 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 96 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $28, R9; JGE l52; JMP l53
-l51:
-l50:
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l57; SUBQ $28, R9; JGE l58; JMP l61
+l57:
+l56:
 #line 96 "kernels.go"
-	MOVQ R9, AX; MOVQ 216(SP), CX; JMP l48
-l53:
+	MOVQ R9, AX; MOVQ 216(SP), CX; JMP l54
+l61:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
@@ -9688,8 +9740,8 @@ resume4:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l54:
+	ADDQ 0(R14), DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l62:
 #line 96 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -9784,110 +9836,89 @@ DATA volley_RowBestKernel_AVX2Data<>+8(SB)/8, $0x100000000
 DATA volley_RowBestKernel_AVX2Data<>+16(SB)/8, $0x300000002
 DATA volley_RowBestKernel_AVX2Data<>+24(SB)/8, $0x500000004
 DATA volley_RowBestKernel_AVX2Data<>+32(SB)/8, $0x700000006
-DATA volley_RowBestKernel_AVX2Data<>+40(SB)/8, $0x900000008
-DATA volley_RowBestKernel_AVX2Data<>+48(SB)/8, $0xb0000000a
-DATA volley_RowBestKernel_AVX2Data<>+56(SB)/8, $0xd0000000c
-DATA volley_RowBestKernel_AVX2Data<>+64(SB)/8, $0xf0000000e
-GLOBL volley_RowBestKernel_AVX2Data<>(SB), RODATA|NOPTR, $72
+DATA volley_RowBestKernel_AVX2Data<>+40(SB)/8, $0x4000000040000000
+DATA volley_RowBestKernel_AVX2Data<>+48(SB)/8, $0x900000008
+DATA volley_RowBestKernel_AVX2Data<>+56(SB)/8, $0xb0000000a
+DATA volley_RowBestKernel_AVX2Data<>+64(SB)/8, $0xd0000000c
+DATA volley_RowBestKernel_AVX2Data<>+72(SB)/8, $0xf0000000e
+GLOBL volley_RowBestKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_AVX2(SB), 0, $2240-24
+TEXT ·volley_RowBestKernel_AVX2(SB), 0, $2248-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 168(SP); MOVQ BX, 136(SP); MOVQ BX, 160(SP); MOVQ 24(CX), BX; MOVQ BX, 248(SP); MOVQ 8(CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 152(SP); MOVQ BX, 96(SP); MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 280(SP); MOVQ 8(CX), BX
 #line 99 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ (CX), CX; MOVQ CX, 80(SP); SUBQ CX, BX; MOVQ BX, 216(SP)
+	MOVQ BX, 48(SP); MOVQ (CX), CX; MOVQ CX, 80(SP); SUBQ CX, BX; MOVQ BX, 240(SP)
 l4:
 #line 99 "kernels.go"
-	MOVQ 216(SP), BX; CMPQ BX, $64; JGT l6
+	MOVQ 240(SP), BX; CMPQ BX, $64; JGT l6
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l7
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 112(SP), BX; CMPQ BX, 32(SP); JLE l7
 l8:
 #line 99 "kernels.go"
-	MOVQ 168(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 136(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 160(SP), BX
+	MOVQ 152(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 96(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 208(SP); MOVQ 32(SP), R8; MOVQ 112(SP), BX
 #line 99 "kernels.go"
-	MOVQ BX, 280(SP); VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y13; VPXOR X14, X14, X14; MOVQ $8, R11
+	MOVQ BX, 272(SP); VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y6; VPXOR X8, X8, X8; MOVQ $8, R10
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y12
+	VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y5
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 40(CX), R13
+	MOVQ 40(CX), DX
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; MOVQ BX, 272(SP); MOVQ 64(CX), R10; MOVQ 72(CX), BX; NEGQ BX; MOVQ BX, 240(SP); MOVQ 32(CX), DI; MOVQ 80(CX), BX; SUBQ BX, DI
+	MOVQ (BX), BX; MOVQ BX, 248(SP); MOVQ 64(CX), R11; MOVQ 72(CX), BX; NEGQ BX; MOVQ BX, 224(SP); MOVQ 32(CX), DI; MOVQ 80(CX), BX; SUBQ BX, DI
 #line 99 "kernels.go"
-	MOVQ 48(CX), SI; MOVQ DX, R9; NEGQ R9; MOVQ DX, BX; SUBQ R10, BX; MOVQ BX, 224(SP); IMULQ DI, SI; MOVQ SI, 232(SP); MOVQ 88(CX), R10
+	MOVQ 48(CX), SI; MOVQ 208(SP), BX; MOVQ BX, R9; NEGQ R9; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+40(SB), Y7; SUBQ R11, BX
 #line 99 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+	MOVQ BX, 184(SP); IMULQ DI, SI; MOVQ SI, 192(SP); MOVQ 88(CX), R13; MOVQ 16(CX), BX; MOVQ BX, 232(SP)
 l15:
 #line 99 "kernels.go"
-	VMOVUPS Y13, Y5; VMOVUPS Y13, Y6; VMOVUPS Y14, Y3; VMOVUPS Y14, Y4; MOVQ DX, CX; MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX
+	VMOVUPS Y6, Y3; VMOVUPS Y8, Y4; MOVQ 208(SP), CX; MOVQ R8, SI; IMULQ DX, SI; MOVQ 248(SP), BX; LEAQ (BX)(SI*4), SI; MOVQ 224(SP), BX
 #line 99 "kernels.go"
-	LEAQ (BX)(SI*4), SI; MOVQ 240(SP), BX; LEAQ (BX)(R8*1), DI
+	LEAQ (BX)(R8*1), R11
 l17:
 #line 99 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y0
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 99 "kernels.go"
-	VPMASKMOVD (SI)(CX*4), Y0, Y1; VBLENDVPS Y0, Y1, Y13, Y1; LEAQ (R9)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y12, Y0, Y2
+	VPMASKMOVD (SI)(CX*4), Y0, Y1; VBLENDVPS Y0, Y1, Y6, Y1; LEAQ (R9)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y5, Y0, Y2
 #line 99 "kernels.go"
-	VPCMPGTD Y5, Y1, Y0; VBLENDVPS Y0, Y1, Y5, Y1; VBLENDVPS Y0, Y2, Y3, Y0; VMOVUPS Y6, Y5; VMOVUPS Y1, Y6; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4
-#line 99 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $51, AX; JGE l17; JMP l18
+	VPCMPGTD Y3, Y1, Y0; VBLENDVPS Y0, Y1, Y3, Y3; VBLENDVPS Y0, Y2, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $47, AX; JGE l17; JMP l20
 l16:
 #line 99 "kernels.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 224(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X3, Y7
+	VPERMQ $0x4e, Y3, Y0; VPCMPGTD Y3, Y0, Y1; VBLENDVPS Y1, Y0, Y3, Y0; VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y0, Y1, Y2; VBLENDVPS Y2, Y1, Y0, Y0
 #line 99 "kernels.go"
-	VEXTRACTI128 $1, Y3, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X4, Y3; VEXTRACTI128 $1, Y4, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VPSHUFD $0xb1, Y0, Y1; VPCMPGTD Y0, Y1, Y2; VBLENDVPS Y2, Y1, Y0, Y0; VMOVQ X0, DI; VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 99 "kernels.go"
-	VPADDQ Y0, Y7, Y10; VPADDQ Y0, Y2, Y11; VPADDQ Y0, Y3, Y8; VPADDQ Y0, Y1, Y9; VPCMPGTD Y5, Y6, Y3; VPCMPGTQ Y8, Y10, Y2; VPCMPGTQ Y9, Y11, Y7
+	VBLENDVPS Y0, Y7, Y4, Y0; VPERMQ $0x4e, Y0, Y1; VPMINSD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPMINSD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
 #line 99 "kernels.go"
-	VPCMPEQD Y6, Y5, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y7, Y7; VPMOVSXDQ X3, Y2
+	VPMINSD Y1, Y0, Y0; VMOVQ X0, SI; MOVQ 192(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ DX, CX; IMULQ BX, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), CX
 #line 99 "kernels.go"
-	VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1; VPOR Y4, Y2, Y0; VPOR Y7, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+	MOVL SI, BX; LEAQ (CX)(BX*1), CX; MOVQ R8, BX; SUBQ 232(SP), BX; SHLQ $4, BX; MOVL DI, (R13)(BX*1); MOVQ CX, 8(R13)(BX*1); LEAQ 1(R8), R8
 #line 99 "kernels.go"
-	VBLENDVPS Y2, Y6, Y5, Y3; VBLENDVPD Y0, Y8, Y10, Y5; VBLENDVPD Y1, Y9, Y11, Y4; VPERMQ $0x4e, Y3, Y7; VPCMPGTD Y3, Y7, Y6; VPCMPGTQ Y4, Y5, Y2
-#line 99 "kernels.go"
-	VPCMPGTQ Y5, Y4, Y9; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y8; VPAND Y0, Y9, Y9
-#line 99 "kernels.go"
-	VPMOVSXDQ X6, Y2; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y1; VPOR Y8, Y2, Y0; VPOR Y9, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
-#line 99 "kernels.go"
-	VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y4, Y5, Y8; VBLENDVPD Y1, Y5, Y4, Y9; VPSHUFD $0x4e, Y3, Y7; VPERMQ $0x4e, Y8, Y10
-#line 99 "kernels.go"
-	VPERMQ $0x4e, Y9, Y11; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y10, Y8, Y2; VPCMPGTQ Y11, Y9, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y10, Y8, Y8
-#line 99 "kernels.go"
-	VBLENDVPD Y1, Y11, Y9, Y0; VPSHUFD $0xb1, Y3, Y7; VPSHUFD $0x4e, Y8, Y9; VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y9, Y8, Y2
-#line 99 "kernels.go"
-	VPCMPGTQ Y1, Y0, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6
-#line 99 "kernels.go"
-	VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1
-#line 99 "kernels.go"
-	VBLENDVPS Y1, Y7, Y3, Y1; VBLENDVPD Y0, Y9, Y8, Y0; VMOVQ X1, CX; VMOVQ X0, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX
-#line 99 "kernels.go"
-	MOVL CX, (R10)(BX*1); MOVQ SI, 8(R10)(BX*1); LEAQ 1(R8), R8; CMPQ R8, 280(SP); JGE l14; SUBQ $286, AX; JGE l15; JMP l19
+	CMPQ R8, 272(SP); JGE l14; SUBQ $147, AX; JGE l15; JMP l21
 l14:
 #line 99 "kernels.go"
-	MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l5
+	MOVQ 112(SP), BX; MOVQ BX, 32(SP); JMP l5
 l6:
 #line 99 "kernels.go"
-	MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l20
-l21:
+	MOVQ 112(SP), BX; CMPQ BX, 32(SP); JLE l22
+l23:
 #line 99 "kernels.go"
-	MOVQ 168(SP), BX; MOVQ 80(SP), CX; SUBQ CX, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP); MOVQ 136(SP), DI
+	MOVQ 152(SP), BX; MOVQ 80(SP), CX; SUBQ CX, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP); MOVQ 96(SP), DI
 #line 99 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), SI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 72(SP); MOVQ CX, R11
+	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), SI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 72(SP); MOVQ CX, DX
 #line 99 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y13; VPXOR X12, X12, X12
+	MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y14; VPXOR X13, X13, X13
+#line 99 "kernels.go"
+	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+40(SB), Y12
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -9912,21 +9943,21 @@ l21:
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
 	MOVQ 40(BX), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
-l28:
-#line 99 "kernels.go"
-	MOVQ 48(SP), SI; MOVQ SI, CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), DX
-#line 99 "kernels.go"
-	CMPQ DX, SI; CMOVQGT SI, DX; MOVQ 88(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, DX; CMOVQGT DX, DI; MOVQ 72(SP), R13
-#line 99 "kernels.go"
-	CMPQ R13, DI; CMOVQLT DI, R13; CMPQ R13, DX; CMOVQGT DX, R13; VMOVUPS Y13, Y8; VMOVUPS Y13, Y9; VMOVUPS Y12, Y10; VMOVUPS Y12, Y11
-#line 99 "kernels.go"
-	MOVQ R11, CX
 l30:
 #line 99 "kernels.go"
-	CMPQ CX, DI; JLT l31
+	MOVQ 48(SP), SI; MOVQ SI, CX; SUBQ DX, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (DX)(CX*1), R13
+#line 99 "kernels.go"
+	CMPQ R13, SI; CMOVQGT SI, R13; MOVQ 88(SP), DI; CMPQ DI, DX; CMOVQLT DX, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 72(SP), R11
+#line 99 "kernels.go"
+	CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R13; CMOVQGT R13, R11; VMOVUPS Y14, Y8; VMOVUPS Y14, Y9; VMOVUPS Y13, Y10; VMOVUPS Y13, Y11
+#line 99 "kernels.go"
+	MOVQ DX, CX
 l32:
 #line 99 "kernels.go"
-	MOVQ AX, R10; LEAQ -15(R13), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+	CMPQ CX, DI; JLT l33
+l34:
+#line 99 "kernels.go"
+	MOVQ AX, R10; LEAQ -15(R11), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l48
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -9934,83 +9965,63 @@ l32:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ R11, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y7
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ DX, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y7
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX2Data<>+40(SB), Y6
-l46:
+	VMOVUPS volley_RowBestKernel_AVX2Data<>+48(SB), Y6
+l50:
 #line 99 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y2; VMOVUPS 32(SI)(CX*4), Y3; LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y7, Y0, Y4; VPADDD Y6, Y0, Y5
 #line 99 "kernels.go"
 	VPCMPGTD Y8, Y2, Y0; VPCMPGTD Y9, Y3, Y1; VBLENDVPS Y0, Y2, Y8, Y8; VBLENDVPS Y1, Y3, Y9, Y9; VBLENDVPS Y0, Y4, Y10, Y10
 #line 99 "kernels.go"
-	VBLENDVPS Y1, Y5, Y11, Y11; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4)
-l47:
+	VBLENDVPS Y1, Y5, Y11, Y11; CMPQ R8, $1048576; JLE l53; PREFETCHT1 2048(SI)(CX*4)
+l53:
 #line 99 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $55, R10; JGE l46; JMP l48
-l45:
-l44:
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l49; SUBQ $55, R10; JGE l50; JMP l54
+l49:
+l48:
 #line 99 "kernels.go"
-	MOVQ R10, AX; CMPQ CX, R13; JLT l49
-l50:
-#line 99 "kernels.go"
-	MOVQ DX, DI; CMPQ CX, DX; JLT l30
-l29:
-#line 99 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X10, Y4; VEXTRACTI128 $1, Y10, X0; VPMOVZXDQ X0, Y2
-#line 99 "kernels.go"
-	VPMOVZXDQ X11, Y3; VEXTRACTI128 $1, Y11, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y4, Y10; VPADDQ Y0, Y2, Y11
-#line 99 "kernels.go"
-	VPADDQ Y0, Y3, Y6; VPADDQ Y0, Y1, Y7; VPCMPGTD Y8, Y9, Y3; VPCMPGTQ Y6, Y10, Y2; VPCMPGTQ Y7, Y11, Y5; VPCMPEQD Y9, Y8, Y0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y5, Y5; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VPOR Y4, Y2, Y0; VPOR Y5, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y9, Y8, Y3; VBLENDVPD Y0, Y6, Y10, Y5
-#line 99 "kernels.go"
-	VBLENDVPD Y1, Y7, Y11, Y4; VPERMQ $0x4e, Y3, Y7; VPCMPGTD Y3, Y7, Y6; VPCMPGTQ Y4, Y5, Y2; VPCMPGTQ Y5, Y4, Y9; VPCMPEQD Y7, Y3, Y0
-#line 99 "kernels.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y8; VPAND Y0, Y9, Y9; VPMOVSXDQ X6, Y2; VEXTRACTI128 $1, Y6, X0
-#line 99 "kernels.go"
-	VPMOVSXDQ X0, Y1; VPOR Y8, Y2, Y0; VPOR Y9, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3
-#line 99 "kernels.go"
-	VBLENDVPD Y0, Y4, Y5, Y8; VBLENDVPD Y1, Y5, Y4, Y9; VPSHUFD $0x4e, Y3, Y7; VPERMQ $0x4e, Y8, Y10; VPERMQ $0x4e, Y9, Y11; VPCMPGTD Y3, Y7, Y4
-#line 99 "kernels.go"
-	VPCMPGTQ Y10, Y8, Y2; VPCMPGTQ Y11, Y9, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5
-#line 99 "kernels.go"
-	VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2
-#line 99 "kernels.go"
-	VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y10, Y8, Y8; VBLENDVPD Y1, Y11, Y9, Y0; VPSHUFD $0xb1, Y3, Y7
-#line 99 "kernels.go"
-	VPSHUFD $0x4e, Y8, Y9; VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y9, Y8, Y2; VPCMPGTQ Y1, Y0, Y6; VPCMPEQD Y7, Y3, Y0
-#line 99 "kernels.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0
-#line 99 "kernels.go"
-	VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1; VBLENDVPS Y1, Y7, Y3, Y1
-#line 99 "kernels.go"
-	VBLENDVPD Y0, Y9, Y8, Y0; VMOVQ X1, R9; VMOVQ X0, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); TZCNTQ BX, BX; MOVQ R12, R10
-#line 99 "kernels.go"
-	SUBQ BX, R10; MOVQ $0, BX; CMPQ DX, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
-l57:
-#line 99 "kernels.go"
-	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
-#line 99 "kernels.go"
-	CMPL CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
-#line 99 "kernels.go"
-	CMPQ R10, R12; JLT l57
+	MOVQ R10, AX; CMPQ CX, R11; JLT l55
 l56:
 #line 99 "kernels.go"
-	CMPQ DX, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ DX, R11
+	MOVQ R13, DI; CMPQ CX, R13; JLT l32
+l31:
 #line 99 "kernels.go"
-	SUBQ $588, AX; JGE l28; JMP l58
-l27:
+	VPCMPGTD Y8, Y9, Y0; VBLENDVPS Y0, Y9, Y8, Y0; VPERMQ $0x4e, Y0, Y1; VPCMPGTD Y0, Y1, Y2; VBLENDVPS Y2, Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1
+#line 99 "kernels.go"
+	VPCMPGTD Y0, Y1, Y2; VBLENDVPS Y2, Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPCMPGTD Y0, Y1, Y2; VBLENDVPS Y2, Y1, Y0, Y0; VMOVQ X0, R11
+#line 99 "kernels.go"
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y1; VPCMPGTD Y9, Y0, Y0; VBLENDVPS Y1, Y12, Y10, Y1; VBLENDVPS Y0, Y12, Y11, Y0
+#line 99 "kernels.go"
+	VPMINSD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VPMINSD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPMINSD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
+#line 99 "kernels.go"
+	VPMINSD Y1, Y0, Y0; VMOVQ X0, SI; MOVQ 64(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVL SI, BX
+#line 99 "kernels.go"
+	LEAQ (CX)(BX*1), R10; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); TZCNTQ BX, BX; MOVQ R12, R9; SUBQ BX, R9; MOVQ $0, BX
+#line 99 "kernels.go"
+	CMPQ R13, 48(SP); CMOVQEQ BX, R9; CMPQ R9, R12; JGE l64
+l65:
+#line 99 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R11; SETLT BX; CMPQ R10, DI; SETLT SI
+#line 99 "kernels.go"
+	CMPL CX, R11; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R11, CX; CMPB BX, $0; CMOVQNE R10, DI; MOVQ CX, R11; MOVQ DI, R10
+#line 99 "kernels.go"
+	CMPQ R9, R12; JLT l65
+l64:
+#line 99 "kernels.go"
+	CMPQ R13, 48(SP); JEQ l29; MOVQ R9, BX; SHLQ $4, BX; MOVL R11, (R14)(BX*1); MOVQ R10, 8(R14)(BX*1); LEAQ 1(R9), R12; MOVQ R13, DX
+#line 99 "kernels.go"
+	SUBQ $479, AX; JGE l30; JMP l66
+l29:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; MOVL R9, (SI)(BX*1); MOVQ R11, 8(SI)(BX*1)
+	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; MOVL R11, (SI)(BX*1); MOVQ R10, 8(SI)(BX*1)
 #line 99 "kernels.go"
 	LEAQ 1(CX), CX; MOVQ CX, 32(SP)
 l5:
 #line 99 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 248(SP); JGE l3; SUBQ $1247, AX; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 280(SP); JGE l3; SUBQ $999, AX; JGE l4; JMP l67
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -10020,41 +10031,41 @@ l1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 99 "kernels.go"
-	MOVQ 256(SP), BX; MOVQ BX, 136(DI); MOVQ 192(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 200(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 288(SP), BX; MOVQ BX, 136(DI); MOVQ 216(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 256(SP), BX; MOVQ BX, 128(DI)
 #line 99 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 40(CX), DX
 #line 99 "kernels.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 96(SP)
+	MOVQ 8(BX), BX; MOVQ BX, 104(SP)
 l10:
 #line 99 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 104(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 99 "kernels.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 120(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 99 "kernels.go"
 	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 99 "kernels.go"
-	MOVQ DI, 168(SP); MOVQ SI, 136(SP)
+	MOVQ DI, 152(SP); MOVQ SI, 96(SP)
 l11:
 #line 99 "kernels.go"
-	CMPQ DI, 168(SP); JNE l12; CMPQ SI, 136(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 160(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 152(SP); JNE l12; CMPQ SI, 96(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 112(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 99 "kernels.go"
-	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 144(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 160(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 99 "kernels.go"
 	CMPQ BX, R10; JLT l10; JMP l8
-l18:
+l20:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10062,11 +10073,11 @@ l18:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	SUBQ 88(R14), R10
+	SUBQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -10075,101 +10086,101 @@ resume0:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	ADDQ 88(R14), R10
+	ADDQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
-l19:
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l21:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	SUBQ 88(R14), R10
+	SUBQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	ADDQ 88(R14), R10
+	ADDQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
-l20:
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l22:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), R11
 #line 99 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 112(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
 	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
-l23:
+l25:
 #line 99 "kernels.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 112(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 128(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 128(SP), CX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 144(SP), CX
 #line 99 "kernels.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 99 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 168(SP); MOVQ SI, 136(SP)
-l24:
-#line 99 "kernels.go"
-	CMPQ DI, 168(SP); JNE l25; CMPQ SI, 136(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 160(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l26; MOVQ DI, 152(SP); MOVQ SI, 96(SP)
 l26:
-l25:
 #line 99 "kernels.go"
-	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 152(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+	CMPQ DI, 152(SP); JNE l27; CMPQ SI, 96(SP); JNE l28; LEAQ 1(R9), BX; MOVQ BX, 112(SP); CMPQ R8, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 99 "kernels.go"
-	JMP l21
-l31:
+	CMPQ R8, $4; JEQ l23; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l25
 #line 99 "kernels.go"
-	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ SI, R8; JGE l34
+	JMP l23
+l33:
+#line 99 "kernels.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 256(SP); CMPQ SI, R8; JGE l36
 #line 99 "kernels.go"
 	VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y3
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 40(BX), BX; MOVQ 200(SP), CX; IMULQ BX, CX; MOVQ CX, 288(SP)
+	MOVQ 40(BX), BX; MOVQ 256(SP), CX; IMULQ BX, CX; MOVQ CX, 296(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ R10, 192(SP); MOVQ $7, R9; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ (BX), BX; LEAQ (BX)(CX*4), AX
+	MOVQ 8(BX), R10; MOVQ R10, 216(SP); MOVQ $7, R9; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ (BX), BX; LEAQ (BX)(CX*4), AX
 #line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ R11, R9; NEGQ R9
-l36:
+	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ DX, R9; NEGQ R9
+l38:
 #line 99 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1; MOVQ 288(SP), BX
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1; MOVQ 296(SP), BX
 #line 99 "kernels.go"
-	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
-l39:
+	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l40
+l41:
 #line 99 "kernels.go"
 	VPMASKMOVD (AX)(SI*4), Y1, Y0; VBLENDVPS Y1, Y0, Y4, Y1; LEAQ (R9)(SI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y2
 #line 99 "kernels.go"
 	VPCMPGTD Y8, Y1, Y0; VBLENDVPS Y0, Y1, Y8, Y1; VBLENDVPS Y0, Y2, Y10, Y0; VMOVUPS Y9, Y8; VMOVUPS Y1, Y9; VMOVUPS Y11, Y10; VMOVUPS Y0, Y11
 #line 99 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $76, 24(SP); JGE l36; JMP l42
-l35:
-l34:
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l37; SUBQ $76, 24(SP); JGE l38; JMP l46
+l37:
+l36:
 #line 99 "kernels.go"
-	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, DX; JEQ l29; JMP l32
-l38:
-#line 99 "kernels.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 208(SP)
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l31; JMP l34
 l40:
 #line 99 "kernels.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 184(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 256(SP); CMPQ BX, 192(SP); JCS l41; MOVQ 184(SP), BX; LEAQ (SI)(BX*1), CX
-#line 99 "kernels.go"
-	MOVQ $2, SI; JMP l1
-l41:
-#line 99 "kernels.go"
-	MOVQ 208(SP), BX; BLSRQ BX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	VMOVMSKPS Y1, BX; MOVQ BX, 264(SP)
 l42:
+#line 99 "kernels.go"
+	MOVQ 264(SP), BX; MOVQ BX, 176(SP); BLSRQ 176(SP), BX; MOVQ BX, 264(SP); TZCNTQ 176(SP), BX; MOVQ BX, 200(SP); LEAQ (CX)(BX*1), BX
+#line 99 "kernels.go"
+	MOVQ BX, 288(SP); CMPQ BX, 216(SP); JCS l43; MOVQ 200(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l43:
+#line 99 "kernels.go"
+	MOVQ 264(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
+l46:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10178,8 +10189,8 @@ resume2:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
-l48:
+	ADDQ 0(R14), AX; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l38
+l54:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10188,10 +10199,10 @@ resume3:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
-l49:
+	ADDQ 0(R14), SI; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l55:
 #line 99 "kernels.go"
-	MOVQ AX, R10; MOVQ R13, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $8, R9; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y3
+	MOVQ AX, R10; MOVQ R11, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l58; MOVQ $8, R9; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y3
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -10199,8 +10210,8 @@ l49:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ R11, DI; NEGQ DI
-l54:
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ DX, DI; NEGQ DI
+l60:
 #line 99 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R8)(CX*4), Y0, Y1
 #line 99 "kernels.go"
@@ -10208,12 +10219,12 @@ l54:
 #line 99 "kernels.go"
 	VBLENDVPS Y0, Y1, Y8, Y1; VBLENDVPS Y0, Y2, Y10, Y0; VMOVUPS Y9, Y8; VMOVUPS Y1, Y9; VMOVUPS Y11, Y10; VMOVUPS Y0, Y11; LEAQ 8(CX), CX
 #line 99 "kernels.go"
-	CMPQ CX, SI; JGE l53; SUBQ $51, R10; JGE l54; JMP l55
-l53:
-l52:
+	CMPQ CX, SI; JGE l59; SUBQ $51, R10; JGE l60; JMP l63
+l59:
+l58:
 #line 99 "kernels.go"
-	MOVQ R10, AX; MOVQ R13, CX; JMP l50
-l55:
+	MOVQ R10, AX; MOVQ R11, CX; JMP l56
+l63:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10222,40 +10233,40 @@ resume4:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
-l58:
+	ADDQ 0(R14), R8; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l60
+l66:
 #line 99 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
-l59:
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
+l67:
 #line 99 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Y13, 1024(R14); VMOVUPS Y5, 1088(R14)
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Y6, 1024(R14); VMOVUPS Y3, 1088(R14); VMOVUPS Y8, 1152(R14)
 #line 99 "kernels.go"
-	VMOVUPS Y6, 1152(R14); VMOVUPS Y14, 1216(R14); VMOVUPS Y3, 1280(R14); VMOVUPS Y4, 1344(R14); MOVQ CX, 320(SP); MOVQ R11, 328(SP)
+	VMOVUPS Y4, 1216(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP); VMOVUPS Y5, 1280(R14); MOVQ DX, 336(SP); MOVQ SI, 344(SP); MOVQ R11, 352(SP)
 #line 99 "kernels.go"
-	VMOVUPS Y12, 1408(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP); MOVQ DI, 352(SP); MOVQ R9, 360(SP); MOVQ R10, 368(SP); VMOVUPS Y8, 1472(R14)
+	MOVQ R9, 360(SP); VMOVUPS Y7, 1344(R14); MOVQ R13, 368(SP); VMOVUPS Y14, 1408(R14); VMOVUPS Y9, 1472(R14); VMOVUPS Y13, 1536(R14)
 #line 99 "kernels.go"
-	VMOVUPS Y9, 1536(R14); VMOVUPS Y10, 1600(R14); VMOVUPS Y11, 1664(R14); MOVQ AX, 376(SP); VMOVUPS Y7, 1728(R14)
+	VMOVUPS Y10, 1600(R14); VMOVUPS Y11, 1664(R14); MOVQ DI, 376(SP); MOVQ AX, 384(SP); VMOVUPS Y12, 1728(R14)
 #line 99 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 99 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), R12
 #line 99 "kernels.go"
-	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 1024(R14), Y13; VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y6; VMOVUPS 1216(R14), Y14
+	MOVQ 312(SP), R8; VMOVUPS 1024(R14), Y6; VMOVUPS 1088(R14), Y3; VMOVUPS 1152(R14), Y8; VMOVUPS 1216(R14), Y4; MOVQ 320(SP), CX
 #line 99 "kernels.go"
-	VMOVUPS 1280(R14), Y3; VMOVUPS 1344(R14), Y4; MOVQ 320(SP), CX; MOVQ 328(SP), R11; VMOVUPS 1408(R14), Y12; MOVQ 336(SP), R13; MOVQ 344(SP), SI
+	MOVQ 328(SP), R10; VMOVUPS 1280(R14), Y5; MOVQ 336(SP), DX; MOVQ 344(SP), SI; MOVQ 352(SP), R11; MOVQ 360(SP), R9; VMOVUPS 1344(R14), Y7
 #line 99 "kernels.go"
-	MOVQ 352(SP), DI; MOVQ 360(SP), R9; MOVQ 368(SP), R10; VMOVUPS 1472(R14), Y8; VMOVUPS 1536(R14), Y9; VMOVUPS 1600(R14), Y10
+	MOVQ 368(SP), R13; VMOVUPS 1408(R14), Y14; VMOVUPS 1472(R14), Y9; VMOVUPS 1536(R14), Y13; VMOVUPS 1600(R14), Y10; VMOVUPS 1664(R14), Y11
 #line 99 "kernels.go"
-	VMOVUPS 1664(R14), Y11; MOVQ 376(SP), AX; VMOVUPS 1728(R14), Y7; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 376(SP), DI; MOVQ 384(SP), AX; VMOVUPS 1728(R14), Y12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 99 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 99 "kernels.go"
@@ -10336,134 +10347,111 @@ DATA volley_RowBestKernel_AVX512Data<>+40(SB)/8, $0x900000008
 DATA volley_RowBestKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
 DATA volley_RowBestKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
 DATA volley_RowBestKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
-DATA volley_RowBestKernel_AVX512Data<>+72(SB)/8, $0x1100000010
-DATA volley_RowBestKernel_AVX512Data<>+80(SB)/8, $0x1300000012
-DATA volley_RowBestKernel_AVX512Data<>+88(SB)/8, $0x1500000014
-DATA volley_RowBestKernel_AVX512Data<>+96(SB)/8, $0x1700000016
-DATA volley_RowBestKernel_AVX512Data<>+104(SB)/8, $0x1900000018
-DATA volley_RowBestKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
-DATA volley_RowBestKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
-DATA volley_RowBestKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
-DATA volley_RowBestKernel_AVX512Data<>+136(SB)/8, $0x2100000020
-DATA volley_RowBestKernel_AVX512Data<>+144(SB)/8, $0x2300000022
-DATA volley_RowBestKernel_AVX512Data<>+152(SB)/8, $0x2500000024
-DATA volley_RowBestKernel_AVX512Data<>+160(SB)/8, $0x2700000026
-DATA volley_RowBestKernel_AVX512Data<>+168(SB)/8, $0x2900000028
-DATA volley_RowBestKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
-DATA volley_RowBestKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
-DATA volley_RowBestKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
-DATA volley_RowBestKernel_AVX512Data<>+200(SB)/8, $0x3100000030
-DATA volley_RowBestKernel_AVX512Data<>+208(SB)/8, $0x3300000032
-DATA volley_RowBestKernel_AVX512Data<>+216(SB)/8, $0x3500000034
-DATA volley_RowBestKernel_AVX512Data<>+224(SB)/8, $0x3700000036
-DATA volley_RowBestKernel_AVX512Data<>+232(SB)/8, $0x3900000038
-DATA volley_RowBestKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
-DATA volley_RowBestKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
-DATA volley_RowBestKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
-GLOBL volley_RowBestKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
+DATA volley_RowBestKernel_AVX512Data<>+72(SB)/8, $0x4000000040000000
+DATA volley_RowBestKernel_AVX512Data<>+80(SB)/8, $0x1100000010
+DATA volley_RowBestKernel_AVX512Data<>+88(SB)/8, $0x1300000012
+DATA volley_RowBestKernel_AVX512Data<>+96(SB)/8, $0x1500000014
+DATA volley_RowBestKernel_AVX512Data<>+104(SB)/8, $0x1700000016
+DATA volley_RowBestKernel_AVX512Data<>+112(SB)/8, $0x1900000018
+DATA volley_RowBestKernel_AVX512Data<>+120(SB)/8, $0x1b0000001a
+DATA volley_RowBestKernel_AVX512Data<>+128(SB)/8, $0x1d0000001c
+DATA volley_RowBestKernel_AVX512Data<>+136(SB)/8, $0x1f0000001e
+DATA volley_RowBestKernel_AVX512Data<>+144(SB)/8, $0x2100000020
+DATA volley_RowBestKernel_AVX512Data<>+152(SB)/8, $0x2300000022
+DATA volley_RowBestKernel_AVX512Data<>+160(SB)/8, $0x2500000024
+DATA volley_RowBestKernel_AVX512Data<>+168(SB)/8, $0x2700000026
+DATA volley_RowBestKernel_AVX512Data<>+176(SB)/8, $0x2900000028
+DATA volley_RowBestKernel_AVX512Data<>+184(SB)/8, $0x2b0000002a
+DATA volley_RowBestKernel_AVX512Data<>+192(SB)/8, $0x2d0000002c
+DATA volley_RowBestKernel_AVX512Data<>+200(SB)/8, $0x2f0000002e
+DATA volley_RowBestKernel_AVX512Data<>+208(SB)/8, $0x3100000030
+DATA volley_RowBestKernel_AVX512Data<>+216(SB)/8, $0x3300000032
+DATA volley_RowBestKernel_AVX512Data<>+224(SB)/8, $0x3500000034
+DATA volley_RowBestKernel_AVX512Data<>+232(SB)/8, $0x3700000036
+DATA volley_RowBestKernel_AVX512Data<>+240(SB)/8, $0x3900000038
+DATA volley_RowBestKernel_AVX512Data<>+248(SB)/8, $0x3b0000003a
+DATA volley_RowBestKernel_AVX512Data<>+256(SB)/8, $0x3d0000003c
+DATA volley_RowBestKernel_AVX512Data<>+264(SB)/8, $0x3f0000003e
+GLOBL volley_RowBestKernel_AVX512Data<>(SB), RODATA|NOPTR, $272
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_AVX512(SB), 0, $3136-24
+TEXT ·volley_RowBestKernel_AVX512(SB), 0, $2824-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 192(SP); MOVQ BX, 152(SP); MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 256(SP); MOVQ 8(CX), BX
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ BX, 192(SP); MOVQ BX, 112(SP); MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ 8(CX), BX
 #line 99 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ (CX), CX; MOVQ CX, 96(SP); SUBQ CX, BX; MOVQ BX, 224(SP)
+	MOVQ BX, 48(SP); MOVQ (CX), CX; MOVQ CX, 80(SP); SUBQ CX, BX; MOVQ BX, 256(SP)
 l4:
 #line 99 "kernels.go"
-	MOVQ 224(SP), BX; CMPQ BX, $128; JGT l6
+	MOVQ 256(SP), BX; CMPQ BX, $128; JGT l6
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l7
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 144(SP), BX; CMPQ BX, 32(SP); JLE l7
 l8:
 #line 99 "kernels.go"
-	MOVQ 192(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 152(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 184(SP), BX
+	MOVQ 192(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 112(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 232(SP); MOVQ 32(SP), R8; MOVQ 144(SP), BX
 #line 99 "kernels.go"
-	MOVQ BX, 280(SP); VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z16; VPXORD X17, X17, X17; MOVQ $16, R11
+	MOVQ BX, 280(SP); VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z5; VPXORD X7, X7, X7; MOVQ $16, R10
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z15
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z4
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 40(CX), R13
+	MOVQ 40(CX), DX
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; MOVQ BX, 272(SP); MOVQ 64(CX), R9; MOVQ 72(CX), BX; NEGQ BX; MOVQ BX, 248(SP); MOVQ 32(CX), DI; MOVQ 80(CX), BX; SUBQ BX, DI
+	MOVQ (BX), BX; MOVQ BX, 264(SP); MOVQ 64(CX), R11; MOVQ 72(CX), BX; NEGQ BX; MOVQ BX, 240(SP); MOVQ 32(CX), DI; MOVQ 80(CX), BX; SUBQ BX, DI
 #line 99 "kernels.go"
-	MOVQ 48(CX), SI; MOVQ DX, R10; NEGQ R10; MOVQ DX, BX; SUBQ R9, BX; MOVQ BX, 232(SP); IMULQ DI, SI; MOVQ SI, 240(SP); MOVQ 88(CX), R9
+	MOVQ 48(CX), SI; MOVQ 232(SP), BX; MOVQ BX, R9; NEGQ R9; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+72(SB), Z6; SUBQ R11, BX
 #line 99 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+	MOVQ BX, 200(SP); IMULQ DI, SI; MOVQ SI, 224(SP); MOVQ 88(CX), R13; MOVQ 16(CX), BX; MOVQ BX, 248(SP)
 l15:
 #line 99 "kernels.go"
-	VMOVUPS Z16, Z6; VMOVUPS Z16, Z9; VMOVUPS Z16, Z7; VMOVUPS Z16, Z8; VMOVUPS Z17, Z2; VMOVUPS Z17, Z3; VMOVUPS Z17, Z4; VMOVUPS Z17, Z5
+	VMOVUPS Z5, Z2; VMOVUPS Z7, Z3; MOVQ 232(SP), CX; MOVQ R8, SI; IMULQ DX, SI; MOVQ 264(SP), BX; LEAQ (BX)(SI*4), SI; MOVQ 240(SP), BX
 #line 99 "kernels.go"
-	MOVQ DX, CX; MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*4), SI; MOVQ 248(SP), BX; LEAQ (BX)(R8*1), DI
+	LEAQ (BX)(R8*1), R11
 l17:
 #line 99 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 99 "kernels.go"
-	VPBLENDMD Z0, Z16, K1, Z0; LEAQ (R10)(CX*1), BX; VPBROADCASTD BX, Z1; VPADDD Z15, Z1, Z1; VPCMPD $6, Z6, Z0, K1; VPBLENDMD Z0, Z6, K1, Z0
+	VPBLENDMD Z0, Z5, K1, Z0; LEAQ (R9)(CX*1), BX; VPBROADCASTD BX, Z1; VPADDD Z4, Z1, Z1; VPCMPD $6, Z2, Z0, K1; VPBLENDMD Z0, Z2, K1, Z2
 #line 99 "kernels.go"
-	VPBLENDMD Z1, Z2, K1, Z1; VMOVUPS Z9, Z6; VMOVUPS Z7, Z9; VMOVUPS Z8, Z7; VMOVUPS Z0, Z8; VMOVUPS Z3, Z2; VMOVUPS Z4, Z3; VMOVUPS Z5, Z4
-#line 99 "kernels.go"
-	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $57, AX; JGE l17; JMP l18
+	VPBLENDMD Z1, Z3, K1, Z3; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $45, AX; JGE l17; JMP l20
 l16:
 #line 99 "kernels.go"
-	MOVQ 240(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y2, Z14
+	VSHUFI64X2 $0x4e, Z2, Z2, Z0; VPCMPD $6, Z2, Z0, K1; VPBLENDMD Z0, Z2, K1, Z0; VPERMQ $0x4e, Z0, Z1; VPCMPD $6, Z0, Z1, K1
 #line 99 "kernels.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z12; VPMOVZXDQ Y3, Z13; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z10; VPMOVZXDQ Y4, Z11
+	VPBLENDMD Z1, Z0, K1, Z0; VPSHUFD $0x4e, Z0, Z1; VPCMPD $6, Z0, Z1, K1; VPBLENDMD Z1, Z0, K1, Z0; VPSHUFD $0xb1, Z0, Z1; VPCMPD $6, Z0, Z1, K1
 #line 99 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0
+	VPBLENDMD Z1, Z0, K1, Z0; VMOVQ X0, DI; VPBROADCASTD DI, Z0; VPCMPD $6, Z2, Z0, K1; VPBLENDMD Z6, Z3, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1
 #line 99 "kernels.go"
-	VPADDQ Z0, Z14, Z5; VPADDQ Z0, Z12, Z12; VPADDQ Z0, Z13, Z13; VPADDQ Z0, Z10, Z14; VPADDQ Z0, Z11, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z10
+	VPMINSD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPMINSD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPMINSD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1
 #line 99 "kernels.go"
-	VPADDQ Z0, Z1, Z11; VPCMPD $1, Z7, Z6, K5; VPCMPD $1, Z8, Z9, K7; VPCMPD $0, Z7, Z6, K1; VPCMPD $0, Z8, Z9, K2; KSHIFTRQ $8, K1, K3
+	VPMINSD Z1, Z0, Z0; VMOVQ X0, SI; MOVQ 224(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ DX, CX; IMULQ BX, CX; MOVQ 200(SP), BX; LEAQ (BX)(CX*1), CX
 #line 99 "kernels.go"
-	KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z5, Z4, K1, K6; VPCMPQ $1, Z12, Z2, K3, K1; KMOVQ K1, 1216(R14); VPCMPQ $1, Z13, Z10, K2, K1
+	MOVL SI, BX; LEAQ (CX)(BX*1), CX; MOVQ R8, BX; SUBQ 248(SP), BX; SHLQ $4, BX; MOVL DI, (R13)(BX*1); MOVQ CX, 8(R13)(BX*1); LEAQ 1(R8), R8
 #line 99 "kernels.go"
-	KMOVQ K1, 1280(R14); VPCMPQ $1, Z14, Z11, K4, K1; KMOVQ K1, 1344(R14); KSHIFTRQ $8, K5, K2; KSHIFTRQ $8, K7, K3; KORB K5, K6, K6
-#line 99 "kernels.go"
-	KMOVQ 1216(R14), K1; KORB K2, K1, K5; KMOVQ 1280(R14), K1; KORB K7, K1, K4; KMOVQ 1344(R14), K1; KORB K3, K1, K3; KUNPCKBW K6, K5, K1
-#line 99 "kernels.go"
-	KUNPCKBW K4, K3, K2; VPBLENDMD Z7, Z6, K1, Z1; VPBLENDMD Z8, Z9, K2, Z0; VPBLENDMQ Z4, Z5, K6, Z3; VPBLENDMQ Z2, Z12, K5, Z5
-#line 99 "kernels.go"
-	VPBLENDMQ Z10, Z13, K4, Z2; VPBLENDMQ Z11, Z14, K3, Z4; VPCMPD $1, Z0, Z1, K2; VPCMPD $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K3
-#line 99 "kernels.go"
-	VPCMPQ $1, Z3, Z2, K1, K1; VPCMPQ $1, Z5, Z4, K3, K4; KSHIFTRQ $8, K2, K3; KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3
-#line 99 "kernels.go"
-	VPBLENDMD Z0, Z1, K3, Z0; VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2; VEXTRACTI64X4 $1, Z0, Y1; VPCMPD $1, Y1, Y0, K2
-#line 99 "kernels.go"
-	VPCMPQ $1, Z3, Z2, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1
-#line 99 "kernels.go"
-	VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1
-#line 99 "kernels.go"
-	VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Y0, Y1; VPERMQ $0x4e, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1
-#line 99 "kernels.go"
-	VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0xb1, Y0, Y1; VPSHUFD $0x4e, Z2, Z3
-#line 99 "kernels.go"
-	VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z1
-#line 99 "kernels.go"
-	VMOVQ X0, CX; VMOVQ X1, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX; MOVL CX, (R9)(BX*1); MOVQ SI, 8(R9)(BX*1); LEAQ 1(R8), R8
-#line 99 "kernels.go"
-	CMPQ R8, 280(SP); JGE l14; SUBQ $296, AX; JGE l15; JMP l19
+	CMPQ R8, 280(SP); JGE l14; SUBQ $153, AX; JGE l15; JMP l21
 l14:
 #line 99 "kernels.go"
-	MOVQ 184(SP), BX; MOVQ BX, 32(SP); JMP l5
+	MOVQ 144(SP), BX; MOVQ BX, 32(SP); JMP l5
 l6:
 #line 99 "kernels.go"
-	MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l20
-l21:
+	MOVQ 144(SP), BX; CMPQ BX, 32(SP); JLE l22
+l23:
 #line 99 "kernels.go"
-	MOVQ 192(SP), BX; MOVQ 96(SP), CX; SUBQ CX, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 104(SP); MOVQ 152(SP), DI
+	MOVQ 192(SP), BX; MOVQ 80(SP), CX; SUBQ CX, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 112(SP), DI
 #line 99 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), SI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 72(SP); MOVQ CX, R11
+	MOVQ DI, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), SI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQEQ BX, SI; MOVQ SI, 72(SP); MOVQ CX, DX
 #line 99 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z21; VPXORD X20, X20, X20
+	MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z22; VPXORD X21, X21, X21
+#line 99 "kernels.go"
+	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+72(SB), Z20
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -10488,21 +10476,21 @@ l21:
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
 	MOVQ 40(BX), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
-l28:
-#line 99 "kernels.go"
-	MOVQ 48(SP), SI; MOVQ SI, CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), R13
-#line 99 "kernels.go"
-	CMPQ R13, SI; CMOVQGT SI, R13; MOVQ 104(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 72(SP), DX
-#line 99 "kernels.go"
-	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS Z21, Z12; VMOVUPS Z21, Z15; VMOVUPS Z21, Z13; VMOVUPS Z21, Z14
-#line 99 "kernels.go"
-	VMOVUPS Z20, Z16; VMOVUPS Z20, Z17; VMOVUPS Z20, Z18; VMOVUPS Z20, Z19; MOVQ R11, CX
 l30:
 #line 99 "kernels.go"
-	CMPQ CX, DI; JLT l31
+	MOVQ 48(SP), SI; MOVQ SI, CX; SUBQ DX, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (DX)(CX*1), R13
+#line 99 "kernels.go"
+	CMPQ R13, SI; CMOVQGT SI, R13; MOVQ 96(SP), DI; CMPQ DI, DX; CMOVQLT DX, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 72(SP), R11
+#line 99 "kernels.go"
+	CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, R13; CMOVQGT R13, R11; VMOVUPS Z22, Z12; VMOVUPS Z22, Z13; VMOVUPS Z22, Z14; VMOVUPS Z22, Z15
+#line 99 "kernels.go"
+	VMOVUPS Z21, Z16; VMOVUPS Z21, Z17; VMOVUPS Z21, Z18; VMOVUPS Z21, Z19; MOVQ DX, CX
 l32:
 #line 99 "kernels.go"
-	MOVQ AX, R10; LEAQ -63(DX), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+	CMPQ CX, DI; JLT l33
+l34:
+#line 99 "kernels.go"
+	MOVQ AX, R10; LEAQ -63(R11), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l48
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -10510,93 +10498,75 @@ l32:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ R11, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z11
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ DX, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z11
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+72(SB), Z10; VMOVUPS volley_RowBestKernel_AVX512Data<>+136(SB), Z9
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+80(SB), Z10; VMOVUPS volley_RowBestKernel_AVX512Data<>+144(SB), Z9
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+200(SB), Z8
-l46:
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+208(SB), Z8
+l50:
 #line 99 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z1; VMOVUPS 64(SI)(CX*4), Z2; VMOVUPS 128(SI)(CX*4), Z3; VMOVUPS 192(SI)(CX*4), Z4; LEAQ (DI)(CX*1), BX
 #line 99 "kernels.go"
 	VPBROADCASTD BX, Z0; VPADDD Z11, Z0, Z5; VPADDD Z10, Z0, Z6; VPADDD Z9, Z0, Z7; VPADDD Z8, Z0, Z0; VPCMPD $6, Z12, Z1, K1
 #line 99 "kernels.go"
-	VPCMPD $6, Z15, Z2, K2; VPCMPD $6, Z13, Z3, K3; VPCMPD $6, Z14, Z4, K4; VPBLENDMD Z1, Z12, K1, Z12; VPBLENDMD Z2, Z15, K2, Z15
+	VPCMPD $6, Z13, Z2, K2; VPCMPD $6, Z14, Z3, K3; VPCMPD $6, Z15, Z4, K4; VPBLENDMD Z1, Z12, K1, Z12; VPBLENDMD Z2, Z13, K2, Z13
 #line 99 "kernels.go"
-	VPBLENDMD Z3, Z13, K3, Z13; VPBLENDMD Z4, Z14, K4, Z14; VPBLENDMD Z5, Z16, K1, Z16; VPBLENDMD Z6, Z17, K2, Z17; VPBLENDMD Z7, Z18, K3, Z18
+	VPBLENDMD Z3, Z14, K3, Z14; VPBLENDMD Z4, Z15, K4, Z15; VPBLENDMD Z5, Z16, K1, Z16; VPBLENDMD Z6, Z17, K2, Z17; VPBLENDMD Z7, Z18, K3, Z18
 #line 99 "kernels.go"
-	VPBLENDMD Z0, Z19, K4, Z19; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
+	VPBLENDMD Z0, Z19, K4, Z19; CMPQ R8, $1048576; JLE l53; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
 #line 99 "kernels.go"
 	PREFETCHT1 2240(SI)(CX*4)
-l47:
+l53:
 #line 99 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $86, R10; JGE l46; JMP l48
-l45:
-l44:
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l49; SUBQ $86, R10; JGE l50; JMP l54
+l49:
+l48:
 #line 99 "kernels.go"
-	MOVQ R10, AX; CMPQ CX, DX; JLT l49
-l50:
-#line 99 "kernels.go"
-	MOVQ R13, DI; CMPQ CX, R13; JLT l30
-l29:
-#line 99 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y16, Z8; VEXTRACTI64X4 $1, Z16, Y0; VPMOVZXDQ Y0, Z6
-#line 99 "kernels.go"
-	VPMOVZXDQ Y17, Z7; VEXTRACTI64X4 $1, Z17, Y0; VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y18, Z5; VEXTRACTI64X4 $1, Z18, Y0; VPMOVZXDQ Y0, Z2
-#line 99 "kernels.go"
-	VPMOVZXDQ Y19, Z3; VEXTRACTI64X4 $1, Z19, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0; VPADDQ Z0, Z8, Z8; VPADDQ Z0, Z6, Z9; VPADDQ Z0, Z7, Z10
-#line 99 "kernels.go"
-	VPADDQ Z0, Z4, Z11; VPADDQ Z0, Z5, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z6; VPADDQ Z0, Z1, Z7; VPCMPD $1, Z13, Z12, K5
-#line 99 "kernels.go"
-	VPCMPD $1, Z14, Z15, K7; VPCMPD $0, Z13, Z12, K1; VPCMPD $0, Z14, Z15, K2; KSHIFTRQ $8, K1, K3; KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z8, Z4, K1, K6
-#line 99 "kernels.go"
-	VPCMPQ $1, Z9, Z2, K3, K1; KMOVQ K1, 1024(R14); VPCMPQ $1, Z10, Z6, K2, K1; KMOVQ K1, 1088(R14); VPCMPQ $1, Z11, Z7, K4, K1
-#line 99 "kernels.go"
-	KMOVQ K1, 1152(R14); KSHIFTRQ $8, K5, K2; KSHIFTRQ $8, K7, K3; KORB K5, K6, K6; KMOVQ 1024(R14), K1; KORB K2, K1, K5; KMOVQ 1088(R14), K1
-#line 99 "kernels.go"
-	KORB K7, K1, K4; KMOVQ 1152(R14), K1; KORB K3, K1, K3; KUNPCKBW K6, K5, K1; KUNPCKBW K4, K3, K2; VPBLENDMD Z13, Z12, K1, Z1
-#line 99 "kernels.go"
-	VPBLENDMD Z14, Z15, K2, Z0; VPBLENDMQ Z4, Z8, K6, Z3; VPBLENDMQ Z2, Z9, K5, Z5; VPBLENDMQ Z6, Z10, K4, Z2; VPBLENDMQ Z7, Z11, K3, Z4
-#line 99 "kernels.go"
-	VPCMPD $1, Z0, Z1, K2; VPCMPD $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K3; VPCMPQ $1, Z3, Z2, K1, K1; VPCMPQ $1, Z5, Z4, K3, K4; KSHIFTRQ $8, K2, K3
-#line 99 "kernels.go"
-	KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z0, Z1, K3, Z0; VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2
-#line 99 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y1; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z3, Z2, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0
-#line 99 "kernels.go"
-	VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1
-#line 99 "kernels.go"
-	VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Y0, Y1; VPERMQ $0x4e, Z2, Z3
-#line 99 "kernels.go"
-	VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2
-#line 99 "kernels.go"
-	VPSHUFD $0xb1, Y0, Y1; VPSHUFD $0x4e, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1
-#line 99 "kernels.go"
-	VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, R9; VMOVQ X1, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
-#line 99 "kernels.go"
-	TZCNTQ BX, BX; MOVQ R12, R10; SUBQ BX, R10; MOVQ $0, BX; CMPQ R13, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
-l57:
-#line 99 "kernels.go"
-	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
-#line 99 "kernels.go"
-	CMPL CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
-#line 99 "kernels.go"
-	CMPQ R10, R12; JLT l57
+	MOVQ R10, AX; CMPQ CX, R11; JLT l55
 l56:
 #line 99 "kernels.go"
-	CMPQ R13, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
+	MOVQ R13, DI; CMPQ CX, R13; JLT l32
+l31:
 #line 99 "kernels.go"
-	SUBQ $627, AX; JGE l28; JMP l58
-l27:
+	VPCMPD $6, Z12, Z14, K1; VPCMPD $6, Z13, Z15, K2; VPBLENDMD Z14, Z12, K1, Z1; VPBLENDMD Z15, Z13, K2, Z0; VPCMPD $6, Z1, Z0, K1
+#line 99 "kernels.go"
+	VPBLENDMD Z0, Z1, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPCMPD $6, Z0, Z1, K1; VPBLENDMD Z1, Z0, K1, Z0; VPERMQ $0x4e, Z0, Z1
+#line 99 "kernels.go"
+	VPCMPD $6, Z0, Z1, K1; VPBLENDMD Z1, Z0, K1, Z0; VPSHUFD $0x4e, Z0, Z1; VPCMPD $6, Z0, Z1, K1; VPBLENDMD Z1, Z0, K1, Z0; VPSHUFD $0xb1, Z0, Z1
+#line 99 "kernels.go"
+	VPCMPD $6, Z0, Z1, K1; VPBLENDMD Z1, Z0, K1, Z0; VMOVQ X0, R11; VPBROADCASTD R11, Z0; VPCMPD $6, Z12, Z0, K1; VPCMPD $6, Z13, Z0, K2
+#line 99 "kernels.go"
+	VPCMPD $6, Z14, Z0, K3; VPCMPD $6, Z15, Z0, K4; VPBLENDMD Z20, Z16, K1, Z2; VPBLENDMD Z20, Z17, K2, Z3; VPBLENDMD Z20, Z18, K3, Z0
+#line 99 "kernels.go"
+	VPBLENDMD Z20, Z19, K4, Z1; VPMINSD Z0, Z2, Z2; VPMINSD Z1, Z3, Z0; VPMINSD Z0, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPMINSD Z1, Z0, Z0
+#line 99 "kernels.go"
+	VPERMQ $0x4e, Z0, Z1; VPMINSD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPMINSD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPMINSD Z1, Z0, Z0; VMOVQ X0, SI
+#line 99 "kernels.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(DX*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVL SI, BX; LEAQ (CX)(BX*1), R10; MOVQ 40(SP), BX; LEAQ 1(BX), BX
+#line 99 "kernels.go"
+	MOVQ BX, 40(SP); TZCNTQ BX, BX; MOVQ R12, R9; SUBQ BX, R9; MOVQ $0, BX; CMPQ R13, 48(SP); CMOVQEQ BX, R9; CMPQ R9, R12; JGE l64
+l65:
+#line 99 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R11; SETLT BX; CMPQ R10, DI; SETLT SI
+#line 99 "kernels.go"
+	CMPL CX, R11; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R11, CX; CMPB BX, $0; CMOVQNE R10, DI; MOVQ CX, R11; MOVQ DI, R10
+#line 99 "kernels.go"
+	CMPQ R9, R12; JLT l65
+l64:
+#line 99 "kernels.go"
+	CMPQ R13, 48(SP); JEQ l29; MOVQ R9, BX; SHLQ $4, BX; MOVL R11, (R14)(BX*1); MOVQ R10, 8(R14)(BX*1); LEAQ 1(R9), R12; MOVQ R13, DX
+#line 99 "kernels.go"
+	SUBQ $562, AX; JGE l30; JMP l66
+l29:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; MOVL R9, (SI)(BX*1); MOVQ R11, 8(SI)(BX*1)
+	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 32(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $4, BX; MOVL R11, (SI)(BX*1); MOVQ R10, 8(SI)(BX*1)
 #line 99 "kernels.go"
 	LEAQ 1(CX), CX; MOVQ CX, 32(SP)
 l5:
 #line 99 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1296, AX; JGE l4; JMP l59
+	MOVQ 32(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $1088, AX; JGE l4; JMP l67
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -10606,41 +10576,41 @@ l1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 99 "kernels.go"
-	MOVQ 200(SP), BX; MOVQ BX, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 216(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 208(SP), BX; MOVQ BX, 136(DI); MOVQ 216(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 272(SP), BX; MOVQ BX, 128(DI)
 #line 99 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 152(SP); MOVQ 40(CX), DX
 #line 99 "kernels.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 112(SP)
+	MOVQ 8(BX), BX; MOVQ BX, 120(SP)
 l10:
 #line 99 "kernels.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 128(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 99 "kernels.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 152(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 99 "kernels.go"
 	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 99 "kernels.go"
-	MOVQ DI, 192(SP); MOVQ SI, 152(SP)
+	MOVQ DI, 192(SP); MOVQ SI, 112(SP)
 l11:
 #line 99 "kernels.go"
-	CMPQ DI, 192(SP); JNE l12; CMPQ SI, 152(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 184(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+	CMPQ DI, 192(SP); JNE l12; CMPQ SI, 112(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 144(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
 l13:
 l12:
 #line 99 "kernels.go"
-	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 160(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 168(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 99 "kernels.go"
 	CMPQ BX, R10; JLT l10; JMP l8
-l18:
+l20:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10648,11 +10618,11 @@ l18:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	SUBQ 88(R14), R9
+	SUBQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -10661,101 +10631,101 @@ resume0:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	ADDQ 88(R14), R9
+	ADDQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
-l19:
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l21:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	SUBQ 88(R14), R9
+	SUBQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 99 "kernels.go"
-	ADDQ 88(R14), R9
+	ADDQ 88(R14), R13
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
-l20:
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP); LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l22:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 160(SP); MOVQ 40(CX), R11
 #line 99 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
 	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
-l23:
+l25:
 #line 99 "kernels.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 128(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 136(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 144(SP), CX
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 160(SP), CX
 #line 99 "kernels.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 99 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 192(SP); MOVQ SI, 152(SP)
-l24:
-#line 99 "kernels.go"
-	CMPQ DI, 192(SP); JNE l25; CMPQ SI, 152(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 184(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l26; MOVQ DI, 192(SP); MOVQ SI, 112(SP)
 l26:
-l25:
 #line 99 "kernels.go"
-	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+	CMPQ DI, 192(SP); JNE l27; CMPQ SI, 112(SP); JNE l28; LEAQ 1(R9), BX; MOVQ BX, 144(SP); CMPQ R8, $0; JNE l23; CMPQ DI, SI; JEQ l23
+l28:
+l27:
 #line 99 "kernels.go"
-	JMP l21
-l31:
+	CMPQ R8, $4; JEQ l23; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 176(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l25
 #line 99 "kernels.go"
-	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ SI, R8; JGE l34
+	JMP l23
+l33:
+#line 99 "kernels.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 272(SP); CMPQ SI, R8; JGE l36
 #line 99 "kernels.go"
 	VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z2
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 40(BX), BX; MOVQ 216(SP), CX; IMULQ BX, CX; MOVQ CX, 288(SP)
+	MOVQ 40(BX), BX; MOVQ 272(SP), CX; IMULQ BX, CX; MOVQ CX, 296(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ R10, 208(SP); MOVQ $15, R9; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ (BX), BX; LEAQ (BX)(CX*4), AX
+	MOVQ 8(BX), R10; MOVQ R10, 216(SP); MOVQ $15, R9; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ (BX), BX; LEAQ (BX)(CX*4), AX
 #line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, R9; NEGQ R9
-l36:
+	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ DX, R9; NEGQ R9
+l38:
 #line 99 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1; MOVQ 288(SP), BX
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1; MOVQ 296(SP), BX
 #line 99 "kernels.go"
-	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
-l39:
+	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l40
+l41:
 #line 99 "kernels.go"
 	VMOVDQU32.Z (AX)(SI*4), K1, Z0; VPBLENDMD Z0, Z3, K1, Z0; LEAQ (R9)(SI*1), BX; VPBROADCASTD BX, Z1; VPADDD Z2, Z1, Z1; VPCMPD $6, Z12, Z0, K1
 #line 99 "kernels.go"
-	VPBLENDMD Z0, Z12, K1, Z0; VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16
+	VPBLENDMD Z0, Z12, K1, Z0; VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z13, Z12; VMOVUPS Z14, Z13; VMOVUPS Z15, Z14; VMOVUPS Z0, Z15; VMOVUPS Z17, Z16
 #line 99 "kernels.go"
-	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $74, 24(SP); JGE l36; JMP l42
-l35:
-l34:
+	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l37; SUBQ $74, 24(SP); JGE l38; JMP l46
+l37:
+l36:
 #line 99 "kernels.go"
-	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l29; JMP l32
-l38:
-#line 99 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 176(SP)
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l31; JMP l34
 l40:
 #line 99 "kernels.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 88(SP); LEAQ (CX)(BX*1), BX; MOVQ BX, 200(SP); CMPQ BX, 208(SP); JCS l41; MOVQ 88(SP), BX; LEAQ (SI)(BX*1), CX
-#line 99 "kernels.go"
-	MOVQ $2, SI; JMP l1
-l41:
-#line 99 "kernels.go"
-	MOVQ 176(SP), BX; BLSRQ BX, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 176(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+	KMOVW K1, BX; MOVQ BX, 184(SP)
 l42:
+#line 99 "kernels.go"
+	MOVQ 184(SP), BX; MOVQ BX, 88(SP); BLSRQ 88(SP), BX; MOVQ BX, 184(SP); TZCNTQ 88(SP), BX; MOVQ BX, 104(SP); LEAQ (CX)(BX*1), BX
+#line 99 "kernels.go"
+	MOVQ BX, 208(SP); CMPQ BX, 216(SP); JCS l43; MOVQ 104(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l43:
+#line 99 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
+l46:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10764,8 +10734,8 @@ resume2:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
-l48:
+	ADDQ 0(R14), AX; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l38
+l54:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10774,10 +10744,10 @@ resume3:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
-l49:
+	ADDQ 0(R14), SI; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l55:
 #line 99 "kernels.go"
-	MOVQ AX, R10; MOVQ DX, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $16, R9; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z2
+	MOVQ AX, R10; MOVQ R11, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l58; MOVQ $16, R9; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z2
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
@@ -10785,21 +10755,21 @@ l49:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, DI; NEGQ DI
-l54:
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ DX, DI; NEGQ DI
+l60:
 #line 99 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z0
 #line 99 "kernels.go"
 	VPBLENDMD Z0, Z3, K1, Z0; LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z1; VPADDD Z2, Z1, Z1; VPCMPD $6, Z12, Z0, K1; VPBLENDMD Z0, Z12, K1, Z0
 #line 99 "kernels.go"
-	VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16; VMOVUPS Z18, Z17
+	VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z13, Z12; VMOVUPS Z14, Z13; VMOVUPS Z15, Z14; VMOVUPS Z0, Z15; VMOVUPS Z17, Z16; VMOVUPS Z18, Z17
 #line 99 "kernels.go"
-	VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $57, R10; JGE l54; JMP l55
-l53:
-l52:
+	VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l59; SUBQ $57, R10; JGE l60; JMP l63
+l59:
+l58:
 #line 99 "kernels.go"
-	MOVQ R10, AX; MOVQ DX, CX; JMP l50
-l55:
+	MOVQ R10, AX; MOVQ R11, CX; JMP l56
+l63:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
@@ -10808,50 +10778,50 @@ resume4:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
-l58:
+	ADDQ 0(R14), R8; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l60
+l66:
 #line 99 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
-l59:
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
+l67:
 #line 99 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 99 "kernels.go"
-	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Z16, 1408(R14); VMOVUPS Z6, 1472(R14)
+	LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Z5, 1024(R14); VMOVUPS Z2, 1088(R14); VMOVUPS Z7, 1152(R14)
 #line 99 "kernels.go"
-	VMOVUPS Z9, 1536(R14); VMOVUPS Z7, 1600(R14); VMOVUPS Z8, 1664(R14); VMOVUPS Z17, 1728(R14); VMOVUPS Z2, 1792(R14); VMOVUPS Z3, 1856(R14)
+	VMOVUPS Z3, 1216(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP); VMOVUPS Z4, 1280(R14); MOVQ DX, 336(SP); MOVQ SI, 344(SP); MOVQ R11, 352(SP)
 #line 99 "kernels.go"
-	VMOVUPS Z4, 1920(R14); VMOVUPS Z5, 1984(R14); MOVQ CX, 320(SP); MOVQ R11, 328(SP); VMOVUPS Z15, 2048(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP)
+	MOVQ R9, 360(SP); VMOVUPS Z6, 1344(R14); MOVQ R13, 368(SP); VMOVUPS Z22, 1408(R14); VMOVUPS Z12, 1472(R14); VMOVUPS Z13, 1536(R14)
 #line 99 "kernels.go"
-	MOVQ DI, 352(SP); MOVQ R10, 360(SP); MOVQ R9, 368(SP); VMOVUPS Z21, 2112(R14); VMOVUPS Z12, 2176(R14); VMOVUPS Z13, 2240(R14)
+	VMOVUPS Z14, 1600(R14); VMOVUPS Z15, 1664(R14); VMOVUPS Z21, 1728(R14); VMOVUPS Z16, 1792(R14); VMOVUPS Z17, 1856(R14); VMOVUPS Z18, 1920(R14)
 #line 99 "kernels.go"
-	VMOVUPS Z14, 2304(R14); VMOVUPS Z20, 2368(R14); VMOVUPS Z18, 2432(R14); VMOVUPS Z19, 2496(R14); MOVQ AX, 376(SP); VMOVUPS Z11, 2560(R14)
+	VMOVUPS Z19, 1984(R14); MOVQ DI, 376(SP); MOVQ AX, 384(SP); VMOVUPS Z20, 2048(R14); VMOVUPS Z11, 2112(R14); VMOVUPS Z10, 2176(R14)
 #line 99 "kernels.go"
-	VMOVUPS Z10, 2624(R14)
+	VMOVUPS Z9, 2240(R14); VMOVUPS Z8, 2304(R14)
 #line 99 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 99 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 455(SP), R14; ANDQ $-64, R14; MOVQ 304(SP), R12
 #line 99 "kernels.go"
-	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 1408(R14), Z16; VMOVUPS 1472(R14), Z6; VMOVUPS 1536(R14), Z9; VMOVUPS 1600(R14), Z7
+	MOVQ 312(SP), R8; VMOVUPS 1024(R14), Z5; VMOVUPS 1088(R14), Z2; VMOVUPS 1152(R14), Z7; VMOVUPS 1216(R14), Z3; MOVQ 320(SP), CX
 #line 99 "kernels.go"
-	VMOVUPS 1664(R14), Z8; VMOVUPS 1728(R14), Z17; VMOVUPS 1792(R14), Z2; VMOVUPS 1856(R14), Z3; VMOVUPS 1920(R14), Z4; VMOVUPS 1984(R14), Z5
+	MOVQ 328(SP), R10; VMOVUPS 1280(R14), Z4; MOVQ 336(SP), DX; MOVQ 344(SP), SI; MOVQ 352(SP), R11; MOVQ 360(SP), R9; VMOVUPS 1344(R14), Z6
 #line 99 "kernels.go"
-	MOVQ 320(SP), CX; MOVQ 328(SP), R11; VMOVUPS 2048(R14), Z15; MOVQ 336(SP), R13; MOVQ 344(SP), SI; MOVQ 352(SP), DI; MOVQ 360(SP), R10
+	MOVQ 368(SP), R13; VMOVUPS 1408(R14), Z22; VMOVUPS 1472(R14), Z12; VMOVUPS 1536(R14), Z13; VMOVUPS 1600(R14), Z14; VMOVUPS 1664(R14), Z15
 #line 99 "kernels.go"
-	MOVQ 368(SP), R9; VMOVUPS 2112(R14), Z21; VMOVUPS 2176(R14), Z12; VMOVUPS 2240(R14), Z13; VMOVUPS 2304(R14), Z14; VMOVUPS 2368(R14), Z20
+	VMOVUPS 1728(R14), Z21; VMOVUPS 1792(R14), Z16; VMOVUPS 1856(R14), Z17; VMOVUPS 1920(R14), Z18; VMOVUPS 1984(R14), Z19; MOVQ 376(SP), DI
 #line 99 "kernels.go"
-	VMOVUPS 2432(R14), Z18; VMOVUPS 2496(R14), Z19; MOVQ 376(SP), AX; VMOVUPS 2560(R14), Z11; VMOVUPS 2624(R14), Z10; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 384(SP), AX; VMOVUPS 2048(R14), Z20; VMOVUPS 2112(R14), Z11; VMOVUPS 2176(R14), Z10; VMOVUPS 2240(R14), Z9; VMOVUPS 2304(R14), Z8
 #line 99 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 99 "kernels.go"
-	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -11326,55 +11296,55 @@ DATA volley_TallyKernel_AVX2Data<>+216(SB)/8, $0x0
 GLOBL volley_TallyKernel_AVX2Data<>(SB), RODATA|NOPTR, $224
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX2(SB), 0, $2992-24
+TEXT ·volley_TallyKernel_AVX2(SB), 0, $3008-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), DI; MOVQ DI, 48(SP)
+	MOVQ (BX), R11; MOVQ 8(BX), DI; MOVQ DI, 64(SP)
 #line 109 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 109 "kernels.go"
-	MOVQ 8(BX), CX; MOVQ $0, SI; CMPL CX, $0; SETNE R8; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, R8; MOVQ R9, CX
+	MOVQ 8(BX), CX; MOVQ $0, SI; CMPL CX, $0; SETNE R8; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, R8; MOVQ R11, CX
 #line 109 "kernels.go"
 	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 56(BX), BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, R8
 #line 109 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, R8; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 80(SP)
+	CMPQ CX, BX; CMOVQLT CX, R8; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 96(SP)
 l7:
 #line 109 "kernels.go"
-	CMPQ R9, R8; JLT l8
+	CMPQ R11, R8; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l21
+	MOVQ R9, 32(SP); MOVQ 96(SP), BX; LEAQ -15(BX), CX; MOVQ CX, 24(SP); MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ R11, CX; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 40(SP)
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX
+	MOVQ 48(SI), R12; MOVQ 8(SI), BX; MOVQ BX, 88(SP); MOVQ $-1, CX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 110 "kernels.go"
 	VMOVQ CX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ BX, X12; VPBROADCASTD X12, Y12; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
-	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y9; VPXOR Y9, Y0, Y11; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+8(SB), Y10; MOVQ (SI), R8
+	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y9; VPXOR Y9, Y0, Y11; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+8(SB), Y10; MOVQ (SI), R10
 #line 110 "kernels.go"
-	MOVQ $2, DI
+	MOVQ $2, R9
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+16(SB), X0; VMOVUPS X0, 2048(R14); VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X15
 #line 111 "kernels.go"
-	MOVQ 24(SI), R11
+	MOVQ 24(SI), R13
 l23:
 #line 110 "kernels.go"
-	VMOVUPS (R10)(R9*4), Y3; VMOVUPS 32(R10)(R9*4), Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VMOVUPS (R12)(R11*4), Y3; VMOVUPS 32(R12)(R11*4), Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 110 "kernels.go"
 	VPBLENDD $0xaa, Y1, Y0, Y5; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 110 "kernels.go"
@@ -11388,45 +11358,45 @@ l23:
 #line 110 "kernels.go"
 	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14)
 #line 110 "kernels.go"
-	MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX
+	MOVQ (R14), BX; MOVL BX, DI; SHRQ $32, BX; MOVQ 8(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ R9, SI; LOCK; XADDL SI, (R10)(DI*4); MOVQ R9, SI
 #line 110 "kernels.go"
-	MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
+	LOCK; XADDL SI, (R10)(BX*4); MOVQ R9, BX; LOCK; XADDL BX, (R10)(R8*4); MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); MOVQ 16(R14), BX; MOVL BX, DI
 #line 110 "kernels.go"
-	MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	SHRQ $32, BX; MOVQ 24(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ R9, SI; LOCK; XADDL SI, (R10)(DI*4); MOVQ R9, SI; LOCK; XADDL SI, (R10)(BX*4)
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVQ R9, BX; LOCK; XADDL BX, (R10)(R8*4); MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); MOVQ 32(R14), BX; MOVL BX, DI; SHRQ $32, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVQ 40(R14), CX; MOVL CX, R8; SHRQ $32, CX; MOVQ R9, SI; LOCK; XADDL SI, (R10)(DI*4); MOVQ R9, SI; LOCK; XADDL SI, (R10)(BX*4); MOVQ R9, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R10)(R8*4); MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); MOVQ 48(R14), BX; MOVL BX, DI; SHRQ $32, BX; MOVQ 56(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R8; SHRQ $32, CX; MOVQ R9, SI; LOCK; XADDL SI, (R10)(DI*4); MOVQ R9, SI; LOCK; XADDL SI, (R10)(BX*4); MOVQ R9, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4)
+	LOCK; XADDL BX, (R10)(R8*4); MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4)
 #line 111 "kernels.go"
-	VMOVUPS (R10)(R9*4), Y2; VMOVUPS 32(R10)(R9*4), Y3; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB 2048(R14), X0, X0; VPAND X15, X0, X0
+	VMOVUPS (R12)(R11*4), Y2; VMOVUPS 32(R12)(R11*4), Y3; VMOVQ R11, X0; VPBROADCASTB X0, X0; VPADDB 2048(R14), X0, X0; VPAND X15, X0, X0
 #line 111 "kernels.go"
 	VPMOVZXBD X0, Y1; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y0; VPSLLVD Y1, Y2, Y1; VPSLLVD Y0, Y3, Y0; VPOR Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 111 "kernels.go"
 	VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPOR Y1, Y0, Y0; VMOVQ X0, SI
 l25:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l25
+	MOVL (R13), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R13); JNE l25
 #line 109 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R10)(R9*4)
+	MOVQ 40(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R12)(R11*4)
 l26:
 #line 109 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l22; SUBQ $1535, R13; JGE l23; JMP l27
+	LEAQ 16(R11), R11; CMPQ R11, 24(SP); JGE l22; SUBQ $1535, 32(SP); JGE l23; JMP l27
 l22:
 l21:
 #line 109 "kernels.go"
-	CMPQ R9, 80(SP); JLT l28
+	MOVQ 32(SP), R9; CMPQ R11, 96(SP); JLT l28
 l29:
 #line 109 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ BX, R8; CMPQ R9, BX; JLT l7
+	MOVQ 64(SP), BX; MOVQ BX, R8; CMPQ R11, BX; JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 96(SP); JGE l3; SUBQ $2771, R13; JGE l4; JMP l38
+	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); CMPQ BX, 112(SP); JGE l3; SUBQ $2779, R9; JGE l4; JMP l38
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11436,60 +11406,60 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 109 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 88(SP), BX; MOVQ BX, 144(DI); MOVQ R11, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R13, 64(SP); MOVQ R8, CX; MOVQ CX, 56(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, CX; JGE l11
+	MOVQ R9, 80(SP); MOVQ R8, CX; MOVQ CX, 72(SP); MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ R11, CX; JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 48(CX), R11; MOVQ 8(CX), DI; MOVQ $-1, BX
+	MOVQ 56(CX), BX; MOVQ BX, 88(SP); MOVQ 48(CX), R10; MOVQ 8(CX), DI; MOVQ $-1, BX
 #line 110 "kernels.go"
 	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
 #line 110 "kernels.go"
-	MOVL BX, BX; MOVQ BX, 40(SP); MOVQ DI, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
+	MOVL BX, BX; MOVQ BX, 56(SP); MOVQ DI, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
 #line 111 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), R10
+	MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), R9
 l13:
 #line 110 "kernels.go"
-	CMPQ R9, 72(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL DI, $0; JEQ l15; MOVQ CX, BX; IMULQ 40(SP), BX; SHRQ $32, BX; MOVQ DI, SI; IMULQ BX, SI
+	CMPQ R11, 88(SP); JCC l14; MOVL (R10)(R11*4), CX; CMPL DI, $0; JEQ l15; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ DI, SI; IMULQ BX, SI
 #line 110 "kernels.go"
 	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, DI; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
 #line 111 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
+	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R10)(R11*4), CX; MOVQ R11, BX; ANDQ $7, BX; SHLXL BX, CX, SI
 l18:
 #line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
+	MOVL (R9), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R9); JNE l18
 #line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 56(SP); JGE l12; SUBQ $201, 64(SP); JGE l13; JMP l19
+	LEAQ 1(R11), R11; CMPQ R11, 72(SP); JGE l12; SUBQ $201, 80(SP); JGE l13; JMP l19
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ R8, R9; CMPQ R8, 48(SP); JEQ l6; JMP l9
+	MOVQ 80(SP), R9; MOVQ R8, R11; CMPQ R8, 64(SP); JEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
-	MOVQ R9, CX; MOVQ $2, SI; JMP l1
+	MOVQ R11, CX; MOVQ $2, SI; JMP l1
 l15:
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ BX, 88(SP); MOVQ $3, SI; JMP l1
 l16:
 #line 110 "kernels.go"
-	MOVQ DI, 72(SP); MOVQ $4, SI; JMP l1
+	MOVQ DI, 88(SP); MOVQ $4, SI; JMP l1
 l17:
 #line 111 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 32(SP), BX; MOVQ BX, 72(SP); MOVQ $5, SI; JMP l1
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ $5, SI; JMP l1
 l19:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 0(R14), DX; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 48(R14), R10; SUBQ 0(R14), DX; SUBQ 24(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+	ADDQ 48(R14), R10; ADDQ 0(R14), DX; ADDQ 24(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
 l24:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
@@ -11498,24 +11468,24 @@ l24:
 #line 110 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0
 #line 110 "kernels.go"
-	VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
+	VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R11; MOVQ $4, SI; JMP l1
 l27:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R10; SUBQ 0(R14), R8; SUBQ 24(R14), R11; MOVQ $1, 16(SP); JMP pause
+	SUBQ 48(R14), R12; SUBQ 0(R14), R10; SUBQ 24(R14), R13; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R13; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
 l28:
 #line 109 "kernels.go"
-	MOVQ 80(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R9, R12; JGE l31; VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
+	MOVQ R9, R13; MOVQ 96(SP), R12; MOVQ 104(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R12; JGE l31; VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
-	MOVQ 48(SI), R11; MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $-1, CX
+	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 88(SP); MOVQ $-1, CX
 #line 110 "kernels.go"
 	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
 #line 110 "kernels.go"
@@ -11523,12 +11493,12 @@ l28:
 #line 110 "kernels.go"
 	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (SI), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(SI), R10
+	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(SI), R9
 l33:
 #line 109 "kernels.go"
-	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
+	MOVQ R12, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
 #line 110 "kernels.go"
-	VPMASKMOVD (R11)(R9*4), Y4, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
+	VPMASKMOVD (R10)(R11*4), Y4, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1
 #line 110 "kernels.go"
 	VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y8, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y8, Y0, Y1; VPMINUD Y1, Y0, Y5; VPMOVZXDQ X5, Y1
 #line 110 "kernels.go"
@@ -11539,50 +11509,50 @@ l33:
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
 l35:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ DI, BX; LOCK; XADDL BX, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVL (R14)(BX*4), SI; MOVQ DI, BX; LOCK; XADDL BX, (R8)(SI*4); CMPQ CX, $0; JNE l35
 #line 111 "kernels.go"
-	VPMASKMOVD (R11)(R9*4), Y4, Y1; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0; VPSLLVD Y0, Y1, Y0
+	VPMASKMOVD (R10)(R11*4), Y4, Y1; VMOVQ R11, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0
 #line 111 "kernels.go"
-	VPAND Y4, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPOR Y1, Y0, Y0
+	VPSLLVD Y0, Y1, Y0; VPAND Y4, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
 #line 111 "kernels.go"
-	VMOVQ X0, SI
+	VPOR Y1, Y0, Y0; VMOVQ X0, SI
 l36:
 #line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l36
+	MOVL (R9), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R9); JNE l36
 #line 109 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l32; SUBQ $909, R13; JGE l33; JMP l37
+	LEAQ 8(R11), R11; CMPQ R11, R12; JGE l32; SUBQ $917, R13; JGE l33; JMP l37
 l32:
 l31:
 #line 109 "kernels.go"
-	MOVQ 80(SP), R9; JMP l29
+	MOVQ R13, R9; MOVQ 96(SP), R11; JMP l29
 l34:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 110 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 110 "kernels.go"
-	MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
+	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R11; MOVQ $4, SI; JMP l1
 l37:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 0(R14), R8; SUBQ 24(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 48(R14), R10; SUBQ 0(R14), R8; SUBQ 24(R14), R9; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l33
 l38:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R9, 112(SP); MOVQ R8, 120(SP); MOVQ R11, 128(SP); MOVQ DI, 136(SP); MOVQ R13, 144(SP)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R11, 128(SP); MOVQ R8, 136(SP); MOVQ R10, 144(SP); MOVQ DI, 152(SP); MOVQ R13, 160(SP)
 #line 109 "kernels.go"
-	MOVQ DX, 152(SP); MOVQ R12, 160(SP); MOVQ R10, 168(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
+	MOVQ DX, 168(SP); MOVQ R12, 176(SP); MOVQ R9, 184(SP); VMOVUPS Y13, 2112(R14); VMOVUPS Y14, 2176(R14); VMOVUPS Y12, 2240(R14)
 #line 109 "kernels.go"
 	VMOVUPS Y9, 2304(R14); VMOVUPS Y11, 2368(R14); VMOVUPS Y10, 2432(R14); VMOVUPS X15, 2496(R14); VMOVUPS Y8, 2560(R14); VMOVUPS Y6, 2624(R14)
 #line 109 "kernels.go"
@@ -11590,9 +11560,9 @@ pause:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R11
 #line 109 "kernels.go"
-	MOVQ 120(SP), R8; MOVQ 128(SP), R11; MOVQ 136(SP), DI; MOVQ 144(SP), R13; MOVQ 152(SP), DX; MOVQ 160(SP), R12; MOVQ 168(SP), R10
+	MOVQ 136(SP), R8; MOVQ 144(SP), R10; MOVQ 152(SP), DI; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), R12; MOVQ 184(SP), R9
 #line 109 "kernels.go"
 	VMOVUPS 2112(R14), Y13; VMOVUPS 2176(R14), Y14; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y11; VMOVUPS 2432(R14), Y10
 #line 109 "kernels.go"
@@ -11622,40 +11592,40 @@ DATA volley_TallyKernel_AVX512Data<>+120(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_TallyKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
 #line 109 "kernels.go"
-TEXT ·volley_TallyKernel_AVX512(SB), 0, $2992-24
+TEXT ·volley_TallyKernel_AVX512(SB), 0, $3008-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 109 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 109 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), DI; MOVQ DI, 40(SP)
+	MOVQ (BX), R11; MOVQ 8(BX), DI; MOVQ DI, 56(SP)
 #line 109 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 109 "kernels.go"
-	MOVQ 8(BX), CX; MOVQ $0, SI; CMPL CX, $0; SETNE R8; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, R8; MOVQ R9, CX
+	MOVQ 8(BX), CX; MOVQ $0, SI; CMPL CX, $0; SETNE R8; MOVQ 32(BX), CX; CMPQ CX, $0; SETHI CX; ANDQ CX, R8; MOVQ R11, CX
 #line 109 "kernels.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 56(BX), BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, R11
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 56(BX), BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ DI, R10
 #line 109 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, R11; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 56(SP)
+	CMPQ CX, BX; CMOVQLT CX, R10; MOVQ DI, SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 72(SP)
 l7:
 #line 109 "kernels.go"
-	CMPQ R9, R11; JLT l8
+	CMPQ R11, R10; JLT l8
 l9:
 #line 109 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R9, R12; JGE l26
+	MOVQ R9, 32(SP); MOVQ 72(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 24(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R11, CX; JGE l26
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 40(SP)
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(CX), R10; MOVQ 8(CX), BX; MOVQ $-1, SI
+	MOVQ 48(CX), R12; MOVQ 8(CX), BX; MOVQ $-1, SI
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
@@ -11663,52 +11633,52 @@ l9:
 #line 110 "kernels.go"
 	MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(CX), R11
+	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(CX), R13
 l28:
 #line 110 "kernels.go"
-	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K2, Z1
+	VMOVUPS (R12)(R11*4), Z2; VMOVUPS 64(R12)(R11*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1
 #line 110 "kernels.go"
-	VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K2, Z0; VPMULLD Z1, Z7, Z1; VPMULLD Z0, Z7, Z4
+	VPSHUFD $0xf5, Z4, K2, Z1; VPMULUDQ Z8, Z3, Z4; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z4, K2, Z0; VPMULLD Z1, Z7, Z1
 #line 110 "kernels.go"
-	VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z5; VPMINUD Z3, Z1, Z6; VPMOVZXDQ Y5, Z4
+	VPMULLD Z0, Z7, Z4; VPSUBD Z1, Z2, Z0; VPSUBD Z4, Z3, Z1; VPSUBD Z7, Z0, Z2; VPSUBD Z7, Z1, Z3; VPMINUD Z2, Z0, Z5; VPMINUD Z3, Z1, Z6
 #line 110 "kernels.go"
-	VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1; VPMAXUQ Z2, Z4, Z0
+	VPMOVZXDQ Y5, Z4; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1; VPMAXUQ Z2, Z4, Z0
 #line 110 "kernels.go"
 	VPMAXUQ Z3, Z0, Z0; VPMAXUQ Z1, Z0, Z0; VPCMPUQ $5, Z12, Z0, K1; KORTESTB K1, K1; JNE l29; VMOVUPS Z5, (R14); VMOVUPS Z6, 64(R14)
 #line 110 "kernels.go"
-	MOVQ (R14), BX; MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 8(R14), BX
+	MOVQ (R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 8(R14), CX; MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI
 #line 110 "kernels.go"
-	MOVL BX, SI; MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 16(R14), BX; MOVL BX, SI
+	LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 16(R14), BX; MOVL BX, R9
 #line 110 "kernels.go"
-	MOVQ DI, CX; LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 24(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	SHRQ $32, BX; MOVQ 24(R14), CX; MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4)
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 32(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVQ DI, BX; LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 32(R14), BX; MOVL BX, R9; SHRQ $32, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 40(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVQ 40(R14), CX; MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 48(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 48(R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 56(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 56(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 64(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 64(R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 72(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 72(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 80(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 80(R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 88(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 88(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 96(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 96(R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 104(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 104(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 112(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); MOVQ 112(R14), BX; MOVL BX, R9; SHRQ $32, BX; MOVQ 120(R14), CX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4); MOVQ 120(R14), BX; MOVL BX, SI; MOVQ DI, CX
+	MOVL CX, R10; SHRQ $32, CX; MOVQ DI, SI; LOCK; XADDL SI, (R8)(R9*4); MOVQ DI, SI; LOCK; XADDL SI, (R8)(BX*4); MOVQ DI, BX
 #line 110 "kernels.go"
-	LOCK; XADDL CX, (R8)(SI*4); SHRQ $32, BX; MOVQ DI, CX; LOCK; XADDL CX, (R8)(BX*4)
+	LOCK; XADDL BX, (R8)(R10*4); MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4)
 #line 111 "kernels.go"
-	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPBROADCASTB R9, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z1
+	VMOVUPS (R12)(R11*4), Z2; VMOVUPS 64(R12)(R11*4), Z3; VPBROADCASTB R11, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z1
 #line 111 "kernels.go"
 	VEXTRACTI32X4 $1, Y0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z1, Z2, Z1; VPSLLVD Z0, Z3, Z0; VPORD Z0, Z1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1
 #line 111 "kernels.go"
@@ -11717,22 +11687,22 @@ l28:
 	VMOVQ X0, SI
 l30:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l30
+	MOVL (R13), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R13); JNE l30
 #line 109 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
+	MOVQ 40(SP), BX; CMPQ BX, $1048576; JLE l31; PREFETCHT1 2048(R12)(R11*4); PREFETCHT1 2112(R12)(R11*4)
 l31:
 #line 109 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R12; JGE l27; SUBQ $2824, R13; JGE l28; JMP l32
+	LEAQ 32(R11), R11; CMPQ R11, 24(SP); JGE l27; SUBQ $2824, 32(SP); JGE l28; JMP l32
 l27:
 l26:
 #line 109 "kernels.go"
-	CMPQ R9, 56(SP); JLT l33
+	MOVQ 32(SP), R9; CMPQ R11, 72(SP); JLT l33
 l34:
 #line 109 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, R11; CMPQ R9, BX; JLT l7
+	MOVQ 56(SP), BX; MOVQ BX, R10; CMPQ R11, BX; JLT l7
 l6:
 #line 109 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $6190, R13; JGE l4; JMP l43
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $6222, R9; JGE l4; JMP l43
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -11742,20 +11712,20 @@ l1:
 #line 109 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 109 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 120(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 109 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 109 "kernels.go"
-	MOVQ R13, 80(SP); MOVQ R9, R10; MOVQ R11, CX; MOVQ CX, 32(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R10, CX; JGE l11
+	MOVQ R9, 96(SP); MOVQ R10, CX; MOVQ CX, 48(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R11, CX; JGE l11
 #line 109 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z10
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVQ $15, SI; CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 48(CX), R13; MOVQ 8(CX), BX
+	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ $15, SI; CMPQ BX, SI; CMOVQCS SI, BX; SUBQ $15, BX; MOVQ BX, 80(SP); MOVQ 48(CX), R13; MOVQ 8(CX), BX
 #line 110 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ $-1, SI
+	MOVQ BX, 64(SP); MOVQ $-1, SI
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
@@ -11768,12 +11738,12 @@ l8:
 	MOVQ 24(CX), R12
 l13:
 #line 109 "kernels.go"
-	MOVQ 32(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
+	MOVQ 48(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
 #line 110 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, R10; JLS l15
+	MOVQ 80(SP), BX; CMPQ BX, R11; JLS l15
 l16:
 #line 110 "kernels.go"
-	VMOVDQU32.Z (R13)(R10*4), K2, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
+	VMOVDQU32.Z (R13)(R11*4), K2, Z1; MOVQ 64(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
 #line 110 "kernels.go"
 	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2
 #line 110 "kernels.go"
@@ -11782,9 +11752,9 @@ l16:
 	KORTESTB K1, K1; JNE l20; VMOVUPS Z3, (R14); KMOVW K2, R9; MOVQ R9, SI
 l21:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); CMPQ SI, $0; JNE l21
 #line 111 "kernels.go"
-	CMPQ DX, $0; JLS l22; VMOVDQU32.Z (R13)(R10*4), K2, Z1; VPBROADCASTB R10, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0
+	CMPQ DX, $0; JLS l22; VMOVDQU32.Z (R13)(R11*4), K2, Z1; VPBROADCASTB R11, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0
 #line 111 "kernels.go"
 	VPSLLVD Z0, Z1, Z0; VMOVDQU32.Z Z0, K2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0
 #line 111 "kernels.go"
@@ -11793,35 +11763,35 @@ l23:
 #line 111 "kernels.go"
 	MOVL (R12), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R12); JNE l23
 #line 109 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 32(SP); JGE l12; SUBQ $1630, 80(SP); JGE l13; JMP l24
+	LEAQ 16(R11), R11; CMPQ R11, 48(SP); JGE l12; SUBQ $1646, 96(SP); JGE l13; JMP l24
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVQ 80(SP), R13; MOVQ R11, R9; CMPQ R11, 40(SP); JEQ l6; JMP l9
+	MOVQ 96(SP), R9; MOVQ R10, R11; CMPQ R10, 56(SP); JEQ l6; JMP l9
 l15:
 #line 110 "kernels.go"
 	KMOVW K2, CX
 l17:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 104(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), SI; CMPQ SI, 120(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 110 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+	CMPQ CX, $0; JNE l17; JMP l16
 l19:
 #line 110 "kernels.go"
-	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 104(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
+	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ BX, 120(SP); LEAQ (R11)(CX*1), SI; MOVQ $3, CX; JMP l1
 l20:
 #line 110 "kernels.go"
 	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 110 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+	MOVQ 8(BX), BX; MOVQ BX, 120(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
 #line 110 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R10)(BX*1), SI; MOVQ $4, CX; JMP l1
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R11)(BX*1), SI; MOVQ $4, CX; JMP l1
 l22:
 #line 111 "kernels.go"
-	TZCNTQ R9, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ DX, 104(SP); LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
+	TZCNTQ R9, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ DX, 120(SP); LEAQ (R11)(CX*1), SI; MOVQ $5, CX; JMP l1
 l24:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -11831,35 +11801,35 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R13; ADDQ 0(R14), R8; ADDQ 24(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
+	ADDQ 48(R14), R13; ADDQ 0(R14), R8; ADDQ 24(R14), R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
 l29:
 #line 110 "kernels.go"
 	VPMOVZXDQ Y5, Z4; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 110 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z4, K4; VPCMPUQ $5, Z0, Z2, K2; VPCMPUQ $5, Z0, Z3, K3
+	MOVQ 8(BX), BX; MOVQ BX, 120(SP); VPBROADCASTQ BX, Z0; VPCMPUQ $5, Z0, Z4, K4; VPCMPUQ $5, Z0, Z2, K2; VPCMPUQ $5, Z0, Z3, K3
 #line 110 "kernels.go"
 	VPCMPUQ $5, Z0, Z1, K1; KUNPCKBW K4, K2, K2; KUNPCKBW K3, K1, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z5, (R14)
 #line 110 "kernels.go"
-	VMOVUPS Z6, 64(R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	VMOVUPS Z6, 64(R14); MOVL (R14)(BX*4), DI; LEAQ (R11)(BX*1), SI; MOVQ $4, CX; JMP l1
 l32:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R10; SUBQ 0(R14), R8; SUBQ 24(R14), R11; MOVQ $1, 16(SP); JMP pause
+	SUBQ 48(R14), R12; SUBQ 0(R14), R8; SUBQ 24(R14), R13; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
+	ADDQ 48(R14), R12; ADDQ 0(R14), R8; ADDQ 24(R14), R13; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l28
 l33:
 #line 109 "kernels.go"
-	MOVQ 56(SP), R12; MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R9, R12; JGE l36; VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z10
+	MOVQ R9, R13; MOVQ 72(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ R11, R12; JGE l36; VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z10
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
-	MOVQ 48(CX), R11; MOVQ 8(CX), BX; MOVQ $-1, SI
+	MOVQ 48(CX), R10; MOVQ 8(CX), BX; MOVQ $-1, SI
 #line 110 "kernels.go"
 	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 110 "kernels.go"
@@ -11867,12 +11837,12 @@ l33:
 #line 110 "kernels.go"
 	MOVQ (CX), R8; MOVQ $2, DI
 #line 111 "kernels.go"
-	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(CX), R10
+	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(CX), R9
 l38:
 #line 109 "kernels.go"
-	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
+	MOVQ R12, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
 #line 110 "kernels.go"
-	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0
+	VMOVDQU32.Z (R10)(R11*4), K2, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0
 #line 110 "kernels.go"
 	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z3; VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
@@ -11881,66 +11851,66 @@ l38:
 	KMOVW K2, SI
 l40:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); CMPQ SI, $0; JNE l40
 #line 111 "kernels.go"
-	VMOVDQU32.Z (R11)(R9*4), K2, Z1; VPBROADCASTB R9, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
+	VMOVDQU32.Z (R10)(R11*4), K2, Z1; VPBROADCASTB R11, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
 #line 111 "kernels.go"
 	VMOVDQU32.Z Z0, K2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 111 "kernels.go"
 	VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0; VMOVQ X0, SI
 l41:
 #line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l41
+	MOVL (R9), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R9); JNE l41
 #line 109 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l37; SUBQ $1610, R13; JGE l38; JMP l42
+	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l37; SUBQ $1626, R13; JGE l38; JMP l42
 l37:
 l36:
 #line 109 "kernels.go"
-	MOVQ 56(SP), R9; JMP l34
+	MOVQ R13, R9; MOVQ 72(SP), R11; JMP l34
 l39:
 #line 110 "kernels.go"
 	VPMOVZXDQ Y3, Z2; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1
 #line 110 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 110 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 104(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
+	MOVQ 8(BX), BX; MOVQ BX, 120(SP); VPBROADCASTQ BX, Z0; KSHIFTRQ $8, K2, K1; VPCMPUQ $5, Z0, Z2, K2, K2; VPCMPUQ $5, Z0, Z1, K1, K1
 #line 110 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); MOVL (R14)(BX*4), DI; LEAQ (R11)(BX*1), SI; MOVQ $4, CX; JMP l1
 l42:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	SUBQ 48(R14), R11; SUBQ 0(R14), R8; SUBQ 24(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 48(R14), R10; SUBQ 0(R14), R8; SUBQ 24(R14), R9; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
 l43:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 109 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R11, 112(SP); MOVQ R10, 120(SP); VMOVUPS Z10, 2048(R14); MOVQ R13, 128(SP); VMOVUPS Z7, 2112(R14)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R10, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z10, 2048(R14); MOVQ R13, 144(SP); VMOVUPS Z7, 2112(R14)
 #line 109 "kernels.go"
-	VMOVUPS Z9, 2176(R14); KMOVQ K3, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z8, 2368(R14); MOVQ R8, 136(SP); MOVQ DI, 144(SP); MOVQ DX, 152(SP)
+	VMOVUPS Z9, 2176(R14); KMOVQ K3, 2240(R14); VMOVUPS Z4, 2304(R14); VMOVUPS Z8, 2368(R14); MOVQ R8, 152(SP); MOVQ DI, 160(SP); MOVQ DX, 168(SP)
 #line 109 "kernels.go"
-	VMOVUPS X6, 2432(R14); VMOVUPS X5, 2496(R14); MOVQ R12, 160(SP); MOVQ R9, 168(SP); KMOVQ K2, 2560(R14); VMOVUPS Z12, 2624(R14)
+	VMOVUPS X6, 2432(R14); VMOVUPS X5, 2496(R14); MOVQ R12, 176(SP); KMOVQ K2, 2560(R14); VMOVUPS Z12, 2624(R14); VMOVUPS Y11, 2688(R14)
 #line 109 "kernels.go"
-	VMOVUPS Y11, 2688(R14)
+	MOVQ R9, 184(SP)
 #line 109 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 109 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), R10
 #line 109 "kernels.go"
-	MOVQ 120(SP), R10; VMOVUPS 2048(R14), Z10; MOVQ 128(SP), R13; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z9; KMOVQ 2240(R14), K3
+	MOVQ 136(SP), R11; VMOVUPS 2048(R14), Z10; MOVQ 144(SP), R13; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z9; KMOVQ 2240(R14), K3
 #line 109 "kernels.go"
-	VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z8; MOVQ 136(SP), R8; MOVQ 144(SP), DI; MOVQ 152(SP), DX; VMOVUPS 2432(R14), X6
+	VMOVUPS 2304(R14), Z4; VMOVUPS 2368(R14), Z8; MOVQ 152(SP), R8; MOVQ 160(SP), DI; MOVQ 168(SP), DX; VMOVUPS 2432(R14), X6
 #line 109 "kernels.go"
-	VMOVUPS 2496(R14), X5; MOVQ 160(SP), R12; MOVQ 168(SP), R9; KMOVQ 2560(R14), K2; VMOVUPS 2624(R14), Z12; VMOVUPS 2688(R14), Y11
+	VMOVUPS 2496(R14), X5; MOVQ 176(SP), R12; KMOVQ 2560(R14), K2; VMOVUPS 2624(R14), Z12; VMOVUPS 2688(R14), Y11; MOVQ 184(SP), R9
 #line 109 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -12934,18 +12904,20 @@ DATA volley_SpinKernel_AVX2Data<>+152(SB)/8, $0x0
 GLOBL volley_SpinKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_AVX2(SB), 0, $1528-24
+TEXT ·volley_SpinKernel_AVX2(SB), 0, $1560-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
+	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
 #line 138 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l4:
 #line 138 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 40(SP); LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ DI, R13; JGE l7
+	MOVQ (CX), DI; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 200(CX), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l7; MOVQ 48(SP), BX; LEAQ -15(BX), BX
+#line 138 "kernels.go"
+	MOVQ BX, R13; MOVQ 80(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R13; JGE l9
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
@@ -12959,61 +12931,68 @@ l4:
 #line 140 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 128(R14)
 #line 142 "kernels.go"
-	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 48(SP)
+	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 72(SP)
 #line 143 "kernels.go"
 	MOVQ $15, CX; MOVQ BX, R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $15, R11; MOVQ 16(R8), R8
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+72(SB), Y14; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+80(SB), Y13
 #line 142 "kernels.go"
 	MOVQ $1, CX
-l9:
+l11:
 #line 140 "kernels.go"
 	MOVQ DX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS 256(R14), Y2; VPCMPEQD Y0, Y2, Y4
 #line 140 "kernels.go"
-	VMOVUPS 192(R14), Y3; VPCMPEQD Y0, Y3, Y1; VPOR Y1, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l10
+	VMOVUPS 192(R14), Y3; VPCMPEQD Y0, Y3, Y1; VPOR Y1, Y4, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l12
 #line 142 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R9, DI; CMOVQLT R12, BX; VMOVQ BX, X1; VPBROADCASTD X1, Y1; VPCMPGTD Y2, Y1, Y0
 #line 142 "kernels.go"
 	VMOVUPS Y0, 64(R14); VPCMPGTD Y3, Y1, Y0; VMOVUPS Y0, 0(R14)
 #line 143 "kernels.go"
-	CMPQ R11, DI; JLS l12
-l13:
+	CMPQ R11, DI; JLS l14
+l15:
 #line 143 "kernels.go"
 	VMOVUPS (R8)(DI*4), Y8; VMOVUPS 32(R8)(DI*4), Y7
 #line 142 "kernels.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10; MOVQ 24(SP), BX; VMOVUPS 128(R14), Y3; VMOVUPS Y3, Y2
-l17:
+l19:
 #line 142 "kernels.go"
 	VBLENDVPS Y2, Y8, Y11, Y11; VBLENDVPS Y3, Y7, Y12, Y12; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X4; VPBROADCASTD X4, Y4; VPAND Y2, Y4, Y1
 #line 142 "kernels.go"
 	VPANDN Y9, Y2, Y0; VPOR Y0, Y1, Y9; VPAND Y3, Y4, Y1; VPANDN Y10, Y3, Y0; VPOR Y0, Y1, Y10; VMOVUPS 64(R14), Y0; VPANDN Y2, Y0, Y1
 #line 142 "kernels.go"
-	VMOVUPS 0(R14), Y0; VPANDN Y3, Y0, Y0; VPOR Y0, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l16; VPCMPGTD Y8, Y15, Y5; VPCMPGTD Y7, Y15, Y6
+	VMOVUPS 0(R14), Y0; VPANDN Y3, Y0, Y0; VPOR Y0, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l18; VPCMPGTD Y8, Y15, Y5; VPCMPGTD Y7, Y15, Y6
 #line 142 "kernels.go"
 	VBLENDVPS Y1, Y8, Y11, Y11; VBLENDVPS Y0, Y7, Y12, Y12; VPAND Y1, Y4, Y3; VPANDN Y9, Y1, Y2; VPOR Y2, Y3, Y9; VPAND Y0, Y4, Y3
 #line 142 "kernels.go"
-	VPANDN Y10, Y0, Y2; VPOR Y2, Y3, Y10; VPANDN Y1, Y5, Y2; VPANDN Y0, Y6, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l16
+	VPANDN Y10, Y0, Y2; VPOR Y2, Y3, Y10; VPANDN Y1, Y5, Y2; VPANDN Y0, Y6, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l18
 #line 143 "kernels.go"
 	VPADDD Y14, Y8, Y0; VPADDD Y14, Y7, Y1; VPAND Y13, Y0, Y8; VPAND Y13, Y1, Y7
 #line 142 "kernels.go"
-	MOVQ CX, BX; SUBQ $109, SI; JGE l17; JMP l18
-l16:
+	MOVQ CX, BX; SUBQ $109, SI; JGE l19; JMP l20
+l18:
 #line 143 "kernels.go"
-	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l22; VPMASKMOVD Y11, Y9, (R8)(DI*4); VPMASKMOVD Y12, Y10, 32(R8)(DI*4)
-l22:
-#line 138 "kernels.go"
-	CMPQ AX, $1048576; JLE l24; PREFETCHT1 2048(R8)(DI*4)
+	VPOR Y10, Y9, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l24; VPMASKMOVD Y11, Y9, (R8)(DI*4); VPMASKMOVD Y12, Y10, 32(R8)(DI*4)
 l24:
 #line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R13; JGE l8; SUBQ $266, SI; JGE l9; JMP l25
+	CMPQ AX, $1048576; JLE l26; PREFETCHT1 2048(R8)(DI*4)
+l26:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R13; JGE l10; SUBQ $266, SI; JGE l11; JMP l27
+l10:
+l9:
 l8:
 l7:
-l6:
 #line 138 "kernels.go"
-	CMPQ DI, 40(SP); JLT l26
-l27:
+	CMPQ DI, 48(SP); JLT l28
+l29:
 #line 138 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $449, SI; JGE l4; JMP l42
+	CMPQ DI, 48(SP); JLT l46
+l47:
+#line 138 "kernels.go"
+	CMPQ DI, 48(SP); JLT l70
+l71:
+#line 138 "kernels.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 96(SP); JGE l3; SUBQ $740, SI; JGE l4; JMP l86
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -13023,26 +13002,28 @@ l1:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 138 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 72(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 140 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+88(SB), Y0; VPAND Y0, Y4, Y2; VPAND Y0, Y1, Y0; VPACKUSDW Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y1
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+96(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0
 #line 140 "kernels.go"
 	VPMOVMSKB X0, BX; TZCNTQ BX, CX; MOVQ 24(SP), BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
-l12:
-#line 143 "kernels.go"
-	MOVQ $65535, BX; MOVQ BX, 32(SP)
 l14:
 #line 143 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 48(SP); JCS l15; JMP l6
-l15:
+	MOVQ $65535, BX; MOVQ BX, 32(SP)
+l16:
 #line 143 "kernels.go"
-	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 32(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JNE l14; JMP l13
-l18:
+	MOVQ 32(SP), BX; MOVQ BX, 104(SP); BLSRQ 104(SP), BX; MOVQ BX, 32(SP); TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 72(SP); JCS l17
+#line 143 "kernels.go"
+	JMP l8
+l17:
+#line 143 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l16; JMP l15
+l20:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -13051,8 +13032,8 @@ resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l25:
+	ADDQ 16(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l19
+l27:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -13061,10 +13042,165 @@ resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l26:
+	ADDQ 16(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l28:
 #line 138 "kernels.go"
-	MOVQ SI, R8; MOVQ DI, SI; MOVQ 40(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R12; JGE l29; MOVQ $8, R10
+	MOVQ 64(SP), BX; CMPQ BX, $1; JEQ l30; MOVQ 48(SP), BX; SUBQ DI, BX; CMPQ BX, $3; JGT l29
+l30:
+#line 138 "kernels.go"
+	MOVQ SI, R8; MOVQ DI, R9; MOVQ 48(SP), DX; MOVQ 80(SP), BX; MOVQ BX, 88(SP); CMPQ R9, DX; JGE l33
+#line 140 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 140 "kernels.go"
+	MOVQ 8(BX), R13
+#line 142 "kernels.go"
+	MOVQ (BX), DI; MOVQ 24(BX), R12
+#line 143 "kernels.go"
+	MOVQ 16(BX), R10
+#line 142 "kernels.go"
+	MOVQ $0, R11
+#line 143 "kernels.go"
+	MOVQ $1, SI
+l35:
+#line 140 "kernels.go"
+	CMPQ R9, R13; JEQ l36
+#line 143 "kernels.go"
+	CMPQ R9, R12; JCC l32; MOVL (R10)(R9*4), BX
+#line 142 "kernels.go"
+	MOVQ R11, CX
+l39:
+#line 142 "kernels.go"
+	CMPQ DI, R9; JGT l38; CMPL BX, $0; JLT l38
+#line 143 "kernels.go"
+	LEAQ 1(BX), BX; ANDQ $7, BX
+#line 142 "kernels.go"
+	MOVQ SI, CX; SUBQ $13, R8; JGE l39; JMP l42
+l38:
+#line 143 "kernels.go"
+	CMPB CX, $0; JEQ l43; MOVL BX, (R10)(R9*4)
+l43:
+#line 138 "kernels.go"
+	LEAQ 1(R9), R9; CMPQ R9, DX; JGE l34; SUBQ $45, R8; JGE l35; JMP l45
+l34:
+l33:
+l32:
+#line 138 "kernels.go"
+	MOVQ R9, DI; MOVQ R8, SI; JMP l29
+l36:
+#line 140 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $2, CX; JMP l1
+l42:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	SUBQ 16(R14), R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), R10; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l39
+l45:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	SUBQ 16(R14), R10; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	ADDQ 16(R14), R10; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
+l46:
+#line 138 "kernels.go"
+	MOVQ 64(SP), BX; CMPQ BX, $2; JNE l47; MOVQ 48(SP), BX; LEAQ -7(BX), BX; MOVQ BX, DX; MOVQ 80(SP), BX; MOVQ BX, 88(SP); CMPQ DI, DX; JGE l47
+#line 138 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 138 "kernels.go"
+	MOVQ 160(BX), AX
+#line 140 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 140 "kernels.go"
+	MOVQ 8(CX), R13; MOVQ $8, R10; MOVQ $0, BX; MOVQ BX, 24(SP); VPXOR X11, X11, X11; VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0
+#line 140 "kernels.go"
+	VPADDD Y11, Y0, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+64(SB), Y13
+#line 142 "kernels.go"
+	MOVQ (CX), R9; MOVQ $-1, R12; MOVQ 24(CX), BX; MOVQ BX, 56(SP)
+#line 143 "kernels.go"
+	MOVQ $7, R8; MOVQ BX, R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ 16(CX), R8; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+72(SB), Y10
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+80(SB), Y9
+#line 142 "kernels.go"
+	MOVQ $1, CX
+l53:
+#line 140 "kernels.go"
+	MOVQ R13, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y12, Y0; VMOVMSKPS Y0, BX
+#line 140 "kernels.go"
+	CMPQ BX, $0; JNE l54
+#line 142 "kernels.go"
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R9, DI; CMOVQLT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y8
+#line 143 "kernels.go"
+	CMPQ R11, DI; JLS l56
+l57:
+#line 143 "kernels.go"
+	VMOVUPS (R8)(DI*4), Y5
+#line 142 "kernels.go"
+	VMOVUPS Y11, Y7; VMOVUPS Y11, Y6; MOVQ 24(SP), BX; VMOVUPS Y13, Y1
+l61:
+#line 142 "kernels.go"
+	VBLENDVPS Y1, Y5, Y7, Y7; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X3; VPBROADCASTD X3, Y3; VPAND Y1, Y3, Y2; VPANDN Y6, Y1, Y0; VPOR Y0, Y2, Y6
+#line 142 "kernels.go"
+	VPANDN Y1, Y8, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l60; VPCMPGTD Y5, Y11, Y4; VBLENDVPS Y0, Y5, Y7, Y7; VPAND Y0, Y3, Y2; VPANDN Y6, Y0, Y1
+#line 142 "kernels.go"
+	VPOR Y1, Y2, Y6; VPANDN Y0, Y4, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l60
+#line 143 "kernels.go"
+	VPADDD Y10, Y5, Y0; VPAND Y9, Y0, Y5
+#line 142 "kernels.go"
+	MOVQ CX, BX; SUBQ $63, SI; JGE l61; JMP l62
+l60:
+#line 143 "kernels.go"
+	VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l66; VPMASKMOVD Y7, Y6, (R8)(DI*4)
+l66:
+#line 138 "kernels.go"
+	CMPQ AX, $1048576; JLE l68; PREFETCHT1 2048(R8)(DI*4)
+l68:
+#line 138 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, DX; JGE l47; SUBQ $167, SI; JGE l53; JMP l69
+l54:
+#line 140 "kernels.go"
+	TZCNTQ BX, CX; MOVQ 24(SP), BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
+l56:
+#line 143 "kernels.go"
+	MOVQ $255, BX; MOVQ BX, 40(SP)
+l58:
+#line 143 "kernels.go"
+	MOVQ 40(SP), BX; MOVQ BX, 112(SP); BLSRQ 112(SP), BX; MOVQ BX, 40(SP); TZCNTQ 112(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 56(SP); JCS l59
+#line 143 "kernels.go"
+	JMP l47
+l59:
+#line 143 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l58; JMP l57
+l62:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	SUBQ 16(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l61
+l69:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	SUBQ 16(R14), R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	ADDQ 16(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l53
+l70:
+#line 138 "kernels.go"
+	MOVQ SI, R8; MOVQ 48(SP), R12; MOVQ 80(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R12; JGE l73; MOVQ $8, R10
 #line 138 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y8
 #line 140 "kernels.go"
@@ -13072,100 +13208,102 @@ l26:
 #line 140 "kernels.go"
 	MOVQ 8(BX), AX; VPXOR X6, X6, X6; VPADDD Y6, Y8, Y7
 #line 142 "kernels.go"
-	MOVQ (BX), R11; MOVQ $-1, DX; MOVQ 24(BX), DI; MOVQ DI, 24(SP); MOVQ $7, CX; CMPQ DI, CX; CMOVQCS CX, DI; SUBQ $7, DI; MOVQ 16(BX), R13
+	MOVQ (BX), R11; MOVQ $-1, DX; MOVQ 24(BX), SI; MOVQ SI, 24(SP); MOVQ $7, CX; CMPQ SI, CX; CMOVQCS CX, SI; SUBQ $7, SI; MOVQ 16(BX), R13
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+80(SB), Y4
-l31:
+l75:
 #line 138 "kernels.go"
-	MOVQ R12, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y1
+	MOVQ R12, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y1
 #line 140 "kernels.go"
-	MOVQ AX, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y7, Y0; VPAND Y0, Y1, Y0
+	MOVQ AX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPEQD Y0, Y7, Y0; VPAND Y0, Y1, Y0
 #line 140 "kernels.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l32
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l76
 #line 142 "kernels.go"
-	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R11, SI; CMOVQLT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y3
+	MOVQ R11, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R11, DI; CMOVQLT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y3
 #line 142 "kernels.go"
-	LEAQ (R13)(SI*4), CX
-l34:
+	LEAQ (R13)(DI*4), CX
+l78:
 #line 142 "kernels.go"
-	VPANDN Y1, Y3, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l33; CMPQ DI, SI; JLS l36
-l37:
+	VPANDN Y1, Y3, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l77; CMPQ SI, DI; JLS l80
+l81:
 #line 142 "kernels.go"
-	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l33
+	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y6, Y1; VPANDN Y2, Y1, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l77
 #line 143 "kernels.go"
 	VPADDD Y5, Y0, Y0; VPAND Y4, Y0, Y0; VPMASKMOVD Y0, Y1, (CX)
 #line 142 "kernels.go"
-	SUBQ $44, R8; JGE l34; JMP l40
-l33:
+	SUBQ $44, R8; JGE l78; JMP l84
+l77:
 #line 138 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l30; SUBQ $119, R8; JGE l31; JMP l41
-l30:
-l29:
+	LEAQ 8(DI), DI; CMPQ DI, R12; JGE l74; SUBQ $119, R8; JGE l75; JMP l85
+l74:
+l73:
 #line 138 "kernels.go"
-	MOVQ R8, SI; JMP l27
-l32:
+	MOVQ R8, SI; JMP l71
+l76:
 #line 140 "kernels.go"
-	TZCNTQ BX, DI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 24(SP); LEAQ (SI)(DI*1), R9; MOVQ $2, CX; JMP l1
-l36:
-l38:
+	TZCNTQ BX, SI; MOVQ $0, CX; MOVQ CX, BX; MOVQ CX, 24(SP); LEAQ (DI)(SI*1), R9; MOVQ $2, CX; JMP l1
+l80:
+l82:
 #line 142 "kernels.go"
-	TZCNTQ BX, R9; LEAQ (SI)(R9*1), R9; CMPQ R9, 24(SP); JCS l39; MOVQ R9, BX; MOVQ $3, CX; JMP l1
-l39:
+	MOVQ BX, R9; BLSRQ R9, BX; TZCNTQ R9, R9; LEAQ (DI)(R9*1), R9; CMPQ R9, 24(SP); JCS l83; MOVQ R9, BX; MOVQ $3, CX; JMP l1
+l83:
 #line 142 "kernels.go"
-	BLSRQ BX, R9; MOVQ R9, BX; CMPQ R9, $0; JNE l38; JMP l37
-l40:
-#line 142 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 142 "kernels.go"
-	SUBQ 16(R14), R13; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
-resume2:
+	CMPQ BX, $0; JNE l82; JMP l81
+l84:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R13; ADDQ 16(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l41:
+	SUBQ 16(R14), R13; SUBQ 16(R14), CX; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), R13; ADDQ 16(R14), CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l78
+l85:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R13; MOVQ $3, 16(SP); JMP pause
-resume3:
+	SUBQ 16(R14), R13; MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l42:
+	ADDQ 16(R14), R13; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l75
+l86:
 #line 138 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 138 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DI, 88(SP); MOVQ R13, 96(SP); MOVQ AX, 104(SP); MOVQ DX, 112(SP); MOVQ R10, 120(SP)
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DI, 120(SP); MOVQ R13, 128(SP); MOVQ AX, 136(SP); MOVQ DX, 144(SP); MOVQ R10, 152(SP)
 #line 138 "kernels.go"
-	VMOVUPS Y15, 320(R14); MOVQ R9, 128(SP); MOVQ R12, 136(SP); MOVQ R11, 144(SP); MOVQ R8, 152(SP); VMOVUPS Y11, 384(R14); VMOVUPS Y12, 448(R14)
+	VMOVUPS Y15, 320(R14); MOVQ R9, 160(SP); MOVQ R12, 168(SP); MOVQ R11, 176(SP); MOVQ R8, 184(SP); VMOVUPS Y11, 384(R14); VMOVUPS Y12, 448(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y8, 640(R14); VMOVUPS Y7, 704(R14); MOVQ BX, 160(SP); VMOVUPS Y2, 768(R14)
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y8, 640(R14); VMOVUPS Y7, 704(R14); MOVQ BX, 192(SP); VMOVUPS Y2, 768(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y3, 832(R14); VMOVUPS Y14, 896(R14); VMOVUPS Y13, 960(R14); MOVQ CX, 168(SP); MOVQ SI, 176(SP); VMOVUPS Y6, 1024(R14)
+	VMOVUPS Y3, 832(R14); VMOVUPS Y14, 896(R14); VMOVUPS Y13, 960(R14); MOVQ CX, 200(SP); MOVQ SI, 208(SP); VMOVUPS Y6, 1024(R14)
 #line 138 "kernels.go"
-	VMOVUPS Y1, 1088(R14); VMOVUPS Y5, 1152(R14); VMOVUPS Y4, 1216(R14)
+	VMOVUPS Y5, 1088(R14); VMOVUPS Y1, 1152(R14); VMOVUPS Y4, 1216(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), DI
 #line 138 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), AX; MOVQ 112(SP), DX; MOVQ 120(SP), R10; VMOVUPS 320(R14), Y15; MOVQ 128(SP), R9; MOVQ 136(SP), R12
+	MOVQ 128(SP), R13; MOVQ 136(SP), AX; MOVQ 144(SP), DX; MOVQ 152(SP), R10; VMOVUPS 320(R14), Y15; MOVQ 160(SP), R9; MOVQ 168(SP), R12
 #line 138 "kernels.go"
-	MOVQ 144(SP), R11; MOVQ 152(SP), R8; VMOVUPS 384(R14), Y11; VMOVUPS 448(R14), Y12; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10
+	MOVQ 176(SP), R11; MOVQ 184(SP), R8; VMOVUPS 384(R14), Y11; VMOVUPS 448(R14), Y12; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10
 #line 138 "kernels.go"
-	VMOVUPS 640(R14), Y8; VMOVUPS 704(R14), Y7; MOVQ 160(SP), BX; VMOVUPS 768(R14), Y2; VMOVUPS 832(R14), Y3; VMOVUPS 896(R14), Y14
+	VMOVUPS 640(R14), Y8; VMOVUPS 704(R14), Y7; MOVQ 192(SP), BX; VMOVUPS 768(R14), Y2; VMOVUPS 832(R14), Y3; VMOVUPS 896(R14), Y14
 #line 138 "kernels.go"
-	VMOVUPS 960(R14), Y13; MOVQ 168(SP), CX; MOVQ 176(SP), SI; VMOVUPS 1024(R14), Y6; VMOVUPS 1088(R14), Y1; VMOVUPS 1152(R14), Y5
+	VMOVUPS 960(R14), Y13; MOVQ 200(SP), CX; MOVQ 208(SP), SI; VMOVUPS 1024(R14), Y6; VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y1
 #line 138 "kernels.go"
 	VMOVUPS 1216(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 138 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 138 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -13191,80 +13329,89 @@ DATA volley_SpinKernel_AVX512Data<>+136(SB)/8, $0x700000007
 GLOBL volley_SpinKernel_AVX512Data<>(SB), RODATA|NOPTR, $144
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_AVX512(SB), 0, $1144-24
+TEXT ·volley_SpinKernel_AVX512(SB), 0, $1248-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI
 #line 138 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 138 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 138 "kernels.go"
+	MOVQ (CX), DI; MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ 200(CX), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l7; MOVQ 56(SP), BX; LEAQ -31(BX), BX
+#line 138 "kernels.go"
+	MOVQ BX, AX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, AX; JGE l9
+#line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), BX; MOVQ BX, 48(SP); LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ DI, AX; JGE l7
-#line 138 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 80(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 112(SP)
 #line 140 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 140 "kernels.go"
-	MOVQ 8(R8), R13; MOVQ $32, R10; MOVQ $0, BX; MOVQ BX, 32(SP); VPXORD X7, X7, X7; VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z0
+	MOVQ 8(R8), DX; MOVQ $32, R10; MOVQ $0, BX; MOVQ BX, 24(SP); VPXORD X7, X7, X7; VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z0
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z1; VPADDD Z7, Z0, Z9; VPADDD Z7, Z1, Z8
 #line 142 "kernels.go"
-	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 40(SP)
+	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 64(SP)
 #line 143 "kernels.go"
 	MOVQ $31, CX; MOVQ BX, R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $31, R11; MOVQ 16(R8), R8
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z6; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z5
 #line 142 "kernels.go"
 	MOVQ $1, CX
-l9:
+l11:
 #line 140 "kernels.go"
-	MOVQ R13, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z9, K2; VPCMPD $0, Z0, Z8, K1
+	MOVQ DX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z9, K2; VPCMPD $0, Z0, Z8, K1
 #line 140 "kernels.go"
-	KORTESTW K2, K1; JNE l10
+	KORTESTW K2, K1; JNE l12
 #line 142 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R9, DI; CMOVQLT R12, BX; VPBROADCASTD BX, Z4
 #line 143 "kernels.go"
-	CMPQ R11, DI; JLS l12
-l13:
+	CMPQ R11, DI; JLS l14
+l15:
 #line 143 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z2; VMOVUPS 64(R8)(DI*4), Z3
 #line 142 "kernels.go"
-	KXORQ K0, K0, K7; KMOVQ K7, K6; MOVQ 32(SP), BX; KXNORQ K0, K0, K4; KMOVQ K4, K5
-l17:
+	KXORQ K0, K0, K7; KMOVQ K7, K6; MOVQ 24(SP), BX; KXNORQ K0, K0, K4; KMOVQ K4, K5
+l19:
 #line 142 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3; KANDW K3, K5, K2; KANDNW K6, K5, K1; KORW K2, K1, K6; KANDW K3, K4, K2; KANDNW K7, K4, K1
 #line 142 "kernels.go"
-	KORW K2, K1, K7; VPCMPD $2, Z9, Z4, K5, K1; VPCMPD $2, Z8, Z4, K4, K2; KORTESTW K1, K2; JEQ l16; KANDW K3, K1, K5; KANDNW K6, K1, K4
+	KORW K2, K1, K7; VPCMPD $2, Z9, Z4, K5, K1; VPCMPD $2, Z8, Z4, K4, K2; KORTESTW K1, K2; JEQ l18; KANDW K3, K1, K5; KANDNW K6, K1, K4
 #line 142 "kernels.go"
 	KORW K5, K4, K6; KANDW K3, K2, K4; KANDNW K7, K2, K3; KORW K4, K3, K7; VPCMPD $2, Z2, Z7, K1, K5; VPCMPD $2, Z3, Z7, K2, K4
 #line 142 "kernels.go"
-	KORTESTW K5, K4; JEQ l16
+	KORTESTW K5, K4; JEQ l18
 #line 143 "kernels.go"
 	VPADDD Z6, Z2, Z0; VPADDD Z6, Z3, Z1; VPANDD Z5, Z0, Z0; VPANDD Z5, Z1, Z1
 #line 142 "kernels.go"
-	VPBLENDMD Z0, Z2, K5, Z2; VPBLENDMD Z1, Z3, K4, Z3; MOVQ CX, BX; SUBQ $79, SI; JGE l17; JMP l18
-l16:
+	VPBLENDMD Z0, Z2, K5, Z2; VPBLENDMD Z1, Z3, K4, Z3; MOVQ CX, BX; SUBQ $79, SI; JGE l19; JMP l20
+l18:
 #line 143 "kernels.go"
-	KORTESTW K6, K7; JEQ l22; VMOVDQU32 Z2, K6, (R8)(DI*4); VMOVDQU32 Z3, K7, 64(R8)(DI*4)
-l22:
-#line 138 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, $1048576; JLE l24; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+	KORTESTW K6, K7; JEQ l24; VMOVDQU32 Z2, K6, (R8)(DI*4); VMOVDQU32 Z3, K7, 64(R8)(DI*4)
 l24:
 #line 138 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, AX; JGE l8; SUBQ $193, SI; JGE l9; JMP l25
+	MOVQ 112(SP), BX; CMPQ BX, $1048576; JLE l26; PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
+l26:
+#line 138 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, AX; JGE l10; SUBQ $193, SI; JGE l11; JMP l27
+l10:
+l9:
 l8:
 l7:
-l6:
 #line 138 "kernels.go"
-	CMPQ DI, 48(SP); JLT l26
-l27:
+	CMPQ DI, 56(SP); JLT l28
+l29:
 #line 138 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); CMPQ BX, 64(SP); JGE l3; SUBQ $343, SI; JGE l4; JMP l42
+	CMPQ DI, 56(SP); JLT l46
+l47:
+#line 138 "kernels.go"
+	CMPQ DI, 56(SP); JLT l70
+l71:
+#line 138 "kernels.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $583, SI; JGE l4; JMP l86
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -13274,22 +13421,22 @@ l1:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 138 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 72(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l10:
-#line 140 "kernels.go"
-	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ 32(SP), BX; LEAQ (DI)(CX*1), DI; MOVQ $2, CX; JMP l1
 l12:
-#line 143 "kernels.go"
-	MOVQ $4294967295, BX; MOVQ BX, 24(SP)
+#line 140 "kernels.go"
+	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ 24(SP), BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
 l14:
 #line 143 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 40(SP); JCS l15; JMP l6
-l15:
+	MOVQ $4294967295, BX; MOVQ BX, 32(SP)
+l16:
 #line 143 "kernels.go"
-	MOVQ 24(SP), BX; BLSRQ BX, DX; MOVQ DX, BX; MOVQ BX, 24(SP); CMPQ DX, $0; JNE l14; JMP l13
-l18:
+	MOVQ 32(SP), BX; MOVQ BX, R13; BLSRQ R13, BX; MOVQ BX, 32(SP); TZCNTQ R13, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 64(SP); JCS l17; JMP l8
+l17:
+#line 143 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l16; JMP l15
+l20:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -13298,8 +13445,8 @@ resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l25:
+	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l19
+l27:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -13308,105 +13455,261 @@ resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l26:
+	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l28:
 #line 138 "kernels.go"
-	MOVQ SI, R8; MOVQ DI, CX; MOVQ 48(SP), R12; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ CX, R12; JGE l29; MOVQ $16, R10
+	MOVQ 56(SP), CX; MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, $2; JGT l29; MOVQ SI, R8; MOVQ DI, R9; MOVQ CX, DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP)
 #line 138 "kernels.go"
-	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z6
+	CMPQ R9, DX; JGE l33
 #line 140 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 140 "kernels.go"
-	MOVQ 8(BX), AX; VPXORD X5, X5, X5; VPADDD Z5, Z6, Z4
+	MOVQ 8(BX), R13
 #line 142 "kernels.go"
-	MOVQ (BX), R11; MOVQ $-1, DX; MOVQ 24(BX), SI; MOVQ SI, 32(SP); MOVQ $15, DI; CMPQ SI, DI; CMOVQCS DI, SI; SUBQ $15, SI; MOVQ 16(BX), R13
+	MOVQ (BX), DI; MOVQ 24(BX), R12
 #line 143 "kernels.go"
-	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z2
-l31:
-#line 138 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
-#line 140 "kernels.go"
-	MOVQ AX, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z4, K1, K2; KORTESTW K2, K2; JNE l32
+	MOVQ 16(BX), R10
 #line 142 "kernels.go"
-	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R11, CX; CMOVQLT DX, BX; VPBROADCASTD BX, Z1; LEAQ (R13)(CX*4), BX
-l34:
-#line 142 "kernels.go"
-	VPCMPD $2, Z4, Z1, K1, K1; KORTESTW K1, K1; JEQ l33; CMPQ SI, CX; JLS l36
-l37:
-#line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z5, K1, K1; KORTESTW K1, K1; JEQ l33
+	MOVQ $0, R11
 #line 143 "kernels.go"
-	VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
-#line 142 "kernels.go"
-	SUBQ $25, R8; JGE l34; JMP l40
-l33:
-#line 138 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l30; SUBQ $86, R8; JGE l31; JMP l41
-l30:
-l29:
-#line 138 "kernels.go"
-	MOVQ R8, SI; JMP l27
-l32:
+	MOVQ $1, SI
+l35:
 #line 140 "kernels.go"
-	KMOVW K2, BX; TZCNTQ BX, DI; MOVQ $0, SI; MOVQ SI, BX; MOVQ SI, 32(SP); LEAQ (CX)(DI*1), DI; MOVQ $2, CX; JMP l1
-l36:
+	CMPQ R9, R13; JEQ l36
+#line 143 "kernels.go"
+	CMPQ R9, R12; JCC l32; MOVL (R10)(R9*4), BX
 #line 142 "kernels.go"
-	KMOVW K1, R9
-l38:
-#line 142 "kernels.go"
-	TZCNTQ R9, DI; LEAQ (CX)(DI*1), DI; CMPQ DI, 32(SP); JCS l39; MOVQ DI, BX; MOVQ $3, CX; JMP l1
+	MOVQ R11, CX
 l39:
 #line 142 "kernels.go"
-	BLSRQ R9, DI; MOVQ DI, R9; CMPQ DI, $0; JNE l38; JMP l37
-l40:
+	CMPQ DI, R9; JGT l38; CMPL BX, $0; JLT l38
+#line 143 "kernels.go"
+	LEAQ 1(BX), BX; ANDQ $7, BX
+#line 142 "kernels.go"
+	MOVQ SI, CX; SUBQ $13, R8; JGE l39; JMP l42
+l38:
+#line 143 "kernels.go"
+	CMPB CX, $0; JEQ l43; MOVL BX, (R10)(R9*4)
+l43:
+#line 138 "kernels.go"
+	LEAQ 1(R9), R9; CMPQ R9, DX; JGE l34; SUBQ $45, R8; JGE l35; JMP l45
+l34:
+l33:
+l32:
+#line 138 "kernels.go"
+	MOVQ R9, DI; MOVQ R8, SI; JMP l29
+l36:
+#line 140 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $2, CX; JMP l1
+l42:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	SUBQ 16(R14), R13; SUBQ 16(R14), BX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 16(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R13; ADDQ 16(R14), BX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
-l41:
+	ADDQ 16(R14), R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l39
+l45:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	SUBQ 16(R14), R13; MOVQ $3, 16(SP); JMP pause
+	SUBQ 16(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l42:
+	ADDQ 16(R14), R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
+l46:
 #line 138 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ 72(SP), BX; CMPQ BX, $1; JNE l47; MOVQ 56(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, DX; JGE l47
+#line 138 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 138 "kernels.go"
+	MOVQ 160(BX), AX
+#line 140 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 140 "kernels.go"
+	MOVQ 8(CX), R13; MOVQ $16, R10; MOVQ $0, BX; MOVQ BX, 24(SP); VPXORD X6, X6, X6; VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z0
+#line 140 "kernels.go"
+	VPADDD Z6, Z0, Z5
+#line 142 "kernels.go"
+	MOVQ (CX), R9; MOVQ $-1, R12; MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+#line 143 "kernels.go"
+	MOVQ $15, R8; MOVQ BX, R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 16(CX), R8
+#line 142 "kernels.go"
+	KXORQ K0, K0, K6; KXNORQ K0, K0, K5
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z4; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z3
+#line 142 "kernels.go"
+	MOVQ $1, CX
+l53:
+#line 140 "kernels.go"
+	MOVQ R13, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z5, K1; KORTESTW K1, K1; JNE l54
+#line 142 "kernels.go"
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQHI R10, BX; CMPQ R9, DI; CMOVQLT R12, BX; VPBROADCASTD BX, Z2
+#line 143 "kernels.go"
+	CMPQ R11, DI; JLS l56
+l57:
+#line 143 "kernels.go"
+	VMOVUPS (R8)(DI*4), Z1
+#line 142 "kernels.go"
+	KMOVQ K6, K2; MOVQ 24(SP), BX; KMOVQ K5, K1
+l61:
+#line 142 "kernels.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3; KANDW K3, K1, K4; KANDNW K2, K1, K2; KORW K4, K2, K2; VPCMPD $2, Z5, Z2, K1, K1
+#line 142 "kernels.go"
+	KORTESTW K1, K1; JEQ l60; KANDW K3, K1, K3; KANDNW K2, K1, K2; KORW K3, K2, K2; VPCMPD $2, Z1, Z6, K1, K1; KORTESTW K1, K1; JEQ l60
+#line 143 "kernels.go"
+	VPADDD Z4, Z1, Z0; VPANDD Z3, Z0, Z0
+#line 142 "kernels.go"
+	VPBLENDMD Z0, Z1, K1, Z1; MOVQ CX, BX; SUBQ $43, SI; JGE l61; JMP l62
+l60:
+#line 143 "kernels.go"
+	KORTESTW K2, K2; JEQ l66; VMOVDQU32 Z1, K2, (R8)(DI*4)
+l66:
+#line 138 "kernels.go"
+	CMPQ AX, $1048576; JLE l68; PREFETCHT1 2048(R8)(DI*4)
+l68:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, DX; JGE l47; SUBQ $121, SI; JGE l53; JMP l69
+l54:
+#line 140 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 24(SP), BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
+l56:
+#line 143 "kernels.go"
+	MOVQ $65535, BX; MOVQ BX, 40(SP)
+l58:
+#line 143 "kernels.go"
+	MOVQ 40(SP), BX; MOVQ BX, 120(SP); BLSRQ 120(SP), BX; MOVQ BX, 40(SP); TZCNTQ 120(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 48(SP); JCS l59
+#line 143 "kernels.go"
+	JMP l47
+l59:
+#line 143 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l58; JMP l57
+l62:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	SUBQ 16(R14), R8; MOVQ $4, 16(SP); JMP pause
 resume4:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l61
+l69:
 #line 138 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	SUBQ 16(R14), R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l53
+l70:
+#line 138 "kernels.go"
+	MOVQ SI, R8; MOVQ DI, CX; MOVQ 56(SP), R13; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ CX, R13; JGE l73; MOVQ $16, R11
+#line 138 "kernels.go"
+	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z6
+#line 140 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 140 "kernels.go"
+	MOVQ 8(DI), BX; MOVQ BX, 88(SP); VPXORD X5, X5, X5; VPADDD Z5, Z6, Z4
+#line 142 "kernels.go"
+	MOVQ (DI), R12; MOVQ $-1, AX; MOVQ 24(DI), SI; MOVQ SI, 24(SP); MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ 16(DI), DX
+#line 143 "kernels.go"
+	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z2
+l75:
+#line 138 "kernels.go"
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
+#line 140 "kernels.go"
+	MOVQ 88(SP), BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQHI R11, BX; VPBROADCASTD BX, Z0; VPCMPD $0, Z0, Z4, K1, K2; KORTESTW K2, K2; JNE l76
+#line 142 "kernels.go"
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQHI R11, BX; CMPQ R12, CX; CMOVQLT AX, BX; VPBROADCASTD BX, Z1; LEAQ (DX)(CX*4), BX
+l78:
+#line 142 "kernels.go"
+	VPCMPD $2, Z4, Z1, K1, K1; KORTESTW K1, K1; JEQ l77; CMPQ SI, CX; JLS l80
+l81:
+#line 142 "kernels.go"
+	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z5, K1, K1; KORTESTW K1, K1; JEQ l77
+#line 143 "kernels.go"
+	VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
+#line 142 "kernels.go"
+	SUBQ $25, R8; JGE l78; JMP l84
+l77:
+#line 138 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l74; SUBQ $86, R8; JGE l75; JMP l85
+l74:
+l73:
+#line 138 "kernels.go"
+	MOVQ R8, SI; JMP l71
+l76:
+#line 140 "kernels.go"
+	KMOVW K2, BX; TZCNTQ BX, DI; MOVQ $0, SI; MOVQ SI, BX; MOVQ SI, 24(SP); LEAQ (CX)(DI*1), R9; MOVQ $2, CX; JMP l1
+l80:
+#line 142 "kernels.go"
+	KMOVW K1, R10
+l82:
+#line 142 "kernels.go"
+	MOVQ R10, DI; BLSRQ DI, R10; TZCNTQ DI, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 24(SP); JCS l83; MOVQ R9, BX; MOVQ $3, CX; JMP l1
+l83:
+#line 142 "kernels.go"
+	CMPQ R10, $0; JNE l82; JMP l81
+l84:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	SUBQ 16(R14), DX; SUBQ 16(R14), BX; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 142 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 142 "kernels.go"
+	ADDQ 16(R14), DX; ADDQ 16(R14), BX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l78
+l85:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	SUBQ 16(R14), DX; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 138 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 138 "kernels.go"
+	ADDQ 16(R14), DX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l75
+l86:
+#line 138 "kernels.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 138 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, SI; JMP l4
 pause:
 #line 138 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DI, 88(SP); MOVQ AX, 96(SP); MOVQ R13, 104(SP); MOVQ R10, 112(SP); VMOVUPS Z7, 0(R14)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ DI, 128(SP); MOVQ AX, 136(SP); MOVQ DX, 144(SP); MOVQ R10, 152(SP); VMOVUPS Z7, 0(R14)
 #line 138 "kernels.go"
-	VMOVUPS Z9, 64(R14); VMOVUPS Z8, 128(R14); MOVQ R9, 120(SP); MOVQ R12, 128(SP); VMOVUPS Z4, 192(R14); MOVQ R11, 136(SP); MOVQ R8, 144(SP)
+	VMOVUPS Z9, 64(R14); VMOVUPS Z8, 128(R14); MOVQ R9, 160(SP); MOVQ R12, 168(SP); VMOVUPS Z4, 192(R14); MOVQ R11, 176(SP); MOVQ R8, 184(SP)
 #line 138 "kernels.go"
-	KMOVQ K6, 256(R14); KMOVQ K7, 320(R14); VMOVUPS Z2, 384(R14); VMOVUPS Z3, 448(R14); MOVQ BX, 152(SP); KMOVQ K5, 512(R14); KMOVQ K4, 576(R14)
+	KMOVQ K6, 256(R14); KMOVQ K7, 320(R14); VMOVUPS Z2, 384(R14); VMOVUPS Z3, 448(R14); MOVQ BX, 192(SP); KMOVQ K5, 512(R14); KMOVQ K4, 576(R14)
 #line 138 "kernels.go"
-	VMOVUPS Z6, 640(R14); VMOVUPS Z5, 704(R14); MOVQ CX, 160(SP); MOVQ DX, 168(SP); VMOVUPS Z1, 768(R14); KMOVQ K1, 832(R14); MOVQ SI, 176(SP)
+	VMOVUPS Z6, 640(R14); VMOVUPS Z5, 704(R14); MOVQ CX, 200(SP); MOVQ R13, 208(SP); MOVQ SI, 216(SP); KMOVQ K2, 768(R14); VMOVUPS Z1, 832(R14)
+#line 138 "kernels.go"
+	KMOVQ K1, 896(R14)
 #line 138 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 138 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DI
 #line 138 "kernels.go"
-	MOVQ 96(SP), AX; MOVQ 104(SP), R13; MOVQ 112(SP), R10; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z9; VMOVUPS 128(R14), Z8; MOVQ 120(SP), R9
+	MOVQ 136(SP), AX; MOVQ 144(SP), DX; MOVQ 152(SP), R10; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z9; VMOVUPS 128(R14), Z8; MOVQ 160(SP), R9
 #line 138 "kernels.go"
-	MOVQ 128(SP), R12; VMOVUPS 192(R14), Z4; MOVQ 136(SP), R11; MOVQ 144(SP), R8; KMOVQ 256(R14), K6; KMOVQ 320(R14), K7; VMOVUPS 384(R14), Z2
+	MOVQ 168(SP), R12; VMOVUPS 192(R14), Z4; MOVQ 176(SP), R11; MOVQ 184(SP), R8; KMOVQ 256(R14), K6; KMOVQ 320(R14), K7; VMOVUPS 384(R14), Z2
 #line 138 "kernels.go"
-	VMOVUPS 448(R14), Z3; MOVQ 152(SP), BX; KMOVQ 512(R14), K5; KMOVQ 576(R14), K4; VMOVUPS 640(R14), Z6; VMOVUPS 704(R14), Z5; MOVQ 160(SP), CX
+	VMOVUPS 448(R14), Z3; MOVQ 192(SP), BX; KMOVQ 512(R14), K5; KMOVQ 576(R14), K4; VMOVUPS 640(R14), Z6; VMOVUPS 704(R14), Z5; MOVQ 200(SP), CX
 #line 138 "kernels.go"
-	MOVQ 168(SP), DX; VMOVUPS 768(R14), Z1; KMOVQ 832(R14), K1; MOVQ 176(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 208(SP), R13; MOVQ 216(SP), SI; KMOVQ 768(R14), K2; VMOVUPS 832(R14), Z1; KMOVQ 896(R14), K1; CMPQ 16(SP), $0; JEQ resume0
 #line 138 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 138 "kernels.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 stop:
 #line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -13442,14 +13745,14 @@ TEXT ·volley_BandedKernel_AVX2(SB), 0, $1832-24
 #line 151 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	MOVQ 40(BX), DI; CMPQ DI, $16; JHI l3; MOVQ 16(BX), SI; SHLQ $2, SI; MOVQ 32(BX), R8; MOVQ 8(BX), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 40(BX), R8; CMPQ R8, $16; JHI l3; MOVQ 16(BX), CX; SHLQ $2, CX; MOVQ 32(BX), R9; MOVQ 8(BX), DI; MOVQ R9, BX; SUBQ DI, BX
 #line 151 "kernels.go"
-	CMPQ SI, BX; SETLS SI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 80(SP); MOVQ $0, BX
+	CMPQ CX, BX; SETLS SI; MOVQ R8, CX; SHLQ $2, CX; MOVQ DI, BX; SUBQ R9, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 80(SP)
 #line 151 "kernels.go"
-	CMPQ BX, DI; JGE l4
+	MOVQ $0, BX; CMPQ BX, R8; JGE l4
 l6:
 #line 151 "kernels.go"
-	MOVL (R8)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, DI; JGE l5; SUBQ $12, R10; JGE l6; JMP l7
+	MOVL (R9)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, R8; JGE l5; SUBQ $12, R10; JGE l6; JMP l7
 l5:
 l4:
 l3:
@@ -13627,12 +13930,12 @@ l7:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 32(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 32(R14), R8; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l6
+	ADDQ 32(R14), R9; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l6
 l10:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -13733,37 +14036,37 @@ l52:
 	MOVQ $255, R8
 l54:
 #line 152 "kernels.go"
-	TZCNTQ R8, BX; LEAQ (SI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l55; JMP l44
+	MOVQ R8, BX; BLSRQ BX, R8; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l55; JMP l44
 l55:
 #line 152 "kernels.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l54; JMP l53
+	CMPQ R8, $0; JNE l54; JMP l53
 l57:
 #line 152 "kernels.go"
 	MOVQ $255, CX
 l59:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l60; JMP l44
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l60; JMP l44
 l60:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l59; JMP l58
+	CMPQ CX, $0; JNE l59; JMP l58
 l62:
 #line 152 "kernels.go"
 	MOVQ $255, SI
 l64:
 #line 152 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l65; JMP l44
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l65; JMP l44
 l65:
 #line 152 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l64; JMP l63
+	CMPQ SI, $0; JNE l64; JMP l63
 l67:
 #line 152 "kernels.go"
 	MOVQ $255, CX
 l69:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l70; JMP l44
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l70; JMP l44
 l70:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l69; JMP l68
+	CMPQ CX, $0; JNE l69; JMP l68
 l71:
 #line 152 "kernels.go"
 	VMOVUPS (R14), Y2; VMOVUPS 32(R14), Y4; VPAND 704(R14), Y1, Y0; VPCMPEQD 640(R14), Y0, Y3; VPERMD Y2, Y1, Y2; VPERMD Y4, Y1, Y0
@@ -13891,7 +14194,7 @@ resume8:
 	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l9
 pause:
 #line 151 "kernels.go"
-	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ DI, 328(SP); MOVQ R8, 336(SP); MOVQ BX, 344(SP); MOVQ CX, 352(SP); MOVQ SI, 360(SP); MOVQ R9, 368(SP)
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ R8, 328(SP); MOVQ R9, 336(SP); MOVQ BX, 344(SP); MOVQ CX, 352(SP); MOVQ DI, 360(SP); MOVQ SI, 368(SP)
 #line 151 "kernels.go"
 	MOVQ R13, 376(SP); MOVQ R12, 384(SP); MOVQ DX, 392(SP); MOVQ R11, 400(SP); VMOVUPS Y15, 1152(R14); VMOVUPS Y12, 1216(R14)
 #line 151 "kernels.go"
@@ -13899,9 +14202,9 @@ pause:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 151 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), R8
 #line 151 "kernels.go"
-	MOVQ 336(SP), R8; MOVQ 344(SP), BX; MOVQ 352(SP), CX; MOVQ 360(SP), SI; MOVQ 368(SP), R9; MOVQ 376(SP), R13; MOVQ 384(SP), R12
+	MOVQ 336(SP), R9; MOVQ 344(SP), BX; MOVQ 352(SP), CX; MOVQ 360(SP), DI; MOVQ 368(SP), SI; MOVQ 376(SP), R13; MOVQ 384(SP), R12
 #line 151 "kernels.go"
 	MOVQ 392(SP), DX; MOVQ 400(SP), R11; VMOVUPS 1152(R14), Y15; VMOVUPS 1216(R14), Y12; VMOVUPS 1280(R14), Y14; MOVQ 408(SP), AX
 #line 151 "kernels.go"
@@ -13952,29 +14255,29 @@ GLOBL volley_BandedKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 #line 151 "kernels.go"
 TEXT ·volley_BandedKernel_AVX512(SB), 0, $1832-24
 #line 151 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 80(SP)
+	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; MOVQ $0, BX; MOVQ BX, 80(SP)
 #line 151 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	MOVQ 40(BX), DI; CMPQ DI, $64; JHI l3; MOVQ 16(BX), SI; SHLQ $2, SI; MOVQ 32(BX), R8; MOVQ 8(BX), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 40(BX), R8; CMPQ R8, $64; JHI l3; MOVQ 16(BX), CX; SHLQ $2, CX; MOVQ 32(BX), R9; MOVQ 8(BX), DI; MOVQ R9, BX; SUBQ DI, BX
 #line 151 "kernels.go"
-	CMPQ SI, BX; SETLS SI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 80(SP); MOVQ $0, BX
+	CMPQ CX, BX; SETLS SI; MOVQ R8, CX; SHLQ $2, CX; MOVQ DI, BX; SUBQ R9, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ SI, 80(SP)
 #line 151 "kernels.go"
-	CMPQ BX, DI; JGE l4
+	MOVQ $0, BX; CMPQ BX, R8; JGE l4
 l6:
 #line 151 "kernels.go"
-	MOVL (R8)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, DI; JGE l5; SUBQ $12, R10; JGE l6; JMP l7
+	MOVL (R9)(BX*4), CX; MOVL CX, (R14)(BX*4); LEAQ 1(BX), BX; CMPQ BX, R8; JGE l5; SUBQ $12, R11; JGE l6; JMP l7
 l5:
 l4:
 l3:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 151 "kernels.go"
-	MOVQ 64(CX), DI; SHLQ $2, DI; MOVQ 8(CX), R8; MOVQ 56(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI; MOVQ 16(CX), R9; SHLQ $2, R9
+	MOVQ 64(CX), SI; SHLQ $2, SI; MOVQ 8(CX), R8; MOVQ 56(CX), DI; MOVQ R8, BX; SUBQ DI, BX; CMPQ SI, BX; SETLS R9; MOVQ 16(CX), R10; SHLQ $2, R10
 #line 151 "kernels.go"
-	SUBQ R8, SI; CMPQ R9, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; MOVQ 40(CX), SI; SHLQ $2, SI; MOVQ 32(CX), BX; MOVQ R8, CX; SUBQ BX, CX
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 40(CX), SI; SHLQ $2, SI; MOVQ 32(CX), CX; MOVQ R8, BX
 #line 151 "kernels.go"
-	CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; MOVQ DI, 168(SP)
+	SUBQ CX, BX; CMPQ SI, BX; SETLS SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; MOVQ R9, 168(SP)
 #line 151 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 151 "kernels.go"
@@ -13999,7 +14302,7 @@ l17:
 	MOVQ SI, BX; SUBQ 152(SP), BX; MOVQ BX, 240(SP); LEAQ -2(SI), BX; MOVQ BX, 288(SP)
 l24:
 #line 151 "kernels.go"
-	CMPQ DI, R8; JGE l25; MOVQ R10, AX; MOVQ DI, 360(SP); MOVQ R8, R11; MOVQ 152(SP), BX; MOVQ BX, 160(SP); MOVQ 136(SP), BX; MOVQ BX, 352(SP)
+	CMPQ DI, R8; JGE l25; MOVQ R11, AX; MOVQ DI, 360(SP); MOVQ R8, R11; MOVQ 152(SP), BX; MOVQ BX, 160(SP); MOVQ 136(SP), BX; MOVQ BX, 352(SP)
 #line 151 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z13
 #line 152 "kernels.go"
@@ -14058,7 +14361,7 @@ l30:
 	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); CMPQ BX, 352(SP); JGE l28; SUBQ $288, AX; JGE l29; JMP l47
 l28:
 #line 151 "kernels.go"
-	MOVQ AX, R10
+	MOVQ AX, R11
 l25:
 #line 151 "kernels.go"
 	CMPQ R8, 304(SP); JEQ l23; MOVQ 144(SP), BX; CMPQ BX, 112(SP); JGE l48; MOVQ 152(SP), BX; MOVQ BX, 128(SP)
@@ -14069,7 +14372,7 @@ l50:
 	MOVQ 112(SP), BX; CMPQ BX, CX; JLE l51; MOVQ 248(SP), BX; CMPQ BX, $16; JCS l51; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $2; JLT l52
 l53:
 #line 151 "kernels.go"
-	MOVQ 104(SP), CX; LEAQ 2(CX), BX; MOVQ BX, 128(SP); MOVQ R10, 72(SP); MOVQ 112(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); MOVQ CX, 160(SP)
+	MOVQ 104(SP), CX; LEAQ 2(CX), BX; MOVQ BX, 128(SP); MOVQ R11, 72(SP); MOVQ 112(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); MOVQ CX, 160(SP)
 #line 151 "kernels.go"
 	CMPQ R9, BX; JGE l55; MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 120(SP)
 #line 151 "kernels.go"
@@ -14158,20 +14461,20 @@ l94:
 l55:
 l54:
 #line 151 "kernels.go"
-	MOVQ 72(SP), R10
+	MOVQ 72(SP), R11
 l51:
 #line 151 "kernels.go"
 	CMPQ R9, 112(SP); JLT l95
 l96:
 #line 151 "kernels.go"
-	MOVQ 128(SP), BX; CMPQ BX, 136(SP); JGE l49; SUBQ $930, R10; JGE l50; JMP l107
+	MOVQ 128(SP), BX; CMPQ BX, 136(SP); JGE l49; SUBQ $930, R11; JGE l50; JMP l107
 l49:
 l48:
 #line 151 "kernels.go"
 	MOVQ 112(SP), DI; MOVQ 304(SP), R8; JMP l24
 l23:
 #line 151 "kernels.go"
-	MOVQ 200(SP), BX; CMPQ BX, 312(SP); JGE l8; SUBQ $1431, R10; JGE l9; JMP l108
+	MOVQ 200(SP), BX; CMPQ BX, 312(SP); JGE l8; SUBQ $1431, R11; JGE l9; JMP l108
 l8:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -14193,21 +14496,21 @@ l7:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 32(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 32(R14), R8; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l6
+	ADDQ 32(R14), R9; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l6
 l10:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 151 "kernels.go"
-	MOVQ 24(BX), R12; MOVQ 152(SP), DI; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
+	MOVQ 24(BX), R12; MOVQ 152(SP), DI; MOVQ $0, R10; MOVQ R10, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
 #line 151 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R11; CMOVQLT R11, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
+	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R10; CMOVQLT R10, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
 #line 151 "kernels.go"
 	MOVQ R9, R8; CMPQ SI, BX; CMOVQLT SI, R8; CMPQ SI, BX; CMOVQLT BX, R9; MOVQ $1, SI
 l13:
@@ -14233,7 +14536,7 @@ l21:
 #line 151 "kernels.go"
 	MOVQ 64(BX), R9; MOVQ 16(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; CMPQ SI, R9; CMOVQGT R9, SI
 #line 151 "kernels.go"
-	LEAQ 1(CX), CX; CMPQ CX, R8; JGE l20; SUBQ $23, R10; JGE l21; JMP l22
+	LEAQ 1(CX), CX; CMPQ CX, R8; JGE l20; SUBQ $23, R11; JGE l21; JMP l22
 l20:
 #line 151 "kernels.go"
 	CMPQ SI, DI; JLE l17; MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, $16; JCS l17; MOVQ DI, 144(SP); MOVQ SI, 112(SP); MOVQ R8, 136(SP); JMP l19
@@ -14242,16 +14545,16 @@ l22:
 	MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 151 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l21
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l21
 l33:
 #line 152 "kernels.go"
 	KMOVW K5, CX
 l35:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 184(SP); JCS l36; MOVQ SI, R8; MOVQ $2, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 184(SP); JCS l36; MOVQ SI, R8; MOVQ $2, CX; JMP l1
 l36:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35; JMP l34
+	CMPQ CX, $0; JNE l35; JMP l34
 l37:
 #line 152 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, 256(R14); MOVLQSX 256(R14)(CX*4), R8; MOVQ 376(SP), BX; MOVQ BX, 184(SP); LEAQ (DI)(CX*1), SI
@@ -14272,10 +14575,12 @@ l42:
 	KMOVW K5, CX
 l44:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; MOVQ 368(SP), BX; CMPQ SI, BX; JCS l45; MOVQ SI, R8; MOVQ BX, 184(SP); MOVQ $4, CX; JMP l1
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ 368(SP), BX; CMPQ SI, BX; JCS l45; MOVQ SI, R8; MOVQ BX, 184(SP)
+#line 152 "kernels.go"
+	MOVQ $4, CX; JMP l1
 l45:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l44; JMP l43
+	CMPQ CX, $0; JNE l44; JMP l43
 l46:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -14317,37 +14622,39 @@ l64:
 	MOVQ $65535, BX; MOVQ BX, 88(SP)
 l66:
 #line 152 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l67; JMP l54
+	MOVQ 88(SP), BX; MOVQ BX, SI; BLSRQ SI, BX; MOVQ BX, 88(SP); TZCNTQ SI, BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX
+#line 152 "kernels.go"
+	CMPQ BX, $268435457; JCS l67; JMP l54
 l67:
 #line 152 "kernels.go"
-	MOVQ 88(SP), BX; BLSRQ BX, SI; MOVQ SI, BX; MOVQ BX, 88(SP); CMPQ SI, $0; JNE l66; JMP l65
+	MOVQ 88(SP), BX; CMPQ BX, $0; JNE l66; JMP l65
 l69:
 #line 152 "kernels.go"
 	MOVQ $65535, CX
 l71:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l72; JMP l54
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R8)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l72; JMP l54
 l72:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l71; JMP l70
+	CMPQ CX, $0; JNE l71; JMP l70
 l74:
 #line 152 "kernels.go"
 	MOVQ $65535, SI
 l76:
 #line 152 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l77; JMP l54
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l77; JMP l54
 l77:
 #line 152 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l76; JMP l75
+	CMPQ SI, $0; JNE l76; JMP l75
 l79:
 #line 152 "kernels.go"
 	MOVQ $65535, CX
 l81:
 #line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l54
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l54
 l82:
 #line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l81; JMP l80
+	CMPQ CX, $0; JNE l81; JMP l80
 l83:
 #line 152 "kernels.go"
 	VMOVUPS (R14), Z2; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z3; VPTESTNMD Z10, Z0, K1; VPERMT2D Z4, Z0, Z2
@@ -14376,7 +14683,7 @@ resume4:
 	ADDQ 56(R14), DX; ADDQ 32(R14), AX; ADDQ 8(R14), R13; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l59
 l95:
 #line 151 "kernels.go"
-	MOVQ R10, DX; MOVQ R9, 280(SP); MOVQ 112(SP), R10; MOVQ 104(SP), BX; MOVQ BX, 160(SP); MOVQ 128(SP), BX; MOVQ BX, 272(SP)
+	MOVQ R11, DX; MOVQ R9, 280(SP); MOVQ 112(SP), R10; MOVQ 104(SP), BX; MOVQ BX, 160(SP); MOVQ 128(SP), BX; MOVQ BX, 272(SP)
 #line 151 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z13
 #line 152 "kernels.go"
@@ -14425,7 +14732,7 @@ l99:
 	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); CMPQ BX, 272(SP); JGE l97; SUBQ $264, DX; JGE l98; JMP l106
 l97:
 #line 151 "kernels.go"
-	MOVQ DX, R10; JMP l96
+	MOVQ DX, R11; JMP l96
 l101:
 #line 152 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, 256(R14); MOVLQSX 256(R14)(BX*4), R8; LEAQ (DI)(BX*1), SI; MOVQ $3, CX; JMP l1
@@ -14464,30 +14771,30 @@ l107:
 	MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 151 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l50
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l50
 l108:
 #line 151 "kernels.go"
 	MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 151 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l9
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l9
 pause:
 #line 151 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ DI, 392(SP); MOVQ R8, 400(SP); MOVQ BX, 408(SP); MOVQ CX, 416(SP); MOVQ SI, 424(SP); MOVQ R11, 432(SP)
+	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ R8, 392(SP); MOVQ R9, 400(SP); MOVQ BX, 408(SP); MOVQ CX, 416(SP); MOVQ DI, 424(SP); MOVQ SI, 432(SP)
 #line 151 "kernels.go"
-	VMOVUPS Z13, 768(R14); VMOVUPS Z9, 832(R14); VMOVUPS Z8, 896(R14); VMOVUPS Z12, 960(R14); MOVQ R10, 440(SP); MOVQ DX, 448(SP)
+	MOVQ R11, 440(SP); VMOVUPS Z13, 768(R14); VMOVUPS Z9, 832(R14); VMOVUPS Z8, 896(R14); VMOVUPS Z12, 960(R14); MOVQ R10, 448(SP)
 #line 151 "kernels.go"
-	MOVQ R9, 456(SP); VMOVUPS Z11, 1024(R14); VMOVUPS Z10, 1088(R14); MOVQ R12, 464(SP); MOVQ R13, 472(SP); VMOVUPS Z7, 1152(R14)
+	MOVQ DX, 456(SP); VMOVUPS Z11, 1024(R14); VMOVUPS Z10, 1088(R14); MOVQ R12, 464(SP); MOVQ R13, 472(SP); VMOVUPS Z7, 1152(R14)
 #line 151 "kernels.go"
 	MOVQ AX, 480(SP); KMOVQ K6, 1216(R14)
 #line 151 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 151 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 392(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 392(SP), R8
 #line 151 "kernels.go"
-	MOVQ 400(SP), R8; MOVQ 408(SP), BX; MOVQ 416(SP), CX; MOVQ 424(SP), SI; MOVQ 432(SP), R11; VMOVUPS 768(R14), Z13; VMOVUPS 832(R14), Z9
+	MOVQ 400(SP), R9; MOVQ 408(SP), BX; MOVQ 416(SP), CX; MOVQ 424(SP), DI; MOVQ 432(SP), SI; MOVQ 440(SP), R11; VMOVUPS 768(R14), Z13
 #line 151 "kernels.go"
-	VMOVUPS 896(R14), Z8; VMOVUPS 960(R14), Z12; MOVQ 440(SP), R10; MOVQ 448(SP), DX; MOVQ 456(SP), R9; VMOVUPS 1024(R14), Z11
+	VMOVUPS 832(R14), Z9; VMOVUPS 896(R14), Z8; VMOVUPS 960(R14), Z12; MOVQ 448(SP), R10; MOVQ 456(SP), DX; VMOVUPS 1024(R14), Z11
 #line 151 "kernels.go"
 	VMOVUPS 1088(R14), Z10; MOVQ 464(SP), R12; MOVQ 472(SP), R13; VMOVUPS 1152(R14), Z7; MOVQ 480(SP), AX; KMOVQ 1216(R14), K6
 #line 151 "kernels.go"
@@ -14520,58 +14827,72 @@ DATA volley_ChurnKernel_AVX2Data<>+128(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
 
 #line 158 "kernels.go"
-TEXT ·volley_ChurnKernel_AVX2(SB), 0, $808-24
+TEXT ·volley_ChurnKernel_AVX2(SB), 0, $3408-24
 #line 158 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+#line 158 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 158 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+l4:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
-	MOVQ 16(BX), R12; MOVQ 24(BX), R13
-l4:
+	MOVQ (BX), R11
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R11
+	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
-	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l7
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); VPXOR X10, X10, X10; LEAQ -31(BX), BX; MOVQ BX, DX; MOVQ 32(SP), AX; CMPQ R11, DX; JGE l7
+#line 158 "kernels.go"
+	MOVQ task+0(FP), CX
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y9
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y9; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y8
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y8; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y7; MOVQ $0, R8
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y7; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y6; MOVQ $0, R13
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), R8
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y4
+#line 158 "kernels.go"
+	MOVQ 208(CX), R12
 l9:
 #line 160 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y10, Y0, Y1; VPADDD Y9, Y0, Y2; VPADDD Y8, Y0, Y3; VPADDD Y7, Y0, Y5; VMOVUPS Y1, Y0; VMOVUPS Y2, Y1
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPADDD Y9, Y0, Y1; VPADDD Y8, Y0, Y2; VPADDD Y7, Y0, Y3; VPADDD Y6, Y0, Y5; VMOVUPS Y1, Y0; VMOVUPS Y2, Y1
 #line 160 "kernels.go"
-	VMOVUPS Y3, Y2; VMOVUPS Y5, Y3; MOVQ R8, BX
+	VMOVUPS Y3, Y2; VMOVUPS Y5, Y3; MOVQ R13, BX
 l11:
 #line 160 "kernels.go"
-	CMPQ BX, CX; JGE l10
+	CMPQ BX, R8; JGE l10
 #line 161 "kernels.go"
 	VPMULLD Y0, Y0, Y0; VPMULLD Y1, Y1, Y1; VPMULLD Y2, Y2, Y2; VPMULLD Y3, Y3, Y3; VPSRLD $3, Y0, Y0; VPSRLD $3, Y1, Y1; VPSRLD $3, Y2, Y2
 #line 161 "kernels.go"
 	VPSRLD $3, Y3, Y3; VPADDD Y4, Y0, Y0; VPADDD Y4, Y1, Y1; VPADDD Y4, Y2, Y2; VPADDD Y4, Y3, Y3
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
+	LEAQ 1(BX), BX; SUBQ $44, R10; JGE l11; JMP l13
 l10:
 #line 158 "kernels.go"
-	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $98, SI; JGE l9
+	CMPQ R12, $0; JNE l14; VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y10, Y10
+l15:
 #line 158 "kernels.go"
-	JMP l14
+	LEAQ 32(R11), R11; CMPQ R11, DX; JGE l8; SUBQ $619, R10; JGE l9; JMP l17
 l8:
 l7:
 #line 158 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, R10; JLT l15
-l16:
+	CMPQ R11, 24(SP); JLT l18
+l19:
 #line 158 "kernels.go"
-	VPERMQ $0x4e, Y6, Y0; VPADDD Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
+	CMPQ R11, 24(SP); JLT l33
+l34:
 #line 158 "kernels.go"
-	MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3
+	VPERMQ $0x4e, Y10, Y0; VPADDD Y0, Y10, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, R8
 #line 158 "kernels.go"
-	SUBQ $241, R8; JGE l4; JMP l26
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 32(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; MOVL R8, (DI)(CX*1); LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+#line 158 "kernels.go"
+	CMPQ BX, 40(SP); JGE l3; SUBQ $985, R10; JGE l4; JMP l47
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
@@ -14579,101 +14900,182 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l13:
 #line 160 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 160 "kernels.go"
-	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 160 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l11
 l14:
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R14
+	MOVQ task+0(FP), CX
 #line 158 "kernels.go"
-	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+	MOVQ 32(CX), BX; MOVQ 80(CX), SI; MOVQ 48(CX), DI; SUBQ SI, BX; IMULQ DI, BX; MOVQ 72(CX), SI; MOVQ 40(CX), DI; LEAQ (AX)(BX*1), BX
+#line 158 "kernels.go"
+	SUBQ SI, BX; IMULQ DI, BX; MOVQ 64(CX), SI; LEAQ (R11)(BX*1), R9; SUBQ SI, R9; VMOVUPS Y0, 2048(R14); VMOVUPS Y1, 2080(R14)
+#line 158 "kernels.go"
+	VMOVUPS Y2, 2112(R14); VMOVUPS Y3, 2144(R14); MOVQ 208(CX), DI; MOVQ $4294967295, SI
+l16:
+#line 158 "kernels.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R9)(BX*1), CX; SHLQ $2, CX; MOVLQSX 2048(R14)(BX*4), BX; LEAQ 0(BX), BX; MOVL BX, (DI)(CX*1)
+#line 158 "kernels.go"
+	CMPQ SI, $0; JNE l16; JMP l15
+l17:
+#line 158 "kernels.go"
+	MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R14
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l9
+l18:
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l15:
+	MOVQ 24(SP), CX; MOVQ CX, BX; SUBQ R11, BX; CMPQ BX, $1; JGT l19
 #line 158 "kernels.go"
-	MOVQ R8, SI; MOVQ R10, R8; CMPQ DI, R8; JGE l18; MOVQ $8, R10; VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 208(BX), BX; CMPQ BX, $0; JEQ l19; MOVQ R10, DI; MOVQ CX, R12; MOVQ 32(SP), DX; CMPQ R11, R12; JGE l23
 #line 160 "kernels.go"
-	MOVQ $0, R9
+	MOVQ $0, R13
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), R8
+#line 158 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 32(BX), CX; MOVQ 80(BX), SI; MOVQ 48(BX), R9; SUBQ SI, CX; IMULQ R9, CX; MOVQ 72(BX), SI; MOVQ 40(BX), R10; LEAQ (DX)(CX*1), R9
+#line 158 "kernels.go"
+	SUBQ SI, R9; IMULQ R10, R9; MOVQ 64(BX), CX; SUBQ CX, R9; MOVQ 208(BX), R10
+l25:
+#line 160 "kernels.go"
+	MOVQ R11, SI; MOVQ R13, CX
+l27:
+#line 160 "kernels.go"
+	CMPQ CX, R8; JGE l26
 #line 161 "kernels.go"
-	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y1
-l20:
-#line 158 "kernels.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
+	MOVQ SI, BX; IMULQ SI, BX; SHRL $3, BX
 #line 160 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; MOVQ R9, BX
-l22:
-#line 160 "kernels.go"
-	CMPQ BX, CX; JGE l21
-#line 161 "kernels.go"
-	VPMULLD Y0, Y0, Y0; VPSRLD $3, Y0, Y0; VPADDD Y1, Y0, Y0
-#line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
-l21:
+	LEAQ 12345(BX), SI; LEAQ 1(CX), CX; SUBQ $15, DI; JGE l27; JMP l29
+l26:
 #line 158 "kernels.go"
-	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $55, SI; JGE l20; JMP l25
-l19:
-l18:
+	LEAQ (R9)(R11*1), BX; SHLQ $2, BX; LEAQ 0(SI), CX; MOVL CX, (R10)(BX*1); LEAQ 1(R11), R11; CMPQ R11, R12; JGE l24; SUBQ $34, DI; JGE l25
 #line 158 "kernels.go"
-	MOVQ SI, R8; JMP l16
+	JMP l32
 l24:
+l23:
+#line 158 "kernels.go"
+	MOVQ DI, R10; JMP l19
+l29:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 208(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l22
-l25:
+	ADDQ 208(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l27
+l32:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
+	SUBQ 208(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
-l26:
+	ADDQ 208(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l25
+l33:
 #line 158 "kernels.go"
+	MOVQ R10, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R11, R12; JGE l36; MOVQ $8, AX
+#line 158 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
+#line 160 "kernels.go"
+	MOVQ $0, DX
+#line 160 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 160 "kernels.go"
+	MOVQ (BX), SI
+#line 161 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y1
+#line 158 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 208(BX), R13
+l38:
+#line 158 "kernels.go"
+	MOVQ R12, BX; SUBQ R11, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
+#line 160 "kernels.go"
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; MOVQ DX, BX
+l40:
+#line 160 "kernels.go"
+	CMPQ BX, SI; JGE l39
+#line 161 "kernels.go"
+	VPMULLD Y0, Y0, Y0; VPSRLD $3, Y0, Y0; VPADDD Y1, Y0, Y0
+#line 160 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $17, DI; JGE l40; JMP l42
+l39:
+#line 158 "kernels.go"
+	CMPQ R13, $0; JNE l43; VPAND Y2, Y0, Y0; VPADDD Y0, Y10, Y10
+l44:
+#line 158 "kernels.go"
+	LEAQ 8(R11), R11; CMPQ R11, R12; JGE l37; SUBQ $205, DI; JGE l38; JMP l46
+l37:
+l36:
+#line 158 "kernels.go"
+	MOVQ DI, R10; JMP l34
+l42:
+#line 160 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
+#line 160 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l40
+l43:
 #line 158 "kernels.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+	MOVQ task+0(FP), CX
+#line 158 "kernels.go"
+	MOVQ 32(CX), R8; MOVQ 80(CX), BX; MOVQ 48(CX), R9; SUBQ BX, R8; IMULQ R9, R8; MOVQ 72(CX), R9; MOVQ 40(CX), R10; MOVQ 48(SP), BX
+#line 158 "kernels.go"
+	LEAQ (BX)(R8*1), BX; SUBQ R9, BX; IMULQ R10, BX; MOVQ 64(CX), R8; LEAQ (R11)(BX*1), R10; SUBQ R8, R10; VMOVUPS Y0, 2048(R14); MOVQ 208(CX), R9
+#line 158 "kernels.go"
+	VMOVMSKPS Y2, R8
+l45:
+#line 158 "kernels.go"
+	MOVQ R8, BX; BLSRQ BX, R8; TZCNTQ BX, BX; LEAQ (R10)(BX*1), CX; SHLQ $2, CX; MOVLQSX 2048(R14)(BX*4), BX; LEAQ 0(BX), BX; MOVL BX, (R9)(CX*1)
+#line 158 "kernels.go"
+	CMPQ R8, $0; JNE l45; JMP l44
+l46:
+#line 158 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 158 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l38
+l47:
+#line 158 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 158 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 158 "kernels.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y6, 0(R14)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; VMOVUPS Y10, 2560(R14); MOVQ R11, 56(SP); MOVQ DX, 64(SP); MOVQ AX, 72(SP); VMOVUPS Y0, 2624(R14)
 #line 158 "kernels.go"
-	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 64(R14); VMOVUPS Y1, 128(R14); VMOVUPS Y2, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS Y10, 320(R14)
+	VMOVUPS Y1, 2688(R14); VMOVUPS Y2, 2752(R14); VMOVUPS Y3, 2816(R14); VMOVUPS Y9, 2880(R14); VMOVUPS Y8, 2944(R14); VMOVUPS Y7, 3008(R14)
 #line 158 "kernels.go"
-	VMOVUPS Y9, 384(R14); VMOVUPS Y8, 448(R14); VMOVUPS Y7, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 576(R14)
+	VMOVUPS Y6, 3072(R14); MOVQ R13, 80(SP); MOVQ BX, 88(SP); MOVQ R8, 96(SP); VMOVUPS Y4, 3136(R14); MOVQ R12, 104(SP); MOVQ SI, 112(SP)
+#line 158 "kernels.go"
+	MOVQ CX, 120(SP); MOVQ R9, 128(SP); MOVQ R10, 136(SP)
 #line 158 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 158 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; VMOVUPS 2560(R14), Y10
 #line 158 "kernels.go"
-	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Y6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
+	MOVQ 56(SP), R11; MOVQ 64(SP), DX; MOVQ 72(SP), AX; VMOVUPS 2624(R14), Y0; VMOVUPS 2688(R14), Y1; VMOVUPS 2752(R14), Y2; VMOVUPS 2816(R14), Y3
 #line 158 "kernels.go"
-	VMOVUPS 64(R14), Y0; VMOVUPS 128(R14), Y1; VMOVUPS 192(R14), Y2; VMOVUPS 256(R14), Y3; VMOVUPS 320(R14), Y10; VMOVUPS 384(R14), Y9
+	VMOVUPS 2880(R14), Y9; VMOVUPS 2944(R14), Y8; VMOVUPS 3008(R14), Y7; VMOVUPS 3072(R14), Y6; MOVQ 80(SP), R13; MOVQ 88(SP), BX; MOVQ 96(SP), R8
 #line 158 "kernels.go"
-	VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y7; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4
+	VMOVUPS 3136(R14), Y4; MOVQ 104(SP), R12; MOVQ 112(SP), SI; MOVQ 120(SP), CX; MOVQ 128(SP), R9; MOVQ 136(SP), R10
 #line 158 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -14775,58 +15177,74 @@ DATA volley_ChurnKernel_AVX512Data<>+256(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 158 "kernels.go"
-TEXT ·volley_ChurnKernel_AVX512(SB), 0, $872-24
+TEXT ·volley_ChurnKernel_AVX512(SB), 0, $3480-24
 #line 158 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+#line 158 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 158 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+l4:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
-	MOVQ 16(BX), R12; MOVQ 24(BX), R13
-l4:
+	MOVQ (BX), R11
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R11
+	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
-	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l7
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); VPXORD X10, X10, X10; LEAQ -63(BX), BX; MOVQ BX, DX; MOVQ 32(SP), AX; CMPQ R11, DX; JGE l7
+#line 158 "kernels.go"
+	MOVQ task+0(FP), CX
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z10; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z9
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z8
 #line 160 "kernels.go"
-	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z8; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z7; MOVQ $0, R8
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z7; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z6; MOVQ $0, R13
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), R9
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z4
+#line 158 "kernels.go"
+	MOVQ 208(CX), R12
 l9:
 #line 160 "kernels.go"
-	VPBROADCASTD DI, Z0; VPADDD Z10, Z0, Z1; VPADDD Z9, Z0, Z2; VPADDD Z8, Z0, Z3; VPADDD Z7, Z0, Z5; VMOVUPS Z1, Z0; VMOVUPS Z2, Z1
+	VPBROADCASTD R11, Z0; VPADDD Z9, Z0, Z1; VPADDD Z8, Z0, Z2; VPADDD Z7, Z0, Z3; VPADDD Z6, Z0, Z5; VMOVUPS Z1, Z0; VMOVUPS Z2, Z1
 #line 160 "kernels.go"
-	VMOVUPS Z3, Z2; VMOVUPS Z5, Z3; MOVQ R8, BX
+	VMOVUPS Z3, Z2; VMOVUPS Z5, Z3; MOVQ R13, BX
 l11:
 #line 160 "kernels.go"
-	CMPQ BX, CX; JGE l10
+	CMPQ BX, R9; JGE l10
 #line 161 "kernels.go"
 	VPMULLD Z0, Z0, Z0; VPMULLD Z1, Z1, Z1; VPMULLD Z2, Z2, Z2; VPMULLD Z3, Z3, Z3; VPSRLD $3, Z0, Z0; VPSRLD $3, Z1, Z1; VPSRLD $3, Z2, Z2
 #line 161 "kernels.go"
 	VPSRLD $3, Z3, Z3; VPADDD Z4, Z0, Z0; VPADDD Z4, Z1, Z1; VPADDD Z4, Z2, Z2; VPADDD Z4, Z3, Z3
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
+	LEAQ 1(BX), BX; SUBQ $44, R10; JGE l11; JMP l13
 l10:
 #line 158 "kernels.go"
-	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $98, SI; JGE l9
+	CMPQ R12, $0; JNE l14; VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z10, Z10
+l15:
 #line 158 "kernels.go"
-	JMP l14
+	LEAQ 64(R11), R11; CMPQ R11, DX; JGE l8; SUBQ $1099, R10; JGE l9; JMP l17
 l8:
 l7:
 #line 158 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, R10; JLT l15
-l16:
+	CMPQ R11, 24(SP); JLT l18
+l19:
 #line 158 "kernels.go"
-	VSHUFI64X2 $0x4e, Z6, Z6, Z0; VPADDD Z0, Z6, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+	CMPQ R11, 24(SP); JLT l33
+l34:
 #line 158 "kernels.go"
-	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX
+	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 158 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $247, R8; JGE l4; JMP l26
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, R8
+#line 158 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 32(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; MOVL R8, (DI)(CX*1); LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+#line 158 "kernels.go"
+	CMPQ BX, 40(SP); JGE l3; SUBQ $1590, R10; JGE l4; JMP l47
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
@@ -14834,103 +15252,182 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l13:
 #line 160 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 160 "kernels.go"
-	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 160 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l11
 l14:
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R14
+	MOVQ task+0(FP), CX
 #line 158 "kernels.go"
-	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+	MOVQ 32(CX), BX; MOVQ 80(CX), SI; MOVQ 48(CX), DI; SUBQ SI, BX; IMULQ DI, BX; MOVQ 72(CX), SI; MOVQ 40(CX), DI; LEAQ (AX)(BX*1), BX
+#line 158 "kernels.go"
+	SUBQ SI, BX; IMULQ DI, BX; MOVQ 64(CX), SI; LEAQ (R11)(BX*1), R8; SUBQ SI, R8; VMOVUPS Z0, 2048(R14); VMOVUPS Z1, 2112(R14)
+#line 158 "kernels.go"
+	VMOVUPS Z2, 2176(R14); VMOVUPS Z3, 2240(R14); MOVQ 208(CX), DI; MOVQ $-1, SI
+l16:
+#line 158 "kernels.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R8)(BX*1), CX; SHLQ $2, CX; MOVLQSX 2048(R14)(BX*4), BX; LEAQ 0(BX), BX; MOVL BX, (DI)(CX*1)
+#line 158 "kernels.go"
+	CMPQ SI, $0; JNE l16; JMP l15
+l17:
+#line 158 "kernels.go"
+	MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 158 "kernels.go"
-	MOVQ task+0(FP), R14
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l9
+l18:
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l15:
+	MOVQ 24(SP), CX; MOVQ CX, BX; SUBQ R11, BX; CMPQ BX, $1; JGT l19
 #line 158 "kernels.go"
-	MOVQ R8, SI; MOVQ R10, R8; CMPQ DI, R8; JGE l18; MOVQ $16, R10; VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 208(BX), BX; CMPQ BX, $0; JEQ l19; MOVQ R10, DI; MOVQ CX, R12; MOVQ 32(SP), DX; CMPQ R11, R12; JGE l23
 #line 160 "kernels.go"
-	MOVQ $0, R9
+	MOVQ $0, R13
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), R8
+#line 158 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 32(BX), CX; MOVQ 80(BX), SI; MOVQ 48(BX), R9; SUBQ SI, CX; IMULQ R9, CX; MOVQ 72(BX), SI; MOVQ 40(BX), R10; LEAQ (DX)(CX*1), R9
+#line 158 "kernels.go"
+	SUBQ SI, R9; IMULQ R10, R9; MOVQ 64(BX), CX; SUBQ CX, R9; MOVQ 208(BX), R10
+l25:
+#line 160 "kernels.go"
+	MOVQ R11, SI; MOVQ R13, CX
+l27:
+#line 160 "kernels.go"
+	CMPQ CX, R8; JGE l26
 #line 161 "kernels.go"
-	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z1
-l20:
-#line 158 "kernels.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ SI, BX; IMULQ SI, BX; SHRL $3, BX
 #line 160 "kernels.go"
-	VPBROADCASTD DI, Z0; VPADDD Z2, Z0, Z0; MOVQ R9, BX
-l22:
-#line 160 "kernels.go"
-	CMPQ BX, CX; JGE l21
-#line 161 "kernels.go"
-	VPMULLD Z0, Z0, Z0; VPSRLD $3, Z0, Z0; VPADDD Z1, Z0, Z0
-#line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
-l21:
+	LEAQ 12345(BX), SI; LEAQ 1(CX), CX; SUBQ $15, DI; JGE l27; JMP l29
+l26:
 #line 158 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $57, SI; JGE l20; JMP l25
-l19:
-l18:
+	LEAQ (R9)(R11*1), BX; SHLQ $2, BX; LEAQ 0(SI), CX; MOVL CX, (R10)(BX*1); LEAQ 1(R11), R11; CMPQ R11, R12; JGE l24; SUBQ $34, DI; JGE l25
 #line 158 "kernels.go"
-	MOVQ SI, R8; JMP l16
+	JMP l32
 l24:
+l23:
+#line 158 "kernels.go"
+	MOVQ DI, R10; JMP l19
+l29:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 208(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l22
-l25:
+	ADDQ 208(R14), R10; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l27
+l32:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
+	SUBQ 208(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
-l26:
+	ADDQ 208(R14), R10; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l25
+l33:
 #line 158 "kernels.go"
+	MOVQ R10, R8; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R11, R12; JGE l36; MOVQ $16, AX
+#line 158 "kernels.go"
+	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
+#line 160 "kernels.go"
+	MOVQ $0, DX
+#line 160 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 160 "kernels.go"
+	MOVQ (BX), DI
+#line 161 "kernels.go"
+	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z1
+#line 158 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 158 "kernels.go"
+	MOVQ 208(BX), R13
+l38:
+#line 158 "kernels.go"
+	MOVQ R12, BX; SUBQ R11, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 160 "kernels.go"
+	VPBROADCASTD R11, Z0; VPADDD Z2, Z0, Z0; MOVQ DX, BX
+l40:
+#line 160 "kernels.go"
+	CMPQ BX, DI; JGE l39
+#line 161 "kernels.go"
+	VPMULLD Z0, Z0, Z0; VPSRLD $3, Z0, Z0; VPADDD Z1, Z0, Z0
+#line 160 "kernels.go"
+	LEAQ 1(BX), BX; SUBQ $17, R8; JGE l40; JMP l42
+l39:
+#line 158 "kernels.go"
+	CMPQ R13, $0; JNE l43; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z10, Z10
+l44:
+#line 158 "kernels.go"
+	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l37; SUBQ $326, R8; JGE l38; JMP l46
+l37:
+l36:
+#line 158 "kernels.go"
+	MOVQ R8, R10; JMP l34
+l42:
+#line 160 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
+#line 160 "kernels.go"
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l40
+l43:
 #line 158 "kernels.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+	MOVQ task+0(FP), CX
+#line 158 "kernels.go"
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; MOVQ 48(CX), R9; SUBQ BX, SI; IMULQ R9, SI; MOVQ 72(CX), R9; MOVQ 40(CX), R10; MOVQ 48(SP), BX
+#line 158 "kernels.go"
+	LEAQ (BX)(SI*1), BX; SUBQ R9, BX; IMULQ R10, BX; MOVQ 64(CX), SI; LEAQ (R11)(BX*1), R10; SUBQ SI, R10; VMOVUPS Z0, 2048(R14); MOVQ 208(CX), R9
+#line 158 "kernels.go"
+	KMOVW K1, SI
+l45:
+#line 158 "kernels.go"
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; LEAQ (R10)(BX*1), CX; SHLQ $2, CX; MOVLQSX 2048(R14)(BX*4), BX; LEAQ 0(BX), BX; MOVL BX, (R9)(CX*1)
+#line 158 "kernels.go"
+	CMPQ SI, $0; JNE l45; JMP l44
+l46:
+#line 158 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 158 "kernels.go"
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l38
+l47:
+#line 158 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 158 "kernels.go"
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 158 "kernels.go"
-	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z6, 0(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; VMOVUPS Z10, 2560(R14); MOVQ R11, 56(SP); MOVQ DX, 64(SP); MOVQ AX, 72(SP); VMOVUPS Z0, 2624(R14)
 #line 158 "kernels.go"
-	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 64(R14); VMOVUPS Z1, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); VMOVUPS Z10, 320(R14)
+	VMOVUPS Z1, 2688(R14); VMOVUPS Z2, 2752(R14); VMOVUPS Z3, 2816(R14); VMOVUPS Z9, 2880(R14); VMOVUPS Z8, 2944(R14); VMOVUPS Z7, 3008(R14)
 #line 158 "kernels.go"
-	VMOVUPS Z9, 384(R14); VMOVUPS Z8, 448(R14); VMOVUPS Z7, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 576(R14)
+	VMOVUPS Z6, 3072(R14); MOVQ R13, 80(SP); MOVQ BX, 88(SP); MOVQ R9, 96(SP); VMOVUPS Z4, 3136(R14); MOVQ R12, 104(SP); MOVQ SI, 112(SP)
 #line 158 "kernels.go"
-	KMOVQ K1, 640(R14)
+	MOVQ CX, 120(SP); MOVQ R8, 128(SP); MOVQ R10, 136(SP); KMOVQ K1, 3200(R14); MOVQ DI, 144(SP)
 #line 158 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 158 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; VMOVUPS 2560(R14), Z10
 #line 158 "kernels.go"
-	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Z6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
+	MOVQ 56(SP), R11; MOVQ 64(SP), DX; MOVQ 72(SP), AX; VMOVUPS 2624(R14), Z0; VMOVUPS 2688(R14), Z1; VMOVUPS 2752(R14), Z2; VMOVUPS 2816(R14), Z3
 #line 158 "kernels.go"
-	VMOVUPS 64(R14), Z0; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), Z3; VMOVUPS 320(R14), Z10; VMOVUPS 384(R14), Z9
+	VMOVUPS 2880(R14), Z9; VMOVUPS 2944(R14), Z8; VMOVUPS 3008(R14), Z7; VMOVUPS 3072(R14), Z6; MOVQ 80(SP), R13; MOVQ 88(SP), BX; MOVQ 96(SP), R9
 #line 158 "kernels.go"
-	VMOVUPS 448(R14), Z8; VMOVUPS 512(R14), Z7; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Z4; KMOVQ 640(R14), K1
+	VMOVUPS 3136(R14), Z4; MOVQ 104(SP), R12; MOVQ 112(SP), SI; MOVQ 120(SP), CX; MOVQ 128(SP), R8; MOVQ 136(SP), R10; KMOVQ 3200(R14), K1
 #line 158 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 144(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -15023,22 +15520,22 @@ l4:
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0
 l9:
 #line 169 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l12
 l8:
 l7:
 #line 169 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, R10; JLT l11
-l12:
+	MOVQ SI, R8; CMPQ BX, R10; JLT l13
+l14:
 #line 169 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
 #line 169 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l22
 l3:
 #line 169 "kernels.go"
 	MOVQ $0, BX
 #line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -15048,22 +15545,22 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l11:
+l13:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l12; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
+	MOVQ BX, CX; CMPQ CX, R10; JGE l14; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
-l16:
+l18:
 #line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
 #line 169 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
 #line 169 "kernels.go"
-	CMPQ CX, R10; JGE l12; SUBQ $34, R8; JGE l16
+	CMPQ CX, R10; JGE l14; SUBQ $34, R8; JGE l18
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -15072,8 +15569,8 @@ resume1:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l18:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
+l22:
 #line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -15123,28 +15620,28 @@ l6:
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 169 "kernels.go"
-	CMPQ BX, R9; JLT l7
-l8:
+	CMPQ BX, R9; JLT l9
+l10:
 #line 169 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(R10)
 #line 169 "kernels.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_BriefAVX2Data<>+0(SB), Y4
+	MOVQ BX, CX; CMPQ CX, R9; JGE l10; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_BriefAVX2Data<>+0(SB), Y4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R8; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R8, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
-l11:
+l13:
 #line 169 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
 #line 169 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
 #line 169 "kernels.go"
-	CMPQ CX, R9; JLT l11; JMP l8
+	CMPQ CX, R9; JLT l13; JMP l10
 
 #line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldAVX2(SB), 0, $136-24
@@ -15238,24 +15735,24 @@ l4:
 	VPBROADCASTQ DI, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0
 l9:
 #line 169 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l12
 l8:
 l7:
 #line 169 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, R10; JLT l11
-l12:
+	MOVQ SI, R8; CMPQ BX, R10; JLT l13
+l14:
 #line 169 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 169 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
 #line 169 "kernels.go"
-	CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
+	CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l22
 l3:
 #line 169 "kernels.go"
 	MOVQ $0, BX
 #line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l12:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -15265,22 +15762,22 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l11:
+l13:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l12; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
+	MOVQ BX, CX; CMPQ CX, R10; JGE l14; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VPBROADCASTQ BX, Z3
-l16:
+l18:
 #line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2
 #line 169 "kernels.go"
-	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R10; JGE l12
+	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R10; JGE l14
 #line 169 "kernels.go"
-	SUBQ $30, R8; JGE l16
+	SUBQ $30, R8; JGE l18
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -15289,8 +15786,8 @@ resume1:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
-l18:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
+l22:
 #line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -15344,28 +15841,28 @@ l6:
 	VPADDQ Z0, Z1, Z1; LEAQ 16(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 169 "kernels.go"
-	CMPQ BX, R9; JLT l7
-l8:
+	CMPQ BX, R9; JLT l9
+l10:
 #line 169 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 169 "kernels.go"
 	VMOVQ X0, BX; MOVQ BX, 8(R10)
 #line 169 "kernels.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_BriefAVX512Data<>+0(SB), Z4
+	MOVQ BX, CX; CMPQ CX, R9; JGE l10; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_BriefAVX512Data<>+0(SB), Z4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R8; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R8, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VPBROADCASTQ BX, Z3
-l11:
+l13:
 #line 169 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z3, K1, Z2
 #line 169 "kernels.go"
-	VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
+	VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R9; JLT l13; JMP l10
 
 #line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldAVX512(SB), 0, $136-24
@@ -15469,24 +15966,24 @@ l7:
 	CMPQ DI, SI; JLT l8
 l9:
 #line 179 "kernels.go"
-	MOVQ R8, SI; MOVQ DI, BX; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l21; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
+	MOVQ R8, SI; MOVQ DI, BX; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l23; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
 #line 179 "kernels.go"
 	VPSADBW Y0, Y2, Y0
+l25:
+#line 179 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l24; SUBQ $13, SI; JGE l25; JMP l28
+l24:
 l23:
 #line 179 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l22; SUBQ $13, SI; JGE l23; JMP l24
-l22:
-l21:
-#line 179 "kernels.go"
-	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l25
-l26:
+	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l29
+l30:
 #line 179 "kernels.go"
 	MOVQ R9, SI; CMPQ DI, R9; JLT l7
 l6:
 #line 179 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
 #line 179 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $253, R8; JGE l4; JMP l32
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $253, R8; JGE l4; JMP l38
 l3:
 #line 179 "kernels.go"
 	MOVQ $0, BX
@@ -15517,7 +16014,7 @@ l16:
 #line 179 "kernels.go"
 	VPSHUFB Y6, Y0, Y0; VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0
 #line 179 "kernels.go"
-	VPADDQ X0, X2, X0; VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $64, DX; JGE l13; JMP l19
+	VPADDQ X0, X2, X0; VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $64, DX; JGE l13; JMP l21
 l12:
 l11:
 #line 179 "kernels.go"
@@ -15527,11 +16024,13 @@ l15:
 	VMOVMSKPS Y0, BX; MOVQ BX, 32(SP)
 l17:
 #line 179 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP); CMPQ BX, 24(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, 48(SP); BLSRQ 48(SP), BX; MOVQ BX, 32(SP); TZCNTQ 48(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP)
+#line 179 "kernels.go"
+	CMPQ BX, 24(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 179 "kernels.go"
-	MOVQ 32(SP), BX; BLSRQ BX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ 48(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
+	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15541,7 +16040,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l24:
+l28:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15550,28 +16049,28 @@ resume1:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l23
-l25:
+	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l25
+l29:
 #line 179 "kernels.go"
-	MOVQ R10, CX; CMPQ DI, CX; JGE l28; MOVQ $8, SI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y9
+	MOVQ R10, CX; CMPQ DI, CX; JGE l32; MOVQ $8, SI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y9
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y6
 #line 179 "kernels.go"
 	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X4
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+112(SB), X3
-l30:
+l34:
 #line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 179 "kernels.go"
 	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 179 "kernels.go"
-	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $40, R8; JGE l30; JMP l31
-l29:
-l28:
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l33; SUBQ $40, R8; JGE l34; JMP l37
+l33:
+l32:
 #line 179 "kernels.go"
-	MOVQ R10, DI; JMP l26
-l31:
+	MOVQ R10, DI; JMP l30
+l37:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15580,8 +16079,8 @@ resume2:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
-l32:
+	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l38:
 #line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -15652,8 +16151,8 @@ l6:
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 179 "kernels.go"
-	CMPQ BX, SI; JLT l7
-l8:
+	CMPQ BX, SI; JLT l9
+l10:
 #line 179 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(DI)
 #line 179 "kernels.go"
@@ -15663,22 +16162,22 @@ l3:
 	MOVQ $1, BX
 #line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 179 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+24(SB), Y9
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $8, R9; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+24(SB), Y9
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+56(SB), Y6
 #line 179 "kernels.go"
 	VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+88(SB), Y5; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X4
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+16(SB), X3
-l11:
+l13:
 #line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 179 "kernels.go"
 	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 179 "kernels.go"
-	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l13; JMP l10
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldAVX2(SB), 0, $136-24
@@ -15776,17 +16275,17 @@ l7:
 	CMPQ DI, SI; JLT l8
 l9:
 #line 179 "kernels.go"
-	MOVQ R8, SI; MOVQ DI, BX; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l21; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
+	MOVQ R8, SI; MOVQ DI, BX; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l23; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
 #line 179 "kernels.go"
 	VPSADBW Z0, Z2, Z0
+l25:
+#line 179 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l24; SUBQ $13, SI; JGE l25; JMP l28
+l24:
 l23:
 #line 179 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l22; SUBQ $13, SI; JGE l23; JMP l24
-l22:
-l21:
-#line 179 "kernels.go"
-	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l25
-l26:
+	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l29
+l30:
 #line 179 "kernels.go"
 	MOVQ R9, SI; CMPQ DI, R9; JLT l7
 l6:
@@ -15795,7 +16294,7 @@ l6:
 #line 179 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
 #line 179 "kernels.go"
-	CMPQ R12, AX; JGE l3; SUBQ $233, R8; JGE l4; JMP l32
+	CMPQ R12, AX; JGE l3; SUBQ $233, R8; JGE l4; JMP l38
 l3:
 #line 179 "kernels.go"
 	MOVQ $0, BX
@@ -15824,7 +16323,7 @@ l16:
 #line 179 "kernels.go"
 	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI
 #line 179 "kernels.go"
-	CMPQ DI, CX; JGE l12; SUBQ $48, DX; JGE l13; JMP l19
+	CMPQ DI, CX; JGE l12; SUBQ $48, DX; JGE l13; JMP l21
 l12:
 l11:
 #line 179 "kernels.go"
@@ -15834,11 +16333,13 @@ l15:
 	KMOVW K1, BX; MOVQ BX, 24(SP)
 l17:
 #line 179 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP); CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ 24(SP), BX; MOVQ BX, 48(SP); BLSRQ 48(SP), BX; MOVQ BX, 24(SP); TZCNTQ 48(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP)
+#line 179 "kernels.go"
+	CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 179 "kernels.go"
-	MOVQ 24(SP), BX; BLSRQ BX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
-l19:
+	MOVQ 24(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15848,7 +16349,7 @@ resume0:
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l24:
+l28:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15857,24 +16358,24 @@ resume1:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l23
-l25:
+	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l25
+l29:
 #line 179 "kernels.go"
-	MOVQ R10, CX; CMPQ DI, CX; JGE l28; MOVQ $16, SI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
+	MOVQ R10, CX; CMPQ DI, CX; JGE l32; MOVQ $16, SI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l30:
+l34:
 #line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 179 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $32, R8; JGE l30
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l33; SUBQ $32, R8; JGE l34
 #line 179 "kernels.go"
-	JMP l31
-l29:
-l28:
+	JMP l37
+l33:
+l32:
 #line 179 "kernels.go"
-	MOVQ R10, DI; JMP l26
-l31:
+	MOVQ R10, DI; JMP l30
+l37:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -15883,8 +16384,8 @@ resume2:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
-l32:
+	ADDQ R14, R11; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l38:
 #line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -15943,8 +16444,8 @@ l6:
 	VPADDQ Z0, Z1, Z1; LEAQ 16(BX), BX; CMPQ BX, CX; JLT l6
 l5:
 #line 179 "kernels.go"
-	CMPQ BX, SI; JLT l7
-l8:
+	CMPQ BX, SI; JLT l9
+l10:
 #line 179 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 179 "kernels.go"
@@ -15956,16 +16457,16 @@ l3:
 	MOVQ $1, BX
 #line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 179 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $16, R9; VMOVUPS volley_IgnoreKernel_BriefAVX512Data<>+8(SB), Z5
+	MOVQ BX, CX; CMPQ CX, SI; JGE l10; MOVQ $16, R9; VMOVUPS volley_IgnoreKernel_BriefAVX512Data<>+8(SB), Z5
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l11:
+l13:
 #line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 179 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, SI; JLT l13; JMP l10
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldAVX512(SB), 0, $136-24

@@ -83,7 +83,7 @@ l40:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 14 "kernels.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l51
+	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $959, R6, R6; TBZ $63, R6, l4; JMP l51
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -95,7 +95,7 @@ l1:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R3
 #line 14 "kernels.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 14 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 14 "kernels.go"
@@ -144,25 +144,25 @@ l28:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R11, R4
 l30:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 14 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l30; JMP l27
 l26:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; ADD R6<<2, R11, R5
 l31:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R1; ADD R0<<2, R5, R0
 #line 14 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+	LDAXRW (R0), R3; ADD R1, R3, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC); CBNZ R2, l31
 l27:
 #line 14 "kernels.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $551, R8, R8; TBZ $63, R8, l13; JMP l32
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $559, R8, R8; TBZ $63, R8, l13; JMP l32
 l12:
 l11:
 #line 14 "kernels.go"
@@ -171,24 +171,28 @@ l15:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 14 "kernels.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 14 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 14 "kernels.go"
+	JMP l1
 l23:
 #line 14 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l32:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
@@ -245,15 +249,15 @@ l47:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R5<<2, R8, R4
 l49:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 14 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l49
 l48:
 #line 14 "kernels.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $145, R6, R6; TBZ $63, R6, l44; JMP l50
+	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $149, R6, R6; TBZ $63, R6, l44; JMP l50
 l43:
 l42:
 #line 14 "kernels.go"
@@ -385,12 +389,12 @@ l14:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R8, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R8, R4
 l16:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVW 592(R17), R2; MOVWU (R4)(R0<<2), R1
 #line 14 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	ADD R2, R1, R1; MOVW R1, (R4)(R0<<2); CBNZ R3, l16
 l15:
 #line 14 "kernels.go"
 	ADD $4, R6, R6; CMP R5, R6; BLT l11; JMP l8
@@ -568,10 +572,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l21:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
@@ -803,7 +807,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 22 "kernels.go"
-	MOVD R4, R3; SUB $31, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l32; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l34; MOVD $524288, R8
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
@@ -812,7 +816,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; FMOVQ 0(R25), F8
-l34:
+l36:
 #line 22 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
 #line 22 "kernels.go"
@@ -852,19 +856,19 @@ l34:
 #line 22 "kernels.go"
 	WORD $0x4e24d631 /* fadd v17.4s, v17.4s, v4.4s */; WORD $0x4e25d652 /* fadd v18.4s, v18.4s, v5.4s */
 #line 22 "kernels.go"
-	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R7, R8; BGE l35; ADD $2048, R1, R17
+	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R7, R8; BGE l39; ADD $2048, R1, R17
 #line 22 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 22 "kernels.go"
 	PRFM (R17), PLDL2KEEP
+l39:
+#line 22 "kernels.go"
+	ADD $32, R2, R2; CMP R6, R2; BGE l35; SUB $225, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 22 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l33; SUB $225, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 22 "kernels.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 22 "kernels.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -879,20 +883,20 @@ l8:
 #line 22 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 22 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
-l49:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 22 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
-l48:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l55
+l54:
 #line 22 "kernels.go"
 	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $745, R4, R4; TBZ $63, R4, l7
 #line 22 "kernels.go"
-	JMP l50
+	JMP l56
 l6:
 #line 22 "kernels.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 22 "kernels.go"
-	BGE l3; SUB $807, R4, R4; TBZ $63, R4, l4; JMP l51
+	BGE l3; SUB $807, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -902,9 +906,9 @@ l3:
 	RET
 l1:
 #line 22 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 22 "kernels.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 22 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 22 "kernels.go"
@@ -960,7 +964,7 @@ l29:
 #line 22 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 22 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $156, R4, R4; TBZ $63, R4, l15; JMP l30
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $156, R4, R4; TBZ $63, R4, l15; JMP l32
 l14:
 l13:
 #line 22 "kernels.go"
@@ -972,26 +976,26 @@ l17:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 22 "kernels.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 22 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 22 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1011,7 +1015,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1030,22 +1034,22 @@ resume1:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 22 "kernels.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F4
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 16(R25), F4
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6; FMOVQ 0(R25), F3
-l42:
+l46:
 #line 22 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 22 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l44
-l43:
+	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l48
+l47:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1054,10 +1058,10 @@ l43:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l44:
+l48:
 #line 22 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
-l45:
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l50
+l49:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1066,7 +1070,7 @@ l45:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l46:
+l50:
 #line 22 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
@@ -1074,12 +1078,12 @@ l46:
 #line 22 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 22 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $132, R4, R4; TBZ $63, R4, l42; JMP l47
-l41:
-l40:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45; SUB $132, R4, R4; TBZ $63, R4, l46; JMP l53
+l45:
+l44:
 #line 22 "kernels.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1098,8 +1102,8 @@ resume2:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1109,7 +1113,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
 	ADD R16, R21; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 22 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1117,15 +1121,15 @@ resume4:
 	ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 22 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R20, 120(RSP)
+	ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); MOVD R20, 112(RSP)
 #line 22 "kernels.go"
-	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F25, 256(RSP)
+	MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F25, 256(RSP)
 #line 22 "kernels.go"
 	FMOVQ F21, 272(RSP); FMOVQ F22, 288(RSP); FMOVQ F23, 304(RSP); FMOVQ F24, 320(RSP); FMOVQ F17, 336(RSP); FMOVQ F18, 352(RSP)
 #line 22 "kernels.go"
-	FMOVQ F19, 368(RSP); FMOVQ F20, 384(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F4, 400(RSP)
+	FMOVQ F19, 368(RSP); FMOVQ F20, 384(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R19, 192(RSP); FMOVQ F4, 400(RSP)
 #line 22 "kernels.go"
-	MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); FMOVQ F3, 416(RSP); MOVD R2, 240(RSP); MOVD R4, 248(RSP)
+	MOVD R15, 200(RSP); MOVD R14, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); FMOVQ F3, 416(RSP); MOVD R2, 232(RSP); MOVD R4, 240(RSP)
 #line 22 "kernels.go"
 	FMOVQ F8, 432(RSP)
 #line 22 "kernels.go"
@@ -1133,15 +1137,15 @@ pause:
 #line 22 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 22 "kernels.go"
-	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20; MOVD 128(RSP), R23
+	MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R20; MOVD 120(RSP), R23
 #line 22 "kernels.go"
-	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F21
+	MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F21
 #line 22 "kernels.go"
 	FMOVQ 288(RSP), F22; FMOVQ 304(RSP), F23; FMOVQ 320(RSP), F24; FMOVQ 336(RSP), F17; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F19
 #line 22 "kernels.go"
-	FMOVQ 384(RSP), F20; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R19; FMOVQ 400(RSP), F4; MOVD 208(RSP), R15
+	FMOVQ 384(RSP), F20; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R19; FMOVQ 400(RSP), F4; MOVD 200(RSP), R15
 #line 22 "kernels.go"
-	MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; FMOVQ 416(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R4; FMOVQ 432(RSP), F8
+	MOVD 208(RSP), R14; MOVD 216(RSP), R8; MOVD 224(RSP), R7; FMOVQ 416(RSP), F3; MOVD 232(RSP), R2; MOVD 240(RSP), R4; FMOVQ 432(RSP), F8
 #line 22 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -1221,8 +1225,8 @@ l6:
 	WORD $0x4e26d694 /* fadd v20.4s, v20.4s, v6.4s */; WORD $0x4e27d631 /* fadd v17.4s, v17.4s, v7.4s */; ADD $32, R1, R1; CMP R2, R1; BLT l6
 l5:
 #line 22 "kernels.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 22 "kernels.go"
 	WORD $0x4e32d6a2 /* fadd v2.4s, v21.4s, v18.4s */; WORD $0x4e33d6c3 /* fadd v3.4s, v22.4s, v19.4s */
 #line 22 "kernels.go"
@@ -1246,21 +1250,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 22 "kernels.go"
 	RET
-l7:
+l9:
 #line 22 "kernels.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 16(R25), F4
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 16(R25), F4
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R4; FMOVQ 0(R25), F3
-l11:
+l13:
 #line 22 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 22 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l12; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l13
-l12:
+	CBNZ R2, l14; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l15
+l14:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1269,10 +1273,10 @@ l12:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l13:
+l15:
 #line 22 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l14; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l15
-l14:
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l16; ADD R3<<2, R4, R0; FMOVQ 0(R0), F0; JMP l17
+l16:
 #line 22 "kernels.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1281,7 +1285,7 @@ l14:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l15:
+l17:
 #line 22 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
@@ -1289,7 +1293,7 @@ l15:
 #line 22 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V18.B16, V24.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16; VMOV V17.B16, V20.B16
 #line 22 "kernels.go"
-	VMOV V0.B16, V17.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V0.B16, V17.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 22 "kernels.go"
 TEXT ·volley_DotKernel_FoldNEON(SB), 0, $88-24
@@ -1381,18 +1385,18 @@ l4:
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 l9:
 #line 25 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l10
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l12
 l8:
 l7:
 #line 25 "kernels.go"
-	MOVD R0, R2; CMP R3, R1; BLT l11
-l12:
+	MOVD R0, R2; CMP R3, R1; BLT l13
+l14:
 #line 25 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 25 "kernels.go"
 	MOVD 88(R4), R1; MOVD 16(R4), R0; SUB R0, R5, R0; LSL $3, R0, R0; MOVD R3, (R1)(R0); ADD $1, R5, R5; CMP R7, R5; BGE l3; SUB $140, R2, R2
 #line 25 "kernels.go"
-	TBZ $63, R2, l4; JMP l18
+	TBZ $63, R2, l4; JMP l22
 l3:
 #line 25 "kernels.go"
 	MOVD $0, R0
@@ -1400,7 +1404,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 25 "kernels.go"
 	RET
-l10:
+l12:
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
@@ -1410,10 +1414,10 @@ resume0:
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
 	ADD R16, R4; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l9
-l11:
+l13:
 #line 25 "kernels.go"
-	CMP R3, R1; BGE l12; MOVD $4, R6; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
-l16:
+	CMP R3, R1; BGE l14; MOVD $4, R6; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
+l18:
 #line 25 "kernels.go"
 	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
@@ -1423,7 +1427,7 @@ l16:
 #line 25 "kernels.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 25 "kernels.go"
-	ADD $4, R1, R1; CMP R3, R1; BGE l12; SUB $40, R2, R2; TBZ $63, R2, l16
+	ADD $4, R1, R1; CMP R3, R1; BGE l14; SUB $40, R2, R2; TBZ $63, R2, l18
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
@@ -1432,8 +1436,8 @@ resume1:
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	ADD R16, R4; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l16
-l18:
+	ADD R16, R4; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l18
+l22:
 #line 25 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -1489,8 +1493,8 @@ l6:
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
 l5:
 #line 25 "kernels.go"
-	CMP R2, R0; BLT l7
-l8:
+	CMP R2, R0; BLT l9
+l10:
 #line 25 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 25 "kernels.go"
@@ -1499,10 +1503,10 @@ l8:
 	MOVD R4, ret+16(FP)
 #line 25 "kernels.go"
 	RET
-l7:
+l9:
 #line 25 "kernels.go"
-	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
-l11:
+	MOVD R0, R1; CMP R2, R1; BGE l10; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
+l13:
 #line 25 "kernels.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
@@ -1512,7 +1516,7 @@ l11:
 #line 25 "kernels.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 25 "kernels.go"
-	ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
+	ADD $4, R1, R1; CMP R2, R1; BLT l13; JMP l10
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_FoldNEON(SB), 0, $88-24
@@ -2391,33 +2395,33 @@ TEXT ·volley_GuardedKernel_NEON(SB), 0, $1336-24
 #line 46 "kernels.go"
 	MOVD task+0(FP), R1
 #line 46 "kernels.go"
-	MOVD 16(R1), R21; MOVD R21, 264(RSP); MOVD R21, 232(RSP); MOVD R21, 256(RSP); MOVD 24(R1), R0; MOVD R0, 408(RSP); MOVD 8(R1), R23
+	MOVD 16(R1), R21; MOVD R21, 264(RSP); MOVD R21, 232(RSP); MOVD R21, 256(RSP); MOVD 24(R1), R0; MOVD R0, 384(RSP); MOVD 8(R1), R23
 #line 46 "kernels.go"
-	MOVD 0(R1), R0; MOVD R0, 136(RSP); SUB R0, R23, R0; MOVD R0, 400(RSP)
+	MOVD 0(R1), R0; MOVD R0, 136(RSP); SUB R0, R23, R0; MOVD R0, 376(RSP)
 l4:
 #line 46 "kernels.go"
-	MOVD 400(RSP), R0; CMP $32, R0; BGT l6
+	MOVD 376(RSP), R0; CMP $32, R0; BGT l6
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
 	MOVD 0(R0), R8; MOVD 8(R0), R9; MOVD 256(RSP), R0; CMP R21, R0; BLE l7
 l8:
 #line 46 "kernels.go"
-	MOVD 264(RSP), R0; CMP R8, R0; BNE l6; MOVD 232(RSP), R0; CMP R9, R0; BNE l6; MOVD R8, 320(RSP); MOVD 256(RSP), R0; MOVD R0, 312(RSP)
+	MOVD 264(RSP), R0; CMP R8, R0; BNE l6; MOVD 232(RSP), R0; CMP R9, R0; BNE l6; MOVD R8, 312(RSP); MOVD 256(RSP), R0; MOVD R0, 296(RSP)
 #line 46 "kernels.go"
 	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD $4, R14; FMOVQ 0(R25), F13
 #line 48 "kernels.go"
 	MOVD task+0(FP), R1
 #line 48 "kernels.go"
-	MOVD 48(R1), R2; MOVD 32(R1), R6; MUL R6, R2, R0; MOVD R0, 304(RSP); MOVD 40(R1), R15
+	MOVD 48(R1), R2; MOVD 32(R1), R6; MUL R6, R2, R0; MOVD R0, 288(RSP); MOVD 40(R1), R15
 #line 49 "kernels.go"
 	MOVD args+8(FP), R3
 #line 49 "kernels.go"
 	MOVD 24(R3), R13
 #line 54 "kernels.go"
-	NEG R15, R0; MOVD R0, 288(RSP)
+	NEG R15, R0; MOVD R0, 280(RSP)
 #line 57 "kernels.go"
-	MUL R15, R2, R19; NEG R19, R0; MOVD R0, 280(RSP)
+	MUL R15, R2, R19; NEG R19, R0; MOVD R0, 272(RSP)
 #line 59 "kernels.go"
 	MOVD 56(R1), R0; SUB $1, R0, R12
 #line 62 "kernels.go"
@@ -2430,15 +2434,15 @@ l15:
 #line 46 "kernels.go"
 	VMOV V11.B16, V7.B16; VMOV V11.B16, V8.B16; VMOV V11.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V11.B16, V3.B16; VMOV V11.B16, V4.B16
 #line 46 "kernels.go"
-	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; MOVD 320(RSP), R3
+	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; MOVD 312(RSP), R3
 #line 48 "kernels.go"
-	MOVD 304(RSP), R0; ADD R21, R0, R0; MUL R15, R0, R1
+	MOVD 288(RSP), R0; ADD R21, R0, R0; MUL R15, R0, R1
 #line 49 "kernels.go"
 	ADD R1<<2, R13, R5
 #line 54 "kernels.go"
-	MOVD 288(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R8
+	MOVD 280(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R8
 #line 57 "kernels.go"
-	MOVD 280(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R11
+	MOVD 272(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R11
 #line 60 "kernels.go"
 	ADD R1, R19, R0; ADD R0<<2, R13, R10
 #line 62 "kernels.go"
@@ -2541,7 +2545,7 @@ l33:
 #line 46 "kernels.go"
 	VMOV V10.B16, V9.B16; VMOV V3.B16, V10.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V0.B16, V6.B16; ADD $4, R3, R3
 #line 46 "kernels.go"
-	CMP R9, R3; BGE l16; SUB $288, R4, R4; TBZ $63, R4, l17; JMP l34
+	CMP R9, R3; BGE l16; SUB $288, R4, R4; TBZ $63, R4, l17; JMP l36
 l16:
 #line 46 "kernels.go"
 	WORD $0x4e23d4e2 /* fadd v2.4s, v7.4s, v3.4s */; WORD $0x4e24d503 /* fadd v3.4s, v8.4s, v4.4s */
@@ -2554,16 +2558,16 @@ l16:
 #line 46 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 46 "kernels.go"
-	SUB R20, R21, R0; LSL $2, R0, R0; FMOVS F0, (R22)(R0); ADD $1, R21, R21; MOVD 312(RSP), R0; CMP R0, R21; BGE l14; SUB $355, R4, R4
+	SUB R20, R21, R0; LSL $2, R0, R0; FMOVS F0, (R22)(R0); ADD $1, R21, R21; MOVD 296(RSP), R0; CMP R0, R21; BGE l14; SUB $355, R4, R4
 #line 46 "kernels.go"
-	TBZ $63, R4, l15; JMP l35
+	TBZ $63, R4, l15; JMP l37
 l14:
 #line 46 "kernels.go"
 	MOVD 256(RSP), R21; JMP l5
 l6:
 #line 46 "kernels.go"
-	MOVD 256(RSP), R0; CMP R21, R0; BLE l36
-l37:
+	MOVD 256(RSP), R0; CMP R21, R0; BLE l38
+l39:
 #line 46 "kernels.go"
 	MOVD 136(RSP), R1; MOVD 264(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 40(RSP); MOVD 232(RSP), R0
 #line 46 "kernels.go"
@@ -2574,7 +2578,7 @@ l37:
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
 	MOVD 96(R0), R0; MOVD R0, 224(RSP); WORD $0x4f00e419 /* movi v25.16b, #0 */
-l44:
+l46:
 #line 46 "kernels.go"
 	MOVD 224(RSP), R0; ADD R0, R1, R0; CMP R23, R0; CSEL LT, R0, R23, R19; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; CMP R19, R0
 #line 46 "kernels.go"
@@ -2583,12 +2587,12 @@ l44:
 	VMOV V25.B16, V22.B16; VMOV V25.B16, V23.B16; VMOV V25.B16, V24.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V25.B16, V19.B16
 #line 46 "kernels.go"
 	VMOV V25.B16, V20.B16
-l46:
-#line 46 "kernels.go"
-	CMP R5, R1; BLT l47
 l48:
 #line 46 "kernels.go"
-	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l108; MOVD $524288, R9
+	CMP R5, R1; BLT l49
+l50:
+#line 46 "kernels.go"
+	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l112; MOVD $524288, R9
 #line 46 "kernels.go"
 	MOVD task+0(FP), R4
 #line 46 "kernels.go"
@@ -2611,7 +2615,7 @@ l48:
 	MOVD 0(R11), R0; ADD R3<<2, R0, R3
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F16
-l110:
+l114:
 #line 49 "kernels.go"
 	ADD R1<<2, R13, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
 #line 49 "kernels.go"
@@ -2637,7 +2641,7 @@ l110:
 #line 54 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
 #line 56 "kernels.go"
-	CMP $0, R7; BLE l112
+	CMP $0, R7; BLE l116
 #line 57 "kernels.go"
 	ADD R1<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 57 "kernels.go"
@@ -2648,12 +2652,12 @@ l110:
 	WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */; WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */; WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */
-l112:
+l116:
 #line 59 "kernels.go"
-	CMP R6, R7; BGE l114
+	CMP R6, R7; BGE l118
 #line 60 "kernels.go"
-	CMP R8, R9; BGE l115; ADD R1<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l115:
+	CMP R8, R9; BGE l119; ADD R1<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l119:
 #line 60 "kernels.go"
 	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 60 "kernels.go"
@@ -2664,7 +2668,7 @@ l115:
 	WORD $0x6ea4858c /* sub v12.4s, v12.4s, v4.4s */; WORD $0x6ea585ad /* sub v13.4s, v13.4s, v5.4s */
 #line 60 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
-l114:
+l118:
 #line 62 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0)
 #line 62 "kernels.go"
@@ -2690,20 +2694,20 @@ l114:
 #line 46 "kernels.go"
 	WORD $0x4e24d631 /* fadd v17.4s, v17.4s, v4.4s */; WORD $0x4e25d652 /* fadd v18.4s, v18.4s, v5.4s */
 #line 46 "kernels.go"
-	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l116; ADD $2048, R0, R17
+	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l122; ADD $2048, R0, R17
 #line 46 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l116:
+l122:
 #line 46 "kernels.go"
-	ADD $32, R1, R1; CMP R14, R1; BGE l109; SUB $399, R2, R2; TBZ $63, R2, l110; JMP l117
-l109:
-l108:
+	ADD $32, R1, R1; CMP R14, R1; BGE l113; SUB $399, R2, R2; TBZ $63, R2, l114; JMP l123
+l113:
+l112:
 #line 46 "kernels.go"
-	MOVD R2, R4; CMP R20, R1; BLT l118
-l119:
+	MOVD R2, R4; CMP R20, R1; BLT l124
+l125:
 #line 46 "kernels.go"
-	MOVD R19, R5; CMP R19, R1; BLT l46
-l45:
+	MOVD R19, R5; CMP R19, R1; BLT l48
+l47:
 #line 46 "kernels.go"
 	WORD $0x4e31d6a2 /* fadd v2.4s, v21.4s, v17.4s */; WORD $0x4e32d6c3 /* fadd v3.4s, v22.4s, v18.4s */
 #line 46 "kernels.go"
@@ -2715,23 +2719,23 @@ l45:
 #line 46 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 46 "kernels.go"
-	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R23, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l141
-l142:
+	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R23, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l149
+l150:
 #line 46 "kernels.go"
-	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l142
-l141:
+	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l150
+l149:
 #line 46 "kernels.go"
-	CMP R23, R19; BEQ l43; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1353, R4, R4; TBZ $63, R4, l44
+	CMP R23, R19; BEQ l45; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1353, R4, R4; TBZ $63, R4, l46
 #line 46 "kernels.go"
-	JMP l143
-l43:
+	JMP l151
+l45:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21
 l5:
 #line 46 "kernels.go"
-	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2272, R4, R4; TBZ $63, R4, l4; JMP l144
+	MOVD 384(RSP), R0; CMP R0, R21; BGE l3; SUB $2272, R4, R4; TBZ $63, R4, l4; JMP l152
 l3:
 #line 46 "kernels.go"
 	MOVD $0, R0
@@ -2743,9 +2747,9 @@ l1:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
-	MOVD 416(RSP), R0; MOVD R0, 136(R2); MOVD 392(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
+	MOVD 464(RSP), R0; MOVD R0, 136(R2); MOVD 368(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2)
 #line 46 "kernels.go"
-	MOVD 384(RSP), R0
+	MOVD 360(RSP), R0
 #line 46 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 46 "kernels.go"
@@ -2797,7 +2801,7 @@ l13:
 l12:
 #line 46 "kernels.go"
 	CMP $4, R7; BEQ l8; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R12, R0, R7; MOVD 240(RSP), R0; SUB R7, R0, R10; CMP R10, R21; BLT l10; JMP l8
-l34:
+l36:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -2819,7 +2823,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R22; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l17
-l35:
+l37:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -2837,7 +2841,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R22; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
-l36:
+l38:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
@@ -2858,7 +2862,7 @@ l36:
 	MOVD $1, R10; ADD $1, R19, R0; CMP R0, R6; CSEL LT, R6, R0, R19; CMP R12, R14; CSEL LT, R14, R12, R0; CMP R0, R3; CSEL LT, R3, R0, R12
 #line 46 "kernels.go"
 	MOVD $288230376151711744, R9
-l39:
+l41:
 #line 46 "kernels.go"
 	MUL R15, R8, R3; NEG R3, R5; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 152(RSP), R0
 #line 46 "kernels.go"
@@ -2874,19 +2878,19 @@ l39:
 #line 46 "kernels.go"
 	CMP R3, R22; CSEL LT, R3, R22, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2
 #line 46 "kernels.go"
-	CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R7, l40; MOVD R2, 264(RSP); MOVD R1, 232(RSP)
-l40:
-#line 46 "kernels.go"
-	MOVD 264(RSP), R0; CMP R0, R2; BNE l41; MOVD 232(RSP), R0; CMP R0, R1; BNE l42; ADD $1, R8, R0; MOVD R0, 256(RSP); CBNZ R7, l37; CMP R1, R2
-#line 46 "kernels.go"
-	BEQ l37
+	CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R7, l42; MOVD R2, 264(RSP); MOVD R1, 232(RSP)
 l42:
-l41:
 #line 46 "kernels.go"
-	CMP $4, R7; BEQ l37; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R10, R0, R7; MOVD 248(RSP), R0; SUB R7, R0, R8; CMP R8, R21; BLT l39; JMP l37
-l47:
+	MOVD 264(RSP), R0; CMP R0, R2; BNE l43; MOVD 232(RSP), R0; CMP R0, R1; BNE l44; ADD $1, R8, R0; MOVD R0, 256(RSP); CBNZ R7, l39; CMP R1, R2
 #line 46 "kernels.go"
-	MOVD R4, R8; MOVD R1, R3; MOVD R5, R11; MOVD R21, 48(RSP); CMP R11, R3; BGE l50; MOVD $4, R13; FMOVQ 0(R25), F6
+	BEQ l39
+l44:
+l43:
+#line 46 "kernels.go"
+	CMP $4, R7; BEQ l39; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R10, R0, R7; MOVD 248(RSP), R0; SUB R7, R0, R8; CMP R8, R21; BLT l41; JMP l39
+l49:
+#line 46 "kernels.go"
+	MOVD R4, R8; MOVD R1, R3; MOVD R5, R11; MOVD R21, 48(RSP); CMP R11, R3; BGE l52; MOVD $4, R13; FMOVQ 0(R25), F6
 #line 48 "kernels.go"
 	MOVD task+0(FP), R4
 #line 48 "kernels.go"
@@ -2894,7 +2898,7 @@ l47:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R6
 #line 49 "kernels.go"
-	MOVD 32(R6), R0; MOVD R0, 392(RSP); MOVD $3, R1; MOVD R1, 384(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 24(R6), R1
+	MOVD 32(R6), R0; MOVD R0, 368(RSP); MOVD $3, R1; MOVD R1, 360(RSP); CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R7; MOVD 24(R6), R1
 #line 49 "kernels.go"
 	ADD R14<<2, R1, R12; WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 50 "kernels.go"
@@ -2908,20 +2912,20 @@ l47:
 #line 60 "kernels.go"
 	ADD R2, R14, R0; MOVD R0, 64(RSP); ADD R0<<2, R1, R0; MOVD R0, 88(RSP)
 #line 62 "kernels.go"
-	MOVD 8(R6), R1; MOVD R1, 352(RSP); MOVD 384(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R24; MOVD 0(R6), R0; ADD R14<<2, R0, R9
+	MOVD 8(R6), R1; MOVD R1, 344(RSP); MOVD 360(RSP), R0; CMP $3, R1; CSEL LO, R0, R1, R0; SUB $3, R0, R24; MOVD 0(R6), R0; ADD R14<<2, R0, R9
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F5
-l52:
+l54:
 #line 46 "kernels.go"
 	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
 #line 49 "kernels.go"
-	ADD R3, R14, R6; CMP R6, R7; BLS l54
-l55:
+	ADD R3, R14, R6; CMP R6, R7; BLS l56
+l57:
 #line 49 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R4, l58; ADD R3<<2, R12, R0; FMOVQ 0(R0), F2; JMP l59
-l58:
+	CBNZ R4, l60; ADD R3<<2, R12, R0; FMOVQ 0(R0), F2; JMP l61
+l60:
 #line 49 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 49 "kernels.go"
@@ -2930,21 +2934,21 @@ l58:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 49 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l59:
+l61:
 #line 50 "kernels.go"
 	NEG R3, R0; CMP $4, R0; CSEL LO, R0, R13, R1; MOVD $-1, R0; CMP $0, R3; CSEL GT, R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 50 "kernels.go"
 	WORD $0x4ea034e0 /* cmgt v0.4s, v7.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 50 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l63
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l65
 #line 51 "kernels.go"
-	SUB $1, R6, R0; CMP R0, R7; BLS l66
-l67:
+	SUB $1, R6, R0; CMP R0, R7; BLS l68
+l69:
 #line 51 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "kernels.go"
-	CBNZ R0, l70; ADD R3<<2, R12, R0; FMOVQ -4(R0), F0; JMP l71
-l70:
+	CBNZ R0, l72; ADD R3<<2, R12, R0; FMOVQ -4(R0), F0; JMP l73
+l72:
 #line 51 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -2953,20 +2957,20 @@ l70:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l71:
+l73:
 #line 51 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 50 "kernels.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l63:
+l65:
 #line 53 "kernels.go"
-	MOVD 48(RSP), R0; CMP $0, R0; BLE l73
+	MOVD 48(RSP), R0; CMP $0, R0; BLE l75
 #line 54 "kernels.go"
-	MOVD 80(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l75
-l76:
+	MOVD 80(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l77
+l78:
 #line 54 "kernels.go"
-	CBNZ R4, l79; MOVD 112(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l80
-l79:
+	CBNZ R4, l81; MOVD 112(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l82
+l81:
 #line 54 "kernels.go"
 	MOVD 112(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 54 "kernels.go"
@@ -2977,18 +2981,18 @@ l79:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 54 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l80:
+l82:
 #line 54 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l73:
+l75:
 #line 56 "kernels.go"
-	CMP $0, R10; BLE l82
+	CMP $0, R10; BLE l84
 #line 57 "kernels.go"
-	MOVD 72(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l84
-l85:
+	MOVD 72(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l86
+l87:
 #line 57 "kernels.go"
-	CBNZ R4, l88; MOVD 104(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l89
-l88:
+	CBNZ R4, l90; MOVD 104(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l91
+l90:
 #line 57 "kernels.go"
 	MOVD 104(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 57 "kernels.go"
@@ -2999,18 +3003,18 @@ l88:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 57 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l89:
+l91:
 #line 57 "kernels.go"
 	WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
-l82:
+l84:
 #line 59 "kernels.go"
-	MOVD 496(RSP), R0; CMP R0, R10; BGE l91
+	MOVD 496(RSP), R0; CMP R0, R10; BGE l93
 #line 60 "kernels.go"
-	MOVD 64(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l93
-l94:
+	MOVD 64(RSP), R0; ADD R3, R0, R2; CMP R2, R7; BLS l95
+l96:
 #line 60 "kernels.go"
-	CBNZ R4, l97; MOVD 88(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l98
-l97:
+	CBNZ R4, l99; MOVD 88(RSP), R0; ADD R3<<2, R0, R0; FMOVQ 0(R0), F0; JMP l100
+l99:
 #line 60 "kernels.go"
 	MOVD 88(RSP), R0; ADD R3<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 60 "kernels.go"
@@ -3021,16 +3025,16 @@ l97:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 60 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l98:
+l100:
 #line 60 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l91:
+l93:
 #line 62 "kernels.go"
-	CMP R6, R24; BLS l100
-l101:
+	CMP R6, R24; BLS l102
+l103:
 #line 62 "kernels.go"
-	CBNZ R4, l104; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l105
-l104:
+	CBNZ R4, l106; ADD R3<<2, R9, R0; FMOVQ F3, 0(R0); JMP l107
+l106:
 #line 62 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -3039,7 +3043,7 @@ l104:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l105:
+l107:
 #line 63 "kernels.go"
 	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */
 #line 46 "kernels.go"
@@ -3047,96 +3051,98 @@ l105:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R11, R3; BGE l51; SUB $434, R8, R8; TBZ $63, R8, l52; JMP l106
-l51:
-l50:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R11, R3; BGE l53; SUB $434, R8, R8; TBZ $63, R8, l54; JMP l110
+l53:
+l52:
 #line 46 "kernels.go"
-	MOVD R8, R4; MOVD R5, R1; CMP R19, R5; BEQ l45; JMP l48
-l54:
+	MOVD R8, R4; MOVD R5, R1; CMP R19, R5; BEQ l47; JMP l50
+l56:
 #line 49 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 49 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 472(RSP)
-l56:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 488(RSP)
+l58:
 #line 49 "kernels.go"
-	MOVD 472(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 416(RSP); MOVD 392(RSP), R0; CMP R0, R1; BLO l57; ADD R2, R3, R1
+	MOVD 488(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 488(RSP); RBIT R1, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 464(RSP)
 #line 49 "kernels.go"
-	MOVD $2, R0; MOVD R0, 384(RSP); JMP l1
-l57:
+	MOVD 368(RSP), R0; CMP R0, R1; BLO l59; ADD R2, R3, R1; MOVD $2, R0; MOVD R0, 360(RSP); JMP l1
+l59:
 #line 49 "kernels.go"
-	MOVD 472(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 472(RSP); CBNZ R1, l56; JMP l55
-l66:
+	MOVD 488(RSP), R0; CBNZ R0, l58; JMP l57
+l68:
 #line 51 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 296(RSP)
-l68:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 352(RSP)
+l70:
 #line 51 "kernels.go"
-	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 416(RSP); MOVD 392(RSP), R0
+	MOVD 352(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 352(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R0
 #line 51 "kernels.go"
-	CMP R0, R1; BLO l69; MOVD 488(RSP), R0; ADD R0, R3, R1; JMP l1
-l69:
+	SUB $1, R0, R1; MOVD R1, 464(RSP); MOVD 368(RSP), R0; CMP R0, R1; BLO l71; MOVD 480(RSP), R0; ADD R0, R3, R1; JMP l1
+l71:
 #line 51 "kernels.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l68; JMP l67
-l75:
-#line 54 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 54 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
+	MOVD 352(RSP), R0; CBNZ R0, l70; JMP l69
 l77:
 #line 54 "kernels.go"
-	MOVD 360(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
-#line 54 "kernels.go"
-	CMP R0, R1; BLO l78; MOVD 328(RSP), R0; ADD R0, R3, R1; MOVD R13, 384(RSP); JMP l1
-l78:
-#line 54 "kernels.go"
-	MOVD 360(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R1
-#line 54 "kernels.go"
-	MOVD R1, 360(RSP); MOVD 424(RSP), R0; CBNZ R0, l77; JMP l76
-l84:
-#line 57 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 57 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
+#line 54 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 416(RSP)
+l79:
+#line 54 "kernels.go"
+	MOVD 416(RSP), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; SUB $1, R0, R1; MOVD 440(RSP), R0; AND R1, R0, R0; MOVD R0, 416(RSP)
+#line 54 "kernels.go"
+	MOVD 440(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 320(RSP); ADD R0, R2, R0; MOVD R0, 464(RSP); MOVD 368(RSP), R0; MOVD 464(RSP), R1
+#line 54 "kernels.go"
+	CMP R0, R1; BLO l80; MOVD 320(RSP), R0; ADD R0, R3, R1; MOVD R13, 360(RSP); JMP l1
+l80:
+#line 54 "kernels.go"
+	MOVD 416(RSP), R0; CBNZ R0, l79; JMP l78
 l86:
 #line 57 "kernels.go"
-	MOVD 368(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
-#line 57 "kernels.go"
-	CMP R0, R1; BLO l87; MOVD 336(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
-l87:
-#line 57 "kernels.go"
-	MOVD 368(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R1
-#line 57 "kernels.go"
-	MOVD R1, 368(RSP); MOVD 432(RSP), R0; CBNZ R0, l86; JMP l85
-l93:
-#line 60 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 60 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 376(RSP)
+#line 57 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 424(RSP)
+l88:
+#line 57 "kernels.go"
+	MOVD 424(RSP), R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; SUB $1, R0, R1; MOVD 448(RSP), R0; AND R1, R0, R0; MOVD R0, 424(RSP)
+#line 57 "kernels.go"
+	MOVD 448(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); ADD R0, R2, R0; MOVD R0, 464(RSP); MOVD 368(RSP), R0; MOVD 464(RSP), R1
+#line 57 "kernels.go"
+	CMP R0, R1; BLO l89; MOVD 328(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 360(RSP); JMP l1
+l89:
+#line 57 "kernels.go"
+	MOVD 424(RSP), R0; CBNZ R0, l88; JMP l87
 l95:
 #line 60 "kernels.go"
-	MOVD 376(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 344(RSP); ADD R0, R2, R0; MOVD R0, 416(RSP); MOVD 392(RSP), R0; MOVD 416(RSP), R1
+	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "kernels.go"
-	CMP R0, R1; BLO l96; MOVD 344(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
-l96:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 432(RSP)
+l97:
 #line 60 "kernels.go"
-	MOVD 376(RSP), R1; SUB $1, R1, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; AND R0, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R1
+	MOVD 432(RSP), R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; SUB $1, R0, R1; MOVD 456(RSP), R0; AND R1, R0, R0; MOVD R0, 432(RSP)
 #line 60 "kernels.go"
-	MOVD R1, 376(RSP); MOVD 440(RSP), R0; CBNZ R0, l95; JMP l94
-l100:
+	MOVD 456(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); ADD R0, R2, R0; MOVD R0, 464(RSP); MOVD 368(RSP), R0; MOVD 464(RSP), R1
+#line 60 "kernels.go"
+	CMP R0, R1; BLO l98; MOVD 336(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 360(RSP); JMP l1
+l98:
+#line 60 "kernels.go"
+	MOVD 432(RSP), R0; CBNZ R0, l97; JMP l96
+l102:
 #line 62 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 62 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
-l102:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 304(RSP)
+l104:
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1; MOVD R1, 416(RSP); MOVD 352(RSP), R0; CMP R0, R1; BLO l103
+	MOVD 304(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 304(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R1
 #line 62 "kernels.go"
-	MOVD R0, 392(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 384(RSP); JMP l1
-l103:
+	MOVD R1, 464(RSP); MOVD 344(RSP), R0; CMP R0, R1; BLO l105; MOVD R0, 368(RSP); MOVD 472(RSP), R0; ADD R0, R3, R1; MOVD $7, R0
 #line 62 "kernels.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 272(RSP); CBNZ R1, l102; JMP l101
-l106:
+	MOVD R0, 360(RSP); JMP l1
+l105:
+#line 62 "kernels.go"
+	MOVD 304(RSP), R0; CBNZ R0, l104; JMP l103
+l110:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3163,8 +3169,8 @@ resume2:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
 #line 46 "kernels.go"
-	MOVD $131072, R8; JMP l52
-l117:
+	MOVD $131072, R8; JMP l54
+l123:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3177,10 +3183,10 @@ resume3:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l110
-l118:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l114
+l124:
 #line 46 "kernels.go"
-	MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l121; MOVD $4, R13; FMOVQ 0(R25), F4
+	MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l127; MOVD $4, R13; FMOVQ 0(R25), F4
 #line 48 "kernels.go"
 	MOVD task+0(FP), R9
 #line 48 "kernels.go"
@@ -3201,14 +3207,14 @@ l118:
 	MOVD 0(R11), R0; ADD R1<<2, R0, R7
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F3
-l123:
+l129:
 #line 46 "kernels.go"
 	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 49 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R2, l124; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l125
-l124:
+	CBNZ R2, l130; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l131
+l130:
 #line 49 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 49 "kernels.go"
@@ -3217,10 +3223,10 @@ l124:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 49 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l125:
+l131:
 #line 51 "kernels.go"
-	CBNZ R2, l126; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l127
-l126:
+	CBNZ R2, l132; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l133
+l132:
 #line 51 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -3229,12 +3235,12 @@ l126:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l127:
+l133:
 #line 51 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 54 "kernels.go"
-	CBNZ R2, l128; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l129
-l128:
+	CBNZ R2, l134; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l135
+l134:
 #line 54 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 54 "kernels.go"
@@ -3243,14 +3249,14 @@ l128:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 54 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l129:
+l135:
 #line 54 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
 #line 56 "kernels.go"
-	CMP $0, R6; BLE l131
+	CMP $0, R6; BLE l137
 #line 57 "kernels.go"
-	CBNZ R2, l132; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l133
-l132:
+	CBNZ R2, l138; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l139
+l138:
 #line 57 "kernels.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 57 "kernels.go"
@@ -3259,15 +3265,15 @@ l132:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 57 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l133:
+l139:
 #line 57 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-l131:
+l137:
 #line 59 "kernels.go"
-	CMP R9, R6; BGE l135
+	CMP R9, R6; BGE l141
 #line 60 "kernels.go"
-	CBNZ R2, l136; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l137
-l136:
+	CBNZ R2, l142; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l143
+l142:
 #line 60 "kernels.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 60 "kernels.go"
@@ -3276,13 +3282,13 @@ l136:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 60 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l137:
+l143:
 #line 60 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
-l135:
+l141:
 #line 62 "kernels.go"
-	CBNZ R2, l138; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l139
-l138:
+	CBNZ R2, l144; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l145
+l144:
 #line 62 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -3291,7 +3297,7 @@ l138:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l139:
+l145:
 #line 63 "kernels.go"
 	WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 46 "kernels.go"
@@ -3299,12 +3305,12 @@ l139:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l122; SUB $288, R4, R4; TBZ $63, R4, l123; JMP l140
-l122:
-l121:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l128; SUB $288, R4, R4; TBZ $63, R4, l129; JMP l148
+l128:
+l127:
 #line 46 "kernels.go"
-	MOVD R20, R1; JMP l119
-l140:
+	MOVD R20, R1; JMP l125
+l148:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
@@ -3317,14 +3323,14 @@ resume4:
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l123
-l143:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l129
+l151:
 #line 46 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 46 "kernels.go"
-	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l44
-l144:
+	ADD $1008, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
+l152:
 #line 46 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -4857,10 +4863,10 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 87 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R10; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R10; JMP l1
 l18:
 #line 87 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l27:
 #line 88 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -4868,10 +4874,10 @@ l27:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l29:
 #line 88 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l30; MOVD R0, R1; MOVD R11, R12; JMP l1
 l30:
 #line 88 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
+	CBNZ R1, l29; JMP l28
 l33:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
@@ -5133,7 +5139,7 @@ GLOBL volley_HistogramKernel_NEONData<>(SB), RODATA|NOPTR, $80
 #line 93 "kernels.go"
 TEXT ·volley_HistogramKernel_NEON(SB), 0, $2408-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R6
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R8
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
@@ -5142,34 +5148,34 @@ l4:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R3
 #line 93 "kernels.go"
-	MOVD 0(R3), R5; MOVD 8(R3), R11
+	MOVD 0(R3), R7; MOVD 8(R3), R13
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 8(R0), R2; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; MOVD 32(R0), R0; CMP R0, R11; CSEL LT, R11, R0, R0; CMPW $0, R2
+	MOVD 8(R0), R2; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; MOVD 32(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R0; CMPW $0, R2
 #line 93 "kernels.go"
-	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R3; TST $1, R0
+	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R13, R3; TST $1, R0
 #line 93 "kernels.go"
-	CSEL NE, R2, R11, R21
+	CSEL NE, R2, R13, R21
 l7:
 #line 93 "kernels.go"
-	CMP R3, R5; BLT l8
+	CMP R3, R7; BLT l8
 l9:
 #line 93 "kernels.go"
-	SUB $15, R21, R0; MOVD R0, R7; MOVD R20, R23; CMP R7, R5; BGE l21; MOVD $1048576, R10
+	SUB $15, R21, R0; MOVD R0, R9; MOVD R20, R23; CMP R9, R7; BGE l21; MOVD $1048576, R12
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
-	MOVD 160(R0), R9
+	MOVD 160(R0), R11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 24(R0), R8; FMOVQ 0(R25), F21; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
+	MOVD 24(R0), R10; FMOVQ 0(R25), F21; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 93 "kernels.go"
-	WORD $0x4e040def /* dup v15.4s, w15 */; WORD $0x4e080dee /* dup v14.2d, x15 */; MOVD 0(R0), R3
+	WORD $0x4e040def /* dup v15.4s, w15 */; WORD $0x4e080dee /* dup v14.2d, x15 */; MOVD 0(R0), R2
 l23:
 #line 93 "kernels.go"
-	ADD R5<<2, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2; FMOVQ 48(R4), F3; WORD $0x4eb59c05 /* mul v5.4s, v0.4s, v21.4s */
+	ADD R7<<2, R10, R6; FMOVQ 0(R6), F0; FMOVQ 16(R6), F1; FMOVQ 32(R6), F2; FMOVQ 48(R6), F3; WORD $0x4eb59c05 /* mul v5.4s, v0.4s, v21.4s */
 #line 93 "kernels.go"
 	WORD $0x4eb59c26 /* mul v6.4s, v1.4s, v21.4s */; WORD $0x4eb59c47 /* mul v7.4s, v2.4s, v21.4s */
 #line 93 "kernels.go"
@@ -5227,42 +5233,40 @@ l23:
 #line 93 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 93 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 24(R26), R0; MOVWU R0, R4
 #line 93 "kernels.go"
-	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 24(R26), R1; MOVWU R1, R0
+	LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2); MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2)
 #line 93 "kernels.go"
-	MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
+	MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2); MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 32(R26), R0
 #line 93 "kernels.go"
-	MOVD 32(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1
+	MOVWU R0, R1; LSR $32, R0, R3; MOVD 40(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2)
 #line 93 "kernels.go"
-	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 40(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2)
+	MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2); MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2)
 #line 93 "kernels.go"
-	LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 48(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2
+	MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 48(R26), R0; MOVWU R0, R1; LSR $32, R0, R3; MOVD 56(R26), R0; MOVWU R0, R4
 #line 93 "kernels.go"
-	ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 56(R26), R1
+	LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2); MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2)
 #line 93 "kernels.go"
-	MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
+	MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2); MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); MOVD 64(R26), R0
 #line 93 "kernels.go"
-	MOVW R1, (R3)(R0<<2); MOVD 64(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); LSR $32, R1, R0
+	MOVWU R0, R1; LSR $32, R0, R3; MOVD 72(R26), R0; MOVWU R0, R4; LSR $32, R0, R5; MOVWU (R2)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R1<<2)
 #line 93 "kernels.go"
-	MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); MOVD 72(R26), R1; MOVWU R1, R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2
+	MOVWU (R2)(R3<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R3<<2); MOVWU (R2)(R4<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R4<<2)
 #line 93 "kernels.go"
-	MOVW R2, (R3)(R0<<2); LSR $32, R1, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); CMP R9, R10; BGE l25; ADD $2048, R4, R17
-#line 93 "kernels.go"
-	PRFM (R17), PLDL2KEEP
+	MOVWU (R2)(R5<<2), R0; ADD $1, R0, R0; MOVW R0, (R2)(R5<<2); CMP R11, R12; BGE l25; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
 l25:
 #line 93 "kernels.go"
-	ADD $16, R5, R5; CMP R7, R5; BGE l22; SUB $274, R6, R6; TBZ $63, R6, l23; JMP l26
+	ADD $16, R7, R7; CMP R9, R7; BGE l22; SUB $274, R8, R8; TBZ $63, R8, l23; JMP l26
 l22:
 l21:
 #line 93 "kernels.go"
-	CMP R21, R5; BLT l27
+	CMP R21, R7; BLT l27
 l28:
 #line 93 "kernels.go"
-	MOVD R11, R3; CMP R11, R5; BLT l7
+	MOVD R13, R3; CMP R13, R7; BLT l7
 l6:
 #line 93 "kernels.go"
-	ADD $1, R20, R20; CMP R22, R20; BGE l3; SUB $722, R6, R6; TBZ $63, R6, l4; JMP l38
+	ADD $1, R20, R20; CMP R22, R20; BGE l3; SUB $726, R8, R8; TBZ $63, R8, l4; JMP l38
 l3:
 #line 93 "kernels.go"
 	MOVD $0, R0
@@ -5274,60 +5278,60 @@ l1:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
-	MOVD R1, 136(R0); MOVD R15, 144(R0); MOVD R5, 120(R0); MOVD R23, 128(R0)
+	MOVD R1, 136(R0); MOVD R15, 144(R0); MOVD R7, 120(R0); MOVD R23, 128(R0)
 #line 93 "kernels.go"
-	MOVD R8, ret+16(FP)
+	MOVD R6, ret+16(FP)
 #line 93 "kernels.go"
 	RET
 l8:
 #line 93 "kernels.go"
-	MOVD R3, R14; MOVD R20, R23; CMP R14, R5; BGE l11
+	MOVD R3, R14; MOVD R20, R23; CMP R14, R7; BGE l11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 32(R0), R15; MOVD 24(R0), R13; MOVD $977, R12; MOVD 8(R0), R2; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
+	MOVD 32(R0), R15; MOVD 24(R0), R12; MOVD $977, R11; MOVD 8(R0), R2; MOVD $-1, R1; UDIVW R2, R1, R1; MOVWU R1, R10; NEG R2, R9
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
-	MOVBU 104(R1), R8; MOVD 0(R0), R7; MOVD $1, R19
+	MOVBU 104(R1), R6; MOVD 0(R0), R5; MOVD $1, R19
 l13:
 #line 93 "kernels.go"
-	CMP R15, R5; BHS l14; MOVWU (R13)(R5<<2), R0; MUL R12, R0, R1; CBZW R2, l15; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
+	CMP R15, R7; BHS l14; MOVWU (R12)(R7<<2), R0; MUL R11, R0, R1; CBZW R2, l15; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
 #line 93 "kernels.go"
-	SUB R0, R1, R0; ADD R0, R9, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17
+	SUB R0, R1, R0; ADD R0, R9, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R6; BNE l17
 #line 93 "kernels.go"
-	MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R7)(R1<<2); JMP l18
+	MOVWU (R5)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R5)(R1<<2); JMP l18
 l17:
 #line 93 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R19, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+	ADD R1<<2, R5, R0; LDAXRW (R0), R1; ADD R19, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
 l18:
 #line 93 "kernels.go"
-	ADD $1, R5, R5; CMP R14, R5; BGE l12; SUB $125, R6, R6; TBZ $63, R6, l13; JMP l19
+	ADD $1, R7, R7; CMP R14, R7; BGE l12; SUB $125, R8, R8; TBZ $63, R8, l13; JMP l19
 l12:
 l11:
 #line 93 "kernels.go"
-	MOVD R3, R5; CMP R11, R3; BEQ l6; JMP l9
+	MOVD R3, R7; CMP R13, R3; BEQ l6; JMP l9
 l14:
 #line 93 "kernels.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
+	MOVD R7, R1; MOVD $2, R6; JMP l1
 l15:
 #line 93 "kernels.go"
-	MOVD $0, R15; MOVD R15, R1; MOVD $3, R8; JMP l1
+	MOVD $0, R15; MOVD R15, R1; MOVD $3, R6; JMP l1
 l16:
 #line 93 "kernels.go"
-	MOVD R2, R15; MOVD $4, R8; JMP l1
+	MOVD R2, R15; MOVD $4, R6; JMP l1
 l19:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R7; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l13
+	MOVD $131072, R8; JMP l13
 l24:
 #line 93 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
@@ -5342,38 +5346,38 @@ l24:
 #line 93 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F10, 16(R26)
 #line 93 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R7, R7; MOVD $4, R6; JMP l1
 l26:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R2; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l23
+	MOVD $131072, R8; JMP l23
 l27:
 #line 93 "kernels.go"
-	MOVD R21, R4; MOVD R20, R23; CMP R4, R5; BGE l30; MOVD $4, R8; FMOVQ 32(R25), F11
+	MOVD R21, R4; MOVD R20, R23; CMP R4, R7; BGE l30; MOVD $4, R6; FMOVQ 32(R25), F11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 24(R0), R7; FMOVQ 0(R25), F10; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
+	MOVD 24(R0), R5; FMOVQ 0(R25), F10; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
 #line 93 "kernels.go"
 	WORD $0x4e040de7 /* dup v7.4s, w15 */; WORD $0x4e080de6 /* dup v6.2d, x15 */; FMOVQ 48(R25), F9; MOVD 0(R0), R3
 l32:
 #line 93 "kernels.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
+	SUB R7, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 93 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 93 "kernels.go"
-	CBNZ R0, l33; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l34
+	CBNZ R0, l33; ADD R7<<2, R5, R0; FMOVQ 0(R0), F0; JMP l34
 l33:
 #line 93 "kernels.go"
-	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R7<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 93 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 93 "kernels.go"
@@ -5400,16 +5404,16 @@ l34:
 #line 93 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 93 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l36:
 #line 93 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R1
 #line 93 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; ADD $4, R5, R5; CMP R4, R5; BGE l31; SUB $185, R6, R6; TBZ $63, R6, l32; JMP l37
+	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); CBNZ R2, l36; ADD $4, R7, R7; CMP R4, R7; BGE l31; SUB $189, R8, R8; TBZ $63, R8, l32; JMP l37
 l31:
 l30:
 #line 93 "kernels.go"
-	MOVD R21, R5; JMP l28
+	MOVD R21, R7; JMP l28
 l35:
 #line 93 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -5418,32 +5422,32 @@ l35:
 #line 93 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 93 "kernels.go"
-	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
+	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R7, R7; JMP l1
 l37:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l32
+	MOVD $131072, R8; JMP l32
 l38:
 #line 93 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 93 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, R6; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, R8; JMP l4
 pause:
 #line 93 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R15, 40(RSP); MOVD R5, 48(RSP)
+	ADD $352, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R15, 40(RSP); MOVD R7, 48(RSP)
 #line 93 "kernels.go"
-	MOVD R23, 56(RSP); MOVD R20, 64(RSP); MOVD R22, 72(RSP); MOVD R11, 80(RSP); MOVD R21, 88(RSP); MOVD R3, 96(RSP); MOVD R14, 104(RSP)
+	MOVD R23, 56(RSP); MOVD R20, 64(RSP); MOVD R22, 72(RSP); MOVD R13, 80(RSP); MOVD R21, 88(RSP); MOVD R3, 96(RSP); MOVD R14, 104(RSP)
 #line 93 "kernels.go"
-	MOVD R13, 112(RSP); MOVD R12, 120(RSP); MOVD R2, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP)
+	MOVD R12, 112(RSP); MOVD R11, 120(RSP); MOVD R2, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); MOVD R6, 152(RSP); MOVD R5, 160(RSP)
 #line 93 "kernels.go"
 	MOVD R19, 168(RSP); FMOVQ F21, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP); MOVD R4, 176(RSP); FMOVQ F11, 256(RSP)
 #line 93 "kernels.go"
@@ -5453,11 +5457,11 @@ pause:
 #line 93 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 93 "kernels.go"
-	MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R15; MOVD 48(RSP), R5; MOVD 56(RSP), R23; MOVD 64(RSP), R20
+	MOVD $volley_HistogramKernel_NEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R15; MOVD 48(RSP), R7; MOVD 56(RSP), R23; MOVD 64(RSP), R20
 #line 93 "kernels.go"
-	MOVD 72(RSP), R22; MOVD 80(RSP), R11; MOVD 88(RSP), R21; MOVD 96(RSP), R3; MOVD 104(RSP), R14; MOVD 112(RSP), R13; MOVD 120(RSP), R12
+	MOVD 72(RSP), R22; MOVD 80(RSP), R13; MOVD 88(RSP), R21; MOVD 96(RSP), R3; MOVD 104(RSP), R14; MOVD 112(RSP), R12; MOVD 120(RSP), R11
 #line 93 "kernels.go"
-	MOVD 128(RSP), R2; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R19; FMOVQ 192(RSP), F21
+	MOVD 128(RSP), R2; MOVD 136(RSP), R10; MOVD 144(RSP), R9; MOVD 152(RSP), R6; MOVD 160(RSP), R5; MOVD 168(RSP), R19; FMOVQ 192(RSP), F21
 #line 93 "kernels.go"
 	FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; MOVD 176(RSP), R4; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F8
 #line 93 "kernels.go"
@@ -5531,29 +5535,29 @@ l19:
 #line 96 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; ADD $4, R2, R2; CMP R8, R2; BGE l16
 #line 96 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l20
+	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l22
 l16:
 #line 96 "kernels.go"
 	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 96 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
 #line 96 "kernels.go"
-	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l21
+	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l23
 l14:
 #line 96 "kernels.go"
 	MOVD R3, R5; MOVD R20, R7; JMP l5
 l6:
 #line 96 "kernels.go"
-	CMP R7, R20; BLE l22
-l23:
+	CMP R7, R20; BLE l24
+l25:
 #line 96 "kernels.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 56(RSP), R1; MOVD 32(RSP), R3
-l30:
-#line 96 "kernels.go"
-	CMP R3, R1; BLT l31
 l32:
 #line 96 "kernels.go"
-	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l46; MOVD $1048576, R5
+	CMP R3, R1; BLT l33
+l34:
+#line 96 "kernels.go"
+	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l50; MOVD $1048576, R5
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
@@ -5562,7 +5566,7 @@ l32:
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l48:
+l52:
 #line 96 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F3; FMOVQ 32(R0), F6; FMOVQ 48(R0), F1; FMOVQ 64(R0), F5; FMOVQ 80(R0), F2; FMOVQ 96(R0), F4
 #line 96 "kernels.go"
@@ -5572,18 +5576,18 @@ l48:
 #line 96 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
 #line 96 "kernels.go"
-	CMP R4, R5; BGE l49; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l49:
+	CMP R4, R5; BGE l55; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l55:
 #line 96 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l47; SUB $48, R2, R2; TBZ $63, R2, l48; JMP l50
-l47:
-l46:
+	ADD $32, R1, R1; CMP R6, R1; BGE l51; SUB $48, R2, R2; TBZ $63, R2, l52; JMP l56
+l51:
+l50:
 #line 96 "kernels.go"
-	MOVD R2, R5; CMP R13, R1; BLT l51
-l52:
+	MOVD R2, R5; CMP R13, R1; BLT l57
+l58:
 #line 96 "kernels.go"
-	MOVD R21, R3; CMP R21, R1; BLT l30
-l29:
+	MOVD R21, R3; CMP R21, R1; BLT l32
+l31:
 #line 96 "kernels.go"
 	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
 #line 96 "kernels.go"
@@ -5594,7 +5598,7 @@ l29:
 	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7
 l5:
 #line 96 "kernels.go"
-	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l60
+	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l68
 l3:
 #line 96 "kernels.go"
 	MOVD $0, R0
@@ -5636,7 +5640,7 @@ l13:
 l12:
 #line 96 "kernels.go"
 	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R23, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R9; CMP R9, R7; BLT l10; JMP l8
-l20:
+l22:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
@@ -5654,7 +5658,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 96 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
-l21:
+l23:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
@@ -5672,7 +5676,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 96 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l22:
+l24:
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
@@ -5683,23 +5687,23 @@ l22:
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 8(R0), R22; MOVD $576460752303423488, R9; MOVD $1, R19
-l25:
+l27:
 #line 96 "kernels.go"
 	MUL R6, R15, R0; NEG R0, R0; ADD R14, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R23, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R22, R0
 #line 96 "kernels.go"
 	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 96 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l26; MOVD R2, 32(RSP); MOVD R1, R13
-l26:
-#line 96 "kernels.go"
-	MOVD 32(RSP), R0; CMP R0, R2; BNE l27; CMP R13, R1; BNE l28; ADD $1, R6, R20; CBNZ R3, l23; CMP R1, R2; BEQ l23
+	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l28; MOVD R2, 32(RSP); MOVD R1, R13
 l28:
-l27:
 #line 96 "kernels.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l25; JMP l23
-l31:
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l29; CMP R13, R1; BNE l30; ADD $1, R6, R20; CBNZ R3, l25; CMP R1, R2; BEQ l25
+l30:
+l29:
 #line 96 "kernels.go"
-	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 0(R25), F2
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l27; JMP l25
+l33:
+#line 96 "kernels.go"
+	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l36; MOVD $4, R10; FMOVQ 0(R25), F2
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
@@ -5708,17 +5712,17 @@ l31:
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
-l36:
+l38:
 #line 96 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 96 "kernels.go"
-	ADD R2, R9, R0; CMP R0, R8; BLS l38
-l39:
+	ADD R2, R9, R0; CMP R0, R8; BLS l40
+l41:
 #line 96 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 96 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
+	CBNZ R0, l44; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l45
+l44:
 #line 96 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 96 "kernels.go"
@@ -5727,27 +5731,29 @@ l42:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 96 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
+l45:
 #line 96 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l35
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l37
 #line 96 "kernels.go"
-	SUB $84, R4, R4; TBZ $63, R4, l36; JMP l44
-l35:
-l34:
+	SUB $84, R4, R4; TBZ $63, R4, l38; JMP l48
+l37:
+l36:
 #line 96 "kernels.go"
-	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l29; JMP l32
-l38:
+	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l31; JMP l34
+l40:
 #line 96 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 96 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0e /* umov w14, v0.b[0] */
-l40:
+l42:
 #line 96 "kernels.go"
-	RBIT R14, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l41:
+	MOVD R14, R1; SUB $1, R1, R14; AND R14, R1, R14; RBIT R1, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l43; ADD R1, R2, R0; MOVD $2, R1
 #line 96 "kernels.go"
-	SUB $1, R14, R1; AND R1, R14, R1; MOVD R1, R14; CBNZ R1, l40; JMP l39
-l44:
+	JMP l1
+l43:
+#line 96 "kernels.go"
+	CBNZ R14, l42; JMP l41
+l48:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
@@ -5756,8 +5762,8 @@ resume2:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
-l50:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l56:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
@@ -5766,10 +5772,10 @@ resume3:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
-l51:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l52
+l57:
 #line 96 "kernels.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l60; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
@@ -5778,14 +5784,14 @@ l51:
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l56:
+l62:
 #line 96 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 96 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 96 "kernels.go"
-	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
-l57:
+	CBNZ R0, l63; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l64
+l63:
 #line 96 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 96 "kernels.go"
@@ -5794,16 +5800,16 @@ l57:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 96 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l58:
+l64:
 #line 96 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l55
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l61
 #line 96 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l56; JMP l59
-l55:
-l54:
+	SUB $67, R3, R3; TBZ $63, R3, l62; JMP l67
+l61:
+l60:
 #line 96 "kernels.go"
-	MOVD R3, R5; MOVD R13, R1; JMP l52
-l59:
+	MOVD R3, R5; MOVD R13, R1; JMP l58
+l67:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
@@ -5812,8 +5818,8 @@ resume4:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
-l60:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l62
+l68:
 #line 96 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -5919,38 +5925,40 @@ DATA volley_RowBestKernel_NEONData<>+0(SB)/8, $0x8000000080000000
 DATA volley_RowBestKernel_NEONData<>+8(SB)/8, $0x8000000080000000
 DATA volley_RowBestKernel_NEONData<>+16(SB)/8, $0x100000000
 DATA volley_RowBestKernel_NEONData<>+24(SB)/8, $0x300000002
-DATA volley_RowBestKernel_NEONData<>+32(SB)/8, $0x500000004
-DATA volley_RowBestKernel_NEONData<>+40(SB)/8, $0x700000006
-DATA volley_RowBestKernel_NEONData<>+48(SB)/8, $0x900000008
-DATA volley_RowBestKernel_NEONData<>+56(SB)/8, $0xb0000000a
-DATA volley_RowBestKernel_NEONData<>+64(SB)/8, $0xd0000000c
-DATA volley_RowBestKernel_NEONData<>+72(SB)/8, $0xf0000000e
-DATA volley_RowBestKernel_NEONData<>+80(SB)/8, $0x200000001
-DATA volley_RowBestKernel_NEONData<>+88(SB)/8, $0x800000004
-GLOBL volley_RowBestKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_RowBestKernel_NEONData<>+32(SB)/8, $0x4000000040000000
+DATA volley_RowBestKernel_NEONData<>+40(SB)/8, $0x4000000040000000
+DATA volley_RowBestKernel_NEONData<>+48(SB)/8, $0x500000004
+DATA volley_RowBestKernel_NEONData<>+56(SB)/8, $0x700000006
+DATA volley_RowBestKernel_NEONData<>+64(SB)/8, $0x900000008
+DATA volley_RowBestKernel_NEONData<>+72(SB)/8, $0xb0000000a
+DATA volley_RowBestKernel_NEONData<>+80(SB)/8, $0xd0000000c
+DATA volley_RowBestKernel_NEONData<>+88(SB)/8, $0xf0000000e
+DATA volley_RowBestKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_RowBestKernel_NEONData<>+104(SB)/8, $0x800000004
+GLOBL volley_RowBestKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_NEON(SB), 0, $1752-24
+TEXT ·volley_RowBestKernel_NEON(SB), 0, $1768-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
-	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
+	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 112(RSP)
+	MOVD R0, 40(RSP); SUB R0, R21, R0; MOVD R0, 104(RSP)
 l4:
 #line 99 "kernels.go"
-	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
+	MOVD 104(RSP), R0; CMP $32, R0; BGT l6
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
 	MOVD 0(R0), R6; MOVD 8(R0), R7; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
 l8:
 #line 99 "kernels.go"
-	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F23
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F6
 #line 99 "kernels.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD $4, R6; FMOVQ 16(R25), F22
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $4, R5; FMOVQ 16(R25), F5
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -5958,17 +5966,15 @@ l8:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R1
 #line 99 "kernels.go"
-	MOVD 0(R1), R20; MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R5
+	MOVD 0(R1), R20; MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R4
 #line 99 "kernels.go"
-	SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
+	FMOVQ 32(R25), F7; SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
 l15:
 #line 99 "kernels.go"
-	VMOV V23.B16, V7.B16; VMOV V23.B16, V11.B16; VMOV V23.B16, V14.B16; VMOV V23.B16, V15.B16; VMOV V24.B16, V3.B16; VMOV V24.B16, V4.B16
-#line 99 "kernels.go"
-	VMOV V24.B16, V5.B16; VMOV V24.B16, V6.B16; MOVD R11, R2; MUL R10, R19, R0; ADD R0<<2, R20, R3; ADD R19, R15, R4
+	VMOV V6.B16, V3.B16; VMOV V8.B16, V4.B16; MOVD R11, R2; MUL R10, R19, R0; ADD R0<<2, R20, R3; ADD R19, R15, R6
 l17:
 #line 99 "kernels.go"
-	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63402 /* cmgt v2.4s, v0.4s, v22.4s */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 99 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 99 "kernels.go"
@@ -5984,144 +5990,66 @@ l18:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l19:
 #line 99 "kernels.go"
-	WORD $0x6ee21ee1 /* bif v1.16b, v23.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	WORD $0x6ee21cc1 /* bif v1.16b, v6.16b, v2.16b */; ADD R2, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 99 "kernels.go"
-	WORD $0x4eb68402 /* add v2.4s, v0.4s, v22.4s */; WORD $0x4ea13ce0 /* cmge v0.4s, v7.4s, v1.4s */
+	WORD $0x4ea58402 /* add v2.4s, v0.4s, v5.4s */; WORD $0x4ea13c60 /* cmge v0.4s, v3.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01ce1 /* bit v1.16b, v7.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; VMOV V11.B16, V7.B16
+	WORD $0x6ea01c61 /* bit v1.16b, v3.16b, v0.16b */; WORD $0x6ea01c82 /* bit v2.16b, v4.16b, v0.16b */; VMOV V1.B16, V3.B16; VMOV V2.B16, V4.B16
 #line 99 "kernels.go"
-	VMOV V14.B16, V11.B16; VMOV V15.B16, V14.B16; VMOV V1.B16, V15.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16
-#line 99 "kernels.go"
-	VMOV V2.B16, V6.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $96, R8, R8; TBZ $63, R8, l17; JMP l20
+	ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $84, R8, R8; TBZ $63, R8, l17; JMP l22
 l16:
 #line 99 "kernels.go"
-	ADD R4, R13, R0; MUL R0, R10, R0; ADD R0, R14, R0; WORD $0x2f20a461 /* uxtl v1.2d, v3.2s */; WORD $0x6f20a462 /* uxtl2 v2.2d, v3.4s */
+	WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4ea03c61 /* cmge v1.4s, v3.4s, v0.4s */
 #line 99 "kernels.go"
-	WORD $0x2f20a483 /* uxtl v3.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a4a8 /* uxtl v8.2d, v5.2s */
+	WORD $0x6ea11c60 /* bit v0.16b, v3.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea13c02 /* cmge v2.4s, v0.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */; WORD $0x2f20a4c9 /* uxtl v9.2d, v6.2s */; WORD $0x6f20a4ca /* uxtl2 v10.2d, v6.4s */
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x0e043c23 /* umov w3, v1.s[0] */; WORD $0x4e040c60 /* dup v0.4s, w3 */
 #line 99 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */
+	WORD $0x4ea03c60 /* cmge v0.4s, v3.4s, v0.4s */; WORD $0x6ee01ce4 /* bif v4.16b, v7.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x4ee08470 /* add v16.2d, v3.2d, v0.2d */; WORD $0x4ee08491 /* add v17.2d, v4.2d, v0.2d */
+	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4ea06c80 /* smin v0.4s, v4.4s, v0.4s */
 #line 99 "kernels.go"
-	WORD $0x4ee08512 /* add v18.2d, v8.2d, v0.2d */; WORD $0x4ee084b3 /* add v19.2d, v5.2d, v0.2d */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 99 "kernels.go"
-	WORD $0x4ee08534 /* add v20.2d, v9.2d, v0.2d */; WORD $0x4ee08555 /* add v21.2d, v10.2d, v0.2d */
+	ADD R6, R13, R0; MUL R0, R10, R0; ADD R0, R14, R1; MOVWU R2, R0; ADD R0, R1, R1; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R3, (R9)(R0)
 #line 99 "kernels.go"
-	WORD $0x4ea735c4 /* cmgt v4.4s, v14.4s, v7.4s */; WORD $0x4eab35e5 /* cmgt v5.4s, v15.4s, v11.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef235a8 /* cmgt v8.2d, v13.2d, v18.2d */; WORD $0x4ef334c9 /* cmgt v9.2d, v6.2d, v19.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef4360a /* cmgt v10.2d, v16.2d, v20.2d */; WORD $0x4ef5362c /* cmgt v12.2d, v17.2d, v21.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78dc0 /* cmeq v0.4s, v14.4s, v7.4s */; WORD $0x6eab8de1 /* cmeq v1.4s, v15.4s, v11.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x4e221d02 /* and v2.16b, v8.16b, v2.16b */; WORD $0x4e201d28 /* and v8.16b, v9.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x4e231d49 /* and v9.16b, v10.16b, v3.16b */; WORD $0x4e211d8a /* and v10.16b, v12.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea81c23 /* orr v3.16b, v1.16b, v8.16b */; WORD $0x4ea91c84 /* orr v4.16b, v4.16b, v9.16b */
-#line 99 "kernels.go"
-	WORD $0x4eaa1ca5 /* orr v5.16b, v5.16b, v10.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01dc7 /* bit v7.16b, v14.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11deb /* bit v11.16b, v15.16b, v1.16b */; WORD $0x6ea21e4d /* bit v13.16b, v18.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea31e66 /* bit v6.16b, v19.16b, v3.16b */; WORD $0x6ea41e90 /* bit v16.16b, v20.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea51eb1 /* bit v17.16b, v21.16b, v5.16b */; WORD $0x4ea73562 /* cmgt v2.4s, v11.4s, v7.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef035a3 /* cmgt v3.2d, v13.2d, v16.2d */; WORD $0x4ef134c4 /* cmgt v4.2d, v6.2d, v17.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78d60 /* cmeq v0.4s, v11.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21d67 /* bit v7.16b, v11.16b, v2.16b */; WORD $0x6ea01e0d /* bit v13.16b, v16.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11e26 /* bit v6.16b, v17.16b, v1.16b */; WORD $0x6e0740e3 /* ext v3.16b, v7.16b, v7.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4ea73462 /* cmgt v2.4s, v3.4s, v7.4s */; WORD $0x4ee635a4 /* cmgt v4.2d, v13.2d, v6.2d */
-#line 99 "kernels.go"
-	WORD $0x4eed34c5 /* cmgt v5.2d, v6.2d, v13.2d */; WORD $0x6ea78c60 /* cmeq v0.4s, v3.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c67 /* bit v7.16b, v3.16b, v2.16b */; VMOV V13.B16, V2.B16
-#line 99 "kernels.go"
-	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea008e4 /* rev64 v4.4s, v7.4s */; WORD $0x6e024048 /* ext v8.16b, v2.16b, v2.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea73483 /* cmgt v3.4s, v4.4s, v7.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee83445 /* cmgt v5.2d, v2.2d, v8.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x6ea78c80 /* cmeq v0.4s, v4.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea11c87 /* bit v7.16b, v4.16b, v1.16b */; WORD $0x6ea01d02 /* bit v2.16b, v8.16b, v0.16b */; WORD $0x0e043ce1 /* umov w1, v7.s[0] */
-#line 99 "kernels.go"
-	WORD $0x4e083c42 /* umov x2, v2.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R19, R19
-#line 99 "kernels.go"
-	CMP R22, R19; BGE l14; SUB $491, R8, R8; TBZ $63, R8, l15; JMP l21
+	ADD R0, R9, R0; MOVD R1, 8(R0); ADD $1, R19, R19; CMP R22, R19; BGE l14; SUB $167, R8, R8; TBZ $63, R8, l15; JMP l23
 l14:
 #line 99 "kernels.go"
 	MOVD 72(RSP), R19; JMP l5
 l6:
 #line 99 "kernels.go"
-	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
-l23:
+	MOVD 72(RSP), R0; CMP R19, R0; BLE l24
+l25:
 #line 99 "kernels.go"
 	MOVD 40(RSP), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0
 #line 99 "kernels.go"
-	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R9; MOVD $0, R24
+	SUB R1, R0, R2; AND $-4, R2, R2; ADD R2, R1, R2; CMP R21, R0; CSEL EQ, R21, R2, R0; MOVD R0, 160(RSP); MOVD R1, R11; MOVD $0, R24
 #line 99 "kernels.go"
-	MOVD R24, R22; MOVD R24, R11
+	MOVD R24, R22; MOVD R24, R10
 #line 99 "kernels.go"
-	MOVD task+0(FP), R20
+	MOVD task+0(FP), R14
 #line 99 "kernels.go"
-	MOVD $1073741824, R23; FMOVQ 0(R25), F25; WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD 64(R20), R0; NEG R0, R0; MOVD R0, 56(RSP)
+	MOVD $1073741824, R23; FMOVQ 0(R25), F26; WORD $0x4f00e419 /* movi v25.16b, #0 */; FMOVQ 32(R25), F24; MOVD 64(R14), R0; NEG R0, R0
 #line 99 "kernels.go"
-	MOVD 72(R20), R0; SUB R0, R19, R2; MOVD 32(R20), R1; MOVD 80(R20), R0; SUB R0, R1, R1; MOVD 48(R20), R0; MUL R1, R0, R0; ADD R0, R2, R1
+	MOVD R0, 56(RSP); MOVD 72(R14), R0; SUB R0, R19, R2; MOVD 32(R14), R1; MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0
 #line 99 "kernels.go"
-	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
-l30:
-#line 99 "kernels.go"
-	SUB R9, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R21, R0; CSEL LT, R0, R21, R10; MOVD 32(RSP), R0; CMP R9, R0
-#line 99 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
-#line 99 "kernels.go"
-	VMOV V25.B16, V16.B16; VMOV V25.B16, V19.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16
-#line 99 "kernels.go"
-	VMOV V24.B16, V22.B16; VMOV V24.B16, V23.B16; MOVD R9, R2
+	ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
 l32:
 #line 99 "kernels.go"
-	CMP R4, R2; BLT l33
+	SUB R11, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R11, R0; CMP R21, R0; CSEL LT, R0, R21, R9; MOVD 32(RSP), R0; CMP R11, R0
+#line 99 "kernels.go"
+	CSEL LT, R11, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R4; MOVD 160(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R12
+#line 99 "kernels.go"
+	VMOV V26.B16, V16.B16; VMOV V26.B16, V17.B16; VMOV V26.B16, V18.B16; VMOV V26.B16, V19.B16; VMOV V25.B16, V20.B16; VMOV V25.B16, V23.B16
+#line 99 "kernels.go"
+	VMOV V25.B16, V21.B16; VMOV V25.B16, V22.B16; MOVD R11, R2
 l34:
 #line 99 "kernels.go"
-	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l48; MOVD $1048576, R8
+	CMP R4, R2; BLT l35
+l36:
+#line 99 "kernels.go"
+	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l52; MOVD $1048576, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -6129,8 +6057,8 @@ l34:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	MOVD 0(R0), R0; ADD R1<<2, R0, R5; NEG R9, R4; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12
-l50:
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5; NEG R11, R4; FMOVQ 16(R25), F15; FMOVQ 48(R25), F14; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12
+l54:
 #line 99 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; FMOVQ 48(R1), F7; ADD R2, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 99 "kernels.go"
@@ -6138,142 +6066,80 @@ l50:
 #line 99 "kernels.go"
 	WORD $0x4ead840a /* add v10.4s, v0.4s, v13.4s */; WORD $0x4eac840b /* add v11.4s, v0.4s, v12.4s */
 #line 99 "kernels.go"
-	WORD $0x4ea43e00 /* cmge v0.4s, v16.4s, v4.4s */; WORD $0x4ea53e61 /* cmge v1.4s, v19.4s, v5.4s */
+	WORD $0x4ea43e00 /* cmge v0.4s, v16.4s, v4.4s */; WORD $0x4ea53e21 /* cmge v1.4s, v17.4s, v5.4s */
 #line 99 "kernels.go"
-	WORD $0x4ea63e22 /* cmge v2.4s, v17.4s, v6.4s */; WORD $0x4ea73e43 /* cmge v3.4s, v18.4s, v7.4s */
+	WORD $0x4ea63e42 /* cmge v2.4s, v18.4s, v6.4s */; WORD $0x4ea73e63 /* cmge v3.4s, v19.4s, v7.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01e04 /* bit v4.16b, v16.16b, v0.16b */; WORD $0x6ea11e65 /* bit v5.16b, v19.16b, v1.16b */
+	WORD $0x6ea01e04 /* bit v4.16b, v16.16b, v0.16b */; WORD $0x6ea11e25 /* bit v5.16b, v17.16b, v1.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea21e26 /* bit v6.16b, v17.16b, v2.16b */; WORD $0x6ea31e47 /* bit v7.16b, v18.16b, v3.16b */
+	WORD $0x6ea21e46 /* bit v6.16b, v18.16b, v2.16b */; WORD $0x6ea31e67 /* bit v7.16b, v19.16b, v3.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea01e88 /* bit v8.16b, v20.16b, v0.16b */; WORD $0x6ea11ea9 /* bit v9.16b, v21.16b, v1.16b */
+	WORD $0x6ea01e88 /* bit v8.16b, v20.16b, v0.16b */; WORD $0x6ea11ee9 /* bit v9.16b, v23.16b, v1.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea21eca /* bit v10.16b, v22.16b, v2.16b */; WORD $0x6ea31eeb /* bit v11.16b, v23.16b, v3.16b */; VMOV V4.B16, V16.B16
+	WORD $0x6ea21eaa /* bit v10.16b, v21.16b, v2.16b */; WORD $0x6ea31ecb /* bit v11.16b, v22.16b, v3.16b */; VMOV V4.B16, V16.B16
 #line 99 "kernels.go"
-	VMOV V5.B16, V19.B16; VMOV V6.B16, V17.B16; VMOV V7.B16, V18.B16; VMOV V8.B16, V20.B16; VMOV V9.B16, V21.B16; VMOV V10.B16, V22.B16
+	VMOV V5.B16, V17.B16; VMOV V6.B16, V18.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V20.B16; VMOV V9.B16, V23.B16; VMOV V10.B16, V21.B16
 #line 99 "kernels.go"
-	VMOV V11.B16, V23.B16; CMP R6, R8; BGE l51; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l51:
+	VMOV V11.B16, V22.B16; CMP R6, R8; BGE l57; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l57:
 #line 99 "kernels.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l49; SUB $84, R3, R3; TBZ $63, R3, l50; JMP l52
-l49:
-l48:
+	ADD $16, R2, R2; CMP R7, R2; BGE l53; SUB $84, R3, R3; TBZ $63, R3, l54; JMP l58
+l53:
+l52:
 #line 99 "kernels.go"
-	MOVD R3, R8; CMP R12, R2; BLT l53
-l54:
+	MOVD R3, R8; CMP R12, R2; BLT l59
+l60:
 #line 99 "kernels.go"
-	MOVD R10, R4; CMP R10, R2; BLT l32
+	MOVD R9, R4; CMP R9, R2; BLT l34
+l33:
+#line 99 "kernels.go"
+	WORD $0x4eb23e00 /* cmge v0.4s, v16.4s, v18.4s */; WORD $0x4eb33e22 /* cmge v2.4s, v17.4s, v19.4s */; VMOV V18.B16, V1.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; VMOV V19.B16, V0.B16; WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea03c22 /* cmge v2.4s, v1.4s, v0.4s */; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea13c02 /* cmge v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x4ea00820 /* rev64 v0.4s, v1.4s */; WORD $0x4ea03c22 /* cmge v2.4s, v1.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; WORD $0x0e043c07 /* umov w7, v0.s[0] */; WORD $0x4e040ce0 /* dup v0.4s, w7 */
+#line 99 "kernels.go"
+	WORD $0x4ea03e01 /* cmge v1.4s, v16.4s, v0.4s */; WORD $0x4ea03e22 /* cmge v2.4s, v17.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea03e43 /* cmge v3.4s, v18.4s, v0.4s */; WORD $0x4ea03e60 /* cmge v0.4s, v19.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x6ee11f14 /* bif v20.16b, v24.16b, v1.16b */; WORD $0x6ee21f17 /* bif v23.16b, v24.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ee31f15 /* bif v21.16b, v24.16b, v3.16b */; WORD $0x6ee01f16 /* bif v22.16b, v24.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x4eb56e81 /* smin v1.4s, v20.4s, v21.4s */; WORD $0x4eb66ee0 /* smin v0.4s, v23.4s, v22.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x0e043c02 /* umov w2, v0.s[0] */; MOVD 56(RSP), R0; ADD R11, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R1; MOVWU R2, R0; ADD R0, R1, R5
+#line 99 "kernels.go"
+	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R10, R0; CMP R21, R9; CSEL EQ, R24, R0, R6; CMP R10, R6; BGE l70
+l71:
+#line 99 "kernels.go"
+	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R7, R1; CSET LT, R4
+#line 99 "kernels.go"
+	CMP R2, R5; CSET LT, R3; CMPW R7, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R7, R1, R7; TST $1, R0
+#line 99 "kernels.go"
+	CSEL NE, R5, R2, R5; CMP R10, R6; BLT l71
+l70:
+#line 99 "kernels.go"
+	CMP R21, R9; BEQ l31; LSL $4, R6, R0; ADD R0, R26, R17; MOVW R7, 80(R17); ADD R0, R26, R17; MOVD R5, 88(R17); ADD $1, R6, R10; MOVD R9, R11
+#line 99 "kernels.go"
+	SUB $679, R8, R8; TBZ $63, R8, l32; JMP l72
 l31:
 #line 99 "kernels.go"
-	MOVD 56(RSP), R0; ADD R9, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a681 /* uxtl v1.2d, v20.2s */
-#line 99 "kernels.go"
-	WORD $0x6f20a682 /* uxtl2 v2.2d, v20.4s */; WORD $0x2f20a6a3 /* uxtl v3.2d, v21.2s */; WORD $0x6f20a6a4 /* uxtl2 v4.2d, v21.4s */
-#line 99 "kernels.go"
-	WORD $0x2f20a6c5 /* uxtl v5.2d, v22.2s */; WORD $0x6f20a6c7 /* uxtl2 v7.2d, v22.4s */; WORD $0x2f20a6e8 /* uxtl v8.2d, v23.2s */
-#line 99 "kernels.go"
-	WORD $0x6f20a6e9 /* uxtl2 v9.2d, v23.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */; WORD $0x4ee0846c /* add v12.2d, v3.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee0848d /* add v13.2d, v4.2d, v0.2d */; WORD $0x4ee084ae /* add v14.2d, v5.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee084ef /* add v15.2d, v7.2d, v0.2d */; WORD $0x4ee08514 /* add v20.2d, v8.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee08535 /* add v21.2d, v9.2d, v0.2d */; WORD $0x4eb03624 /* cmgt v4.4s, v17.4s, v16.4s */
-#line 99 "kernels.go"
-	WORD $0x4eb33645 /* cmgt v5.4s, v18.4s, v19.4s */; WORD $0x4eee3567 /* cmgt v7.2d, v11.2d, v14.2d */
-#line 99 "kernels.go"
-	WORD $0x4eef34c8 /* cmgt v8.2d, v6.2d, v15.2d */; WORD $0x4ef43589 /* cmgt v9.2d, v12.2d, v20.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef535aa /* cmgt v10.2d, v13.2d, v21.2d */; WORD $0x6eb08e20 /* cmeq v0.4s, v17.4s, v16.4s */
-#line 99 "kernels.go"
-	WORD $0x6eb38e41 /* cmeq v1.4s, v18.4s, v19.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221ce2 /* and v2.16b, v7.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201d07 /* and v7.16b, v8.16b, v0.16b */; WORD $0x4e231d28 /* and v8.16b, v9.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4e211d49 /* and v9.16b, v10.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
-#line 99 "kernels.go"
-	WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea71c23 /* orr v3.16b, v1.16b, v7.16b */; WORD $0x4ea81c84 /* orr v4.16b, v4.16b, v8.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea91ca5 /* orr v5.16b, v5.16b, v9.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01e30 /* bit v16.16b, v17.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11e53 /* bit v19.16b, v18.16b, v1.16b */; WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea31de6 /* bit v6.16b, v15.16b, v3.16b */; WORD $0x6ea41e8c /* bit v12.16b, v20.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea51ead /* bit v13.16b, v21.16b, v5.16b */; WORD $0x4eb03662 /* cmgt v2.4s, v19.4s, v16.4s */
-#line 99 "kernels.go"
-	WORD $0x4eec3563 /* cmgt v3.2d, v11.2d, v12.2d */; WORD $0x4eed34c4 /* cmgt v4.2d, v6.2d, v13.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb08e60 /* cmeq v0.4s, v19.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21e70 /* bit v16.16b, v19.16b, v2.16b */; WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */; WORD $0x6e104203 /* ext v3.16b, v16.16b, v16.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4eb03462 /* cmgt v2.4s, v3.4s, v16.4s */; WORD $0x4ee63564 /* cmgt v4.2d, v11.2d, v6.2d */
-#line 99 "kernels.go"
-	WORD $0x4eeb34c5 /* cmgt v5.2d, v6.2d, v11.2d */; WORD $0x6eb08c60 /* cmeq v0.4s, v3.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c70 /* bit v16.16b, v3.16b, v2.16b */; VMOV V11.B16, V2.B16
-#line 99 "kernels.go"
-	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11d66 /* bit v6.16b, v11.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea00a04 /* rev64 v4.4s, v16.4s */; WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4eb03483 /* cmgt v3.4s, v4.4s, v16.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb08c80 /* cmeq v0.4s, v4.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea11c90 /* bit v16.16b, v4.16b, v1.16b */; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x0e043e05 /* umov w5, v16.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R11, R0
-#line 99 "kernels.go"
-	CMP R21, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
-l63:
-#line 99 "kernels.go"
-	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R5, R1; CSET LT, R4
-#line 99 "kernels.go"
-	CMP R2, R6; CSET LT, R3; CMPW R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0
-#line 99 "kernels.go"
-	CSEL NE, R6, R2, R6; CMP R11, R7; BLT l63
-l62:
-#line 99 "kernels.go"
-	CMP R21, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
-#line 99 "kernels.go"
-	SUB $883, R8, R8; TBZ $63, R8, l30; JMP l64
-l29:
-#line 99 "kernels.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R19, R19
+	MOVD 88(R14), R1; MOVD 16(R14), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R7, (R1)(R0); ADD R0, R1, R0; MOVD R5, 8(R0); ADD $1, R19, R19
 l5:
 #line 99 "kernels.go"
-	MOVD 120(RSP), R0; CMP R0, R19; BGE l3; SUB $1786, R8, R8; TBZ $63, R8, l4; JMP l65
+	MOVD 112(RSP), R0; CMP R0, R19; BGE l3; SUB $1258, R8, R8; TBZ $63, R8, l4; JMP l73
 l3:
 #line 99 "kernels.go"
 	MOVD $0, R0
@@ -6285,7 +6151,7 @@ l1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R3
 #line 99 "kernels.go"
-	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
+	MOVD 136(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 99 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 99 "kernels.go"
@@ -6317,7 +6183,7 @@ l13:
 l12:
 #line 99 "kernels.go"
 	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R19; BLT l10; JMP l8
-l20:
+l22:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6334,8 +6200,8 @@ resume0:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
-l21:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l23:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6352,8 +6218,8 @@ resume1:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
-l22:
+	MOVD 88(R16), R17; ADD R17, R9; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l24:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -6364,46 +6230,46 @@ l22:
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
 	MOVD 8(R0), R15; MOVD $576460752303423488, R7; MOVD $1, R14
-l25:
+l27:
 #line 99 "kernels.go"
 	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
 #line 99 "kernels.go"
 	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 99 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
-l26:
-#line 99 "kernels.go"
-	MOVD 80(RSP), R0; CMP R0, R2; BNE l27; MOVD 64(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l23; CMP R1, R2
-#line 99 "kernels.go"
-	BEQ l23
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l28; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
 l28:
-l27:
 #line 99 "kernels.go"
-	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l25; JMP l23
-l33:
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l29; MOVD 64(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l25; CMP R1, R2
 #line 99 "kernels.go"
-	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F3
+	BEQ l25
+l30:
+l29:
+#line 99 "kernels.go"
+	CMP $4, R3; BEQ l25; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l27; JMP l25
+l35:
+#line 99 "kernels.go"
+	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l38; MOVD $4, R20; FMOVQ 16(R25), F3
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
+	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R15
 #line 99 "kernels.go"
 	MOVD args+8(FP), R3
 #line 99 "kernels.go"
-	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R14<<2, R0, R8
+	MOVD 8(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R3), R0; ADD R15<<2, R0, R8
 #line 99 "kernels.go"
-	FMOVQ 0(R25), F4; NEG R9, R7
-l38:
+	FMOVQ 0(R25), F4; NEG R11, R7
+l40:
 #line 99 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 99 "kernels.go"
-	ADD R2, R14, R3; CMP R3, R13; BLS l40
-l41:
+	ADD R2, R15, R3; CMP R3, R13; BLS l42
+l43:
 #line 99 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 99 "kernels.go"
-	CBNZ R0, l44; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l45
-l44:
+	CBNZ R0, l46; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l47
+l46:
 #line 99 "kernels.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 99 "kernels.go"
@@ -6412,39 +6278,39 @@ l44:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 99 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l45:
+l47:
 #line 99 "kernels.go"
 	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 99 "kernels.go"
 	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e00 /* cmge v0.4s, v16.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V19.B16, V16.B16
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V17.B16, V16.B16
 #line 99 "kernels.go"
-	VMOV V17.B16, V19.B16; VMOV V18.B16, V17.B16; VMOV V1.B16, V18.B16; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16
+	VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V23.B16, V20.B16; VMOV V21.B16, V23.B16; VMOV V22.B16, V21.B16
 #line 99 "kernels.go"
-	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $113, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	VMOV V2.B16, V22.B16; ADD $4, R2, R2; CMP R6, R2; BGE l39; SUB $113, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 99 "kernels.go"
-	MOVD R5, R8; MOVD R4, R2; CMP R10, R4; BEQ l31; JMP l34
-l40:
-#line 99 "kernels.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+	MOVD R5, R8; MOVD R4, R2; CMP R9, R4; BEQ l33; JMP l36
 l42:
 #line 99 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 99 "kernels.go"
-	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l43:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l44:
 #line 99 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 152(RSP); ADD R0, R3, R0
+#line 99 "kernels.go"
+	MOVD R0, 136(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R0, R1; BLO l45; MOVD 152(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l45:
+#line 99 "kernels.go"
+	MOVD 128(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6453,16 +6319,16 @@ resume2:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R8; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6471,14 +6337,14 @@ resume3:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l54
+l59:
 #line 99 "kernels.go"
-	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
+	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l62; MOVD $4, R7; FMOVQ 16(R25), F3
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
@@ -6486,15 +6352,15 @@ l53:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	MOVD 0(R0), R0; ADD R1<<2, R0, R6; FMOVQ 0(R25), F4; NEG R9, R5
-l58:
+	MOVD 0(R0), R0; ADD R1<<2, R0, R6; FMOVQ 0(R25), F4; NEG R11, R5
+l64:
 #line 99 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 99 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 99 "kernels.go"
-	CBNZ R0, l59; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l66
+l65:
 #line 99 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 99 "kernels.go"
@@ -6503,26 +6369,26 @@ l59:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 99 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l60:
+l66:
 #line 99 "kernels.go"
 	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 99 "kernels.go"
 	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e00 /* cmge v0.4s, v16.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V19.B16, V16.B16
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V17.B16, V16.B16
 #line 99 "kernels.go"
-	VMOV V17.B16, V19.B16; VMOV V18.B16, V17.B16; VMOV V1.B16, V18.B16; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16
+	VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V23.B16, V20.B16; VMOV V21.B16, V23.B16; VMOV V22.B16, V21.B16
 #line 99 "kernels.go"
-	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $96, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	VMOV V2.B16, V22.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $96, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 99 "kernels.go"
-	MOVD R3, R8; MOVD R12, R2; JMP l54
-l61:
+	MOVD R3, R8; MOVD R12, R2; JMP l60
+l69:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20
+	SUB R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
@@ -6531,62 +6397,62 @@ resume4:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20
+	ADD R16, R14
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	SUB R16, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R14; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	ADD R16, R20; ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
-l65:
+	ADD R16, R14; ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l32
+l73:
 #line 99 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 99 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 99 "kernels.go"
-	ADD $656, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP)
+	ADD $672, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R21, 168(RSP); MOVD R11, 176(RSP); MOVD R7, 184(RSP)
 #line 99 "kernels.go"
-	MOVD R19, 192(RSP); MOVD R22, 200(RSP); FMOVQ F23, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F15, 368(RSP); FMOVQ F24, 384(RSP); FMOVQ F3, 400(RSP)
+	MOVD R19, 192(RSP); MOVD R22, 200(RSP); FMOVQ F6, 336(RSP); FMOVQ F3, 352(RSP); FMOVQ F8, 368(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP)
 #line 99 "kernels.go"
-	FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); FMOVQ F22, 464(RSP); MOVD R10, 224(RSP)
+	FMOVQ F5, 384(RSP); MOVD R10, 224(RSP); MOVD R20, 232(RSP); MOVD R3, 240(RSP); MOVD R15, 248(RSP); MOVD R6, 256(RSP); MOVD R4, 264(RSP)
 #line 99 "kernels.go"
-	MOVD R20, 232(RSP); MOVD R3, 240(RSP); MOVD R15, 248(RSP); MOVD R4, 256(RSP); MOVD R5, 264(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP)
+	FMOVQ F7, 400(RSP); FMOVQ F4, 416(RSP); MOVD R14, 272(RSP); MOVD R13, 280(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP)
 #line 99 "kernels.go"
-	FMOVQ F11, 480(RSP); FMOVQ F7, 496(RSP); MOVD R9, 288(RSP); MOVD R12, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); FMOVQ F25, 512(RSP)
+	MOVD R23, 312(RSP); FMOVQ F26, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F17, 464(RSP); FMOVQ F18, 480(RSP); FMOVQ F19, 496(RSP)
 #line 99 "kernels.go"
-	FMOVQ F17, 528(RSP); FMOVQ F18, 544(RSP); FMOVQ F20, 560(RSP); FMOVQ F21, 576(RSP); MOVD R8, 320(RSP); FMOVQ F19, 592(RSP)
+	FMOVQ F25, 512(RSP); MOVD R8, 320(RSP); FMOVQ F24, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F23, 560(RSP); FMOVQ F21, 576(RSP)
 #line 99 "kernels.go"
-	FMOVQ F16, 608(RSP); FMOVQ F13, 624(RSP); FMOVQ F12, 640(RSP)
+	FMOVQ F22, 592(RSP); FMOVQ F15, 608(RSP); FMOVQ F14, 624(RSP); FMOVQ F13, 640(RSP); FMOVQ F12, 656(RSP)
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
 #line 99 "kernels.go"
 	MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD 168(RSP), R21; MOVD 176(RSP), R11; MOVD 184(RSP), R7; MOVD 192(RSP), R19
 #line 99 "kernels.go"
-	MOVD 200(RSP), R22; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 384(RSP), F24; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4
+	MOVD 200(RSP), R22; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F3; FMOVQ 368(RSP), F8; MOVD 208(RSP), R2; MOVD 216(RSP), R5; FMOVQ 384(RSP), F5
 #line 99 "kernels.go"
-	FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; MOVD 208(RSP), R2; MOVD 216(RSP), R6; FMOVQ 464(RSP), F22; MOVD 224(RSP), R10; MOVD 232(RSP), R20
+	MOVD 224(RSP), R10; MOVD 232(RSP), R20; MOVD 240(RSP), R3; MOVD 248(RSP), R15; MOVD 256(RSP), R6; MOVD 264(RSP), R4; FMOVQ 400(RSP), F7
 #line 99 "kernels.go"
-	MOVD 240(RSP), R3; MOVD 248(RSP), R15; MOVD 256(RSP), R4; MOVD 264(RSP), R5; MOVD 272(RSP), R14; MOVD 280(RSP), R13; FMOVQ 480(RSP), F11
+	FMOVQ 416(RSP), F4; MOVD 272(RSP), R14; MOVD 280(RSP), R13; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23
 #line 99 "kernels.go"
-	FMOVQ 496(RSP), F7; MOVD 288(RSP), R9; MOVD 296(RSP), R12; MOVD 304(RSP), R24; MOVD 312(RSP), R23; FMOVQ 512(RSP), F25; FMOVQ 528(RSP), F17
+	FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F17; FMOVQ 480(RSP), F18; FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F25
 #line 99 "kernels.go"
-	FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F20; FMOVQ 576(RSP), F21; MOVD 320(RSP), R8; FMOVQ 592(RSP), F19; FMOVQ 608(RSP), F16
+	MOVD 320(RSP), R8; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F21; FMOVQ 592(RSP), F22
 #line 99 "kernels.go"
-	FMOVQ 624(RSP), F13; FMOVQ 640(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 608(RSP), F15; FMOVQ 624(RSP), F14; FMOVQ 640(RSP), F13; FMOVQ 656(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 99 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVD $1, R16
@@ -6893,7 +6759,7 @@ GLOBL volley_TallyKernel_NEONData<>(SB), RODATA|NOPTR, $112
 #line 109 "kernels.go"
 TEXT ·volley_TallyKernel_NEON(SB), 0, $2456-24
 #line 109 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
@@ -6902,36 +6768,36 @@ l4:
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R19
+	MOVD 0(R0), R9; MOVD 8(R0), R19
 #line 109 "kernels.go"
 	MOVD args+8(FP), R0
 #line 109 "kernels.go"
-	MOVD 8(R0), R1; MOVD $0, R3; CMPW $0, R1; CSET NE, R2; MOVD 32(R0), R1; CMP $0, R1; CSET HI, R1; AND R1, R2, R2; CMP $0, R7
+	MOVD 8(R0), R1; MOVD $0, R3; CMPW $0, R1; CSET NE, R2; MOVD 32(R0), R1; CMP $0, R1; CSET HI, R1; AND R1, R2, R2; CMP $0, R9
 #line 109 "kernels.go"
-	CSEL LT, R3, R7, R1; MOVD 56(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R19, R3
+	CSEL LT, R3, R9, R1; MOVD 56(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R19, R3
 #line 109 "kernels.go"
 	CMP R0, R1; CSEL LT, R0, R19, R22
 l7:
 #line 109 "kernels.go"
-	CMP R3, R7; BLT l8
+	CMP R3, R9; BLT l8
 l9:
 #line 109 "kernels.go"
-	SUB $15, R22, R0; MOVD R0, R10; MOVD R21, R24; CMP R10, R7; BGE l21; MOVD $1048576, R13
+	SUB $15, R22, R0; MOVD R0, R12; MOVD R21, R24; CMP R12, R9; BGE l21; MOVD $1048576, R15
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
-	MOVD 160(R0), R12
+	MOVD 160(R0), R14
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
-	MOVD 48(R0), R11; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
+	MOVD 48(R0), R13; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c30 /* dup v16.4s, w1 */
 #line 110 "kernels.go"
-	WORD $0x4e040e8f /* dup v15.4s, w20 */; WORD $0x4e080e8e /* dup v14.2d, x20 */; MOVD 0(R0), R5; MOVD $2, R4
+	WORD $0x4e040e8f /* dup v15.4s, w20 */; WORD $0x4e080e8e /* dup v14.2d, x20 */; MOVD 0(R0), R7; MOVD $2, R6
 #line 111 "kernels.go"
-	FMOVQ 0(R25), F23; WORD $0x4f00e4f6 /* movi v22.16b, #7 */; FMOVQ 16(R25), F21; MOVD 24(R0), R9
+	FMOVQ 0(R25), F23; WORD $0x4f00e4f6 /* movi v22.16b, #7 */; FMOVQ 16(R25), F21; MOVD 24(R0), R11
 l23:
 #line 110 "kernels.go"
-	ADD R7<<2, R11, R6; FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
+	ADD R9<<2, R13, R8; FMOVQ 0(R8), F5; FMOVQ 16(R8), F6; FMOVQ 32(R8), F7; FMOVQ 48(R8), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 110 "kernels.go"
 	WORD $0x6eb0c0a0 /* umull2 v0.2d, v5.4s, v16.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 110 "kernels.go"
@@ -6985,37 +6851,37 @@ l23:
 #line 110 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD 16(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 24(R26), R0; MOVWU R0, R3
 #line 110 "kernels.go"
-	STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16
+	LSR $32, R0, R4; ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R5; STLXRW R5, (R0), R16; CBNZ R16, -3(PC); ADD R2<<2, R7, R0
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); MOVD 24(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC)
+	LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R3<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2
 #line 110 "kernels.go"
-	LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 32(R26), R0; MOVWU R0, R1
+	STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R4<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 #line 110 "kernels.go"
-	ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0
+	MOVD 32(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 40(R26), R0; MOVWU R0, R3; LSR $32, R0, R4; ADD R1<<2, R7, R0; LDAXRW (R0), R1
 #line 110 "kernels.go"
-	LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 40(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2
+	ADD R6, R1, R5; STLXRW R5, (R0), R16; CBNZ R16, -3(PC); ADD R2<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16
 #line 110 "kernels.go"
-	ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2
+	CBNZ R16, -3(PC); ADD R3<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R4<<2, R7, R0
 #line 110 "kernels.go"
-	STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 48(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3
+	LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 48(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 56(R26), R0
 #line 110 "kernels.go"
-	STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16
+	MOVWU R0, R3; LSR $32, R0, R4; ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R5; STLXRW R5, (R0), R16; CBNZ R16, -3(PC); ADD R2<<2, R7, R0
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); MOVD 56(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC)
+	LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R3<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2
 #line 110 "kernels.go"
-	LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 64(R26), R0; MOVWU R0, R1
+	STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R4<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 #line 110 "kernels.go"
-	ADD R1<<2, R5, R1; LDAXRW (R1), R2; ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0
+	MOVD 64(R26), R0; MOVWU R0, R1; LSR $32, R0, R2; MOVD 72(R26), R0; MOVWU R0, R3; LSR $32, R0, R4; ADD R1<<2, R7, R0; LDAXRW (R0), R1
 #line 110 "kernels.go"
-	LDAXRW (R0), R1; ADD R4, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); MOVD 72(R26), R0; MOVWU R0, R1; ADD R1<<2, R5, R1; LDAXRW (R1), R2
+	ADD R6, R1, R5; STLXRW R5, (R0), R16; CBNZ R16, -3(PC); ADD R2<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16
 #line 110 "kernels.go"
-	ADD R4, R2, R3; STLXRW R3, (R1), R16; CBNZ R16, -3(PC); LSR $32, R0, R0; ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R4, R1, R2
+	CBNZ R16, -3(PC); ADD R3<<2, R7, R0; LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC); ADD R4<<2, R7, R0
 #line 110 "kernels.go"
-	STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+	LDAXRW (R0), R1; ADD R6, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 #line 111 "kernels.go"
-	FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x4e010ce0 /* dup v0.16b, w7 */
+	FMOVQ 0(R8), F5; FMOVQ 16(R8), F6; FMOVQ 32(R8), F7; FMOVQ 48(R8), F8; WORD $0x4e010d20 /* dup v0.16b, w9 */
 #line 111 "kernels.go"
 	WORD $0x4e378400 /* add v0.16b, v0.16b, v23.16b */; WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */
 #line 111 "kernels.go"
@@ -7040,22 +6906,22 @@ l23:
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 l25:
 #line 111 "kernels.go"
-	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l25; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R11), R0; ORR R2, R0, R1; LDAXRW (R11), R16; CMP R0, R16; BNE l25; STLXRW R1, (R11), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	CMP R12, R13; BGE l26; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+	CMP R14, R15; BGE l26; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
 l26:
 #line 109 "kernels.go"
-	ADD $16, R7, R7; CMP R10, R7; BGE l22; SUB $1640, R8, R8; TBZ $63, R8, l23; JMP l27
+	ADD $16, R9, R9; CMP R12, R9; BGE l22; SUB $1640, R10, R10; TBZ $63, R10, l23; JMP l27
 l22:
 l21:
 #line 109 "kernels.go"
-	CMP R22, R7; BLT l28
+	CMP R22, R9; BLT l28
 l29:
 #line 109 "kernels.go"
-	MOVD R19, R3; CMP R19, R7; BLT l7
+	MOVD R19, R3; CMP R19, R9; BLT l7
 l6:
 #line 109 "kernels.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $2620, R8, R8; TBZ $63, R8, l4; JMP l42
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $2624, R10, R10; TBZ $63, R10, l4; JMP l42
 l3:
 #line 109 "kernels.go"
 	MOVD $0, R0
@@ -7067,43 +6933,43 @@ l1:
 #line 109 "kernels.go"
 	MOVD task+0(FP), R1
 #line 109 "kernels.go"
-	MOVD R0, 136(R1); MOVD R20, 144(R1); MOVD R7, 120(R1); MOVD R24, 128(R1)
+	MOVD R0, 136(R1); MOVD R20, 144(R1); MOVD R9, 120(R1); MOVD R24, 128(R1)
 #line 109 "kernels.go"
 	MOVD R12, ret+16(FP)
 #line 109 "kernels.go"
 	RET
 l8:
 #line 109 "kernels.go"
-	MOVD R3, R15; MOVD R21, R24; CMP R15, R7; BGE l11
+	MOVD R3, R15; MOVD R21, R24; CMP R15, R9; BGE l11
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
-	MOVD 56(R0), R20; MOVD 48(R0), R6; MOVD 8(R0), R4; MOVD $0, R14; MOVD $-1, R1; UDIVW R4, R1, R1; MOVWU R1, R13; NEG R4, R12; MOVD 0(R0), R10
+	MOVD 56(R0), R20; MOVD 48(R0), R6; MOVD 8(R0), R4; MOVD $0, R14; MOVD $-1, R1; UDIVW R4, R1, R1; MOVWU R1, R13; NEG R4, R12; MOVD 0(R0), R8
 #line 110 "kernels.go"
-	MOVD $2, R9
+	MOVD $2, R7
 #line 111 "kernels.go"
 	MOVD 32(R0), R11; MOVD 24(R0), R5
 l13:
 #line 110 "kernels.go"
-	CMP R20, R7; BHS l14; MOVWU (R6)(R7<<2), R0; CBZW R4, l15; MUL R13, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R12, R1
+	CMP R20, R9; BHS l14; MOVWU (R6)(R9<<2), R0; CBZW R4, l15; MUL R13, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R12, R1
 #line 110 "kernels.go"
-	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l16; ADD R0<<2, R10, R0; LDAXRW (R0), R1; ADD R9, R1, R2; STLXRW R2, (R0), R16
+	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l16; ADD R0<<2, R8, R0; LDAXRW (R0), R1; ADD R7, R1, R2; STLXRW R2, (R0), R16
 #line 110 "kernels.go"
 	CBNZ R16, -3(PC)
 #line 111 "kernels.go"
-	CMP $0, R11; BLS l17; MOVWU (R6)(R7<<2), R1; AND $7, R7, R0; LSLW R0, R1, R1; CMPW $31, R0; CSEL LS, R1, R14, R2
+	CMP $0, R11; BLS l17; MOVWU (R6)(R9<<2), R1; AND $7, R9, R0; LSLW R0, R1, R1; CMPW $31, R0; CSEL LS, R1, R14, R2
 l18:
 #line 111 "kernels.go"
 	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l18; STLXRW R1, (R5), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	ADD $1, R7, R7; CMP R15, R7; BGE l12; SUB $207, R8, R8; TBZ $63, R8, l13; JMP l19
+	ADD $1, R9, R9; CMP R15, R9; BGE l12; SUB $207, R10, R10; TBZ $63, R10, l13; JMP l19
 l12:
 l11:
 #line 109 "kernels.go"
-	MOVD R3, R7; CMP R19, R3; BEQ l6; JMP l9
+	MOVD R3, R9; CMP R19, R3; BEQ l6; JMP l9
 l14:
 #line 110 "kernels.go"
-	MOVD R7, R0; MOVD $2, R12; JMP l1
+	MOVD R9, R0; MOVD $2, R12; JMP l1
 l15:
 #line 110 "kernels.go"
 	MOVD R14, R0; MOVD R14, R20; MOVD $3, R12; JMP l1
@@ -7117,14 +6983,14 @@ l19:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $400, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R5; ADD $400, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l13
 l24:
 #line 110 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
@@ -7139,40 +7005,40 @@ l24:
 #line 110 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
-	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; MOVD $4, R12; JMP l1
+	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R9, R9; MOVD $4, R12; JMP l1
 l27:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $400, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R11; ADD $400, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l23
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l23
 l28:
 #line 109 "kernels.go"
-	MOVD R22, R11; MOVD R21, R24; CMP R11, R7; BGE l31; MOVD $4, R12; FMOVQ 48(R25), F13
+	MOVD R22, R11; MOVD R21, R24; CMP R11, R9; BGE l31; MOVD $4, R12; FMOVQ 48(R25), F13
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
-	MOVD 48(R0), R10; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
+	MOVD 48(R0), R8; MOVD 8(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; WORD $0x4e040e87 /* dup v7.4s, w20 */
 #line 110 "kernels.go"
-	WORD $0x4e040e87 /* dup v7.4s, w20 */; WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R6; MOVD $2, R5
+	WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R6; MOVD $2, R5
 #line 111 "kernels.go"
-	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R9
+	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R7
 l33:
 #line 109 "kernels.go"
-	SUB R7, R11, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
+	SUB R9, R11, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
 #line 110 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 110 "kernels.go"
-	CBNZ R4, l34; ADD R7<<2, R10, R0; FMOVQ 0(R0), F0; JMP l35
+	CBNZ R4, l34; ADD R9<<2, R8, R0; FMOVQ 0(R0), F0; JMP l35
 l34:
 #line 110 "kernels.go"
-	ADD R7<<2, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R9<<2, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 110 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 110 "kernels.go"
@@ -7202,14 +7068,14 @@ l35:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l37:
 #line 110 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R6, R0; LDAXRW (R0), R2; ADD R5, R2, R3; STLXRW R3, (R0), R16
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R6, R0
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
+	LDAXRW (R0), R2; ADD R5, R2, R3; STLXRW R3, (R0), R16; CBNZ R16, -3(PC); CBNZ R1, l37
 #line 111 "kernels.go"
-	CBNZ R4, l38; ADD R7<<2, R10, R0; FMOVQ 0(R0), F1; JMP l39
+	CBNZ R4, l38; ADD R9<<2, R8, R0; FMOVQ 0(R0), F1; JMP l39
 l38:
 #line 111 "kernels.go"
-	ADD R7<<2, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R9<<2, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 111 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 111 "kernels.go"
@@ -7218,7 +7084,7 @@ l38:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l39:
 #line 111 "kernels.go"
-	WORD $0x4e010ce0 /* dup v0.16b, w7 */; WORD $0x4e2b8400 /* add v0.16b, v0.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
+	WORD $0x4e010d20 /* dup v0.16b, w9 */; WORD $0x4e2b8400 /* add v0.16b, v0.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
 #line 111 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6ea96c00 /* umin v0.4s, v0.4s, v9.4s */
 #line 111 "kernels.go"
@@ -7229,13 +7095,13 @@ l39:
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 l40:
 #line 111 "kernels.go"
-	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l40; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R7), R0; ORR R2, R0, R1; LDAXRW (R7), R16; CMP R0, R16; BNE l40; STLXRW R1, (R7), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	ADD $4, R7, R7; CMP R11, R7; BGE l32; SUB $634, R8, R8; TBZ $63, R8, l33; JMP l41
+	ADD $4, R9, R9; CMP R11, R9; BGE l32; SUB $638, R10, R10; TBZ $63, R10, l33; JMP l41
 l32:
 l31:
 #line 109 "kernels.go"
-	MOVD R22, R7; JMP l29
+	MOVD R22, R9; JMP l29
 l36:
 #line 110 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -7244,32 +7110,32 @@ l36:
 #line 110 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
-	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; JMP l1
+	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R9, R9; JMP l1
 l41:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R9; ADD $400, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R7; ADD $400, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l33
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l33
 l42:
 #line 109 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 109 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
 #line 109 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R7, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
+	ADD $400, RSP, R26; MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R9, 40(RSP); MOVD R24, 48(RSP); MOVD R21, 56(RSP)
 #line 109 "kernels.go"
 	MOVD R23, 64(RSP); MOVD R19, 72(RSP); MOVD R22, 80(RSP); MOVD R3, 88(RSP); MOVD R15, 96(RSP); MOVD R6, 104(RSP); MOVD R4, 112(RSP)
 #line 109 "kernels.go"
-	MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R10, 144(RSP); MOVD R9, 152(RSP); MOVD R11, 160(RSP); MOVD R5, 168(RSP)
+	MOVD R14, 120(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R11, 160(RSP); MOVD R5, 168(RSP)
 #line 109 "kernels.go"
 	FMOVQ F16, 176(RSP); FMOVQ F15, 192(RSP); FMOVQ F14, 208(RSP); FMOVQ F23, 224(RSP); FMOVQ F22, 240(RSP); FMOVQ F21, 256(RSP)
 #line 109 "kernels.go"
@@ -7281,11 +7147,11 @@ pause:
 #line 109 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R7; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R23
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R9; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R23
 #line 109 "kernels.go"
 	MOVD 72(RSP), R19; MOVD 80(RSP), R22; MOVD 88(RSP), R3; MOVD 96(RSP), R15; MOVD 104(RSP), R6; MOVD 112(RSP), R4; MOVD 120(RSP), R14
 #line 109 "kernels.go"
-	MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R11; MOVD 168(RSP), R5; FMOVQ 176(RSP), F16
+	MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R11; MOVD 168(RSP), R5; FMOVQ 176(RSP), F16
 #line 109 "kernels.go"
 	FMOVQ 192(RSP), F15; FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F23; FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F21; FMOVQ 272(RSP), F13
 #line 109 "kernels.go"
@@ -7854,23 +7720,27 @@ DATA volley_SpinKernel_NEONData<>+80(SB)/8, $0x700000007
 DATA volley_SpinKernel_NEONData<>+88(SB)/8, $0x700000007
 DATA volley_SpinKernel_NEONData<>+96(SB)/8, $0x8040201008040201
 DATA volley_SpinKernel_NEONData<>+104(SB)/8, $0x8040201008040201
-DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0x200000001
-DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0x800000004
-GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $128
+DATA volley_SpinKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_SpinKernel_NEONData<>+120(SB)/8, $0x0
+DATA volley_SpinKernel_NEONData<>+128(SB)/8, $0x200000001
+DATA volley_SpinKernel_NEONData<>+136(SB)/8, $0x800000004
+GLOBL volley_SpinKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 138 "kernels.go"
-TEXT ·volley_SpinKernel_NEON(SB), 0, $776-24
+TEXT ·volley_SpinKernel_NEON(SB), 0, $792-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R1
+	NO_LOCAL_POINTERS; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R1
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 16(R0), R20; MOVD 24(R0), R21
+	MOVD 16(R0), R21; MOVD 24(R0), R23
 l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R19; SUB $15, R19, R0; MOVD R0, R10; MOVD R20, R22; CMP R10, R4; BGE l7; MOVD $1048576, R13
+	MOVD 0(R0), R4; MOVD 8(R0), R19; MOVD 200(R0), R20; CBNZ R20, l7; SUB $15, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l9
+#line 138 "kernels.go"
+	MOVD $1048576, R13
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
@@ -7893,7 +7763,7 @@ l4:
 	FMOVQ 64(R25), F24; FMOVQ 80(R25), F23
 #line 142 "kernels.go"
 	MOVD $1, R3
-l9:
+l11:
 #line 140 "kernels.go"
 	SUB R4, R11, R0; CMP $16, R0; CSEL LO, R0, R6, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 224(RSP), F0
 #line 140 "kernels.go"
@@ -7905,7 +7775,7 @@ l9:
 #line 140 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 140 "kernels.go"
-	CBNZ R0, l10
+	CBNZ R0, l12
 #line 142 "kernels.go"
 	SUB R4, R5, R0; CMP $16, R0; CSEL LO, R0, R6, R0; CMP R4, R5; CSEL LT, R9, R0, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 224(RSP), F0
 #line 142 "kernels.go"
@@ -7913,8 +7783,8 @@ l9:
 #line 142 "kernels.go"
 	WORD $0x4ea13ffa /* cmge v26.4s, v31.4s, v1.4s */; WORD $0x4ea13fd9 /* cmge v25.4s, v30.4s, v1.4s */
 #line 143 "kernels.go"
-	CMP R4, R8; BLS l12
-l13:
+	CMP R4, R8; BLS l14
+l15:
 #line 143 "kernels.go"
 	ADD R4<<2, R7, R2; FMOVQ 0(R2), F13; FMOVQ 16(R2), F12; FMOVQ 32(R2), F11; FMOVQ 48(R2), F10
 #line 142 "kernels.go"
@@ -7923,7 +7793,7 @@ l13:
 	VMOV V22.B16, V20.B16; VMOV V22.B16, V21.B16; MOVD R14, R0; VMOV V29.B16, V7.B16; VMOV V29.B16, V4.B16; VMOV V29.B16, V5.B16
 #line 142 "kernels.go"
 	VMOV V29.B16, V6.B16
-l17:
+l19:
 #line 142 "kernels.go"
 	WORD $0x6ea71dae /* bit v14.16b, v13.16b, v7.16b */; WORD $0x6ea41d8f /* bit v15.16b, v12.16b, v4.16b */
 #line 142 "kernels.go"
@@ -7941,7 +7811,7 @@ l17:
 #line 142 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBZ R0, l16; WORD $0x4eb63da0 /* cmge v0.4s, v13.4s, v22.4s */; WORD $0x4eb63d82 /* cmge v2.4s, v12.4s, v22.4s */
+	CBZ R0, l18; WORD $0x4eb63da0 /* cmge v0.4s, v13.4s, v22.4s */; WORD $0x4eb63d82 /* cmge v2.4s, v12.4s, v22.4s */
 #line 142 "kernels.go"
 	WORD $0x4eb63d68 /* cmge v8.4s, v11.4s, v22.4s */; WORD $0x4eb63d49 /* cmge v9.4s, v10.4s, v22.4s */
 #line 142 "kernels.go"
@@ -7961,7 +7831,7 @@ l17:
 #line 142 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBZ R0, l16
+	CBZ R0, l18
 #line 143 "kernels.go"
 	WORD $0x4eb885a0 /* add v0.4s, v13.4s, v24.4s */; WORD $0x4eb88581 /* add v1.4s, v12.4s, v24.4s */
 #line 143 "kernels.go"
@@ -7971,21 +7841,21 @@ l17:
 #line 143 "kernels.go"
 	WORD $0x4e371c4b /* and v11.16b, v2.16b, v23.16b */; WORD $0x4e371c6a /* and v10.16b, v3.16b, v23.16b */
 #line 142 "kernels.go"
-	MOVD R3, R0; SUB $154, R1, R1; TBZ $63, R1, l17; JMP l18
-l16:
+	MOVD R3, R0; SUB $154, R1, R1; TBZ $63, R1, l19; JMP l20
+l18:
 #line 143 "kernels.go"
 	WORD $0x6e205a62 /* mvn v2.16b, v19.16b */; WORD $0x6e205aa3 /* mvn v3.16b, v21.16b */; WORD $0x4eb31e41 /* orr v1.16b, v18.16b, v19.16b */
 #line 143 "kernels.go"
 	WORD $0x4eb51e80 /* orr v0.16b, v20.16b, v21.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l22
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l24
 #line 143 "kernels.go"
 	WORD $0x4ef21c41 /* orn v1.16b, v2.16b, v18.16b */; WORD $0x4ef41c60 /* orn v0.16b, v3.16b, v20.16b */
 #line 143 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 143 "kernels.go"
-	CBNZ R0, l24; FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2); JMP l22
-l24:
+	CBNZ R0, l26; FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2); JMP l24
+l26:
 #line 143 "kernels.go"
 	WORD $0x4e083e40 /* umov x0, v18.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $4, R2, R17
 #line 143 "kernels.go"
@@ -8018,20 +7888,27 @@ l24:
 	WORD $0x4d008231 /* st1 {v17.s}[2], [x17] */; ADD $60, R2, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 143 "kernels.go"
 	WORD $0x4d009231 /* st1 {v17.s}[3], [x17] */
-l22:
+l24:
 #line 138 "kernels.go"
-	CMP R12, R13; BGE l26; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
-l26:
+	CMP R12, R13; BGE l28; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l28:
 #line 138 "kernels.go"
-	ADD $16, R4, R4; CMP R10, R4; BGE l8; SUB $488, R1, R1; TBZ $63, R1, l9; JMP l27
+	ADD $16, R4, R4; CMP R10, R4; BGE l10; SUB $488, R1, R1; TBZ $63, R1, l11; JMP l29
+l10:
+l9:
 l8:
 l7:
-l6:
 #line 138 "kernels.go"
-	CMP R19, R4; BLT l28
-l29:
+	CMP R19, R4; BLT l30
+l31:
 #line 138 "kernels.go"
-	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $744, R1, R1; TBZ $63, R1, l4; JMP l48
+	CMP R19, R4; BLT l48
+l49:
+#line 138 "kernels.go"
+	CMP R19, R4; BLT l74
+l75:
+#line 138 "kernels.go"
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $1162, R1, R1; TBZ $63, R1, l4; JMP l94
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -8041,14 +7918,14 @@ l3:
 	RET
 l1:
 #line 138 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 138 "kernels.go"
-	MOVD R1, 136(R2); MOVD R14, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
+	MOVD R0, 136(R1); MOVD R14, 144(R1); MOVD R5, 120(R1); MOVD R22, 128(R1)
 #line 138 "kernels.go"
-	MOVD R12, ret+16(FP)
+	MOVD R13, ret+16(FP)
 #line 138 "kernels.go"
 	RET
-l10:
+l12:
 #line 140 "kernels.go"
 	WORD $0x4e4318a1 /* uzp1 v1.8h, v5.8h, v3.8h */; WORD $0x4e421880 /* uzp1 v0.8h, v4.8h, v2.8h */
 #line 140 "kernels.go"
@@ -8056,19 +7933,19 @@ l10:
 #line 140 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 140 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R14, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R14, R0
 #line 140 "kernels.go"
-	ADD R0, R4, R0; MOVD $2, R12; JMP l1
-l12:
-#line 143 "kernels.go"
-	MOVD $65535, R2
+	ADD R1, R4, R5; MOVD $2, R13; JMP l1
 l14:
 #line 143 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l15; JMP l6
-l15:
+	MOVD $65535, R2
+l16:
 #line 143 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l14; JMP l13
-l18:
+	MOVD R2, R0; SUB $1, R0, R2; AND R2, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l17; JMP l8
+l17:
+#line 143 "kernels.go"
+	CBNZ R2, l16; JMP l15
+l20:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
@@ -8077,10 +7954,10 @@ resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R2; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
 #line 142 "kernels.go"
-	MOVD $131072, R1; JMP l17
-l27:
+	MOVD $131072, R1; JMP l19
+l29:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
@@ -8089,42 +7966,250 @@ resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R7; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
-l28:
+	MOVD 16(R16), R17; ADD R17, R7; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+l30:
 #line 138 "kernels.go"
-	MOVD R1, R2; MOVD R19, R7; MOVD R20, R22; CMP R7, R4; BGE l31; MOVD $4, R5; FMOVQ 0(R25), F8
+	CMP $1, R20; BEQ l32; SUB R4, R19, R0; CMP $3, R0; BGT l31
+l32:
+#line 138 "kernels.go"
+	MOVD R4, R5; MOVD R19, R10; MOVD R21, R22; CMP R10, R5; BGE l35
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
-	MOVD 8(R0), R11; MOVD $0, R13; WORD $0x4f00e406 /* movi v6.16b, #0 */; WORD $0x4ea68507 /* add v7.4s, v8.4s, v6.4s */
+	MOVD 8(R0), R9
 #line 142 "kernels.go"
-	MOVD 0(R0), R6; MOVD $-1, R10; MOVD 24(R0), R14; MOVD $3, R12; CMP $3, R14; CSEL LO, R12, R14, R1; SUB $3, R1, R3; MOVD 16(R0), R9
+	MOVD 0(R0), R4; MOVD 24(R0), R8
+#line 143 "kernels.go"
+	MOVD 16(R0), R6
+#line 142 "kernels.go"
+	MOVD $0, R7
+#line 143 "kernels.go"
+	MOVD $1, R3
+l37:
+#line 140 "kernels.go"
+	CMP R9, R5; BEQ l38
+#line 143 "kernels.go"
+	CMP R8, R5; BHS l34; MOVWU (R6)(R5<<2), R0
+#line 142 "kernels.go"
+	MOVD R7, R2
+l41:
+#line 142 "kernels.go"
+	CMP R5, R4; BGT l40; CMPW $0, R0; BLT l40
+#line 143 "kernels.go"
+	ADD $1, R0, R0; AND $7, R0, R0
+#line 142 "kernels.go"
+	MOVD R3, R2; SUB $13, R1, R1; TBZ $63, R1, l41; JMP l44
+l40:
+#line 143 "kernels.go"
+	TST $1, R2; BEQ l45; MOVW R0, (R6)(R5<<2)
+l45:
+#line 138 "kernels.go"
+	ADD $1, R5, R5; CMP R10, R5; BGE l36; SUB $48, R1, R1; TBZ $63, R1, l37; JMP l47
+l36:
+l35:
+l34:
+#line 138 "kernels.go"
+	MOVD R5, R4; JMP l31
+l38:
+#line 140 "kernels.go"
+	MOVD $0, R14; MOVD R14, R0; MOVD $2, R13; JMP l1
+l44:
+#line 142 "kernels.go"
+	MOVD args+8(FP), R16
+#line 142 "kernels.go"
+	MOVD 16(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 142 "kernels.go"
+	MOVD args+8(FP), R16
+#line 142 "kernels.go"
+	MOVD 16(R16), R17; ADD R17, R6; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l41
+l47:
+#line 138 "kernels.go"
+	MOVD args+8(FP), R16
+#line 138 "kernels.go"
+	MOVD 16(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 138 "kernels.go"
+	MOVD args+8(FP), R16
+#line 138 "kernels.go"
+	MOVD 16(R16), R17; ADD R17, R6; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l37
+l48:
+#line 138 "kernels.go"
+	CMP $2, R20; BNE l49; SUB $7, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l49; MOVD $1048576, R13
+#line 138 "kernels.go"
+	MOVD task+0(FP), R0
+#line 138 "kernels.go"
+	MOVD 160(R0), R12
+#line 140 "kernels.go"
+	MOVD args+8(FP), R2
+#line 140 "kernels.go"
+	MOVD 8(R2), R11; MOVD $8, R6; MOVD $0, R14; WORD $0x4f00e40c /* movi v12.16b, #0 */; FMOVQ 0(R25), F0; FMOVQ 16(R25), F1
+#line 140 "kernels.go"
+	WORD $0x4eac8413 /* add v19.4s, v0.4s, v12.4s */; WORD $0x4eac8432 /* add v18.4s, v1.4s, v12.4s */
+#line 142 "kernels.go"
+	MOVD 0(R2), R5; MOVD $-1, R9; MOVD 24(R2), R15
+#line 143 "kernels.go"
+	MOVD $7, R0; CMP $7, R15; CSEL LO, R0, R15, R0; SUB $7, R0, R8; MOVD 16(R2), R7
+#line 142 "kernels.go"
+	WORD $0x4f07e7f1 /* movi v17.16b, #255 */
+#line 143 "kernels.go"
+	FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
+#line 142 "kernels.go"
+	MOVD $1, R2
+l55:
+#line 140 "kernels.go"
+	SUB R4, R11, R0; CMP $8, R0; CSEL LO, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6eb38c02 /* cmeq v2.4s, v0.4s, v19.4s */
+#line 140 "kernels.go"
+	WORD $0x6eb28c01 /* cmeq v1.4s, v0.4s, v18.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 140 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l56
+#line 142 "kernels.go"
+	SUB R4, R5, R0; CMP $8, R0; CSEL LO, R0, R6, R0; CMP R4, R5; CSEL LT, R9, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 142 "kernels.go"
+	WORD $0x4ea03e70 /* cmge v16.4s, v19.4s, v0.4s */; WORD $0x4ea03e4f /* cmge v15.4s, v18.4s, v0.4s */
+#line 143 "kernels.go"
+	CMP R4, R8; BLS l58
+l59:
+#line 143 "kernels.go"
+	ADD R4<<2, R7, R3; FMOVQ 0(R3), F7; FMOVQ 16(R3), F6
+#line 142 "kernels.go"
+	VMOV V12.B16, V8.B16; VMOV V12.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16; MOVD R14, R0; VMOV V17.B16, V4.B16
+#line 142 "kernels.go"
+	VMOV V17.B16, V2.B16
+l63:
+#line 142 "kernels.go"
+	WORD $0x6ea41ce8 /* bit v8.16b, v7.16b, v4.16b */; WORD $0x6ea21cc9 /* bit v9.16b, v6.16b, v2.16b */; SBFX $0, R0, $1, R0
+#line 142 "kernels.go"
+	WORD $0x4e040c03 /* dup v3.4s, w0 */; WORD $0x6ea41c6a /* bit v10.16b, v3.16b, v4.16b */; WORD $0x6ea21c6b /* bit v11.16b, v3.16b, v2.16b */
+#line 142 "kernels.go"
+	WORD $0x4e301c81 /* and v1.16b, v4.16b, v16.16b */; WORD $0x4e2f1c42 /* and v2.16b, v2.16b, v15.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l62; WORD $0x4eac3ce0 /* cmge v0.4s, v7.4s, v12.4s */; WORD $0x4eac3cc5 /* cmge v5.4s, v6.4s, v12.4s */
+#line 142 "kernels.go"
+	WORD $0x6ea11ce8 /* bit v8.16b, v7.16b, v1.16b */; WORD $0x6ea21cc9 /* bit v9.16b, v6.16b, v2.16b */
+#line 142 "kernels.go"
+	WORD $0x6ea11c6a /* bit v10.16b, v3.16b, v1.16b */; WORD $0x6ea21c6b /* bit v11.16b, v3.16b, v2.16b */
+#line 142 "kernels.go"
+	WORD $0x4e201c24 /* and v4.16b, v1.16b, v0.16b */; WORD $0x4e251c42 /* and v2.16b, v2.16b, v5.16b */
+#line 142 "kernels.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 142 "kernels.go"
+	CBZ R0, l62
+#line 143 "kernels.go"
+	WORD $0x4eae84e0 /* add v0.4s, v7.4s, v14.4s */; WORD $0x4eae84c1 /* add v1.4s, v6.4s, v14.4s */
+#line 143 "kernels.go"
+	WORD $0x4e2d1c07 /* and v7.16b, v0.16b, v13.16b */; WORD $0x4e2d1c26 /* and v6.16b, v1.16b, v13.16b */
+#line 142 "kernels.go"
+	MOVD R2, R0; SUB $86, R1, R1; TBZ $63, R1, l63; JMP l64
+l62:
+#line 143 "kernels.go"
+	WORD $0x6e205961 /* mvn v1.16b, v11.16b */; WORD $0x4eab1d40 /* orr v0.16b, v10.16b, v11.16b */
+#line 143 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l68
+#line 143 "kernels.go"
+	WORD $0x4eea1c20 /* orn v0.16b, v1.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 143 "kernels.go"
+	CBNZ R0, l70; FMOVQ F8, 0(R3); FMOVQ F9, 16(R3); JMP l68
+l70:
+#line 143 "kernels.go"
+	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R3, R17
+#line 143 "kernels.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */
+#line 143 "kernels.go"
+	ADD $8, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $12, R3, R17; TST $0x100000000, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD $16, R3, R17; TST $0x1, R0
+#line 143 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $20, R3, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD $24, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $28, R3, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 143 "kernels.go"
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
+l68:
+#line 138 "kernels.go"
+	CMP R12, R13; BGE l72; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l72:
+#line 138 "kernels.go"
+	ADD $8, R4, R4; CMP R10, R4; BGE l49; SUB $286, R1, R1; TBZ $63, R1, l55; JMP l73
+l56:
+#line 140 "kernels.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
+#line 140 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 140 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R14, R0; ADD R1, R4, R5; MOVD $2, R13; JMP l1
+l58:
+#line 143 "kernels.go"
+	MOVD $255, R3
+l60:
+#line 143 "kernels.go"
+	MOVD R3, R0; SUB $1, R0, R3; AND R3, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l61; JMP l49
+l61:
+#line 143 "kernels.go"
+	CBNZ R3, l60; JMP l59
+l64:
+#line 142 "kernels.go"
+	MOVD args+8(FP), R16
+#line 142 "kernels.go"
+	MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R3; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 142 "kernels.go"
+	MOVD args+8(FP), R16
+#line 142 "kernels.go"
+	MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R3; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R1; JMP l63
+l73:
+#line 138 "kernels.go"
+	MOVD args+8(FP), R16
+#line 138 "kernels.go"
+	MOVD 16(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 138 "kernels.go"
+	MOVD args+8(FP), R16
+#line 138 "kernels.go"
+	MOVD 16(R16), R17; ADD R17, R7; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l55
+l74:
+#line 138 "kernels.go"
+	MOVD R1, R2; MOVD R19, R8; MOVD R21, R22; CMP R8, R4; BGE l77; MOVD $4, R6; FMOVQ 0(R25), F8
+#line 140 "kernels.go"
+	MOVD args+8(FP), R0
+#line 140 "kernels.go"
+	MOVD 8(R0), R12; MOVD $0, R15; WORD $0x4f00e406 /* movi v6.16b, #0 */; WORD $0x4ea68507 /* add v7.4s, v8.4s, v6.4s */
+#line 142 "kernels.go"
+	MOVD 0(R0), R7; MOVD $-1, R11; MOVD 24(R0), R14; MOVD $3, R13; CMP $3, R14; CSEL LO, R13, R14, R1; SUB $3, R1, R3; MOVD 16(R0), R10
 #line 143 "kernels.go"
 	FMOVQ 64(R25), F5; FMOVQ 80(R25), F4
-l33:
+l79:
 #line 138 "kernels.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83402 /* cmgt v2.4s, v0.4s, v8.4s */
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83402 /* cmgt v2.4s, v0.4s, v8.4s */
 #line 140 "kernels.go"
-	SUB R4, R11, R0; CMP $4, R0; CSEL LO, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea78c00 /* cmeq v0.4s, v0.4s, v7.4s */
+	SUB R4, R12, R0; CMP $4, R0; CSEL LO, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x6ea78c00 /* cmeq v0.4s, v0.4s, v7.4s */
 #line 140 "kernels.go"
 	WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 140 "kernels.go"
-	CBNZ R0, l34
+	CBNZ R0, l80
 #line 142 "kernels.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LO, R0, R5, R0; CMP R4, R6; CSEL LT, R10, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R4, R7, R0; CMP $4, R0; CSEL LO, R0, R6, R0; CMP R4, R7; CSEL LT, R11, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 142 "kernels.go"
-	WORD $0x4ea03ce3 /* cmge v3.4s, v7.4s, v0.4s */; ADD R4<<2, R9, R1
-l36:
+	WORD $0x4ea03ce3 /* cmge v3.4s, v7.4s, v0.4s */; ADD R4<<2, R10, R1
+l82:
 #line 142 "kernels.go"
 	WORD $0x4e231c42 /* and v2.16b, v2.16b, v3.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBZ R0, l35; CMP R4, R3; BLS l38
-l39:
+	CBZ R0, l81; CMP R4, R3; BLS l84
+l85:
 #line 142 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 142 "kernels.go"
-	CBNZ R0, l42; FMOVQ 0(R1), F1; JMP l43
-l42:
+	CBNZ R0, l88; FMOVQ 0(R1), F1; JMP l89
+l88:
 #line 142 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R1, R17
 #line 142 "kernels.go"
@@ -8133,16 +8218,16 @@ l42:
 	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
 #line 142 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l43:
+l89:
 #line 142 "kernels.go"
 	WORD $0x4ea63c20 /* cmge v0.4s, v1.4s, v6.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
 #line 142 "kernels.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l35
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l81
 #line 143 "kernels.go"
 	WORD $0x4ea58420 /* add v0.4s, v1.4s, v5.4s */; WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 143 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F1, 0(R1); JMP l45
-l44:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l90; FMOVQ F1, 0(R1); JMP l91
+l90:
 #line 143 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R1, R17
 #line 143 "kernels.go"
@@ -8151,101 +8236,103 @@ l44:
 	ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R1, R17; TST $0x100000000, R0
 #line 143 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l45:
+l91:
 #line 142 "kernels.go"
-	SUB $111, R2, R2; TBZ $63, R2, l36; JMP l46
-l35:
+	SUB $111, R2, R2; TBZ $63, R2, l82; JMP l92
+l81:
 #line 138 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l32; SUB $186, R2, R2; TBZ $63, R2, l33; JMP l47
-l32:
-l31:
+	ADD $4, R4, R4; CMP R8, R4; BGE l78; SUB $186, R2, R2; TBZ $63, R2, l79; JMP l93
+l78:
+l77:
 #line 138 "kernels.go"
-	MOVD R2, R1; JMP l29
-l34:
+	MOVD R2, R1; JMP l75
+l80:
 #line 140 "kernels.go"
-	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 140 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R1; MOVD R13, R14
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R15, R0; MOVD R15, R14
 #line 140 "kernels.go"
-	ADD R0, R4, R0; MOVD $2, R12; JMP l1
-l38:
+	ADD R1, R4, R5; MOVD $2, R13; JMP l1
+l84:
 #line 142 "kernels.go"
-	FMOVQ 112(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	FMOVQ 128(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 142 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c08 /* umov w8, v0.b[0] */
-l40:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c09 /* umov w9, v0.b[0] */
+l86:
 #line 142 "kernels.go"
-	RBIT R8, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l41; MOVD R0, R1; JMP l1
-l41:
+	MOVD R9, R0; SUB $1, R0, R5; AND R5, R0, R9; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R5; CMP R14, R5; BLO l87; MOVD R5, R0; JMP l1
+l87:
 #line 142 "kernels.go"
-	SUB $1, R8, R0; AND R0, R8, R0; MOVD R0, R8; CBNZ R0, l40; JMP l39
-l46:
-#line 142 "kernels.go"
-	MOVD args+8(FP), R16
-#line 142 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R9; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	CBNZ R9, l86; JMP l85
+l92:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R1; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 142 "kernels.go"
-	MOVD $131072, R2; JMP l36
-l47:
+	MOVD args+8(FP), R16
+#line 142 "kernels.go"
+	MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R1; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25
+#line 142 "kernels.go"
+	MOVD $131072, R2; JMP l82
+l93:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 16(R16), R17; SUB R17, R10; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R9; ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l48:
+	MOVD 16(R16), R17; ADD R17, R10; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l79
+l94:
 #line 138 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 138 "kernels.go"
-	ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R23, R1; JMP l4
+	ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R24, R1; JMP l4
 pause:
 #line 138 "kernels.go"
-	ADD $704, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R14, 40(RSP); MOVD R22, 48(RSP); MOVD R20, 56(RSP)
+	ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R14, 40(RSP); MOVD R22, 48(RSP); MOVD R21, 56(RSP)
 #line 138 "kernels.go"
-	MOVD R21, 64(RSP); MOVD R19, 72(RSP); MOVD R4, 80(RSP); MOVD R10, 88(RSP); MOVD R13, 96(RSP); MOVD R12, 104(RSP); MOVD R11, 112(RSP)
+	MOVD R23, 64(RSP); MOVD R19, 72(RSP); MOVD R20, 80(RSP); MOVD R4, 88(RSP); MOVD R10, 96(RSP); MOVD R13, 104(RSP); MOVD R12, 112(RSP)
 #line 138 "kernels.go"
-	MOVD R6, 120(RSP); FMOVQ F22, 240(RSP); FMOVQ F31, 256(RSP); FMOVQ F30, 272(RSP); MOVD R5, 128(RSP); MOVD R9, 136(RSP); FMOVQ F28, 288(RSP)
+	MOVD R11, 120(RSP); MOVD R6, 128(RSP); FMOVQ F22, 240(RSP); FMOVQ F31, 256(RSP); FMOVQ F30, 272(RSP); MOVD R5, 136(RSP); MOVD R9, 144(RSP)
 #line 138 "kernels.go"
-	FMOVQ F27, 304(RSP); FMOVQ F26, 320(RSP); FMOVQ F25, 336(RSP); MOVD R15, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R2, 168(RSP)
+	FMOVQ F28, 288(RSP); FMOVQ F27, 304(RSP); FMOVQ F26, 320(RSP); FMOVQ F25, 336(RSP); MOVD R15, 152(RSP); MOVD R8, 160(RSP); MOVD R7, 168(RSP)
 #line 138 "kernels.go"
-	FMOVQ F13, 352(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F10, 400(RSP); MOVD R0, 176(RSP); FMOVQ F29, 416(RSP); FMOVQ F7, 432(RSP)
+	MOVD R2, 176(RSP); FMOVQ F13, 352(RSP); FMOVQ F12, 368(RSP); FMOVQ F11, 384(RSP); FMOVQ F10, 400(RSP); MOVD R0, 184(RSP); FMOVQ F29, 416(RSP)
 #line 138 "kernels.go"
-	FMOVQ F4, 448(RSP); FMOVQ F5, 464(RSP); FMOVQ F6, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F15, 512(RSP); FMOVQ F16, 528(RSP); FMOVQ F17, 544(RSP)
+	FMOVQ F7, 432(RSP); FMOVQ F4, 448(RSP); FMOVQ F5, 464(RSP); FMOVQ F6, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F15, 512(RSP); FMOVQ F16, 528(RSP)
 #line 138 "kernels.go"
-	FMOVQ F18, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F21, 608(RSP); FMOVQ F24, 624(RSP); FMOVQ F23, 640(RSP)
+	FMOVQ F17, 544(RSP); FMOVQ F18, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F21, 608(RSP); FMOVQ F24, 624(RSP)
 #line 138 "kernels.go"
-	MOVD R3, 184(RSP); FMOVQ F8, 656(RSP); FMOVQ F3, 672(RSP); FMOVQ F2, 688(RSP); MOVD R1, 192(RSP)
+	FMOVQ F23, 640(RSP); MOVD R3, 192(RSP); FMOVQ F2, 656(RSP); FMOVQ F8, 672(RSP); FMOVQ F9, 688(RSP); FMOVQ F3, 704(RSP); MOVD R1, 200(RSP)
 #line 138 "kernels.go"
 	MOVD task+0(FP), R16
 #line 138 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $720, RSP, R26
 #line 138 "kernels.go"
-	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R14; MOVD 48(RSP), R22; MOVD 56(RSP), R20; MOVD 64(RSP), R21
+	MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R14; MOVD 48(RSP), R22; MOVD 56(RSP), R21; MOVD 64(RSP), R23
 #line 138 "kernels.go"
-	MOVD 72(RSP), R19; MOVD 80(RSP), R4; MOVD 88(RSP), R10; MOVD 96(RSP), R13; MOVD 104(RSP), R12; MOVD 112(RSP), R11; MOVD 120(RSP), R6
+	MOVD 72(RSP), R19; MOVD 80(RSP), R20; MOVD 88(RSP), R4; MOVD 96(RSP), R10; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R11
 #line 138 "kernels.go"
-	FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F31; FMOVQ 272(RSP), F30; MOVD 128(RSP), R5; MOVD 136(RSP), R9; FMOVQ 288(RSP), F28; FMOVQ 304(RSP), F27
+	MOVD 128(RSP), R6; FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F31; FMOVQ 272(RSP), F30; MOVD 136(RSP), R5; MOVD 144(RSP), R9; FMOVQ 288(RSP), F28
 #line 138 "kernels.go"
-	FMOVQ 320(RSP), F26; FMOVQ 336(RSP), F25; MOVD 144(RSP), R15; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 352(RSP), F13
+	FMOVQ 304(RSP), F27; FMOVQ 320(RSP), F26; FMOVQ 336(RSP), F25; MOVD 152(RSP), R15; MOVD 160(RSP), R8; MOVD 168(RSP), R7; MOVD 176(RSP), R2
 #line 138 "kernels.go"
-	FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F10; MOVD 176(RSP), R0; FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F4
+	FMOVQ 352(RSP), F13; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F11; FMOVQ 400(RSP), F10; MOVD 184(RSP), R0; FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F7
 #line 138 "kernels.go"
-	FMOVQ 464(RSP), F5; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F15; FMOVQ 528(RSP), F16; FMOVQ 544(RSP), F17
+	FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F5; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F15; FMOVQ 528(RSP), F16; FMOVQ 544(RSP), F17
 #line 138 "kernels.go"
 	FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F24; FMOVQ 640(RSP), F23
 #line 138 "kernels.go"
-	MOVD 184(RSP), R3; FMOVQ 656(RSP), F8; FMOVQ 672(RSP), F3; FMOVQ 688(RSP), F2; MOVD 192(RSP), R1; CMP $0, R16; BEQ resume0
+	MOVD 192(RSP), R3; FMOVQ 656(RSP), F2; FMOVQ 672(RSP), F8; FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F3; MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0
 #line 138 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 138 "kernels.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 stop:
 #line 138 "kernels.go"
 	MOVD $1, R16
@@ -8642,42 +8729,48 @@ l45:
 	ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
 l47:
 #line 152 "kernels.go"
-	MOVD $255, R0; MOVD R0, 184(RSP)
+	MOVD $255, R0; MOVD R0, 176(RSP)
 l49:
 #line 152 "kernels.go"
-	MOVD 184(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R10, R0, R5; MOVD R5, 176(RSP); MOVD $268435457, R0; CMP R0, R5; BLO l50
+	MOVD 176(RSP), R0; MOVD R0, R5; SUB $1, R5, R0; AND R0, R5, R0; MOVD R0, 176(RSP); RBIT R5, R0; CLZ R0, R0; ADD R0, R3, R0; ADD R10, R0, R5
 #line 152 "kernels.go"
-	JMP l39
+	MOVD $268435457, R0; CMP R0, R5; BLO l50; JMP l39
 l50:
 #line 152 "kernels.go"
-	MOVD 184(RSP), R0; SUB $1, R0, R5; AND R5, R0, R5; MOVD R5, R0; MOVD R0, 184(RSP); CBNZ R5, l49; JMP l48
+	MOVD 176(RSP), R0; CBNZ R0, l49; JMP l48
 l52:
 #line 152 "kernels.go"
-	MOVD $255, R1
+	MOVD $255, R5
 l54:
 #line 152 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; ADD R10, R0, R5; MOVD $268435457, R0; CMP R0, R5; BLO l55; JMP l39
+	MOVD R5, R0; SUB $1, R0, R1; AND R1, R0, R5; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; ADD R10, R0, R1; MOVD $268435457, R0; CMP R0, R1
+#line 152 "kernels.go"
+	BLO l55; JMP l39
 l55:
 #line 152 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54; JMP l53
+	CBNZ R5, l54; JMP l53
 l57:
 #line 152 "kernels.go"
-	MOVD $255, R3
+	MOVD $255, R4
 l59:
 #line 152 "kernels.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R0; ADD R10, R0, R4; MOVD $268435457, R0; CMP R0, R4; BLO l60; JMP l39
+	MOVD R4, R0; SUB $1, R0, R3; AND R3, R0, R4; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R0; ADD R10, R0, R3; MOVD $268435457, R0; CMP R0, R3
+#line 152 "kernels.go"
+	BLO l60; JMP l39
 l60:
 #line 152 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
+	CBNZ R4, l59; JMP l58
 l62:
 #line 152 "kernels.go"
-	MOVD $255, R1
+	MOVD $255, R3
 l64:
 #line 152 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R0; ADD R10, R0, R3; MOVD $268435457, R0; CMP R0, R3; BLO l65; JMP l39
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R7, R0; ADD R10, R0, R1; MOVD $268435457, R0; CMP R0, R1
+#line 152 "kernels.go"
+	BLO l65; JMP l39
 l65:
 #line 152 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l64; JMP l63
+	CBNZ R3, l64; JMP l63
 l67:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
@@ -8840,13 +8933,13 @@ resume7:
 	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 151 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD R4, 192(RSP); MOVD R2, 200(RSP); MOVD R3, 208(RSP); MOVD R1, 216(RSP)
+	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD R4, 184(RSP); MOVD R2, 192(RSP); MOVD R3, 200(RSP); MOVD R1, 208(RSP)
 #line 151 "kernels.go"
-	MOVD R19, 224(RSP); MOVD R5, 232(RSP); MOVD R23, 240(RSP); MOVD R15, 248(RSP); MOVD R22, 256(RSP); MOVD R13, 264(RSP); MOVD R14, 272(RSP)
+	MOVD R19, 216(RSP); MOVD R5, 224(RSP); MOVD R23, 232(RSP); MOVD R15, 240(RSP); MOVD R22, 248(RSP); MOVD R13, 256(RSP); MOVD R14, 264(RSP)
 #line 151 "kernels.go"
-	MOVD R21, 280(RSP); MOVD R20, 288(RSP); MOVD R6, 296(RSP); MOVD R8, 304(RSP); MOVD R10, 312(RSP); MOVD R9, 320(RSP); MOVD R11, 328(RSP)
+	MOVD R21, 272(RSP); MOVD R20, 280(RSP); MOVD R6, 288(RSP); MOVD R8, 296(RSP); MOVD R10, 304(RSP); MOVD R9, 312(RSP); MOVD R11, 320(RSP)
 #line 151 "kernels.go"
-	MOVD R7, 336(RSP); MOVD R24, 344(RSP); FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F24, 416(RSP)
+	MOVD R7, 328(RSP); MOVD R24, 336(RSP); FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP); FMOVQ F24, 416(RSP)
 #line 151 "kernels.go"
 	FMOVQ F23, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F13, 512(RSP)
 #line 151 "kernels.go"
@@ -8854,13 +8947,13 @@ pause:
 #line 151 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 151 "kernels.go"
-	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 192(RSP), R4; MOVD 200(RSP), R2; MOVD 208(RSP), R3; MOVD 216(RSP), R1; MOVD 224(RSP), R19
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 184(RSP), R4; MOVD 192(RSP), R2; MOVD 200(RSP), R3; MOVD 208(RSP), R1; MOVD 216(RSP), R19
 #line 151 "kernels.go"
-	MOVD 232(RSP), R5; MOVD 240(RSP), R23; MOVD 248(RSP), R15; MOVD 256(RSP), R22; MOVD 264(RSP), R13; MOVD 272(RSP), R14; MOVD 280(RSP), R21
+	MOVD 224(RSP), R5; MOVD 232(RSP), R23; MOVD 240(RSP), R15; MOVD 248(RSP), R22; MOVD 256(RSP), R13; MOVD 264(RSP), R14; MOVD 272(RSP), R21
 #line 151 "kernels.go"
-	MOVD 288(RSP), R20; MOVD 296(RSP), R6; MOVD 304(RSP), R8; MOVD 312(RSP), R10; MOVD 320(RSP), R9; MOVD 328(RSP), R11; MOVD 336(RSP), R7
+	MOVD 280(RSP), R20; MOVD 288(RSP), R6; MOVD 296(RSP), R8; MOVD 304(RSP), R10; MOVD 312(RSP), R9; MOVD 320(RSP), R11; MOVD 328(RSP), R7
 #line 151 "kernels.go"
-	MOVD 344(RSP), R24; FMOVQ 352(RSP), F28; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24
+	MOVD 336(RSP), R24; FMOVQ 352(RSP), F28; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24
 #line 151 "kernels.go"
 	FMOVQ 432(RSP), F23; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F15; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F13
 #line 151 "kernels.go"
@@ -8893,45 +8986,51 @@ DATA volley_ChurnKernel_NEONData<>+112(SB)/8, $0x1d0000001c
 DATA volley_ChurnKernel_NEONData<>+120(SB)/8, $0x1f0000001e
 DATA volley_ChurnKernel_NEONData<>+128(SB)/8, $0x303900003039
 DATA volley_ChurnKernel_NEONData<>+136(SB)/8, $0x303900003039
-GLOBL volley_ChurnKernel_NEONData<>(SB), RODATA|NOPTR, $144
+DATA volley_ChurnKernel_NEONData<>+144(SB)/8, $0x200000001
+DATA volley_ChurnKernel_NEONData<>+152(SB)/8, $0x800000004
+GLOBL volley_ChurnKernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 158 "kernels.go"
-TEXT ·volley_ChurnKernel_NEON(SB), 0, $408-24
+TEXT ·volley_ChurnKernel_NEON(SB), 0, $3032-24
 #line 158 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R4
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 158 "kernels.go"
 	MOVD task+0(FP), R0
 #line 158 "kernels.go"
-	MOVD 16(R0), R8; MOVD 24(R0), R9
+	MOVD 16(R0), R14; MOVD 24(R0), R15
 l4:
 #line 158 "kernels.go"
-	MOVD task+0(FP), R6
+	MOVD task+0(FP), R13
 #line 158 "kernels.go"
-	MOVD 0(R6), R3; MOVD 8(R6), R7; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD R4, R1; SUB $31, R7, R0; MOVD R0, R5; CMP R5, R3; BGE l7
+	MOVD 0(R13), R7; MOVD 8(R13), R11; WORD $0x4f00e412 /* movi v18.16b, #0 */; SUB $31, R11, R0; MOVD R0, R10; MOVD R14, R12; CMP R10, R7; BGE l7
+#line 158 "kernels.go"
+	MOVD task+0(FP), R1
 #line 160 "kernels.go"
-	FMOVQ 0(R25), F18; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12
+	FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14; FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11
 #line 160 "kernels.go"
-	FMOVQ 112(R25), F11; MOVD $0, R4
+	FMOVQ 112(R25), F10; MOVD $0, R9
 #line 160 "kernels.go"
 	MOVD args+8(FP), R0
 #line 160 "kernels.go"
-	MOVD 0(R0), R2
+	MOVD 0(R0), R6
 #line 161 "kernels.go"
 	FMOVQ 128(R25), F8
+#line 158 "kernels.go"
+	MOVD 208(R1), R8
 l9:
 #line 160 "kernels.go"
-	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; WORD $0x4eb18402 /* add v2.4s, v0.4s, v17.4s */
+	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4eb18401 /* add v1.4s, v0.4s, v17.4s */; WORD $0x4eb08402 /* add v2.4s, v0.4s, v16.4s */
 #line 160 "kernels.go"
-	WORD $0x4eb08403 /* add v3.4s, v0.4s, v16.4s */; WORD $0x4eaf8404 /* add v4.4s, v0.4s, v15.4s */
+	WORD $0x4eaf8403 /* add v3.4s, v0.4s, v15.4s */; WORD $0x4eae8404 /* add v4.4s, v0.4s, v14.4s */
 #line 160 "kernels.go"
-	WORD $0x4eae8405 /* add v5.4s, v0.4s, v14.4s */; WORD $0x4ead8406 /* add v6.4s, v0.4s, v13.4s */
+	WORD $0x4ead8405 /* add v5.4s, v0.4s, v13.4s */; WORD $0x4eac8406 /* add v6.4s, v0.4s, v12.4s */
 #line 160 "kernels.go"
-	WORD $0x4eac8407 /* add v7.4s, v0.4s, v12.4s */; WORD $0x4eab8409 /* add v9.4s, v0.4s, v11.4s */; VMOV V1.B16, V0.B16; VMOV V2.B16, V1.B16
+	WORD $0x4eab8407 /* add v7.4s, v0.4s, v11.4s */; WORD $0x4eaa8409 /* add v9.4s, v0.4s, v10.4s */; VMOV V1.B16, V0.B16; VMOV V2.B16, V1.B16
 #line 160 "kernels.go"
-	VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V7.B16, V6.B16; VMOV V9.B16, V7.B16; MOVD R4, R0
+	VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V7.B16, V6.B16; VMOV V9.B16, V7.B16; MOVD R9, R0
 l11:
 #line 160 "kernels.go"
-	CMP R2, R0; BGE l10
+	CMP R6, R0; BGE l10
 #line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
 #line 161 "kernels.go"
@@ -8949,31 +9048,37 @@ l11:
 #line 161 "kernels.go"
 	WORD $0x4ea884a5 /* add v5.4s, v5.4s, v8.4s */; WORD $0x4ea884c6 /* add v6.4s, v6.4s, v8.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */
 #line 160 "kernels.go"
-	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l11; JMP l13
+	ADD $1, R0, R0; SUB $88, R3, R3; TBZ $63, R3, l11; JMP l13
 l10:
 #line 160 "kernels.go"
-	VMOV V0.B16, V9.B16; VMOV V3.B16, V0.B16
+	VMOV V3.B16, V9.B16
 #line 158 "kernels.go"
-	WORD $0x4ea18523 /* add v3.4s, v9.4s, v1.4s */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
+	CBNZ R8, l14; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; WORD $0x4ea98441 /* add v1.4s, v2.4s, v9.4s */
 #line 158 "kernels.go"
-	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+	WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */; WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */
 #line 158 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R5, R3; BGE l8
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 158 "kernels.go"
-	SUB $181, R1, R1; TBZ $63, R1, l9; JMP l14
+	WORD $0x4ea08652 /* add v18.4s, v18.4s, v0.4s */
+l15:
+#line 158 "kernels.go"
+	ADD $32, R7, R7; CMP R10, R7; BGE l8; SUB $765, R3, R3; TBZ $63, R3, l9; JMP l17
 l8:
 l7:
 #line 158 "kernels.go"
-	MOVD R1, R4; CMP R7, R3; BLT l15
-l16:
+	CMP R11, R7; BLT l18
+l19:
 #line 158 "kernels.go"
-	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
+	CMP R11, R7; BLT l33
+l34:
+#line 158 "kernels.go"
+	WORD $0x6e124240 /* ext v0.16b, v18.16b, v18.16b, #8 */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
 #line 158 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 158 "kernels.go"
-	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $333, R4, R4
+	MOVD 88(R13), R1; MOVD 16(R13), R0; SUB R0, R14, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R14, R14; CMP R15, R14; BGE l3
 #line 158 "kernels.go"
-	TBZ $63, R4, l4; JMP l26
+	SUB $1098, R3, R3; TBZ $63, R3, l4; JMP l47
 l3:
 #line 158 "kernels.go"
 	MOVD $0, R0
@@ -8985,107 +9090,202 @@ l13:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
-	SUB R16, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+	ADD R16, R13; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
 l14:
+#line 158 "kernels.go"
+	MOVD task+0(FP), R0
+#line 158 "kernels.go"
+	MOVD 32(R0), R4; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R4, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R4; ADD R1, R12, R1
+#line 158 "kernels.go"
+	SUB R2, R1, R1; MUL R4, R1, R1; MOVD 64(R0), R2; ADD R1, R7, R1; SUB R2, R1, R5; FMOVQ F0, 2064(R26); FMOVQ F1, 2080(R26); FMOVQ F2, 2096(R26)
+#line 158 "kernels.go"
+	FMOVQ F9, 2112(R26); FMOVQ F4, 2128(R26); FMOVQ F5, 2144(R26); FMOVQ F6, 2160(R26); FMOVQ F7, 2176(R26); MOVD 208(R0), R4
+#line 158 "kernels.go"
+	MOVD $4294967295, R2
+l16:
+#line 158 "kernels.go"
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVW 2064(R17), R0
+#line 158 "kernels.go"
+	ADD $0, R0, R0; MOVW R0, (R4)(R1); CBNZ R2, l16; JMP l15
+l17:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
-	SUB R16, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
-l15:
+	ADD R16, R13; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+l18:
 #line 158 "kernels.go"
-	MOVD R4, R1; MOVD R7, R4; CMP R4, R3; BGE l18; MOVD $4, R7; FMOVQ 0(R25), F3
+	SUB R7, R11, R0; CMP $1, R0; BGT l19; MOVD 208(R13), R0; CBZ R0, l19; MOVD R3, R2; MOVD R11, R8; MOVD R14, R10; CMP R8, R7; BGE l23
 #line 160 "kernels.go"
-	MOVD $0, R5
+	MOVD $0, R9
+#line 160 "kernels.go"
+	MOVD args+8(FP), R0
+#line 160 "kernels.go"
+	MOVD 0(R0), R4; MOVD $12345, R3
+#line 158 "kernels.go"
+	MOVD task+0(FP), R0
+#line 158 "kernels.go"
+	MOVD 32(R0), R6; MOVD 80(R0), R1; MOVD 48(R0), R5; SUB R1, R6, R1; MUL R5, R1, R1; MOVD 72(R0), R5; MOVD 40(R0), R6; ADD R1, R10, R1
+#line 158 "kernels.go"
+	SUB R5, R1, R1; MUL R6, R1, R5; MOVD 64(R0), R1; SUB R1, R5, R6; MOVD 208(R0), R5
+l25:
+#line 160 "kernels.go"
+	MOVD R7, R0; MOVD R9, R1
+l27:
+#line 160 "kernels.go"
+	CMP R4, R1; BGE l26
+#line 161 "kernels.go"
+	MUL R0, R0, R0; LSRW $3, R0, R0
+#line 160 "kernels.go"
+	ADD R3, R0, R0; ADD $1, R1, R1; SUB $15, R2, R2; TBZ $63, R2, l27; JMP l29
+l26:
+#line 158 "kernels.go"
+	ADD R7, R6, R1; LSL $2, R1, R1; ADD $0, R0, R0; MOVW R0, (R5)(R1); ADD $1, R7, R7; CMP R8, R7; BGE l24; SUB $37, R2, R2; TBZ $63, R2, l25
+#line 158 "kernels.go"
+	JMP l32
+l24:
+l23:
+#line 158 "kernels.go"
+	MOVD R2, R3; JMP l19
+l29:
+#line 160 "kernels.go"
+	MOVD task+0(FP), R16
+#line 160 "kernels.go"
+	SUB R16, R13; MOVD 208(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 160 "kernels.go"
+	MOVD task+0(FP), R16
+#line 160 "kernels.go"
+	ADD R16, R13; MOVD 208(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
+l32:
+#line 158 "kernels.go"
+	MOVD task+0(FP), R16
+#line 158 "kernels.go"
+	SUB R16, R13; MOVD 208(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 158 "kernels.go"
+	MOVD task+0(FP), R16
+#line 158 "kernels.go"
+	ADD R16, R13; MOVD 208(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+l33:
+#line 158 "kernels.go"
+	MOVD R3, R1; MOVD R11, R8; MOVD R14, R12; CMP R8, R7; BGE l36; MOVD $4, R11; FMOVQ 0(R25), F3
+#line 160 "kernels.go"
+	MOVD $0, R10
 #line 160 "kernels.go"
 	MOVD args+8(FP), R0
 #line 160 "kernels.go"
 	MOVD 0(R0), R2
 #line 161 "kernels.go"
 	FMOVQ 128(R25), F1
-l20:
 #line 158 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	MOVD task+0(FP), R0
+#line 158 "kernels.go"
+	MOVD 208(R0), R9
+l38:
+#line 158 "kernels.go"
+	SUB R7, R8, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 160 "kernels.go"
-	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */; MOVD R5, R0
-l22:
+	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */; MOVD R10, R0
+l40:
 #line 160 "kernels.go"
-	CMP R2, R0; BGE l21
+	CMP R2, R0; BGE l39
 #line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 160 "kernels.go"
-	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l22; JMP l24
-l21:
+	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l40; JMP l42
+l39:
 #line 158 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R4, R3; BGE l19
+	CBNZ R9, l43; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08652 /* add v18.4s, v18.4s, v0.4s */
+l44:
 #line 158 "kernels.go"
-	SUB $61, R1, R1; TBZ $63, R1, l20; JMP l25
-l19:
-l18:
+	ADD $4, R7, R7; CMP R8, R7; BGE l37; SUB $164, R1, R1; TBZ $63, R1, l38; JMP l46
+l37:
+l36:
 #line 158 "kernels.go"
-	MOVD R1, R4; JMP l16
-l24:
+	MOVD R1, R3; JMP l34
+l42:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
-	SUB R16, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 160 "kernels.go"
-	MOVD task+0(FP), R16
-#line 160 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
-l25:
-#line 158 "kernels.go"
-	MOVD task+0(FP), R16
-#line 158 "kernels.go"
-	SUB R16, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 158 "kernels.go"
-	MOVD task+0(FP), R16
-#line 158 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l20
-l26:
-#line 158 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R13; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
+#line 160 "kernels.go"
+	MOVD task+0(FP), R16
+#line 160 "kernels.go"
+	ADD R16, R13; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l40
+l43:
 #line 158 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, R4; JMP l4
+	MOVD task+0(FP), R0
+#line 158 "kernels.go"
+	MOVD 32(R0), R5; MOVD 80(R0), R3; MOVD 48(R0), R4; SUB R3, R5, R3; MUL R4, R3, R3; MOVD 72(R0), R4; MOVD 40(R0), R5; ADD R3, R12, R3
+#line 158 "kernels.go"
+	SUB R4, R3, R3; MUL R5, R3, R3; MOVD 64(R0), R4; ADD R3, R7, R3; SUB R4, R3, R6; FMOVQ F0, 2064(R26); MOVD 208(R0), R5; FMOVQ 144(R25), F0
+#line 158 "kernels.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 158 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
+l45:
+#line 158 "kernels.go"
+	MOVD R4, R0; SUB $1, R0, R3; AND R3, R0, R4; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R3; LSL $2, R3, R3; ADD R0<<2, R26, R17; MOVW 2064(R17), R0
+#line 158 "kernels.go"
+	ADD $0, R0, R0; MOVW R0, (R5)(R3); CBNZ R4, l45; JMP l44
+l46:
+#line 158 "kernels.go"
+	MOVD task+0(FP), R16
+#line 158 "kernels.go"
+	SUB R16, R13; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 158 "kernels.go"
+	MOVD task+0(FP), R16
+#line 158 "kernels.go"
+	ADD R16, R13; ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l38
+l47:
+#line 158 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 158 "kernels.go"
+	ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 158 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $464, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R14, 40(RSP); MOVD R15, 48(RSP); MOVD R13, 56(RSP)
 #line 158 "kernels.go"
-	MOVD R7, 64(RSP); FMOVQ F10, 112(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F0, 128(RSP); FMOVQ F1, 144(RSP); FMOVQ F2, 160(RSP)
+	MOVD R11, 64(RSP); FMOVQ F18, 176(RSP); MOVD R7, 72(RSP); MOVD R10, 80(RSP); MOVD R12, 88(RSP); FMOVQ F0, 192(RSP); FMOVQ F1, 208(RSP)
 #line 158 "kernels.go"
-	FMOVQ F3, 176(RSP); FMOVQ F4, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F17, 272(RSP)
+	FMOVQ F2, 224(RSP); FMOVQ F3, 240(RSP); FMOVQ F4, 256(RSP); FMOVQ F5, 272(RSP); FMOVQ F6, 288(RSP); FMOVQ F7, 304(RSP); FMOVQ F17, 320(RSP)
 #line 158 "kernels.go"
-	FMOVQ F16, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP); FMOVQ F11, 368(RSP); MOVD R4, 88(RSP)
+	FMOVQ F16, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F14, 368(RSP); FMOVQ F13, 384(RSP); FMOVQ F12, 400(RSP); FMOVQ F11, 416(RSP)
 #line 158 "kernels.go"
-	MOVD R0, 96(RSP); MOVD R2, 104(RSP); FMOVQ F8, 384(RSP)
+	FMOVQ F10, 432(RSP); MOVD R9, 96(RSP); MOVD R0, 104(RSP); MOVD R6, 112(RSP); FMOVQ F8, 448(RSP); MOVD R8, 120(RSP); MOVD R1, 128(RSP)
+#line 158 "kernels.go"
+	MOVD R4, 136(RSP); MOVD R3, 144(RSP); MOVD R5, 152(RSP); MOVD R2, 160(RSP)
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 158 "kernels.go"
-	MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
+	MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R14; MOVD 48(RSP), R15; MOVD 56(RSP), R13; MOVD 64(RSP), R11
 #line 158 "kernels.go"
-	FMOVQ 112(RSP), F10; MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 128(RSP), F0; FMOVQ 144(RSP), F1; FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F3
+	FMOVQ 176(RSP), F18; MOVD 72(RSP), R7; MOVD 80(RSP), R10; MOVD 88(RSP), R12; FMOVQ 192(RSP), F0; FMOVQ 208(RSP), F1; FMOVQ 224(RSP), F2
 #line 158 "kernels.go"
-	FMOVQ 192(RSP), F4; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F17; FMOVQ 288(RSP), F16
+	FMOVQ 240(RSP), F3; FMOVQ 256(RSP), F4; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F7; FMOVQ 320(RSP), F17; FMOVQ 336(RSP), F16
 #line 158 "kernels.go"
-	FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; MOVD 88(RSP), R4; MOVD 96(RSP), R0
+	FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F14; FMOVQ 384(RSP), F13; FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F10; MOVD 96(RSP), R9
 #line 158 "kernels.go"
-	MOVD 104(RSP), R2; FMOVQ 384(RSP), F8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 104(RSP), R0; MOVD 112(RSP), R6; FMOVQ 448(RSP), F8; MOVD 120(RSP), R8; MOVD 128(RSP), R1; MOVD 136(RSP), R4; MOVD 144(RSP), R3
 #line 158 "kernels.go"
-	CMP $4, R16; BEQ resume4
+	MOVD 152(RSP), R5; MOVD 160(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 158 "kernels.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 158 "kernels.go"
 	MOVD $1, R16
@@ -9186,18 +9386,18 @@ l4:
 	WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
 l9:
 #line 169 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l10
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l12
 l8:
 l7:
 #line 169 "kernels.go"
-	MOVD R0, R2; CMP R6, R1; BLT l11
-l12:
+	MOVD R0, R2; CMP R6, R1; BLT l13
+l14:
 #line 169 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 169 "kernels.go"
 	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R3, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $136, R2, R2
 #line 169 "kernels.go"
-	TBZ $63, R2, l4; JMP l18
+	TBZ $63, R2, l4; JMP l22
 l3:
 #line 169 "kernels.go"
 	MOVD $0, R0
@@ -9205,7 +9405,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 169 "kernels.go"
 	RET
-l10:
+l12:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
@@ -9215,16 +9415,16 @@ resume0:
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
 	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l9
-l11:
+l13:
 #line 169 "kernels.go"
-	CMP R6, R1; BGE l12; MOVD $4, R3; FMOVQ 0(R25), F4
+	CMP R6, R1; BGE l14; MOVD $4, R3; FMOVQ 0(R25), F4
 #line 173 "kernels.go"
 	MOVD args+8(FP), R0
 #line 173 "kernels.go"
 	MOVBU 24(R0), R5; MOVD $-1, R4; MOVD 8(R0), R0; TST $1, R5; CSEL NE, R4, R0, R0
 #line 169 "kernels.go"
 	WORD $0x4e080c03 /* dup v3.2d, x0 */
-l16:
+l18:
 #line 169 "kernels.go"
 	SUB R1, R6, R0; CMP $4, R0; CSEL LT, R0, R3, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
 #line 169 "kernels.go"
@@ -9232,7 +9432,7 @@ l16:
 #line 169 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 #line 169 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R6, R1; BGE l12; SUB $36, R2, R2; TBZ $63, R2, l16
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R6, R1; BGE l14; SUB $36, R2, R2; TBZ $63, R2, l18
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
@@ -9241,8 +9441,8 @@ resume1:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
-	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l16
-l18:
+	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l18
+l22:
 #line 169 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -9296,8 +9496,8 @@ l6:
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
 l5:
 #line 169 "kernels.go"
-	CMP R5, R0; BLT l7
-l8:
+	CMP R5, R0; BLT l9
+l10:
 #line 169 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 169 "kernels.go"
@@ -9306,16 +9506,16 @@ l8:
 	MOVD R7, ret+16(FP)
 #line 169 "kernels.go"
 	RET
-l7:
+l9:
 #line 169 "kernels.go"
-	MOVD R0, R1; CMP R5, R1; BGE l8; MOVD $4, R2; FMOVQ 0(R25), F4
+	MOVD R0, R1; CMP R5, R1; BGE l10; MOVD $4, R2; FMOVQ 0(R25), F4
 #line 173 "kernels.go"
 	MOVD args+8(FP), R0
 #line 173 "kernels.go"
 	MOVBU 24(R0), R4; MOVD $-1, R3; MOVD 8(R0), R0; TST $1, R4; CSEL NE, R3, R0, R0
 #line 169 "kernels.go"
 	WORD $0x4e080c03 /* dup v3.2d, x0 */
-l11:
+l13:
 #line 169 "kernels.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
 #line 169 "kernels.go"
@@ -9323,7 +9523,7 @@ l11:
 #line 169 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 #line 169 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R5, R1; BLT l11; JMP l8
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R5, R1; BLT l13; JMP l10
 
 #line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldNEON(SB), 0, $88-24
@@ -9422,19 +9622,19 @@ l7:
 	CMP R4, R2; BLT l8
 l9:
 #line 179 "kernels.go"
-	MOVD R3, R0; MOVD R2, R1; SUB $31, R7, R2; CMP R2, R1; BGE l21; WORD $0x4f00e420 /* movi v0.16b, #1 */
+	MOVD R3, R0; MOVD R2, R1; SUB $31, R7, R2; CMP R2, R1; BGE l23; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 179 "kernels.go"
 	WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 179 "kernels.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+l25:
+#line 179 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l24; SUB $13, R0, R0; TBZ $63, R0, l25; JMP l28
+l24:
 l23:
 #line 179 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l22; SUB $13, R0, R0; TBZ $63, R0, l23; JMP l24
-l22:
-l21:
-#line 179 "kernels.go"
-	MOVD R1, R2; MOVD R0, R3; CMP R7, R2; BLT l25
-l26:
+	MOVD R1, R2; MOVD R0, R3; CMP R7, R2; BLT l29
+l30:
 #line 179 "kernels.go"
 	MOVD R5, R4; CMP R5, R2; BLT l7
 l6:
@@ -9443,7 +9643,7 @@ l6:
 #line 179 "kernels.go"
 	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R11, R8; BGE l3; SUB $255, R3, R3
 #line 179 "kernels.go"
-	TBZ $63, R3, l4; JMP l32
+	TBZ $63, R3, l4; JMP l38
 l3:
 #line 179 "kernels.go"
 	MOVD $0, R0
@@ -9455,14 +9655,14 @@ l1:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R3
 #line 179 "kernels.go"
-	MOVD R1, 136(R3); MOVD R13, 144(R3); MOVD R0, 120(R3); MOVD R15, 128(R3)
+	MOVD R1, 136(R3); MOVD R13, 144(R3); MOVD R0, 120(R3); MOVD R14, 128(R3)
 #line 179 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 179 "kernels.go"
 	RET
 l8:
 #line 179 "kernels.go"
-	MOVD R4, R1; MOVD R8, R15; CMP R1, R2; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F5
+	MOVD R4, R1; MOVD R8, R14; CMP R1, R2; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F5
 #line 179 "kernels.go"
 	MOVD args+8(FP), R0
 #line 179 "kernels.go"
@@ -9480,7 +9680,7 @@ l16:
 #line 179 "kernels.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 179 "kernels.go"
-	ADD $4, R2, R2; CMP R1, R2; BGE l12; SUB $56, R3, R3; TBZ $63, R3, l13; JMP l19
+	ADD $4, R2, R2; CMP R1, R2; BGE l12; SUB $56, R3, R3; TBZ $63, R3, l13; JMP l21
 l12:
 l11:
 #line 179 "kernels.go"
@@ -9489,14 +9689,16 @@ l15:
 #line 179 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 179 "kernels.go"
-	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c4e /* umov w14, v2.b[0] */
+	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c4f /* umov w15, v2.b[0] */
 l17:
 #line 179 "kernels.go"
-	RBIT R14, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R15, R0; SUB $1, R0, R15; AND R15, R0, R15; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l18; MOVD R0, R1; MOVD $2, R2
+#line 179 "kernels.go"
+	JMP l1
 l18:
 #line 179 "kernels.go"
-	SUB $1, R14, R0; AND R0, R14, R0; MOVD R0, R14; CBNZ R0, l17; JMP l16
-l19:
+	CBNZ R15, l17; JMP l16
+l21:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -9506,7 +9708,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
 	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l24:
+l28:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -9515,11 +9717,11 @@ resume1:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l23
-l25:
+	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l25
+l29:
 #line 179 "kernels.go"
-	MOVD R7, R1; CMP R1, R2; BGE l28; MOVD $4, R4; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
-l30:
+	MOVD R7, R1; CMP R1, R2; BGE l32; MOVD $4, R4; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
+l34:
 #line 179 "kernels.go"
 	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 179 "kernels.go"
@@ -9529,12 +9731,12 @@ l30:
 #line 179 "kernels.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 179 "kernels.go"
-	ADD $4, R2, R2; CMP R1, R2; BGE l29; SUB $40, R3, R3; TBZ $63, R3, l30; JMP l31
-l29:
-l28:
+	ADD $4, R2, R2; CMP R1, R2; BGE l33; SUB $40, R3, R3; TBZ $63, R3, l34; JMP l37
+l33:
+l32:
 #line 179 "kernels.go"
-	MOVD R7, R2; JMP l26
-l31:
+	MOVD R7, R2; JMP l30
+l37:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -9543,8 +9745,8 @@ resume2:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
-l32:
+	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
+l38:
 #line 179 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -9552,7 +9754,7 @@ resume3:
 	ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, R3; JMP l4
 pause:
 #line 179 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R15, 48(RSP); MOVD R8, 56(RSP)
+	ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R14, 48(RSP); MOVD R8, 56(RSP)
 #line 179 "kernels.go"
 	MOVD R11, 64(RSP); MOVD R6, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F1, 144(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 179 "kernels.go"
@@ -9562,7 +9764,7 @@ pause:
 #line 179 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 179 "kernels.go"
-	MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R13; MOVD 48(RSP), R15; MOVD 56(RSP), R8; MOVD 64(RSP), R11
+	MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R13; MOVD 48(RSP), R14; MOVD 56(RSP), R8; MOVD 64(RSP), R11
 #line 179 "kernels.go"
 	MOVD 72(RSP), R6; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 144(RSP), F1; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R1
 #line 179 "kernels.go"
@@ -9606,8 +9808,8 @@ l6:
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
 l5:
 #line 179 "kernels.go"
-	CMP R2, R0; BLT l7
-l8:
+	CMP R2, R0; BLT l9
+l10:
 #line 179 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 179 "kernels.go"
@@ -9623,10 +9825,10 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 179 "kernels.go"
 	RET
-l7:
+l9:
 #line 179 "kernels.go"
-	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
-l11:
+	MOVD R0, R1; CMP R2, R1; BGE l10; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
+l13:
 #line 179 "kernels.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 179 "kernels.go"
@@ -9636,7 +9838,7 @@ l11:
 #line 179 "kernels.go"
 	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 179 "kernels.go"
-	ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
+	ADD $4, R1, R1; CMP R2, R1; BLT l13; JMP l10
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldNEON(SB), 0, $88-24

@@ -892,7 +892,7 @@ var volley_delayKernel = launch.Kernel[volley_delayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_delayKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2129},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2130},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1516,7 +1516,7 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			ISA:    launch.AVX2,
 			Run:    volley_greatestKernel_AVX2,
 			Fold:   volley_greatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 330},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 382},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1658,17 +1658,17 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56357, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56357, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13743, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13743, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_collatzKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 73383, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 73383, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -77,7 +77,7 @@ l41:
 	MOVD R9, R7; CMP R9, R2; BLT l7
 l6:
 #line 14 "kernels.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $987, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -89,7 +89,7 @@ l1:
 #line 14 "kernels.go"
 	MOVD task+0(FP), R3
 #line 14 "kernels.go"
-	MOVD R1, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R2, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
+	MOVD R2, 136(R3); MOVD 32(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3); MOVD 40(RSP), R0
 #line 14 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 14 "kernels.go"
@@ -141,9 +141,9 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
 l30:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l30; JMP l27
 l26:
 #line 15 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -151,15 +151,15 @@ l26:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
 l31:
 #line 15 "kernels.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
+	MOVD R3, R0; SUB $1, R0, R1; AND R1, R0, R3; RBIT R0, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
 l32:
 #line 15 "kernels.go"
 	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 15 "kernels.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+	CBNZ R16, -4(PC); CBNZ R3, l31
 l27:
 #line 14 "kernels.go"
-	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $611, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
 l11:
 #line 14 "kernels.go"
@@ -168,24 +168,28 @@ l15:
 #line 15 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 15 "kernels.go"
+	MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l20:
 #line 15 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l22:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R6, R1; CMP R24, R1; BLO l23; MOVD R1, R2; MOVD R24, 32(RSP)
+#line 15 "kernels.go"
+	JMP l1
 l23:
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+	CBNZ R2, l22; JMP l21
 l33:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
@@ -243,12 +247,12 @@ l48:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
 l50:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l50
 l49:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $157, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
 l43:
 #line 14 "kernels.go"
@@ -379,9 +383,9 @@ l14:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R4, R2
 l16:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16
+	FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2); CBNZ R1, l16
 l15:
 #line 14 "kernels.go"
 	ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
@@ -567,7 +571,7 @@ l67:
 	MOVD R13, R3; CMP R13, R4; BLT l7
 l6:
 #line 22 "kernels.go"
-	ADD $1, R14, R14; CMP R23, R14; BGE l3; SUB $2153, R5, R5; TBZ $63, R5, l4; JMP l95
+	ADD $1, R14, R14; CMP R23, R14; BGE l3; SUB $2161, R5, R5; TBZ $63, R5, l4; JMP l95
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -746,7 +750,7 @@ l54:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 l55:
 #line 22 "kernels.go"
-	ADD $4, R4, R4; CMP R9, R4; BGE l12; SUB $800, R5, R5; TBZ $63, R5, l13; JMP l56
+	ADD $4, R4, R4; CMP R9, R4; BGE l12; SUB $804, R5, R5; TBZ $63, R5, l13; JMP l56
 l12:
 l11:
 #line 22 "kernels.go"
@@ -760,23 +764,25 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 23 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R24, R0; BLO l18; MOVD R0, R2; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R24, R0; BLO l18; MOVD R0, R2; MOVD $2, R22; JMP l1
 l18:
 #line 23 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 23 "kernels.go"
 	WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l24:
 #line 23 "kernels.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l25; MOVD R0, R2; MOVD R1, R24; JMP l1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 56(RSP), R1
+#line 23 "kernels.go"
+	CMP R1, R0; BLO l25; MOVD R0, R2; MOVD R1, R24; JMP l1
 l25:
 #line 23 "kernels.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l24; JMP l23
+	MOVD 80(RSP), R0; CBNZ R0, l24; JMP l23
 l28:
 #line 23 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -794,48 +800,48 @@ l34:
 #line 23 "kernels.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
 l35:
 #line 23 "kernels.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; MOVD R0, 80(RSP)
+	MOVD 72(RSP), R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 72(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 23 "kernels.go"
-	MOVD 112(RSP), R0; ADD R0<<3, R26, R17; MOVD 592(R17), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD 64(RSP), R1; SDIV R1, R0, R0
+	ADD R0<<3, R26, R17; MOVD 80(R17), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; ADD R0<<3, R26, R17; MOVD 592(R17), R0; MOVD R0, 104(RSP)
 #line 23 "kernels.go"
-	MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 112(RSP), R1; ADD R1<<3, R26, R17; MOVD R0, 1616(R17); MOVD 120(RSP), R0; SUB $1, R0, R1
+	MOVD 64(RSP), R0; MOVD 104(RSP), R1; SDIV R1, R0, R1; MOVD 120(RSP), R0; ADD R0<<3, R26, R17; MOVD R1, 1616(R17); MOVD 72(RSP), R0
 #line 23 "kernels.go"
-	MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l35; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5
+	CBNZ R0, l35; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
 #line 23 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l32
+	WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l32
 l37:
 #line 23 "kernels.go"
 	WORD $0x4e891900 /* uzp1 v0.4s, v8.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "kernels.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
 l39:
 #line 23 "kernels.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 48(RSP), R1; CMP R1, R0; BLO l40; MOVD R0, R2; MOVD R1, R24; MOVD $5, R22
+	MOVD 88(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 88(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 48(RSP), R1
 #line 23 "kernels.go"
-	JMP l1
+	CMP R1, R0; BLO l40; MOVD R0, R2; MOVD R1, R24; MOVD $5, R22; JMP l1
 l40:
 #line 23 "kernels.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 96(RSP); CBNZ R1, l39; JMP l38
+	MOVD 88(RSP), R0; CBNZ R0, l39; JMP l38
 l50:
 #line 24 "kernels.go"
 	WORD $0x4e891902 /* uzp1 v2.4s, v8.4s, v9.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 24 "kernels.go"
 	FMOVQ 96(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 24 "kernels.go"
-	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 104(RSP)
+	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 96(RSP)
 l52:
 #line 24 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 40(RSP), R1; CMP R1, R0; BLO l53; MOVD R0, R2; MOVD R1, R24; MOVD $9, R22
+	MOVD 96(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 96(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; MOVD 40(RSP), R1
 #line 24 "kernels.go"
-	JMP l1
+	CMP R1, R0; BLO l53; MOVD R0, R2; MOVD R1, R24; MOVD $9, R22; JMP l1
 l53:
 #line 24 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 104(RSP); CBNZ R1, l52; JMP l51
+	MOVD 96(RSP), R0; CBNZ R0, l52; JMP l51
 l56:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
@@ -1023,7 +1029,7 @@ l92:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
 l93:
 #line 22 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l70; SUB $760, R5, R5; TBZ $63, R5, l71; JMP l94
+	ADD $4, R4, R4; CMP R7, R4; BGE l70; SUB $764, R5, R5; TBZ $63, R5, l71; JMP l94
 l70:
 l69:
 #line 22 "kernels.go"
@@ -1045,12 +1051,12 @@ l82:
 #line 23 "kernels.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0b /* umov w11, v0.b[0] */
 l83:
 #line 23 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R11; ADD R0<<3, R26, R17; MOVD 592(R17), R10; SDIV R10, R11, R10
+	MOVD R11, R0; SUB $1, R0, R1; AND R1, R0, R11; RBIT R0, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R10; ADD R0<<3, R26, R17
 #line 23 "kernels.go"
-	ADD R0<<3, R26, R17; MOVD R10, 1616(R17); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l83; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5
+	MOVD 592(R17), R1; SDIV R1, R10, R1; ADD R0<<3, R26, R17; MOVD R1, 1616(R17); CBNZ R11, l83; FMOVQ 1616(R26), F0; FMOVQ 1632(R26), F5
 #line 23 "kernels.go"
 	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l80
 l94:
@@ -1475,10 +1481,12 @@ l15:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l17:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2
+#line 30 "kernels.go"
+	MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l18:
 #line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+	CBNZ R2, l17; JMP l16
 l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1486,10 +1494,12 @@ l22:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
 l24:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0
+#line 30 "kernels.go"
+	CMP R0, R1; BLO l25; MOVD R1, R2; MOVD R0, 80(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 128(RSP); CBNZ R1, l24; JMP l23
+	MOVD 128(RSP), R0; CBNZ R0, l24; JMP l23
 l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1497,12 +1507,12 @@ l29:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
 l31:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $4, R0
+	MOVD 136(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 136(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0
 #line 30 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l32; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 136(RSP); CBNZ R1, l31; JMP l30
+	MOVD 136(RSP), R0; CBNZ R0, l31; JMP l30
 l36:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1510,12 +1520,12 @@ l36:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
 l38:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l39; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $5, R0
+	MOVD 144(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 144(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0
 #line 30 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l39; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $5, R0; MOVD R0, 56(RSP); JMP l1
 l39:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 144(RSP); CBNZ R1, l38; JMP l37
+	MOVD 144(RSP), R0; CBNZ R0, l38; JMP l37
 l43:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1523,12 +1533,12 @@ l43:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 152(RSP)
 l45:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $6, R0
+	MOVD 152(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 152(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0
 #line 30 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l46; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $6, R0; MOVD R0, 56(RSP); JMP l1
 l46:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 152(RSP); CBNZ R1, l45; JMP l44
+	MOVD 152(RSP), R0; CBNZ R0, l45; JMP l44
 l50:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1536,12 +1546,12 @@ l50:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
 l52:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $7, R0
+	MOVD 160(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 160(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0
 #line 30 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l53; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $7, R0; MOVD R0, 56(RSP); JMP l1
 l53:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 160(RSP); CBNZ R1, l52; JMP l51
+	MOVD 160(RSP), R0; CBNZ R0, l52; JMP l51
 l57:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
@@ -1549,12 +1559,12 @@ l57:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
 l59:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l60; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $8, R0
+	MOVD 168(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 168(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0
 #line 30 "kernels.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l60; MOVD R1, R2; MOVD R0, 80(RSP); MOVD $8, R0; MOVD R0, 56(RSP); JMP l1
 l60:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 168(RSP); CBNZ R1, l59; JMP l58
+	MOVD 168(RSP), R0; CBNZ R0, l59; JMP l58
 l77:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
@@ -2817,7 +2827,7 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 55 "kernels.go"
-	MOVD R5, R2; MOVD R3, R1; SUB $31, R12, R5; CMP R5, R1; BGE l24; MOVD $524288, R6
+	MOVD R5, R2; MOVD R3, R1; SUB $31, R12, R5; CMP R5, R1; BGE l26; MOVD $524288, R6
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
@@ -2830,7 +2840,7 @@ l9:
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
 #line 55 "kernels.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02810 /* uaddlp v16.2d, v0.4s */
-l26:
+l28:
 #line 59 "kernels.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F7; FMOVQ 32(R0), F14; FMOVQ 48(R0), F3; FMOVQ 64(R0), F13; FMOVQ 80(R0), F6
 #line 59 "kernels.go"
@@ -2852,17 +2862,17 @@ l26:
 #line 55 "kernels.go"
 	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; CMP R4, R6; BGE l27; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
+	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; CMP R4, R6; BGE l31; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 55 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l31:
+#line 55 "kernels.go"
+	ADD $32, R1, R1; CMP R5, R1; BGE l27; SUB $86, R2, R2; TBZ $63, R2, l28; JMP l32
 l27:
+l26:
 #line 55 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l25; SUB $86, R2, R2; TBZ $63, R2, l26; JMP l28
-l25:
-l24:
-#line 55 "kernels.go"
-	MOVD R1, R3; MOVD R2, R5; CMP R12, R3; BLT l29
-l30:
+	MOVD R1, R3; MOVD R2, R5; CMP R12, R3; BLT l33
+l34:
 #line 55 "kernels.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
@@ -2875,7 +2885,7 @@ l6:
 #line 55 "kernels.go"
 	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R13, R13; CMP R19, R13; BGE l3; SUB $569, R5, R5; TBZ $63, R5, l4
 #line 55 "kernels.go"
-	JMP l38
+	JMP l44
 l3:
 #line 55 "kernels.go"
 	MOVD $0, R0
@@ -2963,7 +2973,7 @@ l14:
 #line 55 "kernels.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R11, R3; BGE l12
 #line 55 "kernels.go"
-	SUB $205, R5, R5; TBZ $63, R5, l13; JMP l22
+	SUB $205, R5, R5; TBZ $63, R5, l13; JMP l24
 l12:
 l11:
 #line 55 "kernels.go"
@@ -2975,11 +2985,11 @@ l16:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
 #line 59 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R6, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R6, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
 l19:
 #line 59 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	CBNZ R1, l18; JMP l17
+l24:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -2997,7 +3007,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l28:
+l32:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -3014,17 +3024,17 @@ resume1:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
-l29:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
+l33:
 #line 55 "kernels.go"
-	MOVD R12, R2; CMP R2, R3; BGE l32; MOVD $4, R6; FMOVQ 48(R25), F9; FMOVQ 64(R25), F8
+	MOVD R12, R2; CMP R2, R3; BGE l36; MOVD $4, R6; FMOVQ 48(R25), F9; FMOVQ 64(R25), F8
 #line 59 "kernels.go"
 	MOVD args+8(FP), R0
 #line 59 "kernels.go"
 	MOVD 0(R0), R4
 #line 55 "kernels.go"
 	WORD $0x4f00e427 /* movi v7.16b, #1 */; FMOVQ 16(R25), F6
-l34:
+l38:
 #line 55 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */
 #line 55 "kernels.go"
@@ -3032,8 +3042,8 @@ l34:
 #line 59 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 59 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R3<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l36
-l35:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R3<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l40
+l39:
 #line 59 "kernels.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 59 "kernels.go"
@@ -3042,7 +3052,7 @@ l35:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l36:
+l40:
 #line 55 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 55 "kernels.go"
@@ -3054,14 +3064,14 @@ l36:
 #line 55 "kernels.go"
 	WORD $0x4e221ca1 /* and v1.16b, v5.16b, v2.16b */; WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */
 #line 55 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l33
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l37
 #line 55 "kernels.go"
-	SUB $109, R5, R5; TBZ $63, R5, l34; JMP l37
-l33:
-l32:
-#line 55 "kernels.go"
-	MOVD R12, R3; JMP l30
+	SUB $109, R5, R5; TBZ $63, R5, l38; JMP l43
 l37:
+l36:
+#line 55 "kernels.go"
+	MOVD R12, R3; JMP l34
+l43:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -3078,8 +3088,8 @@ resume2:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
-l38:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l44:
 #line 55 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3226,7 +3236,7 @@ l9:
 	CMP R3, R1; BLT l10
 l11:
 #line 63 "kernels.go"
-	MOVD R4, R2; SUB $31, R10, R5; CMP R5, R1; BGE l25; MOVD $1048576, R6
+	MOVD R4, R2; SUB $31, R10, R5; CMP R5, R1; BGE l27; MOVD $1048576, R6
 #line 63 "kernels.go"
 	MOVD task+0(FP), R0
 #line 63 "kernels.go"
@@ -3235,7 +3245,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 0(R0), R3
-l27:
+l29:
 #line 63 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 63 "kernels.go"
@@ -3245,17 +3255,17 @@ l27:
 #line 63 "kernels.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 63 "kernels.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l28; ADD $2048, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l32; ADD $2048, R0, R17
 #line 63 "kernels.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l32:
+#line 63 "kernels.go"
+	ADD $32, R1, R1; CMP R5, R1; BGE l28; SUB $62, R2, R2; TBZ $63, R2, l29; JMP l33
 l28:
+l27:
 #line 63 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l26; SUB $62, R2, R2; TBZ $63, R2, l27; JMP l29
-l26:
-l25:
-#line 63 "kernels.go"
-	MOVD R2, R4; CMP R10, R1; BLT l30
-l31:
+	MOVD R2, R4; CMP R10, R1; BLT l34
+l35:
 #line 63 "kernels.go"
 	MOVD R8, R3; CMP R8, R1; BLT l9
 l8:
@@ -3270,20 +3280,20 @@ l8:
 #line 63 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 63 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R9, R8; CSEL EQ, R14, R0, R1; CMP R7, R1; BGE l39
-l40:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R9, R8; CSEL EQ, R14, R0, R1; CMP R7, R1; BGE l45
+l46:
 #line 63 "kernels.go"
-	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l40
-l39:
+	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l46
+l45:
 #line 63 "kernels.go"
 	CMP R9, R8; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $472, R4, R4; TBZ $63, R4, l7
 #line 63 "kernels.go"
-	JMP l41
+	JMP l47
 l6:
 #line 63 "kernels.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21; CMP R23, R21; BGE l3
 #line 63 "kernels.go"
-	SUB $529, R4, R4; TBZ $63, R4, l4; JMP l42
+	SUB $529, R4, R4; TBZ $63, R4, l4; JMP l48
 l3:
 #line 63 "kernels.go"
 	MOVD $0, R0
@@ -3332,7 +3342,7 @@ l22:
 #line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 63 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R5, R2; BGE l14; SUB $97, R4, R4; TBZ $63, R4, l15; JMP l23
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R5, R2; BGE l14; SUB $97, R4, R4; TBZ $63, R4, l15; JMP l25
 l14:
 l13:
 #line 63 "kernels.go"
@@ -3344,11 +3354,11 @@ l17:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l19:
 #line 63 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l20; MOVD R0, R1; MOVD $2, R2; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l20; MOVD R0, R1; MOVD $2, R2; JMP l1
 l20:
 #line 63 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l19; JMP l18
-l23:
+	CBNZ R1, l19; JMP l18
+l25:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -3366,7 +3376,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
-l29:
+l33:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -3383,22 +3393,22 @@ resume1:
 #line 63 "kernels.go"
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
-l30:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
+l34:
 #line 63 "kernels.go"
-	MOVD R1, R2; MOVD R10, R3; CMP R3, R2; BGE l33; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R10, R3; CMP R3, R2; BGE l37; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 63 "kernels.go"
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 0(R0), R5
-l35:
+l39:
 #line 63 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 63 "kernels.go"
-	CBNZ R0, l36; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l37
-l36:
+	CBNZ R0, l40; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l41
+l40:
 #line 63 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 63 "kernels.go"
@@ -3407,18 +3417,18 @@ l36:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l37:
+l41:
 #line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 63 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R3, R2; BGE l34; SUB $81, R4, R4; TBZ $63, R4, l35; JMP l38
-l34:
-l33:
-#line 63 "kernels.go"
-	MOVD R10, R1; JMP l31
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R3, R2; BGE l38; SUB $81, R4, R4; TBZ $63, R4, l39; JMP l44
 l38:
+l37:
+#line 63 "kernels.go"
+	MOVD R10, R1; JMP l35
+l44:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -3435,8 +3445,8 @@ resume2:
 #line 63 "kernels.go"
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l35
-l41:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l39
+l47:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -3446,7 +3456,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
 	ADD R16, R15; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l42:
+l48:
 #line 63 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3522,8 +3532,8 @@ l6:
 	WORD $0x4e26d56b /* fadd v11.4s, v11.4s, v6.4s */; WORD $0x4e27d508 /* fadd v8.4s, v8.4s, v7.4s */; ADD $32, R1, R1; CMP R3, R1; BLT l6
 l5:
 #line 63 "kernels.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R4, R1; BLT l9
+l10:
 #line 63 "kernels.go"
 	WORD $0x4e29d582 /* fadd v2.4s, v12.4s, v9.4s */; WORD $0x4e2ad5a3 /* fadd v3.4s, v13.4s, v10.4s */
 #line 63 "kernels.go"
@@ -3547,21 +3557,21 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 63 "kernels.go"
 	RET
-l7:
+l9:
 #line 63 "kernels.go"
-	MOVD R1, R2; CMP R4, R2; BGE l8; MOVD $4, R7; FMOVQ 0(R25), F2
+	MOVD R1, R2; CMP R4, R2; BGE l10; MOVD $4, R7; FMOVQ 0(R25), F2
 #line 63 "kernels.go"
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 0(R0), R3
-l11:
+l13:
 #line 63 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 63 "kernels.go"
-	CBNZ R0, l12; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l13
-l12:
+	CBNZ R0, l14; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l15
+l14:
 #line 63 "kernels.go"
 	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 63 "kernels.go"
@@ -3570,13 +3580,13 @@ l12:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l13:
+l15:
 #line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V8.B16, V11.B16
 #line 63 "kernels.go"
-	VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BLT l11; JMP l8
+	VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BLT l13; JMP l10
 
 #line 63 "kernels.go"
 TEXT ·volley_totalKernel_FoldNEON(SB), 0, $88-24
@@ -3667,12 +3677,12 @@ l7:
 	CMP R2, R3; BLT l8
 l9:
 #line 66 "kernels.go"
-	SUB $15, R11, R6; CMP R6, R3; BGE l17
+	SUB $15, R11, R6; CMP R6, R3; BGE l19
 #line 66 "kernels.go"
 	MOVD args+8(FP), R1
 #line 66 "kernels.go"
 	MOVD 0(R1), R5
-l19:
+l21:
 #line 66 "kernels.go"
 	MOVD (R5)(R3<<3), R1; CMP R1, R0; CSEL LT, R0, R1, R0; ADD R3<<3, R5, R1; MOVD 8(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 16(R1), R2
 #line 66 "kernels.go"
@@ -3686,16 +3696,16 @@ l19:
 #line 66 "kernels.go"
 	MOVD 104(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 112(R1), R2; CMP R2, R0; CSEL LT, R0, R2, R0; MOVD 120(R1), R1; CMP R1, R0
 #line 66 "kernels.go"
-	CSEL LT, R0, R1, R0; ADD $16, R3, R3; CMP R6, R3; BGE l18; SUB $122, R4, R4; TBZ $63, R4, l19; JMP l35
-l18:
-l17:
+	CSEL LT, R0, R1, R0; ADD $16, R3, R3; CMP R6, R3; BGE l20; SUB $122, R4, R4; TBZ $63, R4, l21; JMP l69
+l20:
+l19:
 #line 66 "kernels.go"
 	MOVD R7, R2; CMP R7, R3; BLT l7
 l6:
 #line 66 "kernels.go"
 	MOVD 88(R8), R2; MOVD 16(R8), R1; SUB R1, R9, R1; LSL $3, R1, R1; MOVD R0, (R2)(R1); ADD $1, R9, R9; CMP R12, R9; BGE l3; SUB $251, R4, R4
 #line 66 "kernels.go"
-	TBZ $63, R4, l4; JMP l36
+	TBZ $63, R4, l4; JMP l70
 l3:
 #line 66 "kernels.go"
 	MOVD $0, R0
@@ -3723,7 +3733,7 @@ l13:
 #line 66 "kernels.go"
 	CMP R10, R3; BHS l14; MOVD (R5)(R3<<3), R1; CMP R1, R0; CSEL LT, R0, R1, R0; ADD $1, R3, R3; CMP R6, R3; BGE l12; SUB $20, R4, R4
 #line 66 "kernels.go"
-	TBZ $63, R4, l13; JMP l15
+	TBZ $63, R4, l13; JMP l17
 l12:
 l11:
 #line 66 "kernels.go"
@@ -3731,7 +3741,7 @@ l11:
 l14:
 #line 66 "kernels.go"
 	MOVD R3, R1; MOVD $2, R2; JMP l1
-l15:
+l17:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3749,7 +3759,7 @@ resume0:
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; ADD $144, RSP, R26; MOVD $131072, R4; JMP l13
-l35:
+l69:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3766,8 +3776,8 @@ resume1:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $144, RSP, R26; MOVD $131072, R4; JMP l19
-l36:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $144, RSP, R26; MOVD $131072, R4; JMP l21
+l70:
 #line 66 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -3869,16 +3879,18 @@ DATA volley_greatestKernel_NEONData<>+32(SB)/8, $0x2
 DATA volley_greatestKernel_NEONData<>+40(SB)/8, $0x3
 DATA volley_greatestKernel_NEONData<>+48(SB)/8, $0x100000000
 DATA volley_greatestKernel_NEONData<>+56(SB)/8, $0x300000002
-DATA volley_greatestKernel_NEONData<>+64(SB)/8, $0x500000004
-DATA volley_greatestKernel_NEONData<>+72(SB)/8, $0x700000006
-DATA volley_greatestKernel_NEONData<>+80(SB)/8, $0x8040201
-DATA volley_greatestKernel_NEONData<>+88(SB)/8, $0x0
-GLOBL volley_greatestKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_greatestKernel_NEONData<>+64(SB)/8, $0x4000000040000000
+DATA volley_greatestKernel_NEONData<>+72(SB)/8, $0x4000000040000000
+DATA volley_greatestKernel_NEONData<>+80(SB)/8, $0x500000004
+DATA volley_greatestKernel_NEONData<>+88(SB)/8, $0x700000006
+DATA volley_greatestKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_greatestKernel_NEONData<>+104(SB)/8, $0x0
+GLOBL volley_greatestKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 69 "kernels.go"
-TEXT ·volley_greatestKernel_NEON(SB), 0, $1640-24
+TEXT ·volley_greatestKernel_NEON(SB), 0, $1672-24
 #line 69 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 69 "kernels.go"
 	MOVD task+0(FP), R1
 #line 69 "kernels.go"
@@ -3894,100 +3906,72 @@ l4:
 	MOVD 0(R0), R4; MOVD 8(R0), R5; MOVD 56(RSP), R0; CMP R15, R0; BLE l7
 l8:
 #line 69 "kernels.go"
-	MOVD 64(RSP), R0; CMP R4, R0; BNE l6; MOVD 48(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, R10; MOVD 56(RSP), R20; FMOVQ 0(R25), F14
+	MOVD 64(RSP), R0; CMP R4, R0; BNE l6; MOVD 48(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, R11; MOVD 56(RSP), R21; FMOVQ 0(R25), F10
 #line 69 "kernels.go"
-	WORD $0x4f00e412 /* movi v18.16b, #0 */; MOVD $4, R7; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16
+	WORD $0x4f00e40f /* movi v15.16b, #0 */; MOVD $4, R7; FMOVQ 16(R25), F13; FMOVQ 32(R25), F12
 #line 69 "kernels.go"
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
-	MOVD 0(R0), R6; FMOVQ 48(R25), F15
+	MOVD 0(R0), R6; FMOVQ 48(R25), F11
 #line 69 "kernels.go"
 	MOVD task+0(FP), R0
 #line 69 "kernels.go"
-	MOVD 64(R0), R4; MOVD 72(R0), R1; NEG R1, R19; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; MOVD 40(R0), R14
+	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R20; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; MOVD 40(R0), R19
 #line 69 "kernels.go"
-	NEG R10, R3; SUB R4, R10, R13; MUL R2, R1, R12; MOVD 88(R0), R9; MOVD 16(R0), R11
+	NEG R11, R4; FMOVQ 64(R25), F14; SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R10; MOVD 16(R0), R12
 l15:
 #line 69 "kernels.go"
-	VMOV V14.B16, V7.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V11.B16; VMOV V14.B16, V12.B16; VMOV V18.B16, V9.B16; VMOV V18.B16, V10.B16
-#line 69 "kernels.go"
-	MOVD R10, R2; ADD R15, R19, R4
+	VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V15.B16, V9.B16; MOVD R11, R2; ADD R15, R20, R9
 l17:
 #line 69 "kernels.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef13401 /* cmgt v1.2d, v0.2d, v17.2d */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
 #line 69 "kernels.go"
-	WORD $0x4ef03402 /* cmgt v2.2d, v0.2d, v16.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
+	WORD $0x4eec3403 /* cmgt v3.2d, v0.2d, v12.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R6, R0; FMOVQ 0(R0), F4
 #line 69 "kernels.go"
-	FMOVQ 16(R0), F3; JMP l19
+	FMOVQ 16(R0), F2; JMP l19
 l18:
 #line 69 "kernels.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R2<<3, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 l19:
 #line 69 "kernels.go"
-	WORD $0x6ee11dc5 /* bif v5.16b, v14.16b, v1.16b */; WORD $0x6ee21dc3 /* bif v3.16b, v14.16b, v2.16b */; ADD R2, R3, R0
+	WORD $0x6ee11d44 /* bif v4.16b, v10.16b, v1.16b */; WORD $0x6ee31d42 /* bif v2.16b, v10.16b, v3.16b */; ADD R2, R4, R0
 #line 69 "kernels.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf8406 /* add v6.4s, v0.4s, v15.4s */; WORD $0x4ee53ce0 /* cmge v0.2d, v7.2d, v5.2d */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab8406 /* add v6.4s, v0.4s, v11.4s */; WORD $0x4ee43ce0 /* cmge v0.2d, v7.2d, v4.2d */
 #line 69 "kernels.go"
-	WORD $0x4ee33d01 /* cmge v1.2d, v8.2d, v3.2d */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x6e205822 /* mvn v2.16b, v1.16b */
+	WORD $0x4ee23d01 /* cmge v1.2d, v8.2d, v2.2d */; WORD $0x6e205805 /* mvn v5.16b, v0.16b */; WORD $0x6e205823 /* mvn v3.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */; WORD $0x6ea11d03 /* bit v3.16b, v8.16b, v1.16b */
+	WORD $0x6ea01ce4 /* bit v4.16b, v7.16b, v0.16b */; WORD $0x6ea11d02 /* bit v2.16b, v8.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; VMOV V9.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; VMOV V11.B16, V7.B16
+	WORD $0x4e8318a0 /* uzp1 v0.4s, v5.4s, v3.4s */; WORD $0x6ea01cc9 /* bit v9.16b, v6.16b, v0.16b */; VMOV V4.B16, V7.B16; VMOV V2.B16, V8.B16
 #line 69 "kernels.go"
-	VMOV V12.B16, V8.B16; VMOV V5.B16, V11.B16; VMOV V3.B16, V12.B16; VMOV V10.B16, V9.B16; VMOV V1.B16, V10.B16; ADD $4, R2, R2; CMP R5, R2
-#line 69 "kernels.go"
-	BGE l16; SUB $118, R8, R8; TBZ $63, R8, l17; JMP l20
+	ADD $4, R2, R2; CMP R5, R2; BGE l16; SUB $112, R8, R8; TBZ $63, R8, l17; JMP l22
 l16:
 #line 69 "kernels.go"
-	ADD R4, R12, R0; MUL R0, R14, R0; ADD R0, R13, R0; WORD $0x2f20a521 /* uxtl v1.2d, v9.2s */; WORD $0x6f20a523 /* uxtl2 v3.2d, v9.4s */
+	WORD $0x4ee83ce1 /* cmge v1.2d, v7.2d, v8.2d */; VMOV V8.B16, V0.B16; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x2f20a544 /* uxtl v4.2d, v10.2s */; WORD $0x6f20a546 /* uxtl2 v6.2d, v10.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee13c02 /* cmge v2.2d, v0.2d, v1.2d */
 #line 69 "kernels.go"
-	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4ee08465 /* add v5.2d, v3.2d, v0.2d */; WORD $0x4ee08489 /* add v9.2d, v4.2d, v0.2d */
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x4e083c23 /* umov x3, v1.d[0] */; WORD $0x4e080c60 /* dup v0.2d, x3 */
 #line 69 "kernels.go"
-	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; WORD $0x4ee7356a /* cmgt v10.2d, v11.2d, v7.2d */
+	WORD $0x4ee03ce1 /* cmge v1.2d, v7.2d, v0.2d */; WORD $0x4ee03d00 /* cmge v0.2d, v8.2d, v0.2d */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4ee8358d /* cmgt v13.2d, v12.2d, v8.2d */; WORD $0x4ee93443 /* cmgt v3.2d, v2.2d, v9.2d */
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x6ea01dc9 /* bit v9.16b, v14.16b, v0.16b */
 #line 69 "kernels.go"
-	WORD $0x4ee634a4 /* cmgt v4.2d, v5.2d, v6.2d */; WORD $0x6ee78d60 /* cmeq v0.2d, v11.2d, v7.2d */
+	WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; WORD $0x4ea06d20 /* smin v0.4s, v9.4s, v0.4s */
 #line 69 "kernels.go"
-	WORD $0x6ee88d81 /* cmeq v1.2d, v12.2d, v8.2d */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
 #line 69 "kernels.go"
-	WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */
+	ADD R9, R13, R0; MUL R0, R19, R0; ADD R0, R14, R1; MOVWU R2, R0; ADD R0, R1, R1; SUB R12, R15, R0; LSL $4, R0, R0; MOVD R3, (R10)(R0)
 #line 69 "kernels.go"
-	WORD $0x4ea11da1 /* orr v1.16b, v13.16b, v1.16b */; WORD $0x6ea01d67 /* bit v7.16b, v11.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea11d88 /* bit v8.16b, v12.16b, v1.16b */; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea11cc5 /* bit v5.16b, v6.16b, v1.16b */; WORD $0x4ee73503 /* cmgt v3.2d, v8.2d, v7.2d */
-#line 69 "kernels.go"
-	WORD $0x4ee53441 /* cmgt v1.2d, v2.2d, v5.2d */; WORD $0x6ee78d00 /* cmeq v0.2d, v8.2d, v7.2d */
-#line 69 "kernels.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01d07 /* bit v7.16b, v8.16b, v0.16b */; WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6e0740e1 /* ext v1.16b, v7.16b, v7.16b, #8 */; WORD $0x6e024043 /* ext v3.16b, v2.16b, v2.16b, #8 */
-#line 69 "kernels.go"
-	WORD $0x4ee73425 /* cmgt v5.2d, v1.2d, v7.2d */; WORD $0x4ee33444 /* cmgt v4.2d, v2.2d, v3.2d */
-#line 69 "kernels.go"
-	WORD $0x6ee78c20 /* cmeq v0.2d, v1.2d, v7.2d */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */; WORD $0x6ea01c27 /* bit v7.16b, v1.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; WORD $0x4e083c42 /* umov x2, v2.d[0] */
-#line 69 "kernels.go"
-	SUB R11, R15, R0; LSL $4, R0, R0; MOVD R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R15, R15; CMP R20, R15; BGE l14; SUB $369, R8, R8
-#line 69 "kernels.go"
-	TBZ $63, R8, l15; JMP l21
+	ADD R0, R10, R0; MOVD R1, 8(R0); ADD $1, R15, R15; CMP R21, R15; BGE l14; SUB $221, R8, R8; TBZ $63, R8, l15; JMP l23
 l14:
 #line 69 "kernels.go"
 	MOVD 56(RSP), R15; JMP l5
@@ -3995,29 +3979,31 @@ l6:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R14
 #line 69 "kernels.go"
-	MOVD 0(R14), R11; MOVD 8(R14), R12; MOVD 56(RSP), R0; CMP R15, R0; BLE l22
-l23:
+	MOVD 0(R14), R11; MOVD 8(R14), R12; MOVD 56(RSP), R0; CMP R15, R0; BLE l24
+l25:
 #line 69 "kernels.go"
 	MOVD 64(RSP), R0; SUB R11, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R11, R24; MOVD 48(RSP), R0; SUB R11, R0, R1; AND $-4, R1, R1
 #line 69 "kernels.go"
 	ADD R1, R11, R1; CMP R12, R0; CSEL EQ, R12, R1, R23; MOVD $0, R22; MOVD R22, R20; MOVD R22, R10; MOVD $1073741824, R21; FMOVQ 0(R25), F22
 #line 69 "kernels.go"
-	WORD $0x4f00e417 /* movi v23.16b, #0 */; MOVD 64(R14), R0; NEG R0, R0; MOVD R0, 40(RSP); MOVD 72(R14), R0; SUB R0, R15, R2; MOVD 32(R14), R1
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; FMOVQ 64(R25), F23; MOVD 64(R14), R0; NEG R0, R0; MOVD R0, 40(RSP); MOVD 72(R14), R0; SUB R0, R15, R2
 #line 69 "kernels.go"
-	MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0; MOVD R0, 32(RSP)
-l30:
+	MOVD 32(R14), R1; MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0
+#line 69 "kernels.go"
+	MOVD R0, 32(RSP)
+l32:
 #line 69 "kernels.go"
 	SUB R11, R12, R0; CMP R21, R0; CSEL LT, R0, R21, R0; ADD R0, R11, R0; CMP R12, R0; CSEL LT, R0, R12, R9; CMP R11, R24; CSEL LT, R11, R24, R0
 #line 69 "kernels.go"
 	CMP R9, R0; CSEL LT, R0, R9, R3; CMP R3, R23; CSEL LT, R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R13; VMOV V22.B16, V16.B16
 #line 69 "kernels.go"
-	VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V23.B16, V20.B16; VMOV V23.B16, V21.B16; MOVD R11, R2
-l32:
-#line 69 "kernels.go"
-	CMP R3, R2; BLT l33
+	VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; MOVD R11, R2
 l34:
 #line 69 "kernels.go"
-	MOVD R8, R3; SUB $7, R13, R7; CMP R7, R2; BGE l48; MOVD $524288, R8
+	CMP R3, R2; BLT l35
+l36:
+#line 69 "kernels.go"
+	MOVD R8, R3; SUB $7, R13, R7; CMP R7, R2; BGE l52; MOVD $524288, R8
 #line 69 "kernels.go"
 	MOVD task+0(FP), R0
 #line 69 "kernels.go"
@@ -4025,8 +4011,8 @@ l34:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
-	MOVD 0(R0), R5; NEG R11, R4; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14
-l50:
+	MOVD 0(R0), R5; NEG R11, R4; FMOVQ 48(R25), F15; FMOVQ 80(R25), F14
+l54:
 #line 69 "kernels.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; ADD R2, R4, R0
 #line 69 "kernels.go"
@@ -4048,78 +4034,64 @@ l50:
 #line 69 "kernels.go"
 	WORD $0x6ea11db5 /* bit v21.16b, v13.16b, v1.16b */; VMOV V8.B16, V16.B16; VMOV V9.B16, V17.B16; VMOV V10.B16, V18.B16; VMOV V11.B16, V19.B16
 #line 69 "kernels.go"
-	CMP R6, R8; BGE l51; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
-l51:
+	CMP R6, R8; BGE l57; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l57:
 #line 69 "kernels.go"
-	ADD $8, R2, R2; CMP R7, R2; BGE l49; SUB $76, R3, R3; TBZ $63, R3, l50; JMP l52
-l49:
-l48:
+	ADD $8, R2, R2; CMP R7, R2; BGE l53; SUB $76, R3, R3; TBZ $63, R3, l54; JMP l58
+l53:
+l52:
 #line 69 "kernels.go"
-	MOVD R3, R8; CMP R13, R2; BLT l53
-l54:
+	MOVD R3, R8; CMP R13, R2; BLT l59
+l60:
 #line 69 "kernels.go"
-	MOVD R9, R3; CMP R9, R2; BLT l32
+	MOVD R9, R3; CMP R9, R2; BLT l34
+l33:
+#line 69 "kernels.go"
+	WORD $0x4ef23e00 /* cmge v0.2d, v16.2d, v18.2d */; WORD $0x4ef33e22 /* cmge v2.2d, v17.2d, v19.2d */; VMOV V18.B16, V1.B16
+#line 69 "kernels.go"
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; VMOV V19.B16, V0.B16; WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */
+#line 69 "kernels.go"
+	WORD $0x4ee03c22 /* cmge v2.2d, v1.2d, v0.2d */; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 69 "kernels.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ee13c02 /* cmge v2.2d, v0.2d, v1.2d */
+#line 69 "kernels.go"
+	WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; WORD $0x4e083c27 /* umov x7, v1.d[0] */; WORD $0x4e080ce0 /* dup v0.2d, x7 */
+#line 69 "kernels.go"
+	WORD $0x4ee03e01 /* cmge v1.2d, v16.2d, v0.2d */; WORD $0x4ee03e22 /* cmge v2.2d, v17.2d, v0.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee03e43 /* cmge v3.2d, v18.2d, v0.2d */; WORD $0x4ee03e60 /* cmge v0.2d, v19.2d, v0.2d */; WORD $0x6e205824 /* mvn v4.16b, v1.16b */
+#line 69 "kernels.go"
+	WORD $0x6e205841 /* mvn v1.16b, v2.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x4e811881 /* uzp1 v1.4s, v4.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */
+#line 69 "kernels.go"
+	WORD $0x6ea11ef4 /* bit v20.16b, v23.16b, v1.16b */; WORD $0x6ea01ef5 /* bit v21.16b, v23.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x4eb56e80 /* smin v0.4s, v20.4s, v21.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 69 "kernels.go"
+	WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea16c00 /* smin v0.4s, v0.4s, v1.4s */
+#line 69 "kernels.go"
+	WORD $0x0e043c02 /* umov w2, v0.s[0] */; MOVD 40(RSP), R0; ADD R11, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R1; MOVWU R2, R0; ADD R0, R1, R5
+#line 69 "kernels.go"
+	ADD $1, R20, R20; RBIT R20, R0; CLZ R0, R0; SUB R0, R10, R0; CMP R12, R9; CSEL EQ, R22, R0, R6; CMP R10, R6; BGE l70
+l71:
+#line 69 "kernels.go"
+	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; MOVD 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMP R7, R1; CSET LT, R4; CMP R2, R5
+#line 69 "kernels.go"
+	CSET LT, R3; CMP R7, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R7, R1, R7; TST $1, R0; CSEL NE, R5, R2, R5
+#line 69 "kernels.go"
+	CMP R10, R6; BLT l71
+l70:
+#line 69 "kernels.go"
+	CMP R12, R9; BEQ l31; LSL $4, R6, R0; ADD R0, R26, R17; MOVD R7, 80(R17); ADD R0, R26, R17; MOVD R5, 88(R17); ADD $1, R6, R10; MOVD R9, R11
+#line 69 "kernels.go"
+	SUB $738, R8, R8; TBZ $63, R8, l32; JMP l72
 l31:
 #line 69 "kernels.go"
-	MOVD 40(RSP), R0; ADD R11, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a681 /* uxtl v1.2d, v20.2s */
-#line 69 "kernels.go"
-	WORD $0x6f20a683 /* uxtl2 v3.2d, v20.4s */; WORD $0x2f20a6a4 /* uxtl v4.2d, v21.2s */; WORD $0x6f20a6a6 /* uxtl2 v6.2d, v21.4s */
-#line 69 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4ee08465 /* add v5.2d, v3.2d, v0.2d */
-#line 69 "kernels.go"
-	WORD $0x4ee08487 /* add v7.2d, v4.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */
-#line 69 "kernels.go"
-	WORD $0x4ef03648 /* cmgt v8.2d, v18.2d, v16.2d */; WORD $0x4ef13669 /* cmgt v9.2d, v19.2d, v17.2d */
-#line 69 "kernels.go"
-	WORD $0x4ee73443 /* cmgt v3.2d, v2.2d, v7.2d */; WORD $0x4ee634a4 /* cmgt v4.2d, v5.2d, v6.2d */
-#line 69 "kernels.go"
-	WORD $0x6ef08e40 /* cmeq v0.2d, v18.2d, v16.2d */; WORD $0x6ef18e61 /* cmeq v1.2d, v19.2d, v17.2d */
-#line 69 "kernels.go"
-	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01e50 /* bit v16.16b, v18.16b, v0.16b */; WORD $0x6ea11e71 /* bit v17.16b, v19.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; WORD $0x6ea11cc5 /* bit v5.16b, v6.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x4ef03623 /* cmgt v3.2d, v17.2d, v16.2d */; WORD $0x4ee53441 /* cmgt v1.2d, v2.2d, v5.2d */
-#line 69 "kernels.go"
-	WORD $0x6ef08e20 /* cmeq v0.2d, v17.2d, v16.2d */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x6ea01e30 /* bit v16.16b, v17.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */; WORD $0x6e104201 /* ext v1.16b, v16.16b, v16.16b, #8 */
-#line 69 "kernels.go"
-	WORD $0x6e024043 /* ext v3.16b, v2.16b, v2.16b, #8 */; WORD $0x4ef03425 /* cmgt v5.2d, v1.2d, v16.2d */
-#line 69 "kernels.go"
-	WORD $0x4ee33444 /* cmgt v4.2d, v2.2d, v3.2d */; WORD $0x6ef08c20 /* cmeq v0.2d, v1.2d, v16.2d */
-#line 69 "kernels.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */
-#line 69 "kernels.go"
-	WORD $0x4e083e05 /* umov x5, v16.d[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R20, R20; RBIT R20, R0; CLZ R0, R0; SUB R0, R10, R0
-#line 69 "kernels.go"
-	CMP R12, R9; CSEL EQ, R22, R0, R7; CMP R10, R7; BGE l62
-l63:
-#line 69 "kernels.go"
-	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; MOVD 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMP R5, R1; CSET LT, R4; CMP R2, R6
-#line 69 "kernels.go"
-	CSET LT, R3; CMP R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0; CSEL NE, R6, R2, R6
-#line 69 "kernels.go"
-	CMP R10, R7; BLT l63
-l62:
-#line 69 "kernels.go"
-	CMP R12, R9; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVD R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R10; MOVD R9, R11
-#line 69 "kernels.go"
-	SUB $774, R8, R8; TBZ $63, R8, l30; JMP l64
-l29:
-#line 69 "kernels.go"
-	MOVD 88(R14), R1; MOVD 16(R14), R0; SUB R0, R15, R0; LSL $4, R0, R0; MOVD R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R15, R15
+	MOVD 88(R14), R1; MOVD 16(R14), R0; SUB R0, R15, R0; LSL $4, R0, R0; MOVD R7, (R1)(R0); ADD R0, R1, R0; MOVD R5, 8(R0); ADD $1, R15, R15
 l5:
 #line 69 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R15; BGE l3; SUB $1418, R8, R8; TBZ $63, R8, l4; JMP l65
+	MOVD 88(RSP), R0; CMP R0, R15; BGE l3; SUB $1234, R8, R8; TBZ $63, R8, l4; JMP l73
 l3:
 #line 69 "kernels.go"
 	MOVD $0, R0
@@ -4157,7 +4129,7 @@ l13:
 l12:
 #line 69 "kernels.go"
 	CMP $4, R1; BEQ l8; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R9, R6; CMP R6, R15; BLT l10; JMP l8
-l20:
+l22:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
@@ -4165,7 +4137,7 @@ l20:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4174,8 +4146,8 @@ resume0:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
-l21:
+	MOVD 88(R16), R17; ADD R17, R10; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l23:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
@@ -4183,7 +4155,7 @@ l21:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 88(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4192,8 +4164,8 @@ resume1:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD 88(R16), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
-l22:
+	MOVD 88(R16), R17; ADD R17, R10; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l24:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R0
 #line 69 "kernels.go"
@@ -4202,38 +4174,38 @@ l22:
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R3; CSEL LT, R3, R2, R5; CMP R0, R3; CSEL LT, R0, R2, R2; MOVD $1, R3
-l25:
-#line 69 "kernels.go"
-	CBNZ R1, l26; MOVD R5, 64(RSP); MOVD R2, 48(RSP)
-l26:
-#line 69 "kernels.go"
-	MOVD 64(RSP), R0; CMP R0, R5; BNE l27; MOVD 48(RSP), R0; CMP R0, R2; BNE l28; ADD $1, R4, R0; MOVD R0, 56(RSP); CBNZ R1, l23; CMP R2, R5
-#line 69 "kernels.go"
-	BEQ l23
-l28:
 l27:
 #line 69 "kernels.go"
-	CMP $4, R1; BEQ l23; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R6, R4; CMP R4, R15; BLT l25; JMP l23
-l33:
+	CBNZ R1, l28; MOVD R5, 64(RSP); MOVD R2, 48(RSP)
+l28:
 #line 69 "kernels.go"
-	MOVD R8, R4; MOVD R3, R5; MOVD R15, 96(RSP); CMP R5, R2; BGE l36; MOVD $4, R19; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+	MOVD 64(RSP), R0; CMP R0, R5; BNE l29; MOVD 48(RSP), R0; CMP R0, R2; BNE l30; ADD $1, R4, R0; MOVD R0, 56(RSP); CBNZ R1, l25; CMP R2, R5
+#line 69 "kernels.go"
+	BEQ l25
+l30:
+l29:
+#line 69 "kernels.go"
+	CMP $4, R1; BEQ l25; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R6, R4; CMP R4, R15; BLT l27; JMP l25
+l35:
+#line 69 "kernels.go"
+	MOVD R8, R4; MOVD R3, R5; MOVD R15, 96(RSP); CMP R5, R2; BGE l38; MOVD $4, R19; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 69 "kernels.go"
 	MOVD args+8(FP), R6
 #line 69 "kernels.go"
 	MOVD 8(R6), R0; MOVD R0, 72(RSP); MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 0(R6), R7; FMOVQ 48(R25), F8
 #line 69 "kernels.go"
 	FMOVQ 0(R25), F7; NEG R11, R6
-l38:
+l40:
 #line 69 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
 #line 69 "kernels.go"
-	WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */; CMP R2, R8; BLS l40
-l41:
+	WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */; CMP R2, R8; BLS l42
+l43:
 #line 69 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 69 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R2<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l45
-l44:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; ADD R2<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l47
+l46:
 #line 69 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 69 "kernels.go"
@@ -4242,7 +4214,7 @@ l44:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 69 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l45:
+l47:
 #line 69 "kernels.go"
 	WORD $0x6ee11ce5 /* bif v5.16b, v7.16b, v1.16b */; WORD $0x6ee21ce3 /* bif v3.16b, v7.16b, v2.16b */; ADD R2, R6, R0
 #line 69 "kernels.go"
@@ -4256,27 +4228,27 @@ l45:
 #line 69 "kernels.go"
 	VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V5.B16, V18.B16; VMOV V3.B16, V19.B16; VMOV V21.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 69 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l37; SUB $134, R4, R4; TBZ $63, R4, l38; JMP l46
-l37:
-l36:
+	ADD $4, R2, R2; CMP R5, R2; BGE l39; SUB $134, R4, R4; TBZ $63, R4, l40; JMP l50
+l39:
+l38:
 #line 69 "kernels.go"
-	MOVD R4, R8; MOVD R3, R2; CMP R9, R3; BEQ l31; JMP l34
-l40:
+	MOVD R4, R8; MOVD R3, R2; CMP R9, R3; BEQ l33; JMP l36
+l42:
 #line 69 "kernels.go"
 	WORD $0x4e821820 /* uzp1 v0.4s, v1.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 69 "kernels.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 69 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
-l42:
+l44:
 #line 69 "kernels.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 104(RSP); MOVD 72(RSP), R0; CMP R0, R1; BLO l43; MOVD 104(RSP), R0
+	MOVD 112(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 112(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD R1, 104(RSP)
 #line 69 "kernels.go"
-	MOVD $2, R1; JMP l1
-l43:
+	MOVD 72(RSP), R0; CMP R0, R1; BLO l45; MOVD 104(RSP), R0; MOVD $2, R1; JMP l1
+l45:
 #line 69 "kernels.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 112(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 112(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
@@ -4293,8 +4265,8 @@ resume2:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
-l52:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l58:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
@@ -4311,24 +4283,24 @@ resume3:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
-l53:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l54
+l59:
 #line 69 "kernels.go"
-	MOVD R8, R3; MOVD R13, R4; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+	MOVD R8, R3; MOVD R13, R4; CMP R4, R2; BGE l62; MOVD $4, R7; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 69 "kernels.go"
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
 	MOVD 0(R0), R6; FMOVQ 48(R25), F8; FMOVQ 0(R25), F7; NEG R11, R5
-l58:
+l64:
 #line 69 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
 #line 69 "kernels.go"
 	WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
 #line 69 "kernels.go"
-	FMOVQ 16(R0), F3; JMP l60
-l59:
+	FMOVQ 16(R0), F3; JMP l66
+l65:
 #line 69 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 69 "kernels.go"
@@ -4337,7 +4309,7 @@ l59:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 69 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l60:
+l66:
 #line 69 "kernels.go"
 	WORD $0x6ee11ce5 /* bif v5.16b, v7.16b, v1.16b */; WORD $0x6ee21ce3 /* bif v3.16b, v7.16b, v2.16b */; ADD R2, R5, R0
 #line 69 "kernels.go"
@@ -4351,12 +4323,12 @@ l60:
 #line 69 "kernels.go"
 	VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V5.B16, V18.B16; VMOV V3.B16, V19.B16; VMOV V21.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 69 "kernels.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $118, R3, R3; TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $118, R3, R3; TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 69 "kernels.go"
-	MOVD R3, R8; MOVD R13, R2; JMP l54
-l61:
+	MOVD R3, R8; MOVD R13, R2; JMP l60
+l69:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
@@ -4373,8 +4345,8 @@ resume4:
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
@@ -4383,44 +4355,46 @@ resume5:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	ADD R16, R14; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
-l65:
+	ADD R16, R14; ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l32
+l73:
 #line 69 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 69 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 69 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R10, 120(RSP); MOVD R5, 128(RSP); MOVD R15, 136(RSP)
+	ADD $576, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R11, 120(RSP); MOVD R5, 128(RSP); MOVD R15, 136(RSP)
 #line 69 "kernels.go"
-	MOVD R20, 144(RSP); FMOVQ F14, 288(RSP); FMOVQ F11, 304(RSP); FMOVQ F12, 320(RSP); FMOVQ F18, 336(RSP); FMOVQ F9, 352(RSP)
+	MOVD R21, 144(RSP); FMOVQ F10, 288(RSP); FMOVQ F7, 304(RSP); FMOVQ F8, 320(RSP); FMOVQ F15, 336(RSP); MOVD R2, 152(RSP); MOVD R7, 160(RSP)
 #line 69 "kernels.go"
-	FMOVQ F10, 368(RSP); MOVD R2, 152(RSP); MOVD R7, 160(RSP); FMOVQ F17, 384(RSP); FMOVQ F16, 400(RSP); MOVD R6, 168(RSP); FMOVQ F15, 416(RSP)
+	FMOVQ F13, 352(RSP); FMOVQ F12, 368(RSP); MOVD R6, 168(RSP); FMOVQ F11, 384(RSP); MOVD R20, 176(RSP); MOVD R9, 184(RSP); MOVD R19, 192(RSP)
 #line 69 "kernels.go"
-	MOVD R19, 176(RSP); MOVD R4, 184(RSP); MOVD R14, 192(RSP); MOVD R3, 200(RSP); MOVD R13, 208(RSP); MOVD R12, 216(RSP); FMOVQ F8, 432(RSP)
+	MOVD R4, 200(RSP); FMOVQ F14, 400(RSP); FMOVQ F9, 416(RSP); MOVD R14, 208(RSP); MOVD R13, 216(RSP); MOVD R10, 224(RSP); MOVD R12, 232(RSP)
 #line 69 "kernels.go"
-	FMOVQ F7, 448(RSP); MOVD R9, 224(RSP); MOVD R11, 232(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R22, 256(RSP); MOVD R21, 264(RSP)
+	MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R22, 256(RSP); FMOVQ F22, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F17, 464(RSP); FMOVQ F18, 480(RSP)
 #line 69 "kernels.go"
-	FMOVQ F22, 464(RSP); FMOVQ F19, 480(RSP); FMOVQ F23, 496(RSP); MOVD R8, 272(RSP); FMOVQ F20, 512(RSP); FMOVQ F21, 528(RSP)
+	FMOVQ F19, 496(RSP); FMOVQ F24, 512(RSP); MOVD R3, 264(RSP); MOVD R8, 272(RSP); FMOVQ F23, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F21, 560(RSP)
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $576, RSP, R26
 #line 69 "kernels.go"
-	MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD 120(RSP), R10; MOVD 128(RSP), R5; MOVD 136(RSP), R15; MOVD 144(RSP), R20
+	MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD 120(RSP), R11; MOVD 128(RSP), R5; MOVD 136(RSP), R15; MOVD 144(RSP), R21
 #line 69 "kernels.go"
-	FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F11; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F18; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F10; MOVD 152(RSP), R2
+	FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F7; FMOVQ 320(RSP), F8; FMOVQ 336(RSP), F15; MOVD 152(RSP), R2; MOVD 160(RSP), R7; FMOVQ 352(RSP), F13
 #line 69 "kernels.go"
-	MOVD 160(RSP), R7; FMOVQ 384(RSP), F17; FMOVQ 400(RSP), F16; MOVD 168(RSP), R6; FMOVQ 416(RSP), F15; MOVD 176(RSP), R19; MOVD 184(RSP), R4
+	FMOVQ 368(RSP), F12; MOVD 168(RSP), R6; FMOVQ 384(RSP), F11; MOVD 176(RSP), R20; MOVD 184(RSP), R9; MOVD 192(RSP), R19; MOVD 200(RSP), R4
 #line 69 "kernels.go"
-	MOVD 192(RSP), R14; MOVD 200(RSP), R3; MOVD 208(RSP), R13; MOVD 216(RSP), R12; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F7; MOVD 224(RSP), R9
+	FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F9; MOVD 208(RSP), R14; MOVD 216(RSP), R13; MOVD 224(RSP), R10; MOVD 232(RSP), R12; MOVD 240(RSP), R24
 #line 69 "kernels.go"
-	MOVD 232(RSP), R11; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R22; MOVD 264(RSP), R21; FMOVQ 464(RSP), F22; FMOVQ 480(RSP), F19
+	MOVD 248(RSP), R23; MOVD 256(RSP), R22; FMOVQ 432(RSP), F22; FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F17; FMOVQ 480(RSP), F18
 #line 69 "kernels.go"
-	FMOVQ 496(RSP), F23; MOVD 272(RSP), R8; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 496(RSP), F19; FMOVQ 512(RSP), F24; MOVD 264(RSP), R3; MOVD 272(RSP), R8; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F21
 #line 69 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 69 "kernels.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 69 "kernels.go"
 	MOVD $1, R16
@@ -4519,28 +4493,28 @@ GLOBL volley_collatzKernel_NEONData<>(SB), RODATA|NOPTR, $112
 #line 74 "kernels.go"
 TEXT ·volley_collatzKernel_NEON(SB), 0, $840-24
 #line 74 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R2
+	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R5
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
-	MOVD 16(R0), R19; MOVD 24(R0), R20
+	MOVD 16(R0), R19; MOVD 24(R0), R21
 l4:
 #line 74 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R2
 #line 74 "kernels.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R13
+	MOVD 0(R2), R4; MOVD 8(R2), R14
 #line 74 "kernels.go"
 	MOVD args+8(FP), R0
 #line 74 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R14
 #line 74 "kernels.go"
-	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R15
+	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R6; CMP R0, R1; CSEL LT, R0, R14, R15; MOVD 200(R2), R20
 l7:
 #line 74 "kernels.go"
-	CMP R5, R4; BLT l8
+	CMP R6, R4; BLT l8
 l9:
 #line 74 "kernels.go"
-	MOVD R2, R1; SUB $7, R15, R0; MOVD R0, R6; CMP R6, R4; BGE l33; MOVD $262144, R12
+	CBNZ R20, l33; MOVD R5, R1; SUB $7, R15, R0; MOVD R0, R6; CMP R6, R4; BGE l35; MOVD $262144, R12
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
@@ -4550,17 +4524,17 @@ l9:
 #line 75 "kernels.go"
 	MOVD 0(R0), R10
 #line 76 "kernels.go"
-	MOVD 32(R0), R14; MOVD $7, R2; CMP $7, R14; CSEL LO, R2, R14, R2; SUB $7, R2, R9; MOVD 24(R0), R8
+	MOVD 32(R0), R13; MOVD $7, R2; CMP $7, R13; CSEL LO, R2, R13, R2; SUB $7, R2, R9; MOVD 24(R0), R8
 #line 75 "kernels.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 304(RSP); MOVD $0, R7; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 320(RSP)
 #line 75 "kernels.go"
 	FMOVQ 0(R25), F29; FMOVQ 16(R25), F28; FMOVQ 32(R25), F0; WORD $0x4ea0081b /* rev64 v27.4s, v0.4s */; FMOVQ 48(R25), F26; MOVD $1, R2
-l35:
+l37:
 #line 75 "kernels.go"
 	ADD R4<<3, R10, R5; FMOVQ 0(R5), F5; FMOVQ 16(R5), F2; FMOVQ 32(R5), F1; FMOVQ 48(R5), F3
 #line 76 "kernels.go"
-	CMP R4, R9; BLS l37
-l38:
+	CMP R4, R9; BLS l39
+l40:
 #line 76 "kernels.go"
 	ADD R4<<3, R8, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F6; FMOVQ 32(R3), F7; FMOVQ 48(R3), F9
 #line 75 "kernels.go"
@@ -4569,7 +4543,7 @@ l38:
 	FMOVQ F0, 272(RSP); FMOVQ F0, 288(RSP); VMOV V3.B16, V0.B16; MOVD R7, R0; FMOVQ 320(RSP), F18; VMOV V18.B16, V21.B16; VMOV V18.B16, V20.B16
 #line 75 "kernels.go"
 	VMOV V18.B16, V19.B16
-l42:
+l44:
 #line 75 "kernels.go"
 	VMOV V5.B16, V14.B16; VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; WORD $0x6eee8fa2 /* cmeq v2.2d, v29.2d, v14.2d */
 #line 75 "kernels.go"
@@ -4595,7 +4569,7 @@ l42:
 #line 75 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBZ R0, l41; WORD $0x4f4105c0 /* sshr v0.2d, v14.2d, #63 */; WORD $0x4f4105e1 /* sshr v1.2d, v15.2d, #63 */
+	CBZ R0, l43; WORD $0x4f4105c0 /* sshr v0.2d, v14.2d, #63 */; WORD $0x4f4105e1 /* sshr v1.2d, v15.2d, #63 */
 #line 75 "kernels.go"
 	WORD $0x4f410602 /* sshr v2.2d, v16.2d, #63 */; WORD $0x4f410623 /* sshr v3.2d, v17.2d, #63 */
 #line 75 "kernels.go"
@@ -4673,8 +4647,8 @@ l42:
 #line 75 "kernels.go"
 	WORD $0x4ee08720 /* add v0.2d, v25.2d, v0.2d */; VMOV V14.B16, V8.B16; VMOV V15.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V17.B16, V9.B16
 #line 75 "kernels.go"
-	MOVD R2, R0; SUB $329, R1, R1; TBZ $63, R1, l42; JMP l43
-l41:
+	MOVD R2, R0; SUB $329, R1, R1; TBZ $63, R1, l44; JMP l45
+l43:
 #line 75 "kernels.go"
 	FMOVQ 208(RSP), F8; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F3; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F7
 #line 76 "kernels.go"
@@ -4682,14 +4656,14 @@ l41:
 #line 76 "kernels.go"
 	WORD $0x4ea71cc0 /* orr v0.16b, v6.16b, v7.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 76 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l49
 #line 76 "kernels.go"
 	WORD $0x4ee21c81 /* orn v1.16b, v4.16b, v2.16b */; WORD $0x4ee61ca0 /* orn v0.16b, v5.16b, v6.16b */
 #line 76 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 76 "kernels.go"
-	CBNZ R0, l49; FMOVQ F30, 0(R3); FMOVQ F31, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l47
-l49:
+	CBNZ R0, l51; FMOVQ F30, 0(R3); FMOVQ F31, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l49
+l51:
 #line 76 "kernels.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d00863e /* st1 {v30.d}[0], [x17] */
 #line 76 "kernels.go"
@@ -4706,23 +4680,29 @@ l49:
 	WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $48, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 76 "kernels.go"
 	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD $56, R3, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l47:
+l49:
 #line 74 "kernels.go"
-	CMP R11, R12; BGE l51; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
-l51:
+	CMP R11, R12; BGE l53; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l53:
 #line 74 "kernels.go"
-	ADD $8, R4, R4; CMP R6, R4; BGE l34; SUB $550, R1, R1; TBZ $63, R1, l35; JMP l52
+	ADD $8, R4, R4; CMP R6, R4; BGE l36; SUB $550, R1, R1; TBZ $63, R1, l37; JMP l54
+l36:
+l35:
 l34:
+#line 74 "kernels.go"
+	MOVD R1, R5
 l33:
-l32:
 #line 74 "kernels.go"
-	MOVD R1, R2; CMP R15, R4; BLT l53
-l54:
+	CMP R15, R4; BLT l55
+l56:
 #line 74 "kernels.go"
-	MOVD R13, R5; CMP R13, R4; BLT l7
+	CMP R15, R4; BLT l71
+l72:
+#line 74 "kernels.go"
+	MOVD R14, R6; CMP R14, R4; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1281, R2, R2; TBZ $63, R2, l4; JMP l67
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $1379, R5, R5; TBZ $63, R5, l4; JMP l85
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4734,24 +4714,24 @@ l1:
 #line 74 "kernels.go"
 	MOVD task+0(FP), R2
 #line 74 "kernels.go"
-	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD R0, 120(R2); MOVD R23, 128(R2)
+	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD R0, 120(R2); MOVD R24, 128(R2)
 #line 74 "kernels.go"
-	MOVD R22, ret+16(FP)
+	MOVD R23, ret+16(FP)
 #line 74 "kernels.go"
 	RET
 l8:
 #line 74 "kernels.go"
-	MOVD R5, R7; MOVD R19, R23; CMP R7, R4; BGE l11; MOVD $4, R11; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
+	MOVD R5, R2; MOVD R6, R7; MOVD R19, R24; CMP R7, R4; BGE l11; MOVD $4, R11; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
-	MOVD 8(R0), R14; MOVD $3, R22; CMP $3, R14; CSEL LO, R22, R14, R1; SUB $3, R1, R10; MOVD 0(R0), R9
+	MOVD 8(R0), R13; MOVD $3, R23; CMP $3, R13; CSEL LO, R23, R13, R1; SUB $3, R1, R10; MOVD 0(R0), R9
 #line 76 "kernels.go"
 	MOVD 32(R0), R12
 #line 75 "kernels.go"
 	FMOVQ 0(R25), F14
 #line 76 "kernels.go"
-	CMP $3, R12; CSEL LO, R22, R12, R1; SUB $3, R1, R3; MOVD 24(R0), R8
+	CMP $3, R12; CSEL LO, R23, R12, R1; SUB $3, R1, R3; MOVD 24(R0), R8
 #line 75 "kernels.go"
 	FMOVQ 16(R25), F13; FMOVQ 32(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 48(R25), F11
 l13:
@@ -4852,7 +4832,7 @@ l21:
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVD R5, R4; CMP R13, R5; BEQ l6; JMP l9
+	MOVD R2, R5; MOVD R6, R4; CMP R14, R6; BEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
 	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -4862,23 +4842,25 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 75 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD R14, R12; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R13, R0; BLO l18; MOVD R0, R1; MOVD R13, R12
+#line 75 "kernels.go"
+	MOVD $2, R23; JMP l1
 l18:
 #line 75 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l24:
 #line 76 "kernels.go"
 	WORD $0x4e891940 /* uzp1 v0.4s, v10.4s, v9.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 76 "kernels.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 76 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c06 /* umov w6, v0.b[0] */
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c05 /* umov w5, v0.b[0] */
 l26:
 #line 76 "kernels.go"
-	RBIT R6, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R12, R0; BLO l27; MOVD R0, R1; JMP l1
+	MOVD R5, R0; SUB $1, R0, R5; AND R5, R0, R5; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R12, R0; BLO l27; MOVD R0, R1; JMP l1
 l27:
 #line 76 "kernels.go"
-	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l26; JMP l25
+	CBNZ R5, l26; JMP l25
 l30:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
@@ -4903,16 +4885,16 @@ resume1:
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
 	MOVD $131072, R2; JMP l13
-l37:
-#line 76 "kernels.go"
-	MOVD $255, R3
 l39:
 #line 76 "kernels.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R14, R0; BLO l40; JMP l32
-l40:
+	MOVD $255, R3
+l41:
 #line 76 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l39; JMP l38
-l43:
+	MOVD R3, R0; SUB $1, R0, R3; AND R3, R0, R3; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R13, R0; BLO l42; JMP l34
+l42:
+#line 76 "kernels.go"
+	CBNZ R3, l41; JMP l40
+l45:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
@@ -4925,8 +4907,8 @@ resume2:
 #line 75 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3
 #line 75 "kernels.go"
-	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l42
-l52:
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l44
+l54:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4937,10 +4919,73 @@ resume3:
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R1; JMP l35
-l53:
+	MOVD $131072, R1; JMP l37
+l55:
 #line 74 "kernels.go"
-	MOVD R15, R3; CMP R3, R4; BGE l56; MOVD $4, R7; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
+	CMP $1, R20; BEQ l57; SUB R4, R15, R0; CMP $3, R0; BGT l56
+l57:
+#line 74 "kernels.go"
+	MOVD R4, R8; MOVD R15, R12; CMP R12, R8; BGE l60
+#line 75 "kernels.go"
+	MOVD args+8(FP), R0
+#line 75 "kernels.go"
+	MOVD 0(R0), R13
+#line 76 "kernels.go"
+	MOVD 32(R0), R11; MOVD 24(R0), R9
+#line 75 "kernels.go"
+	MOVD $0, R10; MOVD $1, R7; MOVD $5, R6
+l62:
+#line 75 "kernels.go"
+	MOVD (R13)(R8<<3), R1
+#line 76 "kernels.go"
+	CMP R11, R8; BHS l59; MOVD (R9)(R8<<3), R3
+#line 75 "kernels.go"
+	MOVD R10, R2
+l65:
+#line 75 "kernels.go"
+	MOVD R1, R0; CMP $1, R0; BEQ l64; ASR $63, R0, R1; SUB R1, R0, R1; ASR $1, R1, R3; LSL $1, R3, R1; SUB R1, R0, R1; MOVB R1, R4; MUL R6, R0, R1
+#line 75 "kernels.go"
+	ASR $63, R1, R2; SUB R2, R1, R1; ASR $1, R1, R1; ADD $2, R1, R1; MUL R1, R4, R1; ADD R1, R3, R1; MOVD R0, R3; MOVD R7, R2; SUB $28, R5, R5
+#line 75 "kernels.go"
+	TBZ $63, R5, l65; JMP l67
+l64:
+#line 76 "kernels.go"
+	TST $1, R2; BEQ l68; MOVD R3, (R9)(R8<<3)
+l68:
+#line 74 "kernels.go"
+	ADD $1, R8, R8; CMP R12, R8; BGE l61; SUB $59, R5, R5; TBZ $63, R5, l62; JMP l70
+l61:
+l60:
+l59:
+#line 74 "kernels.go"
+	MOVD R8, R4; JMP l56
+l67:
+#line 75 "kernels.go"
+	MOVD args+8(FP), R16
+#line 75 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 75 "kernels.go"
+	MOVD args+8(FP), R16
+#line 75 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
+#line 75 "kernels.go"
+	MOVD $131072, R5; JMP l65
+l70:
+#line 74 "kernels.go"
+	MOVD args+8(FP), R16
+#line 74 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 74 "kernels.go"
+	MOVD args+8(FP), R16
+#line 74 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R9; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
+#line 74 "kernels.go"
+	MOVD $131072, R5; JMP l62
+l71:
+#line 74 "kernels.go"
+	MOVD R5, R2; MOVD R15, R3; CMP R3, R4; BGE l74; MOVD $4, R7; FMOVQ 64(R25), F16; FMOVQ 80(R25), F15
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
@@ -4949,7 +4994,7 @@ l53:
 	MOVD 24(R0), R5
 #line 75 "kernels.go"
 	FMOVQ 16(R25), F13; FMOVQ 32(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 48(R25), F11
-l58:
+l76:
 #line 74 "kernels.go"
 	SUB R4, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef0340a /* cmgt v10.2d, v0.2d, v16.2d */
 #line 74 "kernels.go"
@@ -4957,10 +5002,10 @@ l58:
 #line 75 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l77; ADD R4<<3, R6, R0; FMOVQ 0(R0), F3
 #line 75 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l60
-l59:
+	FMOVQ 16(R0), F4; JMP l78
+l77:
 #line 75 "kernels.go"
 	ADD R4<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 75 "kernels.go"
@@ -4969,10 +5014,10 @@ l59:
 	WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 75 "kernels.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l60:
+l78:
 #line 76 "kernels.go"
 	ADD R4<<3, R5, R1
-l62:
+l80:
 #line 75 "kernels.go"
 	WORD $0x6ee38dc0 /* cmeq v0.2d, v14.2d, v3.2d */; WORD $0x6ee48dc1 /* cmeq v1.2d, v14.2d, v4.2d */
 #line 75 "kernels.go"
@@ -4980,14 +5025,14 @@ l62:
 #line 75 "kernels.go"
 	WORD $0x4ea91d40 /* orr v0.16b, v10.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBZ R0, l61
+	CBZ R0, l79
 #line 76 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 76 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l63; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l81; FMOVQ F3, 0(R1); FMOVQ F4, 16(R1)
 #line 76 "kernels.go"
-	JMP l64
-l63:
+	JMP l82
+l81:
 #line 76 "kernels.go"
 	WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 76 "kernels.go"
@@ -4996,7 +5041,7 @@ l63:
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 76 "kernels.go"
 	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l64:
+l82:
 #line 75 "kernels.go"
 	WORD $0x4f410460 /* sshr v0.2d, v3.2d, #63 */; WORD $0x4f410481 /* sshr v1.2d, v4.2d, #63 */; WORD $0x6ee08460 /* sub v0.2d, v3.2d, v0.2d */
 #line 75 "kernels.go"
@@ -5034,83 +5079,85 @@ l64:
 #line 75 "kernels.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */; WORD $0x4ee08504 /* add v4.2d, v8.2d, v0.2d */
 #line 75 "kernels.go"
-	SUB $199, R2, R2; TBZ $63, R2, l62; JMP l65
-l61:
+	SUB $199, R2, R2; TBZ $63, R2, l80; JMP l83
+l79:
 #line 74 "kernels.go"
-	ADD $4, R4, R4; CMP R3, R4; BGE l57; SUB $287, R2, R2; TBZ $63, R2, l58; JMP l66
-l57:
-l56:
+	ADD $4, R4, R4; CMP R3, R4; BGE l75; SUB $287, R2, R2; TBZ $63, R2, l76; JMP l84
+l75:
+l74:
 #line 74 "kernels.go"
-	MOVD R15, R4; JMP l54
-l65:
+	MOVD R2, R5; MOVD R15, R4; JMP l72
+l83:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R1; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R1; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R1; ADD $768, RSP, R26
 #line 75 "kernels.go"
-	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l62
-l66:
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l80
+l84:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R2; JMP l58
-l67:
+	MOVD $131072, R2; JMP l76
+l85:
 #line 74 "kernels.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 74 "kernels.go"
-	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R21, R2; JMP l4
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R22, R5; JMP l4
 pause:
 #line 74 "kernels.go"
-	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R12, 48(RSP); MOVD R23, 56(RSP)
+	ADD $768, RSP, R26; MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R23, 40(RSP); MOVD R12, 48(RSP); MOVD R24, 56(RSP)
 #line 74 "kernels.go"
-	MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R15, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
+	MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R14, 80(RSP); MOVD R15, 88(RSP); MOVD R6, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
 #line 74 "kernels.go"
-	MOVD R11, 120(RSP); FMOVQ F16, 336(RSP); FMOVQ F15, 352(RSP); MOVD R14, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); FMOVQ F3, 368(RSP)
+	MOVD R11, 120(RSP); FMOVQ F16, 336(RSP); FMOVQ F15, 352(RSP); MOVD R13, 128(RSP); MOVD R10, 136(RSP); MOVD R9, 144(RSP); FMOVQ F3, 368(RSP)
 #line 74 "kernels.go"
 	FMOVQ F4, 384(RSP); FMOVQ F10, 400(RSP); FMOVQ F9, 416(RSP); FMOVQ F14, 432(RSP); MOVD R3, 152(RSP); MOVD R8, 160(RSP); MOVD R1, 168(RSP)
 #line 74 "kernels.go"
-	FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP); FMOVQ F11, 480(RSP); MOVD R6, 176(RSP); FMOVQ F5, 496(RSP); FMOVQ F2, 512(RSP); FMOVQ F1, 528(RSP)
+	FMOVQ F13, 448(RSP); FMOVQ F12, 464(RSP); FMOVQ F11, 480(RSP); MOVD R20, 176(RSP); MOVD R5, 184(RSP); FMOVQ F5, 496(RSP); FMOVQ F2, 512(RSP)
 #line 74 "kernels.go"
-	FMOVQ F0, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F7, 592(RSP); MOVD R0, 184(RSP); FMOVQ F21, 608(RSP); FMOVQ F20, 624(RSP)
+	FMOVQ F1, 528(RSP); FMOVQ F0, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F7, 592(RSP); MOVD R0, 192(RSP); FMOVQ F21, 608(RSP)
 #line 74 "kernels.go"
-	FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP); FMOVQ F29, 672(RSP); FMOVQ F30, 688(RSP); FMOVQ F31, 704(RSP); FMOVQ F28, 720(RSP)
+	FMOVQ F20, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP); FMOVQ F29, 672(RSP); FMOVQ F30, 688(RSP); FMOVQ F31, 704(RSP)
 #line 74 "kernels.go"
-	FMOVQ F27, 736(RSP); FMOVQ F26, 752(RSP); MOVD R2, 192(RSP)
+	FMOVQ F28, 720(RSP); FMOVQ F27, 736(RSP); FMOVQ F26, 752(RSP); MOVD R2, 200(RSP)
 #line 74 "kernels.go"
 	MOVD task+0(FP), R16
 #line 74 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
 #line 74 "kernels.go"
-	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R12; MOVD 56(RSP), R23; MOVD 64(RSP), R19
+	MOVD $volley_collatzKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R23; MOVD 48(RSP), R12; MOVD 56(RSP), R24; MOVD 64(RSP), R19
 #line 74 "kernels.go"
-	MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R15; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R11
+	MOVD 72(RSP), R21; MOVD 80(RSP), R14; MOVD 88(RSP), R15; MOVD 96(RSP), R6; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R11
 #line 74 "kernels.go"
-	FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F15; MOVD 128(RSP), R14; MOVD 136(RSP), R10; MOVD 144(RSP), R9; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4
+	FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F15; MOVD 128(RSP), R13; MOVD 136(RSP), R10; MOVD 144(RSP), R9; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4
 #line 74 "kernels.go"
 	FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F9; FMOVQ 432(RSP), F14; MOVD 152(RSP), R3; MOVD 160(RSP), R8; MOVD 168(RSP), R1; FMOVQ 448(RSP), F13
 #line 74 "kernels.go"
-	FMOVQ 464(RSP), F12; FMOVQ 480(RSP), F11; MOVD 176(RSP), R6; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F2; FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F0
+	FMOVQ 464(RSP), F12; FMOVQ 480(RSP), F11; MOVD 176(RSP), R20; MOVD 184(RSP), R5; FMOVQ 496(RSP), F5; FMOVQ 512(RSP), F2; FMOVQ 528(RSP), F1
 #line 74 "kernels.go"
-	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F7; MOVD 184(RSP), R0; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F19
+	FMOVQ 544(RSP), F0; FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F7; MOVD 192(RSP), R0; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F20
 #line 74 "kernels.go"
-	FMOVQ 656(RSP), F18; FMOVQ 672(RSP), F29; FMOVQ 688(RSP), F30; FMOVQ 704(RSP), F31; FMOVQ 720(RSP), F28; FMOVQ 736(RSP), F27
+	FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F18; FMOVQ 672(RSP), F29; FMOVQ 688(RSP), F30; FMOVQ 704(RSP), F31; FMOVQ 720(RSP), F28
 #line 74 "kernels.go"
-	FMOVQ 752(RSP), F26; MOVD 192(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 736(RSP), F27; FMOVQ 752(RSP), F26; MOVD 200(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 74 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 74 "kernels.go"
+	CMP $8, R16; BEQ resume8
 stop:
 #line 74 "kernels.go"
 	MOVD $1, R16
@@ -5291,10 +5338,12 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
 #line 81 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R13, R3; BLO l18; MOVD $2, R22; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R13, R3; BLO l18; MOVD $2, R22
+#line 81 "kernels.go"
+	JMP l1
 l18:
 #line 81 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+	CBNZ R1, l17; JMP l16
 l22:
 #line 81 "kernels.go"
 	WORD $0x4e831846 /* uzp1 v6.4s, v2.4s, v3.4s */; WORD $0x0e6128c6 /* xtn v6.4h, v6.4s */; WORD $0x0e2128c7 /* xtn v7.8b, v6.8h */
@@ -5304,10 +5353,10 @@ l22:
 	WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */; WORD $0x0e013cc1 /* umov w1, v6.b[0] */
 l24:
 #line 81 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R3; MOVD R12, R13; JMP l1
+	MOVD R1, R0; SUB $1, R0, R1; AND R1, R0, R1; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R3; MOVD R12, R13; JMP l1
 l25:
 #line 81 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+	CBNZ R1, l24; JMP l23
 l28:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16

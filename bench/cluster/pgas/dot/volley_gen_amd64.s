@@ -52,7 +52,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 22 "main.go"
-	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l28
+	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l30
 #line 22 "main.go"
 	MOVQ task+0(FP), CX
 #line 22 "main.go"
@@ -61,7 +61,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 23 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 23 "main.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 23 "main.go"
@@ -69,17 +69,17 @@ l30:
 #line 23 "main.go"
 	VMULPS Y3, Y7, Y3
 #line 22 "main.go"
-	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
+	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l35; PREFETCHT1 2048(SI)(BX*4)
 #line 22 "main.go"
 	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l35:
+#line 22 "main.go"
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 22 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 22 "main.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -88,20 +88,20 @@ l8:
 #line 22 "main.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX; SUBQ BX, CX
 #line 22 "main.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 22 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 22 "main.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l7; JMP l48
 l6:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 22 "main.go"
-	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l49
 l3:
 #line 22 "main.go"
 	MOVQ $0, BX
@@ -139,7 +139,7 @@ l23:
 #line 22 "main.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 22 "main.go"
-	SUBQ $74, 32(SP); JGE l15; JMP l26
+	SUBQ $74, 32(SP); JGE l15; JMP l28
 l14:
 l13:
 #line 22 "main.go"
@@ -149,20 +149,24 @@ l17:
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
 l19:
 #line 23 "main.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 96(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 96(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI
+#line 23 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 23 "main.go"
-	MOVQ 96(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 96(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 96(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 23 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
 l24:
 #line 23 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	MOVQ 104(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 104(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 80(SP), BX; CMPQ CX, BX; JCS l25
+#line 23 "main.go"
+	MOVQ CX, SI; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 23 "main.go"
-	MOVQ 104(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 104(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 104(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -172,7 +176,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -181,28 +185,28 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 22 "main.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l38:
+l42:
 #line 22 "main.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 23 "main.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
 #line 22 "main.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l41
 #line 22 "main.go"
-	SUBQ $38, R13; JGE l38; JMP l39
-l37:
-l36:
+	SUBQ $38, R13; JGE l42; JMP l45
+l41:
+l40:
 #line 22 "main.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -211,14 +215,14 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 22 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -282,8 +286,8 @@ l6:
 	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y9, Y9; VADDPS Y3, Y8, Y8; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 22 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 22 "main.go"
 	VADDPS Y9, Y10, Y1; VADDPS Y8, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 22 "main.go"
@@ -295,22 +299,22 @@ l3:
 	MOVQ $1, BX
 #line 22 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $8, R9; VMOVUPS volley_dotKernel_BriefAVX2Data<>+0(SB), Y3
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $8, R9; VMOVUPS volley_dotKernel_BriefAVX2Data<>+0(SB), Y3
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 22 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 23 "main.go"
 	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
 #line 22 "main.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y9, Y11; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l11
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y9, Y11; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JLT l13
 #line 22 "main.go"
-	JMP l8
+	JMP l10
 
 #line 22 "main.go"
 TEXT ·volley_dotKernel_FoldAVX2(SB), 0, $136-24
@@ -426,7 +430,7 @@ l9:
 	CMPQ CX, DI; JLT l10
 l11:
 #line 22 "main.go"
-	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
+	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l30
 #line 22 "main.go"
 	MOVQ task+0(FP), CX
 #line 22 "main.go"
@@ -435,7 +439,7 @@ l11:
 	MOVQ args+8(FP), CX
 #line 23 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l30:
+l32:
 #line 23 "main.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 23 "main.go"
@@ -443,19 +447,19 @@ l30:
 #line 23 "main.go"
 	VMULPS Z3, Z7, Z3
 #line 22 "main.go"
-	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
+	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l35; PREFETCHT1 2048(SI)(BX*4)
 #line 22 "main.go"
 	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 22 "main.go"
 	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l35:
+#line 22 "main.go"
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R9; JGE l32; JMP l36
 l31:
+l30:
 #line 22 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
-l29:
-l28:
-#line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l33
-l34:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l37
+l38:
 #line 22 "main.go"
 	MOVQ R11, DI; CMPQ CX, R11; JLT l9
 l8:
@@ -464,20 +468,20 @@ l8:
 #line 22 "main.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ BX, BX; MOVQ R10, CX
 #line 22 "main.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
-l41:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l46
+l47:
 #line 22 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
-l40:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l47
+l46:
 #line 22 "main.go"
-	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $332, R9; JGE l7; JMP l42
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $332, R9; JGE l7; JMP l48
 l6:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVQ 88(BX), DI; MOVQ 16(BX), SI; MOVQ 48(SP), BX; MOVQ BX, CX; SUBQ SI, CX; SHLQ $2, CX; VMOVSS X1, (DI)(CX*1); LEAQ 1(BX), BX
 #line 22 "main.go"
-	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $387, R9; JGE l4; JMP l43
+	MOVQ BX, 48(SP); CMPQ BX, 88(SP); JGE l3; SUBQ $387, R9; JGE l4; JMP l49
 l3:
 #line 22 "main.go"
 	MOVQ $0, BX
@@ -515,7 +519,7 @@ l23:
 #line 22 "main.go"
 	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $58, 32(SP); JGE l15
 #line 22 "main.go"
-	JMP l26
+	JMP l28
 l14:
 l13:
 #line 22 "main.go"
@@ -525,20 +529,24 @@ l17:
 	KMOVW K1, BX; MOVQ BX, 72(SP)
 l19:
 #line 23 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+	MOVQ 72(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 72(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI
+#line 23 "main.go"
+	MOVQ $2, DI; JMP l1
 l20:
 #line 23 "main.go"
-	MOVQ 72(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 72(SP); CMPQ CX, $0; JNE l19; JMP l18
+	MOVQ 72(SP), BX; CMPQ BX, $0; JNE l19; JMP l18
 l22:
 #line 23 "main.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
 l24:
 #line 23 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25; MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	MOVQ 80(SP), BX; MOVQ BX, CX; BLSRQ CX, BX; MOVQ BX, 80(SP); TZCNTQ CX, BX; LEAQ (SI)(BX*1), CX; MOVQ 96(SP), BX; CMPQ CX, BX; JCS l25
+#line 23 "main.go"
+	MOVQ CX, SI; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 23 "main.go"
-	MOVQ 80(SP), BX; BLSRQ BX, CX; MOVQ CX, BX; MOVQ BX, 80(SP); CMPQ CX, $0; JNE l24; JMP l23
-l26:
+	MOVQ 80(SP), BX; CMPQ BX, $0; JNE l24; JMP l23
+l28:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -548,7 +556,7 @@ resume0:
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
 	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
-l32:
+l36:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -557,28 +565,28 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
-l33:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l37:
 #line 22 "main.go"
-	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l40; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l38:
+l42:
 #line 22 "main.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 23 "main.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 22 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $34, R13; JGE l38
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l41; SUBQ $34, R13; JGE l42
 #line 22 "main.go"
-	JMP l39
-l37:
-l36:
+	JMP l45
+l41:
+l40:
 #line 22 "main.go"
-	MOVQ R13, R9; MOVQ R12, CX; JMP l34
-l39:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l38
+l45:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -587,14 +595,14 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
-l42:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l42
+l48:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "main.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
-l43:
+l49:
 #line 22 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -658,8 +666,8 @@ l6:
 	VADDPS Z0, Z5, Z5; VADDPS Z1, Z4, Z4; LEAQ 32(BX), BX; CMPQ BX, DI; JLT l6
 l5:
 #line 22 "main.go"
-	CMPQ BX, R8; JLT l7
-l8:
+	CMPQ BX, R8; JLT l9
+l10:
 #line 22 "main.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 22 "main.go"
@@ -671,20 +679,20 @@ l3:
 	MOVQ $1, BX
 #line 22 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l9:
 #line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R8; JGE l8; MOVQ $16, R11; VMOVUPS volley_dotKernel_BriefAVX512Data<>+0(SB), Z2
+	MOVQ BX, CX; CMPQ CX, R8; JGE l10; MOVQ $16, R11; VMOVUPS volley_dotKernel_BriefAVX512Data<>+0(SB), Z2
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l11:
+l13:
 #line 22 "main.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 23 "main.go"
 	VMOVDQU32.Z (DI)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 22 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l11; JMP l8
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JLT l13; JMP l10
 
 #line 22 "main.go"
 TEXT ·volley_dotKernel_FoldAVX512(SB), 0, $136-24

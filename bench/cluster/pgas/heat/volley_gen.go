@@ -229,7 +229,7 @@ var volley_diffuseKernel = launch.Kernel[volley_diffuseKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_diffuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 488},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 489},
 		},
 		{
 			ISA:    launch.AVX512,

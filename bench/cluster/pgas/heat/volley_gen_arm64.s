@@ -308,10 +308,12 @@ l28:
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c14 /* umov w20, v0.b[0] */
 l30:
 #line 27 "main.go"
-	RBIT R20, R1; CLZ R1, R1; ADD R1, R0, R21; CMP R19, R21; BLO l31; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+	MOVD R20, R1; SUB $1, R1, R20; AND R20, R1, R20; RBIT R1, R1; CLZ R1, R1; ADD R1, R0, R21; CMP R19, R21; BLO l31; ADD R1, R2, R0; MOVD $2, R1
+#line 27 "main.go"
+	JMP l1
 l31:
 #line 27 "main.go"
-	SUB $1, R20, R1; AND R1, R20, R1; MOVD R1, R20; CBNZ R1, l30; JMP l29
+	CBNZ R20, l30; JMP l29
 l34:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
@@ -511,7 +513,7 @@ l6:
 	MOVD R23, R24; MOVD 200(RSP), R1; MOVD R22, R7; SUB R22, R21, R0; MOVD R0, 96(RSP)
 l14:
 #line 31 "main.go"
-	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 360(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 352(RSP); FMOVQ 0(R25), F6
+	CMP R7, R1; BGE l15; MOVD R5, R8; MOVD R1, 304(RSP); MOVD R7, R11; MOVD 40(RSP), R0; MOVD R0, 176(RSP); MOVD R23, 296(RSP); FMOVQ 0(R25), F6
 #line 32 "main.go"
 	MOVD task+0(FP), R0
 #line 32 "main.go"
@@ -519,26 +521,26 @@ l14:
 #line 32 "main.go"
 	MOVD args+8(FP), R2
 #line 32 "main.go"
-	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 328(RSP)
+	MOVD 0(R2), R1; MOVD R1, 192(RSP); MUL R1, R0, R0; MOVD R0, 288(RSP)
 #line 33 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R3; MOVD R3, 368(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
+	MOVD 40(R2), R0; MOVD R0, 408(RSP); MOVD $3, R3; MOVD R3, 400(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R5; MOVD 32(R2), R0
 #line 33 "main.go"
-	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 320(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5
+	MOVD R0, 88(RSP); NEG R1, R0; MOVD R0, 280(RSP); MUL R1, R1, R0; MOVD R0, 224(RSP); NEG R0, R0; MOVD R0, 272(RSP); FMOVQ 16(R25), F5
 #line 33 "main.go"
-	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
+	FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 416(RSP); CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R0; MOVD R0, 168(RSP); MOVD 8(R2), R0
 #line 33 "main.go"
-	MOVD R0, 304(RSP)
+	MOVD R0, 264(RSP)
 l19:
 #line 31 "main.go"
-	MOVD 360(RSP), R3
+	MOVD 304(RSP), R3
 #line 32 "main.go"
-	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
+	MOVD 288(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R0; MOVD 192(RSP), R2; MUL R2, R0, R10
 #line 33 "main.go"
-	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
+	MOVD 88(RSP), R1; ADD R10<<2, R1, R9; MOVD 280(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R1, R0; MOVD R0, 80(RSP); ADD R10, R2, R14
 #line 33 "main.go"
-	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
+	ADD R14<<2, R1, R0; MOVD R0, 72(RSP); MOVD 272(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R1, R0; MOVD R0, 496(RSP); MOVD 224(RSP), R0
 #line 33 "main.go"
-	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 304(RSP), R0; ADD R10<<2, R0, R19
+	ADD R10, R0, R12; ADD R12<<2, R1, R20; MOVD 264(RSP), R0; ADD R10<<2, R0, R19
 l21:
 #line 31 "main.go"
 	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
@@ -680,7 +682,7 @@ l77:
 	ADD $4, R3, R3; CMP R11, R3; BGE l20; SUB $438, R8, R8; TBZ $63, R8, l21; JMP l78
 l20:
 #line 31 "main.go"
-	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 352(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l18; SUB $453, R8, R8; TBZ $63, R8, l19; JMP l79
 l18:
 #line 31 "main.go"
 	MOVD R8, R5
@@ -838,9 +840,9 @@ l1:
 #line 31 "main.go"
 	MOVD task+0(FP), R2
 #line 31 "main.go"
-	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
+	MOVD 456(RSP), R0; MOVD R0, 136(R2); MOVD 408(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 31 "main.go"
-	MOVD 368(RSP), R0
+	MOVD 400(RSP), R0
 #line 31 "main.go"
 	MOVD R0, ret+16(FP)
 #line 31 "main.go"
@@ -890,114 +892,118 @@ l23:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 464(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 488(RSP)
 l25:
 #line 33 "main.go"
-	MOVD 464(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1
+	MOVD 488(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 488(RSP); RBIT R1, R2; CLZ R2, R2; ADD R2, R6, R1; MOVD R1, 456(RSP)
 #line 33 "main.go"
-	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 408(RSP), R0; CMP R0, R1; BLO l26; ADD R2, R3, R1; MOVD $2, R0; MOVD R0, 400(RSP); JMP l1
 l26:
 #line 33 "main.go"
-	MOVD 464(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 464(RSP); CBNZ R1, l25; JMP l24
+	MOVD 488(RSP), R0; CBNZ R0, l25; JMP l24
 l30:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 384(RSP)
 l32:
 #line 33 "main.go"
-	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0; SUB $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+	MOVD 384(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 384(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 464(RSP); ADD R0, R6, R0
 #line 33 "main.go"
-	CMP R0, R1; BLO l33; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
+	SUB $1, R0, R1; MOVD R1, 456(RSP); MOVD 408(RSP), R0; CMP R0, R1; BLO l33; MOVD 464(RSP), R0; ADD R0, R3, R1; JMP l1
 l33:
 #line 33 "main.go"
-	MOVD 336(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 336(RSP); CBNZ R1, l32; JMP l31
+	MOVD 384(RSP), R0; CBNZ R0, l32; JMP l31
 l37:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 392(RSP)
 l39:
 #line 33 "main.go"
-	MOVD 344(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R0; ADD $1, R0, R1; MOVD R1, 424(RSP); MOVD 376(RSP), R0
+	MOVD 392(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 392(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 472(RSP); ADD R0, R6, R0
 #line 33 "main.go"
-	CMP R0, R1; BLO l40; MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+	ADD $1, R0, R1; MOVD R1, 456(RSP); MOVD 408(RSP), R0; CMP R0, R1; BLO l40; MOVD 472(RSP), R0; ADD R0, R3, R1; MOVD $4, R0; MOVD R0, 400(RSP)
+#line 33 "main.go"
+	JMP l1
 l40:
 #line 33 "main.go"
-	MOVD 344(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 344(RSP); CBNZ R1, l39; JMP l38
+	MOVD 392(RSP), R0; CBNZ R0, l39; JMP l38
 l44:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
 l46:
 #line 33 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 344(RSP), R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0; SUB $1, R0, R1; MOVD 424(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP)
 #line 33 "main.go"
-	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 424(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l47; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 400(RSP); JMP l1
 l47:
 #line 33 "main.go"
-	MOVD 264(RSP), R1; SUB $1, R1, R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; AND R0, R1, R0; MOVD R0, 392(RSP); MOVD 392(RSP), R1
-#line 33 "main.go"
-	MOVD R1, 264(RSP); MOVD 392(RSP), R0; CBNZ R0, l46; JMP l45
+	MOVD 344(RSP), R0; CBNZ R0, l46; JMP l45
 l51:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 352(RSP)
 l53:
 #line 33 "main.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 352(RSP), R0; MOVD R0, 432(RSP); MOVD 432(RSP), R0; SUB $1, R0, R1; MOVD 432(RSP), R0; AND R1, R0, R0; MOVD R0, 352(RSP)
 #line 33 "main.go"
-	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 432(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l54; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 400(RSP); JMP l1
 l54:
 #line 33 "main.go"
-	MOVD 272(RSP), R1; SUB $1, R1, R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; AND R0, R1, R0; MOVD R0, 400(RSP); MOVD 400(RSP), R1
-#line 33 "main.go"
-	MOVD R1, 272(RSP); MOVD 400(RSP), R0; CBNZ R0, l53; JMP l52
+	MOVD 352(RSP), R0; CBNZ R0, l53; JMP l52
 l58:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
 l60:
 #line 33 "main.go"
-	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 360(RSP), R0; MOVD R0, 440(RSP); MOVD 440(RSP), R0; SUB $1, R0, R1; MOVD 440(RSP), R0; AND R1, R0, R0; MOVD R0, 360(RSP)
 #line 33 "main.go"
-	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 440(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l61; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 400(RSP); JMP l1
 l61:
 #line 33 "main.go"
-	MOVD 280(RSP), R1; SUB $1, R1, R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; AND R0, R1, R0; MOVD R0, 408(RSP); MOVD 408(RSP), R1
-#line 33 "main.go"
-	MOVD R1, 280(RSP); MOVD 408(RSP), R0; CBNZ R0, l60; JMP l59
+	MOVD 360(RSP), R0; CBNZ R0, l60; JMP l59
 l65:
 #line 33 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
 l67:
 #line 33 "main.go"
-	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 424(RSP); MOVD 376(RSP), R0; MOVD 424(RSP), R1
+	MOVD 368(RSP), R0; MOVD R0, 448(RSP); MOVD 448(RSP), R0; SUB $1, R0, R1; MOVD 448(RSP), R0; AND R1, R0, R0; MOVD R0, 368(RSP)
 #line 33 "main.go"
-	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD 448(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 408(RSP), R0; MOVD 456(RSP), R1
+#line 33 "main.go"
+	CMP R0, R1; BLO l68; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 400(RSP); JMP l1
 l68:
 #line 33 "main.go"
-	MOVD 288(RSP), R1; SUB $1, R1, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; AND R0, R1, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R1
-#line 33 "main.go"
-	MOVD R1, 288(RSP); MOVD 416(RSP), R0; CBNZ R0, l67; JMP l66
+	MOVD 368(RSP), R0; CBNZ R0, l67; JMP l66
 l72:
 #line 33 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 33 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 376(RSP)
 l74:
 #line 33 "main.go"
-	MOVD 296(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 488(RSP); ADD R0, R6, R1; MOVD R1, 424(RSP); MOVD 384(RSP), R0; CMP R0, R1; BLO l75
+	MOVD 376(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 376(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 480(RSP); ADD R0, R6, R1
 #line 33 "main.go"
-	MOVD R0, 376(RSP); MOVD 488(RSP), R0; ADD R0, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+	MOVD R1, 456(RSP); MOVD 416(RSP), R0; CMP R0, R1; BLO l75; MOVD R0, 408(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $9, R0
+#line 33 "main.go"
+	MOVD R0, 400(RSP); JMP l1
 l75:
 #line 33 "main.go"
-	MOVD 296(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 296(RSP); CBNZ R1, l74; JMP l73
+	MOVD 376(RSP), R0; CBNZ R0, l74; JMP l73
 l78:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
@@ -1020,7 +1026,7 @@ l78:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
@@ -1043,7 +1049,7 @@ resume0:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 31 "main.go"
 	MOVD $131072, R8; JMP l21
 l79:
@@ -1054,7 +1060,7 @@ l79:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
@@ -1063,7 +1069,7 @@ resume1:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
-	MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $752, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
 #line 31 "main.go"
 	MOVD $131072, R8; JMP l19
 l91:
@@ -1370,7 +1376,7 @@ l19:
 #line 37 "main.go"
 	VMOV V6.B16, V4.B16; VMOV V7.B16, V5.B16; VMOV V0.B16, V6.B16; VMOV V1.B16, V7.B16; ADD $4, R2, R2; CMP R8, R2; BGE l16; SUB $97, R5, R5
 #line 37 "main.go"
-	TBZ $63, R5, l17; JMP l20
+	TBZ $63, R5, l17; JMP l22
 l16:
 #line 37 "main.go"
 	WORD $0x4e64d502 /* fadd v2.2d, v8.2d, v4.2d */; WORD $0x4e65d523 /* fadd v3.2d, v9.2d, v5.2d */
@@ -1383,14 +1389,14 @@ l16:
 #line 37 "main.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; SUB R7, R13, R0; LSL $3, R0, R0; FMOVD F0, (R9)(R0); ADD $1, R13, R13; CMP R12, R13; BGE l14
 #line 37 "main.go"
-	SUB $172, R5, R5; TBZ $63, R5, l15; JMP l21
+	SUB $172, R5, R5; TBZ $63, R5, l15; JMP l23
 l14:
 #line 37 "main.go"
 	MOVD 48(RSP), R13; JMP l5
 l6:
 #line 37 "main.go"
-	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
-l23:
+	MOVD 48(RSP), R0; CMP R13, R0; BLE l24
+l25:
 #line 37 "main.go"
 	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R1; AND $-4, R1, R1
 #line 37 "main.go"
@@ -1399,19 +1405,19 @@ l23:
 	MOVD task+0(FP), R23
 #line 37 "main.go"
 	MOVD 96(R23), R0; MOVD R0, 160(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 336(RSP)
-l30:
+l32:
 #line 37 "main.go"
 	MOVD 160(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 37 "main.go"
 	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; FMOVQ 336(RSP), F0; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16
 #line 37 "main.go"
 	VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; VMOV V0.B16, V24.B16; VMOV V0.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V0.B16, V27.B16
-l32:
-#line 37 "main.go"
-	CMP R4, R1; BLT l33
 l34:
 #line 37 "main.go"
-	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l48; MOVD $1048576, R6
+	CMP R4, R1; BLT l35
+l36:
+#line 37 "main.go"
+	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l52; MOVD $1048576, R6
 #line 37 "main.go"
 	MOVD task+0(FP), R0
 #line 37 "main.go"
@@ -1422,7 +1428,7 @@ l34:
 	MOVD args+8(FP), R3
 #line 38 "main.go"
 	MOVD 0(R3), R0; MUL R0, R7, R7; ADD R7, R8, R7; MUL R0, R7, R7; MOVD 8(R3), R0; ADD R7<<2, R0, R3
-l50:
+l54:
 #line 38 "main.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 38 "main.go"
@@ -1452,20 +1458,20 @@ l50:
 #line 37 "main.go"
 	WORD $0x4e74d498 /* fadd v24.2d, v4.2d, v20.2d */; WORD $0x4e75d4b9 /* fadd v25.2d, v5.2d, v21.2d */
 #line 37 "main.go"
-	WORD $0x4e76d4da /* fadd v26.2d, v6.2d, v22.2d */; WORD $0x4e77d4fb /* fadd v27.2d, v7.2d, v23.2d */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
+	WORD $0x4e76d4da /* fadd v26.2d, v6.2d, v22.2d */; WORD $0x4e77d4fb /* fadd v27.2d, v7.2d, v23.2d */; CMP R4, R6; BGE l57; ADD $2048, R0, R17
 #line 37 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
-l51:
+l57:
 #line 37 "main.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $126, R2, R2; TBZ $63, R2, l50; JMP l52
-l49:
-l48:
+	ADD $32, R1, R1; CMP R5, R1; BGE l53; SUB $126, R2, R2; TBZ $63, R2, l54; JMP l58
+l53:
+l52:
 #line 37 "main.go"
-	MOVD R2, R5; CMP R11, R1; BLT l53
-l54:
+	MOVD R2, R5; CMP R11, R1; BLT l59
+l60:
 #line 37 "main.go"
-	MOVD R10, R4; CMP R10, R1; BLT l32
-l31:
+	MOVD R10, R4; CMP R10, R1; BLT l34
+l33:
 #line 37 "main.go"
 	WORD $0x4e78d782 /* fadd v2.2d, v28.2d, v24.2d */; WORD $0x4e79d7a3 /* fadd v3.2d, v29.2d, v25.2d */
 #line 37 "main.go"
@@ -1477,21 +1483,21 @@ l31:
 #line 37 "main.go"
 	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R19, R10
 #line 37 "main.go"
-	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l62
-l63:
+	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l70
+l71:
 #line 37 "main.go"
-	SUB $1, R9, R9; LSL $3, R9, R0; ADD R0, R26, R17; FMOVD 80(R17), F0; FADDD F1, F0, F1; CMP R9, R1; BLT l63
-l62:
+	SUB $1, R9, R9; LSL $3, R9, R0; ADD R0, R26, R17; FMOVD 80(R17), F0; FADDD F1, F0, F1; CMP R9, R1; BLT l71
+l70:
 #line 37 "main.go"
-	CMP R19, R10; BEQ l29; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $577, R5, R5; TBZ $63, R5, l30
+	CMP R19, R10; BEQ l31; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $577, R5, R5; TBZ $63, R5, l32
 #line 37 "main.go"
-	JMP l64
-l29:
+	JMP l72
+l31:
 #line 37 "main.go"
 	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R13, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R13, R13
 l5:
 #line 37 "main.go"
-	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1165, R5, R5; TBZ $63, R5, l4; JMP l65
+	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1165, R5, R5; TBZ $63, R5, l4; JMP l73
 l3:
 #line 37 "main.go"
 	MOVD $0, R0
@@ -1503,7 +1509,7 @@ l1:
 #line 37 "main.go"
 	MOVD task+0(FP), R3
 #line 37 "main.go"
-	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
+	MOVD 136(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
 #line 37 "main.go"
 	MOVD R2, ret+16(FP)
 #line 37 "main.go"
@@ -1539,7 +1545,7 @@ l13:
 l12:
 #line 37 "main.go"
 	CMP $4, R6; BEQ l8; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R20, R0, R6; MOVD 72(RSP), R0; SUB R6, R0, R9; CMP R9, R13; BLT l10; JMP l8
-l20:
+l22:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
@@ -1557,7 +1563,7 @@ resume0:
 	MOVD task+0(FP), R16
 #line 37 "main.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
-l21:
+l23:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
@@ -1575,7 +1581,7 @@ resume1:
 	MOVD task+0(FP), R16
 #line 37 "main.go"
 	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
-l22:
+l24:
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
@@ -1588,27 +1594,27 @@ l22:
 	ADD R1, R3, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R22; MOVD $536870912, R21
 #line 37 "main.go"
 	MOVD $1073741824, R20; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R14
-l25:
+l27:
 #line 37 "main.go"
 	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R20, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R15, R0; NEG R0, R0; CMP R10, R0
 #line 37 "main.go"
 	CSEL LT, R10, R0, R2; ADD R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 37 "main.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l26; MOVD R2, 64(RSP)
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l28; MOVD R2, 64(RSP)
 #line 37 "main.go"
 	MOVD R1, 40(RSP)
-l26:
-#line 37 "main.go"
-	MOVD 64(RSP), R0; CMP R0, R2; BNE l27; MOVD 40(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l23; CMP R1, R2
-#line 37 "main.go"
-	BEQ l23
 l28:
-l27:
 #line 37 "main.go"
-	CMP $4, R6; BEQ l23; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l25; JMP l23
-l33:
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l29; MOVD 40(RSP), R0; CMP R0, R1; BNE l30; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l25; CMP R1, R2
 #line 37 "main.go"
-	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F4
+	BEQ l25
+l30:
+l29:
+#line 37 "main.go"
+	CMP $4, R6; BEQ l25; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l27; JMP l25
+l35:
+#line 37 "main.go"
+	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l38; MOVD $4, R15; FMOVQ 0(R25), F4
 #line 38 "main.go"
 	MOVD task+0(FP), R0
 #line 38 "main.go"
@@ -1619,17 +1625,17 @@ l33:
 	MOVD 0(R2), R1; MUL R1, R0, R7; MOVD 112(RSP), R0; ADD R7, R0, R0; MUL R1, R0, R12; MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1; CMP $3, R0
 #line 38 "main.go"
 	CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 8(R2), R0; ADD R12<<2, R0, R7
-l38:
+l40:
 #line 37 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 38 "main.go"
-	ADD R3, R12, R2; CMP R2, R8; BLS l40
-l41:
+	ADD R3, R12, R2; CMP R2, R8; BLS l42
+l43:
 #line 38 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 38 "main.go"
-	CBNZ R0, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
-l44:
+	CBNZ R0, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 38 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 38 "main.go"
@@ -1638,7 +1644,7 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 38 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l45:
+l47:
 #line 38 "main.go"
 	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
 #line 37 "main.go"
@@ -1648,27 +1654,27 @@ l45:
 #line 37 "main.go"
 	WORD $0x4e61d7a1 /* fadd v1.2d, v29.2d, v1.2d */; VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16
 #line 37 "main.go"
-	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l37
+	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l39
 #line 37 "main.go"
-	SUB $114, R5, R5; TBZ $63, R5, l38; JMP l46
-l37:
-l36:
+	SUB $114, R5, R5; TBZ $63, R5, l40; JMP l50
+l39:
+l38:
 #line 37 "main.go"
-	MOVD R4, R1; CMP R10, R4; BEQ l31; JMP l34
-l40:
+	MOVD R4, R1; CMP R10, R4; BEQ l33; JMP l36
+l42:
 #line 38 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 38 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
-l42:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l44:
 #line 38 "main.go"
-	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1
+	MOVD 128(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 128(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 152(RSP); ADD R0, R2, R0
 #line 38 "main.go"
-	CMP R0, R1; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
-l43:
+	MOVD R0, 136(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R0, R1; BLO l45; MOVD 152(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+l45:
 #line 38 "main.go"
-	MOVD 120(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, 136(RSP); MOVD R1, R0; MOVD R0, 120(RSP); CBNZ R1, l42; JMP l41
-l46:
+	MOVD 128(RSP), R0; CBNZ R0, l44; JMP l43
+l50:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
@@ -1685,8 +1691,8 @@ resume2:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
-l52:
+	MOVD 8(R16), R17; ADD R17, R7; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l58:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
@@ -1703,10 +1709,10 @@ resume3:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
-l53:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l54
+l59:
 #line 37 "main.go"
-	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F4
+	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l62; MOVD $4, R6; FMOVQ 0(R25), F4
 #line 38 "main.go"
 	MOVD task+0(FP), R0
 #line 38 "main.go"
@@ -1715,14 +1721,14 @@ l53:
 	MOVD args+8(FP), R1
 #line 38 "main.go"
 	MOVD 0(R1), R0; MUL R0, R5, R5; ADD R5, R7, R5; MUL R0, R5, R5; MOVD 8(R1), R0; ADD R5<<2, R0, R5
-l58:
+l64:
 #line 37 "main.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 38 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 38 "main.go"
-	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
-l59:
+	CBNZ R0, l65; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l66
+l65:
 #line 38 "main.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 38 "main.go"
@@ -1731,7 +1737,7 @@ l59:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 38 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l60:
+l66:
 #line 38 "main.go"
 	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
 #line 37 "main.go"
@@ -1741,14 +1747,14 @@ l60:
 #line 37 "main.go"
 	WORD $0x4e61d7a1 /* fadd v1.2d, v29.2d, v1.2d */; VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16
 #line 37 "main.go"
-	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $97, R3, R3
+	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l63; SUB $97, R3, R3
 #line 37 "main.go"
-	TBZ $63, R3, l58; JMP l61
-l57:
-l56:
+	TBZ $63, R3, l64; JMP l69
+l63:
+l62:
 #line 37 "main.go"
-	MOVD R3, R5; MOVD R11, R1; JMP l54
-l61:
+	MOVD R3, R5; MOVD R11, R1; JMP l60
+l69:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
@@ -1765,8 +1771,8 @@ resume4:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
-l64:
+	MOVD 8(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l64
+l72:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
@@ -1775,8 +1781,8 @@ resume5:
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	ADD R16, R23; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l65:
+	ADD R16, R23; ADD $640, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l32
+l73:
 #line 37 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

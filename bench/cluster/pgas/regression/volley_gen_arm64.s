@@ -50,7 +50,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 24 "main.go"
-	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l32; MOVD $262144, R8
+	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l34; MOVD $262144, R8
 #line 24 "main.go"
 	MOVD task+0(FP), R0
 #line 24 "main.go"
@@ -59,7 +59,7 @@ l11:
 	MOVD args+8(FP), R0
 #line 25 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l34:
+l36:
 #line 25 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 25 "main.go"
@@ -81,19 +81,19 @@ l34:
 #line 24 "main.go"
 	WORD $0x4e64d718 /* fadd v24.2d, v24.2d, v4.2d */; WORD $0x4e65d739 /* fadd v25.2d, v25.2d, v5.2d */
 #line 24 "main.go"
-	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
+	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l39; ADD $2048, R1, R17
 #line 24 "main.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 24 "main.go"
 	PRFM (R17), PLDL2KEEP
+l39:
+#line 24 "main.go"
+	ADD $16, R2, R2; CMP R7, R2; BGE l35; SUB $113, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 24 "main.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l33; SUB $113, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 24 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 24 "main.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -116,22 +116,22 @@ l8:
 #line 24 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 24 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
-l49:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 24 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 24 "main.go"
-	CMP R9, R1; BLT l49
-l48:
+	CMP R9, R1; BLT l55
+l54:
 #line 24 "main.go"
 	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 24 "main.go"
-	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l50
+	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l56
 l6:
 #line 24 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 24 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l51
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 24 "main.go"
 	MOVD $0, R0
@@ -141,9 +141,9 @@ l3:
 	RET
 l1:
 #line 24 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 24 "main.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 24 "main.go"
 	MOVD R0, ret+16(FP)
 #line 24 "main.go"
@@ -209,7 +209,7 @@ l29:
 #line 24 "main.go"
 	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $192, R4, R4; TBZ $63, R4, l15
 #line 24 "main.go"
-	JMP l30
+	JMP l32
 l14:
 l13:
 #line 24 "main.go"
@@ -223,28 +223,28 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 25 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 25 "main.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 25 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 25 "main.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 25 "main.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 25 "main.go"
-	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 25 "main.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -264,7 +264,7 @@ resume0:
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -283,15 +283,15 @@ resume1:
 #line 24 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 24 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l42:
+l46:
 #line 24 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 24 "main.go"
@@ -299,8 +299,8 @@ l42:
 #line 25 "main.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l44
-l43:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l47; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l48
+l47:
 #line 25 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 25 "main.go"
@@ -309,10 +309,10 @@ l43:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l44:
+l48:
 #line 25 "main.go"
-	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l46
-l45:
+	CBNZ R1, l49; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l50
+l49:
 #line 25 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 25 "main.go"
@@ -321,7 +321,7 @@ l45:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l46:
+l50:
 #line 24 "main.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */
 #line 24 "main.go"
@@ -335,14 +335,14 @@ l46:
 #line 24 "main.go"
 	VMOV V1.B16, V23.B16; VMOV V30.B16, V16.B16; VMOV V31.B16, V17.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16; VMOV V26.B16, V24.B16
 #line 24 "main.go"
-	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $168, R4, R4; TBZ $63, R4, l42
+	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45; SUB $168, R4, R4; TBZ $63, R4, l46
 #line 24 "main.go"
-	JMP l47
-l41:
-l40:
+	JMP l53
+l45:
+l44:
 #line 24 "main.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -361,8 +361,8 @@ resume2:
 #line 24 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -372,7 +372,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 24 "main.go"
 	ADD R16, R21; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 24 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -380,35 +380,35 @@ resume4:
 	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 24 "main.go"
-	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP); MOVD R19, 120(RSP)
+	ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP); MOVD R19, 112(RSP)
 #line 24 "main.go"
-	MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP); FMOVQ F18, 272(RSP)
+	MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP); FMOVQ F18, 272(RSP)
 #line 24 "main.go"
 	FMOVQ F19, 288(RSP); FMOVQ F28, 304(RSP); FMOVQ F29, 320(RSP); FMOVQ F20, 336(RSP); FMOVQ F21, 352(RSP); FMOVQ F22, 368(RSP)
 #line 24 "main.go"
 	FMOVQ F23, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F30, 432(RSP); FMOVQ F31, 448(RSP); FMOVQ F24, 464(RSP)
 #line 24 "main.go"
-	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP); MOVD R6, 192(RSP); MOVD R20, 200(RSP)
+	FMOVQ F25, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F27, 512(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP); MOVD R6, 184(RSP); MOVD R20, 192(RSP)
 #line 24 "main.go"
-	FMOVQ F7, 528(RSP); FMOVQ F6, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R8, 224(RSP); MOVD R7, 232(RSP); MOVD R2, 240(RSP)
+	FMOVQ F7, 528(RSP); FMOVQ F6, 544(RSP); MOVD R15, 200(RSP); MOVD R14, 208(RSP); MOVD R8, 216(RSP); MOVD R7, 224(RSP); MOVD R2, 232(RSP)
 #line 24 "main.go"
-	MOVD R4, 248(RSP)
+	MOVD R4, 240(RSP)
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 24 "main.go"
-	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R19; MOVD 128(RSP), R23
+	MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R19; MOVD 120(RSP), R23
 #line 24 "main.go"
-	MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F19
+	MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 272(RSP), F18; FMOVQ 288(RSP), F19
 #line 24 "main.go"
 	FMOVQ 304(RSP), F28; FMOVQ 320(RSP), F29; FMOVQ 336(RSP), F20; FMOVQ 352(RSP), F21; FMOVQ 368(RSP), F22; FMOVQ 384(RSP), F23
 #line 24 "main.go"
 	FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F31; FMOVQ 464(RSP), F24; FMOVQ 480(RSP), F25
 #line 24 "main.go"
-	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6; MOVD 200(RSP), R20; FMOVQ 528(RSP), F7
+	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F27; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6; MOVD 192(RSP), R20; FMOVQ 528(RSP), F7
 #line 24 "main.go"
-	FMOVQ 544(RSP), F6; MOVD 208(RSP), R15; MOVD 216(RSP), R14; MOVD 224(RSP), R8; MOVD 232(RSP), R7; MOVD 240(RSP), R2; MOVD 248(RSP), R4
+	FMOVQ 544(RSP), F6; MOVD 200(RSP), R15; MOVD 208(RSP), R14; MOVD 216(RSP), R8; MOVD 224(RSP), R7; MOVD 232(RSP), R2; MOVD 240(RSP), R4
 #line 24 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -472,8 +472,8 @@ l6:
 	WORD $0x4e66d739 /* fadd v25.2d, v25.2d, v6.2d */; WORD $0x4e67d610 /* fadd v16.2d, v16.2d, v7.2d */; ADD $16, R1, R1; CMP R4, R1; BLT l6
 l5:
 #line 24 "main.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 24 "main.go"
 	WORD $0x4e73d742 /* fadd v2.2d, v26.2d, v19.2d */; WORD $0x4e74d763 /* fadd v3.2d, v27.2d, v20.2d */
 #line 24 "main.go"
@@ -503,14 +503,14 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 24 "main.go"
 	RET
-l7:
+l9:
 #line 24 "main.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R4
-l11:
+l13:
 #line 24 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 24 "main.go"
@@ -518,8 +518,8 @@ l11:
 #line 25 "main.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l12; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l13
-l12:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l14; ADD R3<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l15
+l14:
 #line 25 "main.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 25 "main.go"
@@ -528,10 +528,10 @@ l12:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l13:
+l15:
 #line 25 "main.go"
-	CBNZ R1, l14; ADD R3<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l15
-l14:
+	CBNZ R1, l16; ADD R3<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l17
+l16:
 #line 25 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 25 "main.go"
@@ -540,7 +540,7 @@ l14:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l15:
+l17:
 #line 24 "main.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */
 #line 24 "main.go"
@@ -554,7 +554,7 @@ l15:
 #line 24 "main.go"
 	VMOV V1.B16, V22.B16; VMOV V30.B16, V17.B16; VMOV V31.B16, V18.B16; VMOV V23.B16, V30.B16; VMOV V24.B16, V31.B16; VMOV V25.B16, V23.B16
 #line 24 "main.go"
-	VMOV V16.B16, V24.B16; VMOV V2.B16, V25.B16; VMOV V3.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V16.B16, V24.B16; VMOV V2.B16, V25.B16; VMOV V3.B16, V16.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 24 "main.go"
 TEXT ·volley_sumsKernel_FoldNEON(SB), 0, $88-24
@@ -670,7 +670,7 @@ l9:
 	CMP R5, R2; BLT l10
 l11:
 #line 29 "main.go"
-	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l32; MOVD $262144, R8
+	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l34; MOVD $262144, R8
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
@@ -681,7 +681,7 @@ l11:
 	MOVD 16(R0), R5; FMOVD 0(R0), F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */; MOVD 40(R0), R4; FMOVD 8(R0), F0
 #line 30 "main.go"
 	WORD $0x4e08040c /* dup v12.2d, v0.d[0] */
-l34:
+l36:
 #line 30 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4eedd404 /* fsub v4.2d, v0.2d, v13.2d */
 #line 30 "main.go"
@@ -713,17 +713,17 @@ l34:
 #line 29 "main.go"
 	VMOV V7.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V28.B16, V18.B16; VMOV V29.B16, V19.B16; VMOV V0.B16, V26.B16
 #line 29 "main.go"
-	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 29 "main.go"
 	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l39:
+#line 29 "main.go"
+	ADD $8, R2, R2; CMP R6, R2; BGE l35; SUB $111, R3, R3; TBZ $63, R3, l36; JMP l40
 l35:
+l34:
 #line 29 "main.go"
-	ADD $8, R2, R2; CMP R6, R2; BGE l33; SUB $111, R3, R3; TBZ $63, R3, l34; JMP l36
-l33:
-l32:
-#line 29 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l37
-l38:
+	MOVD R3, R4; CMP R12, R2; BLT l41
+l42:
 #line 29 "main.go"
 	MOVD R10, R5; CMP R10, R2; BLT l9
 l8:
@@ -746,22 +746,22 @@ l8:
 #line 29 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 29 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
-l49:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l54
+l55:
 #line 29 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 29 "main.go"
-	CMP R9, R1; BLT l49
-l48:
+	CMP R9, R1; BLT l55
+l54:
 #line 29 "main.go"
 	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 29 "main.go"
-	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l50
+	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l56
 l6:
 #line 29 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 29 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l51
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -771,9 +771,9 @@ l3:
 	RET
 l1:
 #line 29 "main.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 29 "main.go"
-	MOVD R1, 136(R2); MOVD 56(RSP), R0; MOVD R0, 144(R2); MOVD 80(RSP), R0; MOVD R0, 120(R2); MOVD 72(RSP), R0; MOVD R0, 128(R2); MOVD 64(RSP), R0
+	MOVD R2, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3); MOVD 64(RSP), R0
 #line 29 "main.go"
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
@@ -847,7 +847,7 @@ l29:
 #line 29 "main.go"
 	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $208, R4, R4; TBZ $63, R4, l15
 #line 29 "main.go"
-	JMP l30
+	JMP l32
 l14:
 l13:
 #line 29 "main.go"
@@ -861,28 +861,28 @@ l17:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l19:
 #line 30 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD 80(RSP), R1; MOVD $2, R0
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2
 #line 30 "main.go"
-	MOVD R0, 64(RSP); JMP l1
+	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
 l20:
 #line 30 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+	CBNZ R2, l19; JMP l18
 l24:
 #line 30 "main.go"
 	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
 l26:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD R1, 80(RSP); MOVD 48(RSP), R0; CMP R0, R1; BLO l27; MOVD 80(RSP), R1
+	MOVD 80(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 80(RSP); RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0
 #line 30 "main.go"
-	MOVD R0, 56(RSP); JMP l1
+	CMP R0, R1; BLO l27; MOVD R1, R2; MOVD R0, 56(RSP); JMP l1
 l27:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; AND R1, R0, R1; MOVD R1, R0; MOVD R0, 88(RSP); CBNZ R1, l26; JMP l25
-l30:
+	MOVD 80(RSP), R0; CBNZ R0, l26; JMP l25
+l32:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -902,7 +902,7 @@ resume0:
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
 	MOVD $131072, R4; JMP l15
-l36:
+l40:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -921,17 +921,17 @@ resume1:
 #line 29 "main.go"
 	MOVD 16(R16), R17; ADD R17, R5; MOVD 40(R16), R17; ADD R17, R4; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
-	MOVD $131072, R3; JMP l34
-l37:
+	MOVD $131072, R3; JMP l36
+l41:
 #line 29 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
 	MOVD 16(R0), R7; FMOVD 0(R0), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 40(R0), R6; FMOVD 8(R0), F0
 #line 30 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l42:
+l46:
 #line 29 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 29 "main.go"
@@ -939,8 +939,8 @@ l42:
 #line 30 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l44
-l43:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l47; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l48
+l47:
 #line 30 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -949,12 +949,12 @@ l43:
 	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l44:
+l48:
 #line 30 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l45; ADD R3<<3, R6, R0
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l49; ADD R3<<3, R6, R0
 #line 30 "main.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
-l45:
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l50
+l49:
 #line 30 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -963,7 +963,7 @@ l45:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l46:
+l50:
 #line 30 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 31 "main.go"
@@ -983,14 +983,14 @@ l46:
 #line 29 "main.go"
 	VMOV V3.B16, V25.B16; VMOV V18.B16, V14.B16; VMOV V19.B16, V15.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V26.B16
 #line 29 "main.go"
-	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $184, R4, R4; TBZ $63, R4, l42
+	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l45; SUB $184, R4, R4; TBZ $63, R4, l46
 #line 29 "main.go"
-	JMP l47
-l41:
-l40:
+	JMP l53
+l45:
+l44:
 #line 29 "main.go"
-	MOVD R12, R2; JMP l38
-l47:
+	MOVD R12, R2; JMP l42
+l53:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -1009,8 +1009,8 @@ resume2:
 #line 29 "main.go"
 	MOVD 16(R16), R17; ADD R17, R7; MOVD 40(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
-	MOVD $131072, R4; JMP l42
-l50:
+	MOVD $131072, R4; JMP l46
+l56:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -1020,7 +1020,7 @@ resume3:
 	MOVD task+0(FP), R16
 #line 29 "main.go"
 	ADD R16, R21; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
-l51:
+l57:
 #line 29 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1028,37 +1028,37 @@ resume4:
 	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 29 "main.go"
-	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 96(RSP); MOVD R21, 104(RSP); MOVD R11, 112(RSP)
+	ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD R24, 88(RSP); MOVD R21, 96(RSP); MOVD R11, 104(RSP)
 #line 29 "main.go"
-	MOVD R20, 120(RSP); MOVD R23, 128(RSP); MOVD R22, 136(RSP); MOVD R13, 144(RSP); MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R12, 168(RSP)
+	MOVD R20, 112(RSP); MOVD R23, 120(RSP); MOVD R22, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP); MOVD R10, 152(RSP); MOVD R12, 160(RSP)
 #line 29 "main.go"
 	FMOVQ F30, 256(RSP); FMOVQ F16, 272(RSP); FMOVQ F17, 288(RSP); FMOVQ F20, 304(RSP); FMOVQ F21, 320(RSP); FMOVQ F22, 336(RSP)
 #line 29 "main.go"
 	FMOVQ F23, 352(RSP); FMOVQ F24, 368(RSP); FMOVQ F25, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F15, 416(RSP); FMOVQ F18, 432(RSP)
 #line 29 "main.go"
-	FMOVQ F19, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F27, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); MOVD R5, 176(RSP); MOVD R3, 184(RSP)
+	FMOVQ F19, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F27, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP)
 #line 29 "main.go"
-	MOVD R6, 192(RSP); MOVD R19, 200(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); FMOVQ F9, 560(RSP)
+	MOVD R6, 184(RSP); MOVD R19, 192(RSP); FMOVQ F11, 528(RSP); FMOVQ F10, 544(RSP); MOVD R15, 200(RSP); MOVD R14, 208(RSP); FMOVQ F9, 560(RSP)
 #line 29 "main.go"
-	MOVD R8, 224(RSP); MOVD R7, 232(RSP); FMOVQ F8, 576(RSP); MOVD R2, 240(RSP); FMOVQ F13, 592(RSP); MOVD R4, 248(RSP); FMOVQ F12, 608(RSP)
+	MOVD R8, 216(RSP); MOVD R7, 224(RSP); FMOVQ F8, 576(RSP); MOVD R2, 232(RSP); FMOVQ F13, 592(RSP); MOVD R4, 240(RSP); FMOVQ F12, 608(RSP)
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 29 "main.go"
-	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 96(RSP), R24; MOVD 104(RSP), R21; MOVD 112(RSP), R11; MOVD 120(RSP), R20
+	MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD 88(RSP), R24; MOVD 96(RSP), R21; MOVD 104(RSP), R11; MOVD 112(RSP), R20
 #line 29 "main.go"
-	MOVD 128(RSP), R23; MOVD 136(RSP), R22; MOVD 144(RSP), R13; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R12; FMOVQ 256(RSP), F30
+	MOVD 120(RSP), R23; MOVD 128(RSP), R22; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R10; MOVD 160(RSP), R12; FMOVQ 256(RSP), F30
 #line 29 "main.go"
 	FMOVQ 272(RSP), F16; FMOVQ 288(RSP), F17; FMOVQ 304(RSP), F20; FMOVQ 320(RSP), F21; FMOVQ 336(RSP), F22; FMOVQ 352(RSP), F23
 #line 29 "main.go"
 	FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F15; FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F19
 #line 29 "main.go"
-	FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; MOVD 176(RSP), R5; MOVD 184(RSP), R3; MOVD 192(RSP), R6
+	FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; MOVD 168(RSP), R5; MOVD 176(RSP), R3; MOVD 184(RSP), R6
 #line 29 "main.go"
-	MOVD 200(RSP), R19; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; FMOVQ 560(RSP), F9; MOVD 224(RSP), R8
+	MOVD 192(RSP), R19; FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F10; MOVD 200(RSP), R15; MOVD 208(RSP), R14; FMOVQ 560(RSP), F9; MOVD 216(RSP), R8
 #line 29 "main.go"
-	MOVD 232(RSP), R7; FMOVQ 576(RSP), F8; MOVD 240(RSP), R2; FMOVQ 592(RSP), F13; MOVD 248(RSP), R4; FMOVQ 608(RSP), F12
+	MOVD 224(RSP), R7; FMOVQ 576(RSP), F8; MOVD 232(RSP), R2; FMOVQ 592(RSP), F13; MOVD 240(RSP), R4; FMOVQ 608(RSP), F12
 #line 29 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -1158,8 +1158,8 @@ l6:
 	FMOVQ F0, 80(RSP); WORD $0x4e67d75a /* fadd v26.2d, v26.2d, v7.2d */; ADD $16, R1, R1; CMP R3, R1; BLT l6
 l5:
 #line 29 "main.go"
-	CMP R5, R1; BLT l7
-l8:
+	CMP R5, R1; BLT l9
+l10:
 #line 29 "main.go"
 	FMOVQ 96(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 112(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
 #line 29 "main.go"
@@ -1191,16 +1191,16 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
 	RET
-l7:
+l9:
 #line 29 "main.go"
-	MOVD R1, R3; CMP R5, R3; BGE l8; MOVD $4, R9; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R1, R3; CMP R5, R3; BGE l10; MOVD $4, R9; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
 	MOVD 16(R0), R8; FMOVD 0(R0), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 40(R0), R4; FMOVD 8(R0), F0
 #line 30 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l11:
+l13:
 #line 29 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 29 "main.go"
@@ -1208,8 +1208,8 @@ l11:
 #line 30 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l12; ADD R3<<3, R8, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l13
-l12:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l14; ADD R3<<3, R8, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l15
+l14:
 #line 30 "main.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -1218,12 +1218,12 @@ l12:
 	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l13:
+l15:
 #line 30 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l14; ADD R3<<3, R4, R0
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l16; ADD R3<<3, R4, R0
 #line 30 "main.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l15
-l14:
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l17
+l16:
 #line 30 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -1232,7 +1232,7 @@ l14:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l15:
+l17:
 #line 30 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 31 "main.go"
@@ -1256,7 +1256,7 @@ l15:
 #line 29 "main.go"
 	FMOVQ F0, 176(RSP); FMOVQ 80(RSP), F0; FMOVQ F0, 48(RSP); VMOV V26.B16, V0.B16; FMOVQ F0, 64(RSP); VMOV V1.B16, V0.B16; FMOVQ F0, 80(RSP)
 #line 29 "main.go"
-	VMOV V3.B16, V26.B16; ADD $4, R3, R3; CMP R5, R3; BLT l11; JMP l8
+	VMOV V3.B16, V26.B16; ADD $4, R3, R3; CMP R5, R3; BLT l13; JMP l10
 
 #line 29 "main.go"
 TEXT ·volley_momentsKernel_FoldNEON(SB), 0, $88-24
