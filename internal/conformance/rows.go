@@ -55,3 +55,18 @@ func addWeighted(it volley.Item, n, pitch int, starts, places, table, sums []int
 		}
 	}
 }
+
+// smoothRow has each kind of border, and a total. A reach over 1 overruns the row.
+//
+//volley:kernel
+func smoothRow(it volley.Item, width, reach int, pixels, smooth, totals []int32) {
+	row, total := pixels[it.X*width:(it.X+1)*width], int32(0)
+	for x := range width {
+		v := row[max(x-2, 0)] + 3*row[(x+1)%width]
+		if x > 0 && x < width-1 {
+			v += 5 * row[x+reach]
+		}
+		smooth[it.X*width+x], total = v, total+v
+	}
+	totals[it.X] = total
+}

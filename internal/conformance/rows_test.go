@@ -76,3 +76,22 @@ func TestRowsFoldedTogetherGiveTheSumsAndFaultsOfEachInTurn(t *testing.T) {
 		}
 	})
 }
+
+func TestAnItemGoesAlongARowWithBorders(t *testing.T) {
+	const items = 37
+	withEachBody(t, func(t target) {
+		for _, width := range []int{1, 2, 3, 4, 12, 67, 200} {
+			pixels, totals, wantTotals := beforeFence[int32](t, items*width), make([]int32, items), make([]int32, items)
+			for _, reach := range []int{-1, 1} {
+				got, want := beforeFence[int32](t, items*width), make([]int32, items*width)
+				t.must(smoothRowKernel.Run(t.Context(), t.over(items), width, reach, pixels, got, totals))
+				loop(items, func(it volley.Item) { smoothRow(it, width, reach, pixels, want, wantTotals) })
+				checkSame(t, slices.Concat(got, totals), slices.Concat(want, wantTotals), "rows of %d", width)
+			}
+			if smooth := make([]int32, width); width > 2 {
+				want := goPanicOf(func() { smoothRow(volley.Item{}, width, 2, pixels, smooth, totals) })
+				checkFault(t, smoothRowKernel.Run(t.Context(), t.over(1), width, 2, pixels, smooth, totals), "smoothRow", volley.Index{}, want)
+			}
+		}
+	})
+}

@@ -182,4 +182,8 @@ var idiomRules = []rule{
 	{4, storing, "for k := range gap {\n$outrows[i*gap+k] -= $rows[(i+1)*gap-1-k]\n}"},
 	{2, storing | integer, "for k := range gap + $small&1 {\n$bins[x%40*gap+k] += $rows[i*gap+k]\n}"},
 	{2, faulty, "$variable += $wide[i*gap+int(rowsUint8[i]&15)]"},
+	{4, storing, "size := w % 21\nfor k := range size {\n$outrows[20*i+k] = $rows[20*i+max(k-$small, 0)] - $rows[20*i+min(k+1, size-1)] + $rows[i+(k+size-1)%size]\n}"},
+	{4, storing, "size, row := w%21, $rows[i:][:20]\nfor k := $small & 1; k < size; k++ {\nif k == 0 || k >= size-$small || y == 1 {\ncontinue\n}\n$outrows[20*i+k] = row[k-1] + row[k+$small] - $arg\n$variable = max($variable, row[k])\n}"},
+	{3, storing, "row := $outrows[20*i:][:w%21]\nfor k := range row {\nsum := $variable\nfor j := -(h & 1); j <= $small&3; j++ {\nif k+j >= 0 && k+j < len(row) {\nsum += $rows[20*i+k+j]\n}\n}\nrow[k] = sum - row[max(k-1-$small*2, 0)]\n}"},
+	{3, storing | faulty, "from := $rows[startsInt32[i]:startsInt32[i+1]]\nfor k := range min(len(from)+int(rowsUint8[i])/250, 20) {\nif k > $small {\n$outrows[20*i+k] = from[k] - from[k-$small] + $table[k*13]\n}\n}"},
 }

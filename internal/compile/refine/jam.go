@@ -102,16 +102,17 @@ func (r *round) joinPasses() {
 	}
 	c := fold.Counter
 	head, rest := c.Parts()
+	exit, _, _ := ir.Exits(c.Test)
 	body := r.Builder.Body(func() {
 		for _, n := range rest {
 			switch pass, isPass := ir.Stepping(n); {
 			case n.Op == ir.Check:
-				r.leaveUnless(n.Args[0], c)
+				r.leaveUnless(n.Args[0], fold.loop, exit.Args)
 			case !isPass:
 				r.Append(n)
 			default:
 				if passes := apart.takeChecks(pass); passes != nil {
-					r.leaveUnless(passes, c)
+					r.leaveUnless(passes, fold.loop, exit.Args)
 				}
 			}
 		}
@@ -127,10 +128,9 @@ func (r *round) joinPasses() {
 	r.changed = !checks(first.Param.Target)
 }
 
-// leaveUnless appends a way out of a counter's loop, as if it had reached its limit.
-func (r *round) leaveUnless(cond *ir.Node, c ir.Counter) {
-	exit, _, _ := ir.Exits(c.Test)
+// leaveUnless appends a way out of a loop.
+func (r *round) leaveUnless(cond, loop *ir.Node, results []*ir.Node) {
 	test := r.Construct(ir.If, cond)
 	test.Body = r.Builder.Body(func() { r.Exit(ir.Break, test) })
-	test.Else = r.Builder.Body(func() { r.Exit(ir.Break, exit.Target, slices.Clone(exit.Args)...) })
+	test.Else = r.Builder.Body(func() { r.Exit(ir.Break, loop, slices.Clone(results)...) })
 }

@@ -46,8 +46,9 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	skipping := apply(k, versioned, (*round).skipAhead, (*round).skipQuietTrips)
 	w := Wide{Scalar: apply(k, skipping, (*round).gatherPremises), Vector: forVectors(k, stretched), Lengthwise: lengthwise(k, narrow)}
 	if w.Alone = w.Scalar; skipping == versioned {
-		if jammed := jamFolds(k, shared); jammed != nil {
-			w.Alone = apply(k, jammed, (*round).versionLoops, (*round).gatherPremises)
+		split := apply(k, shared, (*round).splitBorders)
+		if alone := cmp.Or(jamFolds(k, split), split); alone != shared {
+			w.Alone = apply(k, alone, (*round).versionLoops, (*round).gatherPremises)
 		}
 	} else {
 		w.Unskipping = apply(k, versioned, (*round).gatherPremises)

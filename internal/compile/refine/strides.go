@@ -13,7 +13,7 @@ import (
 
 const maxSmallStride, maxStrideNodes = 4, 120
 
-// A Case is a wide function for the launches in which Given returns true. It has no loops.
+// A Case is a wide function for the launches in which Given returns true. Any loops that are left only read.
 type Case struct{ Given, Func *ir.Func }
 
 // SmallStrides returns the cases of a fast function. If it has several strides, they must all be 1.
@@ -31,8 +31,8 @@ func SmallStrides(k *ir.Kernel, fast *ir.Func) (cases []Case) {
 			return nil
 		}
 		f := opt.Simplify(r.Rewrite(fast))
-		if ir.Count(f.Body) > maxStrideNodes || ir.Contains(f.Body, func(n *ir.Node) bool {
-			return n.Op == ir.Loop || n.Op.IsAccess() && k.Buffers[n.Imm].Space != ir.Global
+		if ir.Count(f.Body) > maxStrideNodes || countLoops(f.Body) > max(countLoops(fast.Body)-1, 0) || ir.Contains(f.Body, func(n *ir.Node) bool {
+			return n.Op.IsAccess() && k.Buffers[n.Imm].Space != ir.Global || n.Op == ir.Loop && ir.Contains(n.Body, changesMemory)
 		}) {
 			continue
 		}

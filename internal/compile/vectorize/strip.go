@@ -77,6 +77,14 @@ func (s *strip) findConflicts(l *layout) bool {
 			}
 		}
 	}
+	if len(s.buffers)+len(s.accesses) > maxStripPairs { // as for a stencil, whose buffers had better be apart
+		s.accesses = slices.DeleteFunc(s.accesses, func(p nearPair) bool {
+			if pair := [2]uint64{p.a.Imm, p.b.Imm}; pair[0] != pair[1] && !slices.Contains(s.buffers, pair) {
+				s.buffers = append(s.buffers, pair)
+			}
+			return p.a.Imm != p.b.Imm
+		})
+	}
 	return len(s.buffers)+len(s.accesses) <= maxStripPairs
 }
 

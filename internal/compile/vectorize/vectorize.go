@@ -144,6 +144,9 @@ func (c Choice) caseBodies(narrow Gang) (all []*body) {
 				lanes = max(lanes, c.target.VectorBytes()/n.Accessed().Size())
 			}
 		})
+		if ir.Contains(each.Func.Body, isLoop) { // to hide its latency
+			lanes = min(2*lanes, widest(k, c.target))
+		}
 		b := fullBody(k, each.Func, Gang{lanes, 1}, c.target)
 		b.given, b.share, all = each.Given, caseShare, append(all, b)
 	}

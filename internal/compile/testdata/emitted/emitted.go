@@ -1440,3 +1440,14 @@ type listing struct {
 func pickListings(it volley.Item, places []int32, listings, picked []listing) {
 	picked[it.X] = listings[places[it.X]]
 }
+
+// alone has (?s)loop.*min.*loop[^m]*store.*loop.*min
+// avx512 has gang 1x1
+//
+//volley:kernel
+func smoothRow(it volley.Item, width int, pixels, smooth []float32) {
+	row := pixels[it.X*width : (it.X+1)*width]
+	for x := range width {
+		smooth[it.X*width+x] = row[max(x-1, 0)] + row[x] + row[min(x+1, width-1)]
+	}
+}
