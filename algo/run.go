@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/place"
 	"github.com/volley-hpc/volley/internal/queue"
 )
@@ -102,7 +103,8 @@ func (r run) await(command volley.Event) error {
 // onHost reports whether the run should be shaped for the host's cores and caches.
 func (r run) onHost() bool {
 	device := r.target()
-	return !place.Of(device).HasEngines() || device.Name() == "auto"
+	_, isCPU := device.(cpu.Device)
+	return isCPU || !place.Of(device).HasEngines() || device.Name() == "auto"
 }
 
 // width is about how many long items it takes to keep the device busy.

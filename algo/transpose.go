@@ -61,12 +61,16 @@ func transpose[T any](r run, dst, src buffer[T], s shape) (err error) {
 		return err
 	}
 	const fewColumns = 16
-	strips := volley.Over(s.columns, blocksOf(s.rows, strip))
+
 	switch {
 	case !movesAsWord[T]():
-		return r.asGo(strips, func(it volley.Item) { transposeDown(it, s, dst.elements, src.elements) })
+		return r.asGo(volley.Over(blocksOf(s.columns, strip), blocksOf(s.rows, strip)), func(tile volley.Item) {
+			for column := tile.X * strip; column < min(tile.X*strip+strip, s.columns); column++ {
+				transposeDown(volley.Item{X: column, Y: tile.Y}, s, dst.elements, src.elements)
+			}
+		})
 	case s.columns < min(fewColumns, s.rows):
 		return transposeAcrossStep(wordOf[T]()).launch(r, volley.Over(s.rows), s, dst.operand(), src.operand())
 	}
-	return transposeDownStep(wordOf[T]()).launch(r, strips, s, dst.operand(), src.operand())
+	return transposeDownStep(wordOf[T]()).launch(r, volley.Over(s.columns, blocksOf(s.rows, strip)), s, dst.operand(), src.operand())
 }

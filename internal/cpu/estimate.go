@@ -38,15 +38,20 @@ func (d Device) Estimate(l *driver.Launch) (work float64, sure bool) {
 }
 
 // mayNeedHelp reports whether a launch should be a job. A single task could not be
-// shared once it had begun, so any launch with loops is, unless it is one gang that cannot be cut.
+// shared once it had begun, so any launch with loops is, unless it is one gang, and short or not to be cut.
 func mayNeedHelp(l *driver.Launch, entry *driver.Entry, work nanos) bool {
-	switch width, height, depth := grid(l); {
-	case width <= entry.GangX && height <= entry.GangY && depth == 1:
-		return entry.Itemwise || width > 1 && entry.Narrow+entry.Lone > 0
+	switch {
+	case isOneGang(l, entry):
+		return mayCut(entry) && (work >= workPerThread || entry.Measured.Load() == 0)
 	case entry.Loops || work >= 2*workPerThread:
 		return true
 	}
 	return work >= sampleFrom && sampled()
+}
+
+func isOneGang(l *driver.Launch, entry *driver.Entry) bool {
+	width, height, depth := grid(l)
+	return width <= entry.GangX && height <= entry.GangY && depth == 1
 }
 
 // worthTiming is false for most of the jobs that exist only in case a loop runs long.

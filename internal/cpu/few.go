@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
@@ -17,25 +18,30 @@ type cut struct {
 	itemwise bool
 }
 
+func mayCut(entry *driver.Entry) bool { return entry.Narrow > 0 || entry.Lone > 0 || entry.Itemwise }
+
+// noteLongGang has the next launch timed afresh, if this one looked too short to cut and has lasted until a pause.
+func (r *runner) noteLongGang() {
+	if r.seat == nil && mayCut(r.entry) && !r.launch.Serial && isOneGang(r.launch, r.entry) && estimate(r.launch, r.entry) < workPerThread {
+		r.entry.Measured.Store(0)
+	}
+}
+
 // chooseCut returns that of a launch of about so much work. Items that have never been timed may be long.
 func chooseCut(l *driver.Launch, entry *driver.Entry, work nanos, threads int) cut {
 	const (
-		longItem      nanos = 100 // beside combining its total
-		longShare           = 4 * workPerThread
-		blocksForEach       = 2 // thread
-		leastGain           = 4 // of a whole gang, for each item
-		mostKeptBytes       = 16 << 20
+		longShare = 4 * workPerThread
+		leastGain = 4 // of a whole gang, for each item
 	)
 	c := cut{unit: entry.GangX}
-	if entry.Narrow == 0 && entry.Lone == 0 && !entry.Itemwise {
+	if !mayCut(entry) {
 		return c
 	}
+	if work *= nanos(Magnification); entry.Measured.Load() == 0 {
+		work = nanos(math.Inf(1))
+	}
 	width, height, depth := grid(l)
-	rows := height * depth
-	items := nanos(width) * nanos(rows)
-	work *= nanos(Magnification)
-	long := entry.Measured.Load() == 0 || work >= longShare*nanos(threads) && work >= longItem*items
-	if long && rows < threads {
+	if rows := height * depth; work >= longShare*nanos(threads) && rows <= threads {
 		switch share := ceilDiv(width, threads/rows); {
 		case share <= entry.Lone && (width < entry.GangX || share <= entry.GangX/leastGain):
 			c.unit = 1
@@ -43,14 +49,29 @@ func chooseCut(l *driver.Launch, entry *driver.Entry, work nanos, threads int) c
 			c.unit = entry.Narrow
 		}
 	}
-	if reduction := l.Kernel.Reduction; entry.Itemwise && l.Part == nil && items*nanos(reduction.TotalSize) <= mostKeptBytes {
-		fewBlocks := reduction.Lanes > 0 && threads > 1 && rows*ceilDiv(width, blockSize(l)) < blocksForEach*threads
-		c.itemwise = items <= nanos(entry.Lone) || long && (c.unit == 1 || fewBlocks)
+	if l.Kernel.Reduction == nil {
+		return c
 	}
-	if c.unit == 1 && l.Kernel.Reduction != nil && !c.itemwise {
+	c.itemwise = entry.Itemwise && l.Part == nil && (c.unit == 1 || gainsOverBlocks(l, work, threads))
+	if c.unit == 1 && !c.itemwise {
 		c.unit = entry.GangX
 	}
 	return c
+}
+
+// gainsOverBlocks reports whether sharing a reduction evenly, and then combining each item's total on one thread, beats sharing its blocks.
+func gainsOverBlocks(l *driver.Launch, work nanos, threads int) bool {
+	const (
+		combining     nanos = 15 // for each item
+		worthwhile          = 0.6
+		mostKeptBytes       = 16 << 20
+	)
+	reduction, items := l.Kernel.Reduction, nanos(l.Size[0])*nanos(l.Rows())
+	if reduction.Lanes == 0 || items*nanos(reduction.TotalSize) > mostKeptBytes {
+		return false
+	}
+	longestShare := min(nanos(blockSize(l)*ceilDiv(l.Rows()*ceilDiv(l.Size[0], blockSize(l)), threads))/items, 1)
+	return 1/nanos(threads)+items*combining/work < worthwhile*longestShare
 }
 
 // foldItems stores the results of l from the totals of its items.

@@ -69,6 +69,7 @@ func (r *runner) pause() (stop bool) {
 	t := now()
 	if r.yielded == 0 {
 		r.yielded = t
+		r.noteLongGang()
 	} else if t-r.yielded >= yieldEvery {
 		t = yield()
 		r.yielded = t

@@ -253,7 +253,7 @@ func (c Choice) Traits() abi.Traits {
 		rivals = 1
 	}
 	lone := 0
-	if c.few.lone != nil {
+	if c.few.lone != nil && c.wide.staged == nil { // a staged gang takes as long for one item as for all
 		lone = c.few.lone.most
 	}
 	return abi.Traits{

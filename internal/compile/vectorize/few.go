@@ -27,7 +27,7 @@ func (c Choice) planFew(k *ir.Kernel) (f few) {
 		return f
 	}
 	tail := narrowBody(k, c.plan.Fast, narrow, c.target)
-	if f.itemwise = k.Reduction != nil; tail.step() < c.wide.step() && !tail.scattersInLoop() {
+	if f.itemwise = k.Reduction != nil; tail.step() < c.wide.step() && !tail.movesLanesInLoop() {
 		f.narrow = tail.step()
 	}
 	if ir.Count(c.plan.Wide.Alone.Body) > maxLoneNodes {
@@ -47,8 +47,13 @@ func (c Choice) planFew(k *ir.Kernel) (f few) {
 	return f
 }
 
-func (l *layout) scattersInLoop() bool {
-	return ir.ContainsUsually(l.Body, func(n *ir.Node) bool { return isLoop(n) && l.strips[n] == nil && ir.Contains(n.Body, l.storesApart) })
+// movesLanesInLoop reports whether a loop that is no strip touches memory for each lane. A tail does that far worse than a wide body.
+func (l *layout) movesLanesInLoop() bool {
+	return ir.ContainsUsually(l.Body, func(loop *ir.Node) bool {
+		return isLoop(loop) && l.strips[loop] == nil && ir.Contains(loop.Body, func(n *ir.Node) bool {
+			return l.isApart(n) || n.Op.IsAccess() && l.of.Buffers[n.Imm].Space == ir.Private
+		})
+	})
 }
 
 // unlessFew goes to the label if a body may not take the items from x to end for their being few.
@@ -64,7 +69,7 @@ func (t *totals) deliver(g *gang, row int) {
 	switch apart, done := t.b.NewLabel(), t.b.NewLabel(); {
 	case !t.itemwise:
 		t.take(g, row)
-	case g.size.Lanes == 1:
+	case g.size.Lanes == 1: // the lone body, which runs only if it does
 		t.writeEach(g)
 	default:
 		t.branchIf(ir.Ne, t.task(abi.TaskEach), t.number(0), apart)

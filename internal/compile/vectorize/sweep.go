@@ -57,14 +57,13 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 		return
 	}
 	chosen, skip := n.b.NewLabel(), n.b.NewLabel()
-	switch {
-	case b.most == 0:
-		n.branchIf(ir.Ne, n.task(abi.TaskBody), n.number(int64(*b.number)), skip)
-	case b.number != nil:
+	if b.number != nil {
 		n.branchIf(ir.Eq, n.task(abi.TaskBody), n.number(int64(*b.number)), chosen)
-		fallthrough
-	default:
+	}
+	if b.most > 0 {
 		n.b.Scope(1, func() { n.unlessFew(b, n.b.Get(x), end, skip) })
+	} else {
+		n.b.Jump(skip)
 	}
 	n.b.Mark(chosen)
 	n.b.Scope(1, func() { n.sweepAlways(b, x, end, y) })

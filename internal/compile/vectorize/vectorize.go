@@ -73,11 +73,13 @@ func (c Choice) Entry() *machine.Func {
 		all.wide, all.afterWide, contenders = &first, []*body{masked, &spare}, append(contenders, &spare)
 	}
 	switch lone := c.few.lone; {
-	case lone == nil:
+	case lone == nil, inRectangles && wide.staged != nil:
 	case inRectangles:
 		all.lone = lone
 	case len(c.rivals) > 0 && c.rivals[0].size == oneItem:
 		contenders[1].most = lone.most
+	case wide.staged != nil: // for rows that cannot be staged
+		all.afterWide = slices.Insert(all.afterWide, 1, lone)
 	default:
 		all.afterWide = slices.Insert(slices.Clone(all.afterWide), 0, lone)
 	}
