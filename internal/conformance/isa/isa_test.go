@@ -15,9 +15,10 @@ func TestAssemblerKeepsToEachFeatureSet(t *testing.T) {
 		{"vaddps %ymm16,%ymm1,%ymm2", false, true},
 		{"vpmullq %ymm0,%ymm1,%ymm2", false, true},
 		{"kmovq %k1,%rax", false, true},
+		{"vplzcntd %zmm0,%zmm1", false, true},
 		{"lzcnt %rax,%rbx", false, false},
 		{"vpermb %zmm0,%zmm1,%zmm2", false, false},
-		{"vpconflictd %zmm0,%zmm1", false, false},
+		{"vpopcntd %zmm0,%zmm1", false, false},
 		{"vpdpbusd %zmm0,%zmm1,%zmm2", false, false},
 	} {
 		for suffix, want := range map[string]bool{"AVX2": c.avx2, "AVX512": c.avx512} {
