@@ -77,7 +77,7 @@ func TestRowsFoldedTogetherGiveTheSumsAndFaultsOfEachInTurn(t *testing.T) {
 	})
 }
 
-func TestAnItemGoesAlongARowWithBorders(t *testing.T) {
+func TestRowsWithBordersAgainstUnreadablePages(t *testing.T) {
 	const items = 37
 	withEachBody(t, func(t target) {
 		for _, width := range []int{1, 2, 3, 4, 12, 67, 200} {
