@@ -132,6 +132,8 @@ type Traits struct {
 	Turns bool
 	// Rivals is how many bodies the entry has besides its first. All give the same results, and any may prove the fastest.
 	Rivals int
+	// RivalX is the widest of their gangs, if that is wider than GangX, and otherwise 0.
+	RivalX int
 	// Narrow, unless 0, is a part of a gang that takes much less time than the whole. Up to Lone items take the least one at a time,
 	// but those of a reduction only if the task has Each.
 	Narrow, Lone int

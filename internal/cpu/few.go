@@ -33,7 +33,7 @@ func chooseCut(l *driver.Launch, entry *driver.Entry, work nanos, threads int) c
 		longShare = 4 * workPerThread
 		leastGain = 4 // of a whole gang, for each item
 	)
-	c := cut{unit: entry.GangX}
+	c := cut{unit: gangWidth(l, entry, threads)}
 	if !mayCut(entry) {
 		return c
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/contest"
 )
 
@@ -48,4 +49,17 @@ func (s *seat) compete(c *contest.Contest, i int) (items float64) {
 		c.Record(contest.Sample{Body: task.Body, Items: items, Took: end - start}, end)
 	}
 	return items
+}
+
+// gangWidth returns how wide a tile must be for the bodies that may run it. It leaves a tile for each thread.
+func gangWidth(l *driver.Launch, entry *driver.Entry, threads int) int {
+	if entry.RivalX == 0 {
+		return entry.GangX
+	}
+	if c := contestFor(l, entry); leadingBody(l, entry) == 0 && (c == nil || !c.IsOpen(now())) {
+		return entry.GangX
+	}
+	width, height, depth := grid(l)
+	share := ceilDiv(width, ceilDiv(threads, min(height*depth, threads)))
+	return max(entry.GangX, min(entry.RivalX, abi.FloorPowerOfTwo(share)))
 }

@@ -37,3 +37,16 @@ func TestAContestTriesEachBodyAndRunsEachItemOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTilesFitAWiderRivalAndLeaveOneForEachThread(t *testing.T) {
+	for threads, want := range map[int]int{1: 32, 4: 32, 6: 16, 128: 1} {
+		traits := costly
+		traits.Loops, traits.Rivals, traits.RivalX = true, 1, 32
+		l := fake([3]int{128, 1, 1}, traits, nil)
+		entry := l.Kernel.Entries[driver.AVX2]
+		entry.Contests = contest.New(2)
+		if got := newTiling(l, &traits, chooseCut(l, entry, 1e9, threads), 128).tileWidth; got != want {
+			t.Errorf("on %d threads, tiles are %d wide, want %d", threads, got, want)
+		}
+	}
+}

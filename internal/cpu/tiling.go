@@ -69,10 +69,8 @@ func newTiling(l *driver.Launch, traits *abi.Traits, c cut, want int) tiling {
 		t.cutAcross(c.unit, across)
 	case t.width/across >= 4*lineItems && !l.Kernel.HasGroups():
 		t.cutAcross(leastCommonMultiple(traits.GangX, lineItems), across)
-	case traits.Rivals > 0: // whose gangs may be wider
-		t.cutAcross(max(traits.GangX, abi.FloorPowerOfTwo(min(ceilDiv(t.width, across), lineItems))), across)
 	default:
-		t.cutAcross(traits.GangX, across)
+		t.cutAcross(c.unit, across)
 	}
 	return t
 }

@@ -87,9 +87,9 @@ func (w *kernelWriter) entryTable() {
 			w.line("Collect: %s,", local(e.CollectSymbol))
 		}
 		t := e.Traits
-		w.line("Traits: $launch.Traits{GangX: %d, GangY: %d, Cost: %d%s%s%s%s%s%s%s},\n},",
+		w.line("Traits: $launch.Traits{GangX: %d, GangY: %d, Cost: %d%s%s%s%s%s%s%s%s},\n},",
 			t.GangX, t.GangY, min(t.Cost, math.MaxInt32), optional("Loops", t.Loops), optional("Columns", t.Columns), optional("Turns", t.Turns), optional("Rivals", t.Rivals),
-			optional("Narrow", t.Narrow), optional("Lone", t.Lone), optional("Itemwise", t.Itemwise))
+			optional("RivalX", t.RivalX), optional("Narrow", t.Narrow), optional("Lone", t.Lone), optional("Itemwise", t.Itemwise))
 	}
 	w.line("},")
 }

@@ -252,6 +252,12 @@ func (c Choice) Traits() abi.Traits {
 	if c.spare != nil && ir.ContainsUsually(c.wide.Body, isLoop) {
 		rivals = 1
 	}
+	rivalX := 0
+	for _, b := range c.rivals {
+		if b.step() > c.wide.step() {
+			rivalX = max(rivalX, b.step())
+		}
+	}
 	lone := 0
 	if c.few.lone != nil && c.wide.staged == nil { // a staged gang takes as long for one item as for all
 		lone = c.few.lone.most
@@ -259,6 +265,6 @@ func (c Choice) Traits() abi.Traits {
 	return abi.Traits{
 		GangX: c.wide.step(), Rivals: rivals, GangY: c.wide.height(), Cost: int(min(max(c.Cost*picosecondsPerUnit, 1), math.MaxInt32)),
 		Loops: ir.ContainsUsually(c.wide.Body, isLoop), Columns: c.wide.readsColumns(), Turns: c.wide.turns(),
-		Narrow: c.few.narrow, Lone: lone, Itemwise: c.few.itemwise,
+		RivalX: rivalX, Narrow: c.few.narrow, Lone: lone, Itemwise: c.few.itemwise,
 	}
 }
