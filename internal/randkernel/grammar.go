@@ -164,6 +164,8 @@ var valueRules = []rule{
 	{10, integer | deep | floats | unportable, "$T($float)"},
 
 	{3, integer | deep | floats | unportable, "$T(min(max($float, -$small), 1)*($small*40) + 0.5)"},
+	{2, integer | deep | floats | unportable, "$T(math.Round(float64(max(-1, min($float, $small)) * 511)))"},
+	{2, integer | deep | floats | unportable, "$T(math.Sqrt(min(math.Abs(float64($float)), 1e3*$small))*255 - 9)"},
 	{2, integer | deep | floats | unportable, "$T(math.Max(0, math.Min(300, math.Round(float64($float)))))"},
 	{3, integer | deep | floats | unportable, "$T(min(max($float, 0), 1000*$small+0.5))"},
 	{2, integer | deep | floats | unportable, "$T(sampleLevel(float32($float)))"},

@@ -35,6 +35,7 @@ var idiomRules = []rule{
 	{1, 0, "v := [5]$T{$operand, $operand, $arg, $in[i], $variable}\nfor j := 1; j < 5; j++ {\nfor k := j; k > 0 && v[k] < v[k-1]; k-- {\n" +
 		"v[k], v[k-1] = v[k-1], v[k]\n}\n}\n$variable = v[$small%5]"},
 	{2, 0, "for s := $C(1); s <= $small; s *= 2 {\nfor l, r := int(s), $small; l < r; l, r = l+1, r-1 {\n$variable += $rows[i+l] - $rows[r]\n}\n}"},
+	{2, 0, "for r := max(y-w%3, 0); r <= min(y+1, h-1); r++ {\nfor k := max(x-h%3, 0); k <= min(x+h%3, w-1); k++ {\n$variable += $in[r*w+k]\n}\n}"},
 	{2, 0, "for k := max(i-$small, 0); k <= min(i+w%5, n-1); k++ {\n$variable += $in[k]\n}"},
 	{1, 0, "for k := x + w%7; k > x-$small; k -= 2 {\n$variable += $rows[k+8]\n}"},
 	{1, 0, "for k := max(x-len($in)+9, 0); k <= min(x, h%9); k++ {\n$variable += $table[k] - $rows[x-k]\n}"},
@@ -186,4 +187,7 @@ var idiomRules = []rule{
 	{4, storing, "size, row := w%21, $rows[i:][:20]\nfor k := $small & 1; k < size; k++ {\nif k == 0 || k >= size-$small || y == 1 {\ncontinue\n}\n$outrows[20*i+k] = row[k-1] + row[k+$small] - $arg\n$variable = max($variable, row[k])\n}"},
 	{3, storing, "row := $outrows[20*i:][:w%21]\nfor k := range row {\nsum := $variable\nfor j := -(h & 1); j <= $small&3; j++ {\nif k+j >= 0 && k+j < len(row) {\nsum += $rows[20*i+k+j]\n}\n}\nrow[k] = sum - row[max(k-1-$small*2, 0)]\n}"},
 	{3, storing | faulty, "from := $rows[startsInt32[i]:startsInt32[i+1]]\nfor k := range min(len(from)+int(rowsUint8[i])/250, 20) {\nif k > $small {\n$outrows[20*i+k] = from[k] - from[k-$small] + $table[k*13]\n}\n}"},
+	{4, 0, "for j := range h % 4 {\nfor k := range $bound + w%2 {\nif r, c := y+j-$small, x*gap+k-h%3; r >= 0 && r < h && c >= 0 && c < w {\n$variable += $in[r*w+c] - $table[j+k]\n}\n}\n}"},
+	{3, faulty, "for j := -(w & 3); j <= $small; j++ {\nif y-j < 0 || y-j > h-$small&1 || w-x*gap < j {\ncontinue\n}\n$variable += $in[(y-j)*w+x]\n}"},
+	{3, 0, "for k := range w % 7 {\n$variable += $rows[i*gap+k] - $table[k]\n}"},
 }

@@ -78,7 +78,7 @@ var anyFloat = FloatBounds{math.Inf(-1), math.Inf(1)}
 
 // BoundsOf finds the clamps and the integers in a float's last few steps, and follows them through its arithmetic.
 func (r Ranges) BoundsOf(n *ir.Node) FloatBounds {
-	const maxDepth = 7
+	const maxDepth = 8
 	return r.boundsGiven(n, nil, anyFloat, maxDepth)
 }
 
@@ -107,6 +107,16 @@ func (r Ranges) boundsGiven(n, x *ir.Node, given FloatBounds, depth int) FloatBo
 		return of(0).rounded()
 	case ir.IntToFloat:
 		return FloatBounds{float64(r.Of(n.Args[0]).Lo), float64(r.Of(n.Args[0]).Hi)}.rounded()
+	case ir.Abs:
+		a := of(0)
+		return FloatBounds{max(a.Lo, -a.Hi, 0), max(-a.Lo, a.Hi)}
+	case ir.Sqrt:
+		a := of(0)
+		return FloatBounds{math.Sqrt(max(a.Lo, 0)), math.Sqrt(max(a.Hi, 0))}.rounded()
+	case ir.Bitcast:
+		if size, ok := signedConstant(n); ok {
+			return FloatBounds{-size, size}
+		}
 	case ir.Neg:
 		return of(0).times(FloatBounds{-1, -1}).rounded()
 	case ir.Sub:
@@ -125,6 +135,17 @@ func (r Ranges) boundsGiven(n, x *ir.Node, given FloatBounds, depth int) FloatBo
 		return r.selectBounds(n, x, given, depth-1)
 	}
 	return anyFloat
+}
+
+// signedConstant returns the magnitude of a Bitcast that gives a constant some other number's sign, as rounding does to a half.
+func signedConstant(n *ir.Node) (size float64, ok bool) {
+	bits := n.Args[0]
+	if bits.Op != ir.Xor && bits.Op != ir.Or || bits.Args[1].Op != ir.Const {
+		return 0, false
+	}
+	sign := bits.Args[0]
+	size = math.Abs(ir.FloatValue(n.Type, bits.Args[1].Imm))
+	return size, sign.Op == ir.And && sign.Args[1].Op == ir.Const && sign.Args[1].Int() == Whole(sign.Type).Lo && !math.IsNaN(size)
 }
 
 // selectBounds bounds each arm by what a comparison with a constant says of it.

@@ -76,6 +76,9 @@ func (p *separation) takeChecks(c ir.Counter) (pass *ir.Node) {
 		case n.Op == ir.Load && isFixed && !ir.Contains(kept, isCheck) && ir.Contains(rest[i:], isCheck) && p.apartFromAll(p.spotOf(n), loop.Body, isLoad):
 			p.same[n], took = p.loadIf(p.Op(ir.And, p.Op(ir.Lt, c.Start, c.Limit), holds), []*ir.Node{n}, func(index *ir.Node) *ir.Node { return index })[0], true
 			clear(p.polys)
+		case n.IsRetry() && fixed(n.Args[0]) && n.Args[0].Op == ir.LtU && n.Args[0].Args[1].Op == ir.Const: // that a number is small, whatever the trips
+			p.guess(n.Args[0])
+			took = true
 		case n.Op == ir.Check && fixed(n.Args[0]):
 			holds, took = p.Op(ir.And, holds, n.Args[0]), true
 		case isBoundsCheck(n) && fixed(n.Args[0].Args[1]) && followsCounter(n.Args[0].Args[0], c.Param, fixed):

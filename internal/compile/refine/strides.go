@@ -11,7 +11,10 @@ import (
 // An argument that sets how far apart items' elements lie is often tiny, as a count of channels or of dimensions, or a BLAS
 // increment. As a constant it turns gathers into shuffles, and loops into straight code. So a small kernel is compiled for each such value.
 
-const maxSmallStride, maxStrideNodes = 4, 120
+const (
+	maxSmallStride, maxStrideNodes = 4, 200
+	maxWindowStride                = 2 // of a loop that stays, as in a convolution
+)
 
 // A Case is a wide function for the launches in which Given returns true. Any loops that are left only read.
 type Case struct{ Given, Func *ir.Func }
@@ -31,7 +34,7 @@ func SmallStrides(k *ir.Kernel, fast *ir.Func) (cases []Case) {
 			return nil
 		}
 		f := opt.Simplify(r.Rewrite(fast))
-		if ir.Count(f.Body) > maxStrideNodes || countLoops(f.Body) > max(countLoops(fast.Body)-1, 0) || ir.Contains(f.Body, func(n *ir.Node) bool {
+		if ir.Count(f.Body) > maxStrideNodes || stride > maxWindowStride && countLoops(f.Body) > max(countLoops(fast.Body)-1, 0) || ir.Contains(f.Body, func(n *ir.Node) bool {
 			return n.Op.IsAccess() && k.Buffers[n.Imm].Space != ir.Global || n.Op == ir.Loop && ir.Contains(n.Body, changesMemory)
 		}) {
 			continue

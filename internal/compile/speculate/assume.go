@@ -15,10 +15,11 @@ import (
 // otherwise fixed for a row.
 type claim struct {
 	*round
-	natural []poly.Poly // each is at least zero
-	exact   []poly.Poly // each is too small to wrap
-	ends    map[*ir.Node][2]poly.Poly
-	failed  bool
+	natural  []poly.Poly // each is at least zero
+	exact    []poly.Poly // each is too small to wrap
+	ends     map[*ir.Node][2]poly.Poly
+	failed   bool
+	rowTests []rowTest // that the node in hand is under, if the claim need hold only there
 	// plain rules out clamps, quotients and remainders. Later guesses may simplify those in ways that hold only for active lanes.
 	plain bool
 }
@@ -94,10 +95,10 @@ func (c *claim) least(p poly.Poly) (_ poly.Poly, scale int64) {
 		}
 		if slope[len(slope)-1].Coefficient < 0 { // the sign is a guess, and so assumed too
 			c.atLeast(nil, slope)
-			p = slope.Mul(ends[1]).Add(rest)
+			p = c.atEnd(atom, 1, ends[1], slope, rest)
 		} else {
 			c.atLeast(slope, nil)
-			p = slope.Mul(ends[0]).Add(rest)
+			p = c.atEnd(atom, 0, ends[0], slope, rest)
 		}
 		c.failed = c.failed || !p.Small()
 	}

@@ -34,7 +34,8 @@ type interior struct {
 	xBits        int
 	inputs       ir.InputsOf
 	polys        poly.Reader
-	extras       *opt.Rewriter // makes atoms that the kernel lacks
+	extras       *opt.Rewriter     // makes atoms that the kernel lacks
+	borders      map[*ir.Node]bool // the slopes of tests for borders, which some items of each row are expected to fail
 	used         bool
 	bent         bool // some assumption is not monotonic in Y
 }
@@ -177,12 +178,20 @@ func (in *interior) with(op ir.Op, x *ir.Node, c int64) *ir.Node {
 	return in.Op(op, x, in.Int(ir.I64, c))
 }
 
-// floorDivide divides by a positive constant, rounding down.
-func (in *interior) floorDivide(x *ir.Node, d int64) *ir.Node {
-	if d&(d-1) == 0 {
-		return in.with(ir.Shr, x, int64(bits.TrailingZeros64(uint64(d))))
+// floorDivide divides by a positive number, rounding down.
+func (in *interior) floorDivide(x, d *ir.Node) *ir.Node {
+	if d.Op == ir.Const && d.Imm&(d.Imm-1) == 0 {
+		return in.with(ir.Shr, x, int64(bits.TrailingZeros64(d.Imm)))
 	}
-	return in.with(ir.Div, in.Op(ir.Sub, x, in.with(ir.And, in.with(ir.Shr, x, 63), d-1)), d)
+	return in.Op(ir.Div, in.Op(ir.Sub, x, in.Op(ir.And, in.with(ir.Shr, x, 63), in.with(ir.Add, d, -1))), d)
+}
+
+// endBorders notes that what has been assumed so far is about borders.
+func (in *interior) endBorders() {
+	in.borders = map[*ir.Node]bool{}
+	for _, q := range in.inequalities {
+		in.borders[q.slope] = true
+	}
 }
 
 // strictest merges the inequalities that differ only in what is the same for all rows, and so can be
@@ -217,11 +226,15 @@ func (in *interior) finish() *ir.Func {
 	strictest := in.strictest()
 	for _, q := range strictest {
 		switch slope := q.slope.Int(); {
+		case q.slope.Op != ir.Const && in.borders[q.slope]: // as of a padded window that moves by a stride
+			steps := in.floorDivide(value(q), in.with(ir.Max, in.Op(ir.Max, q.slope, in.Op(ir.Neg, q.slope)), 1))
+			lo = in.Op(ir.Select, in.Op(ir.And, q.given, in.Op(ir.Lt, in.Int(ir.I64, 0), q.slope)), in.Op(ir.Max, lo, in.Op(ir.Neg, steps)), lo)
+			hi = in.Op(ir.Select, in.Op(ir.And, q.given, in.with(ir.Lt, q.slope, 0)), in.Op(ir.Min, hi, in.with(ir.Add, steps, 1)), hi)
 		case q.slope.Op != ir.Const:
 		case slope > 0:
-			lo = in.Op(ir.Select, q.given, in.Op(ir.Max, lo, in.Op(ir.Neg, in.floorDivide(value(q), slope))), lo)
+			lo = in.Op(ir.Select, q.given, in.Op(ir.Max, lo, in.Op(ir.Neg, in.floorDivide(value(q), q.slope))), lo)
 		case slope < 0:
-			hi = in.Op(ir.Select, q.given, in.Op(ir.Min, hi, in.with(ir.Add, in.floorDivide(value(q), -slope), 1)), hi)
+			hi = in.Op(ir.Select, q.given, in.Op(ir.Min, hi, in.with(ir.Add, in.floorDivide(value(q), in.Int(ir.I64, -slope)), 1)), hi)
 		default:
 			in.implies(q.given, in.Op(ir.Le, in.Int(ir.I64, 0), value(q)))
 		}

@@ -21,10 +21,10 @@ func (r *round) prove(n *ir.Node) {
 	}
 }
 
-// conditions returns those of the guards in hand that are fixed for a row. If
+// conditions returns those of the guards in hand that are fixed for a row, and the tests of a window's rows. If
 // another depends on X or a counter alone, it is probably there to keep an index
 // in bounds, and a guess that ignored it would fail everywhere: then ok is false.
-func (r *round) conditions() (given []condition, ok bool) {
+func (r *round) conditions() (given []condition, tests []rowTest, ok bool) {
 	ok = true
 	for _, g := range r.guards {
 		if g.If == nil || r.tests[g.If] {
@@ -33,12 +33,14 @@ func (r *round) conditions() (given []condition, ok bool) {
 		ir.Conjuncts(g.If.Args[0], g.Value, func(cond *ir.Node, value bool) {
 			if r.fixedInRow(cond) {
 				given = append(given, condition{cond, value})
+			} else if t, isTest := r.rowTestOf(cond, value); isTest {
+				tests = append(tests, t)
 			} else if r.inputs.Of(cond)&ir.FromData == 0 && !r.isIrregular(cond) && !r.isDiagonal(cond) {
 				ok = false
 			}
 		})
 	}
-	return given, ok
+	return given, tests, ok
 }
 
 // isDiagonal reports whether a comparison is of X with Y, as for half of a symmetric matrix.
@@ -58,12 +60,15 @@ func (r *round) isIrregular(cond *ir.Node) bool {
 }
 
 func (r *round) dropCheck(n *ir.Node) {
-	given, ok := r.conditions()
+	given, tests, ok := r.conditions()
 	switch cond := n.Args[0]; {
 	case !ok || cond.Op == ir.Const:
 		return
 	case (cond.Op == ir.LtU || cond.Op == ir.LeU) && r.inputs.Of(cond)&^ir.FromZ != 0 && // an inequality keeps the interior convex
-		r.assume(given, func(c *claim) { c.compares(cond.Op, cond.Args[0], cond.Args[1], true) }):
+		r.assume(given, func(c *claim) {
+			c.rowTests = tests
+			c.compares(cond.Op, cond.Args[0], cond.Args[1], true)
+		}):
 	case r.fixedInRow(cond):
 		r.interior.requireThat(given, condition{cond, true})
 	default:
@@ -81,7 +86,7 @@ func (r *round) markSafe(n *ir.Node) {
 		}
 		return g.If == nil || r.inputs.Of(g.If.Args[0])&(ir.FromX|ir.FromData) != 0 || r.kernel.OfGroups && !r.tests[g.If]
 	})
-	if given, ok := r.conditions(); !gains || !ok || len(given) > 0 {
+	if given, tests, ok := r.conditions(); !gains || !ok || len(given)+len(tests) > 0 {
 		return
 	}
 	index, buffer := r.polys.Of(n.Args[0]), r.kernel.Buffers[n.Imm]
@@ -122,12 +127,13 @@ func (r *round) shorten(n *ir.Node) {
 	}
 	guessed := map[*ir.Node]opt.Interval{}
 	if !r.assume(nil, func(c *claim) {
-		for _, arg := range n.Args {
+		for i, arg := range n.Args {
 			if r.ranges.Of(arg).Within(opt.Whole(ir.I32)) {
 				continue
 			}
 			p, bounds := r.polys.Of(arg), short
-			if n.Op != ir.IntToFloat && !slices.ContainsFunc(p, func(t poly.Term) bool { return t.Coefficient < 0 }) {
+			isWidth := i == 1 && r.inputs.Of(arg) == 0
+			if n.Op != ir.IntToFloat && (isWidth || !slices.ContainsFunc(p, func(t poly.Term) bool { return t.Coefficient < 0 })) {
 				bounds.Lo = 0
 			}
 			c.within(p, bounds)

@@ -69,6 +69,7 @@ func plan(k *ir.Kernel, whole *ir.Func, in *interior) Plan {
 		}
 	}
 	borders := f != whole
+	in.endBorders()
 	f, _ = apply(k, f, in, (*round).prove)
 	return Plan{Fast: opt.Regroup(f), Interior: in.finish(), Convex: !in.bent, Borders: borders}
 }

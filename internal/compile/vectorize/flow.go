@@ -177,35 +177,49 @@ func (a access) prefetchRecords(start, span int) {
 // prefetchRagged precedes a loop in which each item goes on from an offset of its own, as through a
 // string of a column. It guesses that the next gang's follow this one's, and are about as long.
 func (g *gang) prefetchRagged(loop *ir.Node) {
-	const mostBytes = 16 << 10
 	ir.Walk(loop.Body, func(n *ir.Node) {
-		stream := stream{n.Imm, 0}
-		if g.flow == nil || n.Op != ir.Load || g.kernel.Buffers[n.Imm].Space != ir.Global || g.flow.fetched[stream] {
+		if n.Op != ir.Load {
 			return
 		}
-		offsets, bytes := g.offsetsOf(n, loop)
-		if offsets == nil {
-			return
+		if offsets, bytes := g.offsetsOf(n, loop); offsets != nil {
+			g.fetchFollowing(n.Imm, offsets, bytes, 0)
 		}
-		g.flow.fetched[stream] = true
-		skip := g.b.NewLabel()
-		g.e.Branch(g.flow.large, false, skip)
-		g.b.Scope(0.25, func() {
-			offset := g.reader(offsets, 0, 0)
-			last := g.compute(ir.I64, offset(linear{offset: int64(g.size.Lanes - 1)}).scaled(bytes))
-			length := g.wordOp(ir.Sub, last, g.compute(ir.I64, offset(linear{}).scaled(bytes)))
-			g.branchIf(ir.LtU, g.number(mostBytes), length, skip)
-			ahead, next := g.b.NewVar(g.number(0)), g.e.Advance(g.pointer(n.Imm), g.wordOp(ir.Add, last, g.wordOp(ir.ShrU, length, g.number(2))), 1)
-			g.b.ShortLoop(assumedTrips, func(top machine.Label) {
-				for _, line := range [...]int{0, lineBytes} {
-					g.e.Prefetch(machine.Address{Base: next, Index: g.b.Get(ahead), Scale: 1, Offset: line})
-				}
-				g.b.Set(ahead, g.offsetBy(g.b.Get(ahead), 2*lineBytes))
-				g.branchIf(ir.Le, g.b.Get(ahead), g.wordOp(ir.Add, length, g.wordOp(ir.ShrU, length, g.number(2))), top)
-			})
-		})
-		g.b.Mark(skip)
 	})
+}
+
+// prefetchFramed is prefetchRagged for a gather, outside loops, from a record that ends where the next begins. Such a gang is soon done, so it looks further.
+func (g *gang) prefetchFramed(load *ir.Node) {
+	offsets, bytes := g.offsetsOf(load, nil)
+	if offsets != nil && g.kin[offsets].hi > g.kin[offsets].lo && !slices.ContainsFunc(g.open, func(c *construct) bool { return isLoop(c.node) }) {
+		g.fetchFollowing(load.Imm, offsets, bytes, prefetchDistance)
+	}
+}
+
+// fetchFollowing fetches about as much of a buffer as the gang's offsets span, from some way past them.
+func (g *gang) fetchFollowing(buffer uint64, offsets *ir.Node, bytes int64, distance int) {
+	const mostBytes = 16 << 10
+	stream := stream{buffer, 0}
+	if g.flow == nil || g.kernel.Buffers[buffer].Space != ir.Global || g.flow.fetched[stream] {
+		return
+	}
+	g.flow.fetched[stream] = true
+	skip := g.b.NewLabel()
+	g.e.Branch(g.flow.large, false, skip)
+	g.b.Scope(0.25, func() {
+		offset := g.reader(offsets, 0, 0)
+		last := g.compute(ir.I64, offset(linear{offset: int64(g.size.Lanes - 1)}).scaled(bytes))
+		length := g.wordOp(ir.Sub, last, g.compute(ir.I64, offset(linear{}).scaled(bytes)))
+		g.branchIf(ir.LtU, g.number(mostBytes), length, skip)
+		ahead, next := g.b.NewVar(g.number(0)), g.e.Advance(g.pointer(buffer), g.wordOp(ir.Add, last, g.wordOp(ir.ShrU, length, g.number(2))), 1)
+		g.b.ShortLoop(assumedTrips, func(top machine.Label) {
+			for _, line := range [...]int{0, lineBytes} {
+				g.e.Prefetch(machine.Address{Base: next, Index: g.b.Get(ahead), Scale: 1, Offset: distance + line})
+			}
+			g.b.Set(ahead, g.offsetBy(g.b.Get(ahead), 2*lineBytes))
+			g.branchIf(ir.Le, g.b.Get(ahead), g.wordOp(ir.Add, length, g.wordOp(ir.ShrU, length, g.number(2))), top)
+		})
+	})
+	g.b.Mark(skip)
 }
 
 // offsetsOf returns the Load, of one element for each item, from which a loop's access starts, and the bytes that it counts in. Otherwise it returns nil.

@@ -33,6 +33,7 @@ func (a access) loadScattered() value {
 	if c, walks := a.cursors[a.node]; walks {
 		return a.loadAhead(c)
 	}
+	a.prefetchFramed(a.node)
 	k, size := a.kin[a.node], a.typ.Size()
 	span, bytes := (k.hi-k.lo+1)*size, 4
 	switch {

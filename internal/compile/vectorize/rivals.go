@@ -15,7 +15,7 @@ const likeDoubt, scalarDoubt, stagingDoubt = 1.5, 4, 2
 // findRivals takes up to a scalar one and a vector one from the other choices, which have one row.
 func (c *Choice) findRivals(others []Choice) {
 	k, wide := c.wide.of, c.wide
-	if k.OfGroups || wide.height() > 1 || wide.staged != nil || !ir.ContainsUsually(wide.Body, isLoop) {
+	if k.OfGroups || wide.height() > 1 || wide.staged != nil || !ir.ContainsUsually(wide.Body, isLoop) && !wide.parses() {
 		return
 	}
 	if f := c.plan.Wide.Unskipping; f != nil && wide.size.Lanes == 1 && wide.along == nil {
@@ -48,12 +48,18 @@ func (c *Choice) doubts(other Choice) bool {
 
 // dependsOnData reports whether a body's lanes may idle or store one by one, or its vectors run along rows of unknown length.
 func (l *layout) dependsOnData() bool {
-	return l.idling() > 1 || ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
+	return l.idling() > 1 || l.parses() || ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
 		if s := l.strips[n]; s != nil {
 			return len(s.totals) > 0 && s.constantTrips() == 0
 		}
 		return isLoop(n) && ir.Contains(n.Body, l.storesApart)
 	})
+}
+
+// parses reports whether a body has branches that lead to gathers, one after another. Scalar code wins if it can predict them.
+func (l *layout) parses() bool {
+	const leastBranches = 3
+	return l.size.Lanes > 1 && !ir.ContainsUsually(l.Body, isLoop) && l.branchesToGathers(l.Body) >= leastBranches
 }
 
 func (l *layout) gathersInLoop() bool {

@@ -1451,3 +1451,61 @@ func smoothRow(it volley.Item, width int, pixels, smooth []float32) {
 		smooth[it.X*width+x] = row[max(x-1, 0)] + row[x] + row[min(x+1, width-1)]
 	}
 }
+
+// wide lacks bool = or
+//
+//volley:kernel
+func darkestNear(it volley.Item, width, height, radius int, src, dst []uint8) {
+	darkest := uint8(255)
+	for y := max(it.Y-radius, 0); y <= min(it.Y+radius, height-1); y++ {
+		for x := max(it.X-radius, 0); x <= min(it.X+radius, width-1); x++ {
+			darkest = min(darkest, src[y*width+x])
+		}
+	}
+	dst[it.Y*width+it.X] = darkest
+}
+
+// avx512 lacks VCMPPS \$0?2,|VCMPPS \$(18|0x12),
+//
+//volley:kernel
+func roundedLevel(it volley.Item, x []float32, out []int32) {
+	out[it.X] = int32(math.Round(math.Sqrt(math.Abs(float64(max(-1, min(x[it.X], 1))))) * 511))
+}
+
+// avx512 has rivals 1
+// avx512 has PREFETCHT1 2048\(\w+\)\(\w+\*1\)
+//
+//volley:kernel
+func taggedField(it volley.Item, offsets []int32, frames []byte, out []uint8) {
+	frame := frames[offsets[it.X]:offsets[it.X+1]]
+	for range 4 {
+		if len(frame) < 2 || frame[0] == 0 {
+			return
+		}
+		out[it.X], frame = frame[1], frame[min(int(frame[0]), len(frame)):]
+	}
+}
+
+// fast lacks check site
+// interior has = div
+// cases has eq arg3 2
+//
+//volley:kernel
+func paddedFilter(it volley.Item, width, height, size, stride, pad int, pixels, weights, out []float32) {
+	var sum float32
+	for dy := range size {
+		for dx := range size {
+			if x, y := it.X*stride+dx-pad, it.Y*stride+dy-pad; x >= 0 && x < width && y >= 0 && y < height {
+				sum += pixels[y*width+x] * weights[dy*size+dx]
+			}
+		}
+	}
+	out[it.Y*it.Size().X+it.X] = sum
+}
+
+// fast has remu
+//
+//volley:kernel
+func innerCells(it volley.Item, width int, cells, out []float32) {
+	out[it.X] = cells[(it.X/(width-2)+1)*width+it.X%(width-2)+1]
+}
