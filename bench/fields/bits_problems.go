@@ -77,6 +77,13 @@ var bitProblems = []p.Problem{
 		samples := workload.Fill(n, func(i int) int16 { return int16(workload.Hash(1, i)) >> (workload.Hash(2, i) % 8) })
 		return p.Launch(mulawKernel, p.Over(n), p.In(samples), p.Exact[uint8](n))
 	}),
+	p.New("bits", "snorm", 1<<15, 8_000_000, func(n int) p.Job {
+		tangents := workload.Fill(n, func(i int) tangent {
+			v := vec3InCube(1, i).normalised()
+			return tangent{v.X, v.Y, v.Z, float32(workload.Hash(2, i)&2) - 1}
+		})
+		return p.Launch(snormKernel, p.Over(n), p.In(tangents), p.Exact[uint32](n))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.

@@ -110,6 +110,17 @@ var financeProblems = []p.Problem{
 		}
 		return p.Launch(bollingerKernel, p.Over(n), p.Value(window), p.Value(2.0), p.In(prices), p.Exact[float64](n).Within(1e-13), p.Exact[float64](n).Within(1e-13))
 	}),
+	p.New("finance_nosvml", "sharpe", 256, 64_000, func(n int) p.Job {
+		const days = tradingDays + 1
+		values := make([]float64, n*days)
+		for i := range values {
+			values[i] = 100
+			if i%days > 0 {
+				values[i] = values[i-1] * between(1, i, 0.98, 1.021)
+			}
+		}
+		return p.Launch(sharpeKernel, p.Over(n), p.Value(days), p.Value(0.03), p.In(values), p.Exact[ratios](n).Within(1e-11))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

@@ -71,6 +71,10 @@ var hashingProblems = []p.Problem{
 	p.New("hashing", "sha3", 1024, 200_000, func(n int) p.Job {
 		return p.Launch(sha3Kernel, p.Over(n), p.Bytes(1, n*messageSize), p.Exact[[32]byte](n))
 	}),
+	p.New("hashing", "gear", 128, 12_800, func(n int) p.Job {
+		const size = 6000
+		return p.Launch(gearKernel, p.Over(n), p.Value(size), p.Words(1, 256), p.Bytes(2, n*size), p.Exact[int32](n*mostChunks(size)), p.Exact[int32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

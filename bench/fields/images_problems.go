@@ -111,6 +111,9 @@ var imageProblems = []p.Problem{
 		})
 		return p.Launch(cielabKernel, p.Over(n), p.In(pixels), p.Exact[lab](n).Within(1e-11))
 	}),
+	p.New("images", "erode", 384, 6000, func(n int) p.Job {
+		return p.Launch(erodeKernel, p.Over(n, n), p.Value(n), p.Value(n), p.Value(2), p.Bytes(1, n*n), p.Exact[uint8](n*n))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {

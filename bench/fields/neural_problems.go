@@ -103,4 +103,10 @@ var neuralProblems = []p.Problem{
 		return p.Launch(yoloKernel, p.Over(n), p.Value(side), p.Value(classes), p.Value[float32](32), p.In([][2]float32{{116, 90}, {156, 198}, {373, 326}}),
 			p.Between(1, n*(5+classes), -3, 2), p.Exact[detection](n).Within(1e-5), p.Exact[int32](n))
 	}),
+	p.New("neural", "groupnorm", 4, 600, func(images int) p.Job {
+		const groups, channels, pixels = 32, 128, 14 * 14
+		n := images * channels * pixels
+		return p.Launch(groupNormKernel, p.Over(images*groups), p.Value(groups), p.Value(channels/groups), p.Value(pixels),
+			p.Between(1, channels, 0.5, 1.5), p.Between(2, channels, -0.5, 0.5), p.Between(3, n, -2, 3), p.Floats(n))
+	}),
 }

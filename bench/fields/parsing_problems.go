@@ -2,6 +2,7 @@ package fields
 
 import (
 	stdbase64 "encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"net/netip"
@@ -84,6 +85,10 @@ var parsingProblems = []p.Problem{
 	p.New("parsing", "durations", 1<<14, 4_000_000, func(n int) p.Job {
 		offsets, text := durationColumn(n)
 		return p.Launch(durationsKernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[time.Duration](n))
+	}),
+	p.New("parsing", "packets", 1<<13, 1_500_000, func(n int) p.Job {
+		offsets, capture := capturedFrames(n)
+		return p.Launch(packetsKernel, p.Over(n), p.In(offsets), p.In(capture), p.Exact[flow](n))
 	}),
 }
 
@@ -278,4 +283,43 @@ func durationColumn(n int) (offsets []int32, text []byte) {
 		offsets[i+1] = int32(len(text))
 	}
 	return offsets, append(text, make([]byte, 4)...)
+}
+
+// capturedFrames returns the first 60 to 96 bytes of n frames. Most are TCP over IPv4, and a quarter have a VLAN tag.
+// A few are UDP, ICMP or ARP, have options, are later fragments, or are cut short. Spare bytes follow the last, for the ISPC peer.
+func capturedFrames(n int) (offsets []int32, capture []byte) {
+	const etherTypeARP, protocolICMP = 0x0806, 1
+	offsets = make([]int32, n+1)
+	for i := range n {
+		oneIn := func(stream, odds uint32) bool { return workload.Hash(stream, i)%odds == 0 }
+		frame := workload.Fill(60+int(workload.Hash(1, i)%37), func(k int) byte { return byte(workload.Hash(2, len(capture)+k)) })
+		etherType := frame[12:]
+		if oneIn(3, 4) {
+			binary.BigEndian.PutUint16(etherType, etherTypeVLAN)
+			etherType = frame[16:]
+		}
+		binary.BigEndian.PutUint16(etherType, etherTypeIPv4)
+		if oneIn(4, 30) {
+			binary.BigEndian.PutUint16(etherType, etherTypeARP)
+		}
+		packet := etherType[2:]
+		packet[0], packet[6], packet[7], packet[9] = 0x45, 0x40, 0, protocolTCP
+		if oneIn(5, 5) {
+			packet[9] = protocolUDP
+		} else if oneIn(6, 40) {
+			packet[9] = protocolICMP
+		}
+		if oneIn(7, 50) {
+			packet[0] = 0x47
+		}
+		if oneIn(8, 100) {
+			packet[6], packet[7] = 0, 185
+		}
+		if oneIn(9, 200) {
+			frame = frame[:workload.Hash(10, i)%48]
+		}
+		capture = append(capture, frame...)
+		offsets[i+1] = int32(len(capture))
+	}
+	return offsets, append(capture, make([]byte, 96)...)
 }

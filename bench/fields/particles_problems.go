@@ -102,6 +102,11 @@ var particleProblems = []p.Problem{
 		places := workload.Fill(n, func(i int) pair { return pair{workload.Unit(1, i), workload.Unit(2, i)}.times(side - 1) })
 		return p.Launch(tracersKernel, p.Over(n), p.Value(side), p.Value[float32](0.5), p.In(eddies), p.In(places), p.Exact[pair](n).Within(1e-5))
 	}),
+	p.New("particles_svml", "langevin", 1<<12, 1_500_000, func(n int) p.Job {
+		const box = 50.0
+		return p.Launch(langevinKernel, p.Over(n), p.Value(2027), p.Value(0.01), p.Value(0.5), p.Value(2.5), p.Value(box), p.In(doubles(1, n, 1, 16)),
+			p.In(triples(2, n, -10, 10)), p.Out(triples(3, n, -1, 1)).Within(1e-13), p.Out(triples(4, n, 0, box)).Within(1e-13))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -190,4 +195,9 @@ func molecule(i int) water {
 	aside := unit(other.minus(forward.times(other.dot(forward)))).times(halfSpan)
 	middle := oxygen.plus(forward.times(math.Sqrt(0.1*0.1 - halfSpan*halfSpan)))
 	return water{oxygen, middle.plus(aside), middle.minus(aside)}
+}
+
+func triples(stream uint32, n int, least, limit float64) [][3]float64 {
+	numbers := doubles(stream, 3*n, least, limit)
+	return workload.Fill(n, func(i int) [3]float64 { return [3]float64(numbers[3*i:]) })
 }

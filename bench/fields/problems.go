@@ -10,7 +10,7 @@ import (
 // All lists the problems. The small sizes fit in the caches, and the large ones do not, unless arithmetic bounds them.
 var All = slices.Concat(imageProblems, searchProblems, hashingProblems, parsingProblems, bitProblems,
 	stencilProblems, particleProblems, signalProblems, financeProblems, neuralProblems, treeProblems, graphicsProblems, geometryProblems,
-	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems)
+	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems, animationProblems)
 
 func points(stream uint32, n int) p.Arg {
 	return p.In(workload.Fill(n, func(i int) point { return coarsePoint(stream, i) }))
@@ -33,4 +33,8 @@ func ragged(stream uint32, n int, least, most uint32) []int32 {
 		offsets[i+1] = offsets[i] + int32(least+workload.Hash(stream, i)%(most-least+1))
 	}
 	return offsets
+}
+
+func doubles(stream uint32, n int, least, limit float64) []float64 {
+	return workload.Fill(n, func(i int) float64 { return between(stream, i, least, limit) })
 }

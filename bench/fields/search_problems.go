@@ -109,6 +109,11 @@ var searchProblems = []p.Problem{
 		query := sparseFingerprint(n)
 		return p.Launch(tanimotoKernel, p.Over(n), p.In(query[:]), p.In(workload.Fill(n, sparseFingerprint)), p.Floats(n))
 	}),
+	p.New("search", "sq8", 4096, 1_000_000, func(n int) p.Job {
+		const dim = 128
+		return p.Launch(sq8Kernel, p.Over(n), p.Value(dim), p.Between(1, dim, -1, 1), p.Between(2, dim, -1.2, -0.8), p.Between(3, dim, 0.006, 0.01),
+			p.Bytes(4, n*dim), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.

@@ -87,4 +87,8 @@ var stencilProblems = []p.Problem{
 		q := workload.Fill(row*row, func(i int) float64 { return between(1, i, 0, 1) })
 		return p.Launch(musclKernel, p.Over(n, n), p.Value(n), p.Value(0.2), p.In(u), p.In(v), p.In(q), p.Exact[float64](n*n).Within(1e-14))
 	}),
+	p.New("stencils", "darcy", 128, 2000, func(n int) p.Job {
+		return p.Launch(darcyKernel, p.Over(n, n), p.Value(n), p.Value(0.1), p.In(doubles(1, n*n, 0.01, 2)), p.In(doubles(2, n*n, 0, 0.01)),
+			p.In(doubles(3, n*n, 10, 12)), p.Exact[float64](n*n).Within(1e-14))
+	}),
 }

@@ -247,3 +247,17 @@ void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
         codes[i] = ~((sample >> 8 & 0x80) | ((biased.bits >> 19) - (134 << 4)));
     }
 }
+
+// Adding the float just below a half, and truncating, rounds halves away from zero.
+static inline u32 to_signed(float v, int width) {
+    float greatest = (1 << (width - 1)) - 1, scaled = v * greatest, size = fabsf(scaled);
+    return (int)copysignf(MIN(size, greatest) + 0.49999997f, v) & ((1 << width) - 1);
+}
+
+void snorm(RANGE, IN(float) tangents, OUT(u32) packed) {
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        const float *t = tangents + 4 * i;
+        packed[i] = to_signed(t[0], 10) | to_signed(t[1], 10) << 10 | to_signed(t[2], 10) << 20 | to_signed(t[3], 2) << 30;
+    }
+}

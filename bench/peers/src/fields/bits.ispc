@@ -275,3 +275,24 @@ export void mulaw(RANGE, IN(i16) samples, OUT(u8) codes) {
         codes[i] = ~((sample >> 8 & 128) | ((intbits(biased) >> 19) - 2144));
     }
 }
+
+// Adding the float just below a half, and truncating, rounds halves away from zero.
+static inline u32 to_signed(float v, uniform int width) {
+    uniform float greatest = ((uniform int)1 << (width - 1)) - 1;
+    float size = min(abs(v * greatest), greatest) + 0.49999997f;
+    return (int)floatbits(intbits(size) | signbits(v)) & (((uniform int)1 << width) - 1);
+}
+
+static inline u32 pack_tangent(float x, float y, float z, float w) {
+    return to_signed(x, 10) | to_signed(y, 10) << 10 | to_signed(z, 10) << 20 | to_signed(w, 2) << 30;
+}
+
+export void snorm(RANGE, uniform float tangents[], OUT(u32) packed) {
+    uniform int first = lo;
+    for (; first + programCount <= hi; first += programCount) {
+        float x, y, z, w;
+        aos_to_soa4(tangents + 4 * first, &x, &y, &z, &w);
+        (packed + first)[programIndex] = pack_tangent(x, y, z, w);
+    }
+    foreach (i = first ... hi) packed[i] = pack_tangent(tangents[4 * i], tangents[4 * i + 1], tangents[4 * i + 2], tangents[4 * i + 3]);
+}

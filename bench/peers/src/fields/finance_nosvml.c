@@ -24,3 +24,18 @@ void bollinger(RANGE, long window, double deviations, IN(double) prices, OUT(dou
     for (; i + DAYS <= hi; i += DAYS) bands(DAYS, window, deviations, prices + i, lower + i, upper + i);
     bands(hi - i, window, deviations, prices + i, lower + i, upper + i);
 }
+
+void sharpe(RANGE, long days, double rate, IN(double) values, OUT(double) out) {
+    double n = days - 1, riskless = 1 + rate / 252;
+    for (long i = lo; i < hi; i++) {
+        const double *row = values + i * days;
+        double sum = 0, squares = 0, downside = 0;
+#pragma omp simd reduction(+ : sum, squares, downside)
+        for (long day = 1; day < days; day++) {
+            double excess = row[day] / row[day - 1] - riskless, loss = MIN(excess, 0.0);
+            sum += excess, squares += excess * excess, downside += loss * loss;
+        }
+        double mean = sum / n;
+        out[2 * i] = mean * sqrt(252 * (n - 1) / (squares - sum * mean)), out[2 * i + 1] = mean * sqrt(252 * n / downside);
+    }
+}

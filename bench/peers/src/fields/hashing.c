@@ -349,3 +349,23 @@ void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
             for (int k = 0; k < 4; k++) digests[4 * (first + l) + k] = a[k][l];
     }
 }
+
+enum { SHORTEST_CHUNK = 128, LONGEST_CHUNK = 2048 };
+
+static inline long chunk_length(const u64 *table, const u8 *data, long limit) {
+    u64 hash = 0;
+#pragma GCC unroll 8
+    for (long i = SHORTEST_CHUNK; i < limit; i++) {
+        hash = 2 * hash + table[data[i]];
+        if (hash < 1ull << 55) return i + 1;
+    }
+    return limit;
+}
+
+void gear(RANGE, long size, IN(u64) table, IN(u8) data, OUT(int) ends, OUT(int) counts) {
+    for (long i = lo; i < hi; i++) {
+        int *list = ends + i * (size / SHORTEST_CHUNK + 1), count = 0;
+        for (long at = 0; at < size; list[count++] = at) at += chunk_length(table, data + i * size + at, MIN(size - at, LONGEST_CHUNK));
+        counts[i] = count;
+    }
+}

@@ -372,3 +372,25 @@ export void sha3(RANGE, IN(u64) messages, OUT(u64) digests) {
         for (uniform int k = 0; k < 4; k++) digests[4 * m + k] = a[k];
     }
 }
+
+static const uniform int SHORTEST_CHUNK = 128, LONGEST_CHUNK = 2048;
+
+static inline uniform int chunk_length(IN(u64) table, IN(u8) data, uniform int limit) {
+    uniform u64 hash = 0;
+#pragma unroll 8
+    for (uniform i64 i = SHORTEST_CHUNK; i < limit; i++) {
+        hash = 2 * hash + table[data[i]];
+        if (hash < 1ull << 55) return i + 1;
+    }
+    return limit;
+}
+
+// A lane for each file would gather from the table at every byte, so all is uniform.
+export void gear(RANGE, uniform int size, IN(u64) table, IN(u8) data, OUT(int) ends, OUT(int) counts) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        OUT(int) list = ends + i * (size / SHORTEST_CHUNK + 1);
+        uniform int count = 0;
+        for (uniform int at = 0; at < size; list[count++] = at) at += chunk_length(table, data + i * size + at, min(size - at, LONGEST_CHUNK));
+        counts[i] = count;
+    }
+}

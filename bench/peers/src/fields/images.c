@@ -357,3 +357,29 @@ void clahe(RANGE, long width, long height, long tile, IN(u8) tables, IN(u8) in, 
         }
     }
 }
+
+// Neighbouring windows share the least of each column. The row of those has a white margin.
+void erode(RANGE, long width, long height, long radius, IN(u8) src, OUT(u8) dst) {
+    u8 margined[width + 2 * radius], *columns = margined + radius;
+    memset(margined, 255, sizeof margined);
+    for (long y = lo; y < hi; y++) {
+        const u8 *middle = src + y * width;
+        u8 *row = dst + y * width;
+        memcpy(columns, middle, width);
+        for (long k = 1; k <= radius; k++) {
+            const u8 *above = src + MAX(y - k, 0) * width, *below = src + MIN(y + k, height - 1) * width;
+#pragma omp simd
+            for (long x = 0; x < width; x++) {
+                u8 outer = MIN(above[x], below[x]);
+                columns[x] = MIN(columns[x], outer);
+            }
+        }
+        memcpy(row, columns, width);
+        for (long k = 1; k <= radius; k++)
+#pragma omp simd
+            for (long x = 0; x < width; x++) {
+                u8 outer = MIN(columns[x - k], columns[x + k]);
+                row[x] = MIN(row[x], outer);
+            }
+    }
+}

@@ -372,3 +372,24 @@ export void clahe(RANGE, uniform int width, uniform int height, uniform int tile
         }
     }
 }
+
+#define WIDEST 8192
+
+// Neighbouring windows share the least of each column. The row of those has a white margin.
+export void erode(RANGE, uniform int width, uniform int height, uniform int radius, IN(u8) src, OUT(u8) dst) {
+    uniform u8 margined[WIDEST];
+    OUT(u8) columns = margined + radius;
+    foreach (x = 0 ... width + 2 * radius) margined[x] = 255;
+    for (uniform int y = lo; y < hi; y++) {
+        foreach (x = 0 ... width) {
+            u8 darkest = 255;
+            for (uniform int row = max(y - radius, (uniform int)0); row < min(y + radius + 1, height); row++) darkest = min(darkest, (src + row * width)[x]);
+            columns[x] = darkest;
+        }
+        foreach (x = 0 ... width) {
+            u8 darkest = columns[x];
+            for (uniform int k = 1; k <= radius; k++) darkest = min(darkest, min((columns - k)[x], (columns + k)[x]));
+            (dst + y * width)[x] = darkest;
+        }
+    }
+}

@@ -296,3 +296,25 @@ void yolo(RANGE, long side, long classes, float stride, IN(float) anchors, IN(fl
         }
     }
 }
+
+// A channel's scale and shift are merged with the group's. The activation runs over the whole group.
+void groupnorm(RANGE, long groups, long channels, long pixels, IN(float) gamma, IN(float) beta, IN(float) in, OUT(float) out) {
+    long size = channels * pixels;
+    for (long g = lo; g < hi; g++) {
+        const float *x = in + g * size;
+        float *y = out + g * size, mean = 0, squares = 0;
+#pragma omp simd reduction(+ : mean)
+        for (long i = 0; i < size; i++) mean += x[i];
+        mean /= size;
+#pragma omp simd reduction(+ : squares)
+        for (long i = 0; i < size; i++) squares += (x[i] - mean) * (x[i] - mean);
+        float scale = 1 / sqrtf(squares / size + 1e-5f);
+        for (long c = 0; c < channels; c++) {
+            float a = scale * gamma[g % groups * channels + c], b = beta[g % groups * channels + c] - mean * a;
+#pragma omp simd
+            for (long i = c * pixels; i < (c + 1) * pixels; i++) y[i] = a * x[i] + b;
+        }
+#pragma omp simd
+        for (long i = 0; i < size; i++) y[i] /= 1 + expf(-y[i]);
+    }
+}

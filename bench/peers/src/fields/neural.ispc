@@ -291,3 +291,23 @@ export void yolo(RANGE, uniform int side, uniform int classes, uniform float str
         }
     }
 }
+
+// A channel's scale and shift are merged with the group's. The activation runs over the whole group.
+export void groupnorm(RANGE, uniform int groups, uniform int channels, uniform int pixels, IN(float) gamma, IN(float) beta, IN(float) from, OUT(float) out) {
+    uniform int size = channels * pixels;
+    for (uniform int g = lo; g < hi; g++) {
+        IN(float) x = from + (uniform i64)g * size;
+        OUT(float) y = out + (uniform i64)g * size;
+        float sums = 0, squares = 0;
+        foreach (i = 0 ... size) sums += x[i];
+        uniform float mean = reduce_add(sums) / size;
+        foreach (i = 0 ... size) squares += (x[i] - mean) * (x[i] - mean);
+        uniform float scale = 1 / sqrt(reduce_add(squares) / size + 1e-5f);
+        for (uniform int c = 0; c < channels; c++) {
+            uniform float a = scale * gamma[g % groups * channels + c];
+            uniform float b = beta[g % groups * channels + c] - mean * a;
+            foreach (i = c * pixels ... (c + 1) * pixels) y[i] = a * x[i] + b;
+        }
+        foreach (i = 0 ... size) y[i] /= 1 + exp(-y[i]);
+    }
+}

@@ -309,3 +309,25 @@ static inline i64 parse_duration(const u8 *at, const u8 *end) {
 void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
     for (long i = lo; i < hi; i++) out[i] = parse_duration(text + offsets[i], text + offsets[i + 1]);
 }
+
+static inline u32 big32(const u8 *at) { return (u32)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3]; }
+static inline u16 big16(const u8 *at) { return at[0] << 8 | at[1]; }
+
+typedef struct {
+    u32 source, destination, source_port, destination_port, protocol;
+} Flow;
+
+// The tag and the protocol, which are hard to predict, take no branch.
+static inline Flow parse_frame(const u8 *frame, const u8 *end) {
+    if (end - frame < 38) return (Flow){0};
+    const u8 *packet = frame + 14 + 4 * (big16(frame + 12) == 0x8100);
+    int header = (packet[0] & 15) * 4;
+    if (big16(packet - 2) != 0x0800 || (u8)(packet[0] - 0x45) > 10 || end - packet < header + 4) return (Flow){0};
+    u32 protocol = packet[9], has_ports = ((big16(packet + 6) & 0x1FFF) == 0) & ((protocol == 6) | (protocol == 17));
+    u32 ports = big32(packet + header) & -has_ports;
+    return (Flow){big32(packet + 12), big32(packet + 16), ports >> 16, ports & 0xFFFF, protocol};
+}
+
+void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(Flow) flows) {
+    for (long i = lo; i < hi; i++) flows[i] = parse_frame(capture + offsets[i], capture + offsets[i + 1]);
+}

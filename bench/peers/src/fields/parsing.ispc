@@ -337,3 +337,24 @@ export void durations(RANGE, IN(int) offsets, IN(u8) text, OUT(i64) out) {
         out[i] = wrong ? -1ll : total * 1000000;
     }
 }
+
+static inline u32 swapped(u32 w) { return w << 24 | (w & 0xFF00) << 8 | (w >> 8 & 0xFF00) | w >> 24; }
+
+// Each lane has a frame. It loads every field as a word, even past the end, and then makes every test.
+export void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(u32) flows) {
+    foreach (i = lo ... hi) {
+        int frame = offsets[i];
+        u32 outer = WORD_AT(capture + (frame + 12));
+        int packet = frame + ((outer & 0xFFFF) == 0x0081 ? 18 : 14);
+        u32 kind = WORD_AT(capture + (packet - 2)), middle = WORD_AT(capture + (packet + 6));
+        u32 protocol = middle >> 24;
+        int header = (kind >> 16 & 15) * 4;
+        bool valid = and(and((kind & 0xF0FFFF) == 0x400008, header >= 20), packet + header + 4 <= offsets[i + 1]);
+        bool has_ports = and(valid, and((middle & 0xFF1F) == 0, or(protocol == 6, protocol == 17)));
+        u32 source = swapped(WORD_AT(capture + (packet + 12))), destination = swapped(WORD_AT(capture + (packet + 16)));
+        u32 ports = swapped(WORD_AT(capture + (packet + header)));
+        ports = has_ports ? ports : 0;
+        flows[5 * i] = valid ? source : 0, flows[5 * i + 1] = valid ? destination : 0;
+        flows[5 * i + 2] = ports >> 16, flows[5 * i + 3] = ports & 0xFFFF, flows[5 * i + 4] = valid ? protocol : 0;
+    }
+}

@@ -352,3 +352,24 @@ void tanimoto(RANGE, IN(u64) query, IN(u64) library, OUT(float) scores) {
         scores[i] = (float)both / MAX(either, 1);
     }
 }
+
+// The lows are taken from the query once for each block. Each of 64 lanes has its own sum, and dim is a multiple of that.
+void sq8(RANGE, long dim, IN(float) query, IN(float) lows, IN(float) steps, IN(u8) codes, OUT(float) distances) {
+    enum { LANES = 64 };
+    _Alignas(64) float shifted[dim];
+    for (long d = 0; d < dim; d++) shifted[d] = query[d] - lows[d];
+    for (long i = lo; i < hi; i++) {
+        _Alignas(64) float sums[LANES] = {0};
+        for (long d = 0; d < dim; d += LANES)
+#pragma omp simd
+            for (int l = 0; l < LANES; l++) {
+                float diff = shifted[d + l] - steps[d + l] * codes[i * dim + d + l];
+                sums[l] += diff * diff;
+            }
+#pragma omp simd
+        for (int l = 0; l < 16; l++) sums[l] = (sums[l] + sums[l + 16]) + (sums[l + 32] + sums[l + 48]);
+#pragma omp simd
+        for (int l = 0; l < 4; l++) sums[l] = (sums[l] + sums[l + 4]) + (sums[l + 8] + sums[l + 12]);
+        distances[i] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    }
+}

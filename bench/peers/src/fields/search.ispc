@@ -296,3 +296,23 @@ export void tanimoto(RANGE, IN(i64) query, IN(i64) library, OUT(float) scores) {
         scores[i] = (uniform float)both / max(either, (uniform int)1);
     }
 }
+
+#define WIDEST 8192
+
+// The lows are taken from the query once for each block. Four vectors go together; the last may repeat to fill them.
+export void sq8(RANGE, uniform int dim, IN(float) query, IN(float) lows, IN(float) steps, IN(u8) codes, OUT(float) distances) {
+    uniform float shifted[WIDEST];
+    foreach (d = 0 ... dim) shifted[d] = query[d] - lows[d];
+    for (uniform int first = lo; first < hi; first += 4) {
+        float sums[4] = {0, 0, 0, 0};
+        foreach (d = 0 ... dim) {
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) {
+                float diff = shifted[d] - steps[d] * (int)(codes + (uniform i64)min(first + k, hi - 1) * dim)[d];
+                sums[k] += diff * diff;
+            }
+        }
+#pragma unroll
+        for (uniform int k = 0; k < 4; k++) distances[min(first + k, hi - 1)] = reduce_add(sums[k]);
+    }
+}

@@ -256,3 +256,24 @@ void muscl(RANGE, long n, double ratio, IN(double) u, IN(double) v, IN(double) q
         }
     }
 }
+
+// The flow into cell i from cell j.
+static inline double inflow(const double *k, const double *head, long i, long j) { return 2 * k[i] * k[j] / (k[i] + k[j]) * (head[j] - head[i]); }
+
+// Each face is computed once. A row's north faces are the next row's south faces. At the border, a cell is its own neighbour.
+void darcy(RANGE, long n, double dt, IN(double) conductivity, IN(double) recharge, IN(double) head, OUT(double) next) {
+    double west[n + 1], south[n];
+    west[0] = west[n] = 0;
+#pragma omp simd
+    for (long x = 0; x < n; x++) south[x] = inflow(conductivity, head, MAX(lo - 1, 0) * n + x, lo * n + x);
+    for (long y = lo; y < hi; y++) {
+        long start = y * n, up = y < n - 1 ? n : 0;
+#pragma omp simd
+        for (long x = 1; x < n; x++) west[x] = inflow(conductivity, head, start + x - 1, start + x);
+#pragma omp simd
+        for (long x = 0; x < n; x++) {
+            double north = inflow(conductivity, head, start + x, start + x + up);
+            next[start + x] = head[start + x] + dt * (recharge[start + x] + west[x + 1] - west[x] + north - south[x]), south[x] = north;
+        }
+    }
+}

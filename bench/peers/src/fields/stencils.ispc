@@ -267,3 +267,27 @@ export void muscl(RANGE, uniform int n, uniform double ratio, IN(double) u, IN(d
         }
     }
 }
+
+#define WIDEST_AQUIFER 8192
+
+// The flow into cell i + x from cell j + x.
+static inline double inflow(IN(double) k, IN(double) head, uniform int i, uniform int j, int x) {
+    double a = (k + i)[x], b = (k + j)[x];
+    return 2 * a * b / (a + b) * ((head + j)[x] - (head + i)[x]);
+}
+
+// Each face is computed once. A row's north faces are the next row's south faces. At the border, a cell is its own neighbour.
+export void darcy(RANGE, uniform int n, uniform double dt, IN(double) conductivity, IN(double) recharge, IN(double) head, OUT(double) next) {
+    uniform double west[WIDEST_AQUIFER + 1], south[WIDEST_AQUIFER];
+    west[0] = west[n] = 0;
+    foreach (x = 0 ... n) south[x] = inflow(conductivity, head, max(lo - 1, (uniform int)0) * n, lo * n, x);
+    for (uniform int y = lo; y < hi; y++) {
+        uniform int start = y * n, above = min(y + 1, n - 1) * n;
+        foreach (x = 1 ... n) west[x] = inflow(conductivity, head, start - 1, start, x);
+        foreach (x = 0 ... n) {
+            double north = inflow(conductivity, head, start, above, x);
+            (next + start)[x] = (head + start)[x] + dt * ((recharge + start)[x] + west[x + 1] - west[x] + north - south[x]);
+            south[x] = north;
+        }
+    }
+}
