@@ -3282,17 +3282,17 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, Lone: 15},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 237903, Loops: true, Rivals: 1, RivalX: 16, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232854, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 232854, Loops: true, Rivals: 1, RivalX: 8, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3412,7 +3412,7 @@ v16=v14+1;v14=v16;}END}
 			Scalars:       4,
 			PrivateMemory: 2048,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 min:5,18 lt:19,15 sub:3,20 and:14,21 sub:15,5 cap:1 add:23,24 len:1 add:23,26 min:26,27 min:25,28 mul:23,2 add:29,30 lt:31,15 sub:3,32 and:22,33 end:0 min:35,6 const:-1 add:36,37 mul:23,38 add:29,39 lt:40,15 sub:3,41 and:34,42 mul:5,2 lt:44,15 sub:3,45 and:43,46 mul:5,38 lt:48,15 sub:3,49 and:47,50 add:10,3 mul:52,2 lt:53,15 sub:3,54 and:51,55 mul:52,38 lt:57,15 sub:3,58 and:56,59 len:0 add:16,61 sub:37,10 mul:63,2 add:62,64 add:65,37 lt:66,15 sub:3,67 and:60,68 mul:63,38 add:62,70 add:71,37 lt:72,15 sub:3,73 and:69,74 select:75,36,2 const:12 const:9223372036854775807 const:512 add:79,3 add:15,15 sub:80,81 max:82,15 div:83,3 add:84,3 min:78,85 const:6 mul:86,87 add:77,88 add:5,3 sub:90,81 max:91,15 div:92,3 add:93,3 min:78,94 const:14 mul:95,96 add:89,97 add:52,3 sub:99,81 max:100,15 div:101,3 add:102,3 min:78,103 const:9 mul:104,105 add:98,106 results:2,76,107",
+			Interior:      "first:0 const:0 scalar:3 sub:1,2 lt:1,3 cap:1 add:3,5 len:1 add:3,7 min:7,8 min:6,9 const:63 shr:10,11 sub:1,3 max:3,13 const:1 max:14,15 const:-1 add:16,17 and:12,18 sub:10,19 div:20,16 sub:1,21 const:-536870912 max:22,23 select:4,24,23 max:0,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:15,30 scalar:2 add:32,28 ltu:27,33 sub:15,34 and:31,35 sub:1,32 const:511 add:37,38 min:2,39 lt:40,1 sub:15,41 and:36,42 mul:3,26 add:10,44 lt:45,1 sub:15,46 and:43,47 end:0 lt:3,1 add:21,15 min:51,28 select:50,52,28 min:49,53 add:54,17 mul:3,55 add:10,56 lt:57,1 sub:15,58 and:48,59 mul:2,26 lt:61,1 sub:15,62 and:60,63 mul:2,55 lt:65,1 sub:15,66 and:64,67 add:32,15 mul:69,26 lt:70,1 sub:15,71 and:68,72 mul:69,55 lt:74,1 sub:15,75 and:73,76 len:0 add:37,78 sub:17,32 mul:80,26 add:79,81 add:82,17 lt:83,1 sub:15,84 and:77,85 mul:80,55 add:79,87 add:88,17 lt:89,1 sub:15,90 and:86,91 select:92,54,26 const:12 const:9223372036854775807 const:512 add:96,15 add:1,1 sub:97,98 max:99,1 div:100,15 add:101,15 min:95,102 const:6 mul:103,104 add:94,105 add:2,15 sub:107,98 max:108,1 div:109,15 add:110,15 min:95,111 const:14 mul:112,113 add:106,114 add:69,15 sub:116,98 max:117,1 div:118,15 add:119,15 min:95,120 const:9 mul:121,122 add:115,123 results:26,93,124",
 			Cost:          547,
 			Polls:         true,
 		},
@@ -3493,17 +3493,17 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, Lone: 15},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 212493, Loops: true, Rivals: 1, RivalX: 16, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 221851, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 221851, Loops: true, Rivals: 1, RivalX: 8, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3623,7 +3623,7 @@ v15=v13+1;v13=v15;}END}
 			Scalars:       4,
 			PrivateMemory: 2048,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:511 add:16,17 min:5,18 lt:19,15 sub:3,20 and:14,21 sub:15,5 cap:1 add:23,24 len:1 add:23,26 min:26,27 min:25,28 mul:23,2 add:29,30 lt:31,15 sub:3,32 and:22,33 end:0 min:35,6 const:-1 add:36,37 mul:23,38 add:29,39 lt:40,15 sub:3,41 and:34,42 mul:5,2 lt:44,15 sub:3,45 and:43,46 mul:5,38 lt:48,15 sub:3,49 and:47,50 add:10,3 mul:52,2 lt:53,15 sub:3,54 and:51,55 mul:52,38 lt:57,15 sub:3,58 and:56,59 len:0 add:16,61 sub:37,10 mul:63,2 add:62,64 add:65,37 lt:66,15 sub:3,67 and:60,68 mul:63,38 add:62,70 add:71,37 lt:72,15 sub:3,73 and:69,74 select:75,36,2 const:9 const:9223372036854775807 const:512 add:79,3 add:15,15 sub:80,81 max:82,15 div:83,3 add:84,3 min:78,85 const:6 mul:86,87 add:77,88 add:5,3 sub:90,81 max:91,15 div:92,3 add:93,3 min:78,94 const:13 mul:95,96 add:89,97 add:52,3 sub:99,81 max:100,15 div:101,3 add:102,3 min:78,103 mul:104,77 add:98,105 results:2,76,106",
+			Interior:      "first:0 const:0 scalar:3 sub:1,2 lt:1,3 cap:1 add:3,5 len:1 add:3,7 min:7,8 min:6,9 const:63 shr:10,11 sub:1,3 max:3,13 const:1 max:14,15 const:-1 add:16,17 and:12,18 sub:10,19 div:20,16 sub:1,21 const:-536870912 max:22,23 select:4,24,23 max:0,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:15,30 scalar:2 add:32,28 ltu:27,33 sub:15,34 and:31,35 sub:1,32 const:511 add:37,38 min:2,39 lt:40,1 sub:15,41 and:36,42 mul:3,26 add:10,44 lt:45,1 sub:15,46 and:43,47 end:0 lt:3,1 add:21,15 min:51,28 select:50,52,28 min:49,53 add:54,17 mul:3,55 add:10,56 lt:57,1 sub:15,58 and:48,59 mul:2,26 lt:61,1 sub:15,62 and:60,63 mul:2,55 lt:65,1 sub:15,66 and:64,67 add:32,15 mul:69,26 lt:70,1 sub:15,71 and:68,72 mul:69,55 lt:74,1 sub:15,75 and:73,76 len:0 add:37,78 sub:17,32 mul:80,26 add:79,81 add:82,17 lt:83,1 sub:15,84 and:77,85 mul:80,55 add:79,87 add:88,17 lt:89,1 sub:15,90 and:86,91 select:92,54,26 const:9 const:9223372036854775807 const:512 add:96,15 add:1,1 sub:97,98 max:99,1 div:100,15 add:101,15 min:95,102 const:6 mul:103,104 add:94,105 add:2,15 sub:107,98 max:108,1 div:109,15 add:110,15 min:95,111 const:13 mul:112,113 add:106,114 add:69,15 sub:116,98 max:117,1 div:118,15 add:119,15 min:95,120 mul:121,94 add:115,122 results:26,93,123",
 			Cost:          528,
 			Polls:         true,
 		},
@@ -3709,17 +3709,17 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, RivalX: 8, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, Lone: 14},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 331041, Loops: true, Rivals: 1, RivalX: 16, Lone: 14},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 297802, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 297802, Loops: true, Rivals: 1, RivalX: 8, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3850,7 +3850,7 @@ v16=v12+1;v12=v16;}END}
 			Scalars:       4,
 			PrivateMemory: 4096,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:-511 add:5,17 min:16,18 const:511 add:19,20 lt:21,15 sub:3,22 and:14,23 sub:15,5 cap:1 add:25,26 len:1 add:25,28 min:28,29 min:27,30 mul:25,2 add:31,32 lt:33,15 sub:3,34 and:24,35 end:0 min:37,6 const:-1 add:38,39 mul:25,40 add:31,41 lt:42,15 sub:3,43 and:36,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,40 lt:51,15 sub:3,52 and:50,53 len:2 add:16,55 sub:39,10 mul:57,2 add:56,58 add:59,39 lt:60,15 sub:3,61 and:54,62 mul:57,40 add:56,64 add:65,39 lt:66,15 sub:3,67 and:63,68 mul:5,2 lt:70,15 sub:3,71 and:69,72 mul:5,40 lt:74,15 sub:3,75 and:73,76 select:77,38,2 const:12 const:9223372036854775807 const:512 add:81,3 add:15,15 sub:82,83 max:84,15 div:85,3 add:86,3 min:80,87 const:6 mul:88,89 add:79,90 add:46,3 sub:92,83 max:93,15 div:94,3 add:95,3 min:80,96 const:8 mul:97,98 add:91,99 add:5,3 sub:101,83 max:102,15 div:103,3 add:104,3 min:80,105 const:17 mul:106,107 add:100,108 results:2,78,109",
+			Interior:      "first:0 const:0 scalar:3 sub:1,2 lt:1,3 cap:1 add:3,5 len:1 add:3,7 min:7,8 min:6,9 const:63 shr:10,11 sub:1,3 max:3,13 const:1 max:14,15 const:-1 add:16,17 and:12,18 sub:10,19 div:20,16 sub:1,21 const:-536870912 max:22,23 select:4,24,23 max:0,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:15,30 scalar:2 add:32,28 ltu:27,33 sub:15,34 and:31,35 sub:1,32 const:-511 add:2,38 min:37,39 const:511 add:40,41 lt:42,1 sub:15,43 and:36,44 mul:3,26 add:10,46 lt:47,1 sub:15,48 and:45,49 end:0 lt:3,1 add:21,15 min:53,28 select:52,54,28 min:51,55 add:56,17 mul:3,57 add:10,58 lt:59,1 sub:15,60 and:50,61 add:32,15 mul:63,26 lt:64,1 sub:15,65 and:62,66 mul:63,57 lt:68,1 sub:15,69 and:67,70 len:2 add:37,72 sub:17,32 mul:74,26 add:73,75 add:76,17 lt:77,1 sub:15,78 and:71,79 mul:74,57 add:73,81 add:82,17 lt:83,1 sub:15,84 and:80,85 mul:2,26 lt:87,1 sub:15,88 and:86,89 mul:2,57 lt:91,1 sub:15,92 and:90,93 select:94,56,26 const:12 const:9223372036854775807 const:512 add:98,15 add:1,1 sub:99,100 max:101,1 div:102,15 add:103,15 min:97,104 const:6 mul:105,106 add:96,107 add:63,15 sub:109,100 max:110,1 div:111,15 add:112,15 min:97,113 const:8 mul:114,115 add:108,116 add:2,15 sub:118,100 max:119,1 div:120,15 add:121,15 min:97,122 const:17 mul:123,124 add:117,125 results:26,95,126",
 			Cost:          579,
 			FastFaults:    true,
 			Polls:         true,
@@ -3937,17 +3937,17 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, RivalX: 8, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, Lone: 15},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 305487, Loops: true, Rivals: 1, RivalX: 16, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 286655, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 286655, Loops: true, Rivals: 1, RivalX: 8, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4078,7 +4078,7 @@ v15=v11+1;v11=v15;}END}
 			Scalars:       4,
 			PrivateMemory: 4096,
 			Fast:          true,
-			Interior:      "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:3 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:2 add:10,6 ltu:4,11 sub:3,12 and:9,13 const:0 sub:15,10 const:-511 add:5,17 min:16,18 const:511 add:19,20 lt:21,15 sub:3,22 and:14,23 sub:15,5 cap:1 add:25,26 len:1 add:25,28 min:28,29 min:27,30 mul:25,2 add:31,32 lt:33,15 sub:3,34 and:24,35 end:0 min:37,6 const:-1 add:38,39 mul:25,40 add:31,41 lt:42,15 sub:3,43 and:36,44 add:10,3 mul:46,2 lt:47,15 sub:3,48 and:45,49 mul:46,40 lt:51,15 sub:3,52 and:50,53 len:2 add:16,55 sub:39,10 mul:57,2 add:56,58 add:59,39 lt:60,15 sub:3,61 and:54,62 mul:57,40 add:56,64 add:65,39 lt:66,15 sub:3,67 and:63,68 mul:5,2 lt:70,15 sub:3,71 and:69,72 mul:5,40 lt:74,15 sub:3,75 and:73,76 select:77,38,2 const:9 const:9223372036854775807 const:512 add:81,3 add:15,15 sub:82,83 max:84,15 div:85,3 add:86,3 min:80,87 const:6 mul:88,89 add:79,90 add:46,3 sub:92,83 max:93,15 div:94,3 add:95,3 min:80,96 const:8 mul:97,98 add:91,99 add:5,3 sub:101,83 max:102,15 div:103,3 add:104,3 min:80,105 const:16 mul:106,107 add:100,108 results:2,78,109",
+			Interior:      "first:0 const:0 scalar:3 sub:1,2 lt:1,3 cap:1 add:3,5 len:1 add:3,7 min:7,8 min:6,9 const:63 shr:10,11 sub:1,3 max:3,13 const:1 max:14,15 const:-1 add:16,17 and:12,18 sub:10,19 div:20,16 sub:1,21 const:-536870912 max:22,23 select:4,24,23 max:0,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:15,30 scalar:2 add:32,28 ltu:27,33 sub:15,34 and:31,35 sub:1,32 const:-511 add:2,38 min:37,39 const:511 add:40,41 lt:42,1 sub:15,43 and:36,44 mul:3,26 add:10,46 lt:47,1 sub:15,48 and:45,49 end:0 lt:3,1 add:21,15 min:53,28 select:52,54,28 min:51,55 add:56,17 mul:3,57 add:10,58 lt:59,1 sub:15,60 and:50,61 add:32,15 mul:63,26 lt:64,1 sub:15,65 and:62,66 mul:63,57 lt:68,1 sub:15,69 and:67,70 len:2 add:37,72 sub:17,32 mul:74,26 add:73,75 add:76,17 lt:77,1 sub:15,78 and:71,79 mul:74,57 add:73,81 add:82,17 lt:83,1 sub:15,84 and:80,85 mul:2,26 lt:87,1 sub:15,88 and:86,89 mul:2,57 lt:91,1 sub:15,92 and:90,93 select:94,56,26 const:9 const:9223372036854775807 const:512 add:98,15 add:1,1 sub:99,100 max:101,1 div:102,15 add:103,15 min:97,104 const:6 mul:105,106 add:96,107 add:63,15 sub:109,100 max:110,1 div:111,15 add:112,15 min:97,113 const:8 mul:114,115 add:108,116 add:2,15 sub:118,100 max:119,1 div:120,15 add:121,15 min:97,122 const:16 mul:123,124 add:117,125 results:26,95,126",
 			Cost:          560,
 			FastFaults:    true,
 			Polls:         true,
@@ -14029,7 +14029,7 @@ var volley_transposeDownUint8Kernel = launch.Kernel[volley_transposeDownUint8Ker
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeDownUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 57727, Loops: true, Rivals: 1, Lone: 10},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 57727, Loops: true, Rivals: 1, RivalX: 32, Lone: 10},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14199,7 +14199,7 @@ var volley_transposeDownUint16Kernel = launch.Kernel[volley_transposeDownUint16K
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeDownUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38080, Loops: true, Rivals: 2, Lone: 10},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38080, Loops: true, Rivals: 2, RivalX: 32, Lone: 10},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14714,7 +14714,7 @@ var volley_transposeAcrossUint8Kernel = launch.Kernel[volley_transposeAcrossUint
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeAcrossUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 173230, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 173230, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14878,7 +14878,7 @@ var volley_transposeAcrossUint16Kernel = launch.Kernel[volley_transposeAcrossUin
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeAcrossUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 91649, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 91649, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15032,17 +15032,17 @@ var volley_transposeAcrossUint32Kernel = launch.Kernel[volley_transposeAcrossUin
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeAcrossUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37903, Loops: true, Rivals: 1, Narrow: 8, Lone: 5},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37903, Loops: true, Rivals: 1, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeAcrossUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36391, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36391, Loops: true, Rivals: 1, RivalX: 32, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeAcrossUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50828, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50828, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -15196,17 +15196,17 @@ var volley_transposeAcrossUint64Kernel = launch.Kernel[volley_transposeAcrossUin
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeAcrossUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46500, Loops: true, Rivals: 1, Narrow: 8, Lone: 5},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46500, Loops: true, Rivals: 1, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeAcrossUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43476, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43476, Loops: true, Rivals: 1, RivalX: 32, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeAcrossUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 59755, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 59755, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{

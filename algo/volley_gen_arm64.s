@@ -13693,31 +13693,40 @@ l4:
 #line 72 "passes.go"
 	MOVD args+8(FP), R0
 #line 72 "passes.go"
-	MOVD 24(R0), R5; NEG R5, R8; MOVD 64(R0), R4; ADD R4, R8, R7; MOVD 72(R0), R1; ADD R1, R8, R6; MOVD 16(R0), R9; NEG R9, R10; MOVD 40(R0), R0
+	MOVD 24(R0), R8; NEG R8, R4; MOVD 64(R0), R3; ADD R3, R4, R7; MOVD 72(R0), R1; ADD R1, R4, R6; MOVD 16(R0), R9; NEG R9, R11; MOVD 40(R0), R0
 #line 72 "passes.go"
-	ADD R0, R10, R11; MOVD $536870912, R2; ADD R2, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3; ADD R2, R9, R1; CMP R0, R1; CSET LS, R0
+	ADD R0, R11, R13; MOVD $536870912, R5; ADD R5, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R2; ADD R5, R9, R1; CMP R0, R1; CSET LS, R0
 #line 72 "passes.go"
-	AND R0, R3, R1; CMP R7, R4; CSEL LT, R4, R7, R0; CMP R0, R6; CSEL LT, R6, R0, R6; ADD $511, R10, R0; CMP R0, R5; CSEL LT, R5, R0, R0
+	AND R0, R2, R10; CMP R7, R3; CSEL LT, R3, R7, R0; CMP R0, R6; CSEL LT, R6, R0, R6; ADD $511, R11, R0; CMP R0, R8; CSEL LT, R8, R0, R7
 #line 72 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD $-536870912, R0; CMP R0, R23; CSEL LT, R0, R23, R3; MOVD 192(RSP), R0; CMP R2, R0
+	NEG R4, R0; CMP R0, R4; CSEL LT, R0, R4, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; ASR $63, R6, R2; SUB $1, R0, R1; AND R1, R2, R1
 #line 72 "passes.go"
-	CSEL LT, R0, R2, R7; MUL R3, R8, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; SUB $1, R7, R4; MUL R4, R8, R0; ADD R0, R6, R0
+	SUB R1, R6, R1; SDIV R0, R1, R2; NEG R2, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R4; CSEL GT, R1, R0, R3
 #line 72 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R5, R0; CMP $0, R0; CSET GE, R0
+	ADD $1, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP $0, R4; CSEL LT, R0, R5, R1; CMP $0, R7; CSET GE, R0; AND R0, R10, R5; CMP R3, R23
 #line 72 "passes.go"
-	AND R0, R1, R2; ADD $1, R9, R0; MUL R3, R0, R1; CMP $0, R1; CSET GE, R1; AND R1, R2, R1; MUL R4, R0, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R3, R23, R2; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0
 #line 72 "passes.go"
-	AND R0, R1, R2; SUB $1, R10, R1; MUL R3, R1, R0; ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0
+	AND R0, R5, R1; SUB $1, R7, R5; MUL R5, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R8, R0; CMP $0, R0
 #line 72 "passes.go"
-	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R0; MOVD 192(RSP), R1; CMP R0, R3
+	CSET GE, R0; AND R0, R1, R1; MUL R5, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD $1, R9, R0; MUL R2, R0, R1; CMP $0, R1; CSET GE, R1
 #line 72 "passes.go"
-	CSEL LT, R3, R1, R13; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 184(RSP); MOVD 200(R12), R0; MOVD R0, 216(RSP)
+	AND R1, R3, R1; MUL R5, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; SUB $1, R11, R1; MUL R2, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0
+#line 72 "passes.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R5, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
+#line 72 "passes.go"
+	CSEL NE, R7, R2, R0; MOVD 192(RSP), R1; CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 184(RSP)
+#line 72 "passes.go"
+	MOVD 200(R12), R0; MOVD R0, 216(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD 216(RSP), R0; CBNZ R0, l30; MOVD R20, R10; MOVD 184(RSP), R0; SUB $3, R0, R0; MOVD R0, 104(RSP); CMP R0, R23; BGE l32
+	MOVD 216(RSP), R0; CBZ R0, l29; JMP l30
+l29:
+#line 72 "passes.go"
+	MOVD R20, R10; MOVD 184(RSP), R0; SUB $3, R0, R0; MOVD R0, 104(RSP); CMP R0, R23; BGE l32
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 119 "step.go"
@@ -13801,7 +13810,7 @@ l108:
 	MOVD 192(RSP), R0; MOVD R0, R13; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 208(RSP), R1; ADD $1, R1, R1; MOVD R1, 208(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l3; SUB $2674, R20, R20; TBZ $63, R20, l4; JMP l131
+	MOVD 208(RSP), R1; ADD $1, R1, R1; MOVD R1, 208(RSP); MOVD 232(RSP), R0; CMP R0, R1; BGE l3; SUB $2740, R20, R20; TBZ $63, R20, l4; JMP l131
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -14206,9 +14215,10 @@ resume10:
 	MOVD $131072, R4; JMP l55
 l72:
 #line 72 "passes.go"
-	MOVD 216(RSP), R0; CMP $1, R0; BNE l73; MOVD R23, R1; MOVD R1, 96(RSP); MOVD 184(RSP), R0; SUB $7, R0, R0; MOVD R0, 152(RSP); CMP R0, R1
+	MOVD 216(RSP), R0; CMP $1, R0; BEQ l74; JMP l73
+l74:
 #line 72 "passes.go"
-	BGE l77
+	MOVD R23, R1; MOVD R1, 96(RSP); MOVD 184(RSP), R0; SUB $7, R0, R0; MOVD R0, 152(RSP); CMP R0, R1; BGE l77
 #line 72 "passes.go"
 	MOVD task+0(FP), R0
 #line 72 "passes.go"
@@ -15068,31 +15078,40 @@ l4:
 #line 72 "passes.go"
 	MOVD args+8(FP), R0
 #line 72 "passes.go"
-	MOVD 24(R0), R5; NEG R5, R8; MOVD 64(R0), R4; ADD R4, R8, R7; MOVD 72(R0), R1; ADD R1, R8, R6; MOVD 16(R0), R9; NEG R9, R10; MOVD 40(R0), R0
+	MOVD 24(R0), R8; NEG R8, R4; MOVD 64(R0), R3; ADD R3, R4, R7; MOVD 72(R0), R1; ADD R1, R4, R6; MOVD 16(R0), R9; NEG R9, R11; MOVD 40(R0), R0
 #line 72 "passes.go"
-	ADD R0, R10, R11; MOVD $536870912, R2; ADD R2, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3; ADD R2, R9, R1; CMP R0, R1; CSET LS, R0
+	ADD R0, R11, R13; MOVD $536870912, R5; ADD R5, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R2; ADD R5, R9, R1; CMP R0, R1; CSET LS, R0
 #line 72 "passes.go"
-	AND R0, R3, R1; CMP R7, R4; CSEL LT, R4, R7, R0; CMP R0, R6; CSEL LT, R6, R0, R6; ADD $511, R10, R0; CMP R0, R5; CSEL LT, R5, R0, R0
+	AND R0, R2, R10; CMP R7, R3; CSEL LT, R3, R7, R0; CMP R0, R6; CSEL LT, R6, R0, R6; ADD $511, R11, R0; CMP R0, R8; CSEL LT, R8, R0, R7
 #line 72 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MOVD $-536870912, R0; CMP R0, R23; CSEL LT, R0, R23, R3; MOVD 184(RSP), R0; CMP R2, R0
+	NEG R4, R0; CMP R0, R4; CSEL LT, R0, R4, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; ASR $63, R6, R2; SUB $1, R0, R1; AND R1, R2, R1
 #line 72 "passes.go"
-	CSEL LT, R0, R2, R7; MUL R3, R8, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; SUB $1, R7, R4; MUL R4, R8, R0; ADD R0, R6, R0
+	SUB R1, R6, R1; SDIV R0, R1, R2; NEG R2, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R4; CSEL GT, R1, R0, R3
 #line 72 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R5, R0; CMP $0, R0; CSET GE, R0
+	ADD $1, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP $0, R4; CSEL LT, R0, R5, R1; CMP $0, R7; CSET GE, R0; AND R0, R10, R5; CMP R3, R23
 #line 72 "passes.go"
-	AND R0, R1, R2; ADD $1, R9, R0; MUL R3, R0, R1; CMP $0, R1; CSET GE, R1; AND R1, R2, R1; MUL R4, R0, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R3, R23, R2; MOVD 184(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0
 #line 72 "passes.go"
-	AND R0, R1, R2; SUB $1, R10, R1; MUL R3, R1, R0; ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0
+	AND R0, R5, R1; SUB $1, R7, R5; MUL R5, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R8, R0; CMP $0, R0
 #line 72 "passes.go"
-	ADD R0, R11, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R7, R3, R0; MOVD 184(RSP), R1; CMP R0, R3
+	CSET GE, R0; AND R0, R1, R1; MUL R5, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD $1, R9, R0; MUL R2, R0, R1; CMP $0, R1; CSET GE, R1
 #line 72 "passes.go"
-	CSEL LT, R3, R1, R13; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 176(RSP); MOVD 200(R12), R0; MOVD R0, 216(RSP)
+	AND R1, R3, R1; MUL R5, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; SUB $1, R11, R1; MUL R2, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0
+#line 72 "passes.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R5, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
+#line 72 "passes.go"
+	CSEL NE, R7, R2, R0; MOVD 184(RSP), R1; CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 176(RSP)
+#line 72 "passes.go"
+	MOVD 200(R12), R0; MOVD R0, 216(RSP)
 l7:
 #line 72 "passes.go"
 	CMP R13, R23; BLT l8
 l9:
 #line 72 "passes.go"
-	MOVD 216(RSP), R0; CBNZ R0, l30; MOVD R19, R10; MOVD 176(RSP), R0; SUB $3, R0, R0; MOVD R0, 104(RSP); CMP R0, R23; BGE l32
+	MOVD 216(RSP), R0; CBZ R0, l29; JMP l30
+l29:
+#line 72 "passes.go"
+	MOVD R19, R10; MOVD 176(RSP), R0; SUB $3, R0, R0; MOVD R0, 104(RSP); CMP R0, R23; BGE l32
 #line 73 "passes.go"
 	MOVD $0, R11
 #line 119 "step.go"
@@ -15176,7 +15195,7 @@ l108:
 	MOVD 184(RSP), R0; MOVD R0, R13; CMP R0, R23; BLT l7
 l6:
 #line 72 "passes.go"
-	MOVD 208(RSP), R1; ADD $1, R1, R1; MOVD R1, 208(RSP); MOVD 224(RSP), R0; CMP R0, R1; BGE l3; SUB $2414, R19, R19; TBZ $63, R19, l4; JMP l131
+	MOVD 208(RSP), R1; ADD $1, R1, R1; MOVD R1, 208(RSP); MOVD 224(RSP), R0; CMP R0, R1; BGE l3; SUB $2480, R19, R19; TBZ $63, R19, l4; JMP l131
 l3:
 #line 72 "passes.go"
 	MOVD $0, R0
@@ -15581,9 +15600,10 @@ resume10:
 	MOVD $131072, R4; JMP l55
 l72:
 #line 72 "passes.go"
-	MOVD 216(RSP), R0; CMP $1, R0; BNE l73; MOVD R23, R1; MOVD R1, 96(RSP); MOVD 176(RSP), R0; SUB $7, R0, R0; MOVD R0, 144(RSP); CMP R0, R1
+	MOVD 216(RSP), R0; CMP $1, R0; BEQ l74; JMP l73
+l74:
 #line 72 "passes.go"
-	BGE l77
+	MOVD R23, R1; MOVD R1, 96(RSP); MOVD 176(RSP), R0; SUB $7, R0, R0; MOVD R0, 144(RSP); CMP R0, R1; BGE l77
 #line 72 "passes.go"
 	MOVD task+0(FP), R0
 #line 72 "passes.go"
@@ -16355,41 +16375,48 @@ TEXT ·volley_scatterDigitsUint32Kernel_NEON(SB), 0, $34328-24
 	MOVD 16(R1), R0; MOVD R0, 288(RSP); MOVD 24(R1), R0; MOVD R0, 312(RSP)
 l4:
 #line 89 "passes.go"
-	MOVD task+0(FP), R13
+	MOVD task+0(FP), R15
 #line 89 "passes.go"
-	MOVD 0(R13), R8; MOVD 8(R13), R0; MOVD R0, 280(RSP)
+	MOVD 0(R15), R8; MOVD 8(R15), R0; MOVD R0, 280(RSP)
 #line 89 "passes.go"
 	MOVD args+8(FP), R0
 #line 89 "passes.go"
-	MOVD 24(R0), R11; NEG R11, R7; MOVD 64(R0), R4; ADD R4, R7, R6; MOVD 16(R0), R10; NEG R10, R9; MOVD 88(R0), R1; ADD R1, R9, R12
+	MOVD 24(R0), R10; NEG R10, R4; MOVD 64(R0), R3; ADD R3, R4, R7; MOVD 16(R0), R11; NEG R11, R9; MOVD 88(R0), R1; ADD R1, R9, R13
 #line 89 "passes.go"
-	MOVD 72(R0), R0; ADD R0, R7, R5; MOVD $536870912, R2; ADD R2, R11, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3; ADD R2, R10, R1
+	MOVD 72(R0), R0; ADD R0, R4, R6; MOVD $536870912, R5; ADD R5, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R2; ADD R5, R11, R1
 #line 89 "passes.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R3, R3; CMP R6, R4; CSEL LT, R4, R6, R1; SUB $511, R11, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R1, R5
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R12; CMP R7, R3; CSEL LT, R3, R7, R1; SUB $511, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R7; CMP R1, R6
 #line 89 "passes.go"
-	CSEL LT, R5, R1, R5; ADD $511, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R1; MOVD $-536870912, R0; CMP R0, R8; CSEL LT, R0, R8, R3
+	CSEL LT, R6, R1, R6; NEG R4, R0; CMP R0, R4; CSEL LT, R0, R4, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; ASR $63, R6, R2
 #line 89 "passes.go"
-	MOVD 280(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R6; MUL R3, R7, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; SUB $1, R6, R4
+	SUB $1, R0, R1; AND R1, R2, R1; SUB R1, R6, R1; SDIV R0, R1, R2; NEG R2, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R4
 #line 89 "passes.go"
-	MUL R4, R7, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R2; ADD $1, R10, R0; MUL R3, R0, R1; CMP $0, R1; CSET GE, R1
+	CSEL GT, R1, R0, R3; ADD $1, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP $0, R4; CSEL LT, R0, R5, R1; ADD $511, R7, R0; CMP $0, R0
 #line 89 "passes.go"
-	AND R1, R2, R1; MUL R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R2; SUB $1, R9, R1; MUL R3, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0
+	CSET GE, R0; AND R0, R12, R5; CMP R3, R8; CSEL LT, R3, R8, R2; MOVD 280(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0
 #line 89 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1
+	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R1; SUB $1, R7, R5; MUL R5, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0
 #line 89 "passes.go"
-	MUL R3, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0
+	AND R0, R1, R3; ADD $1, R11, R0; MUL R2, R0, R1; CMP $0, R1; CSET GE, R1; AND R1, R3, R1; MUL R5, R0, R0; CMP $0, R0; CSET GE, R0
 #line 89 "passes.go"
-	CSEL NE, R6, R3, R0; MOVD 280(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R19; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 272(RSP)
+	AND R0, R1, R3; SUB $1, R9, R1; MUL R2, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R5, R1, R0
 #line 89 "passes.go"
-	MOVD 200(R13), R0; MOVD R0, 296(RSP)
+	ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R1; MUL R2, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+#line 89 "passes.go"
+	MUL R5, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R7, R2, R0; MOVD 280(RSP), R1; CMP R0, R2; CSEL LT, R2, R1, R19
+#line 89 "passes.go"
+	CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 272(RSP); MOVD 200(R15), R0; MOVD R0, 296(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R8; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD 296(RSP), R0; CBNZ R0, l31; MOVD R8, R2; MOVD R2, 152(RSP); MOVD 272(RSP), R0; SUB $3, R0, R1; MOVD R1, 160(RSP); MOVD 288(RSP), R0
+	MOVD 296(RSP), R0; CBZ R0, l30; JMP l31
+l30:
 #line 89 "passes.go"
-	MOVD R0, 304(RSP); CMP R1, R2; BGE l33
+	MOVD R8, R2; MOVD R2, 152(RSP); MOVD 272(RSP), R0; SUB $3, R0, R1; MOVD R1, 160(RSP); MOVD 288(RSP), R0; MOVD R0, 304(RSP); CMP R1, R2
+#line 89 "passes.go"
+	BGE l33
 #line 90 "passes.go"
 	MOVD $0, R20
 #line 91 "passes.go"
@@ -16491,7 +16518,7 @@ l119:
 	MOVD 280(RSP), R0; MOVD R0, R19; CMP R0, R8; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 288(RSP), R1; ADD $1, R1, R1; MOVD R1, 288(RSP); MOVD 312(RSP), R0; CMP R0, R1; BGE l3; SUB $3743, R14, R14; TBZ $63, R14, l4; JMP l143
+	MOVD 288(RSP), R1; ADD $1, R1, R1; MOVD R1, 288(RSP); MOVD 312(RSP), R0; CMP R0, R1; BGE l3; SUB $3809, R14, R14; TBZ $63, R14, l4; JMP l143
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -17048,9 +17075,12 @@ resume10:
 	MOVD $volley_scatterDigitsUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l60
 l78:
 #line 89 "passes.go"
-	MOVD 296(RSP), R0; CMP $1, R0; BNE l79; MOVD R14, R20; MOVD R8, R2; MOVD R2, 168(RSP); MOVD 272(RSP), R0; SUB $7, R0, R1; MOVD R1, 232(RSP)
+	MOVD 296(RSP), R0; CMP $1, R0; BEQ l80; JMP l79
+l80:
 #line 89 "passes.go"
-	MOVD 288(RSP), R0; MOVD R0, 304(RSP); CMP R1, R2; BGE l83
+	MOVD R14, R20; MOVD R8, R2; MOVD R2, 168(RSP); MOVD 272(RSP), R0; SUB $7, R0, R1; MOVD R1, 232(RSP); MOVD 288(RSP), R0; MOVD R0, 304(RSP)
+#line 89 "passes.go"
+	CMP R1, R2; BGE l83
 #line 89 "passes.go"
 	MOVD task+0(FP), R0
 #line 89 "passes.go"
@@ -18186,41 +18216,48 @@ TEXT ·volley_scatterDigitsUint64Kernel_NEON(SB), 0, $34344-24
 	MOVD 16(R1), R0; MOVD R0, 272(RSP); MOVD 24(R1), R0; MOVD R0, 296(RSP)
 l4:
 #line 89 "passes.go"
-	MOVD task+0(FP), R13
+	MOVD task+0(FP), R14
 #line 89 "passes.go"
-	MOVD 0(R13), R8; MOVD 8(R13), R0; MOVD R0, 264(RSP)
+	MOVD 0(R14), R8; MOVD 8(R14), R0; MOVD R0, 264(RSP)
 #line 89 "passes.go"
 	MOVD args+8(FP), R0
 #line 89 "passes.go"
-	MOVD 24(R0), R11; NEG R11, R7; MOVD 64(R0), R4; ADD R4, R7, R6; MOVD 16(R0), R10; NEG R10, R9; MOVD 88(R0), R1; ADD R1, R9, R12
+	MOVD 24(R0), R10; NEG R10, R4; MOVD 64(R0), R3; ADD R3, R4, R7; MOVD 16(R0), R11; NEG R11, R9; MOVD 88(R0), R1; ADD R1, R9, R13
 #line 89 "passes.go"
-	MOVD 72(R0), R0; ADD R0, R7, R5; MOVD $536870912, R2; ADD R2, R11, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3; ADD R2, R10, R1
+	MOVD 72(R0), R0; ADD R0, R4, R6; MOVD $536870912, R5; ADD R5, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R2; ADD R5, R11, R1
 #line 89 "passes.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R3, R3; CMP R6, R4; CSEL LT, R4, R6, R1; SUB $511, R11, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R1, R5
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R12; CMP R7, R3; CSEL LT, R3, R7, R1; SUB $511, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R7; CMP R1, R6
 #line 89 "passes.go"
-	CSEL LT, R5, R1, R5; ADD $511, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R1; MOVD $-536870912, R0; CMP R0, R8; CSEL LT, R0, R8, R3
+	CSEL LT, R6, R1, R6; NEG R4, R0; CMP R0, R4; CSEL LT, R0, R4, R0; MOVD $1, R1; CMP $1, R0; CSEL LT, R1, R0, R0; ASR $63, R6, R2
 #line 89 "passes.go"
-	MOVD 264(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R6; MUL R3, R7, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; SUB $1, R6, R4
+	SUB $1, R0, R1; AND R1, R2, R1; SUB R1, R6, R1; SDIV R0, R1, R2; NEG R2, R1; MOVD $-536870912, R0; CMP R0, R1; CSEL LT, R0, R1, R1; CMP $0, R4
 #line 89 "passes.go"
-	MUL R4, R7, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R2; ADD $1, R10, R0; MUL R3, R0, R1; CMP $0, R1; CSET GE, R1
+	CSEL GT, R1, R0, R3; ADD $1, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP $0, R4; CSEL LT, R0, R5, R1; ADD $511, R7, R0; CMP $0, R0
 #line 89 "passes.go"
-	AND R1, R2, R1; MUL R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R2; SUB $1, R9, R1; MUL R3, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0
+	CSET GE, R0; AND R0, R12, R5; CMP R3, R8; CSEL LT, R3, R8, R2; MOVD 264(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R7; MUL R2, R4, R0
 #line 89 "passes.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R4, R1, R0; ADD R0, R12, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R1
+	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R1; SUB $1, R7, R5; MUL R5, R4, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0
 #line 89 "passes.go"
-	MUL R3, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0
+	AND R0, R1, R3; ADD $1, R11, R0; MUL R2, R0, R1; CMP $0, R1; CSET GE, R1; AND R1, R3, R1; MUL R5, R0, R0; CMP $0, R0; CSET GE, R0
 #line 89 "passes.go"
-	CSEL NE, R6, R3, R0; MOVD 264(RSP), R1; CMP R0, R3; CSEL LT, R3, R1, R19; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 256(RSP)
+	AND R0, R1, R3; SUB $1, R9, R1; MUL R2, R1, R0; ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R5, R1, R0
 #line 89 "passes.go"
-	MOVD 200(R13), R0; MOVD R0, 280(RSP)
+	ADD R0, R13, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R1; MUL R2, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+#line 89 "passes.go"
+	MUL R5, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R7, R2, R0; MOVD 264(RSP), R1; CMP R0, R2; CSEL LT, R2, R1, R19
+#line 89 "passes.go"
+	CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 256(RSP); MOVD 200(R14), R0; MOVD R0, 280(RSP)
 l7:
 #line 89 "passes.go"
 	CMP R19, R8; BLT l8
 l9:
 #line 89 "passes.go"
-	MOVD 280(RSP), R0; CBNZ R0, l31; MOVD R8, R2; MOVD R2, 152(RSP); MOVD 256(RSP), R0; SUB $3, R0, R1; MOVD R1, 168(RSP); MOVD 272(RSP), R0
+	MOVD 280(RSP), R0; CBZ R0, l30; JMP l31
+l30:
 #line 89 "passes.go"
-	MOVD R0, 288(RSP); CMP R1, R2; BGE l33
+	MOVD R8, R2; MOVD R2, 152(RSP); MOVD 256(RSP), R0; SUB $3, R0, R1; MOVD R1, 168(RSP); MOVD 272(RSP), R0; MOVD R0, 288(RSP); CMP R1, R2
+#line 89 "passes.go"
+	BGE l33
 #line 90 "passes.go"
 	MOVD $0, R19
 #line 91 "passes.go"
@@ -18320,7 +18357,7 @@ l117:
 	MOVD 264(RSP), R0; MOVD R0, R19; CMP R0, R8; BLT l7
 l6:
 #line 89 "passes.go"
-	MOVD 272(RSP), R1; ADD $1, R1, R1; MOVD R1, 272(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l3; SUB $3278, R15, R15; TBZ $63, R15, l4; JMP l141
+	MOVD 272(RSP), R1; ADD $1, R1, R1; MOVD R1, 272(RSP); MOVD 296(RSP), R0; CMP R0, R1; BGE l3; SUB $3344, R15, R15; TBZ $63, R15, l4; JMP l141
 l3:
 #line 89 "passes.go"
 	MOVD $0, R0
@@ -18877,9 +18914,12 @@ resume10:
 	MOVD $volley_scatterDigitsUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l60
 l78:
 #line 89 "passes.go"
-	MOVD 280(RSP), R0; CMP $1, R0; BNE l79; MOVD R15, R21; MOVD R8, R2; MOVD R2, 160(RSP); MOVD 256(RSP), R0; SUB $7, R0, R1; MOVD R1, 216(RSP)
+	MOVD 280(RSP), R0; CMP $1, R0; BEQ l80; JMP l79
+l80:
 #line 89 "passes.go"
-	MOVD 272(RSP), R0; MOVD R0, 288(RSP); CMP R1, R2; BGE l83
+	MOVD R15, R21; MOVD R8, R2; MOVD R2, 160(RSP); MOVD 256(RSP), R0; SUB $7, R0, R1; MOVD R1, 216(RSP); MOVD 272(RSP), R0; MOVD R0, 288(RSP)
+#line 89 "passes.go"
+	CMP R1, R2; BGE l83
 #line 89 "passes.go"
 	MOVD task+0(FP), R0
 #line 89 "passes.go"
@@ -41142,9 +41182,12 @@ l32:
 #line 30 "transpose.go"
 	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 184(RSP), R1; MOVD R1, R20; MOVD 272(RSP), R0; CMP $3, R0; BLE l34; MOVD 192(RSP), R0
 #line 30 "transpose.go"
-	MOVD R0, 176(RSP); MOVD 160(RSP), R2; CMP R1, R2; BLE l33; MOVD 168(RSP), R1; ADD $1, R1, R0; MOVD R0, 176(RSP); MOVD 200(RSP), R0
+	MOVD R0, 176(RSP); MOVD 160(RSP), R0; CMP R1, R0; BLE l33; MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 200(RSP), R0
 #line 30 "transpose.go"
-	CBNZ R0, l46; SUB $15, R2, R0; MOVD R0, 152(RSP); MOVD R1, R7; CMP R0, R20; BGE l48
+	CBZ R0, l45; JMP l46
+l45:
+#line 30 "transpose.go"
+	MOVD 160(RSP), R0; SUB $15, R0, R0; MOVD R0, 152(RSP); MOVD 168(RSP), R7; CMP R0, R20; BGE l48
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -41289,14 +41332,14 @@ l33:
 	MOVD 160(RSP), R0; CMP R0, R20; BLT l92
 l93:
 #line 30 "transpose.go"
-	MOVD 176(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l31; SUB $1201, R5, R5; TBZ $63, R5, l32; JMP l106
+	MOVD 176(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l31; SUB $1204, R5, R5; TBZ $63, R5, l32; JMP l106
 l31:
 l30:
 #line 30 "transpose.go"
 	MOVD 160(RSP), R2; MOVD 280(RSP), R12; JMP l14
 l13:
 #line 30 "transpose.go"
-	MOVD 208(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l3; SUB $1581, R5, R5; TBZ $63, R5, l4; JMP l107
+	MOVD 208(RSP), R0; MOVD 320(RSP), R1; CMP R1, R0; BGE l3; SUB $1584, R5, R5; TBZ $63, R5, l4; JMP l107
 l3:
 #line 30 "transpose.go"
 	MOVD $0, R0
@@ -41510,9 +41553,10 @@ resume7:
 	MOVD $volley_transposeDownUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l51
 l62:
 #line 30 "transpose.go"
-	MOVD 200(RSP), R0; CMP $1, R0; BNE l63; MOVD R5, R6; MOVD R20, R13; MOVD 160(RSP), R0; SUB $3, R0, R21; MOVD 168(RSP), R0; CMP R21, R13
+	MOVD 200(RSP), R0; CMP $1, R0; BEQ l64; JMP l63
+l64:
 #line 30 "transpose.go"
-	BGE l67
+	MOVD R5, R6; MOVD R20, R13; MOVD 160(RSP), R0; SUB $3, R0, R21; MOVD 168(RSP), R0; CMP R21, R13; BGE l67
 #line 31 "transpose.go"
 	LSL $6, R0, R20; ADD $64, R20, R1
 #line 31 "transpose.go"
@@ -41574,9 +41618,10 @@ resume9:
 	MOVD $volley_transposeDownUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
 l75:
 #line 30 "transpose.go"
-	MOVD 200(RSP), R0; CMP $2, R0; BNE l76; MOVD R5, R4; MOVD 160(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 168(RSP), R7; CMP R0, R20
+	MOVD 200(RSP), R0; CMP $2, R0; BEQ l77; JMP l76
+l77:
 #line 30 "transpose.go"
-	BGE l80
+	MOVD R5, R4; MOVD 160(RSP), R0; SUB $7, R0, R0; MOVD R0, 88(RSP); MOVD 168(RSP), R7; CMP R0, R20; BGE l80
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -41956,9 +42001,10 @@ l32:
 #line 30 "transpose.go"
 	MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R1; MOVD R1, R13; MOVD 144(RSP), R0; CMP $3, R0; BLE l34; MOVD 72(RSP), R0; MOVD R0, 56(RSP)
 #line 30 "transpose.go"
-	MOVD 32(RSP), R2; CMP R1, R2; BLE l33; MOVD 40(RSP), R1; ADD $1, R1, R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0; CBNZ R0, l46; SUB $15, R2, R0
+	MOVD 32(RSP), R0; CMP R1, R0; BLE l33; MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 56(RSP); MOVD 80(RSP), R0; CBZ R0, l45; JMP l46
+l45:
 #line 30 "transpose.go"
-	MOVD R0, R24; MOVD R1, R7; CMP R24, R13; BGE l48
+	MOVD 32(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; MOVD 40(RSP), R7; CMP R24, R13; BGE l48
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -42079,14 +42125,14 @@ l33:
 	MOVD 32(RSP), R0; CMP R0, R13; BLT l92
 l93:
 #line 30 "transpose.go"
-	MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l31; SUB $1055, R5, R5; TBZ $63, R5, l32; JMP l106
+	MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l31; SUB $1058, R5, R5; TBZ $63, R5, l32; JMP l106
 l31:
 l30:
 #line 30 "transpose.go"
 	MOVD 32(RSP), R2; MOVD 160(RSP), R12; JMP l14
 l13:
 #line 30 "transpose.go"
-	MOVD 88(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1435, R5, R5; TBZ $63, R5, l4; JMP l107
+	MOVD 88(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1438, R5, R5; TBZ $63, R5, l4; JMP l107
 l3:
 #line 30 "transpose.go"
 	MOVD $0, R0
@@ -42290,7 +42336,10 @@ resume7:
 	MOVD $volley_transposeDownUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l51
 l62:
 #line 30 "transpose.go"
-	MOVD 80(RSP), R0; CMP $1, R0; BNE l63; MOVD R5, R6; MOVD 32(RSP), R0; SUB $3, R0, R21; MOVD 40(RSP), R0; CMP R21, R13; BGE l67
+	MOVD 80(RSP), R0; CMP $1, R0; BEQ l64; JMP l63
+l64:
+#line 30 "transpose.go"
+	MOVD R5, R6; MOVD 32(RSP), R0; SUB $3, R0, R21; MOVD 40(RSP), R0; CMP R21, R13; BGE l67
 #line 31 "transpose.go"
 	LSL $6, R0, R20; ADD $64, R20, R1
 #line 31 "transpose.go"
@@ -42352,7 +42401,10 @@ resume9:
 	MOVD $volley_transposeDownUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
 l75:
 #line 30 "transpose.go"
-	MOVD 80(RSP), R0; CMP $2, R0; BNE l76; MOVD R5, R4; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R24; MOVD 40(RSP), R7; CMP R24, R13; BGE l80
+	MOVD 80(RSP), R0; CMP $2, R0; BEQ l77; JMP l76
+l77:
+#line 30 "transpose.go"
+	MOVD R5, R4; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R24; MOVD 40(RSP), R7; CMP R24, R13; BGE l80
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -42706,9 +42758,10 @@ l32:
 #line 30 "transpose.go"
 	MOVD 40(RSP), R0; MOVD R0, R23; MOVD 56(RSP), R1; MOVD R1, R11; MOVD 144(RSP), R0; CMP $3, R0; BLE l34; MOVD 64(RSP), R0; MOVD R0, 40(RSP)
 #line 30 "transpose.go"
-	CMP R1, R24; BLE l33; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 72(RSP), R0; CBNZ R0, l46; SUB $15, R24, R0; MOVD R0, R20; MOVD R23, R7
+	CMP R1, R24; BLE l33; ADD $1, R23, R0; MOVD R0, 40(RSP); MOVD 72(RSP), R0; CBZ R0, l45; JMP l46
+l45:
 #line 30 "transpose.go"
-	CMP R20, R11; BGE l48
+	SUB $15, R24, R0; MOVD R0, R20; MOVD R23, R7; CMP R20, R11; BGE l48
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -42811,14 +42864,14 @@ l33:
 	CMP R24, R11; BLT l92
 l93:
 #line 30 "transpose.go"
-	MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l31; SUB $973, R5, R5; TBZ $63, R5, l32; JMP l106
+	MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l31; SUB $976, R5, R5; TBZ $63, R5, l32; JMP l106
 l31:
 l30:
 #line 30 "transpose.go"
 	MOVD R24, R1; MOVD 160(RSP), R12; JMP l14
 l13:
 #line 30 "transpose.go"
-	MOVD 80(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1353, R5, R5; TBZ $63, R5, l4; JMP l107
+	MOVD 80(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BGE l3; SUB $1356, R5, R5; TBZ $63, R5, l4; JMP l107
 l3:
 #line 30 "transpose.go"
 	MOVD $0, R0
@@ -43018,7 +43071,10 @@ resume7:
 	MOVD $volley_transposeDownUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l51
 l62:
 #line 30 "transpose.go"
-	MOVD 72(RSP), R0; CMP $1, R0; BNE l63; MOVD R5, R6; MOVD R11, R13; SUB $3, R24, R21; MOVD R23, R0; CMP R21, R13; BGE l67
+	MOVD 72(RSP), R0; CMP $1, R0; BEQ l64; JMP l63
+l64:
+#line 30 "transpose.go"
+	MOVD R5, R6; MOVD R11, R13; SUB $3, R24, R21; MOVD R23, R0; CMP R21, R13; BGE l67
 #line 31 "transpose.go"
 	LSL $6, R0, R20; ADD $64, R20, R1
 #line 31 "transpose.go"
@@ -43080,7 +43136,10 @@ resume9:
 	MOVD $volley_transposeDownUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
 l75:
 #line 30 "transpose.go"
-	MOVD 72(RSP), R0; CMP $2, R0; BNE l76; MOVD R5, R4; SUB $7, R24, R0; MOVD R0, R20; MOVD R23, R7; CMP R20, R11; BGE l80
+	MOVD 72(RSP), R0; CMP $2, R0; BEQ l77; JMP l76
+l77:
+#line 30 "transpose.go"
+	MOVD R5, R4; SUB $7, R24, R0; MOVD R0, R20; MOVD R23, R7; CMP R20, R11; BGE l80
 #line 30 "transpose.go"
 	MOVD args+8(FP), R0
 #line 30 "transpose.go"
@@ -43431,9 +43490,10 @@ l42:
 	MOVD 136(RSP), R0; CMP $4, R0; BEQ l55
 l56:
 #line 45 "transpose.go"
-	MOVD 160(RSP), R0; CBNZ R0, l66; MOVD R12, 32(RSP); MOVD R11, R1; MOVD R1, 80(RSP); MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, 104(RSP)
+	MOVD 160(RSP), R0; CBZ R0, l65; JMP l66
+l65:
 #line 45 "transpose.go"
-	CMP R0, R1; BGE l68
+	MOVD R12, 32(RSP); MOVD R11, R1; MOVD R1, 80(RSP); MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, 104(RSP); CMP R0, R1; BGE l68
 #line 47 "transpose.go"
 	MOVD args+8(FP), R1
 #line 47 "transpose.go"
@@ -43781,7 +43841,7 @@ l113:
 	MOVD 144(RSP), R0; MOVD R0, R13; CMP R0, R11; BLT l7
 l6:
 #line 45 "transpose.go"
-	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l3; SUB $3207, R12, R12; TBZ $63, R12, l4; JMP l125
+	MOVD 152(RSP), R1; ADD $1, R1, R1; MOVD R1, 152(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l3; SUB $3209, R12, R12; TBZ $63, R12, l4; JMP l125
 l3:
 #line 45 "transpose.go"
 	MOVD $0, R0
@@ -43958,7 +44018,7 @@ resume3:
 	MOVD $volley_transposeAcrossUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
 l41:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, R15; CMP R15, R11; BGE l42; MOVD $1048576, R21
+	MOVD R11, R3; MOVD 128(RSP), R0; SUB $15, R0, R0; MOVD R0, R15; CMP R15, R3; BGE l44; MOVD $1048576, R21
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -43966,15 +44026,15 @@ l41:
 #line 47 "transpose.go"
 	MOVD args+8(FP), R0
 #line 47 "transpose.go"
-	MOVD 40(R0), R19; MOVD $3, R8; MOVD 16(R0), R7; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14; MOVD 48(R0), R6
+	MOVD 40(R0), R19; MOVD $3, R9; MOVD 16(R0), R8; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; FMOVQ 32(R25), F15; FMOVQ 48(R25), F14; MOVD 48(R0), R7
 #line 47 "transpose.go"
-	CMP $3, R6; CSEL LO, R8, R6, R1; SUB $3, R1, R14; MOVD $-2147483648, R13; MOVD $2147483647, R5; FMOVQ 64(R25), F12; MOVD 0(R0), R0
+	CMP $3, R7; CSEL LO, R9, R7, R1; SUB $3, R1, R14; MOVD $-2147483648, R13; MOVD $2147483647, R6; FMOVQ 64(R25), F12; MOVD 0(R0), R0
 #line 47 "transpose.go"
-	ADD R0, R7, R10; FMOVQ 80(R25), F13; FMOVQ 96(R25), F11; FMOVQ 112(R25), F18; LSL $1, R0, R0; ADD R0, R7, R9
+	ADD R0, R8, R11; FMOVQ 80(R25), F13; FMOVQ 96(R25), F11; FMOVQ 112(R25), F18; LSL $1, R0, R0; ADD R0, R8, R10
 l45:
 l47:
 #line 47 "transpose.go"
-	MUL R8, R11, R2; ADD R2, R19, R1; WORD $0x4d40c020 /* ld1r {v0.16b}, [x1] */; ADD $3, R1, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
+	MUL R9, R3, R2; ADD R2, R19, R1; WORD $0x4d40c020 /* ld1r {v0.16b}, [x1] */; ADD $3, R1, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 47 "transpose.go"
 	ADD $6, R1, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $9, R1, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD $12, R1, R17
 #line 47 "transpose.go"
@@ -43988,9 +44048,9 @@ l47:
 #line 47 "transpose.go"
 	WORD $0x4d401220 /* ld1 {v0.b}[12], [x17] */; ADD $39, R1, R17; WORD $0x4d401620 /* ld1 {v0.b}[13], [x17] */; ADD $42, R1, R17
 #line 47 "transpose.go"
-	WORD $0x4d401a20 /* ld1 {v0.b}[14], [x17] */; ADD $45, R1, R17; WORD $0x4d401e20 /* ld1 {v0.b}[15], [x17] */; ADD R11, R7, R0; FMOVQ F0, 0(R0)
+	WORD $0x4d401a20 /* ld1 {v0.b}[14], [x17] */; ADD $45, R1, R17; WORD $0x4d401e20 /* ld1 {v0.b}[15], [x17] */; ADD R3, R8, R0; FMOVQ F0, 0(R0)
 #line 47 "transpose.go"
-	SUB R2, R6, R0; SUB $4, R0, R0; CMP $0, R14; BLS l48; CMP R13, R0; BLT l48; CMP R5, R0; CSEL LT, R0, R5, R0
+	SUB R2, R7, R0; SUB $4, R0, R0; CMP $0, R14; BLS l48; CMP R13, R0; BLT l48; CMP R6, R0; CSEL LT, R0, R6, R0
 #line 47 "transpose.go"
 	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea06e21 /* smin v1.4s, v17.4s, v0.4s */; WORD $0x4ea06e02 /* smin v2.4s, v16.4s, v0.4s */
 #line 47 "transpose.go"
@@ -44039,7 +44099,7 @@ l49:
 #line 47 "transpose.go"
 	WORD $0x4e4618e1 /* uzp1 v1.8h, v7.8h, v6.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */
 #line 47 "transpose.go"
-	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */; ADD R11, R10, R0; FMOVQ F0, 0(R0); FMOVQ 0(R1), F0
+	WORD $0x4e005820 /* uzp2 v0.16b, v1.16b, v0.16b */; ADD R3, R11, R0; FMOVQ F0, 0(R0); FMOVQ 0(R1), F0
 #line 47 "transpose.go"
 	WORD $0x4e0d0000 /* tbl v0.16b, {v0.16b}, v13.16b */; WORD $0x4e0b0003 /* tbl v3.16b, {v0.16b}, v11.16b */; FMOVQ 12(R1), F0
 #line 47 "transpose.go"
@@ -44051,38 +44111,42 @@ l49:
 #line 47 "transpose.go"
 	WORD $0x4e415861 /* uzp2 v1.8h, v3.8h, v1.8h */; WORD $0x4e405840 /* uzp2 v0.8h, v2.8h, v0.8h */
 #line 47 "transpose.go"
-	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; ADD R11, R9, R0; FMOVQ F0, 0(R0)
+	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; ADD R3, R10, R0; FMOVQ F0, 0(R0)
 #line 45 "transpose.go"
 	CMP R20, R21; BGE l52; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l52:
 #line 45 "transpose.go"
-	ADD $16, R11, R11; CMP R15, R11; BGE l46; SUB $261, R12, R12; TBZ $63, R12, l47; JMP l53
+	ADD $16, R3, R3; CMP R15, R3; BGE l46; SUB $261, R12, R12; TBZ $63, R12, l47; JMP l53
 l46:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CMP R11, R0; BLE l42
+	MOVD 128(RSP), R0; CMP R3, R0; BLE l54
 #line 45 "transpose.go"
 	MOVD args+8(FP), R0
 #line 45 "transpose.go"
-	MOVD 48(R0), R4; MOVD 16(R0), R2; MOVD 40(R0), R1; SUB R1, R2, R3; CMP R3, R4; CSET LS, R4; MOVD 24(R0), R3; SUB R2, R1, R0; CMP R0, R3
+	MOVD 48(R0), R5; MOVD 16(R0), R2; MOVD 40(R0), R1; SUB R1, R2, R4; CMP R4, R5; CSET LS, R5; MOVD 24(R0), R4; SUB R2, R1, R0; CMP R0, R4
 #line 45 "transpose.go"
-	CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l42; MOVD 128(RSP), R0; SUB $16, R0, R11; JMP l45
+	CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l54; MOVD 128(RSP), R0; SUB $16, R0, R3; JMP l45
+l54:
+l44:
+#line 45 "transpose.go"
+	MOVD R3, R11; JMP l42
 l48:
 #line 47 "transpose.go"
-	MOVD $65535, R4; MOVD R4, R3
+	MOVD $65535, R5; MOVD R5, R4
 l50:
 #line 47 "transpose.go"
-	MOVD R3, R0; SUB $1, R0, R2; AND R2, R0, R3; RBIT R0, R0; CLZ R0, R0; MUL R8, R0, R2; MOVBU (R1)(R2), R2; ADD R0, R26, R17; MOVB R2, 1552(R17)
+	MOVD R4, R0; SUB $1, R0, R2; AND R2, R0, R4; RBIT R0, R0; CLZ R0, R0; MUL R9, R0, R2; MOVBU (R1)(R2), R2; ADD R0, R26, R17; MOVB R2, 1552(R17)
 #line 47 "transpose.go"
-	CBNZ R3, l50; FMOVQ 1552(R26), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
+	CBNZ R4, l50; FMOVQ 1552(R26), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
 #line 47 "transpose.go"
 	WORD $0x2f10a424 /* uxtl v4.4s, v1.4h */; WORD $0x6f10a425 /* uxtl2 v5.4s, v1.8h */; WORD $0x2f10a408 /* uxtl v8.4s, v0.4h */
 #line 47 "transpose.go"
 	WORD $0x6f10a409 /* uxtl2 v9.4s, v0.8h */
 l51:
 #line 47 "transpose.go"
-	MOVD R4, R0; SUB $1, R0, R2; AND R2, R0, R4; RBIT R0, R0; CLZ R0, R0; MUL R8, R0, R2; ADD R2, R1, R2; MOVBU 1(R2), R2; ADD R0, R26, R17
+	MOVD R5, R0; SUB $1, R0, R2; AND R2, R0, R5; RBIT R0, R0; CLZ R0, R0; MUL R9, R0, R2; ADD R2, R1, R2; MOVBU 1(R2), R2; ADD R0, R26, R17
 #line 47 "transpose.go"
-	MOVB R2, 1552(R17); CBNZ R4, l51; FMOVQ 1552(R26), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
+	MOVB R2, 1552(R17); CBNZ R5, l51; FMOVQ 1552(R26), F0; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
 #line 47 "transpose.go"
 	WORD $0x2f10a422 /* uxtl v2.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a403 /* uxtl v3.4s, v0.4h */
 #line 47 "transpose.go"
@@ -44097,14 +44161,14 @@ l53:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
 #line 45 "transpose.go"
-	MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R9
+	MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R11; MOVD 16(R16), R17; SUB R17, R10
 #line 45 "transpose.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
 #line 45 "transpose.go"
-	MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R9
+	MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R11; MOVD 16(R16), R17; ADD R17, R10
 #line 45 "transpose.go"
 	ADD $560, RSP, R26; MOVD $volley_transposeAcrossUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l47
 l55:
@@ -44308,9 +44372,10 @@ resume10:
 	MOVD $volley_transposeAcrossUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l89
 l95:
 #line 45 "transpose.go"
-	MOVD 160(RSP), R0; CMP $1, R0; BNE l96; MOVD R11, R1; MOVD R1, 72(RSP); MOVD 128(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); CMP R0, R1
+	MOVD 160(RSP), R0; CMP $1, R0; BEQ l97; JMP l96
+l97:
 #line 45 "transpose.go"
-	BGE l100
+	MOVD R11, R1; MOVD R1, 72(RSP); MOVD 128(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); CMP R0, R1; BGE l100
 #line 47 "transpose.go"
 	FMOVQ 128(R25), F2; FMOVQ 144(R25), F5; FMOVQ 160(R25), F6; FMOVQ 176(R25), F7
 #line 47 "transpose.go"
@@ -44724,11 +44789,11 @@ pause:
 #line 45 "transpose.go"
 	MOVD R6, 256(RSP); MOVD R8, 264(RSP); MOVD R9, 272(RSP); MOVD R14, 280(RSP); MOVD R5, 288(RSP); MOVD R2, 296(RSP); MOVD R4, 304(RSP)
 #line 45 "transpose.go"
-	FMOVQ F17, 352(RSP); FMOVQ F16, 368(RSP); FMOVQ F15, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F12, 416(RSP); FMOVQ F13, 432(RSP)
+	MOVD R3, 312(RSP); FMOVQ F17, 352(RSP); FMOVQ F16, 368(RSP); FMOVQ F15, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F12, 416(RSP)
 #line 45 "transpose.go"
-	FMOVQ F11, 448(RSP); FMOVQ F18, 464(RSP); MOVD R23, 312(RSP); MOVD R24, 320(RSP); MOVD R22, 328(RSP); FMOVQ F9, 480(RSP); FMOVQ F8, 496(RSP)
+	FMOVQ F13, 432(RSP); FMOVQ F11, 448(RSP); FMOVQ F18, 464(RSP); MOVD R23, 320(RSP); MOVD R24, 328(RSP); MOVD R22, 336(RSP); FMOVQ F9, 480(RSP)
 #line 45 "transpose.go"
-	FMOVQ F5, 512(RSP); FMOVQ F4, 528(RSP); FMOVQ F6, 544(RSP); MOVD R3, 336(RSP)
+	FMOVQ F8, 496(RSP); FMOVQ F5, 512(RSP); FMOVQ F4, 528(RSP); FMOVQ F6, 544(RSP)
 #line 45 "transpose.go"
 	MOVD task+0(FP), R16
 #line 45 "transpose.go"
@@ -44738,13 +44803,13 @@ pause:
 #line 45 "transpose.go"
 	MOVD 208(RSP), R20; MOVD 216(RSP), R10; MOVD 224(RSP), R7; MOVD 232(RSP), R19; MOVD 240(RSP), R1; MOVD 248(RSP), R15; MOVD 256(RSP), R6
 #line 45 "transpose.go"
-	MOVD 264(RSP), R8; MOVD 272(RSP), R9; MOVD 280(RSP), R14; MOVD 288(RSP), R5; MOVD 296(RSP), R2; MOVD 304(RSP), R4; FMOVQ 352(RSP), F17
+	MOVD 264(RSP), R8; MOVD 272(RSP), R9; MOVD 280(RSP), R14; MOVD 288(RSP), R5; MOVD 296(RSP), R2; MOVD 304(RSP), R4; MOVD 312(RSP), R3
 #line 45 "transpose.go"
-	FMOVQ 368(RSP), F16; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F13; FMOVQ 448(RSP), F11
+	FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F16; FMOVQ 384(RSP), F15; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F13
 #line 45 "transpose.go"
-	FMOVQ 464(RSP), F18; MOVD 312(RSP), R23; MOVD 320(RSP), R24; MOVD 328(RSP), R22; FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F8; FMOVQ 512(RSP), F5
+	FMOVQ 448(RSP), F11; FMOVQ 464(RSP), F18; MOVD 320(RSP), R23; MOVD 328(RSP), R24; MOVD 336(RSP), R22; FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F8
 #line 45 "transpose.go"
-	FMOVQ 528(RSP), F4; FMOVQ 544(RSP), F6; MOVD 336(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F4; FMOVQ 544(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 45 "transpose.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 45 "transpose.go"
@@ -44782,16 +44847,16 @@ GLOBL volley_transposeAcrossUint16Kernel_NEONData<>(SB), RODATA|NOPTR, $144
 #line 45 "transpose.go"
 TEXT ·volley_transposeAcrossUint16Kernel_NEON(SB), 0, $488-24
 #line 45 "transpose.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
+	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 45 "transpose.go"
 	MOVD task+0(FP), R1
 #line 45 "transpose.go"
 	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
 #line 45 "transpose.go"
-	MOVD task+0(FP), R10
+	MOVD task+0(FP), R9
 #line 45 "transpose.go"
-	MOVD 0(R10), R11; MOVD 8(R10), R0; MOVD R0, 112(RSP)
+	MOVD 0(R9), R11; MOVD 8(R9), R0; MOVD R0, 112(RSP)
 #line 45 "transpose.go"
 	MOVD args+8(FP), R0
 #line 45 "transpose.go"
@@ -44807,7 +44872,7 @@ l4:
 #line 45 "transpose.go"
 	AND R0, R3, R3; MUL R1, R7, R0; ADD R0, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R0; MOVD 112(RSP), R1
 #line 45 "transpose.go"
-	CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 96(RSP); MOVD 200(R10), R0; MOVD R0, 128(RSP)
+	CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 96(RSP); MOVD 200(R9), R0; MOVD R0, 128(RSP)
 l7:
 #line 45 "transpose.go"
 	CMP R13, R11; BLT l8
@@ -44825,9 +44890,10 @@ l38:
 	MOVD 104(RSP), R0; CMP $4, R0; BEQ l45
 l46:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CBNZ R0, l54; MOVD R9, 32(RSP); MOVD R11, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 72(RSP)
+	MOVD 128(RSP), R0; CBZ R0, l53; JMP l54
+l53:
 #line 45 "transpose.go"
-	CMP R0, R1; BGE l56
+	MOVD R10, 32(RSP); MOVD R11, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 72(RSP); CMP R0, R1; BGE l56
 #line 47 "transpose.go"
 	MOVD args+8(FP), R2
 #line 47 "transpose.go"
@@ -45028,7 +45094,7 @@ l58:
 l69:
 l56:
 #line 45 "transpose.go"
-	MOVD 56(RSP), R11; MOVD 32(RSP), R9
+	MOVD 56(RSP), R11; MOVD 32(RSP), R10
 l54:
 #line 45 "transpose.go"
 	MOVD 96(RSP), R0; CMP R0, R11; BLT l70
@@ -45043,7 +45109,7 @@ l101:
 	MOVD 112(RSP), R0; MOVD R0, R13; CMP R0, R11; BLT l7
 l6:
 #line 45 "transpose.go"
-	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1999, R9, R9; TBZ $63, R9, l4; JMP l113
+	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $2001, R10, R10; TBZ $63, R10, l4; JMP l113
 l3:
 #line 45 "transpose.go"
 	MOVD $0, R0
@@ -45062,7 +45128,7 @@ l1:
 	RET
 l8:
 #line 45 "transpose.go"
-	MOVD R9, R4; MOVD R13, R20; MOVD 120(RSP), R21; CMP R20, R11; BGE l11
+	MOVD R10, R4; MOVD R13, R20; MOVD 120(RSP), R21; CMP R20, R11; BGE l11
 #line 47 "transpose.go"
 	MOVD args+8(FP), R0
 #line 47 "transpose.go"
@@ -45091,7 +45157,7 @@ l14:
 l12:
 l11:
 #line 45 "transpose.go"
-	MOVD R4, R9; MOVD R13, R11; MOVD 112(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+	MOVD R4, R10; MOVD R13, R11; MOVD 112(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
 l17:
 #line 47 "transpose.go"
 	MOVD $2, R0; JMP l1
@@ -45126,7 +45192,7 @@ resume1:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l21:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R8; CMP R8, R2; BGE l24; MOVD $1048576, R7
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R8; CMP R8, R2; BGE l24; MOVD $1048576, R7
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -45146,7 +45212,7 @@ l27:
 l25:
 l24:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l22
+	MOVD R2, R11; MOVD R3, R10; JMP l22
 l28:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45161,7 +45227,7 @@ resume2:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l26
 l29:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R8; CMP R8, R2; BGE l32; MOVD $699050, R9
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R8; CMP R8, R2; BGE l32; MOVD $699050, R9
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -45185,7 +45251,7 @@ l35:
 l33:
 l32:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l30
+	MOVD R2, R11; MOVD R3, R10; JMP l30
 l36:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45200,7 +45266,7 @@ resume3:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
 l37:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R9; CMP R9, R2; BGE l40; MOVD $524288, R11
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R9; CMP R9, R2; BGE l40; MOVD $524288, R11
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -45258,7 +45324,7 @@ l43:
 l41:
 l40:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l38
+	MOVD R2, R11; MOVD R3, R10; JMP l38
 l44:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45275,7 +45341,7 @@ resume4:
 	ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l45:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R9; CMP R9, R2; BGE l48; MOVD $419430, R11
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $7, R0, R9; CMP R9, R2; BGE l48; MOVD $419430, R11
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -45315,7 +45381,7 @@ l51:
 l49:
 l48:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l46
+	MOVD R2, R11; MOVD R3, R10; JMP l46
 l52:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45408,7 +45474,7 @@ resume8:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 32(RSP); JMP l59
 l70:
 #line 45 "transpose.go"
-	MOVD 96(RSP), R1; SUB R11, R1, R0; CMP $3, R0; BGT l71; MOVD R9, R3; MOVD R1, R12; CMP R12, R11; BGE l75
+	MOVD 96(RSP), R1; SUB R11, R1, R0; CMP $3, R0; BGT l71; MOVD R10, R3; MOVD R1, R12; CMP R12, R11; BGE l75
 #line 47 "transpose.go"
 	MOVD args+8(FP), R0
 #line 47 "transpose.go"
@@ -45437,7 +45503,7 @@ l78:
 l76:
 l75:
 #line 45 "transpose.go"
-	MOVD R3, R9; JMP l71
+	MOVD R3, R10; JMP l71
 l81:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45466,7 +45532,10 @@ resume10:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l77
 l83:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CMP $1, R0; BNE l84; MOVD R9, R13; MOVD R11, R20; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; CMP R23, R20; BGE l88
+	MOVD 128(RSP), R0; CMP $1, R0; BEQ l85; JMP l84
+l85:
+#line 45 "transpose.go"
+	MOVD R10, R13; MOVD R11, R20; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; CMP R23, R20; BGE l88
 #line 47 "transpose.go"
 	MOVD args+8(FP), R1
 #line 47 "transpose.go"
@@ -45579,7 +45648,7 @@ l95:
 l89:
 l88:
 #line 45 "transpose.go"
-	MOVD R20, R11; MOVD R13, R9; JMP l84
+	MOVD R20, R11; MOVD R13, R10; JMP l84
 l94:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45622,7 +45691,7 @@ resume13:
 	MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l90
 l100:
 #line 45 "transpose.go"
-	MOVD R9, R5; MOVD R11, R15; MOVD 96(RSP), R19; CMP R19, R15; BGE l103; MOVD $4, R22; FMOVQ 96(R25), F6
+	MOVD R10, R5; MOVD R11, R15; MOVD 96(RSP), R19; CMP R19, R15; BGE l103; MOVD $4, R22; FMOVQ 96(R25), F6
 #line 47 "transpose.go"
 	FMOVQ 112(R25), F2; FMOVQ 128(R25), F7
 #line 47 "transpose.go"
@@ -45691,7 +45760,7 @@ l106:
 l104:
 l103:
 #line 45 "transpose.go"
-	MOVD R5, R9; MOVD 96(RSP), R11; JMP l101
+	MOVD R5, R10; MOVD 96(RSP), R11; JMP l101
 l111:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -45721,7 +45790,7 @@ l113:
 	MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
 #line 45 "transpose.go"
-	ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
+	ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
 #line 45 "transpose.go"
 	ADD $416, RSP, R26; MOVD $volley_transposeAcrossUint16Kernel_NEONData<>(SB), R25; MOVD R12, 144(RSP); MOVD R11, 152(RSP); MOVD R21, 160(RSP)
@@ -45796,16 +45865,16 @@ GLOBL volley_transposeAcrossUint32Kernel_NEONData<>(SB), RODATA|NOPTR, $240
 #line 45 "transpose.go"
 TEXT ·volley_transposeAcrossUint32Kernel_NEON(SB), 0, $568-24
 #line 45 "transpose.go"
-	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
+	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 45 "transpose.go"
 	MOVD task+0(FP), R1
 #line 45 "transpose.go"
 	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
 #line 45 "transpose.go"
-	MOVD task+0(FP), R10
+	MOVD task+0(FP), R9
 #line 45 "transpose.go"
-	MOVD 0(R10), R11; MOVD 8(R10), R0; MOVD R0, 112(RSP)
+	MOVD 0(R9), R11; MOVD 8(R9), R0; MOVD R0, 112(RSP)
 #line 45 "transpose.go"
 	MOVD args+8(FP), R0
 #line 45 "transpose.go"
@@ -45821,7 +45890,7 @@ l4:
 #line 45 "transpose.go"
 	AND R0, R3, R3; MUL R1, R7, R0; ADD R0, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R2, R0; MOVD 112(RSP), R1
 #line 45 "transpose.go"
-	CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 96(RSP); MOVD 200(R10), R0; MOVD R0, 128(RSP)
+	CMP R0, R2; CSEL LT, R2, R1, R13; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 96(RSP); MOVD 200(R9), R0; MOVD R0, 128(RSP)
 l7:
 #line 45 "transpose.go"
 	CMP R13, R11; BLT l8
@@ -45839,9 +45908,10 @@ l38:
 	MOVD 104(RSP), R0; CMP $4, R0; BEQ l45
 l46:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CBNZ R0, l54; MOVD R9, 32(RSP); MOVD R11, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP)
+	MOVD 128(RSP), R0; CBZ R0, l53; JMP l54
+l53:
 #line 45 "transpose.go"
-	CMP R0, R1; BGE l56
+	MOVD R10, 32(RSP); MOVD R11, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); CMP R0, R1; BGE l56
 #line 47 "transpose.go"
 	MOVD args+8(FP), R2
 #line 47 "transpose.go"
@@ -45978,7 +46048,7 @@ l58:
 l69:
 l56:
 #line 45 "transpose.go"
-	MOVD 56(RSP), R11; MOVD 32(RSP), R9
+	MOVD 56(RSP), R11; MOVD 32(RSP), R10
 l54:
 #line 45 "transpose.go"
 	MOVD 96(RSP), R0; CMP R0, R11; BLT l70
@@ -45993,7 +46063,7 @@ l101:
 	MOVD 112(RSP), R0; MOVD R0, R13; CMP R0, R11; BLT l7
 l6:
 #line 45 "transpose.go"
-	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1516, R9, R9; TBZ $63, R9, l4; JMP l113
+	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1518, R10, R10; TBZ $63, R10, l4; JMP l113
 l3:
 #line 45 "transpose.go"
 	MOVD $0, R0
@@ -46012,7 +46082,7 @@ l1:
 	RET
 l8:
 #line 45 "transpose.go"
-	MOVD R9, R4; MOVD R13, R20; MOVD 120(RSP), R21; CMP R20, R11; BGE l11
+	MOVD R10, R4; MOVD R13, R20; MOVD 120(RSP), R21; CMP R20, R11; BGE l11
 #line 47 "transpose.go"
 	MOVD args+8(FP), R0
 #line 47 "transpose.go"
@@ -46041,7 +46111,7 @@ l14:
 l12:
 l11:
 #line 45 "transpose.go"
-	MOVD R4, R9; MOVD R13, R11; MOVD 112(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+	MOVD R4, R10; MOVD R13, R11; MOVD 112(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
 l17:
 #line 47 "transpose.go"
 	MOVD $2, R0; JMP l1
@@ -46076,7 +46146,7 @@ resume1:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l21:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R8; CMP R8, R2; BGE l24; MOVD $524288, R7
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R8; CMP R8, R2; BGE l24; MOVD $524288, R7
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -46096,7 +46166,7 @@ l27:
 l25:
 l24:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l22
+	MOVD R2, R11; MOVD R3, R10; JMP l22
 l28:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46111,7 +46181,7 @@ resume2:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l26
 l29:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R8; CMP R8, R2; BGE l32; MOVD $349525, R9
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R8; CMP R8, R2; BGE l32; MOVD $349525, R9
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -46135,7 +46205,7 @@ l35:
 l33:
 l32:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l30
+	MOVD R2, R11; MOVD R3, R10; JMP l30
 l36:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46150,7 +46220,7 @@ resume3:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
 l37:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R9; CMP R9, R2; BGE l40; MOVD $262144, R11
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R9; CMP R9, R2; BGE l40; MOVD $262144, R11
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -46186,7 +46256,7 @@ l43:
 l41:
 l40:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l38
+	MOVD R2, R11; MOVD R3, R10; JMP l38
 l44:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46203,7 +46273,7 @@ resume4:
 	ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
 l45:
 #line 45 "transpose.go"
-	MOVD R9, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R9; CMP R9, R2; BGE l48; MOVD $209715, R11
+	MOVD R10, R3; MOVD R11, R2; MOVD 96(RSP), R0; SUB $3, R0, R9; CMP R9, R2; BGE l48; MOVD $209715, R11
 #line 45 "transpose.go"
 	MOVD task+0(FP), R0
 #line 45 "transpose.go"
@@ -46243,7 +46313,7 @@ l51:
 l49:
 l48:
 #line 45 "transpose.go"
-	MOVD R2, R11; MOVD R3, R9; JMP l46
+	MOVD R2, R11; MOVD R3, R10; JMP l46
 l52:
 #line 45 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46336,7 +46406,7 @@ resume8:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 32(RSP); JMP l59
 l70:
 #line 45 "transpose.go"
-	MOVD 96(RSP), R1; SUB R11, R1, R0; CMP $3, R0; BGT l71; MOVD R9, R3; MOVD R1, R12; CMP R12, R11; BGE l75
+	MOVD 96(RSP), R1; SUB R11, R1, R0; CMP $3, R0; BGT l71; MOVD R10, R3; MOVD R1, R12; CMP R12, R11; BGE l75
 #line 47 "transpose.go"
 	MOVD args+8(FP), R0
 #line 47 "transpose.go"
@@ -46365,7 +46435,7 @@ l78:
 l76:
 l75:
 #line 45 "transpose.go"
-	MOVD R3, R9; JMP l71
+	MOVD R3, R10; JMP l71
 l81:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46394,7 +46464,10 @@ resume10:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l77
 l83:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CMP $1, R0; BNE l84; MOVD R9, R13; MOVD R11, R20; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; CMP R23, R20; BGE l88
+	MOVD 128(RSP), R0; CMP $1, R0; BEQ l85; JMP l84
+l85:
+#line 45 "transpose.go"
+	MOVD R10, R13; MOVD R11, R20; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R23; CMP R23, R20; BGE l88
 #line 47 "transpose.go"
 	MOVD args+8(FP), R1
 #line 47 "transpose.go"
@@ -46471,7 +46544,7 @@ l95:
 l89:
 l88:
 #line 45 "transpose.go"
-	MOVD R20, R11; MOVD R13, R9; JMP l84
+	MOVD R20, R11; MOVD R13, R10; JMP l84
 l94:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46514,7 +46587,7 @@ resume13:
 	MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l90
 l100:
 #line 45 "transpose.go"
-	MOVD R9, R5; MOVD R11, R19; MOVD 96(RSP), R20; CMP R20, R19; BGE l103; MOVD $4, R23; FMOVQ 192(R25), F6
+	MOVD R10, R5; MOVD R11, R19; MOVD 96(RSP), R20; CMP R20, R19; BGE l103; MOVD $4, R23; FMOVQ 192(R25), F6
 #line 47 "transpose.go"
 	FMOVQ 208(R25), F2; FMOVQ 224(R25), F7
 #line 47 "transpose.go"
@@ -46583,7 +46656,7 @@ l106:
 l104:
 l103:
 #line 45 "transpose.go"
-	MOVD R5, R9; MOVD 96(RSP), R11; JMP l101
+	MOVD R5, R10; MOVD 96(RSP), R11; JMP l101
 l111:
 #line 46 "transpose.go"
 	MOVD args+8(FP), R16
@@ -46613,7 +46686,7 @@ l113:
 	MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
 #line 45 "transpose.go"
-	ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
+	ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
 #line 45 "transpose.go"
 	ADD $496, RSP, R26; MOVD $volley_transposeAcrossUint32Kernel_NEONData<>(SB), R25; MOVD R12, 144(RSP); MOVD R11, 152(RSP); MOVD R21, 160(RSP)
@@ -46721,7 +46794,10 @@ l38:
 	MOVD 104(RSP), R0; CMP $4, R0; BEQ l45
 l46:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CBNZ R0, l54; MOVD R20, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); CMP R0, R1; BGE l56
+	MOVD 128(RSP), R0; CBZ R0, l53; JMP l54
+l53:
+#line 45 "transpose.go"
+	MOVD R20, R1; MOVD R1, 56(RSP); MOVD 96(RSP), R0; SUB $15, R0, R0; MOVD R0, 80(RSP); CMP R0, R1; BGE l56
 #line 47 "transpose.go"
 	MOVD args+8(FP), R2
 #line 47 "transpose.go"
@@ -46841,7 +46917,7 @@ l101:
 	MOVD 112(RSP), R0; MOVD R0, R13; CMP R0, R20; BLT l7
 l6:
 #line 45 "transpose.go"
-	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1417, R23, R23; TBZ $63, R23, l4; JMP l113
+	MOVD 120(RSP), R1; ADD $1, R1, R1; MOVD R1, 120(RSP); MOVD 136(RSP), R0; CMP R0, R1; BGE l3; SUB $1419, R23, R23; TBZ $63, R23, l4; JMP l113
 l3:
 #line 45 "transpose.go"
 	MOVD $0, R0
@@ -47262,7 +47338,10 @@ resume10:
 	MOVD $volley_transposeAcrossUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l77
 l83:
 #line 45 "transpose.go"
-	MOVD 128(RSP), R0; CMP $1, R0; BNE l84; MOVD R23, R11; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R24; CMP R24, R20; BGE l88
+	MOVD 128(RSP), R0; CMP $1, R0; BEQ l85; JMP l84
+l85:
+#line 45 "transpose.go"
+	MOVD R23, R11; MOVD 96(RSP), R0; SUB $7, R0, R0; MOVD R0, R24; CMP R24, R20; BGE l88
 #line 47 "transpose.go"
 	MOVD args+8(FP), R1
 #line 47 "transpose.go"

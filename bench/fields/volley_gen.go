@@ -20,6 +20,223 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
+// skinningKernel launches the kernel skinning.
+var skinningKernel skinningLauncher
+
+// skinningLauncher is the type of skinningKernel.
+type skinningLauncher struct{}
+
+// Run runs skinning for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (skinningLauncher) Run(ctx context.Context, r volley.Range, joints []mat4, skin []influences, rest []vertex, posed []vertex) error {
+	kernel := &volley_skinningKernel
+	var args volley_skinningKernel_args
+	args.joints = joints
+	args.skin = skin
+	args.rest = rest
+	args.posed = posed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs skinning for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (skinningLauncher) Call(n int, joints []mat4, skin []influences, rest []vertex, posed []vertex) {
+	kernel := &volley_skinningKernel
+	var args volley_skinningKernel_args
+	args.joints = joints
+	args.skin = skin
+	args.rest = rest
+	args.posed = posed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 64).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 24).Apart(launch.Length(unsafe.Pointer(&args), 72, 24)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_skinningKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_skinningKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_skinningKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		skinning(volley.Item{}, args.joints, args.skin, args.rest, args.posed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (skinningLauncher) Enqueue(q *volley.Queue, r volley.Range, joints *volley.Array[mat4], skin *volley.Array[influences], rest *volley.Array[vertex], posed *volley.Array[vertex]) volley.Event {
+	var args volley_skinningKernel_args
+	args.joints = launch.Slice(joints)
+	args.skin = launch.Slice(skin)
+	args.rest = launch.Slice(rest)
+	args.posed = launch.Slice(posed)
+	return volley_skinningKernel.Enqueue(q, &r, &args)
+}
+
+type volley_skinningKernel_args struct {
+	joints []mat4
+	skin   []influences
+	rest   []vertex
+	posed  []vertex
+}
+
+var volley_skinningKernel = launch.Kernel[volley_skinningKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_skinningKernel_args) launch.None {
+		skinning(it, args.joints, args.skin, args.rest, args.posed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_skinningKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_skinningKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 17070},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_skinningKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9374},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_skinningKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24718},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "skinning",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "skinning",
+		Params:   []string{"joints", "skin", "rest", "posed"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/animation.go:42: the length of joints is used, or joints is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "joints",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".joints [][16]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "skin",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".skin []struct{Joints [4]uint16; Weights [4]float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "rest",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".rest []struct{Position struct{X float32; Y float32; Z float32}; Normal struct{X float32; Y float32; Z float32}}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "posed",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".posed []struct{Position struct{X float32; Y float32; Z float32}; Normal struct{X float32; Y float32; Z float32}}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/animation.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 16}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Unsigned, A: 4, Imm: 16}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Unsigned, A: 6, Imm: 16},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.Unsigned, A: 8, Imm: 16}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 16, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 32, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 64, Offset: 48, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 24, Size: 24},
+				{Buffer: 2, Kind: footprint.Read, Index: 9, Stride: 24, Size: 24},
+				{Buffer: 3, Kind: footprint.Write, Index: 9, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:42", "animation.go:40", "animation.go:45", "animation.go:46"},
+			ElemSizes: []int{64, 24, 24, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "influences", File: "animation.go", Length: 71, Hash: 0x44d79e245ae7837b},
+			{Name: "mat4", File: "animation.go", Length: 25, Hash: 0x27690d14aef13ff5},
+			{Name: "mat4.apply", File: "animation.go", Length: 276, Hash: 0x4611c118e7fc7aea},
+			{Name: "skinning", File: "animation.go", Length: 469, Hash: 0x209c422290287f26},
+			{Name: "vec3", File: "animation.go", Length: 39, Hash: 0xee0cacdd03581cab},
+			{Name: "vec3.normalised", File: "animation.go", Length: 209, Hash: 0x1c7bdb84b8513fc0},
+			{Name: "vertex", File: "animation.go", Length: 46, Hash: 0x3f8b22b485162e41},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v3,v4,v5,v6;u64 v1,v2,v7,v9,v10,v23,v25,v26,v39,v41,v42,v55,v57,v58,v84;f32 v8,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v93;
+#line 40 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*6;v2=x*12;v3=G(u16,1)[v2];v4=G(u16,1)[v2+1];v5=G(u16,1)[v2+2];v6=G(u16,1)[v2+3];
+#line 42
+v7=v1+2;v8=G(f32,1)[v7];v9=(u64)v3;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=v9*16;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];v13=G(f32,0)[v10+2];v14=G(f32,0)[v10+4];v15=G(f32,0)[v10+5];v16=G(f32,0)[v10+6];v17=G(f32,0)[v10+8];v18=G(f32,0)[v10+9];v19=G(f32,0)[v10+10];v20=G(f32,0)[v10+12];v21=G(f32,0)[v10+13];v22=G(f32,0)[v10+14];v23=v1+3;v24=G(f32,1)[v23];v25=(u64)v4;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=v25*16;v27=G(f32,0)[v26];v28=G(f32,0)[v26+1];v29=G(f32,0)[v26+2];v30=G(f32,0)[v26+4];v31=G(f32,0)[v26+5];v32=G(f32,0)[v26+6];v33=G(f32,0)[v26+8];v34=G(f32,0)[v26+9];v35=G(f32,0)[v26+10];v36=G(f32,0)[v26+12];v37=G(f32,0)[v26+13];v38=G(f32,0)[v26+14];v39=v1+4;v40=G(f32,1)[v39];v41=(u64)v5;CHECK(v41<a->len[0],4,v41,a->len[0],end)v42=v41*16;v43=G(f32,0)[v42];v44=G(f32,0)[v42+1];v45=G(f32,0)[v42+2];v46=G(f32,0)[v42+4];v47=G(f32,0)[v42+5];v48=G(f32,0)[v42+6];v49=G(f32,0)[v42+8];v50=G(f32,0)[v42+9];v51=G(f32,0)[v42+10];v52=G(f32,0)[v42+12];v53=G(f32,0)[v42+13];v54=G(f32,0)[v42+14];v55=v1+5;v56=G(f32,1)[v55];v57=(u64)v6;CHECK(v57<a->len[0],4,v57,a->len[0],end)v58=v57*16;v59=G(f32,0)[v58];v60=fma_f32(v56,v59,fma_f32(v40,v43,fma_f32(v24,v27,fma_f32(v8,v11,0.0f))));v61=G(f32,0)[v58+1];v62=fma_f32(v56,v61,fma_f32(v40,v44,fma_f32(v24,v28,fma_f32(v8,v12,0.0f))));v63=G(f32,0)[v58+2];v64=fma_f32(v56,v63,fma_f32(v40,v45,fma_f32(v24,v29,fma_f32(v8,v13,0.0f))));v65=G(f32,0)[v58+4];v66=fma_f32(v56,v65,fma_f32(v40,v46,fma_f32(v24,v30,fma_f32(v8,v14,0.0f))));v67=G(f32,0)[v58+5];v68=fma_f32(v56,v67,fma_f32(v40,v47,fma_f32(v24,v31,fma_f32(v8,v15,0.0f))));v69=G(f32,0)[v58+6];v70=fma_f32(v56,v69,fma_f32(v40,v48,fma_f32(v24,v32,fma_f32(v8,v16,0.0f))));v71=G(f32,0)[v58+8];v72=fma_f32(v56,v71,fma_f32(v40,v49,fma_f32(v24,v33,fma_f32(v8,v17,0.0f))));v73=G(f32,0)[v58+9];v74=fma_f32(v56,v73,fma_f32(v40,v50,fma_f32(v24,v34,fma_f32(v8,v18,0.0f))));v75=G(f32,0)[v58+10];v76=fma_f32(v56,v75,fma_f32(v40,v51,fma_f32(v24,v35,fma_f32(v8,v19,0.0f))));v77=G(f32,0)[v58+12];v78=fma_f32(v56,v77,fma_f32(v40,v52,fma_f32(v24,v36,fma_f32(v8,v20,0.0f))));v79=G(f32,0)[v58+13];v80=fma_f32(v56,v79,fma_f32(v40,v53,fma_f32(v24,v37,fma_f32(v8,v21,0.0f))));v81=G(f32,0)[v58+14];v82=fma_f32(v56,v81,fma_f32(v40,v54,fma_f32(v24,v38,fma_f32(v8,v22,0.0f))));
+#line 45
+CHECK(x<a->len[2],6,x,a->len[2],end)v83=G(f32,2)[v1];v84=v1+1;v85=G(f32,2)[v84];v86=G(f32,2)[v7];v87=G(f32,2)[v23];v88=G(f32,2)[v39];v89=G(f32,2)[v55];
+#line 22
+v90=fma_f32(v78,0.0f,fma_f32(v72,v89,(v60*v87)+(v66*v88)));
+v91=fma_f32(v80,0.0f,fma_f32(v74,v89,(v62*v87)+(v68*v88)));
+v92=fma_f32(v82,0.0f,fma_f32(v76,v89,(v64*v87)+(v70*v88)));
+#line 12
+v93=sqrt_f32(fma_f32(v92,v92,(v90*v90)+(v91*v91)));
+#line 46
+CHECK(x<a->len[3],7,x,a->len[3],end)G(f32,3)[v1]=v78+(fma_f32(v72,v86,(v60*v83)+(v66*v85)));G(f32,3)[v84]=v80+(fma_f32(v74,v86,(v62*v83)+(v68*v85)));G(f32,3)[v7]=v82+(fma_f32(v76,v86,(v64*v83)+(v70*v85)));G(f32,3)[v23]=v90/v93;G(f32,3)[v39]=v91/v93;G(f32,3)[v55]=v92/v93;END}
+ITEM(fast){BEGIN u16 v3,v4,v5,v6;u64 v1,v2,v7,v9,v10,v23,v25,v26,v39,v41,v42,v55,v57,v58,v84;f32 v8,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v40,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v93;
+#line 40 "go_file_0"
+v1=x*6;v2=x*12;v3=G(u16,1)[v2];v4=G(u16,1)[v2+1];v5=G(u16,1)[v2+2];v6=G(u16,1)[v2+3];
+#line 42
+v7=v1+2;v8=G(f32,1)[v7];v9=(u64)v3;CHECK(v9<a->len[0],4,v9,a->len[0],end)v10=v9*16;v11=G(f32,0)[v10];v12=G(f32,0)[v10+1];v13=G(f32,0)[v10+2];v14=G(f32,0)[v10+4];v15=G(f32,0)[v10+5];v16=G(f32,0)[v10+6];v17=G(f32,0)[v10+8];v18=G(f32,0)[v10+9];v19=G(f32,0)[v10+10];v20=G(f32,0)[v10+12];v21=G(f32,0)[v10+13];v22=G(f32,0)[v10+14];v23=v1+3;v24=G(f32,1)[v23];v25=(u64)v4;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=v25*16;v27=G(f32,0)[v26];v28=G(f32,0)[v26+1];v29=G(f32,0)[v26+2];v30=G(f32,0)[v26+4];v31=G(f32,0)[v26+5];v32=G(f32,0)[v26+6];v33=G(f32,0)[v26+8];v34=G(f32,0)[v26+9];v35=G(f32,0)[v26+10];v36=G(f32,0)[v26+12];v37=G(f32,0)[v26+13];v38=G(f32,0)[v26+14];v39=v1+4;v40=G(f32,1)[v39];v41=(u64)v5;CHECK(v41<a->len[0],4,v41,a->len[0],end)v42=v41*16;v43=G(f32,0)[v42];v44=G(f32,0)[v42+1];v45=G(f32,0)[v42+2];v46=G(f32,0)[v42+4];v47=G(f32,0)[v42+5];v48=G(f32,0)[v42+6];v49=G(f32,0)[v42+8];v50=G(f32,0)[v42+9];v51=G(f32,0)[v42+10];v52=G(f32,0)[v42+12];v53=G(f32,0)[v42+13];v54=G(f32,0)[v42+14];v55=v1+5;v56=G(f32,1)[v55];v57=(u64)v6;CHECK(v57<a->len[0],4,v57,a->len[0],end)v58=v57*16;v59=G(f32,0)[v58];v60=fma_f32(v56,v59,fma_f32(v40,v43,fma_f32(v24,v27,fma_f32(v8,v11,0.0f))));v61=G(f32,0)[v58+1];v62=fma_f32(v56,v61,fma_f32(v40,v44,fma_f32(v24,v28,fma_f32(v8,v12,0.0f))));v63=G(f32,0)[v58+2];v64=fma_f32(v56,v63,fma_f32(v40,v45,fma_f32(v24,v29,fma_f32(v8,v13,0.0f))));v65=G(f32,0)[v58+4];v66=fma_f32(v56,v65,fma_f32(v40,v46,fma_f32(v24,v30,fma_f32(v8,v14,0.0f))));v67=G(f32,0)[v58+5];v68=fma_f32(v56,v67,fma_f32(v40,v47,fma_f32(v24,v31,fma_f32(v8,v15,0.0f))));v69=G(f32,0)[v58+6];v70=fma_f32(v56,v69,fma_f32(v40,v48,fma_f32(v24,v32,fma_f32(v8,v16,0.0f))));v71=G(f32,0)[v58+8];v72=fma_f32(v56,v71,fma_f32(v40,v49,fma_f32(v24,v33,fma_f32(v8,v17,0.0f))));v73=G(f32,0)[v58+9];v74=fma_f32(v56,v73,fma_f32(v40,v50,fma_f32(v24,v34,fma_f32(v8,v18,0.0f))));v75=G(f32,0)[v58+10];v76=fma_f32(v56,v75,fma_f32(v40,v51,fma_f32(v24,v35,fma_f32(v8,v19,0.0f))));v77=G(f32,0)[v58+12];v78=fma_f32(v56,v77,fma_f32(v40,v52,fma_f32(v24,v36,fma_f32(v8,v20,0.0f))));v79=G(f32,0)[v58+13];v80=fma_f32(v56,v79,fma_f32(v40,v53,fma_f32(v24,v37,fma_f32(v8,v21,0.0f))));v81=G(f32,0)[v58+14];v82=fma_f32(v56,v81,fma_f32(v40,v54,fma_f32(v24,v38,fma_f32(v8,v22,0.0f))));
+#line 45
+v83=G(f32,2)[v1];v84=v1+1;v85=G(f32,2)[v84];v86=G(f32,2)[v7];v87=G(f32,2)[v23];v88=G(f32,2)[v39];v89=G(f32,2)[v55];
+#line 22
+v90=fma_f32(v78,0.0f,fma_f32(v72,v89,(v60*v87)+(v66*v88)));
+v91=fma_f32(v80,0.0f,fma_f32(v74,v89,(v62*v87)+(v68*v88)));
+v92=fma_f32(v82,0.0f,fma_f32(v76,v89,(v64*v87)+(v70*v88)));
+#line 12
+v93=sqrt_f32(fma_f32(v92,v92,(v90*v90)+(v91*v91)));
+#line 46
+G(f32,3)[v1]=v78+(fma_f32(v72,v86,(v60*v83)+(v66*v85)));G(f32,3)[v84]=v80+(fma_f32(v74,v86,(v62*v83)+(v68*v85)));G(f32,3)[v7]=v82+(fma_f32(v76,v86,(v64*v83)+(v70*v85)));G(f32,3)[v23]=v90/v93;G(f32,3)[v39]=v91/v93;G(f32,3)[v55]=v92/v93;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/animation.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 len:3 min:6,7 min:3,8 const:225 results:2,9,10",
+			Cost:       231,
+			FastFaults: true,
+		},
+	},
+}
+
 // unpackKernel launches the kernel unpack.
 var unpackKernel unpackLauncher
 
@@ -742,12 +959,12 @@ var volley_packKernel = launch.Kernel[volley_packKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 401891, Loops: true, Rivals: 2, Lone: 4},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 401891, Loops: true, Rivals: 2, RivalX: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_packKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 237226, Loops: true, Rivals: 2, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 237226, Loops: true, Rivals: 2, RivalX: 32, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -968,17 +1185,17 @@ var volley_varintsKernel = launch.Kernel[volley_varintsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_varintsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12820749, Loops: true, Rivals: 2, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 12820749, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_varintsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299384, Loops: true, Rivals: 2, Narrow: 16, Lone: 5},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4299384, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_varintsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12975182, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12975182, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2269,7 +2486,7 @@ var volley_simple8bKernel = launch.Kernel[volley_simple8bKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simple8bKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 394486, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 394486, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2469,17 +2686,17 @@ var volley_streamVByteKernel = launch.Kernel[volley_streamVByteKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_streamVByteKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2522195, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2522195, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_streamVByteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 950098, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 950098, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_streamVByteKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3215241, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3215241, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3482,6 +3699,186 @@ v5=(u8)(~((u8)(((shru_u64(v3,v4-37))&15)|((((i64)v2<0)?(u64)128:(u64)0)|((v4*16)
 	},
 }
 
+// snormKernel launches the kernel snorm.
+var snormKernel snormLauncher
+
+// snormLauncher is the type of snormKernel.
+type snormLauncher struct{}
+
+// Run runs snorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (snormLauncher) Run(ctx context.Context, r volley.Range, tangents []tangent, packed []uint32) error {
+	kernel := &volley_snormKernel
+	var args volley_snormKernel_args
+	args.tangents = tangents
+	args.packed = packed
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs snorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (snormLauncher) Call(n int, tangents []tangent, packed []uint32) {
+	kernel := &volley_snormKernel
+	var args volley_snormKernel_args
+	args.tangents = tangents
+	args.packed = packed
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_snormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_snormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_snormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		snorm(volley.Item{}, args.tangents, args.packed)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (snormLauncher) Enqueue(q *volley.Queue, r volley.Range, tangents *volley.Array[tangent], packed *volley.Array[uint32]) volley.Event {
+	var args volley_snormKernel_args
+	args.tangents = launch.Slice(tangents)
+	args.packed = launch.Slice(packed)
+	return volley_snormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_snormKernel_args struct {
+	tangents []tangent
+	packed   []uint32
+}
+
+var volley_snormKernel = launch.Kernel[volley_snormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_snormKernel_args) launch.None {
+		snorm(it, args.tangents, args.packed)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_snormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_snormKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1846},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_snormKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 767},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_snormKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2293},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "snorm",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "snorm",
+		Params:   []string{"tangents", "packed"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "tangents",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".tangents []struct{X float32; Y float32; Z float32; W float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "packed",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 269, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 275, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 277, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 275, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 277, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 275, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 277, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 275, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 277, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 270, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bits.go:269", "bits.go:270"},
+			ElemSizes: []int{16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "snorm", File: "bits.go", Length: 291, Hash: 0x3f1b9be1829c6b5a},
+			{Name: "tangent", File: "bits.go", Length: 46, Hash: 0x12d5c812cd3ac3b8},
+			{Name: "toSigned", File: "bits.go", Length: 242, Hash: 0xebbf1ff9a0455f70},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v7,v9,v11,v13;u64 v1;f32 v2,v3,v4,v5,v6,v8,v10,v12;
+#line 269 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=G(f32,0)[v1+3];
+#line 276
+v6=(max_f32(min_f32(v2,1.0f),(-1.0f)))*511.0f;
+v7=floattoint_u32_f32(v6+(to_f32(((bits_f32(v6))&(u32)0x80000000u)^1056964607)));
+#line 276
+v8=(max_f32(min_f32(v3,1.0f),(-1.0f)))*511.0f;
+v9=floattoint_u32_f32(v8+(to_f32(((bits_f32(v8))&(u32)0x80000000u)^1056964607)));
+#line 276
+v10=(max_f32(min_f32(v4,1.0f),(-1.0f)))*511.0f;
+v11=floattoint_u32_f32(v10+(to_f32(((bits_f32(v10))&(u32)0x80000000u)^1056964607)));
+#line 276
+v12=max_f32(min_f32(v5,1.0f),(-1.0f));
+v13=floattoint_u32_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));
+#line 270
+CHECK(x<a->len[1],9,x,a->len[1],end)G(u32,1)[x]=(((v7&1023)|((v9&1023)*1024))|((v11&1023)*1048576))|((v13&3)*1073741824);END}
+ITEM(fast){BEGIN u32 v7,v9,v11,v13;u64 v1;f32 v2,v3,v4,v5,v6,v8,v10,v12;
+#line 269 "go_file_0"
+v1=x*4;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=G(f32,0)[v1+3];
+#line 276
+v6=(max_f32(min_f32(v2,1.0f),(-1.0f)))*511.0f;
+v7=floattoint_u32_f32(v6+(to_f32(((bits_f32(v6))&(u32)0x80000000u)^1056964607)));
+#line 276
+v8=(max_f32(min_f32(v3,1.0f),(-1.0f)))*511.0f;
+v9=floattoint_u32_f32(v8+(to_f32(((bits_f32(v8))&(u32)0x80000000u)^1056964607)));
+#line 276
+v10=(max_f32(min_f32(v4,1.0f),(-1.0f)))*511.0f;
+v11=floattoint_u32_f32(v10+(to_f32(((bits_f32(v10))&(u32)0x80000000u)^1056964607)));
+#line 276
+v12=max_f32(min_f32(v5,1.0f),(-1.0f));
+v13=floattoint_u32_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));
+#line 270
+G(u32,1)[x]=(((v7&1023)|((v9&1023)*1024))|((v11&1023)*1048576))|((v13&3)*1073741824);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:55 results:2,7,8",
+			Cost:     59,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -3557,17 +3954,17 @@ var volley_nttKernel = launch.Kernel[volley_nttKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_nttKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2821525, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2821525, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nttKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1248849, Loops: true, Rivals: 1, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1248849, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nttKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5083640, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5083640, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3991,7 +4388,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bondsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24564, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24564, Loops: true, Rivals: 1, RivalX: 8},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4001,7 +4398,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bondsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23699, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23699, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4494,7 +4891,7 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_binomialKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 368134, Loops: true, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 368134, Loops: true, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -4504,7 +4901,7 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 		{
 			ISA:    launch.NEON,
 			Run:    volley_binomialKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 576039, Loops: true, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 576039, Loops: true, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4927,17 +5324,17 @@ var volley_irrKernel = launch.Kernel[volley_irrKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_irrKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128534, Loops: true, Rivals: 1, Narrow: 8, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3128534, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_irrKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102721, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1102721, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_irrKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513762, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4513762, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5518,17 +5915,17 @@ var volley_candlesKernel = launch.Kernel[volley_candlesKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_candlesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57845, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57845, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_candlesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39789, Loops: true, Rivals: 2, Lone: 9},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39789, Loops: true, Rivals: 2, RivalX: 32, Lone: 9},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_candlesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36959, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36959, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5719,17 +6116,17 @@ var volley_garchKernel = launch.Kernel[volley_garchKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_garchKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 584143, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 584143, Loops: true, Rivals: 1, RivalX: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_garchKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263512, Loops: true, Rivals: 1, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 263512, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_garchKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1008993, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1008993, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5907,7 +6304,7 @@ var volley_rsiKernel = launch.Kernel[volley_rsiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rsiKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283978, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 283978, Loops: true, Rivals: 1, RivalX: 32, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6096,17 +6493,17 @@ var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_swapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179741, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 179741, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_swapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true, Rivals: 1, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true, Rivals: 1, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_swapsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 259408, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 259408, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6311,17 +6708,17 @@ var volley_drawdownKernel = launch.Kernel[volley_drawdownKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_drawdownKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196924, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 196924, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_drawdownKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 107395, Loops: true, Rivals: 1, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 107395, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_drawdownKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250022, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250022, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6796,6 +7193,206 @@ G(f64,1)[x]=v8-v16;G(f64,2)[x]=v8+v16;END}
 			Fast:     true,
 			Interior: "first:0 const:0 scalar:0 min:2,1 sub:1,3 const:-576460752303423488 max:4,5 max:0,6 const:1 const:1152921504606846976 const:576460752303423488 add:2,10 ltu:9,11 sub:8,12 lt:2,1 sub:8,14 and:13,15 end:0 sub:1,2 cap:0 add:18,19 len:1 const:-1 add:21,22 min:20,23 len:2 add:25,22 min:24,26 add:27,8 min:17,28 select:16,29,7 const:12 const:9223372036854775807 add:2,8 add:1,1 sub:33,34 max:35,1 div:36,8 add:37,8 min:32,38 const:8 mul:39,40 add:31,41 const:9 mul:39,43 add:42,44 results:7,30,45",
 			Cost:     293,
+			Polls:    true,
+		},
+	},
+}
+
+// sharpeKernel launches the kernel sharpe.
+var sharpeKernel sharpeLauncher
+
+// sharpeLauncher is the type of sharpeKernel.
+type sharpeLauncher struct{}
+
+// Run runs sharpe for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sharpeLauncher) Run(ctx context.Context, r volley.Range, days int, rate float64, values []float64, out []ratios) error {
+	kernel := &volley_sharpeKernel
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = values
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sharpe for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sharpeLauncher) Call(n int, days int, rate float64, values []float64, out []ratios) {
+	kernel := &volley_sharpeKernel
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = values
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 40, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sharpeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sharpeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sharpeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sharpe(volley.Item{}, args.days, args.rate, args.values, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sharpeLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, rate float64, values *volley.Array[float64], out *volley.Array[ratios]) volley.Event {
+	var args volley_sharpeKernel_args
+	args.days = days
+	args.rate = rate
+	args.values = launch.Slice(values)
+	args.out = launch.Slice(out)
+	return volley_sharpeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sharpeKernel_args struct {
+	days   int
+	rate   float64
+	values []float64
+	out    []ratios
+}
+
+var volley_sharpeKernel = launch.Kernel[volley_sharpeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sharpeKernel_args) launch.None {
+		sharpe(it, args.days, args.rate, args.values, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sharpeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sharpeKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 209976, Loops: true, Rivals: 1, RivalX: 16, Lone: 2},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sharpeKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 115046, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sharpeKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 346922, Loops: true, Lone: 2},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sharpe",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sharpe",
+		Params:   []string{"days", "rate", "values", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:324: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".rate float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".values []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".out []struct{Sharpe float64; Sortino float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 324, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 324, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 327, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 337, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 13}, 2: {Op: footprint.And, A: 3, B: 8},
+				3: {Op: footprint.Lt, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Mul, A: 10, B: 7}, 10: {Op: footprint.Item}, 11: {Op: footprint.Mul, A: 12, B: 7},
+				12: {Op: footprint.Add, A: 10, B: 6}, 13: {Op: footprint.LtU, A: 4, B: 7}, 14: {Op: footprint.Add, A: 15, B: 6},
+				15: {Op: footprint.Add, A: 9, B: 5}, 16: {Op: footprint.And, A: 1, B: 17}, 17: {Op: footprint.LtU, A: 5, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 16, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"finance.go:327", "finance.go:327", "finance.go:337"},
+			ElemSizes: []int{8, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ratios", File: "finance.go", Length: 48, Hash: 0x691b7cbf9dd41fe5},
+			{Name: "sharpe", File: "finance.go", Length: 755, Hash: 0x79b84aa8f785c6f6},
+			{Name: "tradingDays", File: "finance.go", Length: 24, Hash: 0xf9747ace766d7180},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v7,v11,v13,v19,v23;f64 v3,v4,v5,v6,v8,v9,v10,v12,v14,v15,v16,v17,v18,v20,v21,v22;START(end)
+#line 324 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 327
+v3=to_f64(a->scalar[1])/252.0;
+#line 326
+v4=0.0;v5=0.0;v6=0.0;v7=1;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v4;v9=v5;v10=v6;break;}
+CHECK(v7<a->scalar[0],2,v7,a->scalar[0],end)v11=v1+v7;v12=G(f64,0)[v11];v13=v7-1;CHECK(v13<a->scalar[0],3,v13,a->scalar[0],end)v14=G(f64,0)[v11-1];v15=((v12/v14)-1.0)-v3;
+v16=v4+v15;
+v17=fma_f64(v15,v15,v5);
+v18=(v15<0.0)?(fma_f64(v15,v15,v6)):v6;
+#line 326
+v19=v7+1;POLL(22,end)v4=v16;v5=v17;v6=v18;v7=v19;}
+#line 334
+v20=(f64)(i64)(a->scalar[0]-1);
+v21=v8/v20;
+#line 338
+v22=v21/(sqrt_f64((fma_f64(-(v20*v21),v21,v9))/(v20-1.0)));
+#line 337
+CHECK(x<a->len[1],4,x,a->len[1],end)v23=x*2;G(f64,1)[v23]=v22*15.874507866387544;G(f64,1)[v23+1]=(v21/(sqrt_f64(v10/v20)))*15.874507866387544;END}
+ITEM(fast){BEGIN u64 v1,v6,v10,v17,v21;f64 v2,v3,v4,v5,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20;
+#line 324 "go_file_0"
+v1=x*a->scalar[0];
+#line 327
+v2=to_f64(a->scalar[1])/252.0;
+#line 326
+v3=0.0;v4=0.0;v5=0.0;v6=1;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v3;v8=v4;v9=v5;break;}
+v10=v1+v6;v11=G(f64,0)[v10];v12=G(f64,0)[v10-1];v13=((v11/v12)-1.0)-v2;
+v14=v3+v13;
+v15=fma_f64(v13,v13,v4);
+v16=(v13<0.0)?(fma_f64(v13,v13,v5)):v5;
+#line 326
+v17=v6+1;v3=v14;v4=v15;v5=v16;v6=v17;}
+#line 334
+v18=(f64)(i64)(a->scalar[0]-1);
+v19=v7/v18;
+#line 338
+v20=v19/(sqrt_f64((fma_f64(-(v18*v19),v19,v8))/(v18-1.0)));
+#line 337
+v21=x*2;G(f64,1)[v21]=v20*15.874507866387544;G(f64,1)[v21+1]=(v19/(sqrt_f64(v9/v18)))*15.874507866387544;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:23 const:9223372036854775807 add:5,3 add:3,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:17 mul:52,53 add:44,54 results:2,43,55",
+			Cost:     383,
 			Polls:    true,
 		},
 	},
@@ -7966,17 +8563,17 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 19248, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 19248, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6603, Loops: true, Rivals: 2, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6603, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_fnvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21748, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21748, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8303,17 +8900,17 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62543, Loops: true, Rivals: 2, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 62543, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34903, Loops: true, Rivals: 2, Narrow: 16, Lone: 8},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 34903, Loops: true, Rivals: 2, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bloomKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8526,12 +9123,12 @@ var volley_merkleKernel = launch.Kernel[volley_merkleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_merkleKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23576, Loops: true, Narrow: 16, Lone: 1},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 23576, Loops: true, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_merkleKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 121805, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 121805, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9129,17 +9726,17 @@ var volley_xxhashKernel = launch.Kernel[volley_xxhashKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_xxhashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 420161, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 420161, Loops: true, Rivals: 1, RivalX: 8},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_xxhashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176374, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 176374, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_xxhashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410034, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 410034, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9895,17 +10492,17 @@ var volley_simHashKernel = launch.Kernel[volley_simHashKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_simHashKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_simHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_simHashKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10445,17 +11042,17 @@ var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adler32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_adler32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52848, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52848, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_adler32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 148709, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 148709, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10627,17 +11224,17 @@ var volley_md5Kernel = launch.Kernel[volley_md5Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_md5Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4790404, Loops: true, Rivals: 1, Narrow: 8},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4790404, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_md5Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2514632, Loops: true, Rivals: 1, Narrow: 16},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2514632, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_md5Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8921403, Loops: true, Narrow: 4},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8921403, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11233,7 +11830,7 @@ var volley_crc32cKernel = launch.Kernel[volley_crc32cKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crc32cKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 372894, Loops: true, Rivals: 1, Lone: 5},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 372894, Loops: true, Rivals: 1, RivalX: 32, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
@@ -12339,6 +12936,253 @@ G(u8,1)[v241+31]=(u8)(v153>>56);END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-64 add:4,5 const:6 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:6252 results:2,13,14",
 			Cost:     4039,
+		},
+	},
+}
+
+// gearKernel launches the kernel gear.
+var gearKernel gearLauncher
+
+// gearLauncher is the type of gearKernel.
+type gearLauncher struct{}
+
+// Run runs gear for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (gearLauncher) Run(ctx context.Context, r volley.Range, size int, table []uint64, data []byte, ends []int32, counts []int32) error {
+	kernel := &volley_gearKernel
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.ends = ends
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs gear for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (gearLauncher) Call(n int, size int, table []uint64, data []byte, ends []int32, counts []int32) {
+	kernel := &volley_gearKernel
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = table
+	args.data = data
+	args.ends = ends
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_gearKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_gearKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gearKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		gear(volley.Item{}, args.size, args.table, args.data, args.ends, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (gearLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[uint64], data *volley.Array[byte], ends *volley.Array[int32], counts *volley.Array[int32]) volley.Event {
+	var args volley_gearKernel_args
+	args.size = size
+	args.table = launch.Slice(table)
+	args.data = launch.Slice(data)
+	args.ends = launch.Slice(ends)
+	args.counts = launch.Slice(counts)
+	return volley_gearKernel.Enqueue(q, &r, &args)
+}
+
+type volley_gearKernel_args struct {
+	size   int
+	table  []uint64
+	data   []byte
+	ends   []int32
+	counts []int32
+}
+
+var volley_gearKernel = launch.Kernel[volley_gearKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_gearKernel_args) launch.None {
+		gear(it, args.size, args.table, args.data, args.ends, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_gearKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_gearKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1168902, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_gearKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1168902, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gearKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1111811, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "gear",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "gear",
+		Params:   []string{"size", "table", "data", "ends", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:413: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []uint64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "ends",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".ends []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "counts",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".counts []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 413, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 414, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 417, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 429, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 429, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 418, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 420, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 10}, 2: {Op: footprint.Add, A: 3, B: 9},
+				3: {Op: footprint.Trips, A: 4}, 4: {Op: footprint.And, A: 5, B: 1}, 5: {Op: footprint.Lt, A: 2, B: 6},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Const, Imm: 128}, 10: {Op: footprint.Const, Imm: 2048}, 11: {Op: footprint.Unsigned, A: 12, Imm: 8},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.And, A: 14, B: 25}, 14: {Op: footprint.And, A: 15, B: 24},
+				15: {Op: footprint.And, A: 16, B: 18}, 16: {Op: footprint.And, A: 17, B: 4}, 17: {Op: footprint.Lt, A: 8, B: 7},
+				18: {Op: footprint.LeU, A: 19, B: 21}, 19: {Op: footprint.Mul, A: 20, B: 7}, 20: {Op: footprint.Item},
+				21: {Op: footprint.Mul, A: 22, B: 7}, 22: {Op: footprint.Add, A: 20, B: 23}, 23: {Op: footprint.Const, Imm: 1},
+				24: {Op: footprint.LeU, A: 8, B: 7}, 25: {Op: footprint.LtU, A: 2, B: 6}, 26: {Op: footprint.Add, A: 27, B: 9},
+				27: {Op: footprint.Add, A: 28, B: 3}, 28: {Op: footprint.Add, A: 19, B: 8}, 29: {Op: footprint.And, A: 30, B: 35},
+				30: {Op: footprint.LeU, A: 31, B: 34}, 31: {Op: footprint.Mul, A: 20, B: 32}, 32: {Op: footprint.Add, A: 33, B: 23},
+				33: {Op: footprint.Div, A: 7, B: 9}, 34: {Op: footprint.Len, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 37},
+				36: {Op: footprint.Trips}, 37: {Op: footprint.Sub, A: 34, B: 31}, 38: {Op: footprint.Add, A: 31, B: 36},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Guard: 13, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 38, Guard: 29, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 20, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:429", "hashing.go:429", "hashing.go:418", "hashing.go:420"},
+			ElemSizes: []int{8, 1, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "chunkLength", File: "hashing.go", Length: 270, Hash: 0x5b16c5111d11227b},
+			{Name: "cutMask", File: "hashing.go", Length: 28, Hash: 0xc833e359afd07a5e},
+			{Name: "gear", File: "hashing.go", Length: 434, Hash: 0x3b8ac1bb0b064819},
+			{Name: "longestChunk", File: "hashing.go", Length: 26, Hash: 0xcf595b4a589e7a3a},
+			{Name: "mostChunks", File: "hashing.go", Length: 69, Hash: 0x408b4ddb611fe539},
+			{Name: "shortestChunk", File: "hashing.go", Length: 26, Hash: 0x75ee69d9a801682f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v16,v17,v18,v19,v20;START(end)
+#line 413 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=x*(((u64)((i64)a->scalar[0]/128))+1);CHECK(v3<=a->len[2],2,v3,a->len[2],end)v4=a->len[2]-v3;
+#line 416
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+CHECK(v6<=a->scalar[0],3,v6,a->scalar[0],end)v8=a->scalar[0]-v6;v9=v1+v6;
+#line 426
+v10=min_u64(v8,2048);
+#line 425
+
+#line 428
+v11=0;v12=128;for(;;){if(!((i64)v12<(i64)v10)){break;}
+CHECK(v12<v8,4,v12,v8,end)v13=G(u8,1)[v9+v12];v14=(u64)v13;CHECK(v14<a->len[0],5,v14,a->len[0],end)v15=G(u64,0)[v14];v16=(v11*2)+v15;
+if((v16&(u64)0xff80000000000000u)==0){
+v17=v12+1;goto L1;}
+#line 428
+v18=v12+1;POLL(20,end)v11=v16;v12=v18;}
+#line 434
+v17=v10;L1:;
+#line 417
+v19=v6+v17;
+CHECK(v5<v4,6,v5,v4,end)G(u32,2)[v3+v5]=(u32)v19;
+#line 416
+v20=v5+1;POLL(19,end)v5=v20;v6=v19;}
+#line 420
+CHECK(x<a->len[3],7,x,a->len[3],end)G(u32,3)[x]=(u32)v7;END}
+ITEM(fast){BEGIN u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v17,v18,v19;START(end)
+#line 413 "go_file_0"
+v1=x*a->scalar[0];
+v2=x*(((u64)((i64)a->scalar[0]/128))+1);v3=a->len[2]-v2;
+#line 416
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}
+CHECK(v5<=a->scalar[0],3,v5,a->scalar[0],end)v7=a->scalar[0]-v5;v8=v1+v5;
+#line 426
+v9=min_u64(v7,2048);
+#line 425
+
+#line 428
+v10=0;v11=128;for(;;){if(!((i64)v11<(i64)v9)){break;}
+CHECK(v11<v7,4,v11,v7,end)v12=G(u8,1)[v8+v11];v13=(u64)v12;CHECK(v13<a->len[0],5,v13,a->len[0],end)v14=G(u64,0)[v13];v15=(v10*2)+v14;
+if((v15&(u64)0xff80000000000000u)==0){
+v16=v11+1;goto L1;}
+#line 428
+v17=v11+1;POLL(20,end)v10=v15;v11=v17;}
+#line 434
+v16=v9;L1:;
+#line 417
+v18=v5+v16;
+CHECK(v4<v3,6,v4,v3,end)G(u32,2)[v2+v4]=(u32)v18;
+#line 416
+v19=v4+1;POLL(19,end)v4=v19;v5=v18;}
+#line 420
+G(u32,3)[x]=(u32)v6;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:128 div:5,10 add:11,6 ltu:4,12 sub:3,13 and:9,14 lt:5,1 sub:3,16 and:15,17 min:5,1 mul:5,2 add:19,20 lt:21,1 sub:3,22 and:18,23 end:0 len:3 min:26,6 min:25,27 const:-1 add:28,29 mul:5,30 add:19,31 lt:32,1 sub:3,33 and:24,34 sub:1,5 cap:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,30 add:38,44 lt:45,1 sub:3,46 and:43,47 add:11,3 mul:49,2 lt:50,1 sub:3,51 and:48,52 mul:49,30 lt:54,1 sub:3,55 and:53,56 sub:29,11 mul:58,2 len:2 add:59,60 lt:61,1 sub:3,62 and:57,63 mul:58,30 add:60,65 lt:66,1 sub:3,67 and:64,68 select:69,28,2 const:5433 results:2,70,71",
+			Cost:       5443,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -17257,6 +18101,205 @@ v197=x*3;G(f64,1)[v197]=fma_f64(116.0,v177,(-16.0));G(f64,1)[v197+1]=(v158-v177)
 	},
 }
 
+// erodeKernel launches the kernel erode.
+var erodeKernel erodeLauncher
+
+// erodeLauncher is the type of erodeKernel.
+type erodeLauncher struct{}
+
+// Run runs erode for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (erodeLauncher) Run(ctx context.Context, r volley.Range, width int, height int, radius int, src []uint8, dst []uint8) error {
+	kernel := &volley_erodeKernel
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = src
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs erode for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (erodeLauncher) Call(n int, width int, height int, radius int, src []uint8, dst []uint8) {
+	kernel := &volley_erodeKernel
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = src
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_erodeKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_erodeKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_erodeKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		erode(volley.Item{}, args.width, args.height, args.radius, args.src, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (erodeLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, radius int, src *volley.Array[uint8], dst *volley.Array[uint8]) volley.Event {
+	var args volley_erodeKernel_args
+	args.width = width
+	args.height = height
+	args.radius = radius
+	args.src = launch.Slice(src)
+	args.dst = launch.Slice(dst)
+	return volley_erodeKernel.Enqueue(q, &r, &args)
+}
+
+type volley_erodeKernel_args struct {
+	width  int
+	height int
+	radius int
+	src    []uint8
+	dst    []uint8
+}
+
+var volley_erodeKernel = launch.Kernel[volley_erodeKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_erodeKernel_args) launch.None {
+		erode(it, args.width, args.height, args.radius, args.src, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_erodeKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_erodeKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11857, Loops: true, Narrow: 8, Lone: 7},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_erodeKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6752, Loops: true, Narrow: 16, Lone: 6},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_erodeKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 15274, Loops: true, Narrow: 4, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "erode",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "erode",
+		Params:   []string{"width", "height", "radius", "src", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:432: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+			{Path: []int{2}, Offset: 16, Shape: ".radius int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".src []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".dst []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 433, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 436, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 16}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.Le, A: 4, B: 11}, 4: {Op: footprint.Add, A: 5, B: 10}, 5: {Op: footprint.Max, A: 6, B: 9},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Scalar, Imm: 2},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Trips, A: 2}, 11: {Op: footprint.Add, A: 7, B: 8},
+				12: {Op: footprint.Le, A: 4, B: 13}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Scalar, Imm: 1},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.And, A: 17, B: 24}, 17: {Op: footprint.Le, A: 18, B: 23},
+				18: {Op: footprint.Add, A: 19, B: 22}, 19: {Op: footprint.Max, A: 20, B: 9}, 20: {Op: footprint.Sub, A: 21, B: 8},
+				21: {Op: footprint.Item}, 22: {Op: footprint.Trips, A: 16}, 23: {Op: footprint.Add, A: 8, B: 21},
+				24: {Op: footprint.Le, A: 18, B: 25}, 25: {Op: footprint.Add, A: 26, B: 15}, 26: {Op: footprint.Scalar},
+				27: {Op: footprint.Add, A: 28, B: 18}, 28: {Op: footprint.Mul, A: 4, B: 26}, 29: {Op: footprint.Add, A: 21, B: 30},
+				30: {Op: footprint.Mul, A: 7, B: 26},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 29, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:433", "images.go:436"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "erode", File: "images.go", Length: 438, Hash: 0x8fb4843fe4788805},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v4,v6,v8,v10,v12,v13;u64 v1,v2,v3,v5,v7,v9,v11,v14,v15,v16;START(end)
+#line 431 "go_file_0"
+v1=min_u64(y+a->scalar[2],a->scalar[1]-1);
+v2=max_u64(x-a->scalar[2],0);v3=min_u64(a->scalar[2]+x,a->scalar[0]-1);
+#line 431
+v4=-1;v5=max_u64(y-a->scalar[2],0);for(;;){if(!((i64)v5<=(i64)v1)){v6=v4;break;}
+#line 433
+v7=a->scalar[0]*v5;
+#line 432
+v8=v4;v9=v2;for(;;){if(!((i64)v9<=(i64)v3)){v10=v8;break;}
+v11=v7+v9;CHECK(v11<a->len[0],0,v11,a->len[0],end)v12=G(u8,0)[v11];v13=minu_u8(v8,v12);
+#line 432
+v14=v9+1;POLL(10,end)v8=v13;v9=v14;}
+#line 431
+v15=v5+1;POLL(7,end)v4=v10;v5=v15;}
+#line 436
+v16=x+(y*a->scalar[0]);CHECK(v16<a->len[1],1,v16,a->len[1],end)G(u8,1)[v16]=v6;END}
+ITEM(fast){BEGIN u8 v4,v6,v8,v10,v11,v12;u64 v1,v2,v3,v5,v7,v9,v13,v14;
+#line 431 "go_file_0"
+v1=min_u64(y+a->scalar[2],a->scalar[1]-1);
+v2=x-a->scalar[2];v3=a->scalar[2]+x;
+#line 431
+v4=-1;v5=max_u64(y-a->scalar[2],0);for(;;){if(!((i64)v5<=(i64)v1)){v6=v4;break;}
+#line 433
+v7=v5*a->scalar[0];
+#line 432
+v8=v4;v9=v2;for(;;){if(!((i64)v9<=(i64)v3)){v10=v8;break;}
+v11=G(u8,0)[v7+v9];v12=minu_u8(v8,v11);
+#line 432
+v13=v9+1;v8=v12;v9=v13;}
+#line 431
+v14=v5+1;v4=v10;v5=v14;}
+#line 436
+G(u8,1)[x+(y*a->scalar[0])]=v6;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:2 sub:1,2 sub:1,3 const:-288230376151711744 max:4,5 scalar:0 item:1 sub:8,2 max:9,1 mul:7,10 add:3,11 sub:1,12 max:6,13 mul:7,8 sub:1,15 max:14,16 max:0,17 const:1 const:576460752303423488 const:288230376151711744 add:2,21 ltu:20,22 sub:19,23 const:1073741824 const:536870912 add:7,26 ltu:25,27 sub:19,28 and:24,29 add:8,26 ltu:25,31 sub:19,32 and:30,33 add:10,26 ltu:25,35 sub:19,36 and:34,37 add:2,8 scalar:1 const:-1 add:40,41 min:39,42 add:43,26 ltu:25,44 sub:19,45 and:38,46 lt:7,1 sub:19,48 and:47,49 end:0 add:3,7 min:52,21 mul:7,43 sub:1,54 len:0 add:3,56 add:55,57 min:53,58 len:1 add:16,60 min:59,61 min:51,62 select:50,63,18 const:12 const:9223372036854775807 add:8,2 min:67,42 add:68,19 add:10,1 sub:69,70 max:71,1 div:72,19 add:73,19 min:66,74 const:6 max:19,19 add:76,77 item:0 add:2,79 add:80,19 sub:79,2 add:82,1 sub:81,83 max:84,1 div:85,19 add:86,19 min:66,87 const:8 mul:88,89 add:78,90 mul:75,91 add:65,92 results:18,64,93",
+			Cost:     2689,
+			Polls:    true,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -17480,7 +18523,7 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 133951, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 133951, Loops: true, Rivals: 1, RivalX: 32, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -18047,17 +19090,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94396, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 94396, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70255, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 70255, Loops: true, Rivals: 1, RivalX: 32, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143859, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 143859, Loops: true, Rivals: 1, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18858,17 +19901,17 @@ var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_q4MatVecKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 954339, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 954339, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_q4MatVecKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 451661, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 451661, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_q4MatVecKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233099, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1233099, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19148,7 +20191,7 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_attentionKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3282141, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3282141, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -19158,7 +20201,7 @@ var volley_attentionKernel = launch.Kernel[volley_attentionKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_attentionKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381744, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5381744, Loops: true, Rivals: 1, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -19900,7 +20943,7 @@ var volley_mambaKernel = launch.Kernel[volley_mambaKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mambaKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 372736, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 372736, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20472,7 +21515,7 @@ var volley_crossEntropyKernel = launch.Kernel[volley_crossEntropyKernel_args, la
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_crossEntropyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 137963, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 137963, Loops: true, Rivals: 1, RivalX: 32, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -20929,17 +21972,17 @@ var volley_routerKernel = launch.Kernel[volley_routerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_routerKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88520, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88520, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_routerKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50976, Loops: true, Rivals: 1, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50976, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_routerKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133936, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 133936, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21334,17 +22377,17 @@ var volley_yoloKernel = launch.Kernel[volley_yoloKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_yoloKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 54524, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 54524, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_yoloKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39857, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 39857, Loops: true, Rivals: 1, RivalX: 32, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_yoloKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 76950, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 76950, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21527,6 +22570,270 @@ G(u32,3)[x]=(u32)v4;END}
 	},
 }
 
+// groupNormKernel launches the kernel groupNorm.
+var groupNormKernel groupNormLauncher
+
+// groupNormLauncher is the type of groupNormKernel.
+type groupNormLauncher struct{}
+
+// Run runs groupNorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (groupNormLauncher) Run(ctx context.Context, r volley.Range, groups int, channelsPerGroup int, pixels2 int, gamma []float32, beta []float32, in []float32, out []float32) error {
+	kernel := &volley_groupNormKernel
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels2 = pixels2
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs groupNorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (groupNormLauncher) Call(n int, groups int, channelsPerGroup int, pixels2 int, gamma []float32, beta []float32, in []float32, out []float32) {
+	kernel := &volley_groupNormKernel
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels2 = pixels2
+	args.gamma = gamma
+	args.beta = beta
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_groupNormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_groupNormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_groupNormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		groupNorm(volley.Item{}, args.groups, args.channelsPerGroup, args.pixels2, args.gamma, args.beta, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (groupNormLauncher) Enqueue(q *volley.Queue, r volley.Range, groups int, channelsPerGroup int, pixels2 int, gamma *volley.Array[float32], beta *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_groupNormKernel_args
+	args.groups = groups
+	args.channelsPerGroup = channelsPerGroup
+	args.pixels2 = pixels2
+	args.gamma = launch.Slice(gamma)
+	args.beta = launch.Slice(beta)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_groupNormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_groupNormKernel_args struct {
+	groups           int
+	channelsPerGroup int
+	pixels2          int
+	gamma            []float32
+	beta             []float32
+	in               []float32
+	out              []float32
+}
+
+var volley_groupNormKernel = launch.Kernel[volley_groupNormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_groupNormKernel_args) launch.None {
+		groupNorm(it, args.groups, args.channelsPerGroup, args.pixels2, args.gamma, args.beta, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_groupNormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_groupNormKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1939598, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_groupNormKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1037067, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_groupNormKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2948738, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "groupNorm",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "groupNorm",
+		Params:   []string{"groups", "channelsPerGroup", "pixels", "gamma", "beta", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:342: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".groups int"},
+			{Path: []int{1}, Offset: 8, Shape: ".channelsPerGroup int"},
+			{Path: []int{2}, Offset: 16, Shape: ".pixels2 int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gamma",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".gamma []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "beta",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".beta []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".in []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{6}, Offset: 96, Shape: ".out []float32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 342, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 342, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 342, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 342, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 346, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar, Imm: 1}, 5: {Op: footprint.Lt, A: 6, B: 10},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 3, B: 8}, 8: {Op: footprint.Scalar, Imm: 2},
+				9: {Op: footprint.Trips, A: 5}, 10: {Op: footprint.Mul, A: 11, B: 8}, 11: {Op: footprint.Add, A: 3, B: 12},
+				12: {Op: footprint.Const, Imm: 1}, 13: {Op: footprint.Add, A: 14, B: 3}, 14: {Op: footprint.Mul, A: 15, B: 4},
+				15: {Op: footprint.Rem, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Scalar},
+				18: {Op: footprint.And, A: 19, B: 26}, 19: {Op: footprint.Lt, A: 20, B: 21}, 20: {Op: footprint.Trips, A: 19},
+				21: {Op: footprint.Sub, A: 22, B: 25}, 22: {Op: footprint.Mul, A: 23, B: 24}, 23: {Op: footprint.Mul, A: 8, B: 4},
+				24: {Op: footprint.Add, A: 16, B: 12}, 25: {Op: footprint.Mul, A: 23, B: 16}, 26: {Op: footprint.LeU, A: 25, B: 22},
+				27: {Op: footprint.Add, A: 25, B: 20}, 28: {Op: footprint.And, A: 29, B: 26}, 29: {Op: footprint.Lt, A: 30, B: 21},
+				30: {Op: footprint.Trips, A: 29}, 31: {Op: footprint.Add, A: 25, B: 30}, 32: {Op: footprint.And, A: 33, B: 34},
+				33: {Op: footprint.And, A: 1, B: 26}, 34: {Op: footprint.LtU, A: 6, B: 21}, 35: {Op: footprint.Add, A: 25, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 27, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 35, Guard: 32, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 35, Guard: 32, Stride: 4, Size: 4, ToCap: true},
+			},
+			Lines:     []string{"neural.go:348", "neural.go:348", "neural.go:354", "neural.go:358", "neural.go:348", "neural.go:348"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "groupNorm", File: "neural.go", Length: 654, Hash: 0x85719dadb81b5567},
+			{Name: "meanAndVariance", File: "neural.go", Length: 254, Hash: 0x3932c54dd8d9acf7},
+			{Name: "silu", File: "neural.go", Length: 104, Hash: 0xfa71c354936bc965},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v21,v27,v28;u32 v47;u64 v1,v2,v3,v4,v6,v10,v14,v19,v22,v23,v24,v25,v26,v29,v30,v50;f32 v5,v7,v8,v9,v11,v12,v13,v15,v16,v17,v18,v20,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v48,v49;START(end)
+#line 341 "go_file_0"
+v1=a->scalar[1]*a->scalar[2];
+v2=v1*x;v3=v1*(x+1);CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v2<=v3,1,v2,v3,end)v4=v3-v2;CHECK(v3<=a->cap[3],2,v3,a->cap[3],end)
+#line 354
+v5=0.0f;v6=0;for(;;){if(!((i64)v6<(i64)v4)){v7=v5;break;}v8=G(f32,2)[v2+v6];
+v9=v5+v8;
+#line 354
+v10=v6+1;POLL(8,end)v5=v9;v6=v10;}
+#line 357
+v11=(f32)(i64)v4;v12=v7/v11;
+v13=0.0f;v14=0;for(;;){if(!((i64)v14<(i64)v4)){v15=v13;break;}v16=G(f32,2)[v2+v14];
+v17=v16-v12;v18=fma_f32(v17,v17,v13);
+#line 358
+v19=v14+1;POLL(9,end)v13=v18;v14=v19;}
+#line 344
+v20=1.0f/(sqrt_f32((v15/v11)+1e-05f));
+#line 346
+v21=a->scalar[0]!=0;v22=a->scalar[1]*(rem_u64(x,a->scalar[0]));
+#line 345
+v23=0;for(;;){if(!((i64)v23<(i64)a->scalar[1])){break;}
+CHECK(v21,4,0,0,end)v24=v22+v23;
+v25=v23+1;v26=a->scalar[2]*v25;
+v27=v24<a->len[0];v28=v24<a->len[1];
+#line 347
+v29=a->scalar[2]*v23;for(;;){if(!((i64)v29<(i64)v26)){break;}
+CHECK(v29<v4,5,v29,v4,end)v30=v2+v29;v31=G(f32,2)[v30];CHECK(v27,6,v24,a->len[0],end)v32=G(f32,0)[v24];CHECK(v28,7,v24,a->len[1],end)v33=G(f32,1)[v24];v34=fma_f32(v20*(v31-v12),v32,v33);
+#line 364
+v35=-v34;v36=fma_f32(v35,1.442695f,1.2582912e+07f);v37=v36-1.2582912e+07f;v38=fma_f32(v37,1.9046542e-09f,fma_f32(v37,(-0.6931472f),v35));v39=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v38,0.008366556f),v38,0.041667506f),v38,0.16666543f),v38,0.49999997f),v38,1.0f),v38,1.0f);v40=to_f32((bits_f32(v39))+((bits_f32(v36))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v35))&2147483647))){v41=min_f32(max_f32(v35,(-105.0f)),105.0f);v42=fma_f32(v41,1.442695f,1.2582912e+07f);v43=v42-1.2582912e+07f;v44=fma_f32(v43,1.9046542e-09f,fma_f32(v43,(-0.6931472f),v41));v45=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v44,0.008366556f),v44,0.041667506f),v44,0.16666543f),v44,0.49999997f),v44,1.0f),v44,1.0f);v46=fma_f32(v43,0.5f,1.2582912e+07f);v47=((bits_f32(v42+(-(v46-1.2582912e+07f))))*8388608)+1065353216;v48=(to_f32(v47))*(v45*(to_f32(((bits_f32(v46))*8388608)+1065353216)));v49=v48;}else{v49=v40;}
+#line 348
+G(f32,3)[v30]=v34/(v49+1.0f);
+#line 347
+v50=v29+1;POLL(66,end)v29=v50;}
+#line 345
+POLL(12,end)v23=v25;}END}
+ITEM(fast){BEGIN u32 v43;u64 v1,v2,v3,v5,v9,v13,v18,v20,v21,v22,v23,v24,v25,v26,v46;f32 v4,v6,v7,v8,v10,v11,v12,v14,v15,v16,v17,v19,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v44,v45;
+#line 341 "go_file_0"
+v1=a->scalar[1]*a->scalar[2];
+v2=v1*x;v3=(v1*(x+1))-v2;
+#line 354
+v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)v3)){v6=v4;break;}v7=G(f32,2)[v2+v5];
+v8=v4+v7;
+#line 354
+v9=v5+1;v4=v8;v5=v9;}
+#line 357
+v10=(f32)(i64)((u64)(i32)v3);v11=v6/v10;
+v12=0.0f;v13=0;for(;;){if(!((i64)v13<(i64)v3)){v14=v12;break;}v15=G(f32,2)[v2+v13];
+v16=v15-v11;v17=fma_f32(v16,v16,v12);
+#line 358
+v18=v13+1;v12=v17;v13=v18;}
+#line 344
+v19=1.0f/(sqrt_f32((v14/v10)+1e-05f));
+#line 346
+v20=a->scalar[1]*(remu_u64((u64)(u32)x,(u64)(u32)a->scalar[0]));
+#line 345
+v21=0;for(;;){if(!((i64)v21<(i64)a->scalar[1])){break;}
+v22=v20+v21;
+v23=v21+1;v24=a->scalar[2]*v23;v25=a->scalar[2]*v21;for(;;){if(!((i64)v25<(i64)v24)){break;}
+v26=v2+v25;v27=G(f32,2)[v26];v28=G(f32,0)[v22];v29=G(f32,1)[v22];v30=fma_f32(v19*(v27-v11),v28,v29);
+#line 364
+v31=-v30;v32=fma_f32(v31,1.442695f,1.2582912e+07f);v33=v32-1.2582912e+07f;v34=fma_f32(v33,1.9046542e-09f,fma_f32(v33,(-0.6931472f),v31));v35=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v34,0.008366556f),v34,0.041667506f),v34,0.16666543f),v34,0.49999997f),v34,1.0f),v34,1.0f);v36=to_f32((bits_f32(v35))+((bits_f32(v32))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v31))&2147483647))){v37=min_f32(max_f32(v31,(-105.0f)),105.0f);v38=fma_f32(v37,1.442695f,1.2582912e+07f);v39=v38-1.2582912e+07f;v40=fma_f32(v39,1.9046542e-09f,fma_f32(v39,(-0.6931472f),v37));v41=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v40,0.008366556f),v40,0.041667506f),v40,0.16666543f),v40,0.49999997f),v40,1.0f),v40,1.0f);v42=fma_f32(v39,0.5f,1.2582912e+07f);v43=((bits_f32(v38+(-(v42-1.2582912e+07f))))*8388608)+1065353216;v44=(to_f32(v43))*(v41*(to_f32(((bits_f32(v42))*8388608)+1065353216)));v45=v44;}else{v45=v36;}
+#line 348
+G(f32,3)[v26]=v30/(v45+1.0f);
+#line 347
+v46=v25+1;v25=v46;}
+#line 345
+v21=v23;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:1048576 scalar:1 const:524288 add:8,9 ltu:7,10 sub:3,11 and:6,12 scalar:2 add:14,9 ltu:7,15 sub:3,16 and:13,17 const:1073741824 const:536870912 add:4,20 ltu:19,21 sub:3,22 and:18,23 mul:8,4 sub:1,25 len:1 add:26,27 len:0 add:26,29 mul:8,14 sub:1,31 const:2147483647 add:32,33 min:31,34 const:-1 add:4,36 min:35,37 sub:1,4 add:39,33 min:38,40 min:14,41 min:8,42 min:30,43 min:28,44 lt:45,1 sub:3,46 and:24,47 min:31,1 mul:31,2 add:49,50 lt:51,1 sub:3,52 and:48,53 end:0 min:55,9 add:56,36 mul:31,57 add:49,58 lt:59,1 sub:3,60 and:54,61 cap:2 add:32,63 cap:3 add:32,65 min:64,66 mul:32,2 add:67,68 lt:69,1 sub:3,70 and:62,71 mul:32,57 add:67,73 lt:74,1 sub:3,75 and:72,76 select:77,56,2 const:20 const:9223372036854775807 item:0 add:81,3 mul:31,82 mul:31,81 sub:83,84 add:85,3 add:1,1 sub:86,87 max:88,1 div:89,3 add:90,3 min:80,91 const:8 mul:92,93 add:79,94 const:9 mul:92,96 add:95,97 add:8,3 sub:99,87 max:100,1 div:101,3 add:102,3 min:80,103 max:3,3 add:93,105 sub:99,1 either:1,107 add:108,3 mul:14,109 add:110,3 mul:14,108 add:112,1 sub:111,113 max:114,1 div:115,3 add:116,3 min:80,117 const:62 mul:118,119 add:106,120 mul:104,121 add:98,122 results:2,78,123",
+			Cost:     10728,
+			Polls:    true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -21616,7 +22923,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "digits",
 		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:16: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:17: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -21630,9 +22937,9 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 17, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 17, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21645,7 +22952,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:16", "parsing.go:23"},
+			Lines:     []string{"parsing.go:17", "parsing.go:24"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -21656,112 +22963,112 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 16 "go_file_0"
+#line 17 "go_file_0"
 v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
 v4=(v3<48)|((u8)57<v3);
-#line 16
+#line 17
 
 if(v4){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 16
+#line 17
 v6=G(u8,0)[v1+1];
 if((v6<48)|((u8)57<v6)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 16
+#line 17
 v7=G(u8,0)[v1+2];
 if((v7<48)|((u8)57<v7)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 21
+#line 22
 v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 16
+#line 17
 v9=G(u8,0)[v1+3];
 if((v9<48)|((u8)57<v9)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 16
+#line 17
 v10=G(u8,0)[v1+4];
 if((v10<48)|((u8)57<v10)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 16
+#line 17
 v11=G(u8,0)[v1+5];
 if((v11<48)|((u8)57<v11)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 21
+#line 22
 v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 16
+#line 17
 v13=G(u8,0)[v1+6];
 if((v13<48)|((u8)57<v13)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 16
+#line 17
 v14=G(u8,0)[v1+7];
 if((v14<48)|((u8)57<v14)){
-#line 19
+#line 20
 v5=-1;goto L1;}
-#line 21
+#line 22
 v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 16
+#line 17
 v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
-#line 23
+#line 24
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
 ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 16 "go_file_0"
+#line 17 "go_file_0"
 v1=x*8;v2=G(u8,0)[v1];
 v3=(v2<48)|((u8)57<v2);
-#line 16
+#line 17
 
 if(v3){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 16
+#line 17
 v5=G(u8,0)[v1+1];
 if((v5<48)|((u8)57<v5)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 16
+#line 17
 v6=G(u8,0)[v1+2];
 if((v6<48)|((u8)57<v6)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 21
+#line 22
 v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 16
+#line 17
 v8=G(u8,0)[v1+3];
 if((v8<48)|((u8)57<v8)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 16
+#line 17
 v9=G(u8,0)[v1+4];
 if((v9<48)|((u8)57<v9)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 16
+#line 17
 v10=G(u8,0)[v1+5];
 if((v10<48)|((u8)57<v10)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 21
+#line 22
 v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 16
+#line 17
 v12=G(u8,0)[v1+6];
 if((v12<48)|((u8)57<v12)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 16
+#line 17
 v13=G(u8,0)[v1+7];
 if((v13<48)|((u8)57<v13)){
-#line 19
+#line 20
 v4=-1;goto L1;}
-#line 21
+#line 22
 v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 16
+#line 17
 v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
-#line 23
+#line 24
 G(u32,1)[x]=v4;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -21879,7 +23186,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "base64",
 		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:32: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:33: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "src",
@@ -21898,10 +23205,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -21909,6 +23214,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -21936,7 +23243,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:32", "parsing.go:33", "parsing.go:33", "parsing.go:34", "parsing.go:35", "parsing.go:36"},
+			Lines:     []string{"parsing.go:33", "parsing.go:34", "parsing.go:34", "parsing.go:35", "parsing.go:36", "parsing.go:37"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -21947,7 +23254,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 31 "go_file_0"
+#line 32 "go_file_0"
 v1=x*3;v2=x*4;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
 v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
@@ -21955,7 +23262,7 @@ v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a
 v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
 v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 31 "go_file_0"
+#line 32 "go_file_0"
 v1=x*3;v2=x*4;
 v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
 v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
@@ -22068,7 +23375,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unhex",
 		Params:   []string{"text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:43: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:44: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -22082,9 +23389,9 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22095,7 +23402,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:43", "parsing.go:43"},
+			Lines:     []string{"parsing.go:44", "parsing.go:44"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -22107,10 +23414,10 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
-#line 43 "go_file_0"
+#line 44 "go_file_0"
 v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
 ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
-#line 43 "go_file_0"
+#line 44 "go_file_0"
 v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -22197,17 +23504,17 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 87531, Loops: true, Rivals: 2, Lone: 5},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 87531, Loops: true, Rivals: 2, RivalX: 16, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 22587, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 22587, Loops: true, Rivals: 2, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_decimalsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64868, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64868, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22216,7 +23523,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "decimals",
 		Params:   []string{"offsets", "text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:64: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:65: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -22235,11 +23542,11 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 64, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22254,7 +23561,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:64", "parsing.go:64", "parsing.go:77"},
+			Lines:     []string{"parsing.go:65", "parsing.go:65", "parsing.go:78"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -22265,30 +23572,30 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
-#line 64 "go_file_0"
+#line 65 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
-#line 66
+#line 67
 v14=v13==45;
-#line 68
+#line 69
 v15=v13==46;
-#line 66
+#line 67
 v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
-#line 64
+#line 65
 v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
-#line 77
+#line 78
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
 ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
-#line 64 "go_file_0"
+#line 65 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
-#line 66
+#line 67
 v13=v12==45;
-#line 68
+#line 69
 v14=v12==46;
-#line 66
+#line 67
 v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
-#line 64
+#line 65
 v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
-#line 77
+#line 78
 G(f64,2)[x]=v10/v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -22393,12 +23700,12 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_validUTF8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_validUTF8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2229605, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
@@ -22412,7 +23719,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "validUTF8",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:84: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:85: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -22441,10 +23748,10 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [::%d] with capacity %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [:%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -22529,7 +23836,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 513, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22554,7 +23861,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 4, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:84", "utf8.go:477", "utf8.go:466", "parsing.go:84", "utf8.go:495", "utf8.go:497"},
+			Lines:     []string{"parsing.go:85", "utf8.go:477", "utf8.go:466", "parsing.go:85", "utf8.go:495", "utf8.go:497"},
 			ElemSizes: []int{4, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -22565,7 +23872,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v11,v24,v47,v103,v105,v107,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u8 v10,v14,v15,v16,v17,v18,v20,v21,v22,v27,v28,v29,v30,v31,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v45,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v98,v101,v102,v104,v106,v111,v113,v115,v117,v121,v123,v125,v127,v129,v131;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v12,v13,v19,v23,v25,v26,v32,v36,v42,v46,v48,v49,v50,v51,v57,v66,v75,v84,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v108,v109,v118,v119;START(end)
-#line 84 "go_file_0"
+#line 85 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v6<=v7,4,v6,v7,end)
@@ -22648,10 +23955,10 @@ v108=v118;v109=v119;}
 v96=v108;v97=v109;L1:;POLL(231,end)v8=v96;v9=v97;}
 #line 518
 v107=true;L2:;
-#line 84 "go_file_0"
+#line 85 "go_file_0"
 CHECK(x<a->len[2],88,x,a->len[2],end)G(u8,2)[x]=(u8)(v107?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v10,v23,v46,v102,v104,v106,v109,v111,v113,v115,v119,v121,v123,v125,v127,v129;u8 v9,v13,v14,v15,v16,v17,v19,v20,v21,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v39,v40,v42,v43,v44,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v97,v100,v101,v103,v105,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v11,v12,v18,v22,v24,v25,v31,v35,v41,v45,v47,v48,v49,v50,v56,v65,v74,v83,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v98,v99,v107,v108,v117,v118;START(end)
-#line 84 "go_file_0"
+#line 85 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v5<=v6,4,v5,v6,end)
@@ -22734,7 +24041,7 @@ v107=v117;v108=v118;}
 v95=v107;v96=v108;L1:;POLL(231,end)v7=v95;v8=v96;}
 #line 518
 v106=true;L2:;
-#line 84 "go_file_0"
+#line 85 "go_file_0"
 G(u8,2)[x]=(u8)(v106?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go"},
@@ -22838,7 +24145,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		Dir:      launch.Here(),
 		Launcher: "timestamps",
 		Params:   []string{"text", "seconds"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:93: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:94: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -22852,12 +24159,6 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 93, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
@@ -22866,7 +24167,13 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22888,7 +24195,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:100", "parsing.go:95"},
+			Lines:     []string{"parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:96"},
 			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -22902,63 +24209,63 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v15;u8 v4,v5,v6,v8,v10,v11,v13,v14,v18,v19,v20,v21,v22,v23;u64 v1,v2,v3,v7,v9,v12,v16,v17,v24,v25,v26,v27;
-#line 93 "go_file_0"
+#line 94 "go_file_0"
 v1=x*20;v2=v1+20;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;
 CHECK((u64)4<=v3,2,4,v3,end)
-#line 100
+#line 101
 v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];
 v7=(((((u64)((u8)((u32)v4+(u8)-48)))*10)+((u64)((u8)((u32)v5+(u8)-48))))*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 100
+#line 101
 v8=G(u8,0)[v1+3];
 v9=(v7*10)+((u64)((u8)((u32)v8+(u8)-48)));
-#line 94
+#line 95
 CHECK((u64)7<=v3,4,7,v3,end)
-#line 100
+#line 101
 v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
 v12=(((u64)((u8)((u32)v10+(u8)-48)))*10)+((u64)((u8)((u32)v11+(u8)-48)));
-#line 94
+#line 95
 CHECK((u64)10<=v3,6,10,v3,end)
-#line 100
+#line 101
 v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];
-#line 108
+#line 109
 v15=(i64)v12<=2;v16=v15?(v9-1):v9;
-#line 112
+#line 113
 v17=((((v16*365)+((u64)((i64)v16/4)))-((u64)((i64)v16/100)))+((u64)((i64)v16/400)))+((u64)((i64)(((v15?(v12+12):v12)*153)-457)/5));
-#line 95
+#line 96
 CHECK((u64)13<=v3,8,13,v3,end)
-#line 100
+#line 101
 v18=G(u8,0)[v1+11];v19=G(u8,0)[v1+12];
-#line 95
+#line 96
 CHECK((u64)16<=v3,10,16,v3,end)
-#line 100
+#line 101
 v20=G(u8,0)[v1+14];v21=G(u8,0)[v1+15];
-#line 95
+#line 96
 CHECK((u64)19<=v3,12,19,v3,end)
-#line 100
+#line 101
 v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];
-#line 95
+#line 96
 v24=(((((u64)((u8)((u32)v13+(u8)-48)))*10)+((u64)((u8)((u32)v14+(u8)-48))))+v17)*86400;v25=v24+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*3600);v26=v25+(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))*60);v27=(((((u64)((u8)((u32)v22+(u8)-48)))*10)+((u64)((u8)((u32)v23+(u8)-48))))+v26)+(u64)0xfffffff186d94c80u;CHECK(x<a->len[1],14,x,a->len[1],end)G(u64,1)[x]=v27;END}
 ITEM(fast){BEGIN bool v13;u8 v2,v3,v4,v6,v8,v9,v11,v12,v16,v17,v18,v19,v20,v21;u64 v1,v5,v7,v10,v14,v15,v22,v23,v24,v25;
-#line 93 "go_file_0"
+#line 94 "go_file_0"
 v1=x*20;
-#line 100
+#line 101
 v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
 v5=(((((u64)((u8)((u32)v2+(u8)-48)))*10)+((u64)((u8)((u32)v3+(u8)-48))))*10)+((u64)((u8)((u32)v4+(u8)-48)));
-#line 100
+#line 101
 v6=G(u8,0)[v1+3];
 v7=(v5*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 100
+#line 101
 v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+6];
 v10=(((u64)((u8)((u32)v8+(u8)-48)))*10)+((u64)((u8)((u32)v9+(u8)-48)));
-#line 100
+#line 101
 v11=G(u8,0)[v1+8];v12=G(u8,0)[v1+9];
-#line 108
+#line 109
 v13=(i64)v10<=2;v14=v13?(v7-1):v7;
-#line 112
+#line 113
 v15=((((v14*365)+((u64)((i64)v14/4)))-((u64)((i64)v14/100)))+((u64)((i64)v14/400)))+((u64)((i64)(((v13?(v10+12):v10)*153)-457)/5));
-#line 100
+#line 101
 v16=G(u8,0)[v1+11];v17=G(u8,0)[v1+12];v18=G(u8,0)[v1+14];v19=G(u8,0)[v1+15];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+18];
-#line 95
+#line 96
 v22=(((((u64)((u8)((u32)v11+(u8)-48)))*10)+((u64)((u8)((u32)v12+(u8)-48))))+v15)*86400;v23=v22+(((((u64)((u8)((u32)v16+(u8)-48)))*10)+((u64)((u8)((u32)v17+(u8)-48))))*3600);v24=v23+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*60);v25=(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))+v24)+(u64)0xfffffff186d94c80u;G(u64,1)[x]=v25;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23045,17 +24352,17 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ipv4Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 99202, Loops: true, Rivals: 2, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 99202, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25100, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25100, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ipv4Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114878, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114878, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23064,7 +24371,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "ipv4",
 		Params:   []string{"offsets", "text", "addresses"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:119: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:120: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23083,11 +24390,11 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 119, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23102,7 +24409,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:119", "parsing.go:125", "parsing.go:119"},
+			Lines:     []string{"parsing.go:120", "parsing.go:126", "parsing.go:120"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -23114,64 +24421,64 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v16;u32 v1,v4,v7,v8,v12,v13,v17,v19,v20,v21;u64 v2,v3,v5,v6,v9,v10,v11,v14,v15,v18,v22,v23,v24;START(end)
-#line 119 "go_file_0"
+#line 120 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 122
+#line 123
 
-#line 125
+#line 126
 v7=0;v8=0;v9=0;v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=G(u8,1)[v2+v11];
-#line 127
+#line 128
 if(((u8)48<=v16)&(v16<=57)){
 v17=(v8*10)+((u32)((u8)((u32)v16+(u8)-48)));
 v18=v10+1;
 if((3<(i64)v18)|((u32)255<v17)){
 v19=0;goto L1;}
-#line 127
+#line 128
 v20=v7;v21=v17;v22=v9;v23=v18;}else{
-#line 133
+#line 134
 if(!((v16==46)&(0<(i64)v10))){
-#line 138
+#line 139
 v19=0;goto L1;}
-#line 127
+#line 128
 v20=v8|(v7*256);v21=0;v22=v9+1;v23=0;}
-#line 125
+#line 126
 v24=v11+1;POLL(22,end)v7=v20;v8=v21;v9=v22;v10=v23;v11=v24;}
-#line 141
+#line 142
 if((v14!=3)|(v15==0)){
 v19=0;goto L1;}
-#line 144
+#line 145
 v19=v13|(v12*256);L1:;
-#line 119
+#line 120
 CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v19;END}
 ITEM(fast){BEGIN u8 v15;u32 v1,v3,v6,v7,v11,v12,v16,v18,v19,v20;u64 v2,v4,v5,v8,v9,v10,v13,v14,v17,v21,v22,v23;START(end)
-#line 119 "go_file_0"
+#line 120 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 122
+#line 123
 
-#line 125
+#line 126
 v6=0;v7=0;v8=0;v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v6;v12=v7;v13=v8;v14=v9;break;}v15=G(u8,1)[v2+v10];
-#line 127
+#line 128
 if(((u8)48<=v15)&(v15<=57)){
 v16=(v7*10)+((u32)((u8)((u32)v15+(u8)-48)));
 v17=v9+1;
 if((3<(i64)v17)|((u32)255<v16)){
 v18=0;goto L1;}
-#line 127
+#line 128
 v19=v6;v20=v16;v21=v8;v22=v17;}else{
-#line 133
+#line 134
 if(!((v15==46)&(0<(i64)v9))){
-#line 138
+#line 139
 v18=0;goto L1;}
-#line 127
+#line 128
 v19=v7|(v6*256);v20=0;v21=v8+1;v22=0;}
-#line 125
+#line 126
 v23=v10+1;POLL(22,end)v6=v19;v7=v20;v8=v21;v9=v22;v10=v23;}
-#line 141
+#line 142
 if((v13!=3)|(v14==0)){
 v18=0;goto L1;}
-#line 144
+#line 145
 v18=v12|(v11*256);L1:;
-#line 119
+#line 120
 G(u32,2)[x]=v18;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23291,7 +24598,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "csv",
 		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:152: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:153: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
 		},
@@ -23318,15 +24625,15 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 152, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 160, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 166, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 161, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23349,7 +24656,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:152", "parsing.go:154", "parsing.go:160", "parsing.go:166", "parsing.go:168"},
+			Lines:     []string{"parsing.go:153", "parsing.go:155", "parsing.go:161", "parsing.go:167", "parsing.go:169"},
 			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -23360,48 +24667,48 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
-#line 152 "go_file_0"
+#line 153 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
-#line 154
+#line 155
 v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
-#line 156
+#line 157
 if(v13==34){v14=v9;v15=!v10;}else{
-#line 158
+#line 159
 if((v13==44)&(!v10)){
 if((i64)v9<(i64)a->scalar[0]){
 CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
-#line 158
+#line 159
 v16=v9+1;}else{v16=v9;}
-#line 156
+#line 157
 v14=v16;v15=v10;}
-#line 154
+#line 155
 v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
-#line 165
+#line 166
 if((i64)v12<(i64)a->scalar[0]){
 CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
-#line 168
+#line 169
 CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
 ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
-#line 152 "go_file_0"
+#line 153 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
-#line 154
+#line 155
 v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
-#line 156
+#line 157
 if(v11==34){v12=v7;v13=!v8;}else{
-#line 158
+#line 159
 if((v11==44)&(!v8)){
 if((i64)v7<(i64)a->scalar[0]){
 CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
-#line 158
+#line 159
 v14=v7+1;}else{v14=v7;}
-#line 156
+#line 157
 v12=v14;v13=v8;}
-#line 154
+#line 155
 v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
-#line 165
+#line 166
 if((i64)v10<(i64)a->scalar[0]){
 CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
-#line 168
+#line 169
 G(u32,3)[x]=(u32)(v10+1);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23499,12 +24806,12 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_urlDecodeKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_urlDecodeKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87242, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
@@ -23518,7 +24825,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "urlDecode",
 		Params:   []string{"offsets", "text", "decoded", "lengths"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:175: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:176: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23542,17 +24849,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 192, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23577,7 +24884,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 30, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:175", "parsing.go:179", "parsing.go:183", "parsing.go:183", "parsing.go:188", "parsing.go:191"},
+			Lines:     []string{"parsing.go:176", "parsing.go:180", "parsing.go:184", "parsing.go:184", "parsing.go:189", "parsing.go:192"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -23589,64 +24896,64 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v20;u8 v11,v13,v16,v18,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v17,v19,v21,v23,v24;START(end)
-#line 175 "go_file_0"
+#line 176 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];
 v4=(u64)(i32)v1;v5=(u64)(i32)v3;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=v5-v4;CHECK(v5<=a->cap[2],4,v5,a->cap[2],end)
-#line 178
+#line 179
 v7=0;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
 CHECK(v8<v6,6,v8,v6,end)v10=v4+v8;v11=G(u8,1)[v10];
 if(v11==43){v12=v8;v13=32;}else{
-#line 182
+#line 183
 v14=v8+2;if((v11==37)&((i64)v14<(i64)v6)){
 v15=v8+1;CHECK(v15<v6,7,v15,v6,end)v16=G(u8,1)[v10+1];
-#line 203
+#line 204
 v17=(((u8)48<=v16)&(v16<=57))?((u64)((u8)((u32)v16+(u8)-48))):((((u8)97<=v16)&(v16<=102))?(((u64)((u8)((u32)v16+(u8)-97)))+10):((((u8)65<=v16)&(v16<=70))?(((u64)((u8)((u32)v16+(u8)-65)))+10):(u64)-1));
-#line 183
+#line 184
 CHECK(v14<v6,8,v14,v6,end)v18=G(u8,1)[v10+2];
-#line 203
+#line 204
 v19=(((u8)48<=v18)&(v18<=57))?((u64)((u8)((u32)v18+(u8)-48))):((((u8)97<=v18)&(v18<=102))?(((u64)((u8)((u32)v18+(u8)-97)))+10):((((u8)65<=v18)&(v18<=70))?(((u64)((u8)((u32)v18+(u8)-65)))+10):(u64)-1));
-#line 183
+#line 184
 v20=(0<=(i64)v17)&(0<=(i64)v19);
-#line 182
+#line 183
 v21=v20?v14:v8;v22=(u8)(v20?((u8)(v19|(v17*16))):v11);}else{v21=v8;v22=v11;}
-#line 180
+#line 181
 v12=v21;v13=v22;}
-#line 188
+#line 189
 CHECK(v7<v6,9,v7,v6,end)G(u8,2)[v4+v7]=v13;
 v23=v7+1;
-#line 178
+#line 179
 v24=v12+1;POLL(80,end)v7=v23;v8=v24;}
-#line 191
+#line 192
 CHECK(x<a->len[3],10,x,a->len[3],end)G(u32,3)[x]=(u32)v9;END}
 ITEM(fast){BEGIN bool v19;u8 v10,v12,v15,v17,v21;u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v16,v18,v20,v22,v23;START(end)
-#line 175 "go_file_0"
+#line 176 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,0)[x+1];
 v3=(u64)(i32)v1;v4=(u64)(i32)v2;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;CHECK(v4<=a->cap[2],4,v4,a->cap[2],end)
-#line 178
+#line 179
 v6=0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
 CHECK(v7<v5,6,v7,v5,end)v9=v3+v7;v10=G(u8,1)[v9];
 if(v10==43){v11=v7;v12=32;}else{
-#line 182
+#line 183
 v13=v7+2;if((v10==37)&((i64)v13<(i64)v5)){
 v14=v7+1;CHECK(v14<v5,7,v14,v5,end)v15=G(u8,1)[v9+1];
-#line 203
+#line 204
 v16=(((u8)48<=v15)&(v15<=57))?((u64)((u8)((u32)v15+(u8)-48))):((((u8)97<=v15)&(v15<=102))?(((u64)((u8)((u32)v15+(u8)-97)))+10):((((u8)65<=v15)&(v15<=70))?(((u64)((u8)((u32)v15+(u8)-65)))+10):(u64)-1));
-#line 183
+#line 184
 CHECK(v13<v5,8,v13,v5,end)v17=G(u8,1)[v9+2];
-#line 203
+#line 204
 v18=(((u8)48<=v17)&(v17<=57))?((u64)((u8)((u32)v17+(u8)-48))):((((u8)97<=v17)&(v17<=102))?(((u64)((u8)((u32)v17+(u8)-97)))+10):((((u8)65<=v17)&(v17<=70))?(((u64)((u8)((u32)v17+(u8)-65)))+10):(u64)-1));
-#line 183
+#line 184
 v19=(0<=(i64)v16)&(0<=(i64)v18);
-#line 182
+#line 183
 v20=v19?v13:v7;v21=(u8)(v19?((u8)(v18|(v16*16))):v10);}else{v20=v7;v21=v10;}
-#line 180
+#line 181
 v11=v20;v12=v21;}
-#line 188
+#line 189
 CHECK(v6<v5,9,v6,v5,end)G(u8,2)[v3+v6]=v12;
 v22=v6+1;
-#line 178
+#line 179
 v23=v11+1;POLL(80,end)v6=v22;v7=v23;}
-#line 191
+#line 192
 G(u32,3)[x]=(u32)v8;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23763,7 +25070,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "uuids",
 		Params:   []string{"text", "ids", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:214: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:215: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -23782,17 +25089,17 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 218, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 223, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 228, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 214, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 225, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 229, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23806,7 +25113,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:218", "parsing.go:214", "parsing.go:214"},
+			Lines:     []string{"parsing.go:219", "parsing.go:215", "parsing.go:215"},
 			ElemSizes: []int{1, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -23821,702 +25128,702 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4,v6,v8,v26,v28,v29,v30,v32,v33,v34,v37,v38,v39,v41,v42,v43,v46,v47,v48,v50,v51,v52,v55,v56,v57,v59,v60,v61,v64,v65,v66,v68,v69,v70,v73,v74,v75,v77,v78,v79,v82,v83,v84,v86,v87,v88,v91,v92,v93,v95,v96,v97,v100,v101,v102,v104,v105,v106,v109,v110,v111,v113,v114,v115,v118,v119,v120,v122,v123,v124,v127,v128,v129,v131,v132,v133,v136,v137,v138,v140,v141,v142,v145,v146,v147,v149,v150,v151,v154,v155,v156,v158,v159,v160,v163,v164,v165,v167,v168,v169;u8 v3,v5,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v31,v35,v36,v40,v44,v45,v49,v53,v54,v58,v62,v63,v67,v71,v72,v76,v80,v81,v85,v89,v90,v94,v98,v99,v103,v107,v108,v112,v116,v117,v121,v125,v126,v130,v134,v135,v139,v143,v144,v148,v152,v153,v157,v161,v162,v166,v170;u64 v1,v2,v171;
-#line 214 "go_file_0"
+#line 215 "go_file_0"
 v1=x*36;v2=v1+36;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 218
+#line 219
 v3=G(u8,0)[v1+8];if(v3!=45){v4=true;}else{v5=G(u8,0)[v1+13];v4=v5!=45;}if(v4){v6=true;}else{v7=G(u8,0)[v1+18];v6=v7!=45;}if(v6){v8=true;}else{v9=G(u8,0)[v1+23];v8=v9!=45;}
-#line 217
+#line 218
 
 if(v8){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 223
-v27=G(u8,0)[v1];
-#line 235
-v28=((u8)48<=v27)&(v27<=57);
-#line 237
-v29=((u8)97<=v27)&(v27<=102);
-#line 239
-v30=((u8)65<=v27)&(v27<=70);
 #line 224
-v31=G(u8,0)[v1+1];
-#line 235
-v32=((u8)48<=v31)&(v31<=57);
-#line 237
-v33=((u8)97<=v31)&(v31<=102);
-#line 239
-v34=((u8)65<=v31)&(v31<=70);
+v27=G(u8,0)[v1];
+#line 236
+v28=((u8)48<=v27)&(v27<=57);
+#line 238
+v29=((u8)97<=v27)&(v27<=102);
+#line 240
+v30=((u8)65<=v27)&(v27<=70);
 #line 225
+v31=G(u8,0)[v1+1];
+#line 236
+v32=((u8)48<=v31)&(v31<=57);
+#line 238
+v33=((u8)97<=v31)&(v31<=102);
+#line 240
+v34=((u8)65<=v31)&(v31<=70);
+#line 226
 if((!(v28|(v29|v30)))|(!(v32|(v33|v34)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v35=(u8)((u32)((u8)(v32?((u8)((u32)v31+(u8)-48)):((u8)(v33?((u8)((u32)v31+(u8)-87)):((u8)(v34?((u8)((u32)v31+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v28?((u8)((u32)v27+(u8)-48)):((u8)(v29?((u8)((u32)v27+(u8)-87)):((u8)(v30?((u8)((u32)v27+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v36=G(u8,0)[v1+2];
-#line 235
-v37=((u8)48<=v36)&(v36<=57);
-#line 237
-v38=((u8)97<=v36)&(v36<=102);
-#line 239
-v39=((u8)65<=v36)&(v36<=70);
 #line 224
-v40=G(u8,0)[v1+3];
-#line 235
-v41=((u8)48<=v40)&(v40<=57);
-#line 237
-v42=((u8)97<=v40)&(v40<=102);
-#line 239
-v43=((u8)65<=v40)&(v40<=70);
+v36=G(u8,0)[v1+2];
+#line 236
+v37=((u8)48<=v36)&(v36<=57);
+#line 238
+v38=((u8)97<=v36)&(v36<=102);
+#line 240
+v39=((u8)65<=v36)&(v36<=70);
 #line 225
+v40=G(u8,0)[v1+3];
+#line 236
+v41=((u8)48<=v40)&(v40<=57);
+#line 238
+v42=((u8)97<=v40)&(v40<=102);
+#line 240
+v43=((u8)65<=v40)&(v40<=70);
+#line 226
 if((!(v37|(v38|v39)))|(!(v41|(v42|v43)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v44=(u8)((u32)((u8)(v41?((u8)((u32)v40+(u8)-48)):((u8)(v42?((u8)((u32)v40+(u8)-87)):((u8)(v43?((u8)((u32)v40+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v37?((u8)((u32)v36+(u8)-48)):((u8)(v38?((u8)((u32)v36+(u8)-87)):((u8)(v39?((u8)((u32)v36+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v45=G(u8,0)[v1+4];
-#line 235
-v46=((u8)48<=v45)&(v45<=57);
-#line 237
-v47=((u8)97<=v45)&(v45<=102);
-#line 239
-v48=((u8)65<=v45)&(v45<=70);
 #line 224
-v49=G(u8,0)[v1+5];
-#line 235
-v50=((u8)48<=v49)&(v49<=57);
-#line 237
-v51=((u8)97<=v49)&(v49<=102);
-#line 239
-v52=((u8)65<=v49)&(v49<=70);
+v45=G(u8,0)[v1+4];
+#line 236
+v46=((u8)48<=v45)&(v45<=57);
+#line 238
+v47=((u8)97<=v45)&(v45<=102);
+#line 240
+v48=((u8)65<=v45)&(v45<=70);
 #line 225
+v49=G(u8,0)[v1+5];
+#line 236
+v50=((u8)48<=v49)&(v49<=57);
+#line 238
+v51=((u8)97<=v49)&(v49<=102);
+#line 240
+v52=((u8)65<=v49)&(v49<=70);
+#line 226
 if((!(v46|(v47|v48)))|(!(v50|(v51|v52)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v53=(u8)((u32)((u8)(v50?((u8)((u32)v49+(u8)-48)):((u8)(v51?((u8)((u32)v49+(u8)-87)):((u8)(v52?((u8)((u32)v49+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v46?((u8)((u32)v45+(u8)-48)):((u8)(v47?((u8)((u32)v45+(u8)-87)):((u8)(v48?((u8)((u32)v45+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v54=G(u8,0)[v1+6];
-#line 235
-v55=((u8)48<=v54)&(v54<=57);
-#line 237
-v56=((u8)97<=v54)&(v54<=102);
-#line 239
-v57=((u8)65<=v54)&(v54<=70);
 #line 224
-v58=G(u8,0)[v1+7];
-#line 235
-v59=((u8)48<=v58)&(v58<=57);
-#line 237
-v60=((u8)97<=v58)&(v58<=102);
-#line 239
-v61=((u8)65<=v58)&(v58<=70);
+v54=G(u8,0)[v1+6];
+#line 236
+v55=((u8)48<=v54)&(v54<=57);
+#line 238
+v56=((u8)97<=v54)&(v54<=102);
+#line 240
+v57=((u8)65<=v54)&(v54<=70);
 #line 225
+v58=G(u8,0)[v1+7];
+#line 236
+v59=((u8)48<=v58)&(v58<=57);
+#line 238
+v60=((u8)97<=v58)&(v58<=102);
+#line 240
+v61=((u8)65<=v58)&(v58<=70);
+#line 226
 if((!(v55|(v56|v57)))|(!(v59|(v60|v61)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v62=(u8)((u32)((u8)(v59?((u8)((u32)v58+(u8)-48)):((u8)(v60?((u8)((u32)v58+(u8)-87)):((u8)(v61?((u8)((u32)v58+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v55?((u8)((u32)v54+(u8)-48)):((u8)(v56?((u8)((u32)v54+(u8)-87)):((u8)(v57?((u8)((u32)v54+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v63=G(u8,0)[v1+9];
-#line 235
-v64=((u8)48<=v63)&(v63<=57);
-#line 237
-v65=((u8)97<=v63)&(v63<=102);
-#line 239
-v66=((u8)65<=v63)&(v63<=70);
 #line 224
-v67=G(u8,0)[v1+10];
-#line 235
-v68=((u8)48<=v67)&(v67<=57);
-#line 237
-v69=((u8)97<=v67)&(v67<=102);
-#line 239
-v70=((u8)65<=v67)&(v67<=70);
+v63=G(u8,0)[v1+9];
+#line 236
+v64=((u8)48<=v63)&(v63<=57);
+#line 238
+v65=((u8)97<=v63)&(v63<=102);
+#line 240
+v66=((u8)65<=v63)&(v63<=70);
 #line 225
+v67=G(u8,0)[v1+10];
+#line 236
+v68=((u8)48<=v67)&(v67<=57);
+#line 238
+v69=((u8)97<=v67)&(v67<=102);
+#line 240
+v70=((u8)65<=v67)&(v67<=70);
+#line 226
 if((!(v64|(v65|v66)))|(!(v68|(v69|v70)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v71=(u8)((u32)((u8)(v68?((u8)((u32)v67+(u8)-48)):((u8)(v69?((u8)((u32)v67+(u8)-87)):((u8)(v70?((u8)((u32)v67+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v64?((u8)((u32)v63+(u8)-48)):((u8)(v65?((u8)((u32)v63+(u8)-87)):((u8)(v66?((u8)((u32)v63+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v72=G(u8,0)[v1+11];
-#line 235
-v73=((u8)48<=v72)&(v72<=57);
-#line 237
-v74=((u8)97<=v72)&(v72<=102);
-#line 239
-v75=((u8)65<=v72)&(v72<=70);
 #line 224
-v76=G(u8,0)[v1+12];
-#line 235
-v77=((u8)48<=v76)&(v76<=57);
-#line 237
-v78=((u8)97<=v76)&(v76<=102);
-#line 239
-v79=((u8)65<=v76)&(v76<=70);
+v72=G(u8,0)[v1+11];
+#line 236
+v73=((u8)48<=v72)&(v72<=57);
+#line 238
+v74=((u8)97<=v72)&(v72<=102);
+#line 240
+v75=((u8)65<=v72)&(v72<=70);
 #line 225
+v76=G(u8,0)[v1+12];
+#line 236
+v77=((u8)48<=v76)&(v76<=57);
+#line 238
+v78=((u8)97<=v76)&(v76<=102);
+#line 240
+v79=((u8)65<=v76)&(v76<=70);
+#line 226
 if((!(v73|(v74|v75)))|(!(v77|(v78|v79)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v80=(u8)((u32)((u8)(v77?((u8)((u32)v76+(u8)-48)):((u8)(v78?((u8)((u32)v76+(u8)-87)):((u8)(v79?((u8)((u32)v76+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v73?((u8)((u32)v72+(u8)-48)):((u8)(v74?((u8)((u32)v72+(u8)-87)):((u8)(v75?((u8)((u32)v72+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v81=G(u8,0)[v1+14];
-#line 235
-v82=((u8)48<=v81)&(v81<=57);
-#line 237
-v83=((u8)97<=v81)&(v81<=102);
-#line 239
-v84=((u8)65<=v81)&(v81<=70);
 #line 224
-v85=G(u8,0)[v1+15];
-#line 235
-v86=((u8)48<=v85)&(v85<=57);
-#line 237
-v87=((u8)97<=v85)&(v85<=102);
-#line 239
-v88=((u8)65<=v85)&(v85<=70);
+v81=G(u8,0)[v1+14];
+#line 236
+v82=((u8)48<=v81)&(v81<=57);
+#line 238
+v83=((u8)97<=v81)&(v81<=102);
+#line 240
+v84=((u8)65<=v81)&(v81<=70);
 #line 225
+v85=G(u8,0)[v1+15];
+#line 236
+v86=((u8)48<=v85)&(v85<=57);
+#line 238
+v87=((u8)97<=v85)&(v85<=102);
+#line 240
+v88=((u8)65<=v85)&(v85<=70);
+#line 226
 if((!(v82|(v83|v84)))|(!(v86|(v87|v88)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v89=(u8)((u32)((u8)(v86?((u8)((u32)v85+(u8)-48)):((u8)(v87?((u8)((u32)v85+(u8)-87)):((u8)(v88?((u8)((u32)v85+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v82?((u8)((u32)v81+(u8)-48)):((u8)(v83?((u8)((u32)v81+(u8)-87)):((u8)(v84?((u8)((u32)v81+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v90=G(u8,0)[v1+16];
-#line 235
-v91=((u8)48<=v90)&(v90<=57);
-#line 237
-v92=((u8)97<=v90)&(v90<=102);
-#line 239
-v93=((u8)65<=v90)&(v90<=70);
 #line 224
-v94=G(u8,0)[v1+17];
-#line 235
-v95=((u8)48<=v94)&(v94<=57);
-#line 237
-v96=((u8)97<=v94)&(v94<=102);
-#line 239
-v97=((u8)65<=v94)&(v94<=70);
+v90=G(u8,0)[v1+16];
+#line 236
+v91=((u8)48<=v90)&(v90<=57);
+#line 238
+v92=((u8)97<=v90)&(v90<=102);
+#line 240
+v93=((u8)65<=v90)&(v90<=70);
 #line 225
+v94=G(u8,0)[v1+17];
+#line 236
+v95=((u8)48<=v94)&(v94<=57);
+#line 238
+v96=((u8)97<=v94)&(v94<=102);
+#line 240
+v97=((u8)65<=v94)&(v94<=70);
+#line 226
 if((!(v91|(v92|v93)))|(!(v95|(v96|v97)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v98=(u8)((u32)((u8)(v95?((u8)((u32)v94+(u8)-48)):((u8)(v96?((u8)((u32)v94+(u8)-87)):((u8)(v97?((u8)((u32)v94+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v91?((u8)((u32)v90+(u8)-48)):((u8)(v92?((u8)((u32)v90+(u8)-87)):((u8)(v93?((u8)((u32)v90+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v99=G(u8,0)[v1+19];
-#line 235
-v100=((u8)48<=v99)&(v99<=57);
-#line 237
-v101=((u8)97<=v99)&(v99<=102);
-#line 239
-v102=((u8)65<=v99)&(v99<=70);
 #line 224
-v103=G(u8,0)[v1+20];
-#line 235
-v104=((u8)48<=v103)&(v103<=57);
-#line 237
-v105=((u8)97<=v103)&(v103<=102);
-#line 239
-v106=((u8)65<=v103)&(v103<=70);
+v99=G(u8,0)[v1+19];
+#line 236
+v100=((u8)48<=v99)&(v99<=57);
+#line 238
+v101=((u8)97<=v99)&(v99<=102);
+#line 240
+v102=((u8)65<=v99)&(v99<=70);
 #line 225
+v103=G(u8,0)[v1+20];
+#line 236
+v104=((u8)48<=v103)&(v103<=57);
+#line 238
+v105=((u8)97<=v103)&(v103<=102);
+#line 240
+v106=((u8)65<=v103)&(v103<=70);
+#line 226
 if((!(v100|(v101|v102)))|(!(v104|(v105|v106)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v107=(u8)((u32)((u8)(v104?((u8)((u32)v103+(u8)-48)):((u8)(v105?((u8)((u32)v103+(u8)-87)):((u8)(v106?((u8)((u32)v103+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v100?((u8)((u32)v99+(u8)-48)):((u8)(v101?((u8)((u32)v99+(u8)-87)):((u8)(v102?((u8)((u32)v99+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v108=G(u8,0)[v1+21];
-#line 235
-v109=((u8)48<=v108)&(v108<=57);
-#line 237
-v110=((u8)97<=v108)&(v108<=102);
-#line 239
-v111=((u8)65<=v108)&(v108<=70);
 #line 224
-v112=G(u8,0)[v1+22];
-#line 235
-v113=((u8)48<=v112)&(v112<=57);
-#line 237
-v114=((u8)97<=v112)&(v112<=102);
-#line 239
-v115=((u8)65<=v112)&(v112<=70);
+v108=G(u8,0)[v1+21];
+#line 236
+v109=((u8)48<=v108)&(v108<=57);
+#line 238
+v110=((u8)97<=v108)&(v108<=102);
+#line 240
+v111=((u8)65<=v108)&(v108<=70);
 #line 225
+v112=G(u8,0)[v1+22];
+#line 236
+v113=((u8)48<=v112)&(v112<=57);
+#line 238
+v114=((u8)97<=v112)&(v112<=102);
+#line 240
+v115=((u8)65<=v112)&(v112<=70);
+#line 226
 if((!(v109|(v110|v111)))|(!(v113|(v114|v115)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v116=(u8)((u32)((u8)(v113?((u8)((u32)v112+(u8)-48)):((u8)(v114?((u8)((u32)v112+(u8)-87)):((u8)(v115?((u8)((u32)v112+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v109?((u8)((u32)v108+(u8)-48)):((u8)(v110?((u8)((u32)v108+(u8)-87)):((u8)(v111?((u8)((u32)v108+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v117=G(u8,0)[v1+24];
-#line 235
-v118=((u8)48<=v117)&(v117<=57);
-#line 237
-v119=((u8)97<=v117)&(v117<=102);
-#line 239
-v120=((u8)65<=v117)&(v117<=70);
 #line 224
-v121=G(u8,0)[v1+25];
-#line 235
-v122=((u8)48<=v121)&(v121<=57);
-#line 237
-v123=((u8)97<=v121)&(v121<=102);
-#line 239
-v124=((u8)65<=v121)&(v121<=70);
+v117=G(u8,0)[v1+24];
+#line 236
+v118=((u8)48<=v117)&(v117<=57);
+#line 238
+v119=((u8)97<=v117)&(v117<=102);
+#line 240
+v120=((u8)65<=v117)&(v117<=70);
 #line 225
+v121=G(u8,0)[v1+25];
+#line 236
+v122=((u8)48<=v121)&(v121<=57);
+#line 238
+v123=((u8)97<=v121)&(v121<=102);
+#line 240
+v124=((u8)65<=v121)&(v121<=70);
+#line 226
 if((!(v118|(v119|v120)))|(!(v122|(v123|v124)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v125=(u8)((u32)((u8)(v122?((u8)((u32)v121+(u8)-48)):((u8)(v123?((u8)((u32)v121+(u8)-87)):((u8)(v124?((u8)((u32)v121+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v118?((u8)((u32)v117+(u8)-48)):((u8)(v119?((u8)((u32)v117+(u8)-87)):((u8)(v120?((u8)((u32)v117+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v126=G(u8,0)[v1+26];
-#line 235
-v127=((u8)48<=v126)&(v126<=57);
-#line 237
-v128=((u8)97<=v126)&(v126<=102);
-#line 239
-v129=((u8)65<=v126)&(v126<=70);
 #line 224
-v130=G(u8,0)[v1+27];
-#line 235
-v131=((u8)48<=v130)&(v130<=57);
-#line 237
-v132=((u8)97<=v130)&(v130<=102);
-#line 239
-v133=((u8)65<=v130)&(v130<=70);
+v126=G(u8,0)[v1+26];
+#line 236
+v127=((u8)48<=v126)&(v126<=57);
+#line 238
+v128=((u8)97<=v126)&(v126<=102);
+#line 240
+v129=((u8)65<=v126)&(v126<=70);
 #line 225
+v130=G(u8,0)[v1+27];
+#line 236
+v131=((u8)48<=v130)&(v130<=57);
+#line 238
+v132=((u8)97<=v130)&(v130<=102);
+#line 240
+v133=((u8)65<=v130)&(v130<=70);
+#line 226
 if((!(v127|(v128|v129)))|(!(v131|(v132|v133)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v134=(u8)((u32)((u8)(v131?((u8)((u32)v130+(u8)-48)):((u8)(v132?((u8)((u32)v130+(u8)-87)):((u8)(v133?((u8)((u32)v130+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v127?((u8)((u32)v126+(u8)-48)):((u8)(v128?((u8)((u32)v126+(u8)-87)):((u8)(v129?((u8)((u32)v126+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v135=G(u8,0)[v1+28];
-#line 235
-v136=((u8)48<=v135)&(v135<=57);
-#line 237
-v137=((u8)97<=v135)&(v135<=102);
-#line 239
-v138=((u8)65<=v135)&(v135<=70);
 #line 224
-v139=G(u8,0)[v1+29];
-#line 235
-v140=((u8)48<=v139)&(v139<=57);
-#line 237
-v141=((u8)97<=v139)&(v139<=102);
-#line 239
-v142=((u8)65<=v139)&(v139<=70);
+v135=G(u8,0)[v1+28];
+#line 236
+v136=((u8)48<=v135)&(v135<=57);
+#line 238
+v137=((u8)97<=v135)&(v135<=102);
+#line 240
+v138=((u8)65<=v135)&(v135<=70);
 #line 225
+v139=G(u8,0)[v1+29];
+#line 236
+v140=((u8)48<=v139)&(v139<=57);
+#line 238
+v141=((u8)97<=v139)&(v139<=102);
+#line 240
+v142=((u8)65<=v139)&(v139<=70);
+#line 226
 if((!(v136|(v137|v138)))|(!(v140|(v141|v142)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v143=(u8)((u32)((u8)(v140?((u8)((u32)v139+(u8)-48)):((u8)(v141?((u8)((u32)v139+(u8)-87)):((u8)(v142?((u8)((u32)v139+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v136?((u8)((u32)v135+(u8)-48)):((u8)(v137?((u8)((u32)v135+(u8)-87)):((u8)(v138?((u8)((u32)v135+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v144=G(u8,0)[v1+30];
-#line 235
-v145=((u8)48<=v144)&(v144<=57);
-#line 237
-v146=((u8)97<=v144)&(v144<=102);
-#line 239
-v147=((u8)65<=v144)&(v144<=70);
 #line 224
-v148=G(u8,0)[v1+31];
-#line 235
-v149=((u8)48<=v148)&(v148<=57);
-#line 237
-v150=((u8)97<=v148)&(v148<=102);
-#line 239
-v151=((u8)65<=v148)&(v148<=70);
+v144=G(u8,0)[v1+30];
+#line 236
+v145=((u8)48<=v144)&(v144<=57);
+#line 238
+v146=((u8)97<=v144)&(v144<=102);
+#line 240
+v147=((u8)65<=v144)&(v144<=70);
 #line 225
+v148=G(u8,0)[v1+31];
+#line 236
+v149=((u8)48<=v148)&(v148<=57);
+#line 238
+v150=((u8)97<=v148)&(v148<=102);
+#line 240
+v151=((u8)65<=v148)&(v148<=70);
+#line 226
 if((!(v145|(v146|v147)))|(!(v149|(v150|v151)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v152=(u8)((u32)((u8)(v149?((u8)((u32)v148+(u8)-48)):((u8)(v150?((u8)((u32)v148+(u8)-87)):((u8)(v151?((u8)((u32)v148+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v145?((u8)((u32)v144+(u8)-48)):((u8)(v146?((u8)((u32)v144+(u8)-87)):((u8)(v147?((u8)((u32)v144+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v153=G(u8,0)[v1+32];
-#line 235
-v154=((u8)48<=v153)&(v153<=57);
-#line 237
-v155=((u8)97<=v153)&(v153<=102);
-#line 239
-v156=((u8)65<=v153)&(v153<=70);
 #line 224
-v157=G(u8,0)[v1+33];
-#line 235
-v158=((u8)48<=v157)&(v157<=57);
-#line 237
-v159=((u8)97<=v157)&(v157<=102);
-#line 239
-v160=((u8)65<=v157)&(v157<=70);
+v153=G(u8,0)[v1+32];
+#line 236
+v154=((u8)48<=v153)&(v153<=57);
+#line 238
+v155=((u8)97<=v153)&(v153<=102);
+#line 240
+v156=((u8)65<=v153)&(v153<=70);
 #line 225
+v157=G(u8,0)[v1+33];
+#line 236
+v158=((u8)48<=v157)&(v157<=57);
+#line 238
+v159=((u8)97<=v157)&(v157<=102);
+#line 240
+v160=((u8)65<=v157)&(v157<=70);
+#line 226
 if((!(v154|(v155|v156)))|(!(v158|(v159|v160)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v161=(u8)((u32)((u8)(v158?((u8)((u32)v157+(u8)-48)):((u8)(v159?((u8)((u32)v157+(u8)-87)):((u8)(v160?((u8)((u32)v157+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v154?((u8)((u32)v153+(u8)-48)):((u8)(v155?((u8)((u32)v153+(u8)-87)):((u8)(v156?((u8)((u32)v153+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v162=G(u8,0)[v1+34];
-#line 235
-v163=((u8)48<=v162)&(v162<=57);
-#line 237
-v164=((u8)97<=v162)&(v162<=102);
-#line 239
-v165=((u8)65<=v162)&(v162<=70);
 #line 224
-v166=G(u8,0)[v1+35];
-#line 235
-v167=((u8)48<=v166)&(v166<=57);
-#line 237
-v168=((u8)97<=v166)&(v166<=102);
-#line 239
-v169=((u8)65<=v166)&(v166<=70);
+v162=G(u8,0)[v1+34];
+#line 236
+v163=((u8)48<=v162)&(v162<=57);
+#line 238
+v164=((u8)97<=v162)&(v162<=102);
+#line 240
+v165=((u8)65<=v162)&(v162<=70);
 #line 225
+v166=G(u8,0)[v1+35];
+#line 236
+v167=((u8)48<=v166)&(v166<=57);
+#line 238
+v168=((u8)97<=v166)&(v166<=102);
+#line 240
+v169=((u8)65<=v166)&(v166<=70);
+#line 226
 if((!(v163|(v164|v165)))|(!(v167|(v168|v169)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 228
+#line 229
 v170=(u8)((u32)((u8)(v167?((u8)((u32)v166+(u8)-48)):((u8)(v168?((u8)((u32)v166+(u8)-87)):((u8)(v169?((u8)((u32)v166+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v163?((u8)((u32)v162+(u8)-48)):((u8)(v164?((u8)((u32)v162+(u8)-87)):((u8)(v165?((u8)((u32)v162+(u8)-55)):(u8)0))))))*16)));
-#line 230
+#line 231
 v10=v35;v11=v44;v12=v53;v13=v62;v14=v71;v15=v80;v16=v89;v17=v98;v18=v107;v19=v116;v20=v125;v21=v134;v22=v143;v23=v152;v24=v161;v25=v170;v26=true;L1:;
-#line 214
+#line 215
 CHECK(x<a->len[1],9,x,a->len[1],end)v171=x*16;G(u8,1)[v171]=v10;G(u8,1)[v171+1]=v11;G(u8,1)[v171+2]=v12;G(u8,1)[v171+3]=v13;G(u8,1)[v171+4]=v14;G(u8,1)[v171+5]=v15;G(u8,1)[v171+6]=v16;G(u8,1)[v171+7]=v17;G(u8,1)[v171+8]=v18;G(u8,1)[v171+9]=v19;G(u8,1)[v171+10]=v20;G(u8,1)[v171+11]=v21;G(u8,1)[v171+12]=v22;G(u8,1)[v171+13]=v23;G(u8,1)[v171+14]=v24;G(u8,1)[v171+15]=v25;CHECK(x<a->len[2],10,x,a->len[2],end)G(u8,2)[x]=(u8)(v26?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v23,v25,v26,v27,v29,v30,v31,v34,v35,v36,v38,v39,v40,v43,v44,v45,v47,v48,v49,v52,v53,v54,v56,v57,v58,v61,v62,v63,v65,v66,v67,v70,v71,v72,v74,v75,v76,v79,v80,v81,v83,v84,v85,v88,v89,v90,v92,v93,v94,v97,v98,v99,v101,v102,v103,v106,v107,v108,v110,v111,v112,v115,v116,v117,v119,v120,v121,v124,v125,v126,v128,v129,v130,v133,v134,v135,v137,v138,v139,v142,v143,v144,v146,v147,v148,v151,v152,v153,v155,v156,v157,v160,v161,v162,v164,v165,v166;u8 v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v28,v32,v33,v37,v41,v42,v46,v50,v51,v55,v59,v60,v64,v68,v69,v73,v77,v78,v82,v86,v87,v91,v95,v96,v100,v104,v105,v109,v113,v114,v118,v122,v123,v127,v131,v132,v136,v140,v141,v145,v149,v150,v154,v158,v159,v163,v167;u64 v1,v168;
-#line 214 "go_file_0"
+#line 215 "go_file_0"
 v1=x*36;
-#line 218
+#line 219
 v2=G(u8,0)[v1+8];v3=G(u8,0)[v1+13];v4=G(u8,0)[v1+18];v5=G(u8,0)[v1+23];v6=(((v2!=45)|(v3!=45))|(v4!=45))|(v5!=45);
-#line 217
+#line 218
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 223
-v24=G(u8,0)[v1];
-#line 235
-v25=((u8)48<=v24)&(v24<=57);
-#line 237
-v26=((u8)97<=v24)&(v24<=102);
-#line 239
-v27=((u8)65<=v24)&(v24<=70);
 #line 224
-v28=G(u8,0)[v1+1];
-#line 235
-v29=((u8)48<=v28)&(v28<=57);
-#line 237
-v30=((u8)97<=v28)&(v28<=102);
-#line 239
-v31=((u8)65<=v28)&(v28<=70);
+v24=G(u8,0)[v1];
+#line 236
+v25=((u8)48<=v24)&(v24<=57);
+#line 238
+v26=((u8)97<=v24)&(v24<=102);
+#line 240
+v27=((u8)65<=v24)&(v24<=70);
 #line 225
+v28=G(u8,0)[v1+1];
+#line 236
+v29=((u8)48<=v28)&(v28<=57);
+#line 238
+v30=((u8)97<=v28)&(v28<=102);
+#line 240
+v31=((u8)65<=v28)&(v28<=70);
+#line 226
 if((!(v25|(v26|v27)))|(!(v29|(v30|v31)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v32=(u8)((u32)((u8)(v29?((u8)((u32)v28+(u8)-48)):((u8)(v30?((u8)((u32)v28+(u8)-87)):((u8)(v31?((u8)((u32)v28+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v25?((u8)((u32)v24+(u8)-48)):((u8)(v26?((u8)((u32)v24+(u8)-87)):((u8)(v27?((u8)((u32)v24+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v33=G(u8,0)[v1+2];
-#line 235
-v34=((u8)48<=v33)&(v33<=57);
-#line 237
-v35=((u8)97<=v33)&(v33<=102);
-#line 239
-v36=((u8)65<=v33)&(v33<=70);
 #line 224
-v37=G(u8,0)[v1+3];
-#line 235
-v38=((u8)48<=v37)&(v37<=57);
-#line 237
-v39=((u8)97<=v37)&(v37<=102);
-#line 239
-v40=((u8)65<=v37)&(v37<=70);
+v33=G(u8,0)[v1+2];
+#line 236
+v34=((u8)48<=v33)&(v33<=57);
+#line 238
+v35=((u8)97<=v33)&(v33<=102);
+#line 240
+v36=((u8)65<=v33)&(v33<=70);
 #line 225
+v37=G(u8,0)[v1+3];
+#line 236
+v38=((u8)48<=v37)&(v37<=57);
+#line 238
+v39=((u8)97<=v37)&(v37<=102);
+#line 240
+v40=((u8)65<=v37)&(v37<=70);
+#line 226
 if((!(v34|(v35|v36)))|(!(v38|(v39|v40)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v41=(u8)((u32)((u8)(v38?((u8)((u32)v37+(u8)-48)):((u8)(v39?((u8)((u32)v37+(u8)-87)):((u8)(v40?((u8)((u32)v37+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v34?((u8)((u32)v33+(u8)-48)):((u8)(v35?((u8)((u32)v33+(u8)-87)):((u8)(v36?((u8)((u32)v33+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v42=G(u8,0)[v1+4];
-#line 235
-v43=((u8)48<=v42)&(v42<=57);
-#line 237
-v44=((u8)97<=v42)&(v42<=102);
-#line 239
-v45=((u8)65<=v42)&(v42<=70);
 #line 224
-v46=G(u8,0)[v1+5];
-#line 235
-v47=((u8)48<=v46)&(v46<=57);
-#line 237
-v48=((u8)97<=v46)&(v46<=102);
-#line 239
-v49=((u8)65<=v46)&(v46<=70);
+v42=G(u8,0)[v1+4];
+#line 236
+v43=((u8)48<=v42)&(v42<=57);
+#line 238
+v44=((u8)97<=v42)&(v42<=102);
+#line 240
+v45=((u8)65<=v42)&(v42<=70);
 #line 225
+v46=G(u8,0)[v1+5];
+#line 236
+v47=((u8)48<=v46)&(v46<=57);
+#line 238
+v48=((u8)97<=v46)&(v46<=102);
+#line 240
+v49=((u8)65<=v46)&(v46<=70);
+#line 226
 if((!(v43|(v44|v45)))|(!(v47|(v48|v49)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v50=(u8)((u32)((u8)(v47?((u8)((u32)v46+(u8)-48)):((u8)(v48?((u8)((u32)v46+(u8)-87)):((u8)(v49?((u8)((u32)v46+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v43?((u8)((u32)v42+(u8)-48)):((u8)(v44?((u8)((u32)v42+(u8)-87)):((u8)(v45?((u8)((u32)v42+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v51=G(u8,0)[v1+6];
-#line 235
-v52=((u8)48<=v51)&(v51<=57);
-#line 237
-v53=((u8)97<=v51)&(v51<=102);
-#line 239
-v54=((u8)65<=v51)&(v51<=70);
 #line 224
-v55=G(u8,0)[v1+7];
-#line 235
-v56=((u8)48<=v55)&(v55<=57);
-#line 237
-v57=((u8)97<=v55)&(v55<=102);
-#line 239
-v58=((u8)65<=v55)&(v55<=70);
+v51=G(u8,0)[v1+6];
+#line 236
+v52=((u8)48<=v51)&(v51<=57);
+#line 238
+v53=((u8)97<=v51)&(v51<=102);
+#line 240
+v54=((u8)65<=v51)&(v51<=70);
 #line 225
+v55=G(u8,0)[v1+7];
+#line 236
+v56=((u8)48<=v55)&(v55<=57);
+#line 238
+v57=((u8)97<=v55)&(v55<=102);
+#line 240
+v58=((u8)65<=v55)&(v55<=70);
+#line 226
 if((!(v52|(v53|v54)))|(!(v56|(v57|v58)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v59=(u8)((u32)((u8)(v56?((u8)((u32)v55+(u8)-48)):((u8)(v57?((u8)((u32)v55+(u8)-87)):((u8)(v58?((u8)((u32)v55+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v52?((u8)((u32)v51+(u8)-48)):((u8)(v53?((u8)((u32)v51+(u8)-87)):((u8)(v54?((u8)((u32)v51+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v60=G(u8,0)[v1+9];
-#line 235
-v61=((u8)48<=v60)&(v60<=57);
-#line 237
-v62=((u8)97<=v60)&(v60<=102);
-#line 239
-v63=((u8)65<=v60)&(v60<=70);
 #line 224
-v64=G(u8,0)[v1+10];
-#line 235
-v65=((u8)48<=v64)&(v64<=57);
-#line 237
-v66=((u8)97<=v64)&(v64<=102);
-#line 239
-v67=((u8)65<=v64)&(v64<=70);
+v60=G(u8,0)[v1+9];
+#line 236
+v61=((u8)48<=v60)&(v60<=57);
+#line 238
+v62=((u8)97<=v60)&(v60<=102);
+#line 240
+v63=((u8)65<=v60)&(v60<=70);
 #line 225
+v64=G(u8,0)[v1+10];
+#line 236
+v65=((u8)48<=v64)&(v64<=57);
+#line 238
+v66=((u8)97<=v64)&(v64<=102);
+#line 240
+v67=((u8)65<=v64)&(v64<=70);
+#line 226
 if((!(v61|(v62|v63)))|(!(v65|(v66|v67)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v68=(u8)((u32)((u8)(v65?((u8)((u32)v64+(u8)-48)):((u8)(v66?((u8)((u32)v64+(u8)-87)):((u8)(v67?((u8)((u32)v64+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v61?((u8)((u32)v60+(u8)-48)):((u8)(v62?((u8)((u32)v60+(u8)-87)):((u8)(v63?((u8)((u32)v60+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v69=G(u8,0)[v1+11];
-#line 235
-v70=((u8)48<=v69)&(v69<=57);
-#line 237
-v71=((u8)97<=v69)&(v69<=102);
-#line 239
-v72=((u8)65<=v69)&(v69<=70);
 #line 224
-v73=G(u8,0)[v1+12];
-#line 235
-v74=((u8)48<=v73)&(v73<=57);
-#line 237
-v75=((u8)97<=v73)&(v73<=102);
-#line 239
-v76=((u8)65<=v73)&(v73<=70);
+v69=G(u8,0)[v1+11];
+#line 236
+v70=((u8)48<=v69)&(v69<=57);
+#line 238
+v71=((u8)97<=v69)&(v69<=102);
+#line 240
+v72=((u8)65<=v69)&(v69<=70);
 #line 225
+v73=G(u8,0)[v1+12];
+#line 236
+v74=((u8)48<=v73)&(v73<=57);
+#line 238
+v75=((u8)97<=v73)&(v73<=102);
+#line 240
+v76=((u8)65<=v73)&(v73<=70);
+#line 226
 if((!(v70|(v71|v72)))|(!(v74|(v75|v76)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v77=(u8)((u32)((u8)(v74?((u8)((u32)v73+(u8)-48)):((u8)(v75?((u8)((u32)v73+(u8)-87)):((u8)(v76?((u8)((u32)v73+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v70?((u8)((u32)v69+(u8)-48)):((u8)(v71?((u8)((u32)v69+(u8)-87)):((u8)(v72?((u8)((u32)v69+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v78=G(u8,0)[v1+14];
-#line 235
-v79=((u8)48<=v78)&(v78<=57);
-#line 237
-v80=((u8)97<=v78)&(v78<=102);
-#line 239
-v81=((u8)65<=v78)&(v78<=70);
 #line 224
-v82=G(u8,0)[v1+15];
-#line 235
-v83=((u8)48<=v82)&(v82<=57);
-#line 237
-v84=((u8)97<=v82)&(v82<=102);
-#line 239
-v85=((u8)65<=v82)&(v82<=70);
+v78=G(u8,0)[v1+14];
+#line 236
+v79=((u8)48<=v78)&(v78<=57);
+#line 238
+v80=((u8)97<=v78)&(v78<=102);
+#line 240
+v81=((u8)65<=v78)&(v78<=70);
 #line 225
+v82=G(u8,0)[v1+15];
+#line 236
+v83=((u8)48<=v82)&(v82<=57);
+#line 238
+v84=((u8)97<=v82)&(v82<=102);
+#line 240
+v85=((u8)65<=v82)&(v82<=70);
+#line 226
 if((!(v79|(v80|v81)))|(!(v83|(v84|v85)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v86=(u8)((u32)((u8)(v83?((u8)((u32)v82+(u8)-48)):((u8)(v84?((u8)((u32)v82+(u8)-87)):((u8)(v85?((u8)((u32)v82+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v79?((u8)((u32)v78+(u8)-48)):((u8)(v80?((u8)((u32)v78+(u8)-87)):((u8)(v81?((u8)((u32)v78+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v87=G(u8,0)[v1+16];
-#line 235
-v88=((u8)48<=v87)&(v87<=57);
-#line 237
-v89=((u8)97<=v87)&(v87<=102);
-#line 239
-v90=((u8)65<=v87)&(v87<=70);
 #line 224
-v91=G(u8,0)[v1+17];
-#line 235
-v92=((u8)48<=v91)&(v91<=57);
-#line 237
-v93=((u8)97<=v91)&(v91<=102);
-#line 239
-v94=((u8)65<=v91)&(v91<=70);
+v87=G(u8,0)[v1+16];
+#line 236
+v88=((u8)48<=v87)&(v87<=57);
+#line 238
+v89=((u8)97<=v87)&(v87<=102);
+#line 240
+v90=((u8)65<=v87)&(v87<=70);
 #line 225
+v91=G(u8,0)[v1+17];
+#line 236
+v92=((u8)48<=v91)&(v91<=57);
+#line 238
+v93=((u8)97<=v91)&(v91<=102);
+#line 240
+v94=((u8)65<=v91)&(v91<=70);
+#line 226
 if((!(v88|(v89|v90)))|(!(v92|(v93|v94)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v95=(u8)((u32)((u8)(v92?((u8)((u32)v91+(u8)-48)):((u8)(v93?((u8)((u32)v91+(u8)-87)):((u8)(v94?((u8)((u32)v91+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v88?((u8)((u32)v87+(u8)-48)):((u8)(v89?((u8)((u32)v87+(u8)-87)):((u8)(v90?((u8)((u32)v87+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v96=G(u8,0)[v1+19];
-#line 235
-v97=((u8)48<=v96)&(v96<=57);
-#line 237
-v98=((u8)97<=v96)&(v96<=102);
-#line 239
-v99=((u8)65<=v96)&(v96<=70);
 #line 224
-v100=G(u8,0)[v1+20];
-#line 235
-v101=((u8)48<=v100)&(v100<=57);
-#line 237
-v102=((u8)97<=v100)&(v100<=102);
-#line 239
-v103=((u8)65<=v100)&(v100<=70);
+v96=G(u8,0)[v1+19];
+#line 236
+v97=((u8)48<=v96)&(v96<=57);
+#line 238
+v98=((u8)97<=v96)&(v96<=102);
+#line 240
+v99=((u8)65<=v96)&(v96<=70);
 #line 225
+v100=G(u8,0)[v1+20];
+#line 236
+v101=((u8)48<=v100)&(v100<=57);
+#line 238
+v102=((u8)97<=v100)&(v100<=102);
+#line 240
+v103=((u8)65<=v100)&(v100<=70);
+#line 226
 if((!(v97|(v98|v99)))|(!(v101|(v102|v103)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v104=(u8)((u32)((u8)(v101?((u8)((u32)v100+(u8)-48)):((u8)(v102?((u8)((u32)v100+(u8)-87)):((u8)(v103?((u8)((u32)v100+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v97?((u8)((u32)v96+(u8)-48)):((u8)(v98?((u8)((u32)v96+(u8)-87)):((u8)(v99?((u8)((u32)v96+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v105=G(u8,0)[v1+21];
-#line 235
-v106=((u8)48<=v105)&(v105<=57);
-#line 237
-v107=((u8)97<=v105)&(v105<=102);
-#line 239
-v108=((u8)65<=v105)&(v105<=70);
 #line 224
-v109=G(u8,0)[v1+22];
-#line 235
-v110=((u8)48<=v109)&(v109<=57);
-#line 237
-v111=((u8)97<=v109)&(v109<=102);
-#line 239
-v112=((u8)65<=v109)&(v109<=70);
+v105=G(u8,0)[v1+21];
+#line 236
+v106=((u8)48<=v105)&(v105<=57);
+#line 238
+v107=((u8)97<=v105)&(v105<=102);
+#line 240
+v108=((u8)65<=v105)&(v105<=70);
 #line 225
+v109=G(u8,0)[v1+22];
+#line 236
+v110=((u8)48<=v109)&(v109<=57);
+#line 238
+v111=((u8)97<=v109)&(v109<=102);
+#line 240
+v112=((u8)65<=v109)&(v109<=70);
+#line 226
 if((!(v106|(v107|v108)))|(!(v110|(v111|v112)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v113=(u8)((u32)((u8)(v110?((u8)((u32)v109+(u8)-48)):((u8)(v111?((u8)((u32)v109+(u8)-87)):((u8)(v112?((u8)((u32)v109+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v106?((u8)((u32)v105+(u8)-48)):((u8)(v107?((u8)((u32)v105+(u8)-87)):((u8)(v108?((u8)((u32)v105+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v114=G(u8,0)[v1+24];
-#line 235
-v115=((u8)48<=v114)&(v114<=57);
-#line 237
-v116=((u8)97<=v114)&(v114<=102);
-#line 239
-v117=((u8)65<=v114)&(v114<=70);
 #line 224
-v118=G(u8,0)[v1+25];
-#line 235
-v119=((u8)48<=v118)&(v118<=57);
-#line 237
-v120=((u8)97<=v118)&(v118<=102);
-#line 239
-v121=((u8)65<=v118)&(v118<=70);
+v114=G(u8,0)[v1+24];
+#line 236
+v115=((u8)48<=v114)&(v114<=57);
+#line 238
+v116=((u8)97<=v114)&(v114<=102);
+#line 240
+v117=((u8)65<=v114)&(v114<=70);
 #line 225
+v118=G(u8,0)[v1+25];
+#line 236
+v119=((u8)48<=v118)&(v118<=57);
+#line 238
+v120=((u8)97<=v118)&(v118<=102);
+#line 240
+v121=((u8)65<=v118)&(v118<=70);
+#line 226
 if((!(v115|(v116|v117)))|(!(v119|(v120|v121)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v122=(u8)((u32)((u8)(v119?((u8)((u32)v118+(u8)-48)):((u8)(v120?((u8)((u32)v118+(u8)-87)):((u8)(v121?((u8)((u32)v118+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v115?((u8)((u32)v114+(u8)-48)):((u8)(v116?((u8)((u32)v114+(u8)-87)):((u8)(v117?((u8)((u32)v114+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v123=G(u8,0)[v1+26];
-#line 235
-v124=((u8)48<=v123)&(v123<=57);
-#line 237
-v125=((u8)97<=v123)&(v123<=102);
-#line 239
-v126=((u8)65<=v123)&(v123<=70);
 #line 224
-v127=G(u8,0)[v1+27];
-#line 235
-v128=((u8)48<=v127)&(v127<=57);
-#line 237
-v129=((u8)97<=v127)&(v127<=102);
-#line 239
-v130=((u8)65<=v127)&(v127<=70);
+v123=G(u8,0)[v1+26];
+#line 236
+v124=((u8)48<=v123)&(v123<=57);
+#line 238
+v125=((u8)97<=v123)&(v123<=102);
+#line 240
+v126=((u8)65<=v123)&(v123<=70);
 #line 225
+v127=G(u8,0)[v1+27];
+#line 236
+v128=((u8)48<=v127)&(v127<=57);
+#line 238
+v129=((u8)97<=v127)&(v127<=102);
+#line 240
+v130=((u8)65<=v127)&(v127<=70);
+#line 226
 if((!(v124|(v125|v126)))|(!(v128|(v129|v130)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v131=(u8)((u32)((u8)(v128?((u8)((u32)v127+(u8)-48)):((u8)(v129?((u8)((u32)v127+(u8)-87)):((u8)(v130?((u8)((u32)v127+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v124?((u8)((u32)v123+(u8)-48)):((u8)(v125?((u8)((u32)v123+(u8)-87)):((u8)(v126?((u8)((u32)v123+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v132=G(u8,0)[v1+28];
-#line 235
-v133=((u8)48<=v132)&(v132<=57);
-#line 237
-v134=((u8)97<=v132)&(v132<=102);
-#line 239
-v135=((u8)65<=v132)&(v132<=70);
 #line 224
-v136=G(u8,0)[v1+29];
-#line 235
-v137=((u8)48<=v136)&(v136<=57);
-#line 237
-v138=((u8)97<=v136)&(v136<=102);
-#line 239
-v139=((u8)65<=v136)&(v136<=70);
+v132=G(u8,0)[v1+28];
+#line 236
+v133=((u8)48<=v132)&(v132<=57);
+#line 238
+v134=((u8)97<=v132)&(v132<=102);
+#line 240
+v135=((u8)65<=v132)&(v132<=70);
 #line 225
+v136=G(u8,0)[v1+29];
+#line 236
+v137=((u8)48<=v136)&(v136<=57);
+#line 238
+v138=((u8)97<=v136)&(v136<=102);
+#line 240
+v139=((u8)65<=v136)&(v136<=70);
+#line 226
 if((!(v133|(v134|v135)))|(!(v137|(v138|v139)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v140=(u8)((u32)((u8)(v137?((u8)((u32)v136+(u8)-48)):((u8)(v138?((u8)((u32)v136+(u8)-87)):((u8)(v139?((u8)((u32)v136+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v133?((u8)((u32)v132+(u8)-48)):((u8)(v134?((u8)((u32)v132+(u8)-87)):((u8)(v135?((u8)((u32)v132+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v141=G(u8,0)[v1+30];
-#line 235
-v142=((u8)48<=v141)&(v141<=57);
-#line 237
-v143=((u8)97<=v141)&(v141<=102);
-#line 239
-v144=((u8)65<=v141)&(v141<=70);
 #line 224
-v145=G(u8,0)[v1+31];
-#line 235
-v146=((u8)48<=v145)&(v145<=57);
-#line 237
-v147=((u8)97<=v145)&(v145<=102);
-#line 239
-v148=((u8)65<=v145)&(v145<=70);
+v141=G(u8,0)[v1+30];
+#line 236
+v142=((u8)48<=v141)&(v141<=57);
+#line 238
+v143=((u8)97<=v141)&(v141<=102);
+#line 240
+v144=((u8)65<=v141)&(v141<=70);
 #line 225
+v145=G(u8,0)[v1+31];
+#line 236
+v146=((u8)48<=v145)&(v145<=57);
+#line 238
+v147=((u8)97<=v145)&(v145<=102);
+#line 240
+v148=((u8)65<=v145)&(v145<=70);
+#line 226
 if((!(v142|(v143|v144)))|(!(v146|(v147|v148)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v149=(u8)((u32)((u8)(v146?((u8)((u32)v145+(u8)-48)):((u8)(v147?((u8)((u32)v145+(u8)-87)):((u8)(v148?((u8)((u32)v145+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v142?((u8)((u32)v141+(u8)-48)):((u8)(v143?((u8)((u32)v141+(u8)-87)):((u8)(v144?((u8)((u32)v141+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v150=G(u8,0)[v1+32];
-#line 235
-v151=((u8)48<=v150)&(v150<=57);
-#line 237
-v152=((u8)97<=v150)&(v150<=102);
-#line 239
-v153=((u8)65<=v150)&(v150<=70);
 #line 224
-v154=G(u8,0)[v1+33];
-#line 235
-v155=((u8)48<=v154)&(v154<=57);
-#line 237
-v156=((u8)97<=v154)&(v154<=102);
-#line 239
-v157=((u8)65<=v154)&(v154<=70);
+v150=G(u8,0)[v1+32];
+#line 236
+v151=((u8)48<=v150)&(v150<=57);
+#line 238
+v152=((u8)97<=v150)&(v150<=102);
+#line 240
+v153=((u8)65<=v150)&(v150<=70);
 #line 225
+v154=G(u8,0)[v1+33];
+#line 236
+v155=((u8)48<=v154)&(v154<=57);
+#line 238
+v156=((u8)97<=v154)&(v154<=102);
+#line 240
+v157=((u8)65<=v154)&(v154<=70);
+#line 226
 if((!(v151|(v152|v153)))|(!(v155|(v156|v157)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v158=(u8)((u32)((u8)(v155?((u8)((u32)v154+(u8)-48)):((u8)(v156?((u8)((u32)v154+(u8)-87)):((u8)(v157?((u8)((u32)v154+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v151?((u8)((u32)v150+(u8)-48)):((u8)(v152?((u8)((u32)v150+(u8)-87)):((u8)(v153?((u8)((u32)v150+(u8)-55)):(u8)0))))))*16)));
-#line 223
-v159=G(u8,0)[v1+34];
-#line 235
-v160=((u8)48<=v159)&(v159<=57);
-#line 237
-v161=((u8)97<=v159)&(v159<=102);
-#line 239
-v162=((u8)65<=v159)&(v159<=70);
 #line 224
-v163=G(u8,0)[v1+35];
-#line 235
-v164=((u8)48<=v163)&(v163<=57);
-#line 237
-v165=((u8)97<=v163)&(v163<=102);
-#line 239
-v166=((u8)65<=v163)&(v163<=70);
+v159=G(u8,0)[v1+34];
+#line 236
+v160=((u8)48<=v159)&(v159<=57);
+#line 238
+v161=((u8)97<=v159)&(v159<=102);
+#line 240
+v162=((u8)65<=v159)&(v159<=70);
 #line 225
+v163=G(u8,0)[v1+35];
+#line 236
+v164=((u8)48<=v163)&(v163<=57);
+#line 238
+v165=((u8)97<=v163)&(v163<=102);
+#line 240
+v166=((u8)65<=v163)&(v163<=70);
+#line 226
 if((!(v160|(v161|v162)))|(!(v164|(v165|v166)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 228
+#line 229
 v167=(u8)((u32)((u8)(v164?((u8)((u32)v163+(u8)-48)):((u8)(v165?((u8)((u32)v163+(u8)-87)):((u8)(v166?((u8)((u32)v163+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v160?((u8)((u32)v159+(u8)-48)):((u8)(v161?((u8)((u32)v159+(u8)-87)):((u8)(v162?((u8)((u32)v159+(u8)-55)):(u8)0))))))*16)));
-#line 230
+#line 231
 v7=v32;v8=v41;v9=v50;v10=v59;v11=v68;v12=v77;v13=v86;v14=v95;v15=v104;v16=v113;v17=v122;v18=v131;v19=v140;v20=v149;v21=v158;v22=v167;v23=true;L1:;
-#line 214
+#line 215
 v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]=v10;G(u8,1)[v168+4]=v11;G(u8,1)[v168+5]=v12;G(u8,1)[v168+6]=v13;G(u8,1)[v168+7]=v14;G(u8,1)[v168+8]=v15;G(u8,1)[v168+9]=v16;G(u8,1)[v168+10]=v17;G(u8,1)[v168+11]=v18;G(u8,1)[v168+12]=v19;G(u8,1)[v168+13]=v20;G(u8,1)[v168+14]=v21;G(u8,1)[v168+15]=v22;G(u8,2)[x]=(u8)(v23?(u8)1:(u8)0);END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24625,7 +25932,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "jsonMarks",
 		Params:   []string{"text", "found"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:253: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:254: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -24639,13 +25946,13 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 253, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 253, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 256, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 258, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 260, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 262, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 265, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 254, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 254, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 257, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 259, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 261, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 263, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 266, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24659,7 +25966,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 32, Size: 32, Certain: true},
 			},
-			Lines:     []string{"parsing.go:253", "parsing.go:265"},
+			Lines:     []string{"parsing.go:254", "parsing.go:266"},
 			ElemSizes: []int{1, 32},
 		},
 		Declarations: []launch.Declaration{
@@ -24671,34 +25978,34 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v17,v19;u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v18,v20,v21,v22;
-#line 253 "go_file_0"
+#line 254 "go_file_0"
 v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<64)){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(u8,0)[v1+v7];
-#line 255
+#line 256
 if(v12==34){v13=v3|(shl_u64(1,v7));v14=v4;v15=v5;v16=v6;}else{
-#line 257
+#line 258
 v17=v12==92;
 v18=shl_u64(1,v7);
 v19=(((((v12==123)|(v12==125))|(v12==91))|(v12==93))|(v12==58))|(v12==44);v20=v19?v6:(((((v12==32)|(v12==9))|(v12==10))|(v12==13))?(v6|v18):v6);
-#line 255
+#line 256
 v13=v3;v14=v17?(v4|v18):v4;v15=v17?v5:(v19?(v5|v18):v5);v16=v17?v6:v20;}
-#line 253
+#line 254
 v21=v7+1;v3=v13;v4=v14;v5=v15;v6=v16;v7=v21;}
-#line 265
+#line 266
 CHECK(x<a->len[1],6,x,a->len[1],end)v22=x*4;G(u64,1)[v22]=v8;G(u64,1)[v22+1]=v9;G(u64,1)[v22+2]=v10;G(u64,1)[v22+3]=v11;END}
 ITEM(fast){BEGIN bool v16,v18;u8 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v19,v20,v21;
-#line 253 "go_file_0"
+#line 254 "go_file_0"
 v1=x*64;v2=0;v3=0;v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<64)){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(u8,0)[v1+v6];
-#line 255
+#line 256
 if(v11==34){v12=v2|(shl_u64(1,v6));v13=v3;v14=v4;v15=v5;}else{
-#line 257
+#line 258
 v16=v11==92;
 v17=shl_u64(1,v6);
 v18=(((((v11==123)|(v11==125))|(v11==91))|(v11==93))|(v11==58))|(v11==44);v19=v18?v5:(((((v11==32)|(v11==9))|(v11==10))|(v11==13))?(v5|v17):v5);
-#line 255
+#line 256
 v12=v2;v13=v16?(v3|v17):v3;v14=v16?v4:(v18?(v4|v17):v4);v15=v16?v5:v19;}
-#line 253
+#line 254
 v20=v6+1;v2=v12;v3=v13;v4=v14;v5=v15;v6=v20;}
-#line 265
+#line 266
 v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v10;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24810,7 +26117,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "unbase64",
 		Params:   []string{"text", "data"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:273: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:274: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -24824,11 +26131,11 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 273, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 273, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 281, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 274, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 274, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24842,7 +26149,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:273", "parsing.go:281"},
+			Lines:     []string{"parsing.go:274", "parsing.go:282"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int",
@@ -24858,97 +26165,97 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN bool v5;u8 v3,v8,v10,v12;u64 v1,v2,v4,v6,v7,v9,v11,v13,v14,v15,v16,v17;
-#line 273 "go_file_0"
+#line 274 "go_file_0"
 v1=x*4;v2=v1+4;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
-#line 298
+#line 299
 v4=(((u8)65<=v3)&(v3<=90))?((u64)((u8)((u32)v3+(u8)-65))):((((u8)97<=v3)&(v3<=122))?(((u64)((u8)((u32)v3+(u8)-97)))+26):((((u8)48<=v3)&(v3<=57))?(((u64)((u8)((u32)v3+(u8)-48)))+52):((v3==43)?(u64)62:((v3==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 v5=(i64)v4<0;
-#line 273
+#line 274
 
-#line 275
+#line 276
 if(v5){
-#line 277
+#line 278
 v6=0;v7=1;goto L1;}
-#line 273
+#line 274
 v8=G(u8,0)[v1+1];
-#line 298
+#line 299
 v9=(((u8)65<=v8)&(v8<=90))?((u64)((u8)((u32)v8+(u8)-65))):((((u8)97<=v8)&(v8<=122))?(((u64)((u8)((u32)v8+(u8)-97)))+26):((((u8)48<=v8)&(v8<=57))?(((u64)((u8)((u32)v8+(u8)-48)))+52):((v8==43)?(u64)62:((v8==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v9<0){
-#line 277
+#line 278
 v6=0;v7=1;goto L1;}
-#line 273
+#line 274
 v10=G(u8,0)[v1+2];
-#line 298
+#line 299
 v11=(((u8)65<=v10)&(v10<=90))?((u64)((u8)((u32)v10+(u8)-65))):((((u8)97<=v10)&(v10<=122))?(((u64)((u8)((u32)v10+(u8)-97)))+26):((((u8)48<=v10)&(v10<=57))?(((u64)((u8)((u32)v10+(u8)-48)))+52):((v10==43)?(u64)62:((v10==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v11<0){
-#line 277
+#line 278
 v6=0;v7=1;goto L1;}
-#line 273
+#line 274
 v12=G(u8,0)[v1+3];
-#line 298
+#line 299
 v13=(((u8)65<=v12)&(v12<=90))?((u64)((u8)((u32)v12+(u8)-65))):((((u8)97<=v12)&(v12<=122))?(((u64)((u8)((u32)v12+(u8)-97)))+26):((((u8)48<=v12)&(v12<=57))?(((u64)((u8)((u32)v12+(u8)-48)))+52):((v12==43)?(u64)62:((v12==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v13<0){
-#line 277
+#line 278
 v6=0;v7=1;goto L1;}
-#line 279
+#line 280
 v14=v13|((v11|((v9|(v4*64))*64))*64);
-#line 273
+#line 274
 v6=v14;v7=0;L1:;
-#line 281
+#line 282
 v15=x*3;v16=v15+1;v17=v15+2;CHECK(v15<a->len[1],2,v15,a->len[1],end)G(u8,1)[v15]=(u8)((u64)((i64)v6>>16));CHECK(v16<a->len[1],3,v16,a->len[1],end)G(u8,1)[v16]=(u8)((u64)((i64)v6>>8));CHECK(v17<a->len[1],4,v17,a->len[1],end)G(u8,1)[v17]=(u8)v6;
-#line 271
+#line 272
 t->f0=v7;END}
 ITEM(fast){BEGIN bool v4;u8 v2,v7,v9,v11;u64 v1,v3,v5,v6,v8,v10,v12,v13,v14;
-#line 273 "go_file_0"
+#line 274 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];
-#line 298
+#line 299
 v3=(((u8)65<=v2)&(v2<=90))?((u64)((u8)((u32)v2+(u8)-65))):((((u8)97<=v2)&(v2<=122))?(((u64)((u8)((u32)v2+(u8)-97)))+26):((((u8)48<=v2)&(v2<=57))?(((u64)((u8)((u32)v2+(u8)-48)))+52):((v2==43)?(u64)62:((v2==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 v4=(i64)v3<0;
-#line 273
+#line 274
 
-#line 275
+#line 276
 if(v4){
-#line 277
+#line 278
 v5=0;v6=1;goto L1;}
-#line 273
+#line 274
 v7=G(u8,0)[v1+1];
-#line 298
+#line 299
 v8=(((u8)65<=v7)&(v7<=90))?((u64)((u8)((u32)v7+(u8)-65))):((((u8)97<=v7)&(v7<=122))?(((u64)((u8)((u32)v7+(u8)-97)))+26):((((u8)48<=v7)&(v7<=57))?(((u64)((u8)((u32)v7+(u8)-48)))+52):((v7==43)?(u64)62:((v7==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v8<0){
-#line 277
+#line 278
 v5=0;v6=1;goto L1;}
-#line 273
+#line 274
 v9=G(u8,0)[v1+2];
-#line 298
+#line 299
 v10=(((u8)65<=v9)&(v9<=90))?((u64)((u8)((u32)v9+(u8)-65))):((((u8)97<=v9)&(v9<=122))?(((u64)((u8)((u32)v9+(u8)-97)))+26):((((u8)48<=v9)&(v9<=57))?(((u64)((u8)((u32)v9+(u8)-48)))+52):((v9==43)?(u64)62:((v9==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v10<0){
-#line 277
+#line 278
 v5=0;v6=1;goto L1;}
-#line 273
+#line 274
 v11=G(u8,0)[v1+3];
-#line 298
+#line 299
 v12=(((u8)65<=v11)&(v11<=90))?((u64)((u8)((u32)v11+(u8)-65))):((((u8)97<=v11)&(v11<=122))?(((u64)((u8)((u32)v11+(u8)-97)))+26):((((u8)48<=v11)&(v11<=57))?(((u64)((u8)((u32)v11+(u8)-48)))+52):((v11==43)?(u64)62:((v11==47)?(u64)63:(u64)-1))));
-#line 275
+#line 276
 if((i64)v12<0){
-#line 277
+#line 278
 v5=0;v6=1;goto L1;}
-#line 279
+#line 280
 v13=v12|((v10|((v8|(v3*64))*64))*64);
-#line 273
+#line 274
 v5=v13;v6=0;L1:;
-#line 281
+#line 282
 v14=x*3;G(u8,1)[v14]=(u8)((u64)((i64)v5>>16));G(u8,1)[v14+1]=(u8)((u64)((i64)v5>>8));G(u8,1)[v14+2]=(u8)v5;
-#line 271
+#line 272
 t->f0=v6;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 271 "go_file_0"
+#line 272 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25044,17 +26351,17 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_accessLogKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130526, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 130526, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_accessLogKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128501, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 128501, Loops: true, Rivals: 2, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_accessLogKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143209, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 143209, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25063,7 +26370,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "accessLog",
 		Params:   []string{"offsets", "text", "statuses", "sizes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:306: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:307: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -25087,19 +26394,19 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 306, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 310, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 319, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25125,7 +26432,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:306", "parsing.go:309", "parsing.go:319", "parsing.go:319", "parsing.go:315", "parsing.go:315"},
+			Lines:     []string{"parsing.go:307", "parsing.go:310", "parsing.go:320", "parsing.go:320", "parsing.go:316", "parsing.go:316"},
 			ElemSizes: []int{4, 1, 4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -25137,44 +26444,44 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v10,v17,v23;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25;START(end)
-#line 306 "go_file_0"
+#line 307 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 308
+#line 309
 v7=0;v8=0;for(;;){if(!(((i64)v7<(i64)v6)&((i64)v8<2))){v9=v7;break;}
 CHECK(v7<v6,4,v7,v6,end)v10=G(u8,1)[v2+v7];v11=(v10==34)?(v8+1):v8;
-#line 308
+#line 309
 v12=v7+1;POLL(14,end)v7=v12;v8=v11;}
-#line 319
+#line 320
 v13=v9+1;v14=0;for(;;){if(!((i64)v13<(i64)v6)){v15=v13;v16=v14;break;}CHECK(v13<v6,5,v13,v6,end)v17=G(u8,1)[v2+v13];if(!((u8)48<=v17)){v15=v13;v16=v14;break;}if(!(v17<=57)){v15=v13;v16=v14;break;}
 v18=(v14*10)+((u64)((u8)((u32)v17+(u8)-48)));
 v19=v13+1;
-#line 319
+#line 320
 POLL(19,end)v13=v19;v14=v18;}v20=v15+1;v21=0;for(;;){if(!((i64)v20<(i64)v6)){v22=v21;break;}CHECK(v20<v6,8,v20,v6,end)v23=G(u8,1)[v2+v20];if(!((u8)48<=v23)){v22=v21;break;}if(!(v23<=57)){v22=v21;break;}
 v24=(v21*10)+((u64)((u8)((u32)v23+(u8)-48)));
 v25=v20+1;
-#line 319
+#line 320
 POLL(19,end)v20=v25;v21=v24;}
-#line 315
+#line 316
 CHECK(x<a->len[2],11,x,a->len[2],end)G(u32,2)[x]=(u32)v16;CHECK(x<a->len[3],12,x,a->len[3],end)G(u64,3)[x]=v22;END}
 ITEM(fast){BEGIN u8 v9,v16,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24;START(end)
-#line 306 "go_file_0"
+#line 307 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 308
+#line 309
 v6=0;v7=0;for(;;){if(!(((i64)v6<(i64)v5)&((i64)v7<2))){v8=v6;break;}
 CHECK(v6<v5,4,v6,v5,end)v9=G(u8,1)[v2+v6];v10=(v9==34)?(v7+1):v7;
-#line 308
+#line 309
 v11=v6+1;POLL(14,end)v6=v11;v7=v10;}
-#line 319
+#line 320
 v12=v8+1;v13=0;for(;;){if(!((i64)v12<(i64)v5)){v14=v12;v15=v13;break;}CHECK(v12<v5,5,v12,v5,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
 v18=v12+1;
-#line 319
+#line 320
 POLL(19,end)v12=v18;v13=v17;}v19=v14+1;v20=0;for(;;){if(!((i64)v19<(i64)v5)){v21=v20;break;}CHECK(v19<v5,8,v19,v5,end)v22=G(u8,1)[v2+v19];if(!((u8)48<=v22)){v21=v20;break;}if(!(v22<=57)){v21=v20;break;}
 v23=(v20*10)+((u64)((u8)((u32)v22+(u8)-48)));
 v24=v19+1;
-#line 319
+#line 320
 POLL(19,end)v19=v24;v20=v23;}
-#line 315
+#line 316
 G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25264,17 +26571,17 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ibanKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 142986, Loops: true, Rivals: 2, Narrow: 8, Lone: 5},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 142986, Loops: true, Rivals: 2, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ibanKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67359, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67359, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ibanKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 218206, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 218206, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -25283,7 +26590,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "iban",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:331: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:332: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -25302,13 +26609,13 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 340, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 340, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 341, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 341, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25329,7 +26636,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:331", "parsing.go:340", "parsing.go:331"},
+			Lines:     []string{"parsing.go:332", "parsing.go:341", "parsing.go:332"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -25341,58 +26648,58 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
-#line 331 "go_file_0"
+#line 332 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 335
+#line 336
 v7=((i64)v6<15)|(34<(i64)v6);
-#line 334
+#line 335
 
 if(v7){
 v8=false;goto L1;}
-#line 340
+#line 341
 v9=v6!=0;
-#line 339
+#line 340
 v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
 CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
 if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
-#line 343
+#line 344
 if(!(((u8)65<=v14)&(v14<=90))){
-#line 346
+#line 347
 v8=false;goto L1;}
-#line 341
+#line 342
 v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
-#line 339
+#line 340
 v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
-#line 349
+#line 350
 v8=v12==1;L1:;
-#line 331
+#line 332
 CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
-#line 331 "go_file_0"
+#line 332 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 335
+#line 336
 v6=((i64)v5<15)|(34<(i64)v5);
-#line 334
+#line 335
 
 if(v6){
 v7=false;goto L1;}
-#line 340
+#line 341
 v8=v5!=0;
-#line 339
+#line 340
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
 CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
 if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
-#line 343
+#line 344
 if(!(((u8)65<=v13)&(v13<=90))){
-#line 346
+#line 347
 v7=false;goto L1;}
-#line 341
+#line 342
 v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
-#line 339
+#line 340
 v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
-#line 349
+#line 350
 v7=v11==1;L1:;
-#line 331
+#line 332
 G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25487,7 +26794,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_durationsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 787624, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
@@ -25501,7 +26808,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "durations",
 		Params:   []string{"offsets", "text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:356: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:357: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -25520,19 +26827,19 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 367, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 373, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 378, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 356, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 369, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 374, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 379, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 381, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25561,7 +26868,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:356", "parsing.go:367", "parsing.go:373", "parsing.go:375", "parsing.go:356"},
+			Lines:     []string{"parsing.go:357", "parsing.go:368", "parsing.go:374", "parsing.go:376", "parsing.go:357"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -25573,84 +26880,84 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
-#line 356 "go_file_0"
+#line 357 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 360
+#line 361
 v7=v6==0;
-#line 359
+#line 360
 
 if(v7){
 v8=-1;goto L1;}
-#line 364
+#line 365
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
-#line 367
+#line 368
 v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
-#line 367
+#line 368
 v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
-#line 371
+#line 372
 if((v10==v14)|(v6==v14)){
 v8=-1;goto L1;}
 CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
-#line 375
+#line 376
 v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
-#line 378
+#line 379
 if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
-#line 380
+#line 381
 if(!(v20==115)){
-#line 383
+#line 384
 v8=-1;goto L1;}
-#line 378
+#line 379
 v29=v9+(v15*1000000000);}
-#line 375
+#line 376
 v27=v29;v28=v14;}
-#line 373
+#line 374
 v21=v27;v22=v28;}
-#line 364
+#line 365
 v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
-#line 386
+#line 387
 v8=v11;L1:;
-#line 356
+#line 357
 CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
 ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
-#line 356 "go_file_0"
+#line 357 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 360
+#line 361
 v6=v5==0;
-#line 359
+#line 360
 
 if(v6){
 v7=-1;goto L1;}
-#line 364
+#line 365
 v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
-#line 367
+#line 368
 v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
 v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
-#line 367
+#line 368
 v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
-#line 371
+#line 372
 if((v9==v13)|(v5==v13)){
 v7=-1;goto L1;}
 CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
-#line 375
+#line 376
 v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
-#line 378
+#line 379
 if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
-#line 380
+#line 381
 if(!(v19==115)){
-#line 383
+#line 384
 v7=-1;goto L1;}
-#line 378
+#line 379
 v28=v8+(v14*1000000000);}
-#line 375
+#line 376
 v26=v28;v27=v13;}
-#line 373
+#line 374
 v20=v26;v21=v27;}
-#line 364
+#line 365
 v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
-#line 386
+#line 387
 v7=v10;L1:;
-#line 356
+#line 357
 G(u64,2)[x]=v7;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25661,6 +26968,371 @@ G(u64,2)[x]=v7;END}
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// packetsKernel launches the kernel packets.
+var packetsKernel packetsLauncher
+
+// packetsLauncher is the type of packetsKernel.
+type packetsLauncher struct{}
+
+// Run runs packets for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (packetsLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, capture []byte, flows []flow) error {
+	kernel := &volley_packetsKernel
+	var args volley_packetsKernel_args
+	args.offsets = offsets
+	args.capture = capture
+	args.flows = flows
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs packets for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (packetsLauncher) Call(n int, offsets []int32, capture []byte, flows []flow) {
+	kernel := &volley_packetsKernel
+	var args volley_packetsKernel_args
+	args.offsets = offsets
+	args.capture = capture
+	args.flows = flows
+	args.BigEndianValue = (struct{})(binary.BigEndian)
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 20)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 20)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_packetsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_packetsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_packetsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		packets(volley.Item{}, args.offsets, args.capture, args.flows)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (packetsLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], capture *volley.Array[byte], flows *volley.Array[flow]) volley.Event {
+	var args volley_packetsKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.capture = launch.Slice(capture)
+	args.flows = launch.Slice(flows)
+	return volley_packetsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_packetsKernel_args struct {
+	offsets        []int32
+	capture        []byte
+	flows          []flow
+	BigEndianValue struct{}
+}
+
+var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_packetsKernel_args) launch.None {
+		packets(it, args.offsets, args.capture, args.flows)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_packetsKernel_args) bool {
+		followed := true
+		args.BigEndianValue = (struct{})(binary.BigEndian)
+		return followed
+	},
+	Entries: []launch.Entry[volley_packetsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_packetsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15466, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_packetsKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8651, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_packetsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 20184, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "packets",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "packets",
+		Params:    []string{"offsets", "capture", "flows"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/parsing.go:404: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "capture",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".capture []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "flows",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".flows []struct{Source uint32; Destination uint32; SourcePort uint32; DestinationPort uint32; Protocol uint32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 411, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 411, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 422, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 425, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 430, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 431, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 432, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 434, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 436, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 437, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Le, A: 6, B: 7},
+				6: {Op: footprint.Const, Imm: 18}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Add, A: 10, B: 3},
+				15: {Op: footprint.Const, Imm: 12}, 16: {Op: footprint.Add, A: 14, B: 17}, 17: {Op: footprint.Const, Imm: 16},
+				18: {Op: footprint.And, A: 19, B: 12}, 19: {Op: footprint.And, A: 5, B: 20}, 20: {Op: footprint.Le, A: 21, B: 22},
+				21: {Op: footprint.Const, Imm: 20}, 22: {Op: footprint.Either, A: 23, B: 25}, 23: {Op: footprint.Add, A: 7, B: 24},
+				24: {Op: footprint.Const, Imm: -18}, 25: {Op: footprint.Add, A: 7, B: 26}, 26: {Op: footprint.Const, Imm: -14},
+				27: {Op: footprint.Either, A: 28, B: 29}, 28: {Op: footprint.Add, A: 10, B: 6}, 29: {Op: footprint.Add, A: 10, B: 30},
+				30: {Op: footprint.Const, Imm: 14}, 31: {Op: footprint.And, A: 32, B: 12}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.Le, A: 34, B: 22}, 34: {Op: footprint.Add, A: 35, B: 41}, 35: {Op: footprint.Mul, A: 36, B: 41},
+				36: {Op: footprint.Unsigned, A: 37, Imm: 8}, 37: {Op: footprint.BitAnd, A: 38, B: 40}, 38: {Op: footprint.Unsigned, A: 39, Imm: 8},
+				39: {Op: footprint.Unknown}, 40: {Op: footprint.Const, Imm: 15}, 41: {Op: footprint.Const, Imm: 4},
+				42: {Op: footprint.Add, A: 43, B: 44}, 43: {Op: footprint.Add, A: 27, B: 3}, 44: {Op: footprint.Const, Imm: 6},
+				45: {Op: footprint.Add, A: 46, B: 49}, 46: {Op: footprint.Add, A: 27, B: 47}, 47: {Op: footprint.Mul, A: 3, B: 48},
+				48: {Op: footprint.Const, Imm: 3}, 49: {Op: footprint.Const, Imm: 9}, 50: {Op: footprint.Add, A: 51, B: 53},
+				51: {Op: footprint.Add, A: 27, B: 52}, 52: {Op: footprint.Choice, Imm: 6}, 53: {Op: footprint.Const, Imm: 13},
+				54: {Op: footprint.And, A: 55, B: 59}, 55: {Op: footprint.And, A: 56, B: 12}, 56: {Op: footprint.And, A: 19, B: 57},
+				57: {Op: footprint.And, A: 58, B: 33}, 58: {Op: footprint.Le, A: 21, B: 35}, 59: {Op: footprint.LeU, A: 35, B: 22},
+				60: {Op: footprint.Add, A: 61, B: 3}, 61: {Op: footprint.Add, A: 27, B: 35}, 62: {Op: footprint.And, A: 54, B: 63},
+				63: {Op: footprint.LeU, A: 64, B: 22}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Const, Imm: 2},
+				66: {Op: footprint.Add, A: 60, B: 65},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 18, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 42, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 45, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 50, Guard: 31, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 60, Guard: 54, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 66, Guard: 62, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
+			},
+			Lines:     []string{"parsing.go:404", "binary.go:156", "binary.go:156", "parsing.go:422", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:404"},
+			ElemSizes: []int{4, 1, 20},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "etherTypeIPv4", File: "parsing.go", Length: 29, Hash: 0xddb843f8599c4350},
+			{Name: "etherTypeVLAN", File: "parsing.go", Length: 29, Hash: 0x5f72b3c9763eeafb},
+			{Name: "flow", File: "parsing.go", Length: 91, Hash: 0xc588d717342c90b3},
+			{Name: "packets", File: "parsing.go", Length: 230, Hash: 0xf97ea123baab8559},
+			{Name: "parseFrame", File: "parsing.go", Length: 414, Hash: 0xefc424a228a1dc39},
+			{Name: "parseIPv4", File: "parsing.go", Length: 867, Hash: 0x09bafeb4d8e15112},
+			{Name: "protocolTCP", File: "parsing.go", Length: 22, Hash: 0x3bba18e86e447c36},
+			{Name: "protocolUDP", File: "parsing.go", Length: 23, Hash: 0x015918c25f4badb0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v23,v46;u8 v13,v14,v18,v19,v24,v30,v33,v34,v35,v36,v38,v39,v40,v41,v42,v44,v45,v49,v50,v53,v54;u16 v15,v20;u32 v1,v4,v8,v9,v10,v11,v12,v25,v26,v27,v28,v29,v43,v55,v56;u64 v2,v3,v5,v6,v16,v17,v21,v22,v31,v32,v37,v47,v48,v51,v52,v57;
+#line 404 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+#line 408
+v7=(i64)v6<18;
+#line 407
+
+if(v7){
+v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
+#line 156 "go_file_1"
+v13=G(u8,1)[v2+13];
+v14=G(u8,1)[v2+12];v15=(u16)((u32)((u16)v13)|((u16)((u32)((u16)v14)*256)));
+#line 411 "go_file_0"
+v16=v6-14;v17=v2+14;
+if(v15==(u16)-32512){
+#line 156 "go_file_1"
+v18=G(u8,1)[v2+17];
+v19=G(u8,1)[v2+16];
+#line 412 "go_file_0"
+v20=(u16)((u32)((u16)v18)|((u16)((u32)((u16)v19)*256)));v21=v2+18;v22=v6-18;}else{v20=v15;v21=v17;v22=v16;}
+#line 415
+if(v20!=2048){
+v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
+#line 422
+if((i64)v22<20){v23=true;}else{v24=G(u8,1)[v21];v23=((u8)((u32)v24>>4))!=4;}
+#line 421
+
+if(v23){
+v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
+#line 425
+CHECK((u64)0<v22,15,0,v22,end)v30=G(u8,1)[v21];v31=(OPAQUE(u64,(u64)((u8)((u32)v30&15))))*4;
+if(((i64)v31<20)|((i64)v22<(i64)(v31+4))){
+v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
+#line 430
+CHECK((u64)12<=v22,16,12,v22,end)v32=v22-12;
+#line 177 "go_file_1"
+CHECK((u64)3<v32,17,3,v32,end)v33=G(u8,1)[v21+15];
+v34=G(u8,1)[v21+14];v35=G(u8,1)[v21+13];v36=G(u8,1)[v21+12];
+#line 431 "go_file_0"
+CHECK((u64)16<=v22,22,16,v22,end)v37=v22-16;
+#line 177 "go_file_1"
+CHECK((u64)3<v37,23,3,v37,end)v38=G(u8,1)[v21+19];
+v39=G(u8,1)[v21+18];v40=G(u8,1)[v21+17];v41=G(u8,1)[v21+16];
+#line 432 "go_file_0"
+v42=G(u8,1)[v21+9];v43=(u32)v42;
+#line 156 "go_file_1"
+v44=G(u8,1)[v21+7];
+v45=G(u8,1)[v21+6];
+#line 435 "go_file_0"
+v46=(((u16)((u32)((u16)((u32)((u16)v44)|((u16)((u32)((u16)v45)*256))))&8191))==0)&((v43==6)|(v43==17));if(v46){
+CHECK(v31<=v22,33,v31,v22,end)v47=v22-v31;v48=v21+v31;
+#line 156 "go_file_1"
+CHECK((u64)1<v47,34,1,v47,end)v49=G(u8,1)[v48+1];
+v50=G(u8,1)[v48];
+#line 437 "go_file_0"
+v51=v31+2;CHECK(v51<=v22,37,v51,v22,end)v52=v47-2;
+#line 156 "go_file_1"
+CHECK((u64)1<v52,38,1,v52,end)v53=G(u8,1)[v48+3];
+v54=G(u8,1)[v48+2];
+#line 435 "go_file_0"
+v55=(u32)((u16)((u32)((u16)v49)|((u16)((u32)((u16)v50)*256))));v56=(u32)((u16)((u32)((u16)v53)|((u16)((u32)((u16)v54)*256))));}else{v55=0;v56=0;}
+#line 439
+v25=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v36)*16777216);v26=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v41)*16777216);v27=v55;v28=v56;v29=v43;L2:;
+#line 418
+v8=v25;v9=v26;v10=v27;v11=v28;v12=v29;L1:;
+#line 404
+CHECK(x<a->len[2],41,x,a->len[2],end)v57=x*5;G(u32,2)[v57]=v8;G(u32,2)[v57+1]=v9;G(u32,2)[v57+2]=v10;G(u32,2)[v57+3]=v11;G(u32,2)[v57+4]=v12;END}
+ITEM(fast){BEGIN bool v6,v22,v45;u8 v12,v13,v17,v18,v23,v29,v32,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v48,v49,v52,v53;u16 v14,v19;u32 v1,v3,v7,v8,v9,v10,v11,v24,v25,v26,v27,v28,v42,v54,v55;u64 v2,v4,v5,v15,v16,v20,v21,v30,v31,v36,v46,v47,v50,v51,v56;
+#line 404 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+#line 408
+v6=(i64)v5<18;
+#line 407
+
+if(v6){
+v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
+#line 156 "go_file_1"
+v12=G(u8,1)[v2+13];
+v13=G(u8,1)[v2+12];v14=(u16)((u32)((u16)v12)|((u16)((u32)((u16)v13)*256)));
+#line 411 "go_file_0"
+v15=v5-14;v16=v2+14;
+if(v14==(u16)-32512){
+#line 156 "go_file_1"
+v17=G(u8,1)[v2+17];
+v18=G(u8,1)[v2+16];
+#line 412 "go_file_0"
+v19=(u16)((u32)((u16)v17)|((u16)((u32)((u16)v18)*256)));v20=v2+18;v21=v5-18;}else{v19=v14;v20=v16;v21=v15;}
+#line 415
+if(v19!=2048){
+v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
+#line 422
+if((i64)v21<20){v22=true;}else{v23=G(u8,1)[v20];v22=((u8)((u32)v23>>4))!=4;}
+#line 421
+
+if(v22){
+v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
+#line 425
+CHECK((u64)0<v21,15,0,v21,end)v29=G(u8,1)[v20];v30=(OPAQUE(u64,(u64)((u8)((u32)v29&15))))*4;
+if(((i64)v30<20)|((i64)v21<(i64)(v30+4))){
+v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
+#line 430
+CHECK((u64)12<=v21,16,12,v21,end)v31=v21-12;
+#line 177 "go_file_1"
+CHECK((u64)3<v31,17,3,v31,end)v32=G(u8,1)[v20+15];
+v33=G(u8,1)[v20+14];v34=G(u8,1)[v20+13];v35=G(u8,1)[v20+12];
+#line 431 "go_file_0"
+CHECK((u64)16<=v21,22,16,v21,end)v36=v21-16;
+#line 177 "go_file_1"
+CHECK((u64)3<v36,23,3,v36,end)v37=G(u8,1)[v20+19];
+v38=G(u8,1)[v20+18];v39=G(u8,1)[v20+17];v40=G(u8,1)[v20+16];
+#line 432 "go_file_0"
+v41=G(u8,1)[v20+9];v42=(u32)v41;
+#line 156 "go_file_1"
+v43=G(u8,1)[v20+7];
+v44=G(u8,1)[v20+6];
+#line 435 "go_file_0"
+v45=(((u16)((u32)((u16)((u32)((u16)v43)|((u16)((u32)((u16)v44)*256))))&8191))==0)&((v42==6)|(v42==17));if(v45){
+CHECK(v30<=v21,33,v30,v21,end)v46=v21-v30;v47=v20+v30;
+#line 156 "go_file_1"
+CHECK((u64)1<v46,34,1,v46,end)v48=G(u8,1)[v47+1];
+v49=G(u8,1)[v47];
+#line 437 "go_file_0"
+v50=v30+2;CHECK(v50<=v21,37,v50,v21,end)v51=v46-2;
+#line 156 "go_file_1"
+CHECK((u64)1<v51,38,1,v51,end)v52=G(u8,1)[v47+3];
+v53=G(u8,1)[v47+2];
+#line 435 "go_file_0"
+v54=(u32)((u16)((u32)((u16)v48)|((u16)((u32)((u16)v49)*256))));v55=(u32)((u16)((u32)((u16)v52)|((u16)((u32)((u16)v53)*256))));}else{v54=0;v55=0;}
+#line 439
+v24=((((u32)v32)|(((u32)v33)*256))|(((u32)v34)*65536))|(((u32)v35)*16777216);v25=((((u32)v37)|(((u32)v38)*256))|(((u32)v39)*65536))|(((u32)v40)*16777216);v26=v54;v27=v55;v28=v42;L2:;
+#line 418
+v7=v24;v8=v25;v9=v26;v10=v27;v11=v28;L1:;
+#line 404
+v56=x*5;G(u32,2)[v56]=v7;G(u32,2)[v56+1]=v8;G(u32,2)[v56+2]=v9;G(u32,2)[v56+3]=v10;G(u32,2)[v56+4]=v11;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "encoding/binary/binary.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:168 results:2,11,12",
+			Cost:       174,
+			FastFaults: true,
 		},
 	},
 }
@@ -25897,17 +27569,17 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forcesKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379841, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379841, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206377, Loops: true, Rivals: 1, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 206377, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forcesKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 556662, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 556662, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26520,17 +28192,17 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sphKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 316763379, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 316763379, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sphKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 140712285, Loops: true, Rivals: 2, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 140712285, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sphKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416704554, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 416702847, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -26781,7 +28453,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_keplerKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 341262, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 341262, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -27429,17 +29101,17 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rdfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66860, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66860, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rdfKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29221, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 29221, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rdfKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74026, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74026, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28054,17 +29726,17 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_barnesHutKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191325, Loops: true, Rivals: 2, Narrow: 8, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 191325, Loops: true, Rivals: 2, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_barnesHutKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true, Rivals: 1, Narrow: 16, Lone: 3},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_barnesHutKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 315048, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 315048, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28275,7 +29947,7 @@ var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_shakeKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1502461, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -28794,6 +30466,290 @@ G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
 	},
 }
 
+// langevinKernel launches the kernel langevin.
+var langevinKernel langevinLauncher
+
+// langevinLauncher is the type of langevinKernel.
+type langevinLauncher struct{}
+
+// Run runs langevin for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (langevinLauncher) Run(ctx context.Context, r volley.Range, seed int, dt float64, friction float64, temperature float64, box float64, masses []float64, forces2 [][3]float64, velocities [][3]float64, positions [][3]float64) error {
+	kernel := &volley_langevinKernel
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = masses
+	args.forces2 = forces2
+	args.velocities = velocities
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs langevin for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (langevinLauncher) Call(n int, seed int, dt float64, friction float64, temperature float64, box float64, masses []float64, forces2 [][3]float64, velocities [][3]float64, positions [][3]float64) {
+	kernel := &volley_langevinKernel
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = masses
+	args.forces2 = forces2
+	args.velocities = velocities
+	args.positions = positions
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 24).Apart(launch.Length(unsafe.Pointer(&args), 88, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 24).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 24).Apart(launch.Length(unsafe.Pointer(&args), 112, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 88, 24).Apart(launch.Length(unsafe.Pointer(&args), 136, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 112, 24).Apart(launch.Length(unsafe.Pointer(&args), 136, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_langevinKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_langevinKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_langevinKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		langevin(volley.Item{}, args.seed, args.dt, args.friction, args.temperature, args.box, args.masses, args.forces2, args.velocities, args.positions)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (langevinLauncher) Enqueue(q *volley.Queue, r volley.Range, seed int, dt float64, friction float64, temperature float64, box float64, masses *volley.Array[float64], forces2 *volley.Array[[3]float64], velocities *volley.Array[[3]float64], positions *volley.Array[[3]float64]) volley.Event {
+	var args volley_langevinKernel_args
+	args.seed = seed
+	args.dt = dt
+	args.friction = friction
+	args.temperature = temperature
+	args.box = box
+	args.masses = launch.Slice(masses)
+	args.forces2 = launch.Slice(forces2)
+	args.velocities = launch.Slice(velocities)
+	args.positions = launch.Slice(positions)
+	return volley_langevinKernel.Enqueue(q, &r, &args)
+}
+
+type volley_langevinKernel_args struct {
+	seed        int
+	dt          float64
+	friction    float64
+	temperature float64
+	box         float64
+	masses      []float64
+	forces2     [][3]float64
+	velocities  [][3]float64
+	positions   [][3]float64
+	text        string
+}
+
+var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_langevinKernel_args) launch.None {
+		langevin(it, args.seed, args.dt, args.friction, args.temperature, args.box, args.masses, args.forces2, args.velocities, args.positions)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_langevinKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_langevinKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_langevinKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 52603, Loops: true, Rivals: 1, Lone: 2},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_langevinKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 19742, Loops: true, Rivals: 1, Lone: 2},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_langevinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 74959, Loops: true, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "langevin",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "langevin",
+		Params:   []string{"seed", "dt", "friction", "temperature", "box", "masses", "forces", "velocities", "positions"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:371: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".seed int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".friction float64"},
+			{Path: []int{3}, Offset: 24, Shape: ".temperature float64"},
+			{Path: []int{4}, Offset: 32, Shape: ".box float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "masses",
+				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".masses []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "forces",
+				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".forces2 [][3]float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "velocities",
+				Field: launch.Field{Path: []int{7}, Offset: 88, Shape: ".velocities [][3]float64"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "positions",
+				Field: launch.Field{Path: []int{8}, Offset: 112, Shape: ".positions [][3]float64"},
+				Use:   launch.Read | launch.Written,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{9}, Offset: 136, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 362, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 362, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 363, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 363, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.And, A: 6, B: 14},
+				6: {Op: footprint.And, A: 7, B: 13}, 7: {Op: footprint.And, A: 8, B: 11}, 8: {Op: footprint.And, A: 2, B: 9},
+				9: {Op: footprint.LtU, A: 1, B: 10}, 10: {Op: footprint.Len}, 11: {Op: footprint.LtU, A: 1, B: 12},
+				12: {Op: footprint.Len, Imm: 2}, 13: {Op: footprint.LtU, A: 3, B: 4}, 14: {Op: footprint.LtU, A: 1, B: 15},
+				15: {Op: footprint.Len, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 3}, 17: {Op: footprint.Mul, A: 1, B: 4},
+				18: {Op: footprint.And, A: 5, B: 19}, 19: {Op: footprint.LtU, A: 1, B: 20}, 20: {Op: footprint.Len, Imm: 3},
+				21: {Op: footprint.Either, A: 22, B: 26}, 22: {Op: footprint.When, A: 23, B: 24}, 23: {Op: footprint.LeU, A: 24, B: 25},
+				24: {Op: footprint.Trips}, 25: {Op: footprint.Const, Imm: 24}, 26: {Op: footprint.When, A: 27, B: 25},
+				27: {Op: footprint.LtU, A: 25, B: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Guard: 2, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 5, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 6, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 21, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"particles.go:358", "particles.go:360", "particles.go:360", "particles.go:360", "particles.go:363", "particles.go:362", "particles.go:364", "particles.go:376"},
+			ElemSizes: []int{8, 24, 24, 24, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "gaussian", File: "particles.go", Length: 417, Hash: 0xef29a5da7b807785},
+			{Name: "langevin", File: "particles.go", Length: 666, Hash: 0xec215dc5553bf0b0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v19,v21,v22,v42,v58,v93;u64 v6,v14,v20,v24,v25,v29,v30,v31,v32,v34,v35,v43,v44,v57,v68,v89,v92,v102;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v23,v26,v27,v28,v33,v36,v37,v38,v39,v40,v41,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v90,v91,v94,v95,v96,v97,v98,v99,v100,v101;START(end)
+#line 357 "go_file_0"
+v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
+CHECK(x<a->len[0],0,x,a->len[0],end)v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
+#line 360
+v19=x<a->len[2];v20=x*3;v21=x<a->len[1];
+#line 362
+v22=x<a->len[3];
+#line 364
+v23=-to_f64(a->scalar[4]);
+#line 359
+v24=0;for(;;){if(!((i64)v24<3)){break;}
+CHECK(v19,1,x,a->len[2],end)CHECK(v24<3,2,v24,3,end)v25=v20+v24;v26=G(f64,2)[v25];CHECK(v21,3,x,a->len[1],end)v27=G(f64,1)[v25];v28=G(f64,0)[x];
+#line 370
+v29=(v25*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
+v30=(v29^(v29>>30))*(u64)0xbf58476d1ce4e5b9u;
+v31=(v30^(v30>>27))*(u64)0x94d049bb133111ebu;
+v32=v31^(v31>>31);
+v33=(((f64)(i64)(v32>>32))+0.5)*2.3283064365386963e-10;
+#line 376
+v34=bits_f64(v33);v35=v34+(u64)0xc0195f619980c433u;v36=(to_f64(v34-(v35&(u64)0xfff0000000000000u)))-1.0;v37=(to_f64(((v35^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v38=v36/(v36+2.0);v39=v38*v38;v40=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v39,0.1531379089766422),v39,0.18183573692758473),v39,0.22222198408862884),v39,0.2857142874382364),v39,0.39999999999409025),v39,0.6666666666666735);v41=fma_f64(v37,0.6931471805599453,fma_f64(v37,2.3190468138462996e-17,fma_f64(v38,fma_f64(v39,v40,-v36),v36)));if(RARELY((i64)(v34+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v42=v33<2.2250738585072014e-308;v43=bits_f64(v42?(v33*1.152921504606847e+18):v33);v44=v43+(u64)0xc0195f619980c433u;v45=(to_f64(v43-(v44&(u64)0xfff0000000000000u)))-1.0;v46=(to_f64(((v44^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v47=v42?(v46-60.0):v46;v48=v45/(v45+2.0);v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v49,0.1531379089766422),v49,0.18183573692758473),v49,0.22222198408862884),v49,0.2857142874382364),v49,0.39999999999409025),v49,0.6666666666666735);v51=(v33==to_f64(0x7ff0000000000000u))?v33:(fma_f64(v47,0.6931471805599453,fma_f64(v47,2.3190468138462996e-17,fma_f64(v48,fma_f64(v49,v50,-v45),v45))));v52=(0.0<v33)?v51:((v33==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v52=v41;}v53=(((f64)((u32)v32))*2.3283064365386963e-10)*6.283185307179586;v54=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v53)));v57=bits_f64(v54+1.0);v58=(i64)(v57*(u64)0x8000000000000000u)<0;v59=v58?1.0:v56;v60=v56*v56;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v58?(-1.1357953797006567e-11):(-7.482800308990341e-13),v60,v58?2.0875688587888727e-09:1.605620525962577e-10),v60,v58?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v60,v58?2.4801587288465125e-05:2.7557319127900275e-06),v60,v58?(-0.0013888888888872344):(-0.00019841269841054578)),v60,v58?0.04166666666666659:0.008333333333333099);v62=to_f64((bits_f64(fma_f64(fma_f64(v61,v60,v58?(-0.5):(-0.16666666666666666)),fma_f64(v60,v59,0.0),v59)))^((v57>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v63=v53-v53;v64=0.0;v65=v63;v66=0.0;v67=v53+v63;v68=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v67)))){v69=v64;v70=v65;v71=v66;break;}v72=v67*3.552713678800501e-15;v73=G(f64,4)[minu_u64(v68,24)];v74=v72*v73;v75=fma_f64(v72,v73,-v74);v76=fma_f64(roundtoeven_f64(v74*0.25),(-4.0),v74);v77=v65+v76;v78=v77-v65;v79=fma_f64(roundtoeven_f64(v75*0.25),(-4.0),v75);v80=v77+v79;v81=v80-v77;v82=(v66+((v65-(v77-v78))+(v76-v78)))+((v77-(v80-v81))+(v79-v81));v83=roundtoeven_f64(v80);v84=v80-v83;v85=v82+v84;v86=v85-v84;v87=(v84-(v85-v86))+(v82-v86);v88=v64+v83;v89=v68+1;POLL(41,end)v64=v88;v65=v85;v66=v87;v67=v72;v68=v89;}v90=v70*1.5707963267948966;v91=v90+(fma_f64(v70,6.123233995736766e-17,fma_f64(v71,1.5707963267948966,fma_f64(v70,1.5707963267948966,-v90))));v92=bits_f64((v69+6.755399441055744e+15)+1.0);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=v93?1.0:v91;v95=v91*v91;v96=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v93?(-1.1357953797006567e-11):(-7.482800308990341e-13),v95,v93?2.0875688587888727e-09:1.605620525962577e-10),v95,v93?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v95,v93?2.4801587288465125e-05:2.7557319127900275e-06),v95,v93?(-0.0013888888888872344):(-0.00019841269841054578)),v95,v93?0.04166666666666659:0.008333333333333099);v97=to_f64((bits_f64(fma_f64(fma_f64(v96,v95,v93?(-0.5):(-0.16666666666666666)),fma_f64(v95,v94,0.0),v94)))^((v92>>1)*(u64)0x8000000000000000u));v98=v97;}else{v98=v62;}
+#line 361
+v99=(v16*(v26+((to_f64(a->scalar[1])*v27)/v28)))+(v18*((sqrt_f64(v52*(-2.0)))*v98));
+CHECK(v22,7,x,a->len[3],end)v100=G(f64,3)[v25];v101=fma_f64(to_f64(a->scalar[1]),v99,v100);
+G(f64,2)[v25]=v99;
+G(f64,3)[v25]=fma_f64(v23,floor_f64(v101/to_f64(a->scalar[4])),v101);
+#line 359
+v102=v24+1;POLL(185,end)v24=v102;}END}
+ITEM(fast){BEGIN bool v39,v55,v90;u64 v6,v14,v19,v21,v22,v26,v27,v28,v29,v31,v32,v40,v41,v54,v65,v86,v89,v99;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v20,v23,v24,v25,v30,v33,v34,v35,v36,v37,v38,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v87,v88,v91,v92,v93,v94,v95,v96,v97,v98;START(end)
+#line 357 "go_file_0"
+v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
+v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
+#line 360
+v19=x*3;
+#line 364
+v20=-to_f64(a->scalar[4]);
+#line 359
+v21=0;for(;;){if(!((i64)v21<3)){break;}
+v22=v19+v21;v23=G(f64,2)[v22];v24=G(f64,1)[v22];v25=G(f64,0)[x];
+#line 370
+v26=(v22*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
+v27=(v26^(v26>>30))*(u64)0xbf58476d1ce4e5b9u;
+v28=(v27^(v27>>27))*(u64)0x94d049bb133111ebu;
+v29=v28^(v28>>31);
+v30=(((f64)(i64)(v29>>32))+0.5)*2.3283064365386963e-10;
+#line 376
+v31=bits_f64(v30);v32=v31+(u64)0xc0195f619980c433u;v33=(to_f64(v31-(v32&(u64)0xfff0000000000000u)))-1.0;v34=(to_f64(((v32^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v35=v33/(v33+2.0);v36=v35*v35;v37=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v36,0.1531379089766422),v36,0.18183573692758473),v36,0.22222198408862884),v36,0.2857142874382364),v36,0.39999999999409025),v36,0.6666666666666735);v38=fma_f64(v34,0.6931471805599453,fma_f64(v34,2.3190468138462996e-17,fma_f64(v35,fma_f64(v36,v37,-v33),v33)));if(RARELY((i64)(v31+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v39=v30<2.2250738585072014e-308;v40=bits_f64(v39?(v30*1.152921504606847e+18):v30);v41=v40+(u64)0xc0195f619980c433u;v42=(to_f64(v40-(v41&(u64)0xfff0000000000000u)))-1.0;v43=(to_f64(((v41^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v44=v39?(v43-60.0):v43;v45=v42/(v42+2.0);v46=v45*v45;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v46,0.1531379089766422),v46,0.18183573692758473),v46,0.22222198408862884),v46,0.2857142874382364),v46,0.39999999999409025),v46,0.6666666666666735);v48=(v30==to_f64(0x7ff0000000000000u))?v30:(fma_f64(v44,0.6931471805599453,fma_f64(v44,2.3190468138462996e-17,fma_f64(v45,fma_f64(v46,v47,-v42),v42))));v49=(0.0<v30)?v48:((v30==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v49=v38;}v50=(((f64)((u32)v29))*2.3283064365386963e-10)*6.283185307179586;v51=fma_f64(v50,0.6366197723675814,6.755399441055744e+15);v52=v51-6.755399441055744e+15;v53=fma_f64(v52,(-1.082856673921914e-32),fma_f64(v52,(-6.123233995736765e-17),fma_f64(v52,(-1.5707963267948966),v50)));v54=bits_f64(v51+1.0);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=v55?1.0:v53;v57=v53*v53;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v55?(-1.1357953797006567e-11):(-7.482800308990341e-13),v57,v55?2.0875688587888727e-09:1.605620525962577e-10),v57,v55?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v57,v55?2.4801587288465125e-05:2.7557319127900275e-06),v57,v55?(-0.0013888888888872344):(-0.00019841269841054578)),v57,v55?0.04166666666666659:0.008333333333333099);v59=to_f64((bits_f64(fma_f64(fma_f64(v58,v57,v55?(-0.5):(-0.16666666666666666)),fma_f64(v57,v56,0.0),v56)))^((v54>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v50))&(u64)0x7fffffffffffffffu))){v60=v50-v50;v61=0.0;v62=v60;v63=0.0;v64=v50+v60;v65=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v64)))){v66=v61;v67=v62;v68=v63;break;}v69=v64*3.552713678800501e-15;v70=G(f64,4)[minu_u64(v65,24)];v71=v69*v70;v72=fma_f64(v69,v70,-v71);v73=fma_f64(roundtoeven_f64(v71*0.25),(-4.0),v71);v74=v62+v73;v75=v74-v62;v76=fma_f64(roundtoeven_f64(v72*0.25),(-4.0),v72);v77=v74+v76;v78=v77-v74;v79=(v63+((v62-(v74-v75))+(v73-v75)))+((v74-(v77-v78))+(v76-v78));v80=roundtoeven_f64(v77);v81=v77-v80;v82=v79+v81;v83=v82-v81;v84=(v81-(v82-v83))+(v79-v83);v85=v61+v80;v86=v65+1;POLL(41,end)v61=v85;v62=v82;v63=v84;v64=v69;v65=v86;}v87=v67*1.5707963267948966;v88=v87+(fma_f64(v67,6.123233995736766e-17,fma_f64(v68,1.5707963267948966,fma_f64(v67,1.5707963267948966,-v87))));v89=bits_f64((v66+6.755399441055744e+15)+1.0);v90=(i64)(v89*(u64)0x8000000000000000u)<0;v91=v90?1.0:v88;v92=v88*v88;v93=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v90?(-1.1357953797006567e-11):(-7.482800308990341e-13),v92,v90?2.0875688587888727e-09:1.605620525962577e-10),v92,v90?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v92,v90?2.4801587288465125e-05:2.7557319127900275e-06),v92,v90?(-0.0013888888888872344):(-0.00019841269841054578)),v92,v90?0.04166666666666659:0.008333333333333099);v94=to_f64((bits_f64(fma_f64(fma_f64(v93,v92,v90?(-0.5):(-0.16666666666666666)),fma_f64(v92,v91,0.0),v91)))^((v89>>1)*(u64)0x8000000000000000u));v95=v94;}else{v95=v59;}
+#line 361
+v96=(v16*(v23+((to_f64(a->scalar[1])*v24)/v25)))+(v18*((sqrt_f64(v49*(-2.0)))*v95));
+v97=G(f64,3)[v22];v98=fma_f64(to_f64(a->scalar[1]),v96,v97);
+G(f64,2)[v22]=v96;
+G(f64,3)[v22]=fma_f64(v20,floor_f64(v98/to_f64(a->scalar[4])),v98);
+#line 359
+v99=v21+1;POLL(180,end)v21=v99;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:     5,
+			Scalars:     5,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:2 min:4,5 len:1 min:6,7 len:3 min:8,9 min:3,10 const:1765 results:2,11,12",
+			Speculative: []int{0},
+			Cost:        1850,
+			Polls:       true,
+			FastPolls:   true,
+		},
+	},
+}
+
 // scoreInt8Kernel launches the kernel scoreInt8.
 var scoreInt8Kernel scoreInt8Launcher
 
@@ -28873,17 +30829,17 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31303, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31303, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23953, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 23953, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scoreInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84920, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84920, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29048,17 +31004,17 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_distanceKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31022, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31022, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_distanceKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26692, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26692, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_distanceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47597, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47597, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -29573,17 +31529,17 @@ var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_cosineKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31201, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 31201, Loops: true, Rivals: 1, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_cosineKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26590, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 26590, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_cosineKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47981, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 47981, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30105,17 +32061,17 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 240563, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 240563, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 107929, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 107929, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_absmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 359571, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 359571, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30498,17 +32454,17 @@ var volley_sparseDotKernel = launch.Kernel[volley_sparseDotKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseDotKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115987, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 115987, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseDotKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67269, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67269, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseDotKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147023, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147023, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30724,17 +32680,17 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5070382, Loops: true, Rivals: 1, Narrow: 8, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5070382, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxSimKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438247, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3438247, Loops: true, Rivals: 1, RivalX: 32, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6973343, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6973343, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30964,17 +32920,17 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_levenshteinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 365732, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 365732, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 116348, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 116348, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_levenshteinKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 556963, Loops: true, Rivals: 2, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 556963, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -31186,17 +33142,17 @@ var volley_topKKernel = launch.Kernel[volley_topKKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_topKKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030268, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1030268, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_topKKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 369925, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 369925, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_topKKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1757275, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1757275, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -31630,17 +33586,17 @@ var volley_jensenShannonKernel = launch.Kernel[volley_jensenShannonKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jensenShannonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 287980, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 287980, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jensenShannonKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128662, Loops: true, Rivals: 1, Narrow: 16, Lone: 1},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 128662, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jensenShannonKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512502, Loops: true, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 512502, Loops: true, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -31848,17 +33804,17 @@ var volley_rerankKernel = launch.Kernel[volley_rerankKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rerankKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64834, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64834, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rerankKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51944, Loops: true, Rivals: 1, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 51944, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rerankKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93844, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 93844, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32033,17 +33989,17 @@ var volley_normaliseKernel = launch.Kernel[volley_normaliseKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_normaliseKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66678, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66678, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_normaliseKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46549, Loops: true, Rivals: 1, Lone: 5},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 46549, Loops: true, Rivals: 1, RivalX: 32, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_normaliseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101413, Loops: true, Rivals: 1, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32217,17 +34173,17 @@ var volley_hyperplanesKernel = launch.Kernel[volley_hyperplanesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hyperplanesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71444, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 71444, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hyperplanesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30886, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 30886, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hyperplanesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106822, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 106822, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32420,17 +34376,17 @@ var volley_mahalanobisKernel = launch.Kernel[volley_mahalanobisKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mahalanobisKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475358, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1475358, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mahalanobisKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780824, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 780824, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mahalanobisKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279421, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2279421, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -33040,6 +34996,207 @@ v80=(f32)(i64)(((v75+(popcount_u64(v31&v77)))+(popcount_u64(v32&v78)))+(popcount
 	},
 }
 
+// sq8Kernel launches the kernel sq8.
+var sq8Kernel sq8Launcher
+
+// sq8Launcher is the type of sq8Kernel.
+type sq8Launcher struct{}
+
+// Run runs sq8 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sq8Launcher) Run(ctx context.Context, r volley.Range, dim int, query []float32, lows []float32, steps []float32, codes []uint8, distances []float32) error {
+	kernel := &volley_sq8Kernel
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = query
+	args.lows = lows
+	args.steps = steps
+	args.codes = codes
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sq8 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sq8Launcher) Call(n int, dim int, query []float32, lows []float32, steps []float32, codes []uint8, distances []float32) {
+	kernel := &volley_sq8Kernel
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = query
+	args.lows = lows
+	args.steps = steps
+	args.codes = codes
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 80, 1).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sq8Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sq8Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sq8Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sq8(volley.Item{}, args.dim, args.query, args.lows, args.steps, args.codes, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sq8Launcher) Enqueue(q *volley.Queue, r volley.Range, dim int, query *volley.Array[float32], lows *volley.Array[float32], steps *volley.Array[float32], codes *volley.Array[uint8], distances *volley.Array[float32]) volley.Event {
+	var args volley_sq8Kernel_args
+	args.dim = dim
+	args.query = launch.Slice(query)
+	args.lows = launch.Slice(lows)
+	args.steps = launch.Slice(steps)
+	args.codes = launch.Slice(codes)
+	args.distances = launch.Slice(distances)
+	return volley_sq8Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_sq8Kernel_args struct {
+	dim       int
+	query     []float32
+	lows      []float32
+	steps     []float32
+	codes     []uint8
+	distances []float32
+}
+
+var volley_sq8Kernel = launch.Kernel[volley_sq8Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sq8Kernel_args) launch.None {
+		sq8(it, args.dim, args.query, args.lows, args.steps, args.codes, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sq8Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sq8Kernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 157855, Loops: true, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sq8Kernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 80871, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sq8Kernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 240442, Loops: true, Rivals: 1, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sq8",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "sq8",
+		Params:   []string{"dim", "query", "lows", "steps", "codes", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:376: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "lows",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".lows []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "steps",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".steps []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".codes []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 376, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 376, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:377", "search.go:377", "search.go:377", "search.go:376", "search.go:380"},
+			ElemSizes: []int{4, 4, 4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "sq8", File: "search.go", Length: 377, Hash: 0xa0d639acc19fb405},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v6;u64 v1,v2,v4,v12;f32 v3,v5,v7,v8,v9,v10,v11;START(end)
+#line 376 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[3],0,v2,a->cap[3],end)CHECK(v1<=v2,1,v1,v2,end)v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u8,3)[v1+v4];
+CHECK(v4<a->len[0],2,v4,a->len[0],end)v7=G(f32,0)[v4];CHECK(v4<a->len[1],3,v4,a->len[1],end)v8=G(f32,1)[v4];CHECK(v4<a->len[2],4,v4,a->len[2],end)v9=G(f32,2)[v4];v10=v7-(fma_f32(v9,(f32)(i32)((u32)v6),v8));
+v11=fma_f32(v10,v10,v3);
+#line 376
+v12=v4+1;POLL(21,end)v3=v11;v4=v12;}
+#line 380
+CHECK(x<a->len[4],5,x,a->len[4],end)G(f32,4)[x]=v5;END}
+ITEM(fast){BEGIN u8 v5;u64 v1,v3,v11;f32 v2,v4,v6,v7,v8,v9,v10;
+#line 376 "go_file_0"
+v1=x*a->scalar[0];v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(u8,3)[v1+v3];
+v6=G(f32,0)[v3];v7=G(f32,1)[v3];v8=G(f32,2)[v3];v9=v6-(fma_f32(v8,(f32)(i32)((u32)v5),v7));
+v10=fma_f32(v9,v9,v2);
+#line 376
+v11=v3+1;v2=v10;v3=v11;}
+#line 380
+G(f32,4)[x]=v4;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  5,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:2 add:10,11 len:1 add:10,13 len:0 add:10,15 min:5,16 min:14,17 min:12,18 lt:19,1 sub:3,20 and:9,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:4 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 cap:3 add:10,40 mul:10,2 add:41,42 lt:43,1 sub:3,44 and:39,45 mul:10,34 add:41,47 lt:48,1 sub:3,49 and:46,50 select:51,32,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:55,56 max:57,1 div:58,3 add:59,3 min:54,60 const:15 mul:61,62 add:53,63 results:2,52,64",
+			Cost:     348,
+			Polls:    true,
+		},
+	},
+}
+
 // firKernel launches the kernel fir.
 var firKernel firLauncher
 
@@ -33296,7 +35453,7 @@ var volley_equaliserKernel = launch.Kernel[volley_equaliserKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_equaliserKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 153505, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 153505, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
@@ -33517,7 +35674,7 @@ var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spectrogramKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4622151, Loops: true, Rivals: 1, Narrow: 8, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4622151, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -33527,7 +35684,7 @@ var volley_spectrogramKernel = launch.Kernel[volley_spectrogramKernel_args, laun
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrogramKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7564742, Loops: true, Rivals: 1, Narrow: 4, Lone: 1},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 7564742, Loops: true, Rivals: 1, Lone: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -37374,6 +39531,273 @@ v49=fma_f64(-to_f64(a->scalar[1]),(v31+(v11-((0.0<v16)?(v16*v22):(v16*v23))))-v4
 	},
 }
 
+// darcyKernel launches the kernel darcy.
+var darcyKernel darcyLauncher
+
+// darcyLauncher is the type of darcyKernel.
+type darcyLauncher struct{}
+
+// Run runs darcy for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (darcyLauncher) Run(ctx context.Context, r volley.Range, n int, dt float64, conductivity []float64, recharge []float64, head []float64, next []float64) error {
+	kernel := &volley_darcyKernel
+	var args volley_darcyKernel_args
+	args.n = n
+	args.dt = dt
+	args.conductivity = conductivity
+	args.recharge = recharge
+	args.head = head
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs darcy for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (darcyLauncher) Call(n2 int, n int, dt float64, conductivity []float64, recharge []float64, head []float64, next []float64) {
+	kernel := &volley_darcyKernel
+	var args volley_darcyKernel_args
+	args.n = n
+	args.dt = dt
+	args.conductivity = conductivity
+	args.recharge = recharge
+	args.head = head
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 8).Apart(launch.Length(unsafe.Pointer(&args), 88, 8)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_darcyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_darcyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_darcyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		darcy(volley.Item{}, args.n, args.dt, args.conductivity, args.recharge, args.head, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (darcyLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float64, conductivity *volley.Array[float64], recharge *volley.Array[float64], head *volley.Array[float64], next *volley.Array[float64]) volley.Event {
+	var args volley_darcyKernel_args
+	args.n = n
+	args.dt = dt
+	args.conductivity = launch.Slice(conductivity)
+	args.recharge = launch.Slice(recharge)
+	args.head = launch.Slice(head)
+	args.next = launch.Slice(next)
+	return volley_darcyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_darcyKernel_args struct {
+	n            int
+	dt           float64
+	conductivity []float64
+	recharge     []float64
+	head         []float64
+	next         []float64
+}
+
+var volley_darcyKernel = launch.Kernel[volley_darcyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_darcyKernel_args) launch.None {
+		darcy(it, args.n, args.dt, args.conductivity, args.recharge, args.head, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_darcyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_darcyKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3949},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_darcyKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2045},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_darcyKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6955},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "darcy",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "darcy",
+		Params:   []string{"n", "dt", "conductivity", "recharge", "head", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:280: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "conductivity",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".conductivity []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "recharge",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".recharge []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "head",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".head []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 88, Shape: ".next []float64"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 284, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 297, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 297, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Const},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Add, A: 5, B: 11}, 5: {Op: footprint.Add, A: 6, B: 10},
+				6: {Op: footprint.Add, A: 7, B: 3}, 7: {Op: footprint.Mul, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Choice, Imm: 1}, 11: {Op: footprint.Const, Imm: -1},
+				12: {Op: footprint.Lt, A: 3, B: 13}, 13: {Op: footprint.Add, A: 9, B: 11}, 14: {Op: footprint.Lt, A: 2, B: 8},
+				15: {Op: footprint.Sub, A: 6, B: 9}, 16: {Op: footprint.Lt, A: 8, B: 13}, 17: {Op: footprint.Add, A: 9, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 12, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 5, Guard: 12, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 15, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 14, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 17, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Guard: 16, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:284", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:282", "stencils.go:297", "stencils.go:297"},
+			ElemSizes: []int{8, 8, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "darcy", File: "stencils.go", Length: 596, Hash: 0xc4831c9c872671e2},
+			{Name: "harmonicMean", File: "stencils.go", Length: 77, Hash: 0x8f11dbd4f730706c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v9,v10,v16,v22;f64 v2,v4,v5,v6,v7,v8,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24,v25,v26,v27,v28;
+#line 280 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 284
+CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(f64,1)[v1];
+if(0<(i64)x){
+v3=v1-1;
+#line 282
+CHECK(v1<a->len[0],1,v1,a->len[0],end)v4=G(f64,0)[v1];CHECK(v3<a->len[0],2,v3,a->len[0],end)v5=G(f64,0)[v3];CHECK(v3<a->len[2],3,v3,a->len[2],end)v6=G(f64,2)[v3];CHECK(v1<a->len[2],4,v1,a->len[2],end)v7=G(f64,2)[v1];
+#line 285
+v8=v2+(((v5*(v4*2.0))/(v4+v5))*(v6-v7));}else{v8=v2;}
+#line 288
+v9=a->scalar[0]-1;if((i64)x<(i64)v9){
+v10=v1+1;
+#line 282
+CHECK(v1<a->len[0],5,v1,a->len[0],end)v11=G(f64,0)[v1];CHECK(v10<a->len[0],6,v10,a->len[0],end)v12=G(f64,0)[v10];CHECK(v10<a->len[2],7,v10,a->len[2],end)v13=G(f64,2)[v10];CHECK(v1<a->len[2],8,v1,a->len[2],end)v14=G(f64,2)[v1];
+#line 288
+v15=v8+(((v12*(v11*2.0))/(v11+v12))*(v13-v14));}else{v15=v8;}
+#line 291
+if(0<(i64)y){
+v16=v1-a->scalar[0];
+#line 282
+CHECK(v1<a->len[0],9,v1,a->len[0],end)v17=G(f64,0)[v1];CHECK(v16<a->len[0],10,v16,a->len[0],end)v18=G(f64,0)[v16];CHECK(v16<a->len[2],11,v16,a->len[2],end)v19=G(f64,2)[v16];CHECK(v1<a->len[2],12,v1,a->len[2],end)v20=G(f64,2)[v1];
+#line 291
+v21=v15+(((v18*(v17*2.0))/(v17+v18))*(v19-v20));}else{v21=v15;}
+#line 294
+if((i64)y<(i64)v9){
+v22=a->scalar[0]+v1;
+#line 282
+CHECK(v1<a->len[0],13,v1,a->len[0],end)v23=G(f64,0)[v1];CHECK(v22<a->len[0],14,v22,a->len[0],end)v24=G(f64,0)[v22];CHECK(v22<a->len[2],15,v22,a->len[2],end)v25=G(f64,2)[v22];CHECK(v1<a->len[2],16,v1,a->len[2],end)v26=G(f64,2)[v1];
+#line 294
+v27=v21+(((v24*(v23*2.0))/(v23+v24))*(v25-v26));}else{v27=v21;}
+#line 297
+CHECK(v1<a->len[2],17,v1,a->len[2],end)v28=G(f64,2)[v1];CHECK(v1<a->len[3],18,v1,a->len[3],end)G(f64,3)[v1]=fma_f64(to_f64(a->scalar[1]),v27,v28);END}
+ITEM(fast){BEGIN u64 v1,v3,v9,v12,v16;f64 v2,v4,v5,v6,v7,v8,v10,v11,v13,v14,v15,v17,v18;
+#line 280 "go_file_0"
+v1=(y*a->scalar[0])+x;
+#line 284
+v2=G(f64,1)[v1];
+#line 286
+v3=v1-1;
+#line 282
+v4=G(f64,0)[v1];v5=G(f64,0)[v3];
+#line 300
+v6=v4*2.0;
+#line 282
+v7=G(f64,2)[v3];v8=G(f64,2)[v1];
+#line 289
+v9=v1+1;
+#line 282
+v10=G(f64,0)[v9];v11=G(f64,2)[v9];
+#line 292
+v12=v1-a->scalar[0];
+#line 282
+v13=G(f64,0)[v12];v14=G(f64,2)[v12];
+#line 292
+v15=((v2+(((v5*v6)/(v4+v5))*(v7-v8)))+(((v6*v10)/(v4+v10))*(v11-v8)))+(((v6*v13)/(v4+v13))*(v14-v8));
+#line 295
+v16=a->scalar[0]+v1;
+#line 282
+v17=G(f64,0)[v16];v18=G(f64,2)[v16];
+#line 297
+G(f64,3)[v1]=fma_f64(to_f64(a->scalar[1]),v15+(((v6*v17)/(v4+v17))*(v18-v8)),v8);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  4,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,3 const:1 add:5,6 min:7,1 add:3,6 min:8,9 add:4,10 const:-1 add:11,12 sub:1,13 max:14,6 max:0,15 const:1073741824 const:536870912 add:3,18 ltu:17,19 sub:6,20 add:2,18 ltu:17,22 sub:6,23 and:21,24 add:2,12 lt:26,1 sub:6,27 and:25,28 sub:1,2 add:30,3 const:-2 add:31,32 lt:33,1 sub:6,34 and:29,35 end:0 add:3,12 const:288230376151711744 min:38,39 sub:1,4 len:2 add:5,42 len:0 add:5,44 add:3,42 add:3,44 add:44,12 len:1 min:48,49 add:42,12 min:50,51 min:47,52 min:46,53 min:45,54 min:43,55 len:3 min:56,57 add:41,58 min:40,59 min:37,60 select:36,61,16 const:45 results:16,62,63",
+			Cost:     106,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -37867,17 +40291,17 @@ var volley_forestKernel = launch.Kernel[volley_forestKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_forestKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1042755, Loops: true, Rivals: 2, Narrow: 8, Lone: 6},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1042755, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forestKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 522431, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 522431, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_forestKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1388530, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1388530, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -38016,6 +40440,7 @@ G(f32,3)[x]=v4;END}
 
 func init() {
 	launch.Register(
+		&volley_skinningKernel,
 		&volley_unpackKernel,
 		&volley_bitmapKernel,
 		&volley_mortonKernel,
@@ -38031,6 +40456,7 @@ func init() {
 		&volley_raw10Kernel,
 		&volley_rgb9e5Kernel,
 		&volley_mulawKernel,
+		&volley_snormKernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -38048,6 +40474,7 @@ func init() {
 		&volley_drawdownKernel,
 		&volley_mortgagesKernel,
 		&volley_bollingerKernel,
+		&volley_sharpeKernel,
 		&volley_geodeticKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
@@ -38067,6 +40494,7 @@ func init() {
 		&volley_crc32cKernel,
 		&volley_rendezvousKernel,
 		&volley_sha3Kernel,
+		&volley_gearKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -38087,6 +40515,7 @@ func init() {
 		&volley_cannyKernel,
 		&volley_claheKernel,
 		&volley_cielabKernel,
+		&volley_erodeKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -38106,6 +40535,7 @@ func init() {
 		&volley_routerKernel,
 		&volley_requantiseKernel,
 		&volley_yoloKernel,
+		&volley_groupNormKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -38121,6 +40551,7 @@ func init() {
 		&volley_accessLogKernel,
 		&volley_ibanKernel,
 		&volley_durationsKernel,
+		&volley_packetsKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -38135,6 +40566,7 @@ func init() {
 		&volley_barnesHutKernel,
 		&volley_shakeKernel,
 		&volley_tracersKernel,
+		&volley_langevinKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -38156,6 +40588,7 @@ func init() {
 		&volley_mahalanobisKernel,
 		&volley_dtwKernel,
 		&volley_tanimotoKernel,
+		&volley_sq8Kernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -38174,6 +40607,7 @@ func init() {
 		&volley_arakawaKernel,
 		&volley_smagorinskyKernel,
 		&volley_musclKernel,
+		&volley_darcyKernel,
 		&volley_raid6Kernel,
 		&volley_backprojectKernel,
 		&volley_forestKernel,

@@ -9,6 +9,16 @@ import (
 )
 
 //go:noescape
+func volley_skinningKernel_AVX2(task *launch.Task, args *volley_skinningKernel_args) launch.Status
+
+//go:noescape
+func volley_skinningKernel_AVX512(task *launch.Task, args *volley_skinningKernel_args) launch.Status
+
+func volley_skinningKernel_NEON(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_unpackKernel_AVX2(task *launch.Task, args *volley_unpackKernel_args) launch.Status
 
 //go:noescape
@@ -188,6 +198,16 @@ func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Stat
 }
 
 func volley_mulawKernel_BriefNEON(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_snormKernel_AVX2(task *launch.Task, args *volley_snormKernel_args) launch.Status
+
+//go:noescape
+func volley_snormKernel_AVX512(task *launch.Task, args *volley_snormKernel_args) launch.Status
+
+func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -392,6 +412,16 @@ func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) lau
 }
 
 //go:noescape
+func volley_sharpeKernel_AVX2(task *launch.Task, args *volley_sharpeKernel_args) launch.Status
+
+//go:noescape
+func volley_sharpeKernel_AVX512(task *launch.Task, args *volley_sharpeKernel_args) launch.Status
+
+func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
 
 //go:noescape
@@ -591,6 +621,16 @@ func volley_sha3Kernel_AVX2(task *launch.Task, args *volley_sha3Kernel_args) lau
 func volley_sha3Kernel_AVX512(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
 
 func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_gearKernel_AVX2(task *launch.Task, args *volley_gearKernel_args) launch.Status
+
+//go:noescape
+func volley_gearKernel_AVX512(task *launch.Task, args *volley_gearKernel_args) launch.Status
+
+func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -804,6 +844,16 @@ func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.St
 }
 
 //go:noescape
+func volley_erodeKernel_AVX2(task *launch.Task, args *volley_erodeKernel_args) launch.Status
+
+//go:noescape
+func volley_erodeKernel_AVX512(task *launch.Task, args *volley_erodeKernel_args) launch.Status
+
+func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -1004,6 +1054,16 @@ func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_groupNormKernel_AVX2(task *launch.Task, args *volley_groupNormKernel_args) launch.Status
+
+//go:noescape
+func volley_groupNormKernel_AVX512(task *launch.Task, args *volley_groupNormKernel_args) launch.Status
+
+func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -1182,6 +1242,16 @@ func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) lau
 }
 
 //go:noescape
+func volley_packetsKernel_AVX2(task *launch.Task, args *volley_packetsKernel_args) launch.Status
+
+//go:noescape
+func volley_packetsKernel_AVX512(task *launch.Task, args *volley_packetsKernel_args) launch.Status
+
+func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -1318,6 +1388,16 @@ func volley_tracersKernel_AVX2(task *launch.Task, args *volley_tracersKernel_arg
 func volley_tracersKernel_AVX512(task *launch.Task, args *volley_tracersKernel_args) launch.Status
 
 func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_langevinKernel_AVX2(task *launch.Task, args *volley_langevinKernel_args) launch.Status
+
+//go:noescape
+func volley_langevinKernel_AVX512(task *launch.Task, args *volley_langevinKernel_args) launch.Status
+
+func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1538,6 +1618,16 @@ func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launc
 }
 
 //go:noescape
+func volley_sq8Kernel_AVX2(task *launch.Task, args *volley_sq8Kernel_args) launch.Status
+
+//go:noescape
+func volley_sq8Kernel_AVX512(task *launch.Task, args *volley_sq8Kernel_args) launch.Status
+
+func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1714,6 +1804,16 @@ func volley_musclKernel_AVX2(task *launch.Task, args *volley_musclKernel_args) l
 func volley_musclKernel_AVX512(task *launch.Task, args *volley_musclKernel_args) launch.Status
 
 func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_darcyKernel_AVX2(task *launch.Task, args *volley_darcyKernel_args) launch.Status
+
+//go:noescape
+func volley_darcyKernel_AVX512(task *launch.Task, args *volley_darcyKernel_args) launch.Status
+
+func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -8,6 +8,17 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
+func volley_skinningKernel_AVX2(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_skinningKernel_AVX512(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_skinningKernel_NEON(task *launch.Task, args *volley_skinningKernel_args) launch.Status
+
 func volley_unpackKernel_AVX2(*launch.Task, *volley_unpackKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -209,6 +220,17 @@ func volley_mulawKernel_NEON(task *launch.Task, args *volley_mulawKernel_args) l
 
 //go:noescape
 func volley_mulawKernel_BriefNEON(task unsafe.Pointer, args *volley_mulawKernel_args) launch.Status
+
+func volley_snormKernel_AVX2(*launch.Task, *volley_snormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_snormKernel_AVX512(*launch.Task, *volley_snormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_snormKernel_NEON(task *launch.Task, args *volley_snormKernel_args) launch.Status
 
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -429,6 +451,17 @@ func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) l
 
 //go:noescape
 func volley_bollingerKernel_NEON(task *launch.Task, args *volley_bollingerKernel_args) launch.Status
+
+func volley_sharpeKernel_AVX2(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sharpeKernel_NEON(task *launch.Task, args *volley_sharpeKernel_args) launch.Status
 
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -653,6 +686,17 @@ func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Stat
 
 //go:noescape
 func volley_sha3Kernel_NEON(task *launch.Task, args *volley_sha3Kernel_args) launch.Status
+
+func volley_gearKernel_AVX2(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_gearKernel_NEON(task *launch.Task, args *volley_gearKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -886,6 +930,17 @@ func volley_cielabKernel_AVX512(*launch.Task, *volley_cielabKernel_args) launch.
 //go:noescape
 func volley_cielabKernel_NEON(task *launch.Task, args *volley_cielabKernel_args) launch.Status
 
+func volley_erodeKernel_AVX2(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_erodeKernel_AVX512(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_erodeKernel_NEON(task *launch.Task, args *volley_erodeKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1106,6 +1161,17 @@ func volley_yoloKernel_AVX512(*launch.Task, *volley_yoloKernel_args) launch.Stat
 //go:noescape
 func volley_yoloKernel_NEON(task *launch.Task, args *volley_yoloKernel_args) launch.Status
 
+func volley_groupNormKernel_AVX2(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_groupNormKernel_AVX512(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_groupNormKernel_NEON(task *launch.Task, args *volley_groupNormKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1306,6 +1372,17 @@ func volley_durationsKernel_AVX512(*launch.Task, *volley_durationsKernel_args) l
 //go:noescape
 func volley_durationsKernel_NEON(task *launch.Task, args *volley_durationsKernel_args) launch.Status
 
+func volley_packetsKernel_AVX2(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_packetsKernel_AVX512(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_packetsKernel_NEON(task *launch.Task, args *volley_packetsKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1459,6 +1536,17 @@ func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launc
 
 //go:noescape
 func volley_tracersKernel_NEON(task *launch.Task, args *volley_tracersKernel_args) launch.Status
+
+func volley_langevinKernel_AVX2(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_langevinKernel_NEON(task *launch.Task, args *volley_langevinKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1699,6 +1787,17 @@ func volley_tanimotoKernel_AVX512VNNI(*launch.Task, *volley_tanimotoKernel_args)
 //go:noescape
 func volley_tanimotoKernel_NEON(task *launch.Task, args *volley_tanimotoKernel_args) launch.Status
 
+func volley_sq8Kernel_AVX2(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sq8Kernel_AVX512(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sq8Kernel_NEON(task *launch.Task, args *volley_sq8Kernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1896,6 +1995,17 @@ func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.St
 
 //go:noescape
 func volley_musclKernel_NEON(task *launch.Task, args *volley_musclKernel_args) launch.Status
+
+func volley_darcyKernel_AVX2(*launch.Task, *volley_darcyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_darcyKernel_AVX512(*launch.Task, *volley_darcyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_darcyKernel_NEON(task *launch.Task, args *volley_darcyKernel_args) launch.Status
 
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -10,6 +10,18 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
+func volley_skinningKernel_AVX2(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_skinningKernel_AVX512(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_skinningKernel_NEON(*launch.Task, *volley_skinningKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_unpackKernel_AVX2(*launch.Task, *volley_unpackKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -227,6 +239,18 @@ func volley_mulawKernel_NEON(*launch.Task, *volley_mulawKernel_args) launch.Stat
 }
 
 func volley_mulawKernel_BriefNEON(unsafe.Pointer, *volley_mulawKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_snormKernel_AVX2(*launch.Task, *volley_snormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_snormKernel_AVX512(*launch.Task, *volley_snormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -467,6 +491,18 @@ func volley_bollingerKernel_AVX512(*launch.Task, *volley_bollingerKernel_args) l
 }
 
 func volley_bollingerKernel_NEON(*launch.Task, *volley_bollingerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_sharpeKernel_AVX2(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -711,6 +747,18 @@ func volley_sha3Kernel_AVX512(*launch.Task, *volley_sha3Kernel_args) launch.Stat
 }
 
 func volley_sha3Kernel_NEON(*launch.Task, *volley_sha3Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_gearKernel_AVX2(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -966,6 +1014,18 @@ func volley_cielabKernel_NEON(*launch.Task, *volley_cielabKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_erodeKernel_AVX2(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_erodeKernel_AVX512(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1206,6 +1266,18 @@ func volley_yoloKernel_NEON(*launch.Task, *volley_yoloKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_groupNormKernel_AVX2(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_groupNormKernel_AVX512(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1422,6 +1494,18 @@ func volley_durationsKernel_NEON(*launch.Task, *volley_durationsKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_packetsKernel_AVX2(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_packetsKernel_AVX512(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1587,6 +1671,18 @@ func volley_tracersKernel_AVX512(*launch.Task, *volley_tracersKernel_args) launc
 }
 
 func volley_tracersKernel_NEON(*launch.Task, *volley_tracersKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_langevinKernel_AVX2(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1850,6 +1946,18 @@ func volley_tanimotoKernel_NEON(*launch.Task, *volley_tanimotoKernel_args) launc
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sq8Kernel_AVX2(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sq8Kernel_AVX512(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2063,6 +2171,18 @@ func volley_musclKernel_AVX512(*launch.Task, *volley_musclKernel_args) launch.St
 }
 
 func volley_musclKernel_NEON(*launch.Task, *volley_musclKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_darcyKernel_AVX2(*launch.Task, *volley_darcyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_darcyKernel_AVX512(*launch.Task, *volley_darcyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

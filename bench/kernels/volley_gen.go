@@ -806,17 +806,17 @@ var volley_MeetKernel = launch.Kernel[volley_MeetKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MeetKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MeetKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14149, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MeetKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14074, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14074, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2390,17 +2390,17 @@ var volley_SpMVKernel = launch.Kernel[volley_SpMVKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_SpMVKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpMVKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29003, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_SpMVKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26914, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26914, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{

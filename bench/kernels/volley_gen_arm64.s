@@ -3775,7 +3775,10 @@ l7:
 	CMP R7, R5; BLT l8
 l9:
 #line 19 "empty.go"
-	CBNZ R15, l22; MOVD R4, R1; MOVD R12, R7; CMP R7, R5; BGE l24
+	CBZ R15, l21; JMP l22
+l21:
+#line 19 "empty.go"
+	MOVD R4, R1; MOVD R12, R7; CMP R7, R5; BGE l24
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
@@ -3808,7 +3811,7 @@ l49:
 	MOVD R11, R7; CMP R11, R5; BLT l7
 l6:
 #line 19 "empty.go"
-	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $2306, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $2308, R4, R4; TBZ $63, R4, l4; JMP l60
 l3:
 #line 19 "empty.go"
 	MOVD $0, R0
@@ -3932,7 +3935,10 @@ resume3:
 	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_MeetKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l26
 l32:
 #line 19 "empty.go"
-	CMP $1, R15; BNE l33; MOVD R4, R7; MOVD R5, R9; SUB $7, R12, R0; MOVD R0, R10; CMP R10, R9; BGE l37
+	CMP $1, R15; BEQ l34; JMP l33
+l34:
+#line 19 "empty.go"
+	MOVD R4, R7; MOVD R5, R9; SUB $7, R12, R0; MOVD R0, R10; CMP R10, R9; BGE l37
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
@@ -11335,13 +11341,16 @@ l7:
 	CMP R11, R3; BLT l8
 l9:
 #line 9 "spmv.go"
-	MOVD 184(RSP), R0; CBNZ R0, l26; MOVD R3, 152(RSP); MOVD 160(RSP), R4; MOVD R4, R1; MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R1, R3; BGE l28
+	MOVD 184(RSP), R0; CBZ R0, l25; JMP l26
+l25:
 #line 9 "spmv.go"
-	MOVD 152(RSP), R0; MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 152(RSP); SUB R1, R4, R2
+	MOVD R3, R1; MOVD R1, 152(RSP); MOVD 160(RSP), R4; MOVD R4, R2; MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R2, R1; BGE l28; MOVD 152(RSP), R0
 #line 9 "spmv.go"
-	MOVD $6148914691236517206, R0; UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 48(RSP); ADD R3, R1, R0; MOVD R0, 128(RSP); MOVD R0, R24
+	MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 152(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0
 #line 9 "spmv.go"
-	ADD R3, R0, R23; MOVD R23, 120(RSP); MOVD R4, 112(RSP)
+	UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 48(RSP); ADD R3, R1, R0; MOVD R0, 128(RSP); MOVD R0, R24; ADD R3, R0, R23; MOVD R23, 120(RSP)
+#line 9 "spmv.go"
+	MOVD R4, 112(RSP)
 #line 11 "spmv.go"
 	MOVD args+8(FP), R4
 #line 11 "spmv.go"
@@ -11432,7 +11441,7 @@ l117:
 	MOVD 168(RSP), R0; MOVD R0, R11; CMP R0, R3; BLT l7
 l6:
 #line 9 "spmv.go"
-	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $2099, R10, R10; TBZ $63, R10, l4; JMP l135
+	MOVD 176(RSP), R1; ADD $1, R1, R1; MOVD R1, 176(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $2101, R10, R10; TBZ $63, R10, l4; JMP l135
 l3:
 #line 9 "spmv.go"
 	MOVD $0, R0
@@ -11744,9 +11753,10 @@ resume7:
 	JMP l82
 l85:
 #line 9 "spmv.go"
-	MOVD 184(RSP), R0; CMP $1, R0; BNE l86; MOVD R10, R5; MOVD R3, R15; MOVD 160(RSP), R0; SUB $7, R0, R1; MOVD R1, 96(RSP); MOVD 176(RSP), R0
+	MOVD 184(RSP), R0; CMP $1, R0; BEQ l87; JMP l86
+l87:
 #line 9 "spmv.go"
-	MOVD R0, 192(RSP); CMP R1, R15; BGE l90
+	MOVD R10, R5; MOVD R3, R15; MOVD 160(RSP), R0; SUB $7, R0, R1; MOVD R1, 96(RSP); MOVD 176(RSP), R0; MOVD R0, 192(RSP); CMP R1, R15; BGE l90
 #line 9 "spmv.go"
 	MOVD task+0(FP), R0
 #line 9 "spmv.go"

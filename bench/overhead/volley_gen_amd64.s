@@ -2126,7 +2126,10 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 31 "kernels.go"
-	CMPQ AX, $0; JNE l24; MOVQ R9, CX; LEAQ -31(R10), BX; MOVQ BX, R8; CMPQ SI, R8; JGE l26
+	CMPQ AX, $0; JEQ l23; JMP l24
+l23:
+#line 31 "kernels.go"
+	MOVQ R9, CX; LEAQ -31(R10), BX; MOVQ BX, R8; CMPQ SI, R8; JGE l26
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
@@ -2187,7 +2190,7 @@ l61:
 	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $595, R9; JGE l4; JMP l70
+	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $597, R9; JGE l4; JMP l70
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2336,7 +2339,10 @@ resume5:
 	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l41
 l47:
 #line 31 "kernels.go"
-	CMPQ AX, $1; JNE l48; MOVQ R9, CX; LEAQ -15(R10), R8; CMPQ SI, R8; JGE l52
+	CMPQ AX, $1; JEQ l49; JMP l48
+l49:
+#line 31 "kernels.go"
+	MOVQ R9, CX; LEAQ -15(R10), R8; CMPQ SI, R8; JGE l52
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
@@ -2523,7 +2529,10 @@ l7:
 	CMPQ SI, DI; JLT l8
 l9:
 #line 31 "kernels.go"
-	CMPQ AX, $0; JNE l24; MOVQ R9, BX; MOVQ SI, CX; LEAQ -63(R10), DI; CMPQ CX, DI; JGE l26
+	CMPQ AX, $0; JEQ l23; JMP l24
+l23:
+#line 31 "kernels.go"
+	MOVQ R9, BX; MOVQ SI, CX; LEAQ -63(R10), DI; CMPQ CX, DI; JGE l26
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
@@ -2576,7 +2585,7 @@ l61:
 	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $516, R9; JGE l4; JMP l70
+	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $518, R9; JGE l4; JMP l70
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2725,7 +2734,10 @@ resume5:
 	ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l41
 l47:
 #line 31 "kernels.go"
-	CMPQ AX, $1; JNE l48; MOVQ R9, BX; MOVQ SI, CX; LEAQ -31(R10), DI; CMPQ CX, DI; JGE l52
+	CMPQ AX, $1; JEQ l49; JMP l48
+l49:
+#line 31 "kernels.go"
+	MOVQ R9, BX; MOVQ SI, CX; LEAQ -31(R10), DI; CMPQ CX, DI; JGE l52
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"

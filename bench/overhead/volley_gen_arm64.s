@@ -1361,7 +1361,10 @@ l7:
 	CMP R5, R3; BLT l8
 l9:
 #line 31 "kernels.go"
-	CBNZ R12, l28; MOVD R4, R1; SUB $15, R8, R0; MOVD R0, R5; CMP R5, R3; BGE l30; MOVD $1048576, R7
+	CBZ R12, l27; JMP l28
+l27:
+#line 31 "kernels.go"
+	MOVD R4, R1; SUB $15, R8, R0; MOVD R0, R5; CMP R5, R3; BGE l30; MOVD $1048576, R7
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
@@ -1432,7 +1435,7 @@ l65:
 	MOVD R9, R5; CMP R9, R3; BLT l7
 l6:
 #line 31 "kernels.go"
-	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $745, R4, R4; TBZ $63, R4, l4; JMP l78
+	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $747, R4, R4; TBZ $63, R4, l4; JMP l78
 l3:
 #line 31 "kernels.go"
 	MOVD $0, R0
@@ -1616,7 +1619,10 @@ resume5:
 	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l45
 l51:
 #line 31 "kernels.go"
-	CMP $2, R12; BNE l52; MOVD R4, R1; SUB $7, R8, R6; CMP R6, R3; BGE l56; MOVD $1048576, R7
+	CMP $2, R12; BEQ l53; JMP l52
+l53:
+#line 31 "kernels.go"
+	MOVD R4, R1; SUB $7, R8, R6; CMP R6, R3; BGE l56; MOVD $1048576, R7
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"

@@ -8,122 +8,122 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_skinningKernel_AVX2(*launch.Task, *volley_skinningKernel_args) launch.Status {
+func volley_riceKernel_AVX2(*launch.Task, *volley_riceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_skinningKernel_AVX512(*launch.Task, *volley_skinningKernel_args) launch.Status {
+func volley_riceKernel_AVX512(*launch.Task, *volley_riceKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_skinningKernel_NEON(*launch.Task, *volley_skinningKernel_args) launch.Status {
+func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_snormKernel_AVX2(*launch.Task, *volley_snormKernel_args) launch.Status {
+func volley_incomeTaxKernel_AVX2(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_snormKernel_AVX512(*launch.Task, *volley_snormKernel_args) launch.Status {
+func volley_incomeTaxKernel_AVX512(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Status {
+func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_sharpeKernel_AVX2(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+func volley_hyperLogLogKernel_AVX2(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+func volley_hyperLogLogKernel_AVX512(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_gearKernel_AVX2(*launch.Task, *volley_gearKernel_args) launch.Status {
+func volley_chromaKeyKernel_AVX2(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Status {
+func volley_chromaKeyKernel_AVX512(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
+func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_erodeKernel_AVX2(*launch.Task, *volley_erodeKernel_args) launch.Status {
+func volley_ctcKernel_AVX2(*launch.Task, *volley_ctcKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_erodeKernel_AVX512(*launch.Task, *volley_erodeKernel_args) launch.Status {
+func volley_ctcKernel_AVX512(*launch.Task, *volley_ctcKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Status {
+func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_groupNormKernel_AVX2(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+func volley_fixKernel_AVX2(*launch.Task, *volley_fixKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_groupNormKernel_AVX512(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+func volley_fixKernel_AVX512(*launch.Task, *volley_fixKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) launch.Status {
+func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_packetsKernel_AVX2(*launch.Task, *volley_packetsKernel_args) launch.Status {
+func volley_contactsKernel_AVX2(*launch.Task, *volley_contactsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packetsKernel_AVX512(*launch.Task, *volley_packetsKernel_args) launch.Status {
+func volley_contactsKernel_AVX512(*launch.Task, *volley_contactsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.Status {
+func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_langevinKernel_AVX2(*launch.Task, *volley_langevinKernel_args) launch.Status {
+func volley_gowerKernel_AVX2(*launch.Task, *volley_gowerKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) launch.Status {
+func volley_gowerKernel_AVX512(*launch.Task, *volley_gowerKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
+func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_sq8Kernel_AVX2(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+func volley_drainageKernel_AVX2(*launch.Task, *volley_drainageKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sq8Kernel_AVX512(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+func volley_drainageKernel_AVX512(*launch.Task, *volley_drainageKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
+func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_darcyKernel_AVX2(*launch.Task, *volley_darcyKernel_args) launch.Status {
+func volley_kalmanKernel_AVX2(*launch.Task, *volley_kalmanKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_darcyKernel_AVX512(*launch.Task, *volley_darcyKernel_args) launch.Status {
+func volley_kalmanKernel_AVX512(*launch.Task, *volley_kalmanKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Status {
+func volley_kalmanKernel_NEON(*launch.Task, *volley_kalmanKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -47,9 +47,10 @@ l7:
 	CMPQ DX, 64(SP); JLT l8
 l9:
 #line 25 "count.go"
-	MOVQ 144(SP), BX; CMPQ BX, $0; JNE l51; MOVQ 88(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 24(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP)
+	MOVQ 144(SP), BX; CMPQ BX, $0; JEQ l50; JMP l51
+l50:
 #line 25 "count.go"
-	CMPQ DX, CX; JGE l53
+	MOVQ 88(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 24(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP); CMPQ DX, CX; JGE l53
 #line 25 "count.go"
 	MOVQ task+0(FP), CX
 #line 25 "count.go"
@@ -148,7 +149,7 @@ l6:
 #line 25 "count.go"
 	MOVQ 88(BX), SI; MOVQ 16(BX), DI; MOVQ 120(SP), CX; MOVQ CX, BX; SUBQ DI, BX; SHLQ $3, BX; MOVL R9, (SI)(BX*1); MOVL R8, 4(SI)(BX*1)
 #line 25 "count.go"
-	LEAQ 1(CX), CX; MOVQ CX, 120(SP); CMPQ CX, 160(SP); JGE l3; SUBQ $3799, R12; JGE l4; JMP l156
+	LEAQ 1(CX), CX; MOVQ CX, 120(SP); CMPQ CX, 160(SP); JGE l3; SUBQ $3801, R12; JGE l4; JMP l156
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -464,9 +465,10 @@ resume5:
 	ADDQ 208(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l84
 l95:
 #line 25 "count.go"
-	MOVQ 144(SP), BX; CMPQ BX, $1; JNE l96; MOVQ R12, R11; MOVQ 88(SP), BX; LEAQ -15(BX), CX; MOVQ CX, 32(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP)
+	MOVQ 144(SP), BX; CMPQ BX, $1; JEQ l97; JMP l96
+l97:
 #line 25 "count.go"
-	CMPQ DX, CX; JGE l100
+	MOVQ R12, R11; MOVQ 88(SP), BX; LEAQ -15(BX), CX; MOVQ CX, 32(SP); MOVQ 120(SP), BX; MOVQ BX, 112(SP); CMPQ DX, CX; JGE l100
 #line 25 "count.go"
 	MOVQ task+0(FP), CX
 #line 25 "count.go"

@@ -92,17 +92,17 @@ var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_trapsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 117019, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 117019, Loops: true, Rivals: 1, RivalX: 8},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_trapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 83510, Loops: true, Rivals: 2, Narrow: 16, Lone: 12},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 83510, Loops: true, Rivals: 2, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_trapsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115877, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115877, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2032,17 +2032,17 @@ var volley_lookUpThenDivideKernel = launch.Kernel[volley_lookUpThenDivideKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lookUpThenDivideKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 403590, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 403590, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lookUpThenDivideKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214852, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 214852, Loops: true, Rivals: 1, RivalX: 32, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lookUpThenDivideKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453429, Loops: true, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 453429, Loops: true, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2243,17 +2243,17 @@ var volley_divideThenHalveKernel = launch.Kernel[volley_divideThenHalveKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_divideThenHalveKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 256164, Loops: true, Rivals: 2, Narrow: 8, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 256164, Loops: true, Rivals: 2, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_divideThenHalveKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111466, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111466, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_divideThenHalveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310407, Loops: true, Rivals: 2, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 310407, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48731, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48731, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46635, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46635, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true, Rivals: 2},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4749,12 +4749,12 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 548675, Loops: true, Rivals: 2, Lone: 3},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 548675, Loops: true, Rivals: 2, RivalX: 16, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207085, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207085, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5498,17 +5498,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2819},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2819, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2001},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2001, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2781},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2781, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6072,7 +6072,7 @@ v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
 v6=(v3*0.75f)+(v3*0.125f);
 #line 8
 v7=v4+1;POLL(8,end)v3=v6;v4=v7;}
-#line 18
+#line 20
 t->f0=v5;END}
 ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
 #line 7 "go_file_1"
@@ -6081,10 +6081,10 @@ v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=(v2*0.75f)+(v2*0.125f);
 #line 8
 v6=v3+1;v2=v5;v3=v6;}
-#line 18
+#line 20
 t->f0=v4;END}
 COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
-#line 18 "go_file_1"
+#line 20 "go_file_1"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go", "github.com/volley-hpc/volley/internal/conformance/few.go"},
@@ -6241,7 +6241,7 @@ v3=v2;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
 v6=(v3*0.75f)+(v3*0.125f);
 #line 8
 v7=v4+1;POLL(8,end)v3=v6;v4=v7;}
-#line 21
+#line 25
 t->f0=v5;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
 ITEM(fast){BEGIN u64 v3,v6;f32 v1,v2,v4,v5;
 #line 7 "go_file_1"
@@ -6250,10 +6250,10 @@ v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=(v2*0.75f)+(v2*0.125f);
 #line 8
 v6=v3+1;v2=v5;v3=v6;}
-#line 21
+#line 25
 t->f0=v4;t->f1=(x-a->origin[0])+(a->size[0]*((y-a->origin[1])+(a->size[1]*(z-a->origin[2]))));END}
 COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
-#line 21 "go_file_1"
+#line 25 "go_file_1"
 v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go", "github.com/volley-hpc/volley/internal/conformance/few.go"},
@@ -6351,7 +6351,7 @@ var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]
 			ISA:    launch.AVX512,
 			Run:    volley_sumChunksKernel_AVX512,
 			Fold:   volley_sumChunksKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 61581, Loops: true, Rivals: 1, Lone: 15, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 61581, Loops: true, Rivals: 1, RivalX: 32, Lone: 15, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6366,7 +6366,7 @@ var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]
 		Dir:      launch.Here(),
 		Launcher: "sumChunks",
 		Params:   []string{"n", "values", "running"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/few.go:25: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/few.go:29: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -6383,8 +6383,8 @@ var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/few.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -6397,7 +6397,7 @@ var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]
 				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 2, Guard: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"few.go:26", "few.go:27"},
+			Lines:     []string{"few.go:30", "few.go:31"},
 			ElemSizes: []int{8, 8},
 		},
 		Result: "float64", Lanes: 16,
@@ -6411,25 +6411,25 @@ var volley_sumChunksKernel = launch.Kernel[volley_sumChunksKernel_args, float64]
 			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
 TOTAL
 ITEM(general){BEGIN u64 v1,v3,v7;f64 v2,v4,v5,v6;START(end)
-#line 25 "go_file_0"
+#line 29 "go_file_0"
 v1=a->scalar[0]*(x+1);v2=0.0;v3=x*a->scalar[0];for(;;){if(!((i64)v3<(i64)v1)){v4=v2;break;}
 CHECK(v3<a->len[0],0,v3,a->len[0],end)v5=G(f64,0)[v3];v6=v2+v5;
 CHECK(v3<a->len[1],1,v3,a->len[1],end)G(f64,1)[v3]=v6;
-#line 25
+#line 29
 v7=v3+1;POLL(12,end)v2=v6;v3=v7;}
-#line 24
+#line 28
 t->f0=v4;END}
 ITEM(fast){BEGIN u64 v1,v3,v7;f64 v2,v4,v5,v6;
-#line 25 "go_file_0"
+#line 29 "go_file_0"
 v1=a->scalar[0]*(x+1);v2=0.0;v3=x*a->scalar[0];for(;;){if(!((i64)v3<(i64)v1)){v4=v2;break;}
 v5=G(f64,0)[v3];v6=v2+v5;
 G(f64,1)[v3]=v6;
-#line 25
+#line 29
 v7=v3+1;v2=v6;v3=v7;}
-#line 24
+#line 28
 t->f0=v4;END}
 COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
-#line 24 "go_file_0"
+#line 28 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/few.go"},
@@ -9650,17 +9650,17 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150197, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateAtomicallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144204, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144204, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10045,12 +10045,12 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16507, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 16507, Loops: true, Rivals: 1, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9840, Loops: true, Rivals: 1, Lone: 13},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9840, Loops: true, Rivals: 1, RivalX: 32, Lone: 13},
 		},
 		{
 			ISA:    launch.NEON,
@@ -10360,12 +10360,12 @@ var volley_doubleRowsKernel = launch.Kernel[volley_doubleRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_doubleRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 18704, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 18704, Loops: true, Rivals: 1, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_doubleRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11052, Loops: true, Rivals: 1, Lone: 12},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 11052, Loops: true, Rivals: 1, RivalX: 32, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11033,17 +11033,17 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25991, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25991, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 11493, Loops: true, Rivals: 2, Narrow: 16, Lone: 11},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 11493, Loops: true, Rivals: 2, Lone: 11},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24401, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 24401, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12316,12 +12316,12 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumAheadKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15642, Loops: true, Rivals: 1, Narrow: 8, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15642, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6657, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 6657, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -13060,7 +13060,7 @@ var volley_appendPositiveKernel = launch.Kernel[volley_appendPositiveKernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_appendPositiveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 23398, Loops: true, Rivals: 2, Lone: 3},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 23398, Loops: true, Rivals: 2, RivalX: 16, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13646,12 +13646,12 @@ var volley_neighbourSumsKernel = launch.Kernel[volley_neighbourSumsKernel_args, 
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_neighbourSumsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64912, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64912, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_neighbourSumsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 244331, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 244331, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -13825,17 +13825,17 @@ var volley_majorityBitsKernel = launch.Kernel[volley_majorityBitsKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_majorityBitsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 484221, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_majorityBitsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 137088, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_majorityBitsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 663930, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30598,17 +30598,17 @@ var volley_differenceHalvesKernel = launch.Kernel[volley_differenceHalvesKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_differenceHalvesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337602, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 337602, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_differenceHalvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 193727, Loops: true, Rivals: 1, Lone: 15},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 193727, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_differenceHalvesKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697758, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 697758, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -30782,17 +30782,17 @@ var volley_hashAndCarryKernel = launch.Kernel[volley_hashAndCarryKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashAndCarryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 505773, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 505773, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashAndCarryKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 295499, Loops: true, Rivals: 1, Narrow: 16, Lone: 3},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 295499, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hashAndCarryKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 782356, Loops: true, Rivals: 1, Narrow: 4, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 782356, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -31331,6 +31331,224 @@ v12=v3+1;POLL(15,end)v3=v12;}END}
 	},
 }
 
+// smoothRowKernel launches the kernel smoothRow.
+var smoothRowKernel smoothRowLauncher
+
+// smoothRowLauncher is the type of smoothRowKernel.
+type smoothRowLauncher struct{}
+
+// Run runs smoothRow for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (smoothRowLauncher) Run(ctx context.Context, r volley.Range, width int, reach int, pixels []int32, smooth2 []int32, totals []int32) error {
+	kernel := &volley_smoothRowKernel
+	var args volley_smoothRowKernel_args
+	args.width = width
+	args.reach = reach
+	args.pixels = pixels
+	args.smooth2 = smooth2
+	args.totals = totals
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs smoothRow for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (smoothRowLauncher) Call(n int, width int, reach int, pixels []int32, smooth2 []int32, totals []int32) {
+	kernel := &volley_smoothRowKernel
+	var args volley_smoothRowKernel_args
+	args.width = width
+	args.reach = reach
+	args.pixels = pixels
+	args.smooth2 = smooth2
+	args.totals = totals
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_smoothRowKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_smoothRowKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_smoothRowKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		smoothRow(volley.Item{}, args.width, args.reach, args.pixels, args.smooth2, args.totals)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (smoothRowLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, reach int, pixels *volley.Array[int32], smooth2 *volley.Array[int32], totals *volley.Array[int32]) volley.Event {
+	var args volley_smoothRowKernel_args
+	args.width = width
+	args.reach = reach
+	args.pixels = launch.Slice(pixels)
+	args.smooth2 = launch.Slice(smooth2)
+	args.totals = launch.Slice(totals)
+	return volley_smoothRowKernel.Enqueue(q, &r, &args)
+}
+
+type volley_smoothRowKernel_args struct {
+	width   int
+	reach   int
+	pixels  []int32
+	smooth2 []int32
+	totals  []int32
+}
+
+var volley_smoothRowKernel = launch.Kernel[volley_smoothRowKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_smoothRowKernel_args) launch.None {
+		smoothRow(it, args.width, args.reach, args.pixels, args.smooth2, args.totals)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_smoothRowKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_smoothRowKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 80640, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_smoothRowKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66973, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_smoothRowKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 103434, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "smoothRow",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "smoothRow",
+		Params:   []string{"width", "reach", "pixels", "smooth", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/rows.go:63: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".reach int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".pixels []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "smooth",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".smooth2 []int32"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "totals",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".totals []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 63, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 63, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 65, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/rows.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.LeU, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Mul, A: 10, B: 5}, 10: {Op: footprint.Add, A: 8, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.LtU, A: 13, B: 5}, 13: {Op: footprint.Max, A: 14, B: 16}, 14: {Op: footprint.Add, A: 4, B: 15},
+				15: {Op: footprint.Const, Imm: -2}, 16: {Op: footprint.Const}, 17: {Op: footprint.Add, A: 7, B: 13},
+				18: {Op: footprint.And, A: 2, B: 19}, 19: {Op: footprint.LtU, A: 20, B: 5}, 20: {Op: footprint.Rem, A: 21, B: 5},
+				21: {Op: footprint.Add, A: 4, B: 11}, 22: {Op: footprint.Add, A: 7, B: 20}, 23: {Op: footprint.And, A: 24, B: 31},
+				24: {Op: footprint.And, A: 25, B: 6}, 25: {Op: footprint.And, A: 3, B: 26}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.Lt, A: 16, B: 4}, 28: {Op: footprint.Lt, A: 4, B: 29}, 29: {Op: footprint.Add, A: 5, B: 30},
+				30: {Op: footprint.Const, Imm: -1}, 31: {Op: footprint.LtU, A: 32, B: 5}, 32: {Op: footprint.Add, A: 4, B: 33},
+				33: {Op: footprint.Scalar, Imm: 1}, 34: {Op: footprint.Add, A: 7, B: 32}, 35: {Op: footprint.Add, A: 7, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 17, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 22, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 34, Guard: 23, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 35, Guard: 3, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"rows.go:65", "rows.go:65", "rows.go:67", "rows.go:69", "rows.go:71"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "smoothRow", File: "rows.go", Length: 456, Hash: 0x882cd960b4f6b88c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3;u32 v5,v7,v9,v12,v13,v15,v16,v18;u64 v1,v2,v4,v6,v8,v10,v11,v14,v17;START(end)
+#line 63 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 65
+v3=a->scalar[0]!=0;
+v4=a->scalar[0]-1;
+#line 64
+v5=0;v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){v7=v5;break;}
+v8=max_u64(v6-2,0);CHECK(v8<a->scalar[0],2,v8,a->scalar[0],end)v9=G(u32,0)[v1+v8];v10=v6+1;CHECK(v3,3,0,0,end)v11=rem_u64(v10,a->scalar[0]);CHECK(v11<a->scalar[0],4,v11,a->scalar[0],end)v12=G(u32,0)[v1+v11];v13=v9+(v12*3);
+if((0<(i64)v6)&((i64)v6<(i64)v4)){
+v14=v6+a->scalar[1];CHECK(v14<a->scalar[0],5,v14,a->scalar[0],end)v15=G(u32,0)[v1+v14];
+#line 66
+v16=v13+(v15*5);}else{v16=v13;}
+#line 69
+v17=v1+v6;v18=v5+v16;CHECK(v17<a->len[1],6,v17,a->len[1],end)G(u32,1)[v17]=v16;
+#line 64
+POLL(36,end)v5=v18;v6=v10;}
+#line 71
+CHECK(x<a->len[2],7,x,a->len[2],end)G(u32,2)[x]=v7;END}
+ITEM(fast){BEGIN u32 v3,v5,v7,v10,v11,v13,v14,v15;u64 v1,v2,v4,v6,v8,v9,v12;
+#line 63 "go_file_0"
+v1=x*a->scalar[0];
+#line 66
+v2=a->scalar[0]-1;
+#line 64
+v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=max_u64(v4-2,0);CHECK(v6<a->scalar[0],2,v6,a->scalar[0],end)v7=G(u32,0)[v1+v6];v8=v4+1;v9=rem_u64(v8,a->scalar[0]);CHECK(v9<a->scalar[0],4,v9,a->scalar[0],end)v10=G(u32,0)[v1+v9];v11=v7+(v10*3);
+if((0<(i64)v4)&((i64)v4<(i64)v2)){
+v12=v4+a->scalar[1];CHECK(v12<a->scalar[0],5,v12,a->scalar[0],end)v13=G(u32,0)[v1+v12];
+#line 66
+v14=v11+(v13*5);}else{v14=v11;}
+#line 69
+v15=v3+v14;G(u32,1)[v1+v4]=v14;
+#line 64
+v3=v15;v4=v8;}
+#line 71
+G(u32,2)[x]=v5;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/rows.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:1073741824 const:536870912 add:4,8 ltu:7,9 sub:3,10 and:6,11 lt:4,1 sub:3,13 and:12,14 min:4,1 mul:4,2 add:16,17 lt:18,1 sub:3,19 and:15,20 end:0 len:2 min:23,8 min:22,24 const:-1 add:25,26 mul:4,27 add:16,28 lt:29,1 sub:3,30 and:21,31 sub:1,4 cap:0 add:33,34 len:1 add:33,36 min:35,37 mul:33,2 add:38,39 lt:40,1 sub:3,41 and:32,42 mul:33,27 add:38,44 lt:45,1 sub:3,46 and:43,47 select:48,25,2 const:5 const:9223372036854775807 add:4,3 add:1,1 sub:52,53 max:54,1 div:55,3 add:56,3 min:51,57 const:33 mul:58,59 add:50,60 results:2,49,61",
+			Cost:       590,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // axpyWithStepsKernel launches the kernel axpyWithSteps.
 var axpyWithStepsKernel axpyWithStepsLauncher
 
@@ -31570,7 +31788,7 @@ var volley_reverseChannelsKernel = launch.Kernel[volley_reverseChannelsKernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_reverseChannelsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28981, Loops: true, Rivals: 1, Lone: 14},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28981, Loops: true, Rivals: 1, RivalX: 32, Lone: 14},
 		},
 		{
 			ISA:    launch.NEON,
@@ -31730,7 +31948,7 @@ var volley_smearKernel = launch.Kernel[volley_smearKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smearKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18042, Loops: true, Rivals: 1, Narrow: 16, Lone: 15},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 18042, Loops: true, Rivals: 1, Lone: 15},
 		},
 		{
 			ISA:    launch.NEON,
@@ -31903,7 +32121,7 @@ var volley_shrinkKernel = launch.Kernel[volley_shrinkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_shrinkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 517549, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 517549, Loops: true, Rivals: 1, RivalX: 32, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
@@ -32077,19 +32295,19 @@ var volley_sumOfLengthsKernel = launch.Kernel[volley_sumOfLengthsKernel_args, fl
 			ISA:    launch.AVX2,
 			Run:    volley_sumOfLengthsKernel_AVX2,
 			Fold:   volley_sumOfLengthsKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28861, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 28861, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumOfLengthsKernel_AVX512,
 			Fold:   volley_sumOfLengthsKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 24001, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 24001, Loops: true, Rivals: 1, RivalX: 32, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumOfLengthsKernel_NEON,
 			Fold:   volley_sumOfLengthsKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44920, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44920, Loops: true, Rivals: 1, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32245,19 +32463,19 @@ var volley_farthestKernel = launch.Kernel[volley_farthestKernel_args, volley.Bes
 			ISA:    launch.AVX2,
 			Run:    volley_farthestKernel_AVX2,
 			Fold:   volley_farthestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36033, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 36033, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_farthestKernel_AVX512,
 			Fold:   volley_farthestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29917, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 29917, Loops: true, Rivals: 1, RivalX: 32, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_farthestKernel_NEON,
 			Fold:   volley_farthestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56088, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 56088, Loops: true, Rivals: 1, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32417,17 +32635,17 @@ var volley_hashUpToZeroKernel = launch.Kernel[volley_hashUpToZeroKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hashUpToZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27462, Loops: true, Rivals: 2, Narrow: 8, Lone: 7},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 27462, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hashUpToZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 8818, Loops: true, Rivals: 2, Narrow: 16, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 8818, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_hashUpToZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34936, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34936, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32755,17 +32973,17 @@ var volley_rowExtremesKernel = launch.Kernel[volley_rowExtremesKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rowExtremesKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35576, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 35576, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowExtremesKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27251, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27251, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowExtremesKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50484, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50484, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32946,17 +33164,17 @@ var volley_sparseProductKernel = launch.Kernel[volley_sparseProductKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sparseProductKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseProductKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 29189, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sparseProductKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27184, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27184, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -33315,17 +33533,17 @@ var volley_sumOfNumbersKernel = launch.Kernel[volley_sumOfNumbersKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sumOfNumbersKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 672617, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 672617, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumOfNumbersKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353832, Loops: true, Rivals: 2, Narrow: 16, Lone: 8},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 353832, Loops: true, Rivals: 2, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sumOfNumbersKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 691176, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 691176, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -33592,6 +33810,235 @@ G(f32,1)[v1]=(v3/to_f32(a->scalar[1]))/(((to_f32(a->scalar[1])/v3)+(v3/3.0f))+(7
 	},
 }
 
+// paddedFilterKernel launches the kernel paddedFilter.
+var paddedFilterKernel paddedFilterLauncher
+
+// paddedFilterLauncher is the type of paddedFilterKernel.
+type paddedFilterLauncher struct{}
+
+// Run runs paddedFilter for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (paddedFilterLauncher) Run(ctx context.Context, r volley.Range, width int, height int, size int, stride2 int, shift2 int, pixels []int32, weights []int32, out []int32) error {
+	kernel := &volley_paddedFilterKernel
+	var args volley_paddedFilterKernel_args
+	args.width = width
+	args.height = height
+	args.size = size
+	args.stride2 = stride2
+	args.shift2 = shift2
+	args.pixels = pixels
+	args.weights = weights
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs paddedFilter for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (paddedFilterLauncher) Call(n int, width int, height int, size int, stride2 int, shift2 int, pixels []int32, weights []int32, out []int32) {
+	kernel := &volley_paddedFilterKernel
+	var args volley_paddedFilterKernel_args
+	args.width = width
+	args.height = height
+	args.size = size
+	args.stride2 = stride2
+	args.shift2 = shift2
+	args.pixels = pixels
+	args.weights = weights
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 64, 4).Apart(launch.Length(unsafe.Pointer(&args), 88, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_paddedFilterKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_paddedFilterKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_paddedFilterKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		paddedFilter(volley.Item{}, args.width, args.height, args.size, args.stride2, args.shift2, args.pixels, args.weights, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (paddedFilterLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, size int, stride2 int, shift2 int, pixels *volley.Array[int32], weights *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_paddedFilterKernel_args
+	args.width = width
+	args.height = height
+	args.size = size
+	args.stride2 = stride2
+	args.shift2 = shift2
+	args.pixels = launch.Slice(pixels)
+	args.weights = launch.Slice(weights)
+	args.out = launch.Slice(out)
+	return volley_paddedFilterKernel.Enqueue(q, &r, &args)
+}
+
+type volley_paddedFilterKernel_args struct {
+	width   int
+	height  int
+	size    int
+	stride2 int
+	shift2  int
+	pixels  []int32
+	weights []int32
+	out     []int32
+}
+
+var volley_paddedFilterKernel = launch.Kernel[volley_paddedFilterKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_paddedFilterKernel_args) launch.None {
+		paddedFilter(it, args.width, args.height, args.size, args.stride2, args.shift2, args.pixels, args.weights, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_paddedFilterKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_paddedFilterKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 79153, Loops: true, Rivals: 2, Lone: 6},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_paddedFilterKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 75387, Loops: true, Rivals: 2, Lone: 10},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_paddedFilterKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 111548, Loops: true, Rivals: 2, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "paddedFilter",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "paddedFilter",
+		Params:   []string{"width", "height", "size", "stride", "shift", "pixels", "weights", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/windows.go:12: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+			{Path: []int{2}, Offset: 16, Shape: ".size int"},
+			{Path: []int{3}, Offset: 24, Shape: ".stride2 int"},
+			{Path: []int{4}, Offset: 32, Shape: ".shift2 int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "pixels",
+				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".pixels []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "weights",
+				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".weights []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{7}, Offset: 88, Shape: ".out []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/windows.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/windows.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/windows.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar, Imm: 2},
+				6: {Op: footprint.Lt, A: 7, B: 5}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.And, A: 9, B: 17},
+				9: {Op: footprint.Lt, A: 10, B: 16}, 10: {Op: footprint.Add, A: 11, B: 15}, 11: {Op: footprint.Add, A: 12, B: 4},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Item, Imm: 1}, 14: {Op: footprint.Scalar, Imm: 3},
+				15: {Op: footprint.Scalar, Imm: 4}, 16: {Op: footprint.Scalar, Imm: 1}, 17: {Op: footprint.And, A: 18, B: 20},
+				18: {Op: footprint.Le, A: 19, B: 10}, 19: {Op: footprint.Const}, 20: {Op: footprint.And, A: 21, B: 26},
+				21: {Op: footprint.Le, A: 19, B: 22}, 22: {Op: footprint.Add, A: 15, B: 23}, 23: {Op: footprint.Add, A: 24, B: 7},
+				24: {Op: footprint.Mul, A: 25, B: 14}, 25: {Op: footprint.Item}, 26: {Op: footprint.Lt, A: 22, B: 27},
+				27: {Op: footprint.Scalar}, 28: {Op: footprint.Add, A: 29, B: 22}, 29: {Op: footprint.Mul, A: 10, B: 27},
+				30: {Op: footprint.Add, A: 31, B: 7}, 31: {Op: footprint.Mul, A: 4, B: 5}, 32: {Op: footprint.Add, A: 25, B: 33},
+				33: {Op: footprint.Mul, A: 13, B: 34}, 34: {Op: footprint.Size},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 28, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 32, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"windows.go:13", "windows.go:13", "windows.go:17"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "paddedFilter", File: "windows.go", Length: 470, Hash: 0xf05eadfc6166ce8c},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v7,v8;u32 v3,v5,v11,v13,v16,v18,v19;u64 v1,v2,v4,v6,v9,v10,v12,v14,v15,v17,v20,v21,v22;START(end)
+#line 12 "go_file_0"
+v1=x*a->scalar[3];v2=a->scalar[3]*y;
+#line 10
+v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[2])){v5=v3;break;}
+#line 12
+v6=(v2+v4)+a->scalar[4];v7=0<=(i64)v6;v8=(i64)v6<(i64)a->scalar[1];
+v9=v6*a->scalar[0];v10=v4*a->scalar[2];
+#line 11
+v11=v3;v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[2])){v13=v11;break;}
+v14=a->scalar[4]+(v1+v12);if(v8&(v7&((0<=(i64)v14)&((i64)v14<(i64)a->scalar[0])))){
+v15=v9+v14;CHECK(v15<a->len[0],0,v15,a->len[0],end)v16=G(u32,0)[v15];v17=v10+v12;CHECK(v17<a->len[1],1,v17,a->len[1],end)v18=G(u32,1)[v17];
+#line 12
+v19=v11+(v16*v18);}else{v19=v11;}
+#line 11
+v20=v12+1;POLL(24,end)v11=v19;v12=v20;}
+#line 10
+v21=v4+1;POLL(12,end)v3=v13;v4=v21;}
+#line 17
+v22=x+(y*a->size[0]);CHECK(v22<a->len[2],2,v22,a->len[2],end)G(u32,2)[v22]=v5;END}
+ITEM(fast){BEGIN bool v9;u32 v3,v5,v10,v12,v14,v15,v16;u64 v1,v2,v4,v6,v7,v8,v11,v13,v17,v18;
+#line 12 "go_file_0"
+v1=x*a->scalar[3];v2=a->scalar[3]*y;
+#line 10
+v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[2])){v5=v3;break;}
+#line 12
+v6=(v2+v4)+a->scalar[4];
+v7=v6*a->scalar[0];v8=v4*a->scalar[2];
+#line 12
+v9=(0<=(i64)v6)&((i64)v6<(i64)a->scalar[1]);
+#line 11
+v10=v3;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[2])){v12=v10;break;}
+v13=a->scalar[4]+(v1+v11);if(v9){
+v14=G(u32,0)[v7+v13];v15=G(u32,1)[v8+v11];
+#line 12
+v16=v10+(v14*v15);}else{v16=v10;}
+#line 11
+v17=v11+1;v10=v16;v11=v17;}
+#line 10
+v18=v4+1;v3=v12;v4=v18;}
+#line 17
+G(u32,2)[x+(y*a->size[0])]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/windows.go"},
+			Buffers:  3,
+			Scalars:  5,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:3 sub:1,2 lt:1,3 lt:1,2 scalar:4 const:63 shr:6,7 max:2,3 const:1 max:9,10 const:-1 add:11,12 and:8,13 sub:6,14 div:15,11 sub:1,16 const:-536870912 max:17,18 select:5,19,18 scalar:2 sub:1,21 sub:22,6 scalar:0 add:23,24 scalar:1 mul:24,26 sub:23,27 add:24,28 len:0 add:29,30 min:25,31 shr:32,7 sub:1,3 max:3,34 max:35,10 add:36,12 and:33,37 sub:32,38 div:39,36 sub:1,40 max:20,41 select:4,42,20 item:1 size:0 mul:44,45 sub:1,46 max:43,47 max:0,48 const:1073741824 const:536870912 add:2,51 ltu:50,52 sub:10,53 const:576460752303423488 const:288230376151711744 add:6,56 ltu:55,57 sub:10,58 and:54,59 add:21,51 ltu:50,61 sub:10,62 and:60,63 add:24,51 ltu:50,65 sub:10,66 and:64,67 add:26,51 ltu:50,69 sub:10,70 and:68,71 add:44,51 ltu:50,73 sub:10,74 and:72,75 add:45,51 ltu:50,77 sub:10,78 and:76,79 mul:21,21 sub:1,81 len:1 add:82,83 min:21,24 min:84,85 lt:86,1 sub:10,87 and:80,88 mul:2,49 add:6,90 lt:91,1 sub:10,92 and:89,93 end:0 lt:3,1 lt:2,1 add:16,10 min:98,51 select:97,99,51 add:40,10 min:100,101 select:96,102,100 len:2 add:47,104 min:103,105 min:95,106 add:107,12 mul:2,108 add:6,109 lt:110,1 sub:10,111 and:94,112 mul:3,49 add:32,114 lt:115,1 sub:10,116 and:113,117 mul:3,108 add:32,119 lt:120,1 sub:10,121 and:118,122 select:123,107,49 const:7 const:9223372036854775807 add:21,10 add:1,1 sub:127,128 max:129,1 div:130,10 add:131,10 min:126,132 const:12 max:10,10 add:134,135 const:15 mul:133,137 add:136,138 mul:133,139 add:125,140 results:49,124,141",
+			Cost:     6345,
+			Polls:    true,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_trapsKernel,
@@ -33773,6 +34220,7 @@ func init() {
 		&volley_hashAndCarryKernel,
 		&volley_sumPickedKernel,
 		&volley_addWeightedKernel,
+		&volley_smoothRowKernel,
 		&volley_axpyWithStepsKernel,
 		&volley_reverseChannelsKernel,
 		&volley_smearKernel,
@@ -33786,5 +34234,6 @@ func init() {
 		&volley_shareOutKernel,
 		&volley_sumOfNumbersKernel,
 		&volley_toneCurveKernel,
+		&volley_paddedFilterKernel,
 	)
 }

@@ -2505,6 +2505,16 @@ func volley_addWeightedKernel_NEON(*launch.Task, *volley_addWeightedKernel_args)
 }
 
 //go:noescape
+func volley_smoothRowKernel_AVX2(task *launch.Task, args *volley_smoothRowKernel_args) launch.Status
+
+//go:noescape
+func volley_smoothRowKernel_AVX512(task *launch.Task, args *volley_smoothRowKernel_args) launch.Status
+
+func volley_smoothRowKernel_NEON(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_axpyWithStepsKernel_AVX2(task *launch.Task, args *volley_axpyWithStepsKernel_args) launch.Status
 
 //go:noescape
@@ -2651,5 +2661,15 @@ func volley_toneCurveKernel_AVX2(task *launch.Task, args *volley_toneCurveKernel
 func volley_toneCurveKernel_AVX512(task *launch.Task, args *volley_toneCurveKernel_args) launch.Status
 
 func volley_toneCurveKernel_NEON(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_paddedFilterKernel_AVX2(task *launch.Task, args *volley_paddedFilterKernel_args) launch.Status
+
+//go:noescape
+func volley_paddedFilterKernel_AVX512(task *launch.Task, args *volley_paddedFilterKernel_args) launch.Status
+
+func volley_paddedFilterKernel_NEON(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -2755,6 +2755,17 @@ func volley_addWeightedKernel_AVX512(*launch.Task, *volley_addWeightedKernel_arg
 //go:noescape
 func volley_addWeightedKernel_NEON(task *launch.Task, args *volley_addWeightedKernel_args) launch.Status
 
+func volley_smoothRowKernel_AVX2(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smoothRowKernel_AVX512(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_smoothRowKernel_NEON(task *launch.Task, args *volley_smoothRowKernel_args) launch.Status
+
 func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2919,3 +2930,14 @@ func volley_toneCurveKernel_AVX512(*launch.Task, *volley_toneCurveKernel_args) l
 
 //go:noescape
 func volley_toneCurveKernel_NEON(task *launch.Task, args *volley_toneCurveKernel_args) launch.Status
+
+func volley_paddedFilterKernel_AVX2(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paddedFilterKernel_AVX512(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_paddedFilterKernel_NEON(task *launch.Task, args *volley_paddedFilterKernel_args) launch.Status

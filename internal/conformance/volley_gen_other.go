@@ -3006,6 +3006,18 @@ func volley_addWeightedKernel_NEON(*launch.Task, *volley_addWeightedKernel_args)
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_smoothRowKernel_AVX2(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smoothRowKernel_AVX512(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_smoothRowKernel_NEON(*launch.Task, *volley_smoothRowKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -3183,5 +3195,17 @@ func volley_toneCurveKernel_AVX512(*launch.Task, *volley_toneCurveKernel_args) l
 }
 
 func volley_toneCurveKernel_NEON(*launch.Task, *volley_toneCurveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_paddedFilterKernel_AVX2(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paddedFilterKernel_AVX512(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_paddedFilterKernel_NEON(*launch.Task, *volley_paddedFilterKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -102,17 +102,17 @@ var volley_expandKernel = launch.Kernel[volley_expandKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_expandKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_expandKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30943, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_expandKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30563, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 30563, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1100,19 +1100,19 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 			ISA:    launch.AVX2,
 			Run:    volley_assignKernel_AVX2,
 			Fold:   volley_assignKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105158, Loops: true, Rivals: 1, Narrow: 8, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 105158, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_assignKernel_AVX512,
 			Fold:   volley_assignKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 72870, Loops: true, Rivals: 1, Lone: 2, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 72870, Loops: true, Rivals: 1, RivalX: 32, Lone: 2, Itemwise: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_assignKernel_NEON,
 			Fold:   volley_assignKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168720, Loops: true, Rivals: 1, Narrow: 4, Lone: 1, Itemwise: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 168720, Loops: true, Rivals: 1, Lone: 1, Itemwise: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,12 +1336,12 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24166, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 24166, Loops: true, Rivals: 1, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14529, Loops: true, Rivals: 1, Lone: 12},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14529, Loops: true, Rivals: 1, RivalX: 32, Lone: 12},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3175,17 +3175,17 @@ var volley_mvtKernel = launch.Kernel[volley_mvtKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mvtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43486, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43486, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mvtKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38602, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 38602, Loops: true, Rivals: 1, RivalX: 32, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mvtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 66101, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3386,17 +3386,17 @@ var volley_gesummvKernel = launch.Kernel[volley_gesummvKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gesummvKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83258, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 83258, Loops: true, Rivals: 1, RivalX: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gesummvKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60134, Loops: true, Rivals: 1, Lone: 5},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 60134, Loops: true, Rivals: 1, RivalX: 32, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gesummvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119619, Loops: true, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 119619, Loops: true, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4918,17 +4918,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48086, Loops: true, Rivals: 1, Narrow: 8, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 48086, Loops: true, Rivals: 1, Lone: 3},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43210, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 43210, Loops: true, Rivals: 1, RivalX: 32, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74674, Loops: true, Rivals: 1, Narrow: 4, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 74674, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{

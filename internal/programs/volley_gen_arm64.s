@@ -41,7 +41,10 @@ l7:
 	CMP R11, R22; BLT l8
 l9:
 #line 37 "bfs.go"
-	MOVD 88(RSP), R0; CBNZ R0, l31; MOVD R8, R2; MOVD R22, R8; MOVD 72(RSP), R14; MOVD 80(RSP), R0; MOVD R0, 96(RSP); CMP R14, R8; BGE l33
+	MOVD 88(RSP), R0; CBZ R0, l30; JMP l31
+l30:
+#line 37 "bfs.go"
+	MOVD R8, R2; MOVD R22, R8; MOVD 72(RSP), R14; MOVD 80(RSP), R0; MOVD R0, 96(RSP); CMP R14, R8; BGE l33
 #line 38 "bfs.go"
 	MOVD args+8(FP), R0
 #line 38 "bfs.go"
@@ -82,7 +85,7 @@ l75:
 	MOVD 56(RSP), R0; MOVD R0, R11; CMP R0, R22; BLT l7
 l6:
 #line 37 "bfs.go"
-	MOVD 80(RSP), R1; ADD $1, R1, R1; MOVD R1, 80(RSP); MOVD 104(RSP), R0; CMP R0, R1; BGE l3; SUB $1515, R8, R8; TBZ $63, R8, l4; JMP l95
+	MOVD 80(RSP), R1; ADD $1, R1, R1; MOVD R1, 80(RSP); MOVD 104(RSP), R0; CMP R0, R1; BGE l3; SUB $1517, R8, R8; TBZ $63, R8, l4; JMP l95
 l3:
 #line 37 "bfs.go"
 	MOVD $0, R0
@@ -227,9 +230,10 @@ resume3:
 	ADD $464, RSP, R26; MOVD $volley_expandKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
 l46:
 #line 37 "bfs.go"
-	MOVD 88(RSP), R0; CMP $1, R0; BNE l47; MOVD 72(RSP), R0; SUB $7, R0, R1; MOVD R1, 40(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); CMP R1, R22
+	MOVD 88(RSP), R0; CMP $1, R0; BEQ l48; JMP l47
+l48:
 #line 37 "bfs.go"
-	BGE l47
+	MOVD 72(RSP), R0; SUB $7, R0, R1; MOVD R1, 40(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); CMP R1, R22; BGE l47
 #line 37 "bfs.go"
 	MOVD task+0(FP), R0
 #line 37 "bfs.go"
@@ -3467,16 +3471,34 @@ DATA volley_assignKernel_NEONData<>+176(SB)/8, $0x8040201
 DATA volley_assignKernel_NEONData<>+184(SB)/8, $0x0
 DATA volley_assignKernel_NEONData<>+192(SB)/8, $0x200000001
 DATA volley_assignKernel_NEONData<>+200(SB)/8, $0x800000004
-GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $208
+DATA volley_assignKernel_NEONData<>+208(SB)/8, $0xf0e0d0c03020100
+DATA volley_assignKernel_NEONData<>+216(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+224(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+232(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_assignKernel_NEONData<>+240(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+248(SB)/8, $0x7060504fffefdfc
+DATA volley_assignKernel_NEONData<>+256(SB)/8, $0xfffefdfc07060504
+DATA volley_assignKernel_NEONData<>+264(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+272(SB)/8, $0x3020100fffefdfc
+DATA volley_assignKernel_NEONData<>+280(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_assignKernel_NEONData<>+288(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+296(SB)/8, $0xb0a0908fffefdfc
+DATA volley_assignKernel_NEONData<>+304(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_assignKernel_NEONData<>+312(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+320(SB)/8, $0x7060504fffefdfc
+DATA volley_assignKernel_NEONData<>+328(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+336(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_assignKernel_NEONData<>+344(SB)/8, $0xf0e0d0c03020100
+GLOBL volley_assignKernel_NEONData<>(SB), RODATA|NOPTR, $352
 
 #line 41 "kmeans.go"
-TEXT ·volley_assignKernel_NEON(SB), 0, $5304-24
+TEXT ·volley_assignKernel_NEON(SB), 0, $5320-24
 #line 41 "kmeans.go"
-	NO_LOCAL_POINTERS; ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+	NO_LOCAL_POINTERS; ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
-	MOVD 16(R1), R0; MOVD R0, 496(RSP); MOVD 24(R1), R0; MOVD R0, 536(RSP)
+	MOVD 16(R1), R0; MOVD R0, 504(RSP); MOVD 24(R1), R0; MOVD R0, 552(RSP)
 l4:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
@@ -3485,39 +3507,56 @@ l4:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 8(R0), R0; MOVD R0, 480(RSP)
+	MOVD 8(R0), R0; MOVD R0, 496(RSP)
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R5
 #line 41 "kmeans.go"
-	MOVD 8(R5), R4; NEG R4, R11; MOVD 32(R5), R0; ADD R0, R11, R12; MOVD 48(R5), R2; MOVD 40(R5), R7; MUL R7, R2, R0; NEG R0, R1; MOVD 72(R5), R0
+	MOVD 8(R5), R4; MOVD R4, 464(RSP); NEG R4, R11; MOVD 32(R5), R0; ADD R0, R11, R12; MOVD 48(R5), R2; MOVD 40(R5), R7; MUL R7, R2, R0
 #line 41 "kmeans.go"
-	ADD R0, R1, R8; ADD R2, R11, R9; MOVD $536870912, R1; ADD R1, R4, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R6; ADD R1, R2, R3
+	NEG R0, R1; MOVD 72(R5), R0; ADD R0, R1, R8; ADD R2, R11, R9; MOVD $536870912, R1; ADD R1, R4, R3; MOVD $1073741824, R0; CMP R0, R3
 #line 41 "kmeans.go"
-	CMP R0, R3; CSET LS, R3; AND R3, R6, R6; ADD R1, R7, R3; CMP R0, R3; CSET LS, R0; AND R0, R6, R6; MOVD $0, R3; CMP $0, R4; CSEL LT, R4, R3, R7
+	CSET LS, R6; ADD R1, R2, R3; CMP R0, R3; CSET LS, R3; AND R3, R6, R6; ADD R1, R7, R3; CMP R0, R3; CSET LS, R0; AND R0, R6, R6; MOVD $0, R3
 #line 41 "kmeans.go"
-	CMP R2, R4; CSEL LT, R4, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R2
+	CMP $0, R4; CSEL LT, R4, R3, R7; CMP R2, R4; CSEL LT, R4, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP $0, R0
 #line 41 "kmeans.go"
-	MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R10; CSEL LT, R3, R10, R3; MOVD 480(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
+	CSET GE, R0; AND R0, R6, R2; MOVD 88(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R10; CSEL LT, R3, R10, R3; MOVD 496(RSP), R0
 #line 41 "kmeans.go"
-	MUL R3, R4, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R5, R1; MUL R1, R4, R0; ADD R0, R7, R0; CMP $0, R0
+	CMP R1, R0; CSEL LT, R0, R1, R5; MUL R3, R4, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R5, R1; MUL R1, R4, R0
 #line 41 "kmeans.go"
-	CSET GE, R0; AND R0, R2, R2; MUL R3, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R11, R0; ADD R0, R12, R0
+	ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R3, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2
 #line 41 "kmeans.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 480(RSP), R2; CMP R1, R3; CSEL LT, R3, R2, R0
+	MUL R1, R11, R0; ADD R0, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 496(RSP), R2; CMP R1, R3
 #line 41 "kmeans.go"
-	MOVD R0, 296(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 472(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1168(RSP)
+	CSEL LT, R3, R2, R0; MOVD R0, 296(RSP); CMP R1, R3; CSEL LT, R1, R2, R0; MOVD R0, 480(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 41 "kmeans.go"
+	FMOVQ F0, 1168(RSP)
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
-	MOVD 200(R1), R0; MOVD R0, 504(RSP); MOVD 208(R1), R0; MOVD R0, 512(RSP)
+	MOVD 200(R1), R0; MOVD R0, 512(RSP); MOVD 208(R1), R0; MOVD R0, 536(RSP)
 l7:
 #line 41 "kmeans.go"
 	MOVD 296(RSP), R0; CMP R0, R10; BLT l8
 l9:
 #line 41 "kmeans.go"
-	MOVD 504(RSP), R0; CBNZ R0, l52; MOVD R13, R7; MOVD R10, R2; MOVD R2, 64(RSP); MOVD 472(RSP), R0; SUB $15, R0, R1; MOVD R1, 320(RSP)
+	MOVD 464(RSP), R0; CMP $1, R0; BEQ l51
+l52:
 #line 41 "kmeans.go"
-	MOVD 496(RSP), R0; MOVD R0, 488(RSP); CMP R1, R2; BGE l54; MOVD $8128, R15
+	MOVD 464(RSP), R0; CMP $2, R0; BEQ l73
+l74:
+#line 41 "kmeans.go"
+	MOVD 464(RSP), R0; CMP $3, R0; BEQ l95
+l96:
+#line 41 "kmeans.go"
+	MOVD 464(RSP), R0; CMP $4, R0; BEQ l117
+l118:
+#line 41 "kmeans.go"
+	MOVD 512(RSP), R0; CBZ R0, l139; JMP l140
+l139:
+#line 41 "kmeans.go"
+	MOVD R13, R7; MOVD R10, R2; MOVD R2, 64(RSP); MOVD 480(RSP), R0; SUB $15, R0, R1; MOVD R1, 320(RSP); MOVD 504(RSP), R0; MOVD R0, 488(RSP)
+#line 41 "kmeans.go"
+	CMP R1, R2; BGE l142; MOVD $8128, R15
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R8
 #line 41 "kmeans.go"
@@ -3584,7 +3623,7 @@ l9:
 	MOVD 80(R5), R0; MOVD R0, 288(RSP)
 #line 41 "kmeans.go"
 	MOVD 208(R8), R0; MOVD R0, 280(RSP)
-l56:
+l144:
 #line 22 "matrix.go"
 	MOVD 64(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1328(RSP), F0
 #line 22 "matrix.go"
@@ -3605,9 +3644,9 @@ l56:
 	FMOVQ F0, 864(RSP); FMOVQ F0, 880(RSP); FMOVQ F0, 896(RSP); MOVD $0, R0; MOVD R0, R19
 #line 56 "kmeans.go"
 	MOVD 304(RSP), R0; ADD R2, R0, R1; MOVD 128(RSP), R0; ADD R1<<2, R0, R20; ADD R2<<2, R0, R12
-l58:
+l146:
 #line 43 "kmeans.go"
-	MOVD 312(RSP), R0; CMP R0, R19; BGE l57
+	MOVD 312(RSP), R0; CMP R0, R19; BGE l145
 #line 22 "matrix.go"
 	MOVD 56(RSP), R0; MUL R0, R19, R8; ADD $1, R19, R21; MUL R21, R0, R3; ADD $2, R19, R22; MUL R22, R0, R2; ADD $3, R19, R23; MUL R23, R0, R1
 #line 55 "kmeans.go"
@@ -3618,14 +3657,14 @@ l58:
 	VMOV V0.B16, V27.B16; VMOV V0.B16, V28.B16; VMOV V0.B16, V29.B16; VMOV V0.B16, V30.B16; VMOV V0.B16, V31.B16; FMOVQ F0, 1344(RSP)
 #line 56 "kmeans.go"
 	ADD R8<<2, R24, R11; ADD R3<<2, R24, R10; ADD R2<<2, R24, R9; ADD R1<<2, R24, R8
-l61:
+l149:
 #line 55 "kmeans.go"
-	CMP R13, R5; BGE l60
+	CMP R13, R5; BGE l148
 #line 56 "kmeans.go"
-	LSL $4, R5, R0; CMP R14, R15; BGE l63; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
+	LSL $4, R5, R0; CMP R14, R15; BGE l151; ADD R0<<2, R20, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
 #line 56 "kmeans.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
-l63:
+l151:
 #line 56 "kmeans.go"
 	ADD R5<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -3835,19 +3874,19 @@ l63:
 #line 57 "kmeans.go"
 	ADD $4, R5, R5
 #line 55 "kmeans.go"
-	SUB $564, R7, R7; TBZ $63, R7, l61; JMP l64
-l60:
+	SUB $564, R7, R7; TBZ $63, R7, l149; JMP l152
+l148:
 #line 55 "kmeans.go"
 	FMOVQ 768(RSP), F0; FMOVQ 784(RSP), F1; FMOVQ 800(RSP), F2; FMOVQ 816(RSP), F3; FMOVQ 1344(RSP), F4
 #line 57 "kmeans.go"
 	VMOV V0.B16, V11.B16; VMOV V1.B16, V12.B16; VMOV V2.B16, V13.B16; VMOV V3.B16, V14.B16; FMOVQ F4, 1360(RSP); MOVD $0, R0; MOVD R0, R3
-l66:
+l154:
 #line 55 "kmeans.go"
-	MOVD 120(RSP), R0; CMP R0, R5; BGE l65
+	MOVD 120(RSP), R0; CMP R0, R5; BGE l153
 #line 56 "kmeans.go"
-	AND $15, R3, R0; CBNZ R0, l68; MOVD 128(RSP), R0; ADD R5<<2, R0, R2; MOVD 344(RSP), R0; SUB R5, R0, R0; SUB $4, R0, R1; MOVD 360(RSP), R0
+	AND $15, R3, R0; CBNZ R0, l156; MOVD 128(RSP), R0; ADD R5<<2, R0, R2; MOVD 344(RSP), R0; SUB R5, R0, R0; SUB $4, R0, R1; MOVD 360(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l69; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l69; WORD $0x4e080c21 /* dup v1.2d, x1 */
+	CMP $0, R0; BLS l157; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l157; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
 	FMOVQ 1152(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
@@ -3865,7 +3904,7 @@ l66:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l69; FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l157; FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
 	FMOVQ 1104(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 1088(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 1072(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 1056(RSP), F0
 #line 56 "kmeans.go"
@@ -3920,8 +3959,8 @@ l66:
 	FMOVQ F0, 2768(R26); FMOVQ F17, 2784(R26); FMOVQ F9, 2800(R26); FMOVQ F2, 2816(R26); FMOVQ 1008(RSP), F0; FMOVQ F0, 2832(R26)
 #line 56 "kmeans.go"
 	FMOVQ F18, 2848(R26); FMOVQ F10, 2864(R26); FMOVQ F1, 2880(R26)
-l70:
-l68:
+l158:
+l156:
 #line 56 "kmeans.go"
 	LSL $4, R3, R0; ADD R0, R26, R17; FMOVQ 2640(R17), F4; ADD R0, R26, R17; FMOVQ 2656(R17), F5; ADD R0, R26, R17; FMOVQ 2672(R17), F6
 #line 56 "kmeans.go"
@@ -3967,8 +4006,8 @@ l68:
 #line 55 "kmeans.go"
 	ADD $1, R5, R5
 #line 57 "kmeans.go"
-	SUB $400, R7, R7; TBZ $63, R7, l66; JMP l73
-l65:
+	SUB $400, R7, R7; TBZ $63, R7, l154; JMP l161
+l153:
 #line 57 "kmeans.go"
 	VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V21.B16, V14.B16; VMOV V22.B16, V15.B16
 #line 57 "kmeans.go"
@@ -4034,8 +4073,8 @@ l65:
 #line 44 "kmeans.go"
 	ADD $4, R19, R19
 #line 43 "kmeans.go"
-	SUB $1293, R7, R7; TBZ $63, R7, l58; JMP l74
-l57:
+	SUB $1293, R7, R7; TBZ $63, R7, l146; JMP l162
+l145:
 #line 43 "kmeans.go"
 	FMOVQ 912(RSP), F0; FMOVQ 928(RSP), F1; FMOVQ 944(RSP), F2; FMOVQ 960(RSP), F3; FMOVQ 848(RSP), F4; FMOVQ 864(RSP), F5; FMOVQ 880(RSP), F6
 #line 43 "kmeans.go"
@@ -4044,18 +4083,18 @@ l57:
 	VMOV V0.B16, V28.B16; VMOV V1.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V3.B16, V31.B16; VMOV V4.B16, V27.B16; VMOV V5.B16, V26.B16
 #line 44 "kmeans.go"
 	VMOV V6.B16, V25.B16; VMOV V7.B16, V24.B16
-l76:
+l164:
 #line 43 "kmeans.go"
-	MOVD 240(RSP), R0; CMP R0, R19; BGE l75
+	MOVD 240(RSP), R0; CMP R0, R19; BGE l163
 #line 22 "matrix.go"
 	MOVD 56(RSP), R0; MUL R19, R0, R1
 #line 55 "kmeans.go"
 	FMOVQ 832(RSP), F18; VMOV V18.B16, V15.B16; VMOV V18.B16, V16.B16; VMOV V18.B16, V17.B16; MOVD $0, R0; MOVD R0, R2
 #line 56 "kmeans.go"
 	ADD R1<<2, R24, R3
-l79:
+l167:
 #line 55 "kmeans.go"
-	CMP R13, R2; BGE l78
+	CMP R13, R2; BGE l166
 #line 56 "kmeans.go"
 	ADD R2<<2, R12, R0; FMOVQ 0(R0), F5; ADD R4, R0, R1; FMOVQ 0(R1), F1; ADD R4<<1, R0, R1; FMOVQ 0(R1), F4; ADD R6, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -4135,17 +4174,17 @@ l79:
 #line 57 "kmeans.go"
 	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $4, R2, R2; SUB $280, R7, R7; TBZ $63, R7, l79; JMP l81
-l78:
+	ADD $4, R2, R2; SUB $280, R7, R7; TBZ $63, R7, l167; JMP l169
+l166:
 #line 55 "kmeans.go"
 	MOVD $0, R0; MOVD R0, R8
-l83:
+l171:
 #line 55 "kmeans.go"
-	MOVD 120(RSP), R0; CMP R0, R2; BGE l82
+	MOVD 120(RSP), R0; CMP R0, R2; BGE l170
 #line 56 "kmeans.go"
-	AND $15, R8, R0; CBNZ R0, l85; MOVD 128(RSP), R0; ADD R2<<2, R0, R5; MOVD 344(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 360(RSP), R0
+	AND $15, R8, R0; CBNZ R0, l173; MOVD 128(RSP), R0; ADD R2<<2, R0, R5; MOVD 344(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 360(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l86; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l86; WORD $0x4e080c21 /* dup v1.2d, x1 */
+	CMP $0, R0; BLS l174; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l174; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 56 "kmeans.go"
 	FMOVQ 1152(RSP), F0; WORD $0x4ee13408 /* cmgt v8.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4ee13403 /* cmgt v3.2d, v0.2d, v1.2d */
 #line 56 "kmeans.go"
@@ -4163,7 +4202,7 @@ l83:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l86; FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26)
+	CBNZ R0, l174; FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26)
 #line 56 "kmeans.go"
 	FMOVQ 1104(RSP), F0; FMOVQ F0, 64(R26); FMOVQ 1088(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 1072(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 1056(RSP), F0
 #line 56 "kmeans.go"
@@ -4214,8 +4253,8 @@ l83:
 	FMOVQ F20, 2960(R26); FMOVQ F12, 2976(R26); FMOVQ F8, 2992(R26); FMOVQ F4, 3008(R26); FMOVQ F21, 3024(R26); FMOVQ F13, 3040(R26)
 #line 56 "kmeans.go"
 	FMOVQ F9, 3056(R26); FMOVQ F2, 3072(R26); FMOVQ F22, 3088(R26); FMOVQ F14, 3104(R26); FMOVQ F10, 3120(R26); FMOVQ F0, 3136(R26)
-l87:
-l85:
+l175:
+l173:
 #line 56 "kmeans.go"
 	LSL $4, R8, R0; ADD R0, R26, R17; FMOVQ 2896(R17), F1; ADD R0, R26, R17; FMOVQ 2912(R17), F2; ADD R0, R26, R17; FMOVQ 2928(R17), F3
 #line 56 "kmeans.go"
@@ -4229,8 +4268,8 @@ l85:
 #line 57 "kmeans.go"
 	WORD $0x4e23cc71 /* fmla v17.4s, v3.4s, v3.4s */; WORD $0x4e20cc12 /* fmla v18.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l83; JMP l90
-l82:
+	ADD $1, R2, R2; SUB $313, R7, R7; TBZ $63, R7, l171; JMP l178
+l170:
 #line 55 "kmeans.go"
 	VMOV V15.B16, V5.B16; VMOV V16.B16, V6.B16; VMOV V17.B16, V7.B16; VMOV V18.B16, V8.B16
 #line 44 "kmeans.go"
@@ -4248,8 +4287,8 @@ l82:
 #line 43 "kmeans.go"
 	ADD $1, R19, R19
 #line 44 "kmeans.go"
-	SUB $706, R7, R7; TBZ $63, R7, l76; JMP l91
-l75:
+	SUB $706, R7, R7; TBZ $63, R7, l164; JMP l179
+l163:
 #line 44 "kmeans.go"
 	VMOV V28.B16, V4.B16; VMOV V29.B16, V5.B16; VMOV V30.B16, V8.B16; VMOV V31.B16, V9.B16
 #line 48 "kmeans.go"
@@ -4265,14 +4304,14 @@ l75:
 #line 48 "kmeans.go"
 	WORD $0x4ee21d40 /* orn v0.16b, v10.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l95
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l183
 #line 49 "kmeans.go"
 	WORD $0x4eab1cc1 /* orr v1.16b, v6.16b, v11.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 49 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l97; FMOVQ F4, 0(R3); FMOVQ F5, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l98
-l97:
+	CBNZ R0, l185; FMOVQ F4, 0(R3); FMOVQ F5, 16(R3); FMOVQ F8, 32(R3); FMOVQ F9, 48(R3); JMP l186
+l185:
 #line 49 "kmeans.go"
 	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R3, R17
 #line 49 "kmeans.go"
@@ -4305,38 +4344,38 @@ l97:
 	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $60, R3, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
-l98:
+l186:
 #line 48 "kmeans.go"
 	FMOVQ 144(R25), F0; WORD $0x6ee61c0e /* bif v14.16b, v0.16b, v6.16b */; WORD $0x6eeb1c0f /* bif v15.16b, v0.16b, v11.16b */
 #line 48 "kmeans.go"
 	WORD $0x6ee21c10 /* bif v16.16b, v0.16b, v2.16b */; WORD $0x6ee31c11 /* bif v17.16b, v0.16b, v3.16b */
-l95:
+l183:
 #line 41 "kmeans.go"
-	MOVD 280(RSP), R0; CBNZ R0, l99; WORD $0x4eaf85c1 /* add v1.4s, v14.4s, v15.4s */; WORD $0x4eb18600 /* add v0.4s, v16.4s, v17.4s */
+	MOVD 280(RSP), R0; CBNZ R0, l187; WORD $0x4eaf85c1 /* add v1.4s, v14.4s, v15.4s */; WORD $0x4eb18600 /* add v0.4s, v16.4s, v17.4s */
 #line 41 "kmeans.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 1168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1168(RSP)
-l100:
+l188:
 #line 41 "kmeans.go"
-	CMP R14, R15; BGE l102; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
-l102:
+	CMP R14, R15; BGE l190; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l190:
 #line 41 "kmeans.go"
-	MOVD 64(RSP), R1; ADD $16, R1, R1; MOVD R1, 64(RSP); MOVD 320(RSP), R0; CMP R0, R1; BGE l55; SUB $2646, R7, R7; TBZ $63, R7, l56; JMP l103
-l55:
-l54:
+	MOVD 64(RSP), R1; ADD $16, R1, R1; MOVD R1, 64(RSP); MOVD 320(RSP), R0; CMP R0, R1; BGE l143; SUB $2646, R7, R7; TBZ $63, R7, l144; JMP l191
+l143:
+l142:
 #line 41 "kmeans.go"
 	MOVD 64(RSP), R10; MOVD R7, R13
-l52:
+l140:
 #line 41 "kmeans.go"
-	MOVD 472(RSP), R0; CMP R0, R10; BLT l104
-l105:
+	MOVD 480(RSP), R0; CMP R0, R10; BLT l192
+l193:
 #line 41 "kmeans.go"
-	MOVD 472(RSP), R0; CMP R0, R10; BLT l125
-l126:
+	MOVD 480(RSP), R0; CMP R0, R10; BLT l213
+l214:
 #line 41 "kmeans.go"
-	MOVD 472(RSP), R0; CMP R0, R10; BLT l180
-l181:
+	MOVD 480(RSP), R0; CMP R0, R10; BLT l268
+l269:
 #line 41 "kmeans.go"
-	MOVD 480(RSP), R0; MOVD R0, 296(RSP); CMP R0, R10; BLT l7
+	MOVD 496(RSP), R0; MOVD R0, 296(RSP); CMP R0, R10; BLT l7
 l6:
 #line 41 "kmeans.go"
 	FMOVQ 1168(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
@@ -4345,9 +4384,9 @@ l6:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
-	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 496(RSP), R1; SUB R0, R1, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); ADD $1, R1, R1; MOVD R1, 496(RSP)
+	MOVD 88(R0), R2; MOVD 16(R0), R0; MOVD 504(RSP), R1; SUB R0, R1, R0; LSL $2, R0, R0; MOVW R3, (R2)(R0); ADD $1, R1, R1; MOVD R1, 504(RSP)
 #line 41 "kmeans.go"
-	MOVD 536(RSP), R0; CMP R0, R1; BGE l3; MOVD $5440, R0; SUB R0, R13, R13; TBZ $63, R13, l4; JMP l212
+	MOVD 552(RSP), R0; CMP R0, R1; BGE l3; MOVD $7211, R0; SUB R0, R13, R13; TBZ $63, R13, l4; JMP l300
 l3:
 #line 41 "kmeans.go"
 	MOVD $0, R0
@@ -4366,7 +4405,7 @@ l1:
 	RET
 l8:
 #line 41 "kmeans.go"
-	MOVD R13, R6; MOVD R10, 176(RSP); MOVD 296(RSP), R1; MOVD R1, 408(RSP); MOVD 496(RSP), R0; MOVD R0, 544(RSP); CMP R1, R10; BGE l11
+	MOVD R13, R6; MOVD R10, 176(RSP); MOVD 296(RSP), R1; MOVD R1, 408(RSP); MOVD 504(RSP), R0; MOVD R0, 544(RSP); CMP R1, R10; BGE l11
 #line 41 "kmeans.go"
 	MOVD $4, R0; MOVD R0, 424(RSP); FMOVQ 160(R25), F27
 #line 22 "matrix.go"
@@ -4534,7 +4573,7 @@ l48:
 l12:
 l11:
 #line 41 "kmeans.go"
-	MOVD R6, R13; MOVD 296(RSP), R1; MOVD R1, R10; MOVD 480(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
+	MOVD R6, R13; MOVD 296(RSP), R1; MOVD R1, R10; MOVD 496(RSP), R0; CMP R0, R1; BEQ l6; JMP l9
 l17:
 #line 22 "matrix.go"
 	WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
@@ -4621,7 +4660,7 @@ resume0:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
 	MOVD $131072, R6; JMP l22
 l32:
@@ -4641,7 +4680,7 @@ resume1:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
 	MOVD $131072, R6; JMP l15
 l34:
@@ -4690,10 +4729,606 @@ resume2:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 392(RSP), R16; ADD R17, R16; MOVD R16, 392(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
 	MOVD $131072, R6; JMP l13
+l51:
+#line 41 "kmeans.go"
+	MOVD R13, R3; MOVD 480(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; MOVD 504(RSP), R21; CMP R14, R10; BGE l54; MOVD $524288, R20
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R1
+#line 41 "kmeans.go"
+	MOVD 160(R1), R19
+#line 43 "kmeans.go"
+	WORD $0x4f00e409 /* movi v9.16b, #0 */; FMOVQ 128(R25), F10; MOVD $0, R15
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R0
+#line 43 "kmeans.go"
+	MOVD 40(R0), R6
+#line 22 "matrix.go"
+	MOVD 48(R0), R5
+#line 56 "kmeans.go"
+	MOVD 16(R0), R13; MOVD 56(R0), R4
+#line 48 "kmeans.go"
+	MOVD 80(R0), R12; FMOVQ 144(R25), F11
+#line 41 "kmeans.go"
+	MOVD 208(R1), R11
+l56:
+#line 43 "kmeans.go"
+	VMOV V9.B16, V7.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V6.B16; VMOV V10.B16, V5.B16; MOVD R15, R1
+#line 56 "kmeans.go"
+	ADD R10<<2, R13, R2
+l58:
+#line 43 "kmeans.go"
+	CMP R6, R1; BGE l57
+#line 22 "matrix.go"
+	MUL R5, R1, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; ADD R0<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	VMOV V9.B16, V2.B16; WORD $0x4e21cc22 /* fmla v2.4s, v1.4s, v1.4s */; VMOV V9.B16, V1.B16; WORD $0x4e20cc01 /* fmla v1.4s, v0.4s, v0.4s */
+#line 44 "kmeans.go"
+	WORD $0x6ea2e4c3 /* fcmgt v3.4s, v6.4s, v2.4s */; WORD $0x6ea1e4a4 /* fcmgt v4.4s, v5.4s, v1.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 44 "kmeans.go"
+	WORD $0x6ea31c07 /* bit v7.16b, v0.16b, v3.16b */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea31c46 /* bit v6.16b, v2.16b, v3.16b */; WORD $0x6ea41c25 /* bit v5.16b, v1.16b, v4.16b */
+#line 43 "kmeans.go"
+	ADD $1, R1, R1; SUB $52, R3, R3; TBZ $63, R3, l58; JMP l60
+l57:
+#line 48 "kmeans.go"
+	ADD R10<<2, R12, R7; FMOVQ 0(R7), F0; FMOVQ 16(R7), F1; WORD $0x6ea78c02 /* cmeq v2.4s, v0.4s, v7.4s */
+#line 48 "kmeans.go"
+	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6ea88c23 /* cmeq v3.4s, v1.4s, v8.4s */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 48 "kmeans.go"
+	VMOV V9.B16, V5.B16; VMOV V9.B16, V6.B16; WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 48 "kmeans.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l64
+#line 49 "kmeans.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 49 "kmeans.go"
+	CBNZ R0, l66; FMOVQ F7, 0(R7); FMOVQ F8, 16(R7); JMP l67
+l66:
+#line 49 "kmeans.go"
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R7, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R7, R17
+#line 49 "kmeans.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */
+#line 49 "kmeans.go"
+	ADD $8, R7, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R7, R17; TST $0x100000000, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $16, R7, R17; TST $0x1, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $20, R7, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $24, R7, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $28, R7, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+l67:
+#line 48 "kmeans.go"
+	WORD $0x6ee21d65 /* bif v5.16b, v11.16b, v2.16b */; WORD $0x6ee31d66 /* bif v6.16b, v11.16b, v3.16b */
 l64:
+#line 41 "kmeans.go"
+	CBNZ R11, l68; WORD $0x4ea684a1 /* add v1.4s, v5.4s, v6.4s */; FMOVQ 1168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 41 "kmeans.go"
+	FMOVQ F0, 1168(RSP)
+l69:
+#line 41 "kmeans.go"
+	CMP R19, R20; BGE l71; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+l71:
+#line 41 "kmeans.go"
+	ADD $8, R10, R10; CMP R14, R10; BGE l55; SUB $369, R3, R3; TBZ $63, R3, l56; JMP l72
+l55:
+l54:
+#line 41 "kmeans.go"
+	MOVD R3, R13; JMP l52
+l60:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R12
+#line 43 "kmeans.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R12
+#line 43 "kmeans.go"
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l68:
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R0
+#line 41 "kmeans.go"
+	MOVD 32(R0), R8; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R8, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R8; ADD R1, R21, R1
+#line 41 "kmeans.go"
+	SUB R2, R1, R1; MUL R8, R1, R1; MOVD 64(R0), R2; ADD R1, R10, R1; SUB R2, R1, R9; FMOVQ F5, 2128(R26); FMOVQ F6, 2144(R26); MOVD 208(R0), R8
+#line 41 "kmeans.go"
+	MOVD $255, R2
+l70:
+#line 41 "kmeans.go"
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
+#line 41 "kmeans.go"
+	ADD $0, R0, R0; MOVW R0, (R8)(R1); CBNZ R2, l70; JMP l69
+l72:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R12; ADD $1856, RSP, R26
+#line 41 "kmeans.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l73:
+#line 41 "kmeans.go"
+	MOVD R13, R3; MOVD 480(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; MOVD 504(RSP), R21; CMP R14, R10; BGE l76; MOVD $349525, R20
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R1
+#line 41 "kmeans.go"
+	MOVD 160(R1), R19
+#line 43 "kmeans.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; FMOVQ 128(R25), F14; MOVD $0, R15
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R0
+#line 43 "kmeans.go"
+	MOVD 40(R0), R6
+#line 22 "matrix.go"
+	MOVD 48(R0), R5
+#line 56 "kmeans.go"
+	MOVD 16(R0), R13; MOVD 56(R0), R4
+#line 48 "kmeans.go"
+	MOVD 80(R0), R12; FMOVQ 144(R25), F15
+#line 41 "kmeans.go"
+	MOVD 208(R1), R11
+l78:
+#line 43 "kmeans.go"
+	VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; VMOV V14.B16, V10.B16; VMOV V14.B16, V9.B16; MOVD R15, R1
+#line 56 "kmeans.go"
+	LSL $1, R10, R0; ADD R0<<2, R13, R2
+l80:
+#line 43 "kmeans.go"
+	CMP R6, R1; BGE l79
+#line 22 "matrix.go"
+	MUL R5, R1, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R2), F8; FMOVQ 16(R2), F7; WORD $0x4e871901 /* uzp1 v1.4s, v8.4s, v7.4s */; FMOVQ 32(R2), F6; FMOVQ 48(R2), F5
+#line 56 "kmeans.go"
+	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; ADD R0<<2, R4, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	VMOV V13.B16, V4.B16; WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; VMOV V13.B16, V3.B16; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e875901 /* uzp2 v1.4s, v8.4s, v7.4s */; WORD $0x4e8558c2 /* uzp2 v2.4s, v6.4s, v5.4s */; ADD $4, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 44 "kmeans.go"
+	WORD $0x6ea4e541 /* fcmgt v1.4s, v10.4s, v4.4s */; WORD $0x6ea3e522 /* fcmgt v2.4s, v9.4s, v3.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c0b /* bit v11.16b, v0.16b, v1.16b */; WORD $0x6ea21c0c /* bit v12.16b, v0.16b, v2.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c8a /* bit v10.16b, v4.16b, v1.16b */; WORD $0x6ea21c69 /* bit v9.16b, v3.16b, v2.16b */
+#line 43 "kmeans.go"
+	ADD $1, R1, R1; SUB $77, R3, R3; TBZ $63, R3, l80; JMP l82
+l79:
+#line 48 "kmeans.go"
+	ADD R10<<2, R12, R7; FMOVQ 0(R7), F0; FMOVQ 16(R7), F1; WORD $0x6eab8c02 /* cmeq v2.4s, v0.4s, v11.4s */
+#line 48 "kmeans.go"
+	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6eac8c23 /* cmeq v3.4s, v1.4s, v12.4s */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 48 "kmeans.go"
+	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
+#line 48 "kmeans.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l86
+#line 49 "kmeans.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 49 "kmeans.go"
+	CBNZ R0, l88; FMOVQ F11, 0(R7); FMOVQ F12, 16(R7); JMP l89
+l88:
+#line 49 "kmeans.go"
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R7, R26, R17; WORD $0x0d00822b /* st1 {v11.s}[0], [x17] */; ADD $4, R7, R17
+#line 49 "kmeans.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d00922b /* st1 {v11.s}[1], [x17] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */
+#line 49 "kmeans.go"
+	ADD $8, R7, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00822b /* st1 {v11.s}[2], [x17] */; ADD $12, R7, R17; TST $0x100000000, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d00922b /* st1 {v11.s}[3], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $16, R7, R17; TST $0x1, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00822c /* st1 {v12.s}[0], [x17] */; ADD $20, R7, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d00922c /* st1 {v12.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $24, R7, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d00822c /* st1 {v12.s}[2], [x17] */; ADD $28, R7, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d00922c /* st1 {v12.s}[3], [x17] */
+l89:
+#line 48 "kmeans.go"
+	WORD $0x6ee21de5 /* bif v5.16b, v15.16b, v2.16b */; WORD $0x6ee31de6 /* bif v6.16b, v15.16b, v3.16b */
+l86:
+#line 41 "kmeans.go"
+	CBNZ R11, l90; WORD $0x4ea684a1 /* add v1.4s, v5.4s, v6.4s */; FMOVQ 1168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 41 "kmeans.go"
+	FMOVQ F0, 1168(RSP)
+l91:
+#line 41 "kmeans.go"
+	CMP R19, R20; BGE l93; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
+l93:
+#line 41 "kmeans.go"
+	ADD $8, R10, R10; CMP R14, R10; BGE l77; SUB $394, R3, R3; TBZ $63, R3, l78; JMP l94
+l77:
+l76:
+#line 41 "kmeans.go"
+	MOVD R3, R13; JMP l74
+l82:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R12
+#line 43 "kmeans.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R12
+#line 43 "kmeans.go"
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l80
+l90:
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R0
+#line 41 "kmeans.go"
+	MOVD 32(R0), R8; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R8, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R8; ADD R1, R21, R1
+#line 41 "kmeans.go"
+	SUB R2, R1, R1; MUL R8, R1, R1; MOVD 64(R0), R2; ADD R1, R10, R1; SUB R2, R1, R9; FMOVQ F5, 2128(R26); FMOVQ F6, 2144(R26); MOVD 208(R0), R8
+#line 41 "kmeans.go"
+	MOVD $255, R2
+l92:
+#line 41 "kmeans.go"
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
+#line 41 "kmeans.go"
+	ADD $0, R0, R0; MOVW R0, (R8)(R1); CBNZ R2, l92; JMP l91
+l94:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R4; MOVD 80(R16), R17; SUB R17, R12; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R12; ADD $1856, RSP, R26
+#line 41 "kmeans.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
+l95:
+#line 41 "kmeans.go"
+	MOVD R13, R3; MOVD 480(RSP), R0; SUB $7, R0, R0; MOVD R0, R15; MOVD 504(RSP), R22; CMP R15, R10; BGE l98; MOVD $262144, R21
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R1
+#line 41 "kmeans.go"
+	MOVD 160(R1), R20
+#line 43 "kmeans.go"
+	WORD $0x4f00e40f /* movi v15.16b, #0 */; FMOVQ 128(R25), F25; MOVD $0, R19
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R0
+#line 43 "kmeans.go"
+	MOVD 40(R0), R7
+#line 22 "matrix.go"
+	MOVD 48(R0), R6
+#line 56 "kmeans.go"
+	MOVD 16(R0), R14; MOVD $3, R13; FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 240(R25), F22; MOVD 56(R0), R5; FMOVQ 256(R25), F21
+#line 56 "kmeans.go"
+	FMOVQ 272(R25), F20; FMOVQ 288(R25), F19; FMOVQ 304(R25), F18; FMOVQ 320(R25), F17; FMOVQ 336(R25), F16
+#line 48 "kmeans.go"
+	MOVD 80(R0), R12; FMOVQ 144(R25), F26
+#line 41 "kmeans.go"
+	MOVD 208(R1), R11
+l100:
+#line 43 "kmeans.go"
+	VMOV V15.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V25.B16, V12.B16; VMOV V25.B16, V11.B16; MOVD R19, R2
+#line 56 "kmeans.go"
+	MUL R13, R10, R0; ADD R0<<2, R14, R1
+l102:
+#line 43 "kmeans.go"
+	CMP R7, R2; BGE l101
+#line 22 "matrix.go"
+	MUL R6, R2, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; WORD $0x4e180102 /* tbl v2.16b, {v8.16b}, v24.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e171122 /* tbx v2.16b, {v9.16b}, v23.16b */; WORD $0x4e161142 /* tbx v2.16b, {v10.16b}, v22.16b */; FMOVQ 48(R1), F5
+#line 56 "kmeans.go"
+	FMOVQ 64(R1), F6; FMOVQ 80(R1), F7; WORD $0x4e1800a1 /* tbl v1.16b, {v5.16b}, v24.16b */; WORD $0x4e1710c1 /* tbx v1.16b, {v6.16b}, v23.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e1610e1 /* tbx v1.16b, {v7.16b}, v22.16b */; ADD R0<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 57 "kmeans.go"
+	VMOV V15.B16, V4.B16; WORD $0x4e22cc44 /* fmla v4.4s, v2.4s, v2.4s */; VMOV V15.B16, V3.B16; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e150102 /* tbl v2.16b, {v8.16b}, v21.16b */; WORD $0x4e141122 /* tbx v2.16b, {v9.16b}, v20.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e131142 /* tbx v2.16b, {v10.16b}, v19.16b */; WORD $0x4e1500a0 /* tbl v0.16b, {v5.16b}, v21.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e1410c0 /* tbx v0.16b, {v6.16b}, v20.16b */; WORD $0x4e1310e0 /* tbx v0.16b, {v7.16b}, v19.16b */; ADD $4, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4ea1d442 /* fsub v2.4s, v2.4s, v1.4s */; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e22cc44 /* fmla v4.4s, v2.4s, v2.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e120102 /* tbl v2.16b, {v8.16b}, v18.16b */; WORD $0x4e111122 /* tbx v2.16b, {v9.16b}, v17.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e101142 /* tbx v2.16b, {v10.16b}, v16.16b */; WORD $0x4e1200a0 /* tbl v0.16b, {v5.16b}, v18.16b */
+#line 56 "kmeans.go"
+	WORD $0x4e1110c0 /* tbx v0.16b, {v6.16b}, v17.16b */; WORD $0x4e1010e0 /* tbx v0.16b, {v7.16b}, v16.16b */; ADD $8, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4ea1d442 /* fsub v2.4s, v2.4s, v1.4s */; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e22cc44 /* fmla v4.4s, v2.4s, v2.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 44 "kmeans.go"
+	WORD $0x6ea4e581 /* fcmgt v1.4s, v12.4s, v4.4s */; WORD $0x6ea3e562 /* fcmgt v2.4s, v11.4s, v3.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c0d /* bit v13.16b, v0.16b, v1.16b */; WORD $0x6ea21c0e /* bit v14.16b, v0.16b, v2.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c8c /* bit v12.16b, v4.16b, v1.16b */; WORD $0x6ea21c6b /* bit v11.16b, v3.16b, v2.16b */
+#line 43 "kmeans.go"
+	ADD $1, R2, R2; SUB $122, R3, R3; TBZ $63, R3, l102; JMP l104
+l101:
+#line 48 "kmeans.go"
+	ADD R10<<2, R12, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6ead8c02 /* cmeq v2.4s, v0.4s, v13.4s */
+#line 48 "kmeans.go"
+	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6eae8c23 /* cmeq v3.4s, v1.4s, v14.4s */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 48 "kmeans.go"
+	VMOV V15.B16, V5.B16; VMOV V15.B16, V6.B16; WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
+#line 48 "kmeans.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l108
+#line 49 "kmeans.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 49 "kmeans.go"
+	CBNZ R0, l110; FMOVQ F13, 0(R4); FMOVQ F14, 16(R4); JMP l111
+l110:
+#line 49 "kmeans.go"
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R4, R26, R17; WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */; ADD $4, R4, R17
+#line 49 "kmeans.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */
+#line 49 "kmeans.go"
+	ADD $8, R4, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $16, R4, R17; TST $0x1, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $20, R4, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d00922e /* st1 {v14.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $24, R4, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d00822e /* st1 {v14.s}[2], [x17] */; ADD $28, R4, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d00922e /* st1 {v14.s}[3], [x17] */
+l111:
+#line 48 "kmeans.go"
+	WORD $0x6ee21f45 /* bif v5.16b, v26.16b, v2.16b */; WORD $0x6ee31f46 /* bif v6.16b, v26.16b, v3.16b */
+l108:
+#line 41 "kmeans.go"
+	CBNZ R11, l112; WORD $0x4ea684a1 /* add v1.4s, v5.4s, v6.4s */; FMOVQ 1168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 41 "kmeans.go"
+	FMOVQ F0, 1168(RSP)
+l113:
+#line 41 "kmeans.go"
+	CMP R20, R21; BGE l115; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l115:
+#line 41 "kmeans.go"
+	ADD $8, R10, R10; CMP R15, R10; BGE l99; SUB $439, R3, R3; TBZ $63, R3, l100; JMP l116
+l99:
+l98:
+#line 41 "kmeans.go"
+	MOVD R3, R13; JMP l96
+l104:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R1; MOVD 56(R16), R17; SUB R17, R5; MOVD 80(R16), R17; SUB R17, R12
+#line 43 "kmeans.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R1; MOVD 56(R16), R17; ADD R17, R5; MOVD 80(R16), R17; ADD R17, R12
+#line 43 "kmeans.go"
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l102
+l112:
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R0
+#line 41 "kmeans.go"
+	MOVD 32(R0), R8; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R8, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R8; ADD R1, R22, R1
+#line 41 "kmeans.go"
+	SUB R2, R1, R1; MUL R8, R1, R1; MOVD 64(R0), R2; ADD R1, R10, R1; SUB R2, R1, R9; FMOVQ F5, 2128(R26); FMOVQ F6, 2144(R26); MOVD 208(R0), R8
+#line 41 "kmeans.go"
+	MOVD $255, R2
+l114:
+#line 41 "kmeans.go"
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
+#line 41 "kmeans.go"
+	ADD $0, R0, R0; MOVW R0, (R8)(R1); CBNZ R2, l114; JMP l113
+l116:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R5; MOVD 80(R16), R17; SUB R17, R12; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R5; MOVD 80(R16), R17; ADD R17, R12; ADD $1856, RSP, R26
+#line 41 "kmeans.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l100
+l117:
+#line 41 "kmeans.go"
+	MOVD R13, R3; MOVD 480(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; MOVD 504(RSP), R21; CMP R14, R10; BGE l120; MOVD $209715, R20
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R1
+#line 41 "kmeans.go"
+	MOVD 160(R1), R19
+#line 43 "kmeans.go"
+	WORD $0x4f00e415 /* movi v21.16b, #0 */; FMOVQ 128(R25), F22; MOVD $0, R15
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R0
+#line 43 "kmeans.go"
+	MOVD 40(R0), R7
+#line 22 "matrix.go"
+	MOVD 48(R0), R6
+#line 56 "kmeans.go"
+	MOVD 16(R0), R13; MOVD 56(R0), R5
+#line 48 "kmeans.go"
+	MOVD 80(R0), R12; FMOVQ 144(R25), F23
+#line 41 "kmeans.go"
+	MOVD 208(R1), R11
+l122:
+#line 43 "kmeans.go"
+	VMOV V21.B16, V19.B16; VMOV V21.B16, V20.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V17.B16; MOVD R15, R2
+#line 56 "kmeans.go"
+	LSL $2, R10, R0; ADD R0<<2, R13, R1
+l124:
+#line 43 "kmeans.go"
+	CMP R7, R2; BGE l123
+#line 22 "matrix.go"
+	MUL R6, R2, R0
+#line 56 "kmeans.go"
+	FMOVQ 0(R1), F12; FMOVQ 16(R1), F10; FMOVQ 32(R1), F11; FMOVQ 48(R1), F8; WORD $0x4e8a1990 /* uzp1 v16.4s, v12.4s, v10.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e88196f /* uzp1 v15.4s, v11.4s, v8.4s */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */; FMOVQ 64(R1), F9; FMOVQ 80(R1), F6
+#line 56 "kmeans.go"
+	FMOVQ 96(R1), F7; FMOVQ 112(R1), F5; WORD $0x4e86192e /* uzp1 v14.4s, v9.4s, v6.4s */; WORD $0x4e8518ed /* uzp1 v13.4s, v7.4s, v5.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8d19c2 /* uzp1 v2.4s, v14.4s, v13.4s */; ADD R0<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 56 "kmeans.go"
+	WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	VMOV V21.B16, V4.B16; WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; VMOV V21.B16, V3.B16; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8a598a /* uzp2 v10.4s, v12.4s, v10.4s */; WORD $0x4e885968 /* uzp2 v8.4s, v11.4s, v8.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e881941 /* uzp1 v1.4s, v10.4s, v8.4s */; WORD $0x4e865926 /* uzp2 v6.4s, v9.4s, v6.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8558e5 /* uzp2 v5.4s, v7.4s, v5.4s */; WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; ADD $4, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e8f5a01 /* uzp2 v1.4s, v16.4s, v15.4s */; WORD $0x4e8d59c2 /* uzp2 v2.4s, v14.4s, v13.4s */; ADD $8, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 56 "kmeans.go"
+	WORD $0x4e885941 /* uzp2 v1.4s, v10.4s, v8.4s */; WORD $0x4e8558c2 /* uzp2 v2.4s, v6.4s, v5.4s */; ADD $12, R0, R17
+#line 56 "kmeans.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 57 "kmeans.go"
+	WORD $0x4e21cc24 /* fmla v4.4s, v1.4s, v1.4s */; WORD $0x4e20cc03 /* fmla v3.4s, v0.4s, v0.4s */
+#line 44 "kmeans.go"
+	WORD $0x6ea4e641 /* fcmgt v1.4s, v18.4s, v4.4s */; WORD $0x6ea3e622 /* fcmgt v2.4s, v17.4s, v3.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c13 /* bit v19.16b, v0.16b, v1.16b */; WORD $0x6ea21c14 /* bit v20.16b, v0.16b, v2.16b */
+#line 44 "kmeans.go"
+	WORD $0x6ea11c92 /* bit v18.16b, v4.16b, v1.16b */; WORD $0x6ea21c71 /* bit v17.16b, v3.16b, v2.16b */
+#line 43 "kmeans.go"
+	ADD $1, R2, R2; SUB $135, R3, R3; TBZ $63, R3, l124; JMP l126
+l123:
+#line 48 "kmeans.go"
+	ADD R10<<2, R12, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; WORD $0x6eb38c02 /* cmeq v2.4s, v0.4s, v19.4s */
+#line 48 "kmeans.go"
+	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6eb48c23 /* cmeq v3.4s, v1.4s, v20.4s */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 48 "kmeans.go"
+	VMOV V21.B16, V5.B16; VMOV V21.B16, V6.B16; WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
+#line 48 "kmeans.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l130
+#line 49 "kmeans.go"
+	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 49 "kmeans.go"
+	CBNZ R0, l132; FMOVQ F19, 0(R4); FMOVQ F20, 16(R4); JMP l133
+l132:
+#line 49 "kmeans.go"
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R4, R26, R17; WORD $0x0d008233 /* st1 {v19.s}[0], [x17] */; ADD $4, R4, R17
+#line 49 "kmeans.go"
+	TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d009233 /* st1 {v19.s}[1], [x17] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */
+#line 49 "kmeans.go"
+	ADD $8, R4, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d008233 /* st1 {v19.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009233 /* st1 {v19.s}[3], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $16, R4, R17; TST $0x1, R0
+#line 49 "kmeans.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d008234 /* st1 {v20.s}[0], [x17] */; ADD $20, R4, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x0d009234 /* st1 {v20.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $24, R4, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d008234 /* st1 {v20.s}[2], [x17] */; ADD $28, R4, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
+#line 49 "kmeans.go"
+	WORD $0x4d009234 /* st1 {v20.s}[3], [x17] */
+l133:
+#line 48 "kmeans.go"
+	WORD $0x6ee21ee5 /* bif v5.16b, v23.16b, v2.16b */; WORD $0x6ee31ee6 /* bif v6.16b, v23.16b, v3.16b */
+l130:
+#line 41 "kmeans.go"
+	CBNZ R11, l134; WORD $0x4ea684a1 /* add v1.4s, v5.4s, v6.4s */; FMOVQ 1168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 41 "kmeans.go"
+	FMOVQ F0, 1168(RSP)
+l135:
+#line 41 "kmeans.go"
+	CMP R19, R20; BGE l137; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l137:
+#line 41 "kmeans.go"
+	ADD $8, R10, R10; CMP R14, R10; BGE l121; SUB $452, R3, R3; TBZ $63, R3, l122; JMP l138
+l121:
+l120:
+#line 41 "kmeans.go"
+	MOVD R3, R13; JMP l118
+l126:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R1; MOVD 56(R16), R17; SUB R17, R5; MOVD 80(R16), R17; SUB R17, R12
+#line 43 "kmeans.go"
+	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 43 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 43 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R1; MOVD 56(R16), R17; ADD R17, R5; MOVD 80(R16), R17; ADD R17, R12
+#line 43 "kmeans.go"
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l124
+l134:
+#line 41 "kmeans.go"
+	MOVD task+0(FP), R0
+#line 41 "kmeans.go"
+	MOVD 32(R0), R8; MOVD 80(R0), R1; MOVD 48(R0), R2; SUB R1, R8, R1; MUL R2, R1, R1; MOVD 72(R0), R2; MOVD 40(R0), R8; ADD R1, R21, R1
+#line 41 "kmeans.go"
+	SUB R2, R1, R1; MUL R8, R1, R1; MOVD 64(R0), R2; ADD R1, R10, R1; SUB R2, R1, R9; FMOVQ F5, 2128(R26); FMOVQ F6, 2144(R26); MOVD 208(R0), R8
+#line 41 "kmeans.go"
+	MOVD $255, R2
+l136:
+#line 41 "kmeans.go"
+	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
+#line 41 "kmeans.go"
+	ADD $0, R0, R0; MOVW R0, (R8)(R1); CBNZ R2, l136; JMP l135
+l138:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R5; MOVD 80(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 41 "kmeans.go"
+	MOVD args+8(FP), R16
+#line 41 "kmeans.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R5; MOVD 80(R16), R17; ADD R17, R12; ADD $1856, RSP, R26
+#line 41 "kmeans.go"
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l122
+l152:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4705,8 +5340,8 @@ l64:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4718,33 +5353,33 @@ resume3:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l61
-l69:
+	MOVD $131072, R7; JMP l149
+l157:
 #line 56 "kmeans.go"
 	FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 1104(RSP), F0
 #line 56 "kmeans.go"
 	FMOVQ F0, 64(R26); FMOVQ 1088(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 1072(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 1056(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
 	FMOVQ 1040(RSP), F0; FMOVQ F0, 128(R26); MOVD 344(RSP), R0; SUB $1, R0, R0; MOVD R0, 248(RSP); MOVD $65535, R0; MOVD R0, 400(RSP)
-l71:
+l159:
 #line 56 "kmeans.go"
 	MOVD 400(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 400(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 272(RSP)
 #line 56 "kmeans.go"
-	ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 328(RSP); MOVD $0, R0; MOVD R0, 560(RSP)
-l72:
+	ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 328(RSP); MOVD $0, R0; MOVD R0, 568(RSP)
+l160:
 #line 56 "kmeans.go"
-	MOVD 328(RSP), R0; ADD R0, R5, R0; MOVD 560(RSP), R2; ADD R2, R0, R1; MOVD 248(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 128(RSP), R0
+	MOVD 328(RSP), R0; ADD R0, R5, R0; MOVD 568(RSP), R2; ADD R2, R0, R1; MOVD 248(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 128(RSP), R0
 #line 56 "kmeans.go"
-	MOVWU (R0)(R1<<2), R0; MOVD R0, 136(RSP); LSL $2, R2, R0; MOVD R0, 576(RSP); MOVD 576(RSP), R0; AND $-4, R0, R1; MOVD 272(RSP), R0
+	MOVWU (R0)(R1<<2), R0; MOVD R0, 136(RSP); LSL $2, R2, R0; MOVD R0, 584(RSP); MOVD 584(RSP), R0; AND $-4, R0, R1; MOVD 272(RSP), R0
 #line 56 "kmeans.go"
-	LSL $2, R0, R0; MOVD R0, 112(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 112(RSP), R0; ADD R1, R0, R1; MOVD 576(RSP), R0; ADD R0, R1, R1
+	LSL $2, R0, R0; MOVD R0, 112(RSP); MOVD $15, R0; MUL R0, R1, R1; MOVD 112(RSP), R0; ADD R1, R0, R1; MOVD 584(RSP), R0; ADD R0, R1, R1
 #line 56 "kmeans.go"
-	MOVD 136(RSP), R0; ADD R1, R26, R17; MOVW R0, 2640(R17); ADD $1, R2, R2; MOVD R2, 560(RSP); CMP $4, R2; BLT l72; MOVD 400(RSP), R0
+	MOVD 136(RSP), R0; ADD R1, R26, R17; MOVW R0, 2640(R17); ADD $1, R2, R2; MOVD R2, 568(RSP); CMP $4, R2; BLT l160; MOVD 400(RSP), R0
 #line 56 "kmeans.go"
-	CBNZ R0, l71; JMP l70
-l73:
+	CBNZ R0, l159; JMP l158
+l161:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
@@ -4756,8 +5391,8 @@ l73:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
@@ -4769,10 +5404,10 @@ resume4:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 57 "kmeans.go"
-	MOVD $131072, R7; JMP l66
-l74:
+	MOVD $131072, R7; JMP l154
+l162:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -4782,8 +5417,8 @@ l74:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -4793,10 +5428,10 @@ resume5:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
-	MOVD $131072, R7; JMP l58
-l81:
+	MOVD $131072, R7; JMP l146
+l169:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4806,8 +5441,8 @@ l81:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4817,27 +5452,27 @@ resume6:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l79
-l86:
+	MOVD $131072, R7; JMP l167
+l174:
 #line 56 "kmeans.go"
 	FMOVQ 1152(RSP), F0; FMOVQ F0, 16(R26); FMOVQ 1136(RSP), F0; FMOVQ F0, 32(R26); FMOVQ 1120(RSP), F0; FMOVQ F0, 48(R26); FMOVQ 1104(RSP), F0
 #line 56 "kmeans.go"
 	FMOVQ F0, 64(R26); FMOVQ 1088(RSP), F0; FMOVQ F0, 80(R26); FMOVQ 1072(RSP), F0; FMOVQ F0, 96(R26); FMOVQ 1056(RSP), F0; FMOVQ F0, 112(R26)
 #line 56 "kmeans.go"
 	FMOVQ 1040(RSP), F0; FMOVQ F0, 128(R26); MOVD 344(RSP), R0; SUB $1, R0, R20; MOVD $65535, R23
-l88:
+l176:
 #line 56 "kmeans.go"
 	MOVD R23, R0; SUB $1, R0, R1; AND R1, R0, R23; RBIT R0, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
-l89:
+l177:
 #line 56 "kmeans.go"
 	ADD R22, R2, R0; ADD R1, R0, R0; CMP R20, R0; CSEL LT, R0, R20, R5; MOVD 128(RSP), R0; MOVWU (R0)(R5<<2), R11; LSL $2, R1, R5; AND $-4, R5, R9
 #line 56 "kmeans.go"
 	LSL $2, R21, R10; MOVD $15, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R5, R0, R0; ADD R0, R26, R17; MOVW R11, 2896(R17); ADD $1, R1, R1
 #line 56 "kmeans.go"
-	CMP $4, R1; BLT l89; CBNZ R23, l88; JMP l87
-l90:
+	CMP $4, R1; BLT l177; CBNZ R23, l176; JMP l175
+l178:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4847,8 +5482,8 @@ l90:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -4858,10 +5493,10 @@ resume7:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R7; JMP l83
-l91:
+	MOVD $131072, R7; JMP l171
+l179:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
@@ -4869,8 +5504,8 @@ l91:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
+resume16:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
@@ -4878,10 +5513,10 @@ resume8:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 44 "kmeans.go"
-	MOVD $131072, R7; JMP l76
-l99:
+	MOVD $131072, R7; JMP l164
+l187:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
@@ -4890,12 +5525,12 @@ l99:
 	ADD R2, R0, R0; SUB R5, R0, R0; MUL R8, R0, R2; MOVD 64(R1), R5; MOVD 64(RSP), R0; ADD R2, R0, R0; SUB R5, R0, R8; FMOVQ F14, 2128(R26)
 #line 41 "kmeans.go"
 	FMOVQ F15, 2144(R26); FMOVQ F16, 2160(R26); FMOVQ F17, 2176(R26); MOVD 208(R1), R5; MOVD $65535, R2
-l101:
+l189:
 #line 41 "kmeans.go"
 	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
 #line 41 "kmeans.go"
-	ADD $0, R0, R0; MOVW R0, (R5)(R1); CBNZ R2, l101; JMP l100
-l103:
+	ADD $0, R0, R0; MOVW R0, (R5)(R1); CBNZ R2, l189; JMP l188
+l191:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -4903,8 +5538,8 @@ l103:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
+resume17:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -4912,14 +5547,14 @@ resume9:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
-	MOVD $131072, R7; JMP l56
-l104:
+	MOVD $131072, R7; JMP l144
+l192:
 #line 41 "kmeans.go"
-	MOVD 472(RSP), R1; SUB R10, R1, R0; CMP $1, R0; BGT l105; MOVD 512(RSP), R0; CBZ R0, l105; MOVD R13, R2; MOVD R10, R11; MOVD R1, R19
+	MOVD 480(RSP), R1; SUB R10, R1, R0; CMP $1, R0; BGT l193; MOVD 536(RSP), R0; CBZ R0, l193; MOVD R13, R2; MOVD R10, R11; MOVD R1, R19
 #line 41 "kmeans.go"
-	MOVD 496(RSP), R6; CMP R19, R11; BGE l109
+	MOVD 504(RSP), R6; CMP R19, R11; BGE l197
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -4942,56 +5577,56 @@ l104:
 	MOVD 32(R0), R5; MOVD 80(R0), R1; MOVD 48(R0), R3; SUB R1, R5, R1; MUL R3, R1, R1; MOVD 72(R0), R3; MOVD 40(R0), R5; ADD R1, R6, R1
 #line 41 "kmeans.go"
 	SUB R3, R1, R1; MUL R5, R1, R3; MOVD 64(R0), R1; SUB R1, R3, R14; MOVD 208(R0), R13
-l111:
+l199:
 #line 22 "matrix.go"
 	MUL R4, R11, R0
 #line 43 "kmeans.go"
 	MOVD R7, R6; VMOV V5.B16, V3.B16; MOVD R7, R5
 #line 56 "kmeans.go"
 	ADD R0<<2, R15, R3
-l113:
+l201:
 #line 43 "kmeans.go"
-	CMP R10, R5; BGE l112
+	CMP R10, R5; BGE l200
 #line 22 "matrix.go"
 	MUL R9, R5, R1
 #line 55 "kmeans.go"
 	VMOV V4.B16, V2.B16; MOVD R7, R0
 #line 56 "kmeans.go"
 	ADD R1<<2, R8, R1
-l116:
+l204:
 #line 55 "kmeans.go"
-	CMP R4, R0; BGE l115
+	CMP R4, R0; BGE l203
 #line 56 "kmeans.go"
 	FMOVS (R3)(R0<<2), F1; FMOVS (R1)(R0<<2), F0; FSUBS F0, F1, F0
 #line 57 "kmeans.go"
 	FMADDS F0, F2, F0, F2
 #line 55 "kmeans.go"
-	ADD $1, R0, R0; SUB $18, R2, R2; TBZ $63, R2, l116; JMP l118
-l115:
+	ADD $1, R0, R0; SUB $18, R2, R2; TBZ $63, R2, l204; JMP l206
+l203:
 #line 44 "kmeans.go"
 	FCMPS F3, F2; CSEL MI, R5, R6, R6; FCMPS F3, F2; FCSELS MI, F2, F3, F3
 #line 43 "kmeans.go"
-	ADD $1, R5, R5; SUB $50, R2, R2; TBZ $63, R2, l113; JMP l119
-l112:
+	ADD $1, R5, R5; SUB $50, R2, R2; TBZ $63, R2, l201; JMP l207
+l200:
 #line 48 "kmeans.go"
-	MOVWU (R12)(R11<<2), R0; CMPW R0, R6; BEQ l121
+	MOVWU (R12)(R11<<2), R0; CMPW R0, R6; BEQ l209
 #line 49 "kmeans.go"
 	MOVW R6, (R12)(R11<<2)
 #line 48 "kmeans.go"
-	MOVD R20, R3; JMP l120
-l121:
+	MOVD R20, R3; JMP l208
+l209:
 #line 48 "kmeans.go"
 	MOVD R7, R3
-l120:
+l208:
 #line 41 "kmeans.go"
-	ADD R11, R14, R0; LSL $2, R0, R1; ADD $0, R3, R0; MOVW R0, (R13)(R1); ADD $1, R11, R11; CMP R19, R11; BGE l110; SUB $88, R2, R2
+	ADD R11, R14, R0; LSL $2, R0, R1; ADD $0, R3, R0; MOVW R0, (R13)(R1); ADD $1, R11, R11; CMP R19, R11; BGE l198; SUB $88, R2, R2
 #line 41 "kmeans.go"
-	TBZ $63, R2, l111; JMP l124
-l110:
-l109:
+	TBZ $63, R2, l199; JMP l212
+l198:
+l197:
 #line 41 "kmeans.go"
-	MOVD R11, R10; MOVD R2, R13; JMP l105
-l118:
+	MOVD R11, R10; MOVD R2, R13; JMP l193
+l206:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5001,8 +5636,8 @@ l118:
 #line 55 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 55 "kmeans.go"
-	MOVD 208(R16), R17; SUB R17, R13; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
+	MOVD 208(R16), R17; SUB R17, R13; MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
+resume18:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5012,8 +5647,8 @@ resume10:
 #line 55 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 55 "kmeans.go"
-	MOVD 208(R16), R17; ADD R17, R13; ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l116
-l119:
+	MOVD 208(R16), R17; ADD R17, R13; ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l204
+l207:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -5021,8 +5656,8 @@ l119:
 #line 43 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 43 "kmeans.go"
-	MOVD 208(R16), R17; SUB R17, R13; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
+	MOVD 208(R16), R17; SUB R17, R13; MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
+resume19:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -5030,8 +5665,8 @@ resume11:
 #line 43 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 43 "kmeans.go"
-	MOVD 208(R16), R17; ADD R17, R13; ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l113
-l124:
+	MOVD 208(R16), R17; ADD R17, R13; ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l201
+l212:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -5039,8 +5674,8 @@ l124:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 41 "kmeans.go"
-	MOVD 208(R16), R17; SUB R17, R13; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
-resume12:
+	MOVD 208(R16), R17; SUB R17, R13; MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
+resume20:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -5048,12 +5683,15 @@ resume12:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 41 "kmeans.go"
-	MOVD 208(R16), R17; ADD R17, R13; ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l111
-l125:
+	MOVD 208(R16), R17; ADD R17, R13; ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l199
+l213:
 #line 41 "kmeans.go"
-	MOVD 504(RSP), R0; CMP $1, R0; BNE l126; MOVD R13, R6; MOVD R10, R2; MOVD R2, 40(RSP); MOVD 472(RSP), R0; SUB $7, R0, R1; MOVD R1, 216(RSP)
+	MOVD 512(RSP), R0; CMP $1, R0; BEQ l215; JMP l214
+l215:
 #line 41 "kmeans.go"
-	MOVD 496(RSP), R0; MOVD R0, 440(RSP); CMP R1, R2; BGE l130; MOVD $8128, R15
+	MOVD R13, R6; MOVD R10, R2; MOVD R2, 40(RSP); MOVD 480(RSP), R0; SUB $7, R0, R1; MOVD R1, 216(RSP); MOVD 504(RSP), R0; MOVD R0, 440(RSP)
+#line 41 "kmeans.go"
+	CMP R1, R2; BGE l218; MOVD $8128, R15
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R8
 #line 41 "kmeans.go"
@@ -5100,7 +5738,7 @@ l125:
 	MOVD 80(R3), R0; MOVD R0, 192(RSP); FMOVQ 144(R25), F29
 #line 41 "kmeans.go"
 	MOVD 208(R8), R0; MOVD R0, 184(RSP)
-l132:
+l220:
 #line 22 "matrix.go"
 	MOVD 40(RSP), R0; MOVD 48(RSP), R1; MUL R1, R0, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 1200(RSP), F0
 #line 22 "matrix.go"
@@ -5111,9 +5749,9 @@ l132:
 	VMOV V21.B16, V22.B16; VMOV V21.B16, V23.B16; VMOV V28.B16, V19.B16; VMOV V28.B16, V20.B16; MOVD $0, R0; MOVD R0, R20
 #line 56 "kmeans.go"
 	MOVD 200(RSP), R0; ADD R2, R0, R1; MOVD 72(RSP), R0; ADD R1<<2, R0, R19; ADD R2<<2, R0, R12
-l134:
+l222:
 #line 43 "kmeans.go"
-	MOVD 208(RSP), R0; CMP R0, R20; BGE l133
+	MOVD 208(RSP), R0; CMP R0, R20; BGE l221
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; MUL R0, R20, R8; ADD $1, R20, R21; MUL R21, R0, R3; ADD $2, R20, R22; MUL R22, R0, R2; ADD $3, R20, R23; MUL R23, R0, R1
 #line 55 "kmeans.go"
@@ -5122,12 +5760,12 @@ l134:
 	VMOV V21.B16, V14.B16; VMOV V21.B16, V15.B16; VMOV V21.B16, V16.B16
 #line 56 "kmeans.go"
 	ADD R8<<2, R24, R11; ADD R3<<2, R24, R10; ADD R2<<2, R24, R9; ADD R1<<2, R24, R8
-l137:
+l225:
 #line 55 "kmeans.go"
-	CMP R13, R4; BGE l136
+	CMP R13, R4; BGE l224
 #line 56 "kmeans.go"
-	LSL $3, R4, R0; CMP R14, R15; BGE l139; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l139:
+	LSL $3, R4, R0; CMP R14, R15; BGE l227; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l227:
 #line 56 "kmeans.go"
 	ADD R4<<2, R12, R0; FMOVQ 0(R0), F5; ADD R5, R0, R1; FMOVQ 0(R1), F1; ADD R5<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -5243,17 +5881,17 @@ l139:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e20cc10 /* fmla v16.4s, v0.4s, v0.4s */; ADD $4, R4, R4
 #line 55 "kmeans.go"
-	SUB $330, R6, R6; TBZ $63, R6, l137; JMP l140
-l136:
+	SUB $330, R6, R6; TBZ $63, R6, l225; JMP l228
+l224:
 #line 57 "kmeans.go"
 	MOVD $0, R0; MOVD R0, R3
-l142:
+l230:
 #line 55 "kmeans.go"
-	MOVD 48(RSP), R0; CMP R0, R4; BGE l141
+	MOVD 48(RSP), R0; CMP R0, R4; BGE l229
 #line 56 "kmeans.go"
-	AND $15, R3, R0; CBNZ R0, l144; MOVD 72(RSP), R0; ADD R4<<2, R0, R2; MOVD 264(RSP), R0; SUB R4, R0, R0; SUB $4, R0, R1; MOVD 336(RSP), R0
+	AND $15, R3, R0; CBNZ R0, l232; MOVD 72(RSP), R0; ADD R4<<2, R0, R2; MOVD 264(RSP), R0; SUB R4, R0, R0; SUB $4, R0, R1; MOVD 336(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l145; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l145; WORD $0x4e080c20 /* dup v0.2d, x1 */
+	CMP $0, R0; BLS l233; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l233; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 56 "kmeans.go"
 	WORD $0x4ee03763 /* cmgt v3.2d, v27.2d, v0.2d */; WORD $0x4ee03741 /* cmgt v1.2d, v26.2d, v0.2d */
 #line 56 "kmeans.go"
@@ -5263,7 +5901,7 @@ l142:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l145; FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0
+	CBNZ R0, l233; FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 16(R26), R0; ADD R0<<2, R2, R0
 #line 56 "kmeans.go"
 	FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0
 #line 56 "kmeans.go"
@@ -5286,8 +5924,8 @@ l142:
 	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F8, 3152(R26); FMOVQ F6, 3168(R26)
 #line 56 "kmeans.go"
 	FMOVQ F7, 3184(R26); FMOVQ F4, 3200(R26); FMOVQ F9, 3216(R26); FMOVQ F2, 3232(R26); FMOVQ F10, 3248(R26); FMOVQ F0, 3264(R26)
-l146:
-l144:
+l234:
+l232:
 #line 56 "kmeans.go"
 	ADD R3<<3, R26, R17; FMOVQ 3152(R17), F2; ADD R3<<3, R26, R17; FMOVQ 3168(R17), F3; ADD $4, R3, R0; AND $15, R0, R3; ADD R4<<2, R11, R0
 #line 56 "kmeans.go"
@@ -5315,8 +5953,8 @@ l144:
 #line 55 "kmeans.go"
 	ADD $1, R4, R4
 #line 57 "kmeans.go"
-	SUB $229, R6, R6; TBZ $63, R6, l142; JMP l149
-l141:
+	SUB $229, R6, R6; TBZ $63, R6, l230; JMP l237
+l229:
 #line 57 "kmeans.go"
 	VMOV V17.B16, V3.B16; VMOV V18.B16, V4.B16; VMOV V11.B16, V5.B16; VMOV V12.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V14.B16, V8.B16
 #line 57 "kmeans.go"
@@ -5346,24 +5984,24 @@ l141:
 #line 44 "kmeans.go"
 	WORD $0x6ea11d33 /* bit v19.16b, v9.16b, v1.16b */; WORD $0x6ea21d54 /* bit v20.16b, v10.16b, v2.16b */; ADD $4, R20, R20
 #line 43 "kmeans.go"
-	SUB $750, R6, R6; TBZ $63, R6, l134; JMP l150
-l133:
+	SUB $750, R6, R6; TBZ $63, R6, l222; JMP l238
+l221:
 #line 43 "kmeans.go"
 	VMOV V22.B16, V0.B16; VMOV V23.B16, V1.B16; VMOV V19.B16, V2.B16; VMOV V20.B16, V3.B16
 #line 44 "kmeans.go"
 	VMOV V0.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V2.B16, V14.B16; VMOV V3.B16, V13.B16
-l152:
+l240:
 #line 43 "kmeans.go"
-	MOVD 168(RSP), R0; CMP R0, R20; BGE l151
+	MOVD 168(RSP), R0; CMP R0, R20; BGE l239
 #line 22 "matrix.go"
 	MOVD 32(RSP), R0; MUL R20, R0, R1
 #line 55 "kmeans.go"
 	VMOV V21.B16, V10.B16; VMOV V21.B16, V11.B16; MOVD $0, R0; MOVD R0, R2
 #line 56 "kmeans.go"
 	ADD R1<<2, R24, R3
-l155:
+l243:
 #line 55 "kmeans.go"
-	CMP R13, R2; BGE l154
+	CMP R13, R2; BGE l242
 #line 56 "kmeans.go"
 	ADD R2<<2, R12, R0; FMOVQ 0(R0), F5; ADD R5, R0, R1; FMOVQ 0(R1), F1; ADD R5<<1, R0, R1; FMOVQ 0(R1), F4; ADD R7, R0, R1; FMOVQ 0(R1), F0
 #line 56 "kmeans.go"
@@ -5407,17 +6045,17 @@ l155:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc2a /* fmla v10.4s, v1.4s, v1.4s */; WORD $0x4e20cc0b /* fmla v11.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $4, R2, R2; SUB $156, R6, R6; TBZ $63, R6, l155; JMP l157
-l154:
+	ADD $4, R2, R2; SUB $156, R6, R6; TBZ $63, R6, l243; JMP l245
+l242:
 #line 55 "kmeans.go"
 	MOVD $0, R0; MOVD R0, R4
-l159:
+l247:
 #line 55 "kmeans.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BGE l158
+	MOVD 48(RSP), R0; CMP R0, R2; BGE l246
 #line 56 "kmeans.go"
-	AND $15, R4, R0; CBNZ R0, l161; MOVD 72(RSP), R0; ADD R2<<2, R0, R8; MOVD 264(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 336(RSP), R0
+	AND $15, R4, R0; CBNZ R0, l249; MOVD 72(RSP), R0; ADD R2<<2, R0, R8; MOVD 264(RSP), R0; SUB R2, R0, R0; SUB $4, R0, R1; MOVD 336(RSP), R0
 #line 56 "kmeans.go"
-	CMP $0, R0; BLS l162; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l162; WORD $0x4e080c20 /* dup v0.2d, x1 */
+	CMP $0, R0; BLS l250; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l250; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 56 "kmeans.go"
 	WORD $0x4ee03763 /* cmgt v3.2d, v27.2d, v0.2d */; WORD $0x4ee03741 /* cmgt v1.2d, v26.2d, v0.2d */
 #line 56 "kmeans.go"
@@ -5427,7 +6065,7 @@ l159:
 #line 56 "kmeans.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kmeans.go"
-	CBNZ R0, l162; FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 16(R26), R0; ADD R0<<2, R8, R0
+	CBNZ R0, l250; FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 16(R26), R0; ADD R0<<2, R8, R0
 #line 56 "kmeans.go"
 	FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F4; MOVD 40(R26), R0
 #line 56 "kmeans.go"
@@ -5450,8 +6088,8 @@ l159:
 	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F8, 3280(R26); FMOVQ F6, 3296(R26)
 #line 56 "kmeans.go"
 	FMOVQ F7, 3312(R26); FMOVQ F4, 3328(R26); FMOVQ F9, 3344(R26); FMOVQ F2, 3360(R26); FMOVQ F12, 3376(R26); FMOVQ F0, 3392(R26)
-l163:
-l161:
+l251:
+l249:
 #line 56 "kmeans.go"
 	ADD R4<<3, R26, R17; FMOVQ 3280(R17), F1; ADD R4<<3, R26, R17; FMOVQ 3296(R17), F2; ADD $4, R4, R0; AND $15, R0, R4; ADD R2<<2, R3, R0
 #line 56 "kmeans.go"
@@ -5459,8 +6097,8 @@ l161:
 #line 57 "kmeans.go"
 	WORD $0x4e21cc2a /* fmla v10.4s, v1.4s, v1.4s */; WORD $0x4e20cc0b /* fmla v11.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $178, R6, R6; TBZ $63, R6, l159; JMP l166
-l158:
+	ADD $1, R2, R2; SUB $178, R6, R6; TBZ $63, R6, l247; JMP l254
+l246:
 #line 55 "kmeans.go"
 	VMOV V10.B16, V3.B16; VMOV V11.B16, V4.B16
 #line 44 "kmeans.go"
@@ -5472,8 +6110,8 @@ l158:
 #line 43 "kmeans.go"
 	ADD $1, R20, R20
 #line 44 "kmeans.go"
-	SUB $405, R6, R6; TBZ $63, R6, l152; JMP l167
-l151:
+	SUB $405, R6, R6; TBZ $63, R6, l240; JMP l255
+l239:
 #line 44 "kmeans.go"
 	VMOV V15.B16, V3.B16; VMOV V16.B16, V4.B16
 #line 48 "kmeans.go"
@@ -5483,12 +6121,12 @@ l151:
 #line 48 "kmeans.go"
 	VMOV V21.B16, V7.B16; VMOV V21.B16, V8.B16; WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l171
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l259
 #line 49 "kmeans.go"
 	WORD $0x4ea51c40 /* orr v0.16b, v2.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l173; FMOVQ F3, 0(R3); FMOVQ F4, 16(R3); JMP l174
-l173:
+	CBNZ R0, l261; FMOVQ F3, 0(R3); FMOVQ F4, 16(R3); JMP l262
+l261:
 #line 49 "kmeans.go"
 	WORD $0x4e083cc0 /* umov x0, v6.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R3, R17
 #line 49 "kmeans.go"
@@ -5505,25 +6143,25 @@ l173:
 	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $28, R3, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l174:
+l262:
 #line 48 "kmeans.go"
 	WORD $0x6ee21fa7 /* bif v7.16b, v29.16b, v2.16b */; WORD $0x6ee51fa8 /* bif v8.16b, v29.16b, v5.16b */
-l171:
+l259:
 #line 41 "kmeans.go"
-	MOVD 184(RSP), R0; CBNZ R0, l175; WORD $0x4ea884e1 /* add v1.4s, v7.4s, v8.4s */; FMOVQ 1168(RSP), F0
+	MOVD 184(RSP), R0; CBNZ R0, l263; WORD $0x4ea884e1 /* add v1.4s, v7.4s, v8.4s */; FMOVQ 1168(RSP), F0
 #line 41 "kmeans.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1168(RSP)
-l176:
+l264:
 #line 41 "kmeans.go"
-	CMP R14, R15; BGE l178; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
-l178:
+	CMP R14, R15; BGE l266; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l266:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R1; ADD $8, R1, R1; MOVD R1, 40(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l131; SUB $1514, R6, R6; TBZ $63, R6, l132; JMP l179
-l131:
-l130:
+	MOVD 40(RSP), R1; ADD $8, R1, R1; MOVD R1, 40(RSP); MOVD 216(RSP), R0; CMP R0, R1; BGE l219; SUB $1514, R6, R6; TBZ $63, R6, l220; JMP l267
+l219:
+l218:
 #line 41 "kmeans.go"
-	MOVD 40(RSP), R10; MOVD R6, R13; JMP l126
-l140:
+	MOVD 40(RSP), R10; MOVD R6, R13; JMP l214
+l228:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5535,8 +6173,8 @@ l140:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
-resume13:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
+resume21:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5548,31 +6186,31 @@ resume13:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R6; JMP l137
-l145:
+	MOVD $131072, R6; JMP l225
+l233:
 #line 56 "kmeans.go"
 	FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 376(RSP)
 #line 56 "kmeans.go"
-	MOVD $255, R0; MOVD R0, 464(RSP)
-l147:
+	MOVD $255, R0; MOVD R0, 472(RSP)
+l235:
 #line 56 "kmeans.go"
-	MOVD 464(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 464(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 384(RSP)
+	MOVD 472(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 472(RSP); RBIT R1, R0; CLZ R0, R0; MOVD R0, 384(RSP)
 #line 56 "kmeans.go"
-	ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 416(RSP); MOVD $0, R0; MOVD R0, 568(RSP)
-l148:
+	ADD R0<<3, R26, R17; MOVD 16(R17), R0; MOVD R0, 416(RSP); MOVD $0, R0; MOVD R0, 576(RSP)
+l236:
 #line 56 "kmeans.go"
-	MOVD 416(RSP), R0; ADD R0, R4, R0; MOVD 568(RSP), R2; ADD R2, R0, R1; MOVD 376(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 72(RSP), R0
+	MOVD 416(RSP), R0; ADD R0, R4, R0; MOVD 576(RSP), R2; ADD R2, R0, R1; MOVD 376(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 72(RSP), R0
 #line 56 "kmeans.go"
 	MOVWU (R0)(R1<<2), R0; MOVD R0, 256(RSP); LSL $2, R2, R2; AND $-4, R2, R0; MOVD R0, 224(RSP); MOVD 384(RSP), R0; LSL $2, R0, R0
 #line 56 "kmeans.go"
 	MOVD R0, 232(RSP); MOVD $7, R1; MOVD 224(RSP), R0; MUL R1, R0, R1; MOVD 232(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R1; MOVD 256(RSP), R0
 #line 56 "kmeans.go"
-	ADD R1, R26, R17; MOVW R0, 3152(R17); MOVD 568(RSP), R0; ADD $1, R0, R0; MOVD R0, 568(RSP); CMP $4, R0; BLT l148; MOVD 464(RSP), R0
+	ADD R1, R26, R17; MOVW R0, 3152(R17); MOVD 576(RSP), R0; ADD $1, R0, R0; MOVD R0, 576(RSP); CMP $4, R0; BLT l236; MOVD 472(RSP), R0
 #line 56 "kmeans.go"
-	CBNZ R0, l147; JMP l146
-l149:
+	CBNZ R0, l235; JMP l234
+l237:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
@@ -5584,8 +6222,8 @@ l149:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
-resume14:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
+resume22:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
@@ -5597,10 +6235,10 @@ resume14:
 #line 57 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 57 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 57 "kmeans.go"
-	MOVD $131072, R6; JMP l142
-l150:
+	MOVD $131072, R6; JMP l230
+l238:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -5610,8 +6248,8 @@ l150:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
-resume15:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
+resume23:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
@@ -5621,10 +6259,10 @@ resume15:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 43 "kmeans.go"
-	MOVD $131072, R6; JMP l134
-l157:
+	MOVD $131072, R6; JMP l222
+l245:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5634,8 +6272,8 @@ l157:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
-resume16:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $24, R16; MOVD R16, 24(RSP); JMP pause
+resume24:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5645,23 +6283,23 @@ resume16:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R6; JMP l155
-l162:
+	MOVD $131072, R6; JMP l243
+l250:
 #line 56 "kmeans.go"
 	FMOVQ F27, 16(R26); FMOVQ F26, 32(R26); FMOVQ F25, 48(R26); FMOVQ F24, 64(R26); MOVD 264(RSP), R0; SUB $1, R0, R19; MOVD $255, R23
-l164:
+l252:
 #line 56 "kmeans.go"
 	MOVD R23, R0; SUB $1, R0, R1; AND R1, R0, R23; RBIT R0, R21; CLZ R21, R21; ADD R21<<3, R26, R17; MOVD 16(R17), R22; MOVD $0, R0; MOVD R0, R1
-l165:
+l253:
 #line 56 "kmeans.go"
 	ADD R22, R2, R0; ADD R1, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R8; MOVD 72(RSP), R0; MOVWU (R0)(R8<<2), R11; LSL $2, R1, R8; AND $-4, R8, R9
 #line 56 "kmeans.go"
 	LSL $2, R21, R10; MOVD $7, R0; MUL R0, R9, R0; ADD R0, R10, R0; ADD R8, R0, R0; ADD R0, R26, R17; MOVW R11, 3280(R17); ADD $1, R1, R1
 #line 56 "kmeans.go"
-	CMP $4, R1; BLT l165; CBNZ R23, l164; JMP l163
-l166:
+	CMP $4, R1; BLT l253; CBNZ R23, l252; JMP l251
+l254:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5671,8 +6309,8 @@ l166:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $17, R16; MOVD R16, 24(RSP); JMP pause
-resume17:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $25, R16; MOVD R16, 24(RSP); JMP pause
+resume25:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
@@ -5682,10 +6320,10 @@ resume17:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 55 "kmeans.go"
-	MOVD $131072, R6; JMP l159
-l167:
+	MOVD $131072, R6; JMP l247
+l255:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
@@ -5693,8 +6331,8 @@ l167:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
-resume18:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $26, R16; MOVD R16, 24(RSP); JMP pause
+resume26:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
@@ -5702,10 +6340,10 @@ resume18:
 #line 44 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 44 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 44 "kmeans.go"
-	MOVD $131072, R6; JMP l152
-l175:
+	MOVD $131072, R6; JMP l240
+l263:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
@@ -5714,12 +6352,12 @@ l175:
 	ADD R2, R0, R0; SUB R4, R0, R0; MUL R8, R0, R2; MOVD 64(R1), R4; MOVD 40(RSP), R0; ADD R2, R0, R0; SUB R4, R0, R8; FMOVQ F7, 2128(R26)
 #line 41 "kmeans.go"
 	FMOVQ F8, 2144(R26); MOVD 208(R1), R4; MOVD $255, R2
-l177:
+l265:
 #line 41 "kmeans.go"
 	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R8, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
 #line 41 "kmeans.go"
-	ADD $0, R0, R0; MOVW R0, (R4)(R1); CBNZ R2, l177; JMP l176
-l179:
+	ADD $0, R0, R0; MOVW R0, (R4)(R1); CBNZ R2, l265; JMP l264
+l267:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -5727,8 +6365,8 @@ l179:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $19, R16; MOVD R16, 24(RSP); JMP pause
-resume19:
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $27, R16; MOVD R16, 24(RSP); JMP pause
+resume27:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
@@ -5736,12 +6374,12 @@ resume19:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
-	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
+	MOVD 80(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25
 #line 41 "kmeans.go"
-	MOVD $131072, R6; JMP l132
-l180:
+	MOVD $131072, R6; JMP l220
+l268:
 #line 41 "kmeans.go"
-	MOVD R13, R5; MOVD R10, 160(RSP); MOVD 472(RSP), R1; MOVD R1, 368(RSP); MOVD 496(RSP), R0; MOVD R0, 520(RSP); CMP R1, R10; BGE l183
+	MOVD R13, R5; MOVD R10, 160(RSP); MOVD 480(RSP), R1; MOVD R1, 368(RSP); MOVD 504(RSP), R0; MOVD R0, 520(RSP); CMP R1, R10; BGE l271
 #line 41 "kmeans.go"
 	FMOVQ 160(R25), F20
 #line 22 "matrix.go"
@@ -5774,7 +6412,7 @@ l180:
 	MOVD task+0(FP), R0
 #line 41 "kmeans.go"
 	MOVD 208(R0), R0; MOVD R0, 432(RSP)
-l185:
+l273:
 #line 41 "kmeans.go"
 	MOVD 160(RSP), R2; MOVD 368(RSP), R0; SUB R2, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 41 "kmeans.go"
@@ -5787,28 +6425,28 @@ l185:
 	VMOV V14.B16, V13.B16; VMOV V16.B16, V12.B16; MOVD R15, R8
 #line 56 "kmeans.go"
 	WORD $0x0f20a5e9 /* sxtl v9.2d, v15.2s */; WORD $0x4f20a5e8 /* sxtl2 v8.2d, v15.4s */
-l187:
+l275:
 #line 43 "kmeans.go"
-	CMP R21, R8; BGE l186
+	CMP R21, R8; BGE l274
 #line 22 "matrix.go"
 	MUL R20, R8, R0
 #line 55 "kmeans.go"
 	VMOV V14.B16, V7.B16; MOVD R15, R2; MOVD R15, R3
 #line 56 "kmeans.go"
 	ADD R0<<2, R19, R6
-l190:
+l278:
 #line 55 "kmeans.go"
-	CMP R7, R2; BGE l189
+	CMP R7, R2; BGE l277
 #line 56 "kmeans.go"
-	AND $15, R3, R0; CBNZ R0, l192; ADD R2<<2, R10, R4; SUB R2, R12, R0; SUB $4, R0, R0; CMP $0, R11; BLS l193; ADD R9, R0, R1; CMP $0, R1
+	AND $15, R3, R0; CBNZ R0, l280; ADD R2<<2, R10, R4; SUB R2, R12, R0; SUB $4, R0, R0; CMP $0, R11; BLS l281; ADD R9, R0, R1; CMP $0, R1
 #line 56 "kmeans.go"
-	BLT l193; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d62 /* bit v2.16b, v11.16b, v9.16b */; VMOV V0.B16, V1.B16
+	BLT l281; WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6ea91d62 /* bit v2.16b, v11.16b, v9.16b */; VMOV V0.B16, V1.B16
 #line 56 "kmeans.go"
 	WORD $0x6ea81d41 /* bit v1.16b, v10.16b, v8.16b */; WORD $0x4ee03443 /* cmgt v3.2d, v2.2d, v0.2d */
 #line 56 "kmeans.go"
 	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 56 "kmeans.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l193; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l281; FMOVQ F2, 16(R26); FMOVQ F1, 32(R26)
 #line 56 "kmeans.go"
 	MOVD 16(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F5; MOVD 24(R26), R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; MOVD 32(R26), R0
 #line 56 "kmeans.go"
@@ -5821,8 +6459,8 @@ l190:
 	WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
 #line 56 "kmeans.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F6, 3408(R26); FMOVQ F4, 3424(R26); FMOVQ F2, 3440(R26); FMOVQ F0, 3456(R26)
-l194:
-l192:
+l282:
+l280:
 #line 56 "kmeans.go"
 	ADD R3<<2, R26, R17; FMOVQ 3408(R17), F1; ADD $4, R3, R0; AND $15, R0, R3; ADD R2<<2, R6, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 56 "kmeans.go"
@@ -5830,8 +6468,8 @@ l192:
 #line 57 "kmeans.go"
 	WORD $0x4e20cc07 /* fmla v7.4s, v0.4s, v0.4s */
 #line 55 "kmeans.go"
-	ADD $1, R2, R2; SUB $115, R5, R5; TBZ $63, R5, l190; JMP l197
-l189:
+	ADD $1, R2, R2; SUB $115, R5, R5; TBZ $63, R5, l278; JMP l285
+l277:
 #line 55 "kmeans.go"
 	VMOV V7.B16, V1.B16
 #line 44 "kmeans.go"
@@ -5839,13 +6477,13 @@ l189:
 #line 44 "kmeans.go"
 	WORD $0x6ea01c2c /* bit v12.16b, v1.16b, v0.16b */
 #line 43 "kmeans.go"
-	ADD $1, R8, R8; SUB $153, R5, R5; TBZ $63, R5, l187; JMP l198
-l186:
+	ADD $1, R8, R8; SUB $153, R5, R5; TBZ $63, R5, l275; JMP l286
+l274:
 #line 48 "kmeans.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "kmeans.go"
-	CBNZ R0, l199; MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l200
-l199:
+	CBNZ R0, l287; MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ 0(R0), F0; JMP l288
+l287:
 #line 48 "kmeans.go"
 	MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083de1 /* umov x1, v15.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 48 "kmeans.go"
@@ -5856,16 +6494,16 @@ l199:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 48 "kmeans.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l200:
+l288:
 #line 48 "kmeans.go"
 	WORD $0x6ead8c00 /* cmeq v0.4s, v0.4s, v13.4s */; VMOV V14.B16, V2.B16; WORD $0x4e601de1 /* bic v1.16b, v15.16b, v0.16b */
 #line 48 "kmeans.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l204
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l292
 #line 49 "kmeans.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 49 "kmeans.go"
-	CBNZ R0, l206; MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l207
-l206:
+	CBNZ R0, l294; MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F13, 0(R0); JMP l295
+l294:
 #line 49 "kmeans.go"
 	MOVD 352(RSP), R0; MOVD 160(RSP), R1; ADD R1<<2, R0, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "kmeans.go"
@@ -5876,71 +6514,71 @@ l206:
 	WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 49 "kmeans.go"
 	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
-l207:
+l295:
 #line 48 "kmeans.go"
 	WORD $0x6ea11e62 /* bit v2.16b, v19.16b, v1.16b */
-l204:
+l292:
 #line 41 "kmeans.go"
-	MOVD 432(RSP), R0; CBNZ R0, l208; WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 1168(RSP), F0
+	MOVD 432(RSP), R0; CBNZ R0, l296; WORD $0x4e2f1c41 /* and v1.16b, v2.16b, v15.16b */; FMOVQ 1168(RSP), F0
 #line 41 "kmeans.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1168(RSP)
-l209:
+l297:
 #line 41 "kmeans.go"
-	MOVD 160(RSP), R1; ADD $4, R1, R1; MOVD R1, 160(RSP); MOVD 368(RSP), R0; CMP R0, R1; BGE l184; SUB $416, R5, R5; TBZ $63, R5, l185; JMP l211
-l184:
-l183:
+	MOVD 160(RSP), R1; ADD $4, R1, R1; MOVD R1, 160(RSP); MOVD 368(RSP), R0; CMP R0, R1; BGE l272; SUB $416, R5, R5; TBZ $63, R5, l273; JMP l299
+l272:
+l271:
 #line 41 "kmeans.go"
-	MOVD R5, R13; MOVD 472(RSP), R10; JMP l181
-l193:
+	MOVD R5, R13; MOVD 480(RSP), R10; JMP l269
+l281:
 #line 56 "kmeans.go"
 	FMOVQ F11, 16(R26); FMOVQ F10, 32(R26); SUB $1, R12, R24; FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
 #line 56 "kmeans.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */
 #line 56 "kmeans.go"
 	MOVD R0, 152(RSP)
-l195:
+l283:
 #line 56 "kmeans.go"
 	MOVD 152(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 152(RSP); RBIT R1, R22; CLZ R22, R22; ADD R22<<3, R26, R17
 #line 56 "kmeans.go"
 	MOVD 16(R17), R23; MOVD R15, R1
-l196:
+l284:
 #line 56 "kmeans.go"
 	ADD R23, R2, R0; ADD R1, R0, R0; CMP R24, R0; CSEL LT, R0, R24, R0; MOVWU (R10)(R0<<2), R14; LSL $2, R1, R0; AND $-4, R0, R13; LSL $2, R22, R4
 #line 56 "kmeans.go"
-	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R14, 3408(R17); ADD $1, R1, R1; CMP $4, R1; BLT l196
+	ADD R0, R4, R4; MOVD $3, R0; MUL R0, R13, R0; ADD R0, R4, R0; ADD R0, R26, R17; MOVW R14, 3408(R17); ADD $1, R1, R1; CMP $4, R1; BLT l284
 #line 56 "kmeans.go"
-	MOVD 152(RSP), R0; CBNZ R0, l195; JMP l194
-l197:
+	MOVD 152(RSP), R0; CBNZ R0, l283; JMP l282
+l285:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
 	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP); MOVD $20, R16; MOVD R16, 24(RSP); JMP pause
-resume20:
+	MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP); MOVD $28, R16; MOVD R16, 24(RSP); JMP pause
+resume28:
 #line 55 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 55 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17
 #line 55 "kmeans.go"
-	MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP); ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
+	MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP); ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5
 #line 55 "kmeans.go"
-	JMP l190
-l198:
+	JMP l278
+l286:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
 	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP)
 #line 43 "kmeans.go"
-	MOVD $21, R16; MOVD R16, 24(RSP); JMP pause
-resume21:
+	MOVD $29, R16; MOVD R16, 24(RSP); JMP pause
+resume29:
 #line 43 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 43 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP)
 #line 43 "kmeans.go"
-	ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l187
-l208:
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l275
+l296:
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R1
 #line 41 "kmeans.go"
@@ -5951,80 +6589,84 @@ l208:
 	MOVD 208(R1), R3; FMOVQ 192(R25), F0; WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 41 "kmeans.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l210:
+l298:
 #line 41 "kmeans.go"
 	MOVD R2, R0; SUB $1, R0, R1; AND R1, R0, R2; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; LSL $2, R1, R1; ADD R0<<2, R26, R17; MOVWU 2128(R17), R0
 #line 41 "kmeans.go"
-	ADD $0, R0, R0; MOVW R0, (R3)(R1); CBNZ R2, l210; JMP l209
-l211:
+	ADD $0, R0, R0; MOVW R0, (R3)(R1); CBNZ R2, l298; JMP l297
+l299:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
 	MOVD 16(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R19; MOVD 80(R16), R17; MOVD 352(RSP), R16; SUB R17, R16; MOVD R16, 352(RSP)
 #line 41 "kmeans.go"
-	MOVD $22, R16; MOVD R16, 24(RSP); JMP pause
-resume22:
+	MOVD $30, R16; MOVD R16, 24(RSP); JMP pause
+resume30:
 #line 41 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 41 "kmeans.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R19; MOVD 80(R16), R17; MOVD 352(RSP), R16; ADD R17, R16; MOVD R16, 352(RSP)
 #line 41 "kmeans.go"
-	ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l185
-l212:
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l273
+l300:
 #line 41 "kmeans.go"
-	MOVD $23, R16; MOVD R16, 24(RSP); JMP pause
-resume23:
+	MOVD $31, R16; MOVD R16, 24(RSP); JMP pause
+resume31:
 #line 41 "kmeans.go"
-	ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
 pause:
 #line 41 "kmeans.go"
-	ADD $1840, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 584(RSP); MOVD R7, 592(RSP); FMOVQ F27, 1376(RSP)
+	ADD $1856, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD R2, 592(RSP); MOVD R7, 600(RSP); FMOVQ F27, 1376(RSP)
 #line 41 "kmeans.go"
 	FMOVQ F15, 1392(RSP); FMOVQ F24, 1408(RSP); FMOVQ F23, 1424(RSP); FMOVQ F10, 1440(RSP); FMOVQ F11, 1456(RSP); FMOVQ F16, 1472(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F17, 1488(RSP); MOVD R14, 600(RSP); FMOVQ F22, 1504(RSP); FMOVQ F14, 1520(RSP); FMOVQ F13, 1536(RSP); FMOVQ F25, 1552(RSP)
+	FMOVQ F17, 1488(RSP); MOVD R14, 608(RSP); FMOVQ F22, 1504(RSP); FMOVQ F14, 1520(RSP); FMOVQ F13, 1536(RSP); FMOVQ F25, 1552(RSP)
 #line 41 "kmeans.go"
-	MOVD R22, 608(RSP); MOVD R9, 616(RSP); FMOVQ F9, 1568(RSP); FMOVQ F8, 1584(RSP); FMOVQ F21, 1600(RSP); FMOVQ F20, 1616(RSP)
+	MOVD R22, 616(RSP); MOVD R9, 624(RSP); FMOVQ F9, 1568(RSP); FMOVQ F8, 1584(RSP); FMOVQ F21, 1600(RSP); FMOVQ F20, 1616(RSP)
 #line 41 "kmeans.go"
-	MOVD R21, 624(RSP); FMOVQ F19, 1632(RSP); FMOVQ F18, 1648(RSP); MOVD R20, 632(RSP); MOVD R8, 640(RSP); MOVD R10, 648(RSP); FMOVQ F7, 1664(RSP)
+	MOVD R21, 632(RSP); FMOVQ F19, 1632(RSP); FMOVQ F18, 1648(RSP); MOVD R20, 640(RSP); MOVD R8, 648(RSP); MOVD R10, 656(RSP); FMOVQ F7, 1664(RSP)
 #line 41 "kmeans.go"
-	MOVD R3, 656(RSP); MOVD R11, 664(RSP); MOVD R13, 672(RSP); MOVD R12, 680(RSP); MOVD R5, 688(RSP); FMOVQ F12, 1680(RSP); FMOVQ F26, 1696(RSP)
+	MOVD R3, 664(RSP); MOVD R11, 672(RSP); MOVD R13, 680(RSP); MOVD R12, 688(RSP); MOVD R5, 696(RSP); FMOVQ F12, 1680(RSP); FMOVQ F26, 1696(RSP)
 #line 41 "kmeans.go"
-	MOVD R15, 696(RSP); MOVD R23, 704(RSP); FMOVQ F28, 1712(RSP); FMOVQ F29, 1728(RSP); FMOVQ F30, 1744(RSP); FMOVQ F31, 1760(RSP)
+	MOVD R19, 704(RSP); MOVD R15, 712(RSP); MOVD R1, 720(RSP); MOVD R6, 728(RSP); MOVD R4, 736(RSP); FMOVQ F6, 1712(RSP); FMOVQ F5, 1728(RSP)
 #line 41 "kmeans.go"
-	MOVD R4, 712(RSP); MOVD R6, 720(RSP); MOVD R24, 728(RSP); MOVD R19, 736(RSP); FMOVQ F5, 1776(RSP); FMOVQ F3, 1792(RSP); FMOVQ F2, 1808(RSP)
+	MOVD R23, 744(RSP); FMOVQ F28, 1744(RSP); FMOVQ F29, 1760(RSP); FMOVQ F30, 1776(RSP); FMOVQ F31, 1792(RSP); MOVD R24, 752(RSP)
 #line 41 "kmeans.go"
-	FMOVQ F4, 1824(RSP); MOVD R0, 744(RSP); MOVD R1, 752(RSP)
+	FMOVQ F3, 1808(RSP); FMOVQ F2, 1824(RSP); FMOVQ F4, 1840(RSP); MOVD R0, 760(RSP)
 #line 41 "kmeans.go"
 	MOVD task+0(FP), R16
 #line 41 "kmeans.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1840, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1856, RSP, R26
 #line 41 "kmeans.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 584(RSP), R2; MOVD 592(RSP), R7; FMOVQ 1376(RSP), F27; FMOVQ 1392(RSP), F15
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD 592(RSP), R2; MOVD 600(RSP), R7; FMOVQ 1376(RSP), F27; FMOVQ 1392(RSP), F15
 #line 41 "kmeans.go"
 	FMOVQ 1408(RSP), F24; FMOVQ 1424(RSP), F23; FMOVQ 1440(RSP), F10; FMOVQ 1456(RSP), F11; FMOVQ 1472(RSP), F16; FMOVQ 1488(RSP), F17
 #line 41 "kmeans.go"
-	MOVD 600(RSP), R14; FMOVQ 1504(RSP), F22; FMOVQ 1520(RSP), F14; FMOVQ 1536(RSP), F13; FMOVQ 1552(RSP), F25; MOVD 608(RSP), R22
+	MOVD 608(RSP), R14; FMOVQ 1504(RSP), F22; FMOVQ 1520(RSP), F14; FMOVQ 1536(RSP), F13; FMOVQ 1552(RSP), F25; MOVD 616(RSP), R22
 #line 41 "kmeans.go"
-	MOVD 616(RSP), R9; FMOVQ 1568(RSP), F9; FMOVQ 1584(RSP), F8; FMOVQ 1600(RSP), F21; FMOVQ 1616(RSP), F20; MOVD 624(RSP), R21
+	MOVD 624(RSP), R9; FMOVQ 1568(RSP), F9; FMOVQ 1584(RSP), F8; FMOVQ 1600(RSP), F21; FMOVQ 1616(RSP), F20; MOVD 632(RSP), R21
 #line 41 "kmeans.go"
-	FMOVQ 1632(RSP), F19; FMOVQ 1648(RSP), F18; MOVD 632(RSP), R20; MOVD 640(RSP), R8; MOVD 648(RSP), R10; FMOVQ 1664(RSP), F7; MOVD 656(RSP), R3
+	FMOVQ 1632(RSP), F19; FMOVQ 1648(RSP), F18; MOVD 640(RSP), R20; MOVD 648(RSP), R8; MOVD 656(RSP), R10; FMOVQ 1664(RSP), F7; MOVD 664(RSP), R3
 #line 41 "kmeans.go"
-	MOVD 664(RSP), R11; MOVD 672(RSP), R13; MOVD 680(RSP), R12; MOVD 688(RSP), R5; FMOVQ 1680(RSP), F12; FMOVQ 1696(RSP), F26; MOVD 696(RSP), R15
+	MOVD 672(RSP), R11; MOVD 680(RSP), R13; MOVD 688(RSP), R12; MOVD 696(RSP), R5; FMOVQ 1680(RSP), F12; FMOVQ 1696(RSP), F26; MOVD 704(RSP), R19
 #line 41 "kmeans.go"
-	MOVD 704(RSP), R23; FMOVQ 1712(RSP), F28; FMOVQ 1728(RSP), F29; FMOVQ 1744(RSP), F30; FMOVQ 1760(RSP), F31; MOVD 712(RSP), R4
+	MOVD 712(RSP), R15; MOVD 720(RSP), R1; MOVD 728(RSP), R6; MOVD 736(RSP), R4; FMOVQ 1712(RSP), F6; FMOVQ 1728(RSP), F5; MOVD 744(RSP), R23
 #line 41 "kmeans.go"
-	MOVD 720(RSP), R6; MOVD 728(RSP), R24; MOVD 736(RSP), R19; FMOVQ 1776(RSP), F5; FMOVQ 1792(RSP), F3; FMOVQ 1808(RSP), F2; FMOVQ 1824(RSP), F4
+	FMOVQ 1744(RSP), F28; FMOVQ 1760(RSP), F29; FMOVQ 1776(RSP), F30; FMOVQ 1792(RSP), F31; MOVD 752(RSP), R24; FMOVQ 1808(RSP), F3
 #line 41 "kmeans.go"
-	MOVD 744(RSP), R0; MOVD 752(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 1824(RSP), F2; FMOVQ 1840(RSP), F4; MOVD 760(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 41 "kmeans.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 #line 41 "kmeans.go"
-	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
 #line 41 "kmeans.go"
-	CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17; CMP $18, R16; BEQ resume18
+	CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15; CMP $16, R16; BEQ resume16; CMP $17, R16; BEQ resume17
 #line 41 "kmeans.go"
-	CMP $19, R16; BEQ resume19; CMP $20, R16; BEQ resume20; CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22; CMP $23, R16; BEQ resume23
+	CMP $18, R16; BEQ resume18; CMP $19, R16; BEQ resume19; CMP $20, R16; BEQ resume20; CMP $21, R16; BEQ resume21; CMP $22, R16; BEQ resume22
+#line 41 "kmeans.go"
+	CMP $23, R16; BEQ resume23; CMP $24, R16; BEQ resume24; CMP $25, R16; BEQ resume25; CMP $26, R16; BEQ resume26; CMP $27, R16; BEQ resume27
+#line 41 "kmeans.go"
+	CMP $28, R16; BEQ resume28; CMP $29, R16; BEQ resume29; CMP $30, R16; BEQ resume30; CMP $31, R16; BEQ resume31
 stop:
 #line 41 "kmeans.go"
 	MOVD $1, R16
@@ -9351,9 +9993,10 @@ l7:
 	CMP R21, R13; BLT l8
 l9:
 #line 57 "lud_tiled.go"
-	MOVD 552(RSP), R0; CBNZ R0, l31; MOVD R14, R11; MOVD R13, R1; MOVD R1, 392(RSP); MOVD 536(RSP), R0; SUB $15, R0, R0; MOVD R0, 504(RSP)
+	MOVD 552(RSP), R0; CBZ R0, l30; JMP l31
+l30:
 #line 57 "lud_tiled.go"
-	CMP R0, R1; BGE l33
+	MOVD R14, R11; MOVD R13, R1; MOVD R1, 392(RSP); MOVD 536(RSP), R0; SUB $15, R0, R0; MOVD R0, 504(RSP); CMP R0, R1; BGE l33
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
@@ -9723,7 +10366,7 @@ l117:
 	MOVD 544(RSP), R0; MOVD R0, R21; CMP R0, R13; BLT l7
 l6:
 #line 57 "lud_tiled.go"
-	MOVD 560(RSP), R1; ADD $1, R1, R1; MOVD R1, 560(RSP); MOVD 568(RSP), R0; CMP R0, R1; BGE l3; SUB $2892, R14, R14; TBZ $63, R14, l4; JMP l142
+	MOVD 560(RSP), R1; ADD $1, R1, R1; MOVD R1, 560(RSP); MOVD 568(RSP), R0; CMP R0, R1; BGE l3; SUB $2895, R14, R14; TBZ $63, R14, l4; JMP l142
 l3:
 #line 57 "lud_tiled.go"
 	MOVD $0, R0
@@ -10238,7 +10881,10 @@ resume9:
 	MOVD 16(R16), R17; ADD R17, R10; ADD $1408, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l62
 l72:
 #line 57 "lud_tiled.go"
-	MOVD 552(RSP), R0; CMP $1, R0; BNE l73; MOVD R14, R3; MOVD R13, R21; MOVD 536(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R21; BGE l77
+	MOVD 552(RSP), R0; CMP $1, R0; BEQ l74; JMP l73
+l74:
+#line 57 "lud_tiled.go"
+	MOVD R14, R3; MOVD R13, R21; MOVD 536(RSP), R0; SUB $3, R0, R0; MOVD R0, R22; CMP R22, R21; BGE l77
 #line 58 "lud_tiled.go"
 	MOVD args+8(FP), R0
 #line 58 "lud_tiled.go"
@@ -10344,9 +10990,10 @@ resume12:
 	MOVD 16(R16), R17; ADD R17, R15; ADD $1408, RSP, R26; MOVD $volley_solveStripsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l79
 l89:
 #line 57 "lud_tiled.go"
-	MOVD 552(RSP), R0; CMP $2, R0; BNE l90; MOVD R14, R9; MOVD R13, R1; MOVD R1, 376(RSP); MOVD 536(RSP), R0; SUB $7, R0, R0; MOVD R0, 488(RSP)
+	MOVD 552(RSP), R0; CMP $2, R0; BEQ l91; JMP l90
+l91:
 #line 57 "lud_tiled.go"
-	CMP R0, R1; BGE l94
+	MOVD R14, R9; MOVD R13, R1; MOVD R1, 376(RSP); MOVD 536(RSP), R0; SUB $7, R0, R0; MOVD R0, 488(RSP); CMP R0, R1; BGE l94
 #line 57 "lud_tiled.go"
 	MOVD task+0(FP), R0
 #line 57 "lud_tiled.go"
@@ -13770,7 +14417,10 @@ l7:
 	CMP R20, R14; BLT l8
 l9:
 #line 51 "matvec.go"
-	MOVD 192(RSP), R0; CBNZ R0, l36; MOVD R12, R6; MOVD 168(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; CMP R24, R14; BGE l38
+	MOVD 192(RSP), R0; CBZ R0, l35; JMP l36
+l35:
+#line 51 "matvec.go"
+	MOVD R12, R6; MOVD 168(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; CMP R24, R14; BGE l38
 #line 51 "matvec.go"
 	MOVD args+8(FP), R0
 #line 51 "matvec.go"
@@ -14043,7 +14693,7 @@ l107:
 	MOVD 176(RSP), R0; MOVD R0, R20; CMP R0, R14; BLT l7
 l6:
 #line 51 "matvec.go"
-	MOVD 184(RSP), R1; ADD $1, R1, R1; MOVD R1, 184(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $2272, R12, R12; TBZ $63, R12, l4; JMP l129
+	MOVD 184(RSP), R1; ADD $1, R1, R1; MOVD R1, 184(RSP); MOVD 200(RSP), R0; CMP R0, R1; BGE l3; SUB $2274, R12, R12; TBZ $63, R12, l4; JMP l129
 l3:
 #line 51 "matvec.go"
 	MOVD $0, R0
@@ -14390,7 +15040,10 @@ resume9:
 	MOVD 48(R16), R17; ADD R17, R11; ADD $1008, RSP, R26; MOVD $volley_mvtKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l68
 l78:
 #line 51 "matvec.go"
-	MOVD 192(RSP), R0; CMP $1, R0; BNE l79; MOVD R12, R5; MOVD 168(RSP), R0; SUB $7, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l83
+	MOVD 192(RSP), R0; CMP $1, R0; BEQ l80; JMP l79
+l80:
+#line 51 "matvec.go"
+	MOVD R12, R5; MOVD 168(RSP), R0; SUB $7, R0, R0; MOVD R0, R22; CMP R22, R14; BGE l83
 #line 51 "matvec.go"
 	MOVD args+8(FP), R0
 #line 51 "matvec.go"
@@ -14908,48 +15561,53 @@ DATA volley_gesummvKernel_NEONData<>+72(SB)/8, $0x0
 GLOBL volley_gesummvKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 67 "matvec.go"
-TEXT ·volley_gesummvKernel_NEON(SB), 0, $1944-24
+TEXT ·volley_gesummvKernel_NEON(SB), 0, $1960-24
 #line 67 "matvec.go"
-	NO_LOCAL_POINTERS; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
+	NO_LOCAL_POINTERS; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
 #line 67 "matvec.go"
 	MOVD task+0(FP), R1
 #line 67 "matvec.go"
-	MOVD 16(R1), R0; MOVD R0, 216(RSP); MOVD 24(R1), R0; MOVD R0, 240(RSP)
+	MOVD 16(R1), R0; MOVD R0, 232(RSP); MOVD 24(R1), R0; MOVD R0, 248(RSP)
 l4:
 #line 67 "matvec.go"
 	MOVD task+0(FP), R0
 #line 67 "matvec.go"
-	MOVD 0(R0), R20; MOVD 8(R0), R0; MOVD R0, 112(RSP)
+	MOVD 0(R0), R20; MOVD 8(R0), R0; MOVD R0, 128(RSP)
 #line 67 "matvec.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R4
 #line 67 "matvec.go"
-	MOVD 16(R5), R2; NEG R2, R10; MOVD 40(R5), R0; ADD R0, R10, R13; MOVD 64(R5), R6; NEG R6, R12; MOVD 88(R5), R0; ADD R0, R12, R14
+	MOVD 16(R4), R6; NEG R6, R10; MOVD 40(R4), R0; ADD R0, R10, R13; MOVD 64(R4), R5; NEG R5, R12; MOVD 88(R4), R0; ADD R0, R12, R14
 #line 67 "matvec.go"
-	MOVD 104(R5), R0; SUB R0, R2, R7; SUB R0, R6, R8; MOVD $536870912, R4; ADD R4, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R3
+	MOVD 104(R4), R0; SUB R0, R6, R7; SUB R0, R5, R8; MOVD $536870912, R3; ADD R3, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R2
 #line 67 "matvec.go"
-	ADD R4, R6, R1; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD $0, R3; CMP $0, R2; CSEL LT, R2, R3, R9; CMP $0, R6; CSEL LT, R6, R3, R11
+	ADD R3, R5, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; MOVD $0, R2; CMP $0, R6; CSEL LT, R6, R2, R9; CMP $0, R5; CSEL LT, R5, R2, R11
 #line 67 "matvec.go"
-	CMP R6, R2; CSEL LT, R2, R6, R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R7
+	CMP R5, R6; CSEL LT, R6, R5, R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R7
 #line 67 "matvec.go"
-	MOVD 128(R5), R0; CMP R4, R0; CSEL LT, R0, R4, R1; CMP $0, R20; CSEL LT, R3, R20, R3; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5
+	MOVD 128(R4), R0; CMP R3, R0; CSEL LT, R0, R3, R1; CMP $0, R20; CSEL LT, R2, R20, R2; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4
 #line 67 "matvec.go"
-	MUL R3, R2, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R1; SUB $1, R5, R4; MUL R4, R2, R0; ADD R0, R9, R0; CMP $0, R0
+	MUL R2, R6, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R1; SUB $1, R4, R3; MUL R3, R6, R0; ADD R0, R9, R0; CMP $0, R0
 #line 67 "matvec.go"
-	CSET GE, R0; AND R0, R1, R1; MUL R3, R10, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R10, R0; ADD R0, R13, R0
+	CSET GE, R0; AND R0, R1, R1; MUL R2, R10, R0; ADD R0, R13, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R10, R0; ADD R0, R13, R0
 #line 67 "matvec.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R6, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R4, R6, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R5, R0; ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R5, R0
 #line 67 "matvec.go"
-	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
+	ADD R0, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1
 #line 67 "matvec.go"
-	MUL R4, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R0; MOVD 112(RSP), R1; CMP R0, R3
+	MUL R3, R12, R0; ADD R0, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R4, R2, R0; MOVD 128(RSP), R1; CMP R0, R2
 #line 67 "matvec.go"
-	CSEL LT, R3, R1, R10; CMP R0, R3; CSEL LT, R0, R1, R0; MOVD R0, 152(RSP)
+	CSEL LT, R2, R1, R10; CMP R0, R2; CSEL LT, R0, R1, R0; MOVD R0, 152(RSP); CMP $1, R6; CSET EQ, R1; CMP $1, R5; CSET EQ, R0; AND R0, R1, R0
+#line 67 "matvec.go"
+	MOVD R0, 240(RSP)
 l7:
 #line 67 "matvec.go"
 	CMP R10, R20; BLT l8
 l9:
 #line 67 "matvec.go"
-	MOVD R15, R9; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); CMP R0, R20; BGE l27
+	MOVD 240(RSP), R0; TST $1, R0; BNE l26
+l27:
+#line 67 "matvec.go"
+	MOVD R15, R9; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, 56(RSP); CMP R0, R20; BGE l39
 #line 67 "matvec.go"
 	MOVD task+0(FP), R0
 #line 67 "matvec.go"
@@ -14965,39 +15623,39 @@ l9:
 #line 22 "matrix.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c121 /* umull v1.2d, v9.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 560(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x0ea12948 /* xtn v8.2s, v10.2d */; WORD $0x2ea3c101 /* umull v1.2d, v8.2s, v3.2s */
 #line 22 "matrix.go"
-	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP)
+	WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP)
 #line 22 "matrix.go"
 	WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x0ea12967 /* xtn v7.2s, v11.2d */
 #line 22 "matrix.go"
 	WORD $0x2ea3c0e1 /* umull v1.2d, v7.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 512(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+	FMOVQ F0, 528(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12986 /* xtn v6.2s, v12.2d */; WORD $0x2ea3c0c1 /* umull v1.2d, v6.2s, v3.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); MOVD 64(R2), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP); MOVD 64(R2), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */
 #line 22 "matrix.go"
 	WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49ca1 /* mul v1.4s, v5.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
 #line 22 "matrix.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c121 /* umull v1.2d, v9.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c101 /* umull v1.2d, v8.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0e1 /* umull v1.2d, v7.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 464(RSP); WORD $0x4ea49d80 /* mul v0.4s, v12.4s, v4.4s */
 #line 22 "matrix.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x2ea2c0c1 /* umull v1.2d, v6.2s, v2.2s */; WORD $0x4f605400 /* shl v0.2d, v0.2d, #32 */
 #line 22 "matrix.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP)
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP)
 #line 70 "matvec.go"
 	MOVD 104(R2), R0; MOVD R0, 32(RSP); WORD $0x4f00e416 /* movi v22.16b, #0 */; MOVD $0, R21; SUB $1, R0, R19; MOVD 96(R2), R15
 #line 71 "matvec.go"
@@ -15012,17 +15670,17 @@ l9:
 	FMOVD 0(R2), F0; WORD $0x4e080418 /* dup v24.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080417 /* dup v23.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
 	MOVD R0, 40(RSP)
-l29:
+l41:
 #line 22 "matrix.go"
-	MOVD 48(RSP), R0; MUL R0, R20, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 544(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	MOVD 48(RSP), R0; MUL R0, R20, R2; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 560(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 22 "matrix.go"
-	FMOVQ F0, 416(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
+	FMOVQ F0, 432(RSP); FMOVQ 544(RSP), F0; WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; FMOVQ 528(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 496(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; MUL R24, R20, R1
+	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; MUL R24, R20, R1
 #line 22 "matrix.go"
-	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 480(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0
+	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 496(RSP), F0; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 480(RSP), F0
 #line 22 "matrix.go"
-	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; FMOVQ 448(RSP), F0
 #line 22 "matrix.go"
 	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
@@ -15033,12 +15691,12 @@ l29:
 	ADD R2, R6, R0; ADD R0<<3, R23, R14; ADD R2<<3, R23, R8
 #line 72 "matvec.go"
 	ADD R1, R5, R0; ADD R0<<3, R22, R13; ADD R1<<3, R22, R7
-l31:
+l43:
 #line 70 "matvec.go"
-	CMP R19, R4; BGE l30
+	CMP R19, R4; BGE l42
 #line 71 "matvec.go"
-	LSL $3, R4, R3; CMP $2040, R12; BLE l33; ADD R3<<3, R14, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l33:
+	LSL $3, R4, R3; CMP $2040, R12; BLE l45; ADD R3<<3, R14, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l45:
 #line 71 "matvec.go"
 	ADD R4<<3, R8, R0; FMOVQ 0(R0), F1; ADD R6, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01826 /* uzp1 v6.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
@@ -15056,8 +15714,8 @@ l33:
 #line 71 "matvec.go"
 	WORD $0x4e62cc90 /* fmla v16.2d, v4.2d, v2.2d */; WORD $0x4e62cc71 /* fmla v17.2d, v3.2d, v2.2d */
 #line 72 "matvec.go"
-	CMP $2040, R12; BLE l34; ADD R3<<3, R13, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	CMP $2040, R12; BLE l46; ADD R3<<3, R13, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l46:
 #line 72 "matvec.go"
 	ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; ADD R5, R0, R1; FMOVQ 0(R1), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
@@ -15085,17 +15743,17 @@ l34:
 #line 72 "matvec.go"
 	WORD $0x4e60ccd4 /* fmla v20.2d, v6.2d, v0.2d */; WORD $0x4e60cc35 /* fmla v21.2d, v1.2d, v0.2d */
 #line 70 "matvec.go"
-	ADD $2, R4, R4; SUB $193, R9, R9; TBZ $63, R9, l31; JMP l35
-l30:
+	ADD $2, R4, R4; SUB $193, R9, R9; TBZ $63, R9, l43; JMP l47
+l42:
 #line 70 "matvec.go"
 	MOVD R21, R7; MOVD R21, R3
-l37:
+l49:
 #line 70 "matvec.go"
-	MOVD 32(RSP), R0; CMP R0, R4; BGE l36; FMOVD (R15)(R4<<3), F9
+	MOVD 32(RSP), R0; CMP R0, R4; BGE l48; FMOVD (R15)(R4<<3), F9
 #line 71 "matvec.go"
-	AND $15, R7, R0; CBNZ R0, l39; ADD R4<<3, R23, R2; MOVD 72(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 88(RSP), R0; CMP $0, R0; BLS l40
+	AND $15, R7, R0; CBNZ R0, l51; ADD R4<<3, R23, R2; MOVD 72(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 88(RSP), R0; CMP $0, R0; BLS l52
 #line 71 "matvec.go"
-	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l40; WORD $0x4e080c20 /* dup v0.2d, x1 */; FMOVQ 416(RSP), F4
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l52; WORD $0x4e080c20 /* dup v0.2d, x1 */; FMOVQ 432(RSP), F4
 #line 71 "matvec.go"
 	WORD $0x4ee03483 /* cmgt v3.2d, v4.2d, v0.2d */; WORD $0x4ee037e1 /* cmgt v1.2d, v31.2d, v0.2d */
 #line 71 "matvec.go"
@@ -15105,7 +15763,7 @@ l37:
 #line 71 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 71 "matvec.go"
-	CBNZ R0, l40; FMOVQ F4, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
+	CBNZ R0, l52; FMOVQ F4, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
 #line 71 "matvec.go"
 	FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01827 /* uzp1 v7.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
@@ -15120,8 +15778,8 @@ l37:
 	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F7, 16(R26)
 #line 71 "matvec.go"
 	FMOVQ F5, 32(R26); FMOVQ F3, 48(R26); FMOVQ F2, 64(R26); FMOVQ F8, 80(R26); FMOVQ F6, 96(R26); FMOVQ F4, 112(R26); FMOVQ F0, 128(R26)
-l41:
-l39:
+l53:
+l51:
 #line 71 "matvec.go"
 	ADD R7<<3, R26, R17; FMOVQ 16(R17), F0; ADD R7<<3, R26, R17; FMOVQ 32(R17), F1; ADD R7<<3, R26, R17; FMOVQ 48(R17), F2; ADD R7<<3, R26, R17
 #line 71 "matvec.go"
@@ -15131,9 +15789,9 @@ l39:
 #line 71 "matvec.go"
 	WORD $0x4e64cc50 /* fmla v16.2d, v2.2d, v4.2d */; WORD $0x4e64cc71 /* fmla v17.2d, v3.2d, v4.2d */
 #line 72 "matvec.go"
-	AND $15, R3, R0; CBNZ R0, l44; ADD R4<<3, R22, R2; MOVD 64(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l45
+	AND $15, R3, R0; CBNZ R0, l56; ADD R4<<3, R22, R2; MOVD 64(RSP), R0; SUB R4, R0, R0; SUB $2, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l57
 #line 72 "matvec.go"
-	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l45; WORD $0x4e080c20 /* dup v0.2d, x1 */
+	MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l57; WORD $0x4e080c20 /* dup v0.2d, x1 */
 #line 72 "matvec.go"
 	WORD $0x4ee03783 /* cmgt v3.2d, v28.2d, v0.2d */; WORD $0x4ee03761 /* cmgt v1.2d, v27.2d, v0.2d */
 #line 72 "matvec.go"
@@ -15143,7 +15801,7 @@ l39:
 #line 72 "matvec.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 72 "matvec.go"
-	CBNZ R0, l45; FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
+	CBNZ R0, l57; FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0
 #line 72 "matvec.go"
 	FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01828 /* uzp1 v8.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
@@ -15158,8 +15816,8 @@ l39:
 	FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F8, 656(R26)
 #line 72 "matvec.go"
 	FMOVQ F6, 672(R26); FMOVQ F3, 688(R26); FMOVQ F2, 704(R26); FMOVQ F9, 720(R26); FMOVQ F7, 736(R26); FMOVQ F5, 752(R26); FMOVQ F0, 768(R26)
-l46:
-l44:
+l58:
+l56:
 #line 72 "matvec.go"
 	ADD R3<<3, R26, R17; FMOVQ 656(R17), F0; ADD R3<<3, R26, R17; FMOVQ 672(R17), F1; ADD R3<<3, R26, R17; FMOVQ 688(R17), F2; ADD R3<<3, R26, R17
 #line 72 "matvec.go"
@@ -15169,8 +15827,8 @@ l44:
 #line 72 "matvec.go"
 	WORD $0x4e64cc75 /* fmla v21.2d, v3.2d, v4.2d */
 #line 70 "matvec.go"
-	ADD $1, R4, R4; SUB $334, R9, R9; TBZ $63, R9, l37; JMP l49
-l36:
+	ADD $1, R4, R4; SUB $334, R9, R9; TBZ $63, R9, l49; JMP l61
+l48:
 #line 70 "matvec.go"
 	VMOV V14.B16, V0.B16; VMOV V15.B16, V1.B16; VMOV V16.B16, V2.B16; VMOV V17.B16, V3.B16; VMOV V18.B16, V4.B16; VMOV V19.B16, V5.B16
 #line 70 "matvec.go"
@@ -15190,23 +15848,23 @@ l36:
 #line 74 "matvec.go"
 	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 67 "matvec.go"
-	CMP $2040, R12; BLE l50; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
-l50:
+	CMP $2040, R12; BLE l62; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l62:
 #line 67 "matvec.go"
-	ADD $8, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l28; SUB $705, R9, R9; TBZ $63, R9, l29; JMP l51
-l28:
-l27:
+	ADD $8, R20, R20; MOVD 56(RSP), R0; CMP R0, R20; BGE l40; SUB $705, R9, R9; TBZ $63, R9, l41; JMP l63
+l40:
+l39:
 #line 67 "matvec.go"
-	MOVD R9, R15; MOVD 152(RSP), R0; CMP R0, R20; BLT l52
-l53:
+	MOVD R9, R15; MOVD 152(RSP), R0; CMP R0, R20; BLT l64
+l65:
 #line 67 "matvec.go"
-	MOVD 152(RSP), R0; CMP R0, R20; BLT l65
-l66:
+	MOVD 152(RSP), R0; CMP R0, R20; BLT l77
+l78:
 #line 67 "matvec.go"
-	MOVD 112(RSP), R0; MOVD R0, R10; CMP R0, R20; BLT l7
+	MOVD 128(RSP), R0; MOVD R0, R10; CMP R0, R20; BLT l7
 l6:
 #line 67 "matvec.go"
-	MOVD 216(RSP), R1; ADD $1, R1, R1; MOVD R1, 216(RSP); MOVD 240(RSP), R0; CMP R0, R1; BGE l3; SUB $1475, R15, R15; TBZ $63, R15, l4; JMP l88
+	MOVD 232(RSP), R1; ADD $1, R1, R1; MOVD R1, 232(RSP); MOVD 248(RSP), R0; CMP R0, R1; BGE l3; SUB $1658, R15, R15; TBZ $63, R15, l4; JMP l100
 l3:
 #line 67 "matvec.go"
 	MOVD $0, R0
@@ -15225,7 +15883,7 @@ l1:
 	RET
 l8:
 #line 67 "matvec.go"
-	MOVD R15, R1; MOVD R10, R21; MOVD 216(RSP), R23; CMP R21, R20; BGE l11
+	MOVD R15, R1; MOVD R10, R21; MOVD 232(RSP), R23; CMP R21, R20; BGE l11
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -15266,7 +15924,7 @@ l18:
 l12:
 l11:
 #line 67 "matvec.go"
-	MOVD R1, R15; MOVD R10, R20; MOVD 112(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
+	MOVD R1, R15; MOVD R10, R20; MOVD 128(RSP), R0; CMP R0, R10; BEQ l6; JMP l9
 l14:
 #line 22 "matrix.go"
 	MOVD R2, R0; MOVD R22, R7; MOVD $2, R1; JMP l1
@@ -15298,7 +15956,7 @@ resume0:
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R13
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R11; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
+	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R11; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
 #line 70 "matvec.go"
 	MOVD $131072, R1; JMP l19
 l24:
@@ -15317,8 +15975,107 @@ resume1:
 #line 67 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R13; MOVD 120(R16), R17; ADD R17, R11
 #line 67 "matvec.go"
-	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+l26:
+#line 67 "matvec.go"
+	MOVD R15, R2; MOVD R20, R7; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, R12; CMP R12, R7; BGE l29; MOVD $174762, R14
+#line 67 "matvec.go"
+	MOVD task+0(FP), R0
+#line 67 "matvec.go"
+	MOVD 160(R0), R13
+#line 70 "matvec.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R11
+#line 70 "matvec.go"
+	MOVD args+8(FP), R0
+#line 70 "matvec.go"
+	MOVD 104(R0), R6; MOVD 96(R0), R5
+#line 71 "matvec.go"
+	MOVD 24(R0), R10
+#line 72 "matvec.go"
+	MOVD 72(R0), R9
+#line 74 "matvec.go"
+	FMOVD 0(R0), F0; WORD $0x4e08040f /* dup v15.2d, v0.d[0] */; FMOVD 48(R0), F0; WORD $0x4e08040e /* dup v14.2d, v0.d[0] */; MOVD 120(R0), R8
+l31:
+#line 70 "matvec.go"
+	VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V8.B16; VMOV V13.B16, V9.B16; VMOV V13.B16, V10.B16
+#line 70 "matvec.go"
+	VMOV V13.B16, V11.B16; VMOV V13.B16, V12.B16; MOVD R11, R1
+#line 71 "matvec.go"
+	ADD R7<<3, R10, R4
+#line 72 "matvec.go"
+	ADD R7<<3, R9, R3
+l33:
+#line 70 "matvec.go"
+	CMP R6, R1; BGE l32
+#line 71 "matvec.go"
+	ADD R1<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<3, R5, R0
+#line 71 "matvec.go"
+	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4e60cc25 /* fmla v5.2d, v1.2d, v0.2d */; WORD $0x4e60cc46 /* fmla v6.2d, v2.2d, v0.2d */
+#line 71 "matvec.go"
+	WORD $0x4e60cc67 /* fmla v7.2d, v3.2d, v0.2d */; WORD $0x4e60cc88 /* fmla v8.2d, v4.2d, v0.2d */
+#line 72 "matvec.go"
+	ADD R1<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4e60cc29 /* fmla v9.2d, v1.2d, v0.2d */
+#line 72 "matvec.go"
+	WORD $0x4e60cc4a /* fmla v10.2d, v2.2d, v0.2d */; WORD $0x4e60cc6b /* fmla v11.2d, v3.2d, v0.2d */
+#line 72 "matvec.go"
+	WORD $0x4e60cc8c /* fmla v12.2d, v4.2d, v0.2d */
+#line 70 "matvec.go"
+	ADD $1, R1, R1; SUB $63, R2, R2; TBZ $63, R2, l33; JMP l35
+l32:
+#line 74 "matvec.go"
+	WORD $0x6e6fdca4 /* fmul v4.2d, v5.2d, v15.2d */; WORD $0x6e6fdcc5 /* fmul v5.2d, v6.2d, v15.2d */
+#line 74 "matvec.go"
+	WORD $0x6e6fdce6 /* fmul v6.2d, v7.2d, v15.2d */; WORD $0x6e6fdd07 /* fmul v7.2d, v8.2d, v15.2d */
+#line 74 "matvec.go"
+	WORD $0x6e6edd20 /* fmul v0.2d, v9.2d, v14.2d */; WORD $0x6e6edd41 /* fmul v1.2d, v10.2d, v14.2d */
+#line 74 "matvec.go"
+	WORD $0x6e6edd62 /* fmul v2.2d, v11.2d, v14.2d */; WORD $0x6e6edd83 /* fmul v3.2d, v12.2d, v14.2d */
+#line 74 "matvec.go"
+	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
+#line 74 "matvec.go"
+	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; ADD R7<<3, R8, R0; FMOVQ F0, 0(R0)
+#line 74 "matvec.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+#line 67 "matvec.go"
+	CMP R13, R14; BGE l36; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l36:
+#line 67 "matvec.go"
+	ADD $8, R7, R7; CMP R12, R7; BGE l30; SUB $154, R2, R2; TBZ $63, R2, l31; JMP l37
+l30:
+l29:
+#line 67 "matvec.go"
+	MOVD R7, R20; MOVD R2, R15; JMP l27
 l35:
+#line 70 "matvec.go"
+	MOVD args+8(FP), R16
+#line 70 "matvec.go"
+	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R4; MOVD 72(R16), R17; SUB R17, R9
+#line 70 "matvec.go"
+	MOVD 72(R16), R17; SUB R17, R3; MOVD 120(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 70 "matvec.go"
+	MOVD args+8(FP), R16
+#line 70 "matvec.go"
+	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4; MOVD 72(R16), R17; ADD R17, R9
+#line 70 "matvec.go"
+	MOVD 72(R16), R17; ADD R17, R3; MOVD 120(R16), R17; ADD R17, R8; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
+#line 70 "matvec.go"
+	MOVD $131072, R2; JMP l33
+l37:
+#line 67 "matvec.go"
+	MOVD args+8(FP), R16
+#line 67 "matvec.go"
+	MOVD 96(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R10; MOVD 72(R16), R17; SUB R17, R9; MOVD 120(R16), R17; SUB R17, R8
+#line 67 "matvec.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 67 "matvec.go"
+	MOVD args+8(FP), R16
+#line 67 "matvec.go"
+	MOVD 96(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9; MOVD 120(R16), R17; ADD R17, R8
+#line 67 "matvec.go"
+	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
+l47:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
@@ -15326,8 +16083,8 @@ l35:
 #line 70 "matvec.go"
 	MOVD 72(R16), R17; SUB R17, R22; MOVD 72(R16), R17; SUB R17, R13; MOVD 72(R16), R17; SUB R17, R7; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
@@ -15335,78 +16092,78 @@ resume2:
 #line 70 "matvec.go"
 	MOVD 72(R16), R17; ADD R17, R22; MOVD 72(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R7; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 70 "matvec.go"
-	JMP l31
-l40:
+	JMP l43
+l52:
 #line 71 "matvec.go"
-	FMOVQ 416(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R0
+	FMOVQ 432(RSP), F0; FMOVQ F0, 144(R26); FMOVQ F31, 160(R26); FMOVQ F30, 176(R26); FMOVQ F29, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R0
 #line 71 "matvec.go"
 	MOVD R0, 96(RSP); MOVD $255, R0; MOVD R0, 136(RSP)
-l42:
+l54:
 #line 71 "matvec.go"
 	MOVD 136(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 136(RSP); RBIT R1, R14; CLZ R14, R14; ADD R14<<3, R26, R17
 #line 71 "matvec.go"
-	MOVD 144(R17), R0; MOVD R0, 120(RSP); MOVD R21, R2
-l43:
+	MOVD 144(R17), R0; MOVD R0, 112(RSP); MOVD R21, R2
+l55:
 #line 71 "matvec.go"
-	MOVD 120(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 96(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R23)(R0<<3), R13; LSL $3, R2, R0
+	MOVD 112(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 96(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R23)(R0<<3), R13; LSL $3, R2, R0
 #line 71 "matvec.go"
 	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 16(R17)
 #line 71 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l43; MOVD 136(RSP), R0; CBNZ R0, l42; JMP l41
-l45:
+	ADD $1, R2, R2; CMP $2, R2; BLT l55; MOVD 136(RSP), R0; CBNZ R0, l54; JMP l53
+l57:
 #line 72 "matvec.go"
 	FMOVQ F28, 144(R26); FMOVQ F27, 160(R26); FMOVQ F26, 176(R26); FMOVQ F25, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R0; MOVD R0, 104(RSP)
 #line 72 "matvec.go"
 	MOVD $255, R0; MOVD R0, 144(RSP)
-l47:
+l59:
 #line 72 "matvec.go"
 	MOVD 144(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 144(RSP); RBIT R1, R14; CLZ R14, R14; ADD R14<<3, R26, R17
 #line 72 "matvec.go"
-	MOVD 144(R17), R0; MOVD R0, 128(RSP); MOVD R21, R2
-l48:
+	MOVD 144(R17), R0; MOVD R0, 120(RSP); MOVD R21, R2
+l60:
 #line 72 "matvec.go"
-	MOVD 128(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R22)(R0<<3), R13; LSL $3, R2, R0
+	MOVD 120(RSP), R0; ADD R0, R4, R0; ADD R2, R0, R1; MOVD 104(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R22)(R0<<3), R13; LSL $3, R2, R0
 #line 72 "matvec.go"
 	AND $-8, R0, R8; LSL $3, R14, R1; ADD R0, R1, R1; MOVD $7, R0; MUL R0, R8, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R13, 656(R17)
 #line 72 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l48; MOVD 144(RSP), R0; CBNZ R0, l47; JMP l46
-l49:
+	ADD $1, R2, R2; CMP $2, R2; BLT l60; MOVD 144(RSP), R0; CBNZ R0, l59; JMP l58
+l61:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R22; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R22; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 70 "matvec.go"
-	JMP l37
-l51:
+	JMP l49
+l63:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
 	MOVD 96(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R23; MOVD 72(R16), R17; SUB R17, R22; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R23; MOVD 72(R16), R17; ADD R17, R22; MOVD 120(R16), R17
 #line 67 "matvec.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
+	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R9
 #line 67 "matvec.go"
-	JMP l29
-l52:
+	JMP l41
+l64:
 #line 67 "matvec.go"
-	MOVD 152(RSP), R2; SUB R20, R2, R0; CMP $3, R0; BGT l53; MOVD R15, R1; MOVD R2, R12; CMP R12, R20; BGE l57
+	MOVD 152(RSP), R2; SUB R20, R2, R0; CMP $3, R0; BGT l65; MOVD R15, R1; MOVD R2, R12; CMP R12, R20; BGE l69
 #line 22 "matrix.go"
 	MOVD args+8(FP), R0
 #line 22 "matrix.go"
@@ -15419,7 +16176,7 @@ l52:
 	MOVD 72(R0), R8
 #line 74 "matvec.go"
 	FMOVD 0(R0), F6; FMOVD 48(R0), F5; MOVD 120(R0), R7
-l59:
+l71:
 #line 22 "matrix.go"
 	MUL R13, R20, R2; MUL R11, R20, R6
 #line 70 "matvec.go"
@@ -15428,57 +16185,57 @@ l59:
 	ADD R2<<3, R9, R3
 #line 72 "matvec.go"
 	ADD R6<<3, R8, R2
-l61:
+l73:
 #line 70 "matvec.go"
-	CMP R5, R0; BGE l60; FMOVD (R4)(R0<<3), F0
+	CMP R5, R0; BGE l72; FMOVD (R4)(R0<<3), F0
 #line 71 "matvec.go"
 	FMOVD (R3)(R0<<3), F1; FMADDD F0, F2, F1, F2
 #line 72 "matvec.go"
 	FMOVD (R2)(R0<<3), F1; FMADDD F0, F3, F1, F3
 #line 70 "matvec.go"
-	ADD $1, R0, R0; SUB $22, R1, R1; TBZ $63, R1, l61; JMP l63
-l60:
+	ADD $1, R0, R0; SUB $22, R1, R1; TBZ $63, R1, l73; JMP l75
+l72:
 #line 74 "matvec.go"
 	FMULD F6, F2, F1; FMULD F5, F3, F0; FADDD F0, F1, F0; FMOVD F0, (R7)(R20<<3)
 #line 67 "matvec.go"
-	ADD $1, R20, R20; CMP R12, R20; BGE l58; SUB $55, R1, R1; TBZ $63, R1, l59; JMP l64
-l58:
-l57:
+	ADD $1, R20, R20; CMP R12, R20; BGE l70; SUB $55, R1, R1; TBZ $63, R1, l71; JMP l76
+l70:
+l69:
 #line 67 "matvec.go"
-	MOVD R1, R15; JMP l53
-l63:
+	MOVD R1, R15; JMP l65
+l75:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R8
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; SUB R17, R2; MOVD 120(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 72(R16), R17; SUB R17, R2; MOVD 120(R16), R17; SUB R17, R7; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R8
 #line 70 "matvec.go"
-	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R7; ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
+	MOVD 72(R16), R17; ADD R17, R2; MOVD 120(R16), R17; ADD R17, R7; ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25
 #line 70 "matvec.go"
-	MOVD $131072, R1; JMP l61
-l64:
+	MOVD $131072, R1; JMP l73
+l76:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
 	MOVD 96(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R9; MOVD 72(R16), R17; SUB R17, R8; MOVD 120(R16), R17; SUB R17, R7
 #line 67 "matvec.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 67 "matvec.go"
 	MOVD args+8(FP), R16
 #line 67 "matvec.go"
 	MOVD 96(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R8; MOVD 120(R16), R17; ADD R17, R7
 #line 67 "matvec.go"
-	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l59
-l65:
+	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l71
+l77:
 #line 67 "matvec.go"
-	MOVD R15, R6; MOVD 152(RSP), R23; CMP R23, R20; BGE l68; FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
+	MOVD R15, R6; MOVD 152(RSP), R23; CMP R23, R20; BGE l80; FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
 #line 22 "matrix.go"
 	MOVD args+8(FP), R2
 #line 22 "matrix.go"
@@ -15513,7 +16270,7 @@ l65:
 	FMOVD 0(R2), F0; WORD $0x4e080412 /* dup v18.2d, v0.d[0] */; FMOVD 48(R2), F0; WORD $0x4e080411 /* dup v17.2d, v0.d[0] */; MOVD 120(R2), R0
 #line 74 "matvec.go"
 	MOVD R0, 160(RSP)
-l70:
+l82:
 #line 67 "matvec.go"
 	SUB R20, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 67 "matvec.go"
@@ -15526,11 +16283,11 @@ l70:
 	WORD $0x4ef6840d /* add v13.2d, v0.2d, v22.2d */; WORD $0x4ef5840c /* add v12.2d, v0.2d, v21.2d */
 #line 70 "matvec.go"
 	VMOV V16.B16, V6.B16; VMOV V16.B16, V7.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; MOVD R19, R3; MOVD R19, R5; MOVD R19, R4
-l72:
+l84:
 #line 70 "matvec.go"
-	CMP R9, R3; BGE l71; FMOVD (R8)(R3<<3), F5
+	CMP R9, R3; BGE l83; FMOVD (R8)(R3<<3), F5
 #line 71 "matvec.go"
-	AND $15, R5, R0; CBNZ R0, l74; ADD R3<<3, R15, R2; SUB R3, R13, R0; SUB $2, R0, R0; CMP $0, R14; BLS l75; ADD R7, R0, R1; CMP $0, R1; BLT l75
+	AND $15, R5, R0; CBNZ R0, l86; ADD R3<<3, R15, R2; SUB R3, R13, R0; SUB $2, R0, R0; CMP $0, R14; BLS l87; ADD R7, R0, R1; CMP $0, R1; BLT l87
 #line 71 "matvec.go"
 	WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6eaa1de2 /* bit v2.16b, v15.16b, v10.16b */; VMOV V0.B16, V1.B16
 #line 71 "matvec.go"
@@ -15538,7 +16295,7 @@ l72:
 #line 71 "matvec.go"
 	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 71 "matvec.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75; FMOVQ F2, 144(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l87; FMOVQ F2, 144(R26)
 #line 71 "matvec.go"
 	FMOVQ F1, 160(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
 #line 71 "matvec.go"
@@ -15547,14 +16304,14 @@ l72:
 	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
 #line 71 "matvec.go"
 	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 784(R26); FMOVQ F2, 800(R26); FMOVQ F4, 816(R26); FMOVQ F0, 832(R26)
-l76:
-l74:
+l88:
+l86:
 #line 71 "matvec.go"
 	ADD R5<<2, R26, R17; FMOVQ 784(R17), F0; ADD R5<<2, R26, R17; FMOVQ 800(R17), F1; ADD $8, R5, R0; AND $15, R0, R5
 #line 71 "matvec.go"
 	WORD $0x4e0804a5 /* dup v5.2d, v5.d[0] */; WORD $0x4e65cc06 /* fmla v6.2d, v0.2d, v5.2d */; WORD $0x4e65cc27 /* fmla v7.2d, v1.2d, v5.2d */
 #line 72 "matvec.go"
-	AND $15, R4, R0; CBNZ R0, l79; ADD R3<<3, R12, R2; SUB R3, R10, R0; SUB $2, R0, R0; CMP $0, R11; BLS l80; ADD R7, R0, R1; CMP $0, R1; BLT l80
+	AND $15, R4, R0; CBNZ R0, l91; ADD R3<<3, R12, R2; SUB R3, R10, R0; SUB $2, R0, R0; CMP $0, R11; BLS l92; ADD R7, R0, R1; CMP $0, R1; BLT l92
 #line 72 "matvec.go"
 	WORD $0x4e080c00 /* dup v0.2d, x0 */; VMOV V0.B16, V2.B16; WORD $0x6eaa1da2 /* bit v2.16b, v13.16b, v10.16b */; VMOV V0.B16, V1.B16
 #line 72 "matvec.go"
@@ -15562,7 +16319,7 @@ l74:
 #line 72 "matvec.go"
 	WORD $0x4ee03420 /* cmgt v0.2d, v1.2d, v0.2d */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 72 "matvec.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l80; FMOVQ F2, 144(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92; FMOVQ F2, 144(R26)
 #line 72 "matvec.go"
 	FMOVQ F1, 160(R26); MOVD 144(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F1; MOVD 152(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0
 #line 72 "matvec.go"
@@ -15571,15 +16328,15 @@ l74:
 	FMOVQ 0(R0), F1; MOVD 168(R26), R0; ADD R0<<3, R2, R0; FMOVQ 0(R0), F0; WORD $0x4ec01822 /* uzp1 v2.2d, v1.2d, v0.2d */
 #line 72 "matvec.go"
 	WORD $0x4ec05820 /* uzp2 v0.2d, v1.2d, v0.2d */; FMOVQ F3, 848(R26); FMOVQ F2, 864(R26); FMOVQ F4, 880(R26); FMOVQ F0, 896(R26)
-l81:
-l79:
+l93:
+l91:
 #line 72 "matvec.go"
 	ADD R4<<2, R26, R17; FMOVQ 848(R17), F0; ADD R4<<2, R26, R17; FMOVQ 864(R17), F1; ADD $8, R4, R0; AND $15, R0, R4
 #line 72 "matvec.go"
 	WORD $0x4e65cc08 /* fmla v8.2d, v0.2d, v5.2d */; WORD $0x4e65cc29 /* fmla v9.2d, v1.2d, v5.2d */
 #line 70 "matvec.go"
-	ADD $1, R3, R3; SUB $210, R6, R6; TBZ $63, R6, l72; JMP l84
-l71:
+	ADD $1, R3, R3; SUB $210, R6, R6; TBZ $63, R6, l84; JMP l96
+l83:
 #line 70 "matvec.go"
 	VMOV V6.B16, V0.B16; VMOV V7.B16, V1.B16; VMOV V8.B16, V2.B16; VMOV V9.B16, V3.B16
 #line 74 "matvec.go"
@@ -15591,8 +16348,8 @@ l71:
 #line 74 "matvec.go"
 	WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 74 "matvec.go"
-	CBNZ R0, l85; MOVD 160(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l86
-l85:
+	CBNZ R0, l97; MOVD 160(RSP), R0; ADD R20<<3, R0, R0; FMOVQ F2, 0(R0); FMOVQ F1, 16(R0); JMP l98
+l97:
 #line 74 "matvec.go"
 	MOVD 160(RSP), R0; ADD R20<<3, R0, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 74 "matvec.go"
@@ -15603,138 +16360,138 @@ l85:
 	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 74 "matvec.go"
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l86:
+l98:
 #line 67 "matvec.go"
-	ADD $4, R20, R20; CMP R23, R20; BGE l69; SUB $353, R6, R6; TBZ $63, R6, l70; JMP l87
-l69:
-l68:
+	ADD $4, R20, R20; CMP R23, R20; BGE l81; SUB $353, R6, R6; TBZ $63, R6, l82; JMP l99
+l81:
+l80:
 #line 67 "matvec.go"
-	MOVD R6, R15; MOVD 152(RSP), R20; JMP l66
-l75:
+	MOVD R6, R15; MOVD 152(RSP), R20; JMP l78
+l87:
 #line 71 "matvec.go"
-	FMOVQ F15, 144(R26); FMOVQ F14, 160(R26); SUB $1, R13, R0; MOVD R0, 224(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
+	FMOVQ F15, 144(R26); FMOVQ F14, 160(R26); SUB $1, R13, R0; MOVD R0, 216(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
 #line 71 "matvec.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
 #line 71 "matvec.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 71 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
-l77:
+l89:
 #line 71 "matvec.go"
 	MOVD 200(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 200(RSP); RBIT R1, R24; CLZ R24, R24; ADD R24<<3, R26, R17
 #line 71 "matvec.go"
 	MOVD 144(R17), R0; MOVD R0, 176(RSP); MOVD R19, R2
-l78:
+l90:
 #line 71 "matvec.go"
-	MOVD 176(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 224(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R22; LSL $3, R2, R0
+	MOVD 176(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 216(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R15)(R0<<3), R22; LSL $3, R2, R0
 #line 71 "matvec.go"
 	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 784(R17)
 #line 71 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l78; MOVD 200(RSP), R0; CBNZ R0, l77; JMP l76
-l80:
+	ADD $1, R2, R2; CMP $2, R2; BLT l90; MOVD 200(RSP), R0; CBNZ R0, l89; JMP l88
+l92:
 #line 72 "matvec.go"
-	FMOVQ F13, 144(R26); FMOVQ F12, 160(R26); SUB $1, R10, R0; MOVD R0, 232(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
+	FMOVQ F13, 144(R26); FMOVQ F12, 160(R26); SUB $1, R10, R0; MOVD R0, 224(RSP); WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */
 #line 72 "matvec.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
 #line 72 "matvec.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 72 "matvec.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 208(RSP)
-l82:
+l94:
 #line 72 "matvec.go"
 	MOVD 208(RSP), R0; MOVD R0, R1; SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, 208(RSP); RBIT R1, R24; CLZ R24, R24; ADD R24<<3, R26, R17
 #line 72 "matvec.go"
 	MOVD 144(R17), R0; MOVD R0, 184(RSP); MOVD R19, R2
-l83:
+l95:
 #line 72 "matvec.go"
-	MOVD 184(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 232(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R22; LSL $3, R2, R0
+	MOVD 184(RSP), R0; ADD R0, R3, R0; ADD R2, R0, R1; MOVD 224(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD (R12)(R0<<3), R22; LSL $3, R2, R0
 #line 72 "matvec.go"
 	AND $-8, R0, R21; LSL $3, R24, R1; ADD R0, R1, R1; MOVD $3, R0; MUL R0, R21, R0; ADD R0, R1, R0; ADD R0, R26, R17; MOVD R22, 848(R17)
 #line 72 "matvec.go"
-	ADD $1, R2, R2; CMP $2, R2; BLT l83; MOVD 208(RSP), R0; CBNZ R0, l82; JMP l81
-l84:
+	ADD $1, R2, R2; CMP $2, R2; BLT l95; MOVD 208(RSP), R0; CBNZ R0, l94; JMP l93
+l96:
 #line 70 "matvec.go"
 	MOVD args+8(FP), R16
 #line 70 "matvec.go"
 	MOVD 96(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R12; MOVD 120(R16), R17
 #line 70 "matvec.go"
-	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 70 "matvec.go"
-	MOVD args+8(FP), R16
-#line 70 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
-#line 70 "matvec.go"
-	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
-#line 70 "matvec.go"
-	JMP l72
-l87:
-#line 67 "matvec.go"
-	MOVD args+8(FP), R16
-#line 67 "matvec.go"
-	MOVD 96(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R12; MOVD 120(R16), R17
-#line 67 "matvec.go"
-	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 67 "matvec.go"
-	MOVD args+8(FP), R16
-#line 67 "matvec.go"
-	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
-#line 67 "matvec.go"
-	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
-#line 67 "matvec.go"
-	JMP l70
-l88:
-#line 67 "matvec.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
+#line 70 "matvec.go"
+	MOVD args+8(FP), R16
+#line 70 "matvec.go"
+	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
+#line 70 "matvec.go"
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
+#line 70 "matvec.go"
+	JMP l84
+l99:
 #line 67 "matvec.go"
-	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
+	MOVD args+8(FP), R16
+#line 67 "matvec.go"
+	MOVD 96(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R15; MOVD 72(R16), R17; SUB R17, R12; MOVD 120(R16), R17
+#line 67 "matvec.go"
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 67 "matvec.go"
+	MOVD args+8(FP), R16
+#line 67 "matvec.go"
+	MOVD 96(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R15; MOVD 72(R16), R17; ADD R17, R12; MOVD 120(R16), R17
+#line 67 "matvec.go"
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R6
+#line 67 "matvec.go"
+	JMP l82
+l100:
+#line 67 "matvec.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 67 "matvec.go"
+	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 67 "matvec.go"
-	ADD $1040, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD R0, 248(RSP); MOVD R7, 256(RSP); MOVD R20, 264(RSP)
+	ADD $1056, RSP, R26; MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD R0, 256(RSP); MOVD R7, 264(RSP); MOVD R20, 272(RSP)
 #line 67 "matvec.go"
-	MOVD R23, 272(RSP); MOVD R10, 280(RSP); MOVD R21, 288(RSP); MOVD R9, 296(RSP); MOVD R22, 304(RSP); MOVD R4, 312(RSP); MOVD R19, 320(RSP)
+	MOVD R23, 280(RSP); MOVD R10, 288(RSP); MOVD R21, 296(RSP); MOVD R9, 304(RSP); MOVD R22, 312(RSP); MOVD R4, 320(RSP); MOVD R19, 328(RSP)
 #line 67 "matvec.go"
-	FMOVQ F2, 560(RSP); FMOVQ F3, 576(RSP); FMOVQ F4, 592(RSP); MOVD R15, 328(RSP); MOVD R6, 336(RSP); MOVD R5, 344(RSP); MOVD R14, 352(RSP)
+	FMOVQ F2, 576(RSP); FMOVQ F3, 592(RSP); FMOVQ F4, 608(RSP); MOVD R15, 336(RSP); MOVD R6, 344(RSP); MOVD R5, 352(RSP); MOVD R14, 360(RSP)
 #line 67 "matvec.go"
-	MOVD R3, 360(RSP); MOVD R13, 368(RSP); MOVD R2, 376(RSP); FMOVQ F6, 608(RSP); FMOVQ F5, 624(RSP); MOVD R12, 384(RSP); MOVD R11, 392(RSP)
+	MOVD R3, 368(RSP); MOVD R13, 376(RSP); MOVD R2, 384(RSP); FMOVQ F6, 624(RSP); FMOVQ F5, 640(RSP); MOVD R12, 392(RSP); MOVD R11, 400(RSP)
 #line 67 "matvec.go"
-	FMOVQ F31, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F29, 672(RSP); MOVD R24, 400(RSP); FMOVQ F28, 688(RSP); FMOVQ F27, 704(RSP)
+	FMOVQ F13, 656(RSP); FMOVQ F7, 672(RSP); FMOVQ F8, 688(RSP); FMOVQ F9, 704(RSP); FMOVQ F10, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F12, 752(RSP)
 #line 67 "matvec.go"
-	FMOVQ F26, 720(RSP); FMOVQ F25, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F14, 768(RSP); FMOVQ F15, 784(RSP); FMOVQ F16, 800(RSP)
+	MOVD R1, 408(RSP); FMOVQ F15, 768(RSP); FMOVQ F14, 784(RSP); MOVD R8, 416(RSP); FMOVQ F31, 800(RSP); FMOVQ F30, 816(RSP); FMOVQ F29, 832(RSP)
 #line 67 "matvec.go"
-	FMOVQ F17, 816(RSP); FMOVQ F18, 832(RSP); FMOVQ F19, 848(RSP); FMOVQ F20, 864(RSP); FMOVQ F21, 880(RSP); MOVD R8, 408(RSP)
+	MOVD R24, 424(RSP); FMOVQ F28, 848(RSP); FMOVQ F27, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F25, 896(RSP); FMOVQ F22, 912(RSP)
 #line 67 "matvec.go"
-	FMOVQ F24, 896(RSP); FMOVQ F23, 912(RSP); FMOVQ F10, 928(RSP); FMOVQ F11, 944(RSP); FMOVQ F13, 960(RSP); FMOVQ F12, 976(RSP)
+	FMOVQ F16, 928(RSP); FMOVQ F17, 944(RSP); FMOVQ F18, 960(RSP); FMOVQ F19, 976(RSP); FMOVQ F20, 992(RSP); FMOVQ F21, 1008(RSP)
 #line 67 "matvec.go"
-	FMOVQ F7, 992(RSP); FMOVQ F8, 1008(RSP); FMOVQ F9, 1024(RSP)
+	FMOVQ F24, 1024(RSP); FMOVQ F23, 1040(RSP)
 #line 67 "matvec.go"
 	MOVD task+0(FP), R16
 #line 67 "matvec.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1040, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1056, RSP, R26
 #line 67 "matvec.go"
-	MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD 248(RSP), R0; MOVD 256(RSP), R7; MOVD 264(RSP), R20; MOVD 272(RSP), R23
+	MOVD $volley_gesummvKernel_NEONData<>(SB), R25; MOVD 256(RSP), R0; MOVD 264(RSP), R7; MOVD 272(RSP), R20; MOVD 280(RSP), R23
 #line 67 "matvec.go"
-	MOVD 280(RSP), R10; MOVD 288(RSP), R21; MOVD 296(RSP), R9; MOVD 304(RSP), R22; MOVD 312(RSP), R4; MOVD 320(RSP), R19; FMOVQ 560(RSP), F2
+	MOVD 288(RSP), R10; MOVD 296(RSP), R21; MOVD 304(RSP), R9; MOVD 312(RSP), R22; MOVD 320(RSP), R4; MOVD 328(RSP), R19; FMOVQ 576(RSP), F2
 #line 67 "matvec.go"
-	FMOVQ 576(RSP), F3; FMOVQ 592(RSP), F4; MOVD 328(RSP), R15; MOVD 336(RSP), R6; MOVD 344(RSP), R5; MOVD 352(RSP), R14; MOVD 360(RSP), R3
+	FMOVQ 592(RSP), F3; FMOVQ 608(RSP), F4; MOVD 336(RSP), R15; MOVD 344(RSP), R6; MOVD 352(RSP), R5; MOVD 360(RSP), R14; MOVD 368(RSP), R3
 #line 67 "matvec.go"
-	MOVD 368(RSP), R13; MOVD 376(RSP), R2; FMOVQ 608(RSP), F6; FMOVQ 624(RSP), F5; MOVD 384(RSP), R12; MOVD 392(RSP), R11; FMOVQ 640(RSP), F31
+	MOVD 376(RSP), R13; MOVD 384(RSP), R2; FMOVQ 624(RSP), F6; FMOVQ 640(RSP), F5; MOVD 392(RSP), R12; MOVD 400(RSP), R11; FMOVQ 656(RSP), F13
 #line 67 "matvec.go"
-	FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F29; MOVD 400(RSP), R24; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F27; FMOVQ 720(RSP), F26
+	FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F9; FMOVQ 720(RSP), F10; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F12; MOVD 408(RSP), R1
 #line 67 "matvec.go"
-	FMOVQ 736(RSP), F25; FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F14; FMOVQ 784(RSP), F15; FMOVQ 800(RSP), F16; FMOVQ 816(RSP), F17
+	FMOVQ 768(RSP), F15; FMOVQ 784(RSP), F14; MOVD 416(RSP), R8; FMOVQ 800(RSP), F31; FMOVQ 816(RSP), F30; FMOVQ 832(RSP), F29; MOVD 424(RSP), R24
 #line 67 "matvec.go"
-	FMOVQ 832(RSP), F18; FMOVQ 848(RSP), F19; FMOVQ 864(RSP), F20; FMOVQ 880(RSP), F21; MOVD 408(RSP), R8; FMOVQ 896(RSP), F24
+	FMOVQ 848(RSP), F28; FMOVQ 864(RSP), F27; FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F25; FMOVQ 912(RSP), F22; FMOVQ 928(RSP), F16
 #line 67 "matvec.go"
-	FMOVQ 912(RSP), F23; FMOVQ 928(RSP), F10; FMOVQ 944(RSP), F11; FMOVQ 960(RSP), F13; FMOVQ 976(RSP), F12; FMOVQ 992(RSP), F7
+	FMOVQ 944(RSP), F17; FMOVQ 960(RSP), F18; FMOVQ 976(RSP), F19; FMOVQ 992(RSP), F20; FMOVQ 1008(RSP), F21; FMOVQ 1024(RSP), F24
 #line 67 "matvec.go"
-	FMOVQ 1008(RSP), F8; FMOVQ 1024(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 1040(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 67 "matvec.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 67 "matvec.go"
-	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
 stop:
 #line 67 "matvec.go"
 	MOVD $1, R16
@@ -22162,9 +22919,12 @@ l80:
 	MOVD 192(RSP), R0; CMP $4, R0; BEQ l95
 l96:
 #line 48 "products.go"
-	MOVD 208(RSP), R0; MOVD R0, 144(RSP); MOVD 152(RSP), R2; MOVD 200(RSP), R0; CMP R0, R2; BLE l36; MOVD 136(RSP), R1; ADD $1, R1, R0
+	MOVD 208(RSP), R0; MOVD R0, 144(RSP); MOVD 152(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BLE l36; MOVD 136(RSP), R0; ADD $1, R0, R0
 #line 48 "products.go"
-	MOVD R0, 144(RSP); MOVD 264(RSP), R0; CBNZ R0, l112; SUB $15, R2, R0; MOVD R0, R24; MOVD R1, R14; CMP R24, R11; BGE l114
+	MOVD R0, 144(RSP); MOVD 264(RSP), R0; CBZ R0, l111; JMP l112
+l111:
+#line 48 "products.go"
+	MOVD 152(RSP), R0; SUB $15, R0, R0; MOVD R0, R24; MOVD 136(RSP), R14; CMP R24, R11; BGE l114
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"
@@ -22511,14 +23271,14 @@ l36:
 	MOVD 152(RSP), R0; CMP R0, R11; BLT l163
 l164:
 #line 48 "products.go"
-	MOVD 144(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l34; SUB $3008, R6, R6; TBZ $63, R6, l35; JMP l185
+	MOVD 144(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l34; SUB $3010, R6, R6; TBZ $63, R6, l35; JMP l185
 l34:
 l33:
 #line 48 "products.go"
 	MOVD 152(RSP), R3; MOVD 280(RSP), R11; JMP l14
 l13:
 #line 48 "products.go"
-	MOVD 256(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3394, R6, R6; TBZ $63, R6, l4; JMP l186
+	MOVD 256(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $3396, R6, R6; TBZ $63, R6, l4; JMP l186
 l3:
 #line 48 "products.go"
 	MOVD $0, R0
@@ -23238,9 +23998,10 @@ resume11:
 	MOVD $volley_syrkKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l116
 l136:
 #line 48 "products.go"
-	MOVD 264(RSP), R0; CMP $1, R0; BNE l137; MOVD R6, R5; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, R20; MOVD 136(RSP), R14; CMP R20, R11
+	MOVD 264(RSP), R0; CMP $1, R0; BEQ l138; JMP l137
+l138:
 #line 48 "products.go"
-	BGE l141
+	MOVD R6, R5; MOVD 152(RSP), R0; SUB $7, R0, R0; MOVD R0, R20; MOVD 136(RSP), R14; CMP R20, R11; BGE l141
 #line 48 "products.go"
 	MOVD task+0(FP), R0
 #line 48 "products.go"

@@ -3624,17 +3624,17 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spmvKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spmvKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 36724, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spmvKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32615, Loops: true, Rivals: 1},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 32615, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -8519,7 +8519,10 @@ l7:
 	CMP R5, R4; BLT l8
 l9:
 #line 126 "kernels.go"
-	CBNZ R13, l28; MOVD R3, R2; SUB $15, R10, R0; MOVD R0, R7; CMP R7, R4; BGE l30; MOVD $1048576, R9
+	CBZ R13, l27; JMP l28
+l27:
+#line 126 "kernels.go"
+	MOVD R3, R2; SUB $15, R10, R0; MOVD R0, R7; CMP R7, R4; BGE l30; MOVD $1048576, R9
 #line 126 "kernels.go"
 	MOVD task+0(FP), R0
 #line 126 "kernels.go"
@@ -8590,7 +8593,7 @@ l65:
 	MOVD R11, R5; CMP R11, R4; BLT l7
 l6:
 #line 126 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $763, R3, R3; TBZ $63, R3, l4; JMP l78
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $765, R3, R3; TBZ $63, R3, l4; JMP l78
 l3:
 #line 126 "kernels.go"
 	MOVD $0, R0
@@ -8774,7 +8777,10 @@ resume5:
 	MOVD 0(R16), R17; ADD R17, R4; ADD $464, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l45
 l51:
 #line 126 "kernels.go"
-	CMP $2, R13; BNE l52; MOVD R3, R2; SUB $7, R10, R8; CMP R8, R4; BGE l56; MOVD $1048576, R9
+	CMP $2, R13; BEQ l53; JMP l52
+l53:
+#line 126 "kernels.go"
+	MOVD R3, R2; SUB $7, R10, R8; CMP R8, R4; BGE l56; MOVD $1048576, R9
 #line 126 "kernels.go"
 	MOVD task+0(FP), R0
 #line 126 "kernels.go"
@@ -10233,13 +10239,16 @@ l7:
 	CMP R13, R3; BLT l8
 l9:
 #line 184 "kernels.go"
-	MOVD 152(RSP), R0; CBNZ R0, l26; MOVD R3, 120(RSP); MOVD 128(RSP), R4; MOVD R4, R1; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R1, R3; BGE l28
+	MOVD 152(RSP), R0; CBZ R0, l25; JMP l26
+l25:
 #line 184 "kernels.go"
-	MOVD 120(RSP), R0; MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 120(RSP); SUB R1, R4, R2
+	MOVD R3, R1; MOVD R1, 120(RSP); MOVD 128(RSP), R4; MOVD R4, R2; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R2, R1; BGE l28; MOVD 120(RSP), R0
 #line 184 "kernels.go"
-	MOVD $6148914691236517206, R0; UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 32(RSP); ADD R3, R1, R0; MOVD R0, 104(RSP); MOVD R0, R24
+	MOVD R0, R1; ADD $3, R1, R0; CMP R0, R4; BLT l27; MOVD R4, R0; MOVD R0, 120(RSP); SUB R1, R4, R2; MOVD $6148914691236517206, R0
 #line 184 "kernels.go"
-	ADD R3, R0, R23; MOVD R23, 96(RSP); MOVD R4, 88(RSP)
+	UMULH R0, R2, R3; MOVD R1, R2; MOVD R2, 32(RSP); ADD R3, R1, R0; MOVD R0, 104(RSP); MOVD R0, R24; ADD R3, R0, R23; MOVD R23, 96(RSP)
+#line 184 "kernels.go"
+	MOVD R4, 88(RSP)
 #line 186 "kernels.go"
 	MOVD args+8(FP), R3
 #line 186 "kernels.go"
@@ -10334,7 +10343,7 @@ l116:
 	MOVD 136(RSP), R0; MOVD R0, R13; CMP R0, R3; BLT l7
 l6:
 #line 184 "kernels.go"
-	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l3; SUB $2050, R12, R12; TBZ $63, R12, l4; JMP l134
+	MOVD 144(RSP), R1; ADD $1, R1, R1; MOVD R1, 144(RSP); MOVD 168(RSP), R0; CMP R0, R1; BGE l3; SUB $2052, R12, R12; TBZ $63, R12, l4; JMP l134
 l3:
 #line 184 "kernels.go"
 	MOVD $0, R0
@@ -10644,9 +10653,10 @@ resume7:
 	JMP l86
 l90:
 #line 184 "kernels.go"
-	MOVD 152(RSP), R0; CMP $1, R0; BNE l91; MOVD R12, R7; MOVD R3, R15; MOVD 128(RSP), R0; SUB $7, R0, R1; MOVD R1, 72(RSP); MOVD 144(RSP), R0
+	MOVD 152(RSP), R0; CMP $1, R0; BEQ l92; JMP l91
+l92:
 #line 184 "kernels.go"
-	MOVD R0, 160(RSP); CMP R1, R15; BGE l95
+	MOVD R12, R7; MOVD R3, R15; MOVD 128(RSP), R0; SUB $7, R0, R1; MOVD R1, 72(RSP); MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R1, R15; BGE l95
 #line 184 "kernels.go"
 	MOVD task+0(FP), R0
 #line 184 "kernels.go"

@@ -7738,9 +7738,10 @@ l4:
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R19; MOVD 200(R0), R20; CBNZ R20, l7; SUB $15, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l9
+	MOVD 0(R0), R4; MOVD 8(R0), R19; MOVD 200(R0), R20; CBZ R20, l6; JMP l7
+l6:
 #line 138 "kernels.go"
-	MOVD $1048576, R13
+	SUB $15, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l9; MOVD $1048576, R13
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
@@ -7908,7 +7909,7 @@ l49:
 	CMP R19, R4; BLT l74
 l75:
 #line 138 "kernels.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $1162, R1, R1; TBZ $63, R1, l4; JMP l94
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $1164, R1, R1; TBZ $63, R1, l4; JMP l94
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -8035,7 +8036,10 @@ resume3:
 	MOVD 16(R16), R17; ADD R17, R6; ADD $720, RSP, R26; MOVD $volley_SpinKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l37
 l48:
 #line 138 "kernels.go"
-	CMP $2, R20; BNE l49; SUB $7, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l49; MOVD $1048576, R13
+	CMP $2, R20; BEQ l50; JMP l49
+l50:
+#line 138 "kernels.go"
+	SUB $7, R19, R0; MOVD R0, R10; MOVD R21, R22; CMP R10, R4; BGE l49; MOVD $1048576, R13
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"

@@ -1658,7 +1658,7 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_collatzKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56357, Loops: true, Rivals: 2, Lone: 5},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 56357, Loops: true, Rivals: 2, RivalX: 16, Lone: 5},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -7503,7 +7503,10 @@ l7:
 	CMPQ DI, R8; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, $0; JNE l29; MOVQ R10, SI; MOVQ 40(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; CMPQ DI, R12; JGE l31
+	MOVQ 64(SP), BX; CMPQ BX, $0; JEQ l28; JMP l29
+l28:
+#line 74 "kernels.go"
+	MOVQ R10, SI; MOVQ 40(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; CMPQ DI, R12; JGE l31
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
@@ -7599,7 +7602,7 @@ l91:
 	MOVQ 48(SP), BX; MOVQ BX, R8; CMPQ DI, BX; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 80(SP); JGE l3; SUBQ $1783, R10; JGE l4; JMP l100
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 80(SP); JGE l3; SUBQ $1785, R10; JGE l4; JMP l100
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -7830,7 +7833,10 @@ resume5:
 	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l56
 l65:
 #line 74 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, $2; JNE l66; MOVQ R10, SI; MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l70
+	MOVQ 64(SP), BX; CMPQ BX, $2; JEQ l67; JMP l66
+l67:
+#line 74 "kernels.go"
+	MOVQ R10, SI; MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l70
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
@@ -8191,7 +8197,10 @@ l7:
 	CMPQ R8, R11; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, $0; JNE l29; MOVQ R10, DI; MOVQ R8, CX; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31
+	MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l28; JMP l29
+l28:
+#line 74 "kernels.go"
+	MOVQ R10, DI; MOVQ R8, CX; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
@@ -8297,7 +8306,7 @@ l93:
 	MOVQ 72(SP), BX; MOVQ BX, R11; CMPQ R8, BX; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1179, R10; JGE l4; JMP l102
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1181, R10; JGE l4; JMP l102
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8501,7 +8510,10 @@ resume5:
 	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
 l67:
 #line 74 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, $1; JNE l68; MOVQ R10, SI; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l72
+	MOVQ 88(SP), BX; CMPQ BX, $1; JEQ l69; JMP l68
+l69:
+#line 74 "kernels.go"
+	MOVQ R10, SI; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l72
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"

@@ -4514,7 +4514,10 @@ l7:
 	CMP R6, R4; BLT l8
 l9:
 #line 74 "kernels.go"
-	CBNZ R20, l33; MOVD R5, R1; SUB $7, R15, R0; MOVD R0, R6; CMP R6, R4; BGE l35; MOVD $262144, R12
+	CBZ R20, l32; JMP l33
+l32:
+#line 74 "kernels.go"
+	MOVD R5, R1; SUB $7, R15, R0; MOVD R0, R6; CMP R6, R4; BGE l35; MOVD $262144, R12
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
@@ -4702,7 +4705,7 @@ l72:
 	MOVD R14, R6; CMP R14, R4; BLT l7
 l6:
 #line 74 "kernels.go"
-	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $1379, R5, R5; TBZ $63, R5, l4; JMP l85
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB $1380, R5, R5; TBZ $63, R5, l4; JMP l85
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
