@@ -103,6 +103,9 @@ func (t *Team) burst(ctx context.Context, p *plan, dst, src unsafe.Pointer) erro
 	for ; i < len(p.steps); i++ {
 		switch s := &p.steps[i]; {
 		case s.Receives():
+			if i == 0 {
+				s.message.Linger()
+			}
 			message := s.message.Recv(number << rankBits)
 			if message == nil {
 				return t.finish(ctx, p, &m, i)

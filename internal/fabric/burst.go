@@ -72,6 +72,14 @@ func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
 	return true
 }
 
+// Linger precedes the Recv that starts a call. Where ranks move in step, a look at once would take the
+// slot's line from a sender that is still copying, and so cost two more crossings.
+func (b *Burst) Linger() {
+	if b.size > inlineSize {
+		relax()
+	}
+}
+
 // Recv waits a little for the message, and returns where it lies, or else nil. It is aligned for any type.
 // Unless Recv fails, it holds the endpoint's lock until Release.
 func (b *Burst) Recv(bits uint64) unsafe.Pointer {

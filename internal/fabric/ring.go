@@ -60,8 +60,8 @@ func newRingEnd(memory []byte) ringEnd {
 	return ringEnd{ring: (*ring)(unsafe.Pointer(&memory[0])), bulk: bulk, align: uint32(min(max(len(bulk)/64, bulkAlign), minFragment))}
 }
 
-// next returns the slot at this position. The slots are used in no steady stride, and fragments start pages
-// where there is room, lest the reader's prefetcher take the lines that the writer is about to fill.
+// next returns the slot at this position. Slots and short fragments follow each other in no steady stride, and fragments
+// start pages where there is room, lest the reader's prefetcher take the lines that the writer is about to fill.
 func (r *ringEnd) next() *slot {
 	i := r.slot % ringSlots
 	return &r.slots[i*(i+1)/2%ringSlots] // triangular numbers visit every slot once
@@ -74,6 +74,10 @@ func (r *ringEnd) advance(fragment int) {
 	r.slot++
 	if fragment > inlineSize {
 		r.bytes += (uint32(fragment) + r.align - 1) &^ (r.align - 1)
+	}
+	if fragment > inlineSize && fragment <= minFragment {
+		const golden = 0x9e3779b1
+		r.bytes += r.slot * golden >> 30 * r.align
 	}
 }
 
