@@ -14,7 +14,7 @@ func Move(dst, src []byte, size int) {
 }
 
 // A stager copies into shared memory that other cores have read. Where those share no cache with this one, taking
-// each line back from them is ten times slower than any other copy. It notices that, and then writes past the caches.
+// each line back from them is five to ten times slower than any other copy. It notices that, and then writes past the caches.
 type stager struct {
 	slow    int // rises faster with a slow copy than it falls with a quick one, since only some readers may be distant
 	distant int // copies until the next is timed
@@ -22,7 +22,7 @@ type stager struct {
 }
 
 func (s *stager) copy(dst, src []byte) {
-	const leastRate, threshold, highest = 5, 9, 24 // in bytes a nanosecond; the others are of slow
+	const leastRate, threshold, highest = 12, 9, 24 // in bytes a nanosecond; the others are of slow
 	switch {
 	case len(src) < minFragment:
 		copy(dst, src)

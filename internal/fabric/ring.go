@@ -107,7 +107,8 @@ func (w *ringWire) hasRoom(fragment int) bool {
 
 func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	if h != nil {
-		w.fragment = min(max(h.length/4&^(bulkAlign-1), minFragment), maxFragment, len(w.out.bulk)/4)
+		part := max(h.length/8, min(h.length/4, 2*minFragment))
+		w.fragment = min(max(part&^(bulkAlign-1), minFragment), maxFragment, len(w.out.bulk)/4)
 		if Experiment.NoFragments {
 			w.fragment = len(w.out.bulk) / 2
 		}
@@ -142,7 +143,7 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 
 // stage copies a fragment to the bulk area, given the length of the frame if it is the first. That of a long frame is timed.
 func (w *ringWire) stage(fragment []byte, frame int) {
-	const long = 32 << 10
+	const long = 8 << 10
 	if room := w.out.bulk[w.out.offset():]; frame >= long || w.stager.distant > 0 {
 		w.stager.copy(room, fragment)
 	} else {
