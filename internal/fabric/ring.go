@@ -170,6 +170,7 @@ func (w *ringWire) peek() (*slot, uint64) {
 	orderForRaceDetector()
 	if n := int(flag & (1<<24 - 1)); n > inlineSize {
 		w.view = w.in.bulk[w.in.offset():][:n]
+		fetch(&w.view[0], min(n, fetchAhead))
 	} else {
 		w.view = s.inline[:n]
 	}
