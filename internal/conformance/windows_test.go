@@ -13,7 +13,7 @@ func TestPaddedWindowsAgainstUnreadablePages(t *testing.T) {
 		r, pixels := t.over(across, down), beforeFence[int32](t, width*height)
 		for _, c := range []struct{ size, stride, shift int }{
 			{3, 1, -1}, {5, 1, -2}, {3, 2, -1}, {4, 3, -5}, {2, 0, 3}, {3, -1, 100}, {3, -1, 7}, {0, 1, 0},
-			{3, 1, math.MaxInt}, {3, 1 << 62, 1}, {3, math.MinInt, 0},
+			{3, 1, math.MaxInt}, {3, math.MaxInt/2 + 1, 1}, {3, math.MinInt, 0},
 		} {
 			weights, got, want := beforeFence[int32](t, c.size*c.size+1)[1:], make([]int32, across*down), make([]int32, across*down)
 			t.must(paddedFilterKernel.Run(t.Context(), r, width, height, c.size, c.stride, c.shift, pixels, weights, got))
