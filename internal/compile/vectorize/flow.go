@@ -88,9 +88,12 @@ func (l *layout) bytesMoved(match func(*ir.Node) bool) (total int) {
 
 // isSteady reports whether each pass makes the access once, just after where the last did.
 func (a access) isSteady() bool {
-	return a.flow != nil && a.space == ir.Global && a.stride > 0 && !a.mirrored && !slices.ContainsFunc(a.open, func(c *construct) bool {
-		return c.node.Op == ir.Loop || c.node.Op == ir.Each
-	})
+	return a.flow != nil && a.space == ir.Global && a.stride > 0 && !a.mirrored && !a.inLoop()
+}
+
+// inLoop reports whether the node in hand may run several times for one gang.
+func (g *gang) inLoop() bool {
+	return slices.ContainsFunc(g.open, func(c *construct) bool { return c.node.Op == ir.Loop || c.node.Op == ir.Each })
 }
 
 // trails reports whether another access of the buffer runs ahead by a row or a plane, as
@@ -190,7 +193,7 @@ func (g *gang) prefetchRagged(loop *ir.Node) {
 // prefetchFramed is prefetchRagged for a gather, outside loops, from a record that ends where the next begins. Such a gang is soon done, so it looks further.
 func (g *gang) prefetchFramed(load *ir.Node) {
 	offsets, bytes := g.offsetsOf(load, nil)
-	if offsets != nil && g.kin[offsets].hi > g.kin[offsets].lo && !slices.ContainsFunc(g.open, func(c *construct) bool { return isLoop(c.node) }) {
+	if offsets != nil && g.kin[offsets].hi > g.kin[offsets].lo && !g.inLoop() {
 		g.fetchFollowing(load.Imm, offsets, bytes, prefetchDistance)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/ir"
 )
 
-// Which body runs a loop fastest may depend on what the compiler cannot know: the lengths of rows, how they fall in the cache,
+// Which body runs a loop or a parser fastest may depend on what the compiler cannot know: the lengths of rows, how they fall in the cache,
 // and how well branches are predicted. An entry then holds rivals of its wide body, and launches time them.
 // A rival's estimate is at most so many times the best, if both are of one kind, if only one is scalar, and if the other is also staged.
 const likeDoubt, scalarDoubt, stagingDoubt = 1.5, 4, 2
