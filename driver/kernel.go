@@ -146,10 +146,11 @@ type Entry struct {
 	// Collect reduces the totals that Run leaves in the window, if there is one.
 	Collect EntryFunc
 	abi.Traits
-	// Measured is an item's or a group's time in picoseconds when it was last timed, or 0.
-	Measured atomic.Int64
 	// Contests is nil unless the entry has Rivals.
 	Contests *contest.Contests
+	_        [64]byte // workers read the rest, and need not fetch it again when Measured changes
+	// Measured is an item's or a group's time in picoseconds when it was last timed, or 0.
+	Measured atomic.Int64
 }
 
 // A Site is a place that can fault.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/contest"
+	"github.com/volley-hpc/volley/internal/hint"
 )
 
 // A job is a launch that workers may help with. The caller starts on its tiles
@@ -24,7 +25,9 @@ type job struct {
 	totals   unsafe.Pointer
 	itemwise bool    // totals has one for each item
 	shares   []*seat // the seats that were given tiles; nil until the job is divided
-	plan     accumulationPlan
+	// firstVictim is the first of shares that others may steal from.
+	firstVictim int
+	plan        accumulationPlan
 	// failed is the first tile that has failed, and failedAt when one first did.
 	failed, failedAt atomic.Int64
 
@@ -38,25 +41,24 @@ type job struct {
 	overdue    bool          // it should be divided once the caller's tile ends
 	sinceYield time.Duration // the time of launches too short to yield
 	scratch    scratch
-
-	_       [cacheLine]byte
-	helpers countdown
-	_       [cacheLine]byte
+	_          [cacheLine]byte
 }
 
-var spareJobs = sync.Pool{New: func() any {
-	return &job{helpers: countdown{zero: make(chan struct{}, 1)}}
-}}
+var spareJobs = sync.Pool{New: func() any { return new(job) }}
 
 // runJob runs a launch of about so much work on up to so many threads.
 func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nanos, threads int) error {
 	j := spareJobs.Get().(*job)
+	useful := usefulThreads(work, threads)
+	for _, s := range j.seats[:min(useful, len(j.seats))] {
+		hint.Write(uintptr(unsafe.Pointer(&s.share)), 1)
+	}
 	j.open(ctx, l, entry, work, threads)
 	if worthTiming(entry, work) {
 		j.started = now()
 	}
 	var waking time.Duration
-	if useful := usefulThreads(work, threads); useful > 1 {
+	if useful > 1 {
 		j.divide(work, useful, false)
 		if j.recruit(pool.shouldWake(work, j.started)) {
 			waking = now() - j.started
@@ -67,7 +69,10 @@ func runJob(ctx context.Context, l *driver.Launch, entry *driver.Entry, work nan
 	if j.started != 0 {
 		busy = now() - j.started - waking
 	}
-	j.dismiss()
+	for _, s := range j.seats[1:j.seated] {
+		s.dismiss()
+		s.collect()
+	}
 
 	err := j.firstError()
 	if err == nil {
@@ -99,7 +104,9 @@ func (j *job) open(ctx context.Context, l *driver.Launch, entry *driver.Entry, w
 			j.launch.Results = l.Results
 		}
 	}
-	j.failed.Store(noFailure)
+	if j.failed.Load() != noFailure {
+		j.failed.Store(noFailure)
+	}
 	j.addSeats(1)
 	j.shares, j.started, j.next = nil, 0, 0
 	j.seats[0].sit()
@@ -124,7 +131,7 @@ func (j *job) close(busy time.Duration) (due bool) {
 // addSeats brings the number in use up to count.
 func (j *job) addSeats(count int) {
 	for len(j.seats) < count {
-		j.seats = append(j.seats, &seat{job: j, index: len(j.seats)})
+		j.seats = append(j.seats, &seat{job: j, index: len(j.seats), left: make(chan struct{}, 1)})
 	}
 	j.seated = max(j.seated, count)
 }
@@ -150,6 +157,9 @@ func (j *job) divide(work nanos, threads int, duringTask bool) {
 	threads = min(threads, j.threads, end-next+1)
 	j.addSeats(threads)
 	j.shares = j.seats[:threads]
+	if j.firstVictim = 0; !duringTask && end-next < 2*threads {
+		j.firstVictim = 1
+	}
 	for i, s := range j.shares {
 		s.share.set(next+(end-next)*i/threads, next+(end-next)*(i+1)/threads)
 	}
@@ -177,18 +187,5 @@ func (j *job) seekHelp(t time.Duration, duringTask bool) {
 	if slices.ContainsFunc(j.shares, (*seat).hasTiles) {
 		j.addSeats(min(j.threads, j.tiling.count()))
 		j.recruit(true)
-	}
-}
-
-// dismiss withdraws the offers that no worker has taken, and waits for the rest.
-func (j *job) dismiss() {
-	working := 0
-	for _, s := range j.seats[1:j.seated] {
-		if s.worker != nil && !s.worker.withdraw(s) {
-			working++
-		}
-	}
-	if working > 0 {
-		j.helpers.wait(working)
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
+
+	"github.com/volley-hpc/volley/internal/hint"
 )
 
 // spinFor is how long a thread polls before it sleeps: about what waking it takes.
@@ -61,7 +64,13 @@ func (p *workerPool) shouldWake(work nanos, t time.Duration) bool {
 // free. It reports whether it woke any.
 func (p *workerPool) offer(seats []*seat, few int, wake bool) (woke bool) {
 	workers := p.first(few)
+	for _, w := range workers[:min(len(workers), len(seats))] {
+		hint.Write(uintptr(unsafe.Pointer(&w.mailbox)), 1)
+	}
 	for _, s := range seats {
+		if s.worker == nil && s.state.Load() != untaken {
+			s.state.Store(untaken)
+		}
 		for ; s.worker == nil && len(workers) > 0; workers = workers[1:] {
 			w := workers[0]
 			if !wake && w.asleep.Load() || !w.mailbox.CompareAndSwap(nil, s) {
@@ -95,20 +104,26 @@ func (w *worker) withdraw(s *seat) bool {
 
 func (w *worker) serve() {
 	yielded := now()
+	var args uintptr // a repeated launch has them where they were
 	for {
 		var s *seat
 		if !spinUntil(func() bool {
-			s = w.mailbox.Load()
-			return s != nil && w.mailbox.CompareAndSwap(s, occupied)
+			if s = w.mailbox.Load(); s == nil {
+				return false
+			}
+			// Each line comes from the caller's core, so they are all asked for at once.
+			s.prefetch()
+			hint.Read(args, 2*cacheLine)
+			return w.mailbox.CompareAndSwap(s, occupied)
 		}) {
 			w.sleep()
 			yielded = now()
 			continue
 		}
+		args = uintptr(s.job.launch.Args)
 		s.help()
-		helpers := &s.job.helpers
 		w.mailbox.Store(nil)
-		helpers.done()
+		s.leave()
 		if now()-yielded >= yieldEvery {
 			yielded = yield()
 		}
@@ -131,7 +146,7 @@ func spinUntil(ready func() bool) bool {
 		if ready() {
 			return true
 		}
-		relax()
+		hint.Relax()
 		if polls%pollsPerReading != 0 {
 			continue
 		}
@@ -142,25 +157,4 @@ func spinUntil(ready func() bool) bool {
 		}
 	}
 	return false
-}
-
-// A countdown lets one goroutine wait for others whose number it learns late.
-type countdown struct {
-	finished atomic.Int32 // less the number awaited, once the waiter sleeps
-	zero     chan struct{}
-}
-
-// done is the last use that a helper makes of its job.
-func (c *countdown) done() {
-	if c.finished.Add(1) == 0 {
-		c.zero <- struct{}{}
-	}
-}
-
-// wait returns when done has been called count times, and resets the countdown.
-func (c *countdown) wait(count int) {
-	spinUntil(func() bool { return c.finished.Load() == int32(count) })
-	if c.finished.Add(-int32(count)) != 0 {
-		<-c.zero
-	}
 }

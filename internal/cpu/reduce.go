@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"sync"
 	"unsafe"
@@ -158,7 +159,7 @@ func (s *seat) reduceTile(i int, t tile, column int) bool {
 			return false
 		}
 		for row := range rows {
-			r.move(r.total(j.totals, (t.row0+row)*across+column), r.total(totals, row))
+			s.deliver((t.row0+row)*across+column, r.total(totals, row))
 		}
 		return true
 	}
@@ -169,8 +170,32 @@ func (s *seat) reduceTile(i int, t tile, column int) bool {
 	if !r.foldRows(t, totals) {
 		return false
 	}
-	r.move(r.total(j.totals, i), totals)
+	s.deliver(i, totals)
 	return true
+}
+
+// A heldTotal reaches the caller with the news that its worker has left. Among the
+// job's totals it would cost two more trips between the cores.
+type heldTotal struct {
+	end   int32 // its number plus one, or 0 if there is none
+	bytes [40]byte
+}
+
+// deliver makes a total the job's number i, once the seat has been collected from.
+func (s *seat) deliver(i int, total unsafe.Pointer) {
+	r, to := &s.runner, s.runner.total(s.job.totals, i)
+	if s.index > 0 && s.held.end == 0 && i < math.MaxInt32 && r.launch.Kernel.Reduction.TotalSize <= uintptr(len(s.held.bytes)) {
+		s.held.end, to = int32(i+1), unsafe.Pointer(&s.held.bytes)
+	}
+	r.move(to, total)
+}
+
+// collect takes the total that a worker has left in the seat, if any.
+func (s *seat) collect() {
+	if r := &s.job.seats[0].runner; s.held.end > 0 {
+		r.move(r.total(s.job.totals, int(s.held.end-1)), unsafe.Pointer(&s.held.bytes))
+		s.held.end = 0
+	}
 }
 
 // foldTiles stores the results of l from what the tiles of its job left.

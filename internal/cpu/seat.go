@@ -6,23 +6,63 @@ import (
 	"unsafe"
 
 	"github.com/volley-hpc/volley/internal/abi"
+	"github.com/volley-hpc/volley/internal/hint"
 )
 
 // A seat is one thread's place in a job.
 type seat struct {
-	share  share
-	job    *job
-	index  int
-	worker *worker // who was offered it; only the caller uses this
-	err    error   // from the lowest tile that failed here
+	// What crosses between the cores, in one cache line.
+	share share
+	state atomic.Uint32
+	held  heldTotal
+	_     [cacheLine]byte
 
-	_       [cacheLine]byte
+	job   *job
+	index int
+	left  chan struct{} // tells a caller that has stopped polling
+	_     [cacheLine]byte
+
+	worker *worker // who was offered it; only the caller uses this
+	_      [cacheLine]byte
+
 	runner  runner
-	tile    int // the one being run
+	tile    int   // the one being run
+	err     error // from the lowest tile that failed here
 	scratch scratch
 	panel   scratch
 	copies  Copies
 	_       [cacheLine]byte
+}
+
+// The states of a seat that has been offered.
+const (
+	untaken = iota
+	taken
+	awaited
+	vacant
+)
+
+// prefetch asks for what a worker needs first.
+func (s *seat) prefetch() {
+	hint.Write(uintptr(unsafe.Pointer(&s.share)), 1)
+	hint.Read(uintptr(unsafe.Pointer(s.job)), int(unsafe.Offsetof(s.job.failedAt)))
+}
+
+// leave is the last use that a worker makes of the seat and its job.
+func (s *seat) leave() {
+	if s.state.Swap(vacant) == awaited {
+		s.left <- struct{}{}
+	}
+}
+
+// dismiss withdraws the seat's offer, or else waits for its worker to leave.
+func (s *seat) dismiss() {
+	if s.worker == nil || s.state.Load() == untaken && s.worker.withdraw(s) {
+		return
+	}
+	if !spinUntil(func() bool { return s.state.Load() == vacant }) && s.state.Swap(awaited) != vacant {
+		<-s.left
+	}
 }
 
 // sit prepares the seat for the thread that takes it.
@@ -42,6 +82,7 @@ func (s *seat) sit() {
 
 // help is a worker's whole part in a job.
 func (s *seat) help() {
+	s.state.CompareAndSwap(untaken, taken)
 	s.sit()
 	if copied := s.job.plan.copied; len(copied) > 0 {
 		s.runner.args = s.copies.Make(&s.job.launch, copied)
@@ -58,7 +99,9 @@ func (s *seat) vacate() {
 	if len(s.job.plan.copied) > 0 {
 		s.copies.Release()
 	}
-	s.worker, s.err = nil, nil
+	if s.worker = nil; s.job.failed.Load() != noFailure {
+		s.err = nil
+	}
 }
 
 // work runs tiles until none is left, and returns the number of their items.
@@ -115,10 +158,15 @@ func (s *seat) claim() (tile int, ok bool) {
 	if tile, ok = s.share.take(true); ok {
 		return tile, true
 	}
-	for i := range shares {
-		if tile, ok = shares[(s.index+1+i)%len(shares)].share.take(false); ok {
-			break
+	// The caller is sure to take its only tile, and looking would cost a trip to its core.
+	if shares = shares[j.firstVictim:]; len(shares) == 0 {
+		return 0, false
+	}
+	for i, at := 0, (s.index-j.firstVictim+len(shares))%len(shares); i < len(shares) && !ok; i++ {
+		if at++; at == len(shares) {
+			at = 0
 		}
+		tile, ok = shares[at].share.take(false)
 	}
 	return tile, ok
 }

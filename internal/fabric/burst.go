@@ -1,6 +1,10 @@
 package fabric
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/volley-hpc/volley/internal/hint"
+)
 
 // A burst is not cut into fragments, so its copies in and out do not overlap. That loses nothing up to
 // MaxBurst, or up to MaxTradedBurst between two ranks that are both busy sending.
@@ -64,9 +68,9 @@ func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
 	l.debt += n + messageCost
 	b.peer.sent += int64(n)
 	// If the next message is like this one, it will find its lines here.
-	own((*byte)(unsafe.Pointer(w.out.next())), min(headerSize+n, cacheLine))
+	hint.Write(uintptr(unsafe.Pointer(w.out.next())), min(headerSize+n, cacheLine))
 	if n > inlineSize && n <= minFragment {
-		own(&w.out.bulk[w.out.offset()], n)
+		hint.Write(addressOf(w.out.bulk[w.out.offset():]), n)
 	}
 	e.mu.Unlock()
 	return true
@@ -76,7 +80,7 @@ func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
 // slot's line from a sender that is still copying, and so cost two more crossings.
 func (b *Burst) Linger() {
 	if b.size > inlineSize {
-		relax()
+		hint.Relax()
 	}
 }
 
@@ -107,7 +111,7 @@ func (b *Burst) Recv(bits uint64) unsafe.Pointer {
 		return nil
 	}
 	if n > inlineSize {
-		fetch((*byte)(message), min(n, fetchAhead))
+		hint.Read(uintptr(message), min(n, fetchAhead))
 	}
 	return message
 }

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/volley-hpc/volley/internal/hint"
 	"github.com/volley-hpc/volley/internal/pages"
 )
 
@@ -170,7 +171,7 @@ func (w *ringWire) peek() (*slot, uint64) {
 	orderForRaceDetector()
 	if n := int(flag & (1<<24 - 1)); n > inlineSize {
 		w.view = w.in.bulk[w.in.offset():][:n]
-		fetch(&w.view[0], min(n, fetchAhead))
+		hint.Read(addressOf(w.view), min(n, fetchAhead))
 	} else {
 		w.view = s.inline[:n]
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/volley-hpc/volley/internal/hint"
 )
 
 const (
@@ -33,7 +35,7 @@ var epoch = time.Now().Add(-time.Second)
 // Where the peer may be a goroutine of this process, every pause gives it a turn.
 func (b *backoff) pause(e *Endpoint, goroutines bool) bool {
 	if b.polls++; !e.crowded && !goroutines && b.polls%pollsPerLook != 0 {
-		relax()
+		hint.Relax()
 		return true
 	}
 	now := time.Since(epoch)

@@ -2,8 +2,4 @@
 
 package fabric
 
-func own(*byte, int)   {}
-func fetch(*byte, int) {}
-func relax()           {}
-
 func copyPastCaches(dst, src []byte) { copy(dst, src) }

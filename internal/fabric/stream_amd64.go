@@ -1,18 +1,5 @@
 package fabric
 
-// own has this core fetch some cache lines for writing, without waiting for them.
-//
-//go:noescape
-func own(first *byte, size int)
-
-// fetch is own for reading.
-//
-//go:noescape
-func fetch(first *byte, size int)
-
-// relax tells the core that it is in a busy poll.
-func relax()
-
 // streamLines copies one or more whole cache lines with non-temporal stores. dst starts a line.
 //
 //go:noescape
