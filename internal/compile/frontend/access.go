@@ -73,7 +73,9 @@ func (l *lowerer) loadFrom(ts targets, p place) value {
 		var v value
 		for _, c := range l.cellsOf(p.shape) {
 			loaded := l.Load(c.inMemory(), l.bufferOf(r), l.cellIndex(r, p, c))
-			l.checkSize(loaded.ID)
+			if l.checkSize(loaded.ID); r.source().text != "" {
+				loaded.Contents = &r.source().text
+			}
 			v = append(v, scalar{node: l.fromMemory(loaded, c.typ)})
 		}
 		return v

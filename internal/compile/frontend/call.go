@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/types"
 	"slices"
 )
@@ -54,6 +55,9 @@ func (l *lowerer) conversion(e *ast.CallExpr, to *shape) value {
 	}
 	if c := l.program.info.Types[operand].Value; c != nil && to.plain {
 		return l.constant(c, to) // to a type parameter: rounded once
+	}
+	if c := l.program.info.Types[operand].Value; c != nil && to.kind == sliceKind && to.holdsBytes() {
+		return l.bytesOfText(e, constant.StringVal(c), to)
 	}
 	if v := l.narrowedMath(e, to); v != nil {
 		return v

@@ -58,6 +58,8 @@ func (l *lowerer) intrinsic(fn *types.Func, args []value) value {
 	case path == elementaryPath && name == "rarely":
 		l.rareCond = nodes[0]
 		return args[0]
+	case fn.Pkg() == l.program.prelude.types && name == "isConstant":
+		return valueOf(l.isConstant(nodes[0]))
 	case path == "math/bits" && strings.HasPrefix(name, "OnesCount"):
 		return valueOf(l.atLeast(ir.I64, l.Op(ir.PopCount, nodes[0])))
 	case path == "math/bits" && strings.HasPrefix(name, "Len"):
@@ -108,6 +110,8 @@ func (l *lowerer) preludeFunc(name string) *types.Func {
 	fn, _ := l.program.prelude.types.Scope().Lookup(name).(*types.Func)
 	return fn
 }
+
+func (l *lowerer) inPrelude() bool { return l.frame.source == l.program.prelude }
 
 func (l *lowerer) callPrelude(name string, args ...value) value {
 	fn := l.preludeFunc(name)

@@ -37,6 +37,20 @@ func (l *lowerer) literal(e *ast.CompositeLit, s *shape) value {
 	return v
 }
 
+// bytesOfText lowers []byte("text") as the literal of those bytes.
+func (l *lowerer) bytesOfText(e ast.Expr, text string, s *shape) value {
+	array := l.shapeOf(types.NewArray(s.elem, int64(len(text))))
+	var bytes value
+	if array.boxed {
+		bytes = l.whole(l.text(text), array).address()
+	} else {
+		for _, c := range []byte(text) {
+			bytes = append(bytes, valueOf(l.Int(ir.I8, int64(int8(c))))...)
+		}
+	}
+	return l.arraySequence(l.temporary(e, bytes, array)).value(s)
+}
+
 // A literalPart is a field or an element that a literal gives a value.
 type literalPart struct {
 	field

@@ -104,8 +104,10 @@ func (l *lowerer) locateElement(e *ast.IndexExpr) func() place {
 	return func() place {
 		elements := list()
 		l.moveTo(e.Lbrack)
-		site := l.check(l.Op(ir.LtU, index, elements.len), "index out of range [%d] with length %d", index, elements.len)
-		site.Unsigned = l.shapeAt(e.Index).unsigned
+		if !l.inPrelude() {
+			site := l.check(l.Op(ir.LtU, index, elements.len), "index out of range [%d] with length %d", index, elements.len)
+			site.Unsigned = l.shapeAt(e.Index).unsigned
+		}
 		return l.element(elements, index)
 	}
 }

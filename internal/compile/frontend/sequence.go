@@ -56,7 +56,7 @@ func (l *lowerer) slice(e *ast.SliceExpr) value {
 	low, high, end := bound(e.Low, l.int(0)), bound(e.High, q.len), bound(e.Max, q.cap)
 	l.moveTo(e.Lbrack)
 	check := func(e ast.Expr, x, limit *ir.Node, format string) {
-		if e != nil {
+		if e != nil && !l.inPrelude() {
 			l.check(l.Op(ir.LeU, x, limit), "slice bounds out of range "+format, x, limit).Unsigned = l.shapeAt(e).unsigned
 		}
 	}

@@ -56,6 +56,11 @@ func (l *lowerer) holds(s *slot, v int) *ir.Node {
 	return l.Op(ir.Eq, l.get(s).node, l.Int(s.typ, int64(v)))
 }
 
+// isConstant yields whether x proves to be a constant once slots are renamed.
+func (l *lowerer) isConstant(x *ir.Node) *ir.Node { return l.Append(l.New(slotOp, ir.Bool, x)) }
+
+func asksIfConstant(n *ir.Node) bool { return n.Op == slotOp && n.Type == ir.Bool && len(n.Args) > 0 }
+
 func (l *lowerer) getAll(slots []*slot) value {
 	v := make(value, len(slots))
 	for i, s := range slots {
@@ -105,7 +110,7 @@ type carriage struct {
 func (l *lowerer) rename(body []*ir.Node) []*ir.Node {
 	r := renamer{lowerer: l, uses: make([]slotUse, l.slots), carried: map[*ir.Node]*carriage{}, replaced: map[*ir.Node]*ir.Node{}}
 	ir.Walk(body, func(n *ir.Node) {
-		if n.Op != slotOp {
+		if n.Op != slotOp || asksIfConstant(n) {
 			return
 		}
 		use := &r.uses[n.Imm]
@@ -210,6 +215,9 @@ func (r *renamer) node(n *ir.Node) {
 		}
 	}
 	switch {
+	case asksIfConstant(n):
+		r.replaced[n] = r.Bool(n.Args[0].Op == ir.Const)
+		return
 	case n.Op == slotOp && n.Type == ir.Void:
 		r.bind(int(n.Imm), n.Args[0])
 		return

@@ -69,6 +69,8 @@ type Node struct {
 	Combine Op   // Accumulate and Atomic: how the element takes the value in
 	Safe    bool // Load: in bounds even where control would not reach it
 	Rare    bool // If: a hint that Body seldom runs, so that all else should be fast at its expense
+	// Contents, unless nil, are the bytes of the constant buffer that a Load reads.
+	Contents *string
 	// Trips is a hint of how often a Loop repeats, or 0.
 	Trips int
 	// MostTrips, unless 0, is how often a Loop is promised to repeat at most.

@@ -30,6 +30,9 @@ func (r *Rewriter) learn(cond *ir.Node, value bool) {
 		if r.bind(keyOf(op, ir.Bool, a, b), r.Bool(!value)); value {
 			op, a, b = cond.Op, cond.Args[0], cond.Args[1]
 		}
+		if op == ir.Eq {
+			op, a, b = ir.Le, b, a
+		}
 		if least, ok := floorOf(op, a); ok && least > r.floor(op, b) {
 			r.bind(floorKey(op, b), r.Int(ir.I64, least))
 		}

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -223,12 +224,16 @@ func (r *Rewriter) copyInstruction(n *ir.Node) {
 	args := r.copyAll(n.Args)
 	switch n.Op {
 	case ir.Load:
+		if r.copies[n] = r.constantElement(n, args[0]); r.copies[n] != nil {
+			return
+		}
 		key := keyOf(ir.Load, n.Type, args...)
 		key.imm, key.epoch = n.Imm, r.epoch
 		if r.known[key] == nil {
 			load := r.Load(n.Type, int(n.Imm), args[0])
 			// One that follows a counter is safe only past the loop's test, which nothing ties it to once the loop is gone.
 			load.Safe = n.Safe && (r.unrolled == nil || r.unrolled.Of(n.Args[0])&ir.FromLoop == 0)
+			load.Contents = n.Contents
 			r.bind(key, load)
 		}
 		r.copies[n] = r.known[key]
@@ -241,6 +246,17 @@ func (r *Rewriter) copyInstruction(n *ir.Node) {
 	default:
 		r.copies[n] = r.Make(n.Op, n.Type, args...)
 	}
+}
+
+// constantElement returns what a load gives at an index, if both that and its buffer are constant, or else nil.
+func (r *Rewriter) constantElement(load, index *ir.Node) *ir.Node {
+	size := load.Type.Size()
+	if load.Contents == nil || index.Op != ir.Const || index.Imm >= uint64(len(*load.Contents)/size) {
+		return nil
+	}
+	var word [8]byte
+	copy(word[:size], (*load.Contents)[int(index.Imm)*size:])
+	return r.Const(load.Type, ir.Canonical(load.Type, binary.LittleEndian.Uint64(word[:])))
 }
 
 func (r *Rewriter) check(site uint64, ok *ir.Node, operands []*ir.Node) {

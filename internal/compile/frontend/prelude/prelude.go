@@ -7,6 +7,7 @@ const (
 	infBits  = 0x7FF << 52
 	nanBits  = infBits | 1<<51 | 1
 	badRune  = '\uFFFD'
+	runeSelf = 0x80
 	halfWord = 32
 )
 
@@ -88,7 +89,7 @@ func decodeRune[T text](s T, i int) (r rune, next int) {
 	var width int
 	var least rune
 	switch r = rune(s[i]); {
-	case r < 0x80:
+	case r < runeSelf:
 		return r, i + 1
 	case r&0xE0 == 0xC0:
 		r, width, least = r&0x1F, 2, 0x80

@@ -3,7 +3,7 @@
 // their source. A function named like MathF stands in for math.F.
 //
 // The code is lowered as a kernel's is, so a product that must not fuse with a
-// sum is wrapped in a conversion.
+// sum is wrapped in a conversion. But its indexes and slices are not checked.
 package prelude
 
 import "embed"
