@@ -61,6 +61,8 @@ type Task struct {
 	// Each is nil, or an array for the whole range, X first, in which an Itemwise entry puts each item's own total.
 	// X0 may then be anywhere, and what Totals receives means nothing.
 	Each unsafe.Pointer
+	// Sink takes the stores that an item skips without a branch.
+	Sink uint64
 }
 
 // Offsets of Task's fields on 64-bit machines.
@@ -86,6 +88,7 @@ const (
 	TaskPanelStride   = 192
 	TaskBody          = 200
 	TaskEach          = 208
+	TaskSink          = 216
 )
 
 // A Brief is a whole range of one row, of at most MaxBrief items, and its total.

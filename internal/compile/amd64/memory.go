@@ -89,6 +89,15 @@ func (e *emitter) Store(s shape, at machine.Address, value, mask reg) {
 	e.effect(machine.Effect, 0, in, uses...)
 }
 
+func (e *emitter) StoreIf(t ir.Type, at machine.Address, value, cond reg, when bool, sink reg) {
+	skips, store := e.testOf(cond, !when, 2), "MOV"+scalarSuffix(t)+" %0"
+	if t.IsFloat() {
+		store = vectorMove(machine.Scalar(t)) + " %x0"
+	}
+	text := fmt.Sprintf("LEAQ @, %%%d; %s; CMOVQ%s %%1, %%%[1]d; %[4]s, (%%%[1]d)", 2+len(skips.uses), skips.text, skips.condition, store)
+	e.effect(machine.Effect, 0, inst{text: text, at: &at, temporary: word}, append([]reg{value, sink}, skips.uses...)...)
+}
+
 func (e *emitter) Stream(s shape, at machine.Address, value reg) {
 	e.effect(machine.Effect, 0, inst{text: "VMOVNTPS %v0, @", size: s, at: &at, cost: 4}, value)
 }

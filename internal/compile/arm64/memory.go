@@ -144,6 +144,18 @@ func (e *emitter) Store(s shape, at machine.Address, value, _ reg) {
 	e.write(in)
 }
 
+func (e *emitter) StoreIf(t ir.Type, at machine.Address, value, cond reg, when bool, sink reg) {
+	in, outcome := e.test(cond, 0)
+	in.text += "; "
+	pointer := e.pointer(&in, 0, at)
+	store := fmt.Sprintf("%s %%%d", extendingMove(ir.SignExt, t), in.use(value, 0))
+	if t.IsFloat() {
+		store = fmt.Sprintf("%s %%f%d", vectorMoves[t.Size()], in.use(value, 0))
+	}
+	in.text += fmt.Sprintf("CSEL %s, %s, %%%d, %s; %s, (%[4]s)", outcome.when(when), pointer, in.use(sink, 0), cursor, store)
+	e.write(in)
+}
+
 // laneAccess loads or stores one lane of operand 0.
 func laneAccess(name string, t ir.Type, lane int, pointer string) string {
 	return fmt.Sprintf("%s {%%v0.%s}[%d], %s", name, element(t), lane, indirect(pointer))

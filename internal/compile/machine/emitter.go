@@ -140,6 +140,8 @@ type Emitter interface {
 	LoadExtended(op ir.Op, to Shape, from ir.Type, at Address) Reg
 	LoadBroadcast(s Shape, at Address) Reg
 	Store(s Shape, at Address, value, mask Reg)
+	// StoreIf stores a scalar if cond has the value when, and otherwise stores it through the pointer sink. It takes no branch.
+	StoreIf(t ir.Type, at Address, value, cond Reg, when bool, sink Reg)
 	// LoadPieces and StorePieces take an address for each Piece of a full register.
 	LoadPieces(s Shape, at []Address) Reg
 	StorePieces(s Shape, at []Address, value Reg)

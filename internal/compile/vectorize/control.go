@@ -111,6 +111,10 @@ func (g *gang) construct(n *ir.Node) {
 		g.leaveIf(n.Args[0], when, exit)
 		return
 	}
+	if g.active == nil && g.storesByData(n) {
+		g.runBothArms(n)
+		return
+	}
 	c := g.begin(n)
 	entering := g.active
 	g.open = append(g.open, c)
