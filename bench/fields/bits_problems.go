@@ -84,6 +84,10 @@ var bitProblems = []p.Problem{
 		})
 		return p.Launch(snormKernel, p.Over(n), p.In(tangents), p.Exact[uint32](n))
 	}),
+	p.New("bits", "rice", 512, 100_000, func(blocks int) p.Job {
+		offsets, widths, data := riceBlocks(blocks)
+		return p.Launch(riceKernel, p.Over(blocks), p.In(offsets), p.In(widths), p.In(data), p.Exact[int32](blocks*samplesPerBlock))
+	}),
 }
 
 // postings returns blocks whose mean gaps are from 4 to 8,192, so that a gap takes one to three bytes.
@@ -147,4 +151,26 @@ func streams(blocks int) (offsets []int32, controls, data []byte) {
 		offsets[i/streamLength+1] = int32(len(data))
 	}
 	return offsets, controls, data
+}
+
+// riceBlocks returns blocks of widths from 2 to 10, whose folded steps are geometric, with a mean that suits the width.
+// Spare bytes follow the last, for the peers.
+func riceBlocks(blocks int) (offsets []int32, widths, data []byte) {
+	offsets, widths = make([]int32, blocks+1), make([]uint8, blocks)
+	for b := range blocks {
+		width, at := 2+int(workload.Hash(1, b)%9), 0
+		for i := range samplesPerBlock {
+			folded := int(-math.Ldexp(1.4, width) * math.Log(1-float64(workload.Unit(2, b*samplesPerBlock+i))))
+			code := 1<<width | folded&(1<<width-1)
+			for bit := folded>>width + width; bit >= 0; bit-- {
+				if at%8 == 0 {
+					data = append(data, 0)
+				}
+				data[len(data)-1] |= byte(code>>bit&1) << (7 - at%8)
+				at++
+			}
+		}
+		offsets[b+1], widths[b] = int32(len(data)), uint8(width)
+	}
+	return offsets, widths, append(data, make([]byte, 8)...)
 }

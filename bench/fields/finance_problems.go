@@ -121,6 +121,12 @@ var financeProblems = []p.Problem{
 		}
 		return p.Launch(sharpeKernel, p.Over(n), p.Value(days), p.Value(0.03), p.In(values), p.Exact[ratios](n).Within(1e-11))
 	}),
+	p.New("finance_nosvml", "incometax", 1<<15, 8_000_000, func(n int) p.Job {
+		brackets := []bracket{{0, 1900}, {230_000, 2000}, {1_400_000, 2100}, {3_100_000, 4200}, {6_240_000, 4500}, {12_500_000, 4800}}
+		incomes := workload.Fill(n, func(i int) int64 { return int64(3e6 * math.Exp(between(1, i, -1, 1)+between(2, i, -1, 1))) })
+		return p.Launch(incomeTaxKernel, p.Over(n), p.Value(1_257_000), p.Value(10_000_000), p.Value(len(brackets)), p.In(brackets),
+			p.In(incomes), p.Exact[int64](n))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

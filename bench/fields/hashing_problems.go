@@ -75,6 +75,13 @@ var hashingProblems = []p.Problem{
 		const size = 6000
 		return p.Launch(gearKernel, p.Over(n), p.Value(size), p.Words(1, 256), p.Bytes(2, n*size), p.Exact[int32](n*mostChunks(size)), p.Exact[int32](n))
 	}),
+	p.New("hashing", "hyperloglog", 128, 32_000, func(pages int) p.Job {
+		offsets := make([]int32, pages+1)
+		for i := range pages {
+			offsets[i+1] = offsets[i] + int32(100+workload.Hash(1, i)%800)
+		}
+		return p.Launch(hyperLogLogKernel, p.Over(pages), p.In(offsets), p.Words(2, int(offsets[pages])), p.Exact[uint8](pages*sketchSize))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.

@@ -114,6 +114,11 @@ var imageProblems = []p.Problem{
 	p.New("images", "erode", 384, 6000, func(n int) p.Job {
 		return p.Launch(erodeKernel, p.Over(n, n), p.Value(n), p.Value(n), p.Value(2), p.Bytes(1, n*n), p.Exact[uint8](n*n))
 	}),
+	p.New("images", "chromakey", 1<<16, 12_000_000, func(n int) p.Job {
+		cb, cr := chroma(color.RGBA{G: 177, B: 64})
+		return p.Launch(chromaKeyKernel, p.Over(n), p.Value(cb), p.Value(cr), p.Value[float32](40), p.Value[float32](90),
+			p.In(opaquePixels(1, n)), p.In(opaquePixels(2, n)), p.Exact[color.RGBA](n).Within(1))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {
@@ -167,4 +172,11 @@ func levels(tile int) (table [256]uint8) {
 		table[level] = uint8(255 * math.Pow(float64(level)/255, between(2, tile, 0.5, 2)))
 	}
 	return table
+}
+
+func opaquePixels(stream uint32, n int) []color.RGBA {
+	return workload.Fill(n, func(i int) color.RGBA {
+		h := workload.Hash(stream, i)
+		return color.RGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: 255}
+	})
 }

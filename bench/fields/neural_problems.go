@@ -109,4 +109,10 @@ var neuralProblems = []p.Problem{
 		return p.Launch(groupNormKernel, p.Over(images*groups), p.Value(groups), p.Value(channels/groups), p.Value(pixels),
 			p.Between(1, channels, 0.5, 1.5), p.Between(2, channels, -0.5, 0.5), p.Between(3, n, -2, 3), p.Floats(n))
 	}),
+	p.New("neural", "ctc", 128, 8000, func(clips int) p.Job {
+		const frames, classes, length = 50, 29, 16
+		texts := workload.Fill(clips*length, func(i int) int32 { return int32(1 + workload.Hash(1, i)%(classes-1)) })
+		return p.Launch(ctcKernel, p.Over(clips), p.Value(frames), p.Value(classes), p.Value(length), p.In(texts),
+			p.Between(2, clips*frames*classes, -8, -1.5), p.Floats(clips))
+	}),
 }

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"bytes"
 	"encoding/binary"
 	"time"
 	"unicode/utf8"
@@ -437,4 +438,43 @@ func parseIPv4(packet []byte) flow {
 		f.DestinationPort = uint32(binary.BigEndian.Uint16(packet[headerLength+2:]))
 	}
 	return f
+}
+
+// An order's Price is in cents.
+type order struct{ Sequence, Side, Quantity, Price int32 }
+
+// fix takes an order from each well-formed message of the FIX protocol, whose fields are tag=value and end in a byte of 1.
+// A price has two decimals. A field that is absent gives 0.
+//
+//volley:kernel
+func fix(it volley.Item, offsets []int32, messages []byte, orders []order) {
+	var o order
+	rest := messages[offsets[it.X]:offsets[it.X+1]]
+	for len(rest) > 0 {
+		var field []byte
+		field, rest, _ = bytes.Cut(rest, []byte{1})
+		tag, value, _ := bytes.Cut(field, []byte{'='})
+		switch string(tag) {
+		case "34":
+			o.Sequence = fixNumber(value)
+		case "38":
+			o.Quantity = fixNumber(value)
+		case "44":
+			o.Price = fixNumber(value)
+		case "54":
+			o.Side = fixNumber(value)
+		}
+	}
+	orders[it.X] = o
+}
+
+// fixNumber ignores a decimal point.
+func fixNumber(text []byte) int32 {
+	var n int32
+	for _, c := range text {
+		if c != '.' {
+			n = 10*n + int32(c-'0')
+		}
+	}
+	return n
 }

@@ -90,6 +90,10 @@ var parsingProblems = []p.Problem{
 		offsets, capture := capturedFrames(n)
 		return p.Launch(packetsKernel, p.Over(n), p.In(offsets), p.In(capture), p.Exact[flow](n))
 	}),
+	p.New("parsing", "fix", 4096, 800_000, func(n int) p.Job {
+		offsets, messages := orderMessages(n)
+		return p.Launch(fixKernel, p.Over(n), p.In(offsets), p.In(messages), p.Exact[order](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -322,4 +326,28 @@ func capturedFrames(n int) (offsets []int32, capture []byte) {
 		offsets[i+1] = int32(len(capture))
 	}
 	return offsets, append(capture, make([]byte, 96)...)
+}
+
+// orderMessages returns new orders, of which a fifth are at the market and have no price. Spare bytes follow the last, for the peers.
+func orderMessages(n int) (offsets []int32, messages []byte) {
+	symbols := []string{"F", "GE", "IBM", "MSFT", "GOOGL"}
+	offsets = make([]int32, n+1)
+	for i := range n {
+		upTo := func(stream, limit uint32) uint32 { return workload.Hash(stream, i) % limit }
+		body := fmt.Appendf(nil, "35=D\x0149=DESK%d\x0156=VENUE\x0134=%d\x0152=20270104-14:30:%02d.%03d\x0111=%X\x0155=%s\x0154=%d\x0138=%d\x01",
+			upTo(1, 200), i+1, i/1000%60, i%1000, workload.Hash(2, i), symbols[upTo(3, 5)], 1+upTo(4, 2), 10*(1+upTo(5, 300)))
+		if upTo(6, 5) == 0 {
+			body = append(body, "40=1\x01"...)
+		} else {
+			body = fmt.Appendf(body, "40=2\x0144=%d.%02d\x01", 1+upTo(7, 400), upTo(8, 100))
+		}
+		messages = fmt.Appendf(messages, "8=FIX.4.4\x019=%d\x01%s", len(body), body)
+		var checksum byte
+		for _, c := range messages[offsets[i]:] {
+			checksum += c
+		}
+		messages = fmt.Appendf(messages, "10=%03d\x01", checksum)
+		offsets[i+1] = int32(len(messages))
+	}
+	return offsets, append(messages, make([]byte, 128)...)
 }

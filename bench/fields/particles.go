@@ -64,6 +64,7 @@ func (a vector) minus(b vector) vector  { return vector{a.X - b.X, a.Y - b.Y, a.
 func (a vector) plus(b vector) vector   { return vector{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
 func (a vector) times(s float64) vector { return vector{a.X * s, a.Y * s, a.Z * s} }
 func (a vector) dot(b vector) float64   { return a.X*b.X + a.Y*b.Y + a.Z*b.Z }
+func (a vector) length() float64        { return math.Sqrt(a.dot(a)) }
 func (a vector) cross(b vector) vector {
 	return vector{a.Y*b.Z - a.Z*b.Y, a.Z*b.X - a.X*b.Z, a.X*b.Y - a.Y*b.X}
 }
@@ -374,4 +375,36 @@ func gaussian(seed, counter int) float64 {
 	u := (float64(z>>32) + 0.5) / (1 << 32)
 	v := float64(uint32(z)) / (1 << 32)
 	return math.Sqrt(-2*math.Log(u)) * math.Cos(2*math.Pi*v)
+}
+
+type grain struct {
+	Position, Velocity vector
+	Radius             float64
+}
+
+type grainPair struct{ A, B int32 }
+
+// contacts is the force on the first grain of each pair, as in the discrete element method: Hertz's damped repulsion,
+// and a drag against sliding, up to Coulomb's limit. Grains that do not touch give zero.
+//
+//volley:kernel
+func contacts(it volley.Item, stiffness, damping, drag, friction float64, grains []grain, pairs []grainPair, forces []vector) {
+	a, b := grains[pairs[it.X].A], grains[pairs[it.X].B]
+	apart := a.Position.minus(b.Position)
+	distance := apart.length()
+	overlap := a.Radius + b.Radius - distance
+	if overlap <= 0 {
+		forces[it.X] = vector{}
+		return
+	}
+	normal := apart.times(1 / distance)
+	velocity := a.Velocity.minus(b.Velocity)
+	parting := velocity.dot(normal)
+	patch := math.Sqrt(overlap * a.Radius * b.Radius / (a.Radius + b.Radius))
+	push := max(patch*(stiffness*overlap-damping*parting), 0)
+	rub := velocity.minus(normal.times(parting)).times(drag)
+	if size := rub.length(); size > friction*push {
+		rub = rub.times(friction * push / size)
+	}
+	forces[it.X] = normal.times(push).minus(rub)
 }

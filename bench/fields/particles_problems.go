@@ -107,6 +107,11 @@ var particleProblems = []p.Problem{
 		return p.Launch(langevinKernel, p.Over(n), p.Value(2027), p.Value(0.01), p.Value(0.5), p.Value(2.5), p.Value(box), p.In(doubles(1, n, 1, 16)),
 			p.In(triples(2, n, -10, 10)), p.Out(triples(3, n, -1, 1)).Within(1e-13), p.Out(triples(4, n, 0, box)).Within(1e-13))
 	}),
+	p.New("particles", "contacts", 16, 100, func(side int) p.Job {
+		grains, pairs := heap(side)
+		return p.Launch(contactsKernel, p.Over(len(pairs)), p.Value(1000.0), p.Value(20.0), p.Value(4.0), p.Value(0.5),
+			p.In(grains), p.In(pairs), p.Exact[vector](len(pairs)).Within(1e-9))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -200,4 +205,21 @@ func molecule(i int) water {
 func triples(stream uint32, n int, least, limit float64) [][3]float64 {
 	numbers := doubles(stream, 3*n, least, limit)
 	return workload.Fill(n, func(i int) [3]float64 { return [3]float64(numbers[3*i:]) })
+}
+
+// heap returns grains near the points of a cubic lattice, and the pairs of neighbours, of which about half touch.
+func heap(side int) (grains []grain, pairs []grainPair) {
+	random := func(stream uint32, i int, reach float64) vector {
+		return vector{between(stream, 3*i, -reach, reach), between(stream, 3*i+1, -reach, reach), between(stream, 3*i+2, -reach, reach)}
+	}
+	for i := range side * side * side {
+		site := vector{float64(i % side), float64(i / side % side), float64(i / side / side)}
+		grains = append(grains, grain{site.minus(random(1, i, 0.05)), random(2, i, 1), between(3, i, 0.45, 0.55)})
+		for _, step := range []int{1, side, side * side} {
+			if i/step%side < side-1 {
+				pairs = append(pairs, grainPair{int32(i), int32(i + step)})
+			}
+		}
+	}
+	return grains, pairs
 }

@@ -10,7 +10,7 @@ import (
 // All lists the problems. The small sizes fit in the caches, and the large ones do not, unless arithmetic bounds them.
 var All = slices.Concat(imageProblems, searchProblems, hashingProblems, parsingProblems, bitProblems,
 	stencilProblems, particleProblems, signalProblems, financeProblems, neuralProblems, treeProblems, graphicsProblems, geometryProblems,
-	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems, animationProblems)
+	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems, animationProblems, trackingProblems)
 
 func points(stream uint32, n int) p.Arg {
 	return p.In(workload.Fill(n, func(i int) point { return coarsePoint(stream, i) }))

@@ -114,6 +114,13 @@ var searchProblems = []p.Problem{
 		return p.Launch(sq8Kernel, p.Over(n), p.Value(dim), p.Between(1, dim, -1, 1), p.Between(2, dim, -1.2, -0.8), p.Between(3, dim, 0.006, 0.01),
 			p.Bytes(4, n*dim), p.Floats(n))
 	}),
+	p.New("search", "gower", 2048, 500_000, func(n int) p.Job {
+		const dim = 64
+		features := workload.Fill(dim, func(d int) feature {
+			return feature{Range: float32(between(1, d, 1, 100)), Categorical: workload.Hash(2, d)%3 == 0}
+		})
+		return p.Launch(gowerKernel, p.Over(n), p.Value(dim), p.In(features), p.In(mixedRecords(3, 1, features)), p.In(mixedRecords(5, n, features)), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.
@@ -154,4 +161,18 @@ func sparseFingerprint(i int) (f fingerprint) {
 		f[k] = p.Word(1, at) & p.Word(2, at) & p.Word(3, at)
 	}
 	return f
+}
+
+// mixedRecords takes two streams. One value in ten is missing.
+func mixedRecords(stream uint32, n int, features []feature) []float32 {
+	return workload.Fill(n*len(features), func(i int) float32 {
+		f := features[i%len(features)]
+		switch {
+		case workload.Hash(stream+1, i)%10 == 0:
+			return float32(math.NaN())
+		case f.Categorical:
+			return float32(workload.Hash(stream, i) % 4)
+		}
+		return f.Range * workload.Unit(stream, i)
+	})
 }

@@ -91,4 +91,12 @@ var stencilProblems = []p.Problem{
 		return p.Launch(darcyKernel, p.Over(n, n), p.Value(n), p.Value(0.1), p.In(doubles(1, n*n, 0.01, 2)), p.In(doubles(2, n*n, 0, 0.01)),
 			p.In(doubles(3, n*n, 10, 12)), p.Exact[float64](n*n).Within(1e-14))
 	}),
+	p.New("stencils", "drainage", 256, 5000, func(n int) p.Job {
+		// Elevations are so coarse that no diagonal slope is within rounding of a straight one.
+		elevation := workload.Fill(n*n, func(i int) float32 {
+			hills := 300 * math.Sin(float64(i%n)/17) * math.Cos(float64(i/n)/23)
+			return float32(math.Round(hills+between(1, i, 1000, 1030))) / 4
+		})
+		return p.Launch(drainageKernel, p.Over(n, n), p.Value(n), p.Value(n), p.In(elevation), p.Exact[uint8](n*n))
+	}),
 }

@@ -261,3 +261,31 @@ void snorm(RANGE, IN(float) tangents, OUT(u32) packed) {
         packed[i] = to_signed(t[0], 10) | to_signed(t[1], 10) << 10 | to_signed(t[2], 10) << 20 | to_signed(t[3], 2) << 30;
     }
 }
+
+static inline u64 word_at(const u8 *at) {
+    u64 word;
+    memcpy(&word, at, 8);
+    return word;
+}
+
+// A code is taken from one word, so it has at most 57 bits. Four blocks advance together; the last may repeat to fill them.
+void rice(RANGE, IN(int) offsets, IN(u8) widths, IN(u8) data, OUT(int) samples) {
+    enum { LENGTH = 192 };
+    for (long first = lo; first < hi; first += 4) {
+        u64 at[4];
+        int width[4], sample[4] = {0}, *out[4];
+        for (int k = 0; k < 4; k++) {
+            long block = MIN(first + k, hi - 1);
+            at[k] = 8ull * offsets[block], width[k] = widths[block], out[k] = samples + LENGTH * block;
+        }
+        for (int i = 0; i < LENGTH; i++)
+#pragma GCC unroll 4
+            for (int k = 0; k < 4; k++) {
+                u64 word = __builtin_bswap64(word_at(data + at[k] / 8)) << at[k] % 8;
+                u32 high = __builtin_clzll(word), last = high + width[k];
+                u32 folded = (word >> (63 - last)) + ((high - 1) << width[k]); // less the bit that ends the unary part
+                at[k] += last + 1;
+                out[k][i] = sample[k] += folded >> 1 ^ -(folded & 1);
+            }
+    }
+}

@@ -296,3 +296,38 @@ export void snorm(RANGE, uniform float tangents[], OUT(u32) packed) {
     }
     foreach (i = first ... hi) packed[i] = pack_tangent(tangents[4 * i], tangents[4 * i + 1], tangents[4 * i + 2], tangents[4 * i + 3]);
 }
+
+static inline uniform u64 big64(IN(u8) at) {
+    uniform u64 w = *((IN(u64))at);
+    w = (w & 0x00FF00FF00FF00FFull) << 8 | (w >> 8 & 0x00FF00FF00FF00FFull);
+    w = (w & 0x0000FFFF0000FFFFull) << 16 | (w >> 16 & 0x0000FFFF0000FFFFull);
+    return w << 32 | w >> 32;
+}
+
+static const uniform int SAMPLES = 192;
+
+// A code is taken from one word, so it has at most 57 bits. A lane for each block would gather and scatter at every sample,
+// so all is uniform. Four blocks advance together; the last may repeat to fill them.
+export void rice(RANGE, IN(int) offsets, IN(u8) widths, IN(u8) data, OUT(int) samples) {
+    for (uniform int first = lo; first < hi; first += 4) {
+        uniform u64 at[4];
+        uniform int width[4], sample[4];
+        OUT(int) out[4];
+#pragma unroll
+        for (uniform int k = 0; k < 4; k++) {
+            uniform i64 block = min(first + k, hi - 1);
+            at[k] = 8ull * offsets[block], width[k] = widths[block], sample[k] = 0, out[k] = samples + SAMPLES * block;
+        }
+        for (uniform i64 i = 0; i < SAMPLES; i++) {
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) {
+                uniform u64 word = big64(data + (at[k] >> 3)) << (at[k] & 7);
+                uniform int high = count_leading_zeros(word);
+                uniform int last = high + width[k];
+                uniform int folded = (uniform int)(word >> (63 - last)) + ((high - 1) << width[k]); // less the bit that ends the unary part
+                at[k] += last + 1, sample[k] += folded >> 1 ^ -(folded & 1);
+                out[k][i] = sample[k];
+            }
+        }
+    }
+}

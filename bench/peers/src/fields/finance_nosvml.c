@@ -39,3 +39,28 @@ void sharpe(RANGE, long days, double rate, IN(double) values, OUT(double) out) {
         out[2 * i] = mean * sqrt(252 * (n - 1) / (squares - sum * mean)), out[2 * i + 1] = mean * sqrt(252 * n / downside);
     }
 }
+
+// Each bracket adds its rise in rate on all that lies above its start. Doubles hold the sums exactly,
+// and half a unit more keeps the product with an inexact inverse from falling short.
+void incometax(RANGE, long allowance, long threshold, long count, IN(i64) brackets, IN(i64) incomes, OUT(i64) taxes) {
+    enum { STRIP = 128 };
+    double starts[count], rises[count];
+    for (long b = 0; b < count; b++) starts[b] = brackets[2 * b], rises[b] = brackets[2 * b + 1] - (b ? brackets[2 * b - 1] : 0);
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double taxable[STRIP], owed[STRIP];
+        long n = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long l = 0; l < n; l++) {
+            i64 income = incomes[first + l], excess = MAX(income - threshold, 0), free = allowance - (excess >> 1);
+            taxable[l] = income - MAX(free, 0), owed[l] = 5000.5;
+        }
+        for (long b = 0; b < count; b++)
+#pragma omp simd
+            for (long l = 0; l < n; l++) {
+                double above = taxable[l] - starts[b];
+                owed[l] += MAX(above, 0.0) * rises[b];
+            }
+#pragma omp simd
+        for (long l = 0; l < n; l++) taxes[first + l] = owed[l] * 1e-4;
+    }
+}

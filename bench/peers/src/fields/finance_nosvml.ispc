@@ -34,3 +34,19 @@ export void sharpe(RANGE, uniform int days, uniform double rate, IN(double) valu
         out[2 * i + 1] = mean * sqrt(252 * n / reduce_add(downside));
     }
 }
+
+#define MOST_BRACKETS 64
+
+// Each bracket adds its rise in rate on all that lies above its start. Doubles hold the sums exactly,
+// and half a unit more keeps the product with an inexact inverse from falling short.
+export void incometax(RANGE, uniform i64 allowance, uniform i64 threshold, uniform int count, IN(i64) brackets, IN(i64) incomes, OUT(i64) taxes) {
+    uniform double starts[MOST_BRACKETS], rises[MOST_BRACKETS];
+    for (uniform int b = 0; b < count; b++) starts[b] = brackets[2 * b], rises[b] = brackets[2 * b + 1] - (b > 0 ? brackets[2 * b - 1] : 0);
+    foreach (i = lo ... hi) {
+        i64 income = incomes[i];
+        i64 excess = max(income - threshold, (i64)0);
+        double taxable = income - max(allowance - (excess >> 1), (i64)0), owed = 5000.5d;
+        for (uniform int b = 0; b < count; b++) owed += max(taxable - starts[b], 0.0d) * rises[b];
+        taxes[i] = (i64)(owed * 0.0001d);
+    }
+}

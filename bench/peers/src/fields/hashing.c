@@ -369,3 +369,28 @@ void gear(RANGE, long size, IN(u64) table, IN(u8) data, OUT(int) ends, OUT(int) 
         counts[i] = count;
     }
 }
+
+// A strip is hashed in vectors. Its registers are then raised one at a time, without a branch.
+void hyperloglog(RANGE, IN(int) offsets, IN(u64) visitors, OUT(u8) sketches) {
+    enum { STRIP = 256 };
+    for (long i = lo; i < hi; i++) {
+        u8 *registers = memset(sketches + 256 * i, 0, 256);
+        for (long first = offsets[i], end = offsets[i + 1]; first < end; first += STRIP) {
+            _Alignas(64) u64 places[STRIP], tails[STRIP];
+            long n = MIN(STRIP, end - first);
+#pragma omp simd
+            for (long l = 0; l < n; l++) {
+                u64 h = visitors[first + l];
+                h = (h ^ h >> 33) * 0xFF51AFD7ED558CCD;
+                h = (h ^ h >> 33) * 0xC4CEB9FE1A85EC53;
+                h ^= h >> 33;
+                places[l] = h >> 56, tails[l] = (h << 8 | 128) >> 1;
+            }
+#pragma GCC unroll 4
+            for (long l = 0; l < n; l++) {
+                int rank = __builtin_clzll(tails[l]), old = registers[places[l]];
+                registers[places[l]] = MAX(rank, old);
+            }
+        }
+    }
+}

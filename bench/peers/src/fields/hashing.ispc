@@ -394,3 +394,26 @@ export void gear(RANGE, uniform int size, IN(u64) table, IN(u8) data, OUT(int) e
         counts[i] = count;
     }
 }
+
+static const uniform int VISITORS = 256;
+
+// A strip is hashed in vectors. Its registers are then raised one at a time, since lanes may share one.
+export void hyperloglog(RANGE, IN(int) offsets, IN(u64) visitors, OUT(u8) sketches) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        OUT(u8) registers = sketches + 256 * i;
+        foreach (k = 0 ... 256) registers[k] = 0;
+        for (uniform int first = offsets[i], end = offsets[i + 1]; first < end; first += VISITORS) {
+            uniform u64 places[VISITORS], tails[VISITORS];
+            uniform int n = min(VISITORS, end - first);
+            foreach (l = 0 ... n) {
+                u64 h = (visitors + first)[l];
+                h = (h ^ h >> 33) * 0xFF51AFD7ED558CCDull;
+                h = (h ^ h >> 33) * 0xC4CEB9FE1A85EC53ull;
+                h ^= h >> 33;
+                places[l] = h >> 56, tails[l] = (h << 8 | 128) >> 1;
+            }
+#pragma unroll 4
+            for (uniform i64 l = 0; l < n; l++) registers[places[l]] = max((uniform int)count_leading_zeros(tails[l]), (uniform int)registers[places[l]]);
+        }
+    }
+}

@@ -383,3 +383,18 @@ void erode(RANGE, long width, long height, long radius, IN(u8) src, OUT(u8) dst)
             }
     }
 }
+
+static inline u32 fade(int over, int under, float alpha) { return (int)(alpha * (over - under) + (under + 0.5f)); }
+
+void chromakey(RANGE, float key_cb, float key_cr, float near, float far, IN(u32) front, IN(u32) back, OUT(u32) out) {
+    float inverse = 1 / (far - near), start = near * inverse;
+#pragma omp simd
+    for (long i = lo; i < hi; i++) {
+        u32 f = front[i], under = back[i];
+        int r = f & 255, g = f >> 8 & 255, b = f >> 16 & 255, brighter = MAX(r, b);
+        float cb = -key_cb - 0.168736f * r - 0.331264f * g + 0.5f * b, cr = -key_cr + 0.5f * r - 0.418688f * g - 0.081312f * b;
+        float alpha = sqrtf(cb * cb + cr * cr) * inverse - start;
+        alpha = MAX(alpha, 0.0f), alpha = MIN(alpha, 1.0f);
+        out[i] = fade(r, under & 255, alpha) | fade(MIN(g, brighter), under >> 8 & 255, alpha) << 8 | fade(b, under >> 16 & 255, alpha) << 16 | 0xFF000000;
+    }
+}

@@ -393,3 +393,17 @@ export void erode(RANGE, uniform int width, uniform int height, uniform int radi
         }
     }
 }
+
+static inline int fade(int over, int under, float alpha) { return (int)(alpha * (over - under) + (under + 0.5f)); }
+
+export void chromakey(RANGE, uniform float key_cb, uniform float key_cr, uniform float near, uniform float far, IN(int) front, IN(int) back, OUT(u32) out) {
+    uniform float inverse = 1 / (far - near);
+    uniform float start = near * inverse;
+    foreach (i = lo ... hi) {
+        int f = front[i], under = back[i];
+        int r = f & 255, g = f >> 8 & 255, b = f >> 16 & 255;
+        float cb = -key_cb - 0.168736f * r - 0.331264f * g + 0.5f * b, cr = -key_cr + 0.5f * r - 0.418688f * g - 0.081312f * b;
+        float alpha = clamp(sqrt(cb * cb + cr * cr) * inverse - start, 0.0f, 1.0f);
+        out[i] = fade(r, under & 255, alpha) | fade(min(g, max(r, b)), under >> 8 & 255, alpha) << 8 | fade(b, under >> 16 & 255, alpha) << 16 | 0xFF000000;
+    }
+}

@@ -331,3 +331,41 @@ static inline Flow parse_frame(const u8 *frame, const u8 *end) {
 void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(Flow) flows) {
     for (long i = lo; i < hi; i++) flows[i] = parse_frame(capture + offsets[i], capture + offsets[i + 1]);
 }
+
+static inline u64 word_at(const u8 *at) {
+    u64 word;
+    memcpy(&word, at, 8);
+    return word;
+}
+
+static inline int number(const u8 *text) {
+    int n = 0;
+    for (; *text != 1; text++)
+        if (*text != '.') n = 10 * n + *text - '0';
+    return n;
+}
+
+// A bit for each of 64 bytes that ends the field before one of the four tags. A product collects eight of them.
+static inline u64 wanted_fields(const u8 *text) {
+    _Alignas(64) u8 marks[64];
+#pragma omp simd
+    for (int k = 0; k < 64; k++) {
+        u8 tens = text[k + 1], ones = text[k + 2];
+        marks[k] = (text[k] == 1) & (text[k + 3] == '=') & ((((u8)(tens - '3') < 3) & (ones == '4')) | ((tens == '3') & (ones == '8')));
+    }
+    u64 found = 0;
+    for (int k = 0; k < 64; k += 8) found |= word_at(marks + k) * 0x0102040810204080 >> 56 << k;
+    return found;
+}
+
+// A message starts with its version, so each wanted tag follows another field.
+void fix(RANGE, IN(int) offsets, IN(u8) messages, OUT(int) orders) {
+    for (long i = lo; i < hi; i++) {
+        int *order = memset(orders + 4 * i, 0, 4 * sizeof(int));
+        for (long at = offsets[i], end = offsets[i + 1]; at < end; at += 64)
+            for (u64 found = wanted_fields(messages + at) & ~0ull >> MAX(at + 64 - end, 0); found; found &= found - 1) {
+                const u8 *tag = messages + at + __builtin_ctzll(found) + 1;
+                order[tag[1] == '8' ? 2 : tag[0] == '3' ? 0 : tag[0] == '4' ? 3 : 1] = number(tag + 3);
+            }
+    }
+}

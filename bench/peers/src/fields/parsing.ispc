@@ -358,3 +358,39 @@ export void packets(RANGE, IN(int) offsets, IN(u8) capture, OUT(u32) flows) {
         flows[5 * i + 2] = ports >> 16, flows[5 * i + 3] = ports & 0xFFFF, flows[5 * i + 4] = valid ? protocol : 0;
     }
 }
+
+// ISPC has no character constants.
+static const uniform u8 END = 1, POINT = 46, THREE = 51, FOUR = 52, EIGHT = 56, EQUALS = 61;
+
+static inline uniform int number(IN(u8) text) {
+    uniform int n = 0;
+    for (uniform i64 k = 0; text[k] != END; k++)
+        if (text[k] != POINT) n = 10 * n + (uniform int)text[k] - ZERO;
+    return n;
+}
+
+// A bit for each of 64 bytes that ends the field before one of the four tags.
+static inline uniform u64 wanted_fields(IN(u8) text) {
+    uniform u64 found = 0;
+#pragma unroll
+    for (uniform int g = 0; g < 64; g += programCount) {
+        u8 tens = (text + g + 1)[programIndex], ones = (text + g + 2)[programIndex];
+        bool tagged = and((text + g)[programIndex] == END, (text + g + 3)[programIndex] == EQUALS);
+        bool wanted = or(and((u8)(tens - THREE) < (u8)3, ones == FOUR), and(tens == THREE, ones == EIGHT));
+        found |= ((uniform u64)packmask(and(tagged, wanted)) & ~0ull >> (64 - programCount)) << g;
+    }
+    return found;
+}
+
+// A message starts with its version, so each wanted tag follows another field.
+export void fix(RANGE, IN(int) offsets, IN(u8) messages, OUT(int) orders) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        OUT(int) order = orders + 4 * i;
+        order[0] = order[1] = order[2] = order[3] = 0;
+        for (uniform int at = offsets[i], end = offsets[i + 1]; at < end; at += 64)
+            for (uniform u64 found = wanted_fields(messages + at) & ~0ull >> max(at + 64 - end, (uniform int)0); found != 0; found &= found - 1) {
+                IN(u8) tag = messages + at + count_trailing_zeros(found) + 1;
+                order[tag[1] == EIGHT ? 2 : tag[0] == THREE ? 0 : tag[0] == FOUR ? 3 : 1] = number(tag + 3);
+            }
+    }
+}

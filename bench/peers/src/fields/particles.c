@@ -273,3 +273,37 @@ void tracers(RANGE, long side, float dt, IN(float) current, IN(float) before, OU
         for (long l = 0; l < count; l++) after[2 * (first + l)] = at[2 * l] + dx[l], after[2 * (first + l) + 1] = at[2 * l + 1] + dy[l];
     }
 }
+
+typedef struct {
+    double position[3], velocity[3], radius;
+} Grain;
+
+// A strip's touching pairs are copied together, without a branch, into an array for each quantity.
+void contacts(RANGE, double stiffness, double damping, double drag, double friction, IN(Grain) grains, IN(int) pairs, OUT(double) forces) {
+    enum { STRIP = 128 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double d[3][STRIP], v[3][STRIP], reach[STRIP], product[STRIP];
+        long end = MIN(first + STRIP, hi), touching[STRIP], n = 0;
+        for (long i = first; i < end; i++) {
+            const Grain *a = grains + pairs[2 * i], *b = grains + pairs[2 * i + 1];
+            double x = a->position[0] - b->position[0], y = a->position[1] - b->position[1], z = a->position[2] - b->position[2], r = a->radius + b->radius;
+            for (int k = 0; k < 3; k++) v[k][n] = a->velocity[k] - b->velocity[k];
+            d[0][n] = x, d[1][n] = y, d[2][n] = z, reach[n] = r, product[n] = a->radius * b->radius, touching[n] = i;
+            n += x * x + y * y + z * z < r * r;
+        }
+#pragma omp simd
+        for (long l = 0; l < n; l++) {
+            double distance = sqrt(d[0][l] * d[0][l] + d[1][l] * d[1][l] + d[2][l] * d[2][l]), inverse = 1 / distance, gap = reach[l] - distance;
+            double x = d[0][l] * inverse, y = d[1][l] * inverse, z = d[2][l] * inverse, overlap = MAX(gap, 0.0);
+            double parting = v[0][l] * x + v[1][l] * y + v[2][l] * z;
+            double push = sqrt(overlap * product[l] / reach[l]) * (stiffness * overlap - damping * parting);
+            push = MAX(push, 0.0);
+            double sx = v[0][l] - parting * x, sy = v[1][l] - parting * y, sz = v[2][l] - parting * z;
+            double limit = friction * push / sqrt(sx * sx + sy * sy + sz * sz), rub = MIN(limit, drag);
+            d[0][l] = push * x - rub * sx, d[1][l] = push * y - rub * sy, d[2][l] = push * z - rub * sz;
+        }
+        memset(forces + 3 * first, 0, 3 * (end - first) * sizeof(double));
+        for (long l = 0; l < n; l++)
+            for (int k = 0; k < 3; k++) forces[3 * touching[l] + k] = d[k][l];
+    }
+}

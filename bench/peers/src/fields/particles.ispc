@@ -277,3 +277,46 @@ export void tracers(RANGE, uniform int n, uniform float dt, IN(u64) current, IN(
         after[i] = (u64)intbits(at.x) | (u64)intbits(at.y) << 32;
     }
 }
+
+static const uniform int PAIRS = 256;
+
+struct Grain {
+    double position[3], velocity[3], radius;
+};
+
+// A strip's touching pairs are copied together, without a branch, into an array for each quantity.
+export void contacts(RANGE, uniform double stiffness, uniform double damping, uniform double drag, uniform double friction, IN(Grain) grains, IN(int) pairs,
+                     OUT(double) forces) {
+    for (uniform int first = lo; first < hi; first += PAIRS) {
+        uniform double d[3][PAIRS], v[3][PAIRS], reach[PAIRS], product[PAIRS];
+        uniform int end = min(first + PAIRS, hi), touching[PAIRS], n = 0;
+        for (uniform i64 i = first; i < end; i++) {
+            IN(Grain) a = grains + pairs[2 * i];
+            IN(Grain) b = grains + pairs[2 * i + 1];
+            uniform double square = 0, r = a->radius + b->radius;
+#pragma unroll
+            for (uniform int k = 0; k < 3; k++) {
+                uniform double apart = a->position[k] - b->position[k];
+                d[k][n] = apart, v[k][n] = a->velocity[k] - b->velocity[k], square += apart * apart;
+            }
+            reach[n] = r, product[n] = a->radius * b->radius, touching[n] = i;
+            n += square < r * r ? 1 : 0;
+        }
+        foreach (l = 0 ... n) {
+            double distance = sqrt(d[0][l] * d[0][l] + d[1][l] * d[1][l] + d[2][l] * d[2][l]);
+            double inverse = 1 / distance, overlap = max(reach[l] - distance, 0.0d);
+            double x = d[0][l] * inverse, y = d[1][l] * inverse, z = d[2][l] * inverse;
+            double parting = v[0][l] * x + v[1][l] * y + v[2][l] * z;
+            double push = max(sqrt(overlap * product[l] / reach[l]) * (stiffness * overlap - damping * parting), 0.0d);
+            double sx = v[0][l] - parting * x, sy = v[1][l] - parting * y, sz = v[2][l] - parting * z;
+            double limit = friction * push / sqrt(sx * sx + sy * sy + sz * sz);
+            double rub = limit < drag ? limit : drag;
+            d[0][l] = push * x - rub * sx, d[1][l] = push * y - rub * sy, d[2][l] = push * z - rub * sz;
+        }
+        foreach (k = 3 * first ... 3 * end) forces[k] = 0;
+        for (uniform int l = 0; l < n; l++) {
+            OUT(double) force = forces + 3 * touching[l];
+            force[0] = d[0][l], force[1] = d[1][l], force[2] = d[2][l];
+        }
+    }
+}

@@ -373,3 +373,34 @@ void sq8(RANGE, long dim, IN(float) query, IN(float) lows, IN(float) steps, IN(u
         distances[i] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
 }
+
+typedef struct {
+    float range;
+    u8 categorical;
+} Feature;
+
+// A category has a weight of 1, so capping each term at 1 serves both kinds. Each of 16 lanes has its own sums, and dim is a multiple of that.
+void gower(RANGE, long dim, IN(Feature) features, IN(float) query, IN(float) records, OUT(float) distances) {
+    enum { LANES = 16, STRIP = 16 };
+    _Alignas(64) float weights[dim];
+    for (long d = 0; d < dim; d++) weights[d] = features[d].categorical ? 1 : 1 / features[d].range;
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float sums[STRIP][LANES] = {0}, counts[STRIP][LANES] = {0};
+        long n = MIN(STRIP, hi - first);
+        for (long i = 0; i < n; i++)
+            for (long d = 0; d < dim; d += LANES)
+#pragma omp simd
+                for (int l = 0; l < LANES; l++) {
+                    float term = fabsf(records[(first + i) * dim + d + l] - query[d + l]) * weights[d + l], capped = MIN(term, 1.0f);
+                    sums[i][l] += term == term ? capped : 0, counts[i][l] += term == term ? 1.0f : 0;
+                }
+        // The lanes of a whole strip are added together.
+#pragma omp simd
+        for (long i = 0; i < n; i++) {
+            float sum = 0, shared = 0;
+#pragma GCC unroll 16
+            for (int l = 0; l < LANES; l++) sum += sums[i][l], shared += counts[i][l];
+            distances[first + i] = shared > 0 ? sum / shared : 1;
+        }
+    }
+}

@@ -316,3 +316,32 @@ export void sq8(RANGE, uniform int dim, IN(float) query, IN(float) lows, IN(floa
         for (uniform int k = 0; k < 4; k++) distances[min(first + k, hi - 1)] = reduce_add(sums[k]);
     }
 }
+
+struct Feature {
+    float range;
+    u8 categorical;
+};
+
+#define MOST_FEATURES 4096
+
+// A category has a weight of 1, so capping each term at 1 serves both kinds. Four records go together; the last may repeat to fill them.
+export void gower(RANGE, uniform int dim, IN(Feature) features, IN(float) query, IN(float) records, OUT(float) distances) {
+    uniform float weights[MOST_FEATURES];
+    for (uniform int d = 0; d < dim; d++) weights[d] = features[d].categorical != 0 ? 1 : 1 / features[d].range;
+    for (uniform int first = lo; first < hi; first += 4) {
+        float sums[4] = {0, 0, 0, 0}, counts[4] = {0, 0, 0, 0};
+        foreach (d = 0 ... dim) {
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) {
+                float term = abs((records + (uniform i64)min(first + k, hi - 1) * dim)[d] - query[d]) * weights[d];
+                bool known = term >= 0;
+                sums[k] += select(known, min(term, 1.0f), 0.0f), counts[k] += select(known, 1.0f, 0.0f);
+            }
+        }
+#pragma unroll
+        for (uniform int k = 0; k < 4; k++) {
+            uniform float shared = reduce_add(counts[k]);
+            distances[min(first + k, hi - 1)] = shared > 0 ? reduce_add(sums[k]) / shared : 1;
+        }
+    }
+}

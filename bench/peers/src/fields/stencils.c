@@ -277,3 +277,26 @@ void darcy(RANGE, long n, double dt, IN(double) conductivity, IN(double) recharg
         }
     }
 }
+
+#define TRY(neighbour, weight, bit) slope = (row[x] - neighbour) * weight, direction = slope > steepest ? bit : direction, steepest = MAX(slope, steepest)
+
+static inline int steepest_way(const float *above, const float *row, const float *below, long west, long x, long east) {
+    const float diagonal = M_SQRT1_2;
+    float slope, steepest = 0;
+    int direction = 0;
+    TRY(row[east], 1, 1), TRY(below[east], diagonal, 2), TRY(below[x], 1, 4), TRY(below[west], diagonal, 8);
+    TRY(row[west], 1, 16), TRY(above[west], diagonal, 32), TRY(above[x], 1, 64), TRY(above[east], diagonal, 128);
+    return direction;
+}
+
+// The border is clamped: that gives the cell itself, or a straight neighbour at a diagonal's distance, and neither can win.
+void drainage(RANGE, long width, long height, IN(float) elevation, OUT(u8) directions) {
+    for (long y = lo; y < hi; y++) {
+        const float *above = elevation + MAX(y - 1, 0) * width, *row = elevation + y * width, *below = elevation + MIN(y + 1, height - 1) * width;
+        u8 *out = directions + y * width;
+        out[0] = steepest_way(above, row, below, 0, 0, 1);
+#pragma omp simd
+        for (long x = 1; x < width - 1; x++) out[x] = steepest_way(above, row, below, x - 1, x, x + 1);
+        out[width - 1] = steepest_way(above, row, below, width - 2, width - 1, width - 1);
+    }
+}

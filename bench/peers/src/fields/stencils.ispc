@@ -291,3 +291,27 @@ export void darcy(RANGE, uniform int n, uniform double dt, IN(double) conductivi
         }
     }
 }
+
+#define TRY(neighbour, weight, bit) slope = (here - neighbour) * weight, direction = slope > steepest ? (int)bit : direction, steepest = max(slope, steepest)
+#define DRAIN(kind, west, x, east)                                                                                     \
+    {                                                                                                                  \
+        kind float here = row[x], slope, steepest = 0;                                                                 \
+        kind int direction = 0;                                                                                        \
+        TRY(row[east], 1, 1), TRY(below[east], DIAGONAL, 2), TRY(below[x], 1, 4), TRY(below[west], DIAGONAL, 8);       \
+        TRY(row[west], 1, 16), TRY(above[west], DIAGONAL, 32), TRY(above[x], 1, 64), TRY(above[east], DIAGONAL, 128);  \
+        out[x] = direction;                                                                                            \
+    }
+
+// The border is clamped: that gives the cell itself, or a straight neighbour at a diagonal's distance, and neither can win.
+export void drainage(RANGE, uniform int width, uniform int height, IN(float) elevation, OUT(u8) directions) {
+    const uniform float DIAGONAL = 0.70710678f;
+    for (uniform int y = lo; y < hi; y++) {
+        IN(float) above = elevation + max(y - 1, (uniform int)0) * width;
+        IN(float) row = elevation + y * width;
+        IN(float) below = elevation + min(y + 1, height - 1) * width;
+        OUT(u8) out = directions + y * width;
+        DRAIN(uniform, 0, 0, 1)
+        foreach (x = 1 ... width - 1) DRAIN(varying, x - 1, x, x + 1)
+        DRAIN(uniform, width - 2, width - 1, width - 1)
+    }
+}
