@@ -2,6 +2,11 @@ package randkernel
 
 // idiomRules are loops and indexes as Go programs often have them, for which the compiler has passes that chance would seldom reach.
 var idiomRules = []rule{
+	{3, storing, "at := $C(0)\nfor k, e := range $rows[i:][:int(rowsUint8[i]%21)] {\nif e $compare $arg {\n$outrows[20*i+int(at)] = e - $T(k)\nat++\n}\n}\n$variable += $T(at)"},
+	{3, faulty, "at, end := int(rowsUint8[i]), 0\nfor _, e := range rowsInt8[i:][:min(n, 150)] {\nif e&$small == 0 {\ncontinue\n}\nend ^= int($table[at])\nat++\n}\n$variable += $T(end + at)"},
+	{3, storing, "sum, last := $C($small), $arg\nfor k, e := range $rows[i:][:int(rowsUint8[i]%21)] {\n$outrows[20*i+k] = last - $T(sum)\nif last = e; e $compare $arg {\nsum -= $C(rowsInt8[i+k])\n}\n}\n$variable += last"},
+	{3, 0, "depth, peak, was := $C(0), $C(0), false\nfor _, e := range rowsInt8[i:][:min(n, int(rowsUint8[i]))] {\nswitch {\ncase e > 9 && !was:\npeak++\ncase e < -9:\npeak ^= depth\n}\n" +
+		"depth, was = max(depth, $C(e)), e&1 == 0\n}\n$variable += $T(peak)"},
 	{3, 0, "least, at := 1<<62, -1\nfor k := range w % 9 {\nif d := int(rowsInt8[i+k]) * int(int8($integer)); d < least {\n" +
 		"least, at = d, k\n}\n}\n$variable += $T(least>>3 ^ at)"},
 	{2, 0, "most := -1 << 63\nfor j := range h & 3 {\nfor k := range $bound {\nif most = max(most, int(rowsInt16[i+j+k])); most $compare int($integer) {\n" +

@@ -77,7 +77,7 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return typ == ir.I32 || typ == ir.I64 && (t.evex || !vector)
 	case ir.LeadingZeros:
 		return t.evex || !vector
-	case machine.Logic, machine.Merging:
+	case machine.Logic, machine.Merging, machine.Compress:
 		return t.evex
 	case machine.Rotate:
 		return typ >= ir.I32 && (t.evex || !vector)

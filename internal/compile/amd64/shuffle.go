@@ -32,6 +32,12 @@ func (e *emitter) Lookup(s shape, low, high, index reg, over machine.Extent) reg
 	}
 }
 
+func (e *emitter) Compress(s shape, a, mask reg, back bool) reg {
+	name := map[bool]string{false: "VPCOMPRESS", true: "VPEXPAND"}[back] + laneSuffix(s.Type)
+	// Some CPUs make the form that zeroes wait for the register's old value.
+	return e.value(s, inst{text: name + " %v1, %2, %v0", start: a, cost: 6}, a, mask)
+}
+
 func (e *emitter) Unzip(s shape, a, b reg, odd bool, over machine.Extent) reg {
 	side := map[bool]int{true: 1}[odd]
 	if over == machine.Whole && e.Supports(machine.LookupPair, s.Type, true) {

@@ -48,7 +48,7 @@ func (Target) Registers() [machine.Classes]int {
 // Supports reports whether the emitter has an operation.
 func (Target) Supports(op ir.Op, t ir.Type, vector bool) bool {
 	switch op {
-	case ir.Rem, ir.RemU, machine.Logic, machine.Merging, machine.Masked, machine.Widening, machine.LookupPair, machine.MulAddBytes, machine.Streaming:
+	case ir.Rem, ir.RemU, machine.Logic, machine.Merging, machine.Masked, machine.Widening, machine.LookupPair, machine.MulAddBytes, machine.Streaming, machine.Compress:
 		return false
 	case ir.LeadingZeros:
 		return t == ir.I32 || t == ir.I64 && !vector

@@ -151,6 +151,10 @@ func (e *emitter) Slide(s shape, low, high reg, first int) reg {
 	return e.simple(bytes, fmt.Sprintf("ext %%v0.T, %%v1.T, %%v2.T, #%d", first*s.Type.Size()), low, high)
 }
 
+func (e *emitter) Compress(shape, reg, reg, bool) reg {
+	panic("arm64: no instruction packs the lanes of a mask")
+}
+
 func (e *emitter) Permute(s shape, a reg, from []int, rest reg) reg {
 	size, order := s.Type.Size(), make([]uint64, vectorBytes)
 	for i := range order {

@@ -45,6 +45,7 @@ const (
 	Lookup
 	LookupPair
 	Streaming
+	Compress
 	// Merging is set if arithmetic can leave some lanes as they were, so that a Select after it costs nothing.
 	Merging
 	// Widening is set if one instruction can extend lanes as it loads them, or change
@@ -132,6 +133,8 @@ type Emitter interface {
 	// into high if there is one, and then round again. Only bytes can be looked up within each Piece;
 	// they then do not go round. Over the Whole register they need LookupPair.
 	Lookup(s Shape, low, high, index Reg, over Extent) Reg
+	// Compress moves the 32- or 64-bit lanes of a mask to the start of a register, or with back, from there to them.
+	Compress(s Shape, a, mask Reg, back bool) Reg
 	FirstLane(s Shape, a Reg) Reg
 	// MaskBits returns an I64 with a bit for each lane. The mask's Type is not I16.
 	MaskBits(s Shape, mask Reg) Reg

@@ -81,6 +81,8 @@ func (r *Rewriter) foldLogic(op ir.Op, a, b *ir.Node) *ir.Node {
 		return r.is(a, b.IsConst(0))
 	case op == ir.Xor:
 		return nil
+	case a.Op == ir.Not && a.Args[0] == b, b.Op == ir.Not && b.Args[0] == a:
+		return r.Bool(op == ir.Or)
 	case a == b, b.Op == ir.Const && b.IsConst(1) == (op == ir.And), a.Op == op && slices.Contains(a.Args, b):
 		return a
 	case b.Op == ir.Const, b.Op == op && slices.Contains(b.Args, a):

@@ -16,7 +16,9 @@ type Rewriter struct {
 	// the usual one, which for an instruction with no value is then dropped. It
 	// returns nil to decline.
 	Replace func(old *ir.Node) *ir.Node
-	Ranges  Ranges
+	// Before, if set, is called before each node of a body that is not flattened.
+	Before func(old *ir.Node)
+	Ranges Ranges
 	// MaxFlatCost is the most work worth doing on both sides to avoid a branch.
 	MaxFlatCost int
 
@@ -195,7 +197,9 @@ func (r *Rewriter) copyBody(body []*ir.Node) {
 		if r.Terminated() {
 			return
 		}
-		r.Pos = n.Pos
+		if r.Pos = n.Pos; r.Before != nil {
+			r.Before(n)
+		}
 		switch {
 		case n.Op.IsConstruct():
 			r.copyConstruct(n)

@@ -61,7 +61,7 @@ func (f *rowFold) findPasses(polys poly.Reader, ranges opt.Ranges) bool {
 			return !n.Op.IsPure() && n.Op != ir.Load && !faults(n)
 		}
 		f.passes = append(f.passes, pass)
-		_, _, regular := Steps(pass, polys, ranges)
+		_, _, regular := Steps(pass, polys, ranges, never)
 		return !regular || len(n.Params) > 1 || len(n.Results) > 0 || countLoops(n.Body) > 0 || inside.Defines(pass.Start) || inside.Defines(pass.Limit) ||
 			!sameValue(pass.Start, f.passes[0].Start) || !sameValue(pass.Limit, f.passes[0].Limit)
 	})

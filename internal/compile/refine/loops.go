@@ -117,8 +117,8 @@ type Step struct {
 	Roams bool
 }
 
-// Steps returns a plain loop's accesses, and how each moves. It fails unless vectors along the loop suit them all.
-func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.Node, steps map[*ir.Node]Step, ok bool) {
+// Steps returns a plain loop's accesses, and how each moves. It fails unless vectors along the loop suit all that are not free to roam.
+func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges, free func(*ir.Node) bool) (accesses []*ir.Node, steps map[*ir.Node]Step, ok bool) {
 	inside, steps := ir.RegionOf(c.Param.Target), map[*ir.Node]Step{}
 	differs := differingByTrip(c)
 	irregular := ir.Contains(c.Param.Target.Body, func(n *ir.Node) bool {
@@ -133,7 +133,7 @@ func Steps(c ir.Counter, polys poly.Reader, ranges opt.Ranges) (accesses []*ir.N
 			if n.Op == ir.Accumulate && n.Accessed().IsInt() && len(slope) == 0 && rest.Find(func(atom *ir.Node) bool { return differs[atom] && !isWordOf(atom, c) }) == nil {
 				return false
 			}
-			return n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
+			return !free(n) && (n.Op != ir.Load || !ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1}))
 		}
 		steps[n], ok = Step{step, roams}, ok || step != 0
 		return step < -1 || step > MaxStep || n.Op.IsWrite() && (roams || n.Op == ir.Atomic || step == 0 || step != 1 && n.Op != ir.Store)
@@ -174,10 +174,11 @@ func differingByTrip(c ir.Counter) map[*ir.Node]bool {
 // isElementwise reports whether a plain loop carries nothing, checks nothing and keeps to slices, so that each item can run it in vectors.
 func isElementwise(k *ir.Kernel, loop *ir.Node, polys poly.Reader, ranges opt.Ranges) bool {
 	c, _ := ir.Stepping(loop)
-	accesses, _, regular := Steps(c, polys, ranges)
+	accesses, _, regular := Steps(c, polys, ranges, never)
 	return regular && len(loop.Params) == 1 && !checks(loop) && !slices.ContainsFunc(accesses, func(n *ir.Node) bool { return k.Buffers[n.Imm].Space == ir.Private })
 }
 
+func never(*ir.Node) bool       { return false }
 func isCheck(n *ir.Node) bool   { return n.Op == ir.Check }
 func checks(loop *ir.Node) bool { return ir.Contains(loop.Body, isCheck) }
 

@@ -205,7 +205,7 @@ func (r *round) again(n *ir.Node, kept func(*ir.Node) bool, copies map[*ir.Node]
 
 // afresh appends a copy of a value that only the launch decides.
 func (r *round) afresh(n *ir.Node) *ir.Node {
-	return r.again(n, func(*ir.Node) bool { return false }, map[*ir.Node]*ir.Node{})
+	return r.again(n, never, map[*ir.Node]*ir.Node{})
 }
 
 func itself(n *ir.Node) *ir.Node { return n }

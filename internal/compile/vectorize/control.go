@@ -57,6 +57,8 @@ func (g *gang) run(body []*ir.Node) {
 			})
 		case n.Op == ir.Load:
 			g.define(n, func(row int) value { return g.load(n, row) })
+		case n.Op == ir.Atomic && g.scans[n.Imm].scan != nil:
+			g.values[n] = []value{g.scan(n)}
 		case n.Op == ir.Atomic:
 			g.define(n, func(row int) value { return g.access(n, row).atomic() })
 		case n.Op == ir.Fence:
@@ -67,7 +69,7 @@ func (g *gang) run(body []*ir.Node) {
 			for row := range g.size.Rows {
 				g.write(n, row)
 			}
-		case n == g.premise:
+		case n == g.premise, n.Op == ir.Check && g.checksRun(n):
 		case n.Op == ir.Check:
 			for row := range g.rows(n.Args[0]) {
 				g.check(n, row)

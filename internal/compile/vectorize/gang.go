@@ -38,6 +38,9 @@ type gang struct {
 	retriesFaults bool
 	flow          *flow                // of a wide body
 	packs         map[*ir.Node]packing // the loads that may come from the panel
+	// In a strip, each scan by its buffer, and the run of each cursor's Atomic.
+	scans map[uint64]heldScan
+	runs  map[*ir.Node]run
 
 	values    map[*ir.Node][]value // by row
 	words     map[wordsKey]bundle  // gathered for several loads

@@ -11,7 +11,9 @@ func (g *gang) load(n *ir.Node, row int) value {
 		a.mask = bundle{}
 	}
 	var v value
-	switch {
+	switch parts := a.packedParts(); {
+	case parts != nil:
+		v.lanes = a.loadPacked(parts)
 	case a.uniform():
 		v.scalar = inReg(g.e.Load(machine.Scalar(a.typ), a.at(a.first), 0))
 	case a.contiguous():
@@ -91,7 +93,9 @@ func (a access) inRun() bool {
 
 func (a access) store() {
 	stored := a.node.Args[1]
-	switch {
+	switch parts := a.packedParts(); {
+	case parts != nil:
+		a.storePacked(parts)
 	case a.uniform() && a.spread(stored).uniform():
 		a.e.Store(machine.Scalar(a.typ), a.at(a.first), a.scalar(stored, a.row), 0)
 	case a.contiguous() && a.space == ir.Private && a.mask.regs != nil: // a load would wait long for a masked store

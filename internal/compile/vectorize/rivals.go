@@ -50,7 +50,7 @@ func (c *Choice) doubts(other Choice) bool {
 func (l *layout) dependsOnData() bool {
 	return l.idling() > 1 || l.parses() || ir.ContainsUsually(l.Body, func(n *ir.Node) bool {
 		if s := l.strips[n]; s != nil {
-			return len(s.totals) > 0 && s.constantTrips() == 0
+			return len(s.totals)+len(s.scans) > 0 && s.constantTrips() == 0 || s.mayStop()
 		}
 		return isLoop(n) && ir.Contains(n.Body, l.storesApart)
 	})

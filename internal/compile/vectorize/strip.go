@@ -12,14 +12,15 @@ import (
 )
 
 // A strip is a loop of one item whose trips can run side by side: it only moves along slices,
-// and carries totals whose order does not matter. It is compiled as a kernel whose X is the counter. That
-// runs first, for each lane in turn, and the loop itself takes any trips that are left.
+// and carries scans, and totals whose order does not matter. It is compiled as a kernel whose X is the counter. That
+// runs first, for each lane in turn, and the loop itself takes any trips that are left, from the gang in which a check fails.
 type strip struct {
 	ir.Counter
 	kernel   *ir.Kernel
 	captured []*ir.Node // the values from outside, which are Args after the kernel's own
 	totals   []total
 	bitmaps  []bitmap
+	scans    []*scan
 	bodies   []*body // widest first
 	// Its trips are independent if the buffers of each pair lie apart, and the accesses of each pair
 	// are at one address or far enough from each other.
@@ -41,7 +42,11 @@ func (l *layout) findStrips(target machine.Target) {
 		if !plain || c.Param.Type != ir.I64 || ir.Count(n.Body) > maxStripNodes {
 			return
 		}
-		if s := (&strip{Counter: c}); s.findTotals(l.ranges) && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
+		s := &strip{Counter: c}
+		if l.size == oneItem {
+			s.findScans(l.of)
+		}
+		if s.findTotals(l.ranges) && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l, target) {
 			s.extract(l.of, target)
 			l.strips[n] = s
 		}
@@ -49,17 +54,29 @@ func (l *layout) findStrips(target machine.Target) {
 }
 
 // findConflicts reports whether the accesses suit vectors, and lists what must be tested of them.
-func (s *strip) findConflicts(l *layout) bool {
-	accesses, steps, regular := refine.Steps(s.Counter, l.polys, l.ranges)
-	if !regular {
+func (s *strip) findConflicts(l *layout, target machine.Target) bool {
+	body := s.Param.Target.Body
+	packs := func(n *ir.Node) bool {
+		return n.Op.IsAccess() && s.cursorOf(n) != nil && target.Supports(machine.Compress, n.Accessed(), true)
+	}
+	mayGather := ir.Contains(body, packs) // which costs less than the branches that it saves
+	accesses, steps, regular := refine.Steps(s.Counter, l.polys, l.ranges, func(n *ir.Node) bool { return packs(n) || mayGather && n.Op == ir.Load })
+	// The loop repeats the writes that come before a check which fails, so they must change nothing that it reads.
+	written := false
+	repeats := ir.Contains(body, func(n *ir.Node) bool {
+		written = written || n.Op.IsWrite()
+		return written && isCheck(n)
+	})
+	if !regular || repeats && ir.Contains(body, isAccumulation) {
 		return false
 	}
+	reorders := repeats || slices.ContainsFunc(s.scans, (*scan).loadsBeforeWrites)
 	for i, a := range accesses {
 		for _, b := range accesses[:i] {
 			global := l.of.Buffers[a.Imm].Space == ir.Global && l.of.Buffers[b.Imm].Space == ir.Global
 			size := int64(a.Accessed().Size())
 			step := steps[a].Elements
-			alike, pace := steps[a] == steps[b] && !steps[a].Roams && a.Accessed().Size() == b.Accessed().Size(), size*max(step, 1)
+			alike, pace := steps[a] == steps[b] && !steps[a].Roams && !reorders && a.Accessed().Size() == b.Accessed().Size(), size*max(step, 1)
 			distance, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
 			switch pair := [2]uint64{a.Imm, b.Imm}; {
 			case a.Op == ir.Load && b.Op == ir.Load, a.Imm != b.Imm && !global:
@@ -88,6 +105,13 @@ func (s *strip) findConflicts(l *layout) bool {
 	return len(s.buffers)+len(s.accesses) <= maxStripPairs
 }
 
+func isCheck(n *ir.Node) bool { return n.Op == ir.Check }
+
+// mayStop reports whether the strip may leave a gang to the loop.
+func (s *strip) mayStop() bool {
+	return ir.Contains(s.Param.Target.Body, isCheck) || slices.ContainsFunc(s.scans, (*scan).isCursor)
+}
+
 // A nearPair is two accesses that one gang's trips may both make to an element, if they are within that many trips.
 type nearPair struct {
 	a, b *ir.Node
@@ -104,7 +128,7 @@ func (l *layout) evenlyApart(a, b *ir.Node) bool {
 func (s *strip) suitsLanes(l *layout) bool {
 	const maxCloseStride = 4
 	body, inside := s.Param.Target.Body, ir.Region{}
-	return len(s.totals)+len(s.bitmaps) == 0 && !ir.Contains(body, isLoop) && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
+	return len(s.totals)+len(s.bitmaps) == 0 && !s.mayStop() && !ir.Contains(body, isLoop) && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
 		ir.Contains(body, func(n *ir.Node) bool {
 			return n.Op == ir.Accumulate && l.spread(n.Args[0]).uniform() && l.spread(ir.Last(n.Args)).varying && s.Param.Target.Trips > 0 ||
 				n.Op.IsWrite() && (l.spread(n.Args[0]).varying || magnitude(l.spread(n.Args[0]).stride) > maxCloseStride)
@@ -124,12 +148,15 @@ func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 	for i := range k.Buffers {
 		k.Buffers[i].Space = min(k.Buffers[i].Space, ir.Local) // the lanes share the item's own
 	}
+	for _, c := range s.scans {
+		k.Buffers = append(k.Buffers, ir.Buffer{Name: "a scan", Space: ir.Local, ElemSize: c.param.Type.Size(), Count: 1})
+	}
 	if len(s.totals) > 0 {
 		k.Reduction = s.reduction()
 	}
 	f, narrowest, masks := s.function(), 8, true
 	ir.Walk(f.Body, func(n *ir.Node) {
-		if n.Op.IsAccess() {
+		if n.Op.IsAccess() && n.Op != ir.Atomic {
 			narrowest, masks = min(narrowest, n.Accessed().Size()), masks && target.Supports(machine.Masked, n.Accessed(), true)
 		}
 	})
@@ -156,7 +183,7 @@ func (s *strip) constantTrips() int {
 // isStraight reports whether a few whole gangs take all the trips, so that they need no loop.
 func (s *strip) isStraight() bool {
 	trips, b := s.constantTrips(), s.bodies[0]
-	return trips > 0 && trips%b.size.Lanes == 0 && trips/b.size.Lanes*ir.Count(b.Body) <= maxStripNodes
+	return trips > 0 && !s.mayStop() && trips%b.size.Lanes == 0 && trips/b.size.Lanes*ir.Count(b.Body) <= maxStripNodes
 }
 
 // leavesNoTrips reports whether the loop itself is never needed.
@@ -181,19 +208,33 @@ func (s *strip) function() *ir.Func {
 	}
 	s.dropShifts(r)
 	r.Bind(s.Param, r.Leaf(ir.Item, ir.I64, 0))
-	r.MaxFlatCost = maxStripNodes / 3 // a mask costs less than a branch that some lane takes
 	trip = append(trip, end)
 	inside := ir.Region{s.Param.Target: true}
+	capture := func(arg *ir.Node) {
+		if !inside.Defines(arg) && arg.Op != ir.Const {
+			r.Bind(arg, r.Leaf(ir.Arg, arg.Type, uint64(len(s.kernel.Scalars)+len(s.captured))))
+			inside[arg], s.captured = true, append(s.captured, arg)
+		}
+	}
 	ir.Walk(trip, func(n *ir.Node) {
 		inside[n] = true
 		for _, arg := range n.Args {
-			if !inside.Defines(arg) && arg.Op != ir.Const {
-				r.Bind(arg, r.Leaf(ir.Arg, arg.Type, uint64(len(s.kernel.Scalars)+len(s.captured))))
-				inside[arg], s.captured = true, append(s.captured, arg)
-			}
+			capture(arg)
 		}
 	})
-	f := r.Rewrite(&ir.Func{Body: trip})
+	f := &ir.Func{Body: trip}
+	if len(s.scans) > 0 {
+		for _, c := range s.scans {
+			capture(ir.Last(s.Param.Target.Body).Args[c.param.Imm])
+		}
+		s.placeScans(r)
+		r.MaxFlatCost = -1
+		f = r.Rewrite(f)
+		opt.Prune(f)
+		r = opt.NewRewriter()
+	}
+	r.MaxFlatCost = maxStripNodes / 3 // a mask costs less than a branch that some lane takes
+	f = r.Rewrite(f)
 	opt.Prune(f)
 	ir.Walk(f.Body, func(n *ir.Node) {
 		if isLoop(n) { // it may now end sooner for some lanes
@@ -248,9 +289,18 @@ func (n *entry) runItem(s *strip, params [][]variable, end reg) {
 	}
 	counter := params[s.Param.Imm][0].vars[0]
 	start := n.b.Get(counter)
+	stop := n.b.NewLabel()
 	pass := func(g *gang) {
-		if g.run(g.Body); n.totals != nil {
+		g.retry, g.retriesFaults = stop, true
+		g.startScans(s.scans, params)
+		if g.run(g.Body); ir.Last(g.Body).Op != ir.Return {
+			return
+		}
+		if n.totals != nil {
 			n.totals.take(g, 0)
+		}
+		for _, c := range s.scans {
+			n.b.Set(params[c.param.Imm][0].vars[0], n.b.Get(g.scans[c.buffer].held))
 		}
 		for i, b := range s.bitmaps {
 			g.setBits(params[b.param.Imm][0], g.Returned()[len(s.totals)+i])
@@ -266,7 +316,7 @@ func (n *entry) runItem(s *strip, params [][]variable, end reg) {
 			n.runTrips(b, counter, end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1), pass)
 		}
 	}
-	if n.totals == nil {
+	if n.b.Mark(stop); n.totals == nil {
 		return
 	}
 	var carried []variable

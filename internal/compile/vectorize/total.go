@@ -46,13 +46,13 @@ func taking(n *ir.Node, i int) ir.Op {
 	return ir.Invalid
 }
 
-// findTotals reports whether the loop carries nothing but its counter and totals, which nothing else in it sees.
+// findTotals reports whether the loop carries nothing but its counter, scans, and totals which nothing else in it sees.
 func (s *strip) findTotals(ranges opt.Ranges) bool {
 	loop, trip := s.Param.Target, slices.Concat(s.Parts())
 	s.totals = make([]total, 0, len(loop.Params))
 	carries, uses := map[*ir.Node]*total{}, ir.Uses(loop.Body) // the total that each value is part of
 	for _, param := range loop.Params {
-		if param != s.Param {
+		if param != s.Param && !slices.ContainsFunc(s.scans, func(c *scan) bool { return c.param == param }) {
 			s.totals = append(s.totals, total{param: param})
 			carries[param] = &s.totals[len(s.totals)-1]
 		}
@@ -70,7 +70,7 @@ func (s *strip) findTotals(ranges opt.Ranges) bool {
 		case n.Op == ir.Break && n.Target.Op != ir.Loop:
 			return !passesTotals(n, carries, left)
 		case at < 0 || inner[n]:
-			return n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
+			return n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
 		case n.Op == ir.Select && carries[n.Args[1]] == carries[n.Args[2]] && !inner[n.Args[0]]:
 			carries[n] = carries[n.Args[1]]
 		case !slices.ContainsFunc(n.Args[at+1:], carried):
@@ -82,9 +82,10 @@ func (s *strip) findTotals(ranges opt.Ranges) bool {
 		return carries[n] == nil
 	})
 	writes := ir.Contains(trip, func(n *ir.Node) bool { return n.Op.IsWrite() })
+	misuses = misuses || slices.ContainsFunc(s.scans, func(c *scan) bool { return carries[ir.Last(loop.Body).Args[c.param.Imm]] != nil })
 	if misuses || slices.ContainsFunc(s.totals, func(t total) bool {
 		next := carries[ir.Last(loop.Body).Args[t.param.Imm]]
-		return t.op == ir.Invalid || next == nil || next.param != t.param || writes && t.favoursFirst()
+		return t.op == ir.Invalid || next == nil || next.param != t.param || (writes || len(s.scans) > 0) && t.favoursFirst()
 	}) {
 		return false
 	}

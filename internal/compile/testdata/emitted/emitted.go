@@ -3,6 +3,7 @@
 package emitted
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -1508,4 +1509,52 @@ func paddedFilter(it volley.Item, width, height, size, stride, pad int, pixels, 
 //volley:kernel
 func innerCells(it volley.Item, width int, cells, out []float32) {
 	out[it.X] = cells[(it.X/(width-2)+1)*width+it.X%(width-2)+1]
+}
+
+// avx512 has VPCOMPRESSD
+// avx2 has CMOVQ\w+ \w+, (\w+)[;\s]+VMOVSS X\d+, \(\w+\)
+//
+//volley:kernel
+func keepPositive(it volley.Item, starts []int32, in, out []float32) {
+	k := starts[it.X]
+	for _, v := range in[k:starts[it.X+1]] {
+		if v > 0 {
+			out[k] = v
+			k++
+		}
+	}
+}
+
+// avx512 has VPEXPANDD
+//
+//volley:kernel
+func fillGaps(it volley.Item, starts []int32, present []bool, in, out []int32) {
+	k := int(starts[it.X])
+	for i := starts[it.X]; i < starts[it.X+1]; i++ {
+		if present[i] {
+			out[i] = in[k]
+			k++
+		}
+	}
+}
+
+// avx512 has VALIGND \$8,
+// avx2 has VPALIGNR
+//
+//volley:kernel
+func raggedSums(it volley.Item, starts, in, out []int32) {
+	var sum int32
+	for i := starts[it.X]; i < starts[it.X+1]; i++ {
+		sum += in[i]
+		out[i] = sum
+	}
+}
+
+// optimised lacks (?s)loop.*loop|load buf[3-9]
+// fast lacks (?s)check.*check.*check
+//
+//volley:kernel
+func methodOf(it volley.Item, starts []int32, text []byte, isGet []bool) {
+	method, _, _ := bytes.Cut(text[starts[it.X]:starts[it.X+1]], []byte(" "))
+	isGet[it.X] = string(method) == "GET"
 }
