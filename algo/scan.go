@@ -49,49 +49,21 @@ func scanBlocks[T Number](it volley.Item, form scanForm, dst, src, before []T) {
 		sum = before[it.X]
 	}
 	in := blockOf(src, it.X, scanBlock)
-	out := dst[it.X*scanBlock:][:len(in)]
-	switch {
-	case isFloat[T]():
-		scanSingly(sum, form, out, in)
-	case form == exclusive:
-		scanInPairs(sum, exclusive, out, in)
-	default:
-		scanInPairs(sum, inclusive, out, in)
-	}
+	scanFrom(sum, form, dst[it.X*scanBlock:], in)
 }
 
-// scanInPairs halves the additions that wait for each other. It would change how floats round.
-func scanInPairs[T Number](sum T, form scanForm, dst, src []T) {
-	const batch = 8
-	for g := range len(src) / batch {
-		for j := 0; j < batch; j += 2 {
-			i := g*batch + j
-			a, b := src[i], src[i+1]
-			middle, last := sum+a, sum+(a+b)
-			if form == exclusive {
-				dst[i], dst[i+1] = sum, middle
-			} else {
-				dst[i], dst[i+1] = middle, last
-			}
-			sum = last
-		}
-	}
-	done := len(src) / batch * batch
-	scanSingly(sum, form, dst[done:], src[done:])
-}
-
-func scanSingly[T Number](sum T, form scanForm, dst, src []T) {
-	dst = dst[:len(src)]
+func scanFrom[T Number](sum T, form scanForm, out, in []T) {
+	out = out[:len(in)]
 	if form == exclusive {
-		for i, v := range src {
-			dst[i] = sum
+		for i, v := range in {
+			out[i] = sum
 			sum += v
 		}
 		return
 	}
-	for i, v := range src {
+	for i, v := range in {
 		sum += v
-		dst[i] = sum
+		out[i] = sum
 	}
 }
 
@@ -130,8 +102,9 @@ func checkedScan[T Number](r run, function string, dst, src buffer[T], form scan
 
 func scan[T Number](r run, dst, src buffer[T], form scanForm) error {
 	blocks := blocksOf(src.len(), scanBlock)
-	if blocks <= 1 && !r.onArrays() { // nothing could run beside it
-		scanSingly(0, form, dst.elements, src.elements)
+	const worthVectors = 512
+	if (src.len() < worthVectors || blocks <= 1 && isFloat[T]()) && !r.onArrays() {
+		scanFrom(0, form, dst.elements, src.elements)
 		return nil
 	}
 	var before buffer[T]

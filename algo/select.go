@@ -27,27 +27,17 @@ type flag uint8
 //volley:kernel reduce=sum along=X
 func countKept(it volley.Item, _ none, keep []flag) int { return int(keep[inRows(it)]) }
 
-// compact moves a block's kept elements to between two of the bounds. It stores each element
-// and then decides whether to step past it, which needs no branch while there is room.
+// compact moves a block's kept elements to between two of the bounds.
 //
 //volley:kernel types=uint8,uint16,uint32,uint64
 func compact[T any](it volley.Item, dst, src []T, keep []flag, bounds []int) {
-	const batch = 8
-	i, at, end := 0, bounds[it.X], bounds[it.X+1]
-	in, flags := blockOf(src, it.X, selectBlock), blockOf(keep, it.X, selectBlock)
-	move := func(n int) {
-		in, flags := in[i:][:n], flags[i:][:n]
-		for j := range n {
-			dst[at] = in[j]
-			at += int(flags[j])
+	in, out, at := blockOf(src, it.X, selectBlock), dst[bounds[it.X]:bounds[it.X+1]], 0
+	flags := keep[it.X*selectBlock:][:len(in)]
+	for i, v := range in {
+		if flags[i] != 0 {
+			out[at] = v
+			at++
 		}
-		i += n
-	}
-	for at+batch <= end {
-		move(batch)
-	}
-	for at < end {
-		move(1)
 	}
 }
 

@@ -77,7 +77,7 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return typ == ir.I32 || typ == ir.I64 && (t.evex || !vector)
 	case ir.LeadingZeros:
 		return t.evex || !vector
-	case machine.Logic, machine.Merging, machine.Compress:
+	case machine.Logic, machine.Merging:
 		return t.evex
 	case machine.Rotate:
 		return typ >= ir.I32 && (t.evex || !vector)
@@ -91,7 +91,7 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return typ.Size() >= 4
 	case machine.Scatter:
 		return typ.Size() >= 4 && t.evex
-	case machine.Masked:
+	case machine.Masked, machine.Compress:
 		return typ.Size() >= 4 || t.evex
 	}
 	return true

@@ -33,9 +33,29 @@ func (e *emitter) Lookup(s shape, low, high, index reg, over machine.Extent) reg
 }
 
 func (e *emitter) Compress(s shape, a, mask reg, back bool) reg {
+	if words := withType(s, ir.I32); !e.evex {
+		lookUp := inst{text: "LEAQ %D, %2; VPMOVZXBD (%2)(%1*8), %v0", data: compressions(back), temporary: word}
+		return e.Lookup(words, a, 0, e.value(words, lookUp, e.MaskBits(words.AsMask(), mask)), machine.Whole)
+	}
 	name := map[bool]string{false: "VPCOMPRESS", true: "VPEXPAND"}[back] + laneSuffix(s.Type)
 	// Some CPUs make the form that zeroes wait for the register's old value.
 	return e.value(s, inst{text: name + " %v1, %2, %v0", start: a, cost: 6}, a, mask)
+}
+
+// compressions returns, for each mask of eight lanes, the lane that each takes.
+func compressions(back bool) string {
+	var table [256 * 8]byte
+	for mask := range 256 {
+		for lane, packed := 0, 0; lane < 8; lane++ {
+			if back {
+				table[8*mask+lane] = byte(packed)
+			} else {
+				table[8*mask+packed] = byte(lane)
+			}
+			packed += mask >> lane & 1
+		}
+	}
+	return string(table[:])
 }
 
 func (e *emitter) Unzip(s shape, a, b reg, odd bool, over machine.Extent) reg {

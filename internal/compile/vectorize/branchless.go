@@ -13,10 +13,14 @@ import (
 
 const maxBranchlessNodes = 12
 
-// storesByData reports whether n is a short If on loaded data, whose arms only compute, check and store.
+// storesByData reports whether n is a short If on loaded data, whose arms only compute and check, and one of them stores.
 func (l *layout) storesByData(n *ir.Node) bool {
 	if l.size != oneItem || n.Op != ir.If || n.Rare || isLopsided(n) || len(n.Body)+len(n.Else) > maxBranchlessNodes ||
 		ir.Last(n.Body).Target != n || ir.Last(n.Else).Target != n || !isFromLoad(n.Args[0], maxBranchlessNodes) {
+		return false
+	}
+	isStore := func(n *ir.Node) bool { return n.Op == ir.Store }
+	if slices.ContainsFunc(n.Body, isStore) == slices.ContainsFunc(n.Else, isStore) {
 		return false
 	}
 	stores := 0
@@ -30,7 +34,7 @@ func (l *layout) storesByData(n *ir.Node) bool {
 			return false
 		}
 	}
-	return stores > 0 && stores <= 2
+	return stores <= 2
 }
 
 // isFromLoad reports whether a value follows from a load within so many steps.

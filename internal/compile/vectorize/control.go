@@ -113,7 +113,7 @@ func (g *gang) construct(n *ir.Node) {
 		g.leaveIf(n.Args[0], when, exit)
 		return
 	}
-	if g.active == nil && g.storesByData(n) {
+	if g.active == nil && g.inLoop() && g.storesByData(n) {
 		g.runBothArms(n)
 		return
 	}

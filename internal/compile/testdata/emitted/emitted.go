@@ -1512,7 +1512,7 @@ func innerCells(it volley.Item, width int, cells, out []float32) {
 }
 
 // avx512 has VPCOMPRESSD
-// avx2 has CMOVQ\w+ \w+, (\w+)[;\s]+VMOVSS X\d+, \(\w+\)
+// avx2 has VPERMD
 //
 //volley:kernel
 func keepPositive(it volley.Item, starts []int32, in, out []float32) {
@@ -1557,4 +1557,16 @@ func raggedSums(it volley.Item, starts, in, out []int32) {
 func methodOf(it volley.Item, starts []int32, text []byte, isGet []bool) {
 	method, _, _ := bytes.Cut(text[starts[it.X]:starts[it.X+1]], []byte(" "))
 	isGet[it.X] = string(method) == "GET"
+}
+
+// avx2 has CMOVQ\w+ \w+, \w+\s+MOVL \w+, \(\w+\)
+//
+//volley:kernel
+func peakOfEachKey(it volley.Item, starts []int32, keys []uint8, values, peaks []int32) {
+	own := peaks[it.X*256:][:256]
+	for i := starts[it.X]; i < starts[it.X+1]; i++ {
+		if v, key := values[i], keys[i]; v > own[key] {
+			own[key] = v
+		}
+	}
 }
