@@ -6,12 +6,13 @@ import "github.com/volley-hpc/volley"
 //
 //volley:kernel
 func runningTotals(it volley.Item, starts []int32, in []int16, sums []int, peaks []int16, rises []int32) {
-	sum, peak, last, count := it.X, int16(-9), int16(0), int32(0)
+	sum, peak, least, last, count := it.X, int16(-9), int8(99), int16(0), int32(0)
 	for i := starts[it.X]; i < starts[it.X+1]; i++ {
 		sums[i] = sum
 		sum -= int(in[i])
-		peak = max(peak, in[i])
-		peaks[i] = peak
+		peak = max(peak, in[i]>>9)
+		least = min(least, int8(i))
+		peaks[i] = peak - int16(least)
 		if in[i] > last {
 			count++
 		}
@@ -56,6 +57,7 @@ func spreadOdd(it volley.Item, starts, rooms []int32, in, kept, out []int16) {
 //volley:kernel
 func peakByKey(it volley.Item, starts []int32, in, peaks []int16) {
 	own := peaks[it.X*64:][:64]
+	clear(own)
 	for _, v := range in[starts[it.X]:starts[it.X+1]] {
 		if v > own[v&63] {
 			own[v&63] = v

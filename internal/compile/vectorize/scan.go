@@ -241,7 +241,7 @@ func (g *gang) scan(n *ir.Node) value {
 	if c.isCursor() {
 		g.noteRun(n, start)
 	}
-	terms := g.vector(term, 0, whole.Type)
+	terms := g.resize(ir.SignExt, whole.Type, g.vector(term, 0, t))
 	var before bundle
 	var after reg
 	if n.Combine == ir.Store {

@@ -1559,11 +1559,12 @@ func methodOf(it volley.Item, starts []int32, text []byte, isGet []bool) {
 	isGet[it.X] = string(method) == "GET"
 }
 
-// avx2 has CMOVQ\w+ \w+, \w+\s+MOVL \w+, \(\w+\)
+// avx2 has CMOVQ\w+ \w+, \w+; MOVL \w+, \(\w+\)
 //
 //volley:kernel
 func peakOfEachKey(it volley.Item, starts []int32, keys []uint8, values, peaks []int32) {
 	own := peaks[it.X*256:][:256]
+	clear(own)
 	for i := starts[it.X]; i < starts[it.X+1]; i++ {
 		if v, key := values[i], keys[i]; v > own[key] {
 			own[key] = v
