@@ -50,7 +50,7 @@ type source struct {
 
 	types     *types.Package
 	checking  bool
-	unchecked []ast.Node // the bodies taken out of files
+	unchecked []ast.Node // the functions whose bodies were taken out of files
 	syntax    scanner.ErrorList
 	errors    []types.Error
 }
@@ -252,7 +252,7 @@ func (p *program) check(src *source) *types.Package {
 	for _, file := range src.files {
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil && !p.decls[fn.Name.Pos()].reached {
-				src.unchecked, fn.Body = append(src.unchecked, fn.Body), nil
+				src.unchecked, fn.Body = append(src.unchecked, new(*fn)), nil
 			}
 		}
 	}

@@ -85,7 +85,7 @@ func (s *shape) hasPointerMethods() bool {
 		slices.ContainsFunc(s.fields, func(f field) bool { return f.shape.hasPointerMethods() })
 }
 
-// mayChange reports whether anything of the given name is assigned, sliced or
+// mayChange reports whether the package variable of a name may be assigned, sliced or
 // addressed, in whole or in part, anywhere in src.
 func (src *source) mayChange(name string) bool {
 	if src.changed == nil {
@@ -95,14 +95,57 @@ func (src *source) mayChange(name string) bool {
 			trees = append(trees, file)
 		}
 		for _, tree := range trees {
-			for n := range ast.Preorder(tree) {
-				for _, e := range changedBy(n) {
-					src.changed[rootName(e)] = true
-				}
-			}
+			src.noteChanges(tree, nil)
 		}
 	}
 	return src.changed[name]
+}
+
+// noteChanges passes over the names that plainly are parameters or local variables. The code need not have types.
+func (src *source) noteChanges(tree ast.Node, locals []string) {
+	ast.Inspect(tree, func(n ast.Node) bool {
+		for _, e := range changedBy(n) {
+			if name := rootName(e); !slices.Contains(locals, name) {
+				src.changed[name] = true
+			}
+		}
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			src.noteChangesIn(n.Body, slices.Concat(locals, fieldNames(n.Recv, n.Type.Params, n.Type.Results)))
+		case *ast.FuncLit:
+			src.noteChangesIn(n.Body, slices.Concat(locals, fieldNames(n.Type.Params, n.Type.Results)))
+		case *ast.BlockStmt:
+			src.noteChangesIn(n, slices.Clip(locals))
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+func (src *source) noteChangesIn(block *ast.BlockStmt, locals []string) {
+	if block == nil {
+		return
+	}
+	for _, s := range block.List {
+		src.noteChanges(s, locals)
+		if define, ok := s.(*ast.AssignStmt); ok && define.Tok == token.DEFINE {
+			for _, e := range define.Lhs {
+				locals = append(locals, rootName(e))
+			}
+		}
+	}
+}
+
+func fieldNames(lists ...*ast.FieldList) (names []string) {
+	for _, list := range lists {
+		for i := 0; list != nil && i < len(list.List); i++ {
+			for _, name := range list.List[i].Names {
+				names = append(names, name.Name)
+			}
+		}
+	}
+	return names
 }
 
 // changedBy returns the operands that n writes, or makes a reference to.

@@ -207,7 +207,7 @@ func (q *quietTrip) refill(pending, block *ir.Node) (bits, start *ir.Node) {
 			unlessWithin(q.elementOf(mark).Args[0], q.Int(ir.I64, quietBlock), q.kernel.Extent(&q.Builder, q.elementOf(mark).Imm))
 		}
 		last := q.Op(ir.Shl, q.Int(ir.I64, 1), q.with(ir.And, q.with(ir.Sub, trips, 1), quietBlock-1))
-		marked := q.collectBits(quietBlock, func(place *ir.Node) *ir.Node { return q.isMarked(q.Op(ir.Add, q.Param, place)) })
+		marked := q.collectBits(q.Int(ir.I64, quietBlock), func(place *ir.Node) *ir.Node { return q.isMarked(q.Op(ir.Add, q.Param, place)) })
 		q.Exit(ir.Break, found, q.Op(ir.Or, q.Op(ir.And, marked, q.with(ir.Sub, last, 1)), last), q.Param)
 	})
 	return q.AddResult(found, ir.I64), q.AddResult(found, ir.I64)

@@ -8,17 +8,17 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
-const maxSearchNodes = 60
+const maxSearchNodes, minSearchTrips = 100, 8
 
 // skipAhead starts a search along a row at the trip that ends it. It finds that trip by a loop which
 // collects a bit for each of many, and which the vectoriser runs at once.
 func (r *round) skipAhead() {
 	r.rebuild(func(loop *ir.Node, _ bool) bool {
 		if c, found := r.searchCounter(loop); found {
-			if !hasOwnEnds(c, r.inputs) {
-				loop.Trips = 1
+			if loop.Trips = 1; hasOwnEnds(c, r.inputs) {
+				loop.Trips = minSearchTrips / 2
 			}
-			loop.Args[0], r.changed = r.firstToLeave(c), true
+			loop.Args[0], r.changed = search{r, c, ir.RegionOf(loop)}.firstToLeave(), true
 		}
 		return true
 	})
@@ -41,62 +41,78 @@ func (r *round) isSearch(c ir.Counter) bool {
 	if c.Param.Type != ir.I64 || !c.IsUnit() || slices.ContainsFunc(head, func(n *ir.Node) bool { return !n.Op.IsPure() }) {
 		return false
 	}
-	exits, inside := 0, ir.RegionOf(c.Param.Target)
-	for _, n := range rest {
-		switch _, exit := leavesWhen(n); {
-		case exit:
-			exits++
-		case n.Op == ir.Load:
-			slope, from := r.polys.Of(n.Args[0]).Split(c.Param)
-			if step, even := slope.Constant(); !even || step != 0 && step != 1 || from.Find(inside.Defines) != nil {
-				return false
-			}
-		case !n.Op.IsPure():
-			return false
-		}
-	}
-	return exits > 0 && len(alongRows(c, r.polys, r.inputs, 1)) > 0
+	s := search{r, c, ir.RegionOf(c.Param.Target)}
+	return ir.Escapes(rest) && s.onlyReads(rest) && len(alongRows(c, r.polys, r.inputs, MaxStep)) > 0
 }
 
-// leavesWhen recognises an If with one arm that does nothing and one that never comes back, and gives the condition's value for the latter.
-func leavesWhen(n *ir.Node) (value, ok bool) {
-	for _, value := range []bool{true, false} {
-		if n.Op == ir.If && len(n.Results) == 0 && len(n.Arm(!value)) == 1 && n.Arm(!value)[0].Target == n &&
-			!ir.Contains(n.Arm(value), func(exit *ir.Node) bool { return exit.Target == n }) {
-			return value, true
+type search struct {
+	*round
+	ir.Counter
+	inside ir.Region
+}
+
+// leaves reports whether no trip that enters an arm goes on to the next.
+func (s search) leaves(arm []*ir.Node) bool {
+	within := ir.Region{}
+	return !ir.Contains(arm, func(n *ir.Node) bool {
+		within[n] = true
+		return n.Op == ir.Break && !within[n.Target] && s.inside[n.Target] && n.Target != s.Param.Target
+	})
+}
+
+// onlyReads reports whether the trips that go on from some nodes have done no more in them than vectors along the row can.
+func (s search) onlyReads(nodes []*ir.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
+		switch n.Op {
+		case ir.If, ir.Block:
+			return slices.ContainsFunc([][]*ir.Node{n.Body, n.Else}, func(arm []*ir.Node) bool { return !s.leaves(arm) && !s.onlyReads(arm) })
+		case ir.Load:
+			slope, from := s.polys.Of(n.Args[0]).Split(s.Param)
+			step, even := slope.Constant()
+			return (!even || step < 0 || step > MaxStep || from.Find(s.inside.Defines) != nil) &&
+				!s.ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
 		}
-	}
-	return false, false
+		return !n.Op.IsPure() && n.Op != ir.Check && !n.Op.IsTerminator()
+	})
 }
 
 // firstToLeave appends the search, and returns the counter from which its loop can start. The last block of trips overlaps the one before.
-func (r *round) firstToLeave(c ir.Counter) *ir.Node {
-	long := r.Op(ir.And, r.Op(ir.Lt, c.Start, c.Limit), r.Op(ir.LeU, r.Int(ir.I64, opt.BitsAtOnce), r.Op(ir.Sub, c.Limit, c.Start)))
-	search := r.Construct(ir.Block)
-	search.Body = r.Builder.Body(func() {
-		r.breakIf(r.Op(ir.Not, long), search, c.Start)
-		last := r.with(ir.Sub, c.Limit, opt.BitsAtOnce)
-		blocks := r.Construct(ir.Loop, c.Start)
-		blocks.Trips, blocks.Body = 1, r.Builder.Body(func() {
-			from := blocks.Params[0]
-			bits := r.collectBits(opt.BitsAtOnce, func(place *ir.Node) *ir.Node { return r.wouldLeave(c, r.Op(ir.Add, from, place)) })
-			before := r.Op(ir.PopCount, r.Op(ir.And, r.with(ir.Sub, bits, 1), r.Op(ir.Not, bits)))
-			r.breakIf(r.with(ir.Ne, bits, 0), search, r.Op(ir.Add, from, before))
-			r.breakIf(r.Op(ir.Eq, from, last), search, c.Limit)
-			r.Exit(ir.Continue, blocks, r.Op(ir.Min, r.with(ir.Add, from, opt.BitsAtOnce), last))
+func (s search) firstToLeave() *ir.Node {
+	found := s.Construct(ir.Block)
+	tryFrom := func(from, count *ir.Node) {
+		bits := s.collectBits(count, func(place *ir.Node) *ir.Node { return s.wouldLeave(s.Op(ir.Add, from, place)) })
+		before := s.Op(ir.PopCount, s.Op(ir.And, s.with(ir.Sub, bits, 1), s.Op(ir.Not, bits)))
+		s.breakIf(s.with(ir.Ne, bits, 0), found, s.Op(ir.Add, from, before))
+	}
+	found.Body = s.Builder.Body(func() {
+		trips := s.Op(ir.Sub, s.Limit, s.Start)
+		s.breakIf(s.Op(ir.Or, s.Op(ir.Le, s.Limit, s.Start), s.with(ir.LtU, trips, minSearchTrips)), found, s.Start)
+		short := s.Construct(ir.If, s.with(ir.LtU, trips, opt.BitsAtOnce))
+		short.Body = s.Builder.Body(func() {
+			tryFrom(s.Start, s.Op(ir.Within, trips, s.Int(ir.I64, minSearchTrips), s.Int(ir.I64, opt.BitsAtOnce-1)))
+			s.Exit(ir.Break, found, s.Limit)
 		})
-		r.Exit(ir.Unreachable, nil)
+		short.Else = s.Builder.Body(func() { s.Exit(ir.Break, short) })
+		last := s.with(ir.Sub, s.Limit, opt.BitsAtOnce)
+		blocks := s.Construct(ir.Loop, s.Start)
+		blocks.Trips, blocks.Body = 1, s.Builder.Body(func() {
+			from := blocks.Params[0]
+			tryFrom(from, s.Int(ir.I64, opt.BitsAtOnce))
+			s.breakIf(s.Op(ir.Eq, from, last), found, s.Limit)
+			s.Exit(ir.Continue, blocks, s.Op(ir.Min, s.with(ir.Add, from, opt.BitsAtOnce), last))
+		})
+		s.Exit(ir.Unreachable, nil)
 	})
-	return r.AddResult(search, ir.I64)
+	return s.AddResult(found, ir.I64)
 }
 
 // collectBits appends a loop that sets each of so many bits for which a condition holds.
-func (r *round) collectBits(count int64, holds func(place *ir.Node) *ir.Node) *ir.Node {
+func (r *round) collectBits(count *ir.Node, holds func(place *ir.Node) *ir.Node) *ir.Node {
 	zero := r.Int(ir.I64, 0)
 	loop := r.Construct(ir.Loop, zero, zero)
 	loop.Body = r.Builder.Body(func() {
 		place, bits := loop.Params[0], loop.Params[1]
-		r.breakIf(r.Op(ir.Le, r.Int(ir.I64, count), place), loop, bits)
+		r.breakIf(r.Op(ir.Le, count, place), loop, bits)
 		wanted := holds(place)
 		set := r.Op(ir.Or, bits, r.Op(ir.Shl, r.Int(ir.I64, 1), place))
 		r.Exit(ir.Continue, loop, r.with(ir.Add, place, 1), r.Op(ir.Select, wanted, set, bits))
@@ -104,26 +120,41 @@ func (r *round) collectBits(count int64, holds func(place *ir.Node) *ir.Node) *i
 	return r.AddResult(loop, ir.I64)
 }
 
-// wouldLeave appends a copy of a search's trip, without what it does on leaving.
-func (r *round) wouldLeave(c ir.Counter, counter *ir.Node) *ir.Node {
-	copies := map[*ir.Node]*ir.Node{c.Param: counter}
-	trip := r.Construct(ir.Block)
-	trip.Body = r.Builder.Body(func() {
-		for _, n := range slices.Concat(c.Parts()) {
-			args := slices.Clone(n.Args)
-			for i, arg := range args {
-				args[i] = cmp.Or(copies[arg], arg)
-			}
-			if value, exit := leavesWhen(n); exit {
-				r.breakIf(r.Op(ir.Eq, args[0], r.Bool(value)), trip, r.Bool(true))
+// wouldLeave appends a copy of a trip, without what it does on leaving. A check that fails counts as leaving, and so is left to the loop.
+func (s search) wouldLeave(counter *ir.Node) *ir.Node {
+	copies := map[*ir.Node]*ir.Node{s.Param: counter}
+	trip := s.Construct(ir.Block)
+	var copyAll func(nodes []*ir.Node)
+	copyArm := func(arm []*ir.Node) []*ir.Node {
+		return s.Builder.Body(func() {
+			if len(arm) > 0 && s.leaves(arm) {
+				s.Exit(ir.Break, trip, s.Bool(true))
 			} else {
-				copies[n] = r.Append(r.New(n.Op, n.Type, args...))
-				copies[n].Imm, copies[n].Safe = n.Imm, n.Safe
+				copyAll(arm)
+			}
+		})
+	}
+	copyAll = func(nodes []*ir.Node) {
+		for _, n := range nodes {
+			switch {
+			case n.Op == ir.Check:
+				s.breakIf(s.Op(ir.Not, cmp.Or(copies[n.Args[0]], n.Args[0])), trip, s.Bool(true))
+			case n.Op.IsTerminator() && s.leaves([]*ir.Node{n}):
+				s.Exit(ir.Break, trip, s.Bool(true))
+			default:
+				bare := *n
+				bare.Body, bare.Else = nil, nil
+				s.clone(&bare, copies)
+				copies[n] = copies[&bare]
+				copies[n].Body, copies[n].Else = copyArm(n.Body), copyArm(n.Else)
 			}
 		}
-		r.Exit(ir.Break, trip, r.Bool(false))
+	}
+	trip.Body = s.Builder.Body(func() {
+		copyAll(slices.Concat(s.Parts()))
+		s.Exit(ir.Break, trip, s.Bool(false))
 	})
-	return r.AddResult(trip, ir.Bool)
+	return s.AddResult(trip, ir.Bool)
 }
 
 func (r *round) breakIf(cond, target *ir.Node, values ...*ir.Node) {

@@ -9,8 +9,9 @@ import (
 
 // Which body runs a loop or a parser fastest may depend on what the compiler cannot know: the lengths of rows, how they fall in the cache,
 // and how well branches are predicted. An entry then holds rivals of its wide body, and launches time them.
-// A rival's estimate is at most so many times the best, if both are of one kind, if only one is scalar, and if the other is also staged.
-const likeDoubt, scalarDoubt, stagingDoubt = 1.5, 4, 2
+// A rival's estimate is at most so many times the best, if both are of one kind, if only one is scalar, if the other is also staged,
+// and if it is scalar where all lanes but one may idle.
+const likeDoubt, scalarDoubt, stagingDoubt, idlingDoubt = 1.5, 4, 2, 12
 
 // findRivals takes up to a scalar one and a vector one from the other choices, which have one row.
 func (c *Choice) findRivals(others []Choice) {
@@ -39,6 +40,8 @@ func (c *Choice) doubts(other Choice) bool {
 	switch own, rival := c.wide, other.wide; {
 	case rival.size.Lanes > mostRegisters*c.target.VectorBytes()/ir.I32.Size() || own.isScalar() && rival.isScalar():
 		return false
+	case rival.isScalar() && own.idling() > 1:
+		return other.Cost <= idlingDoubt*c.Cost && own.of.Reduction == nil
 	case own.isScalar() || rival.isScalar(): // a reduction's totals lie in lanes, or do not
 		return other.Cost <= scalarDoubt*c.Cost && (own.dependsOnData() || rival.dependsOnData()) && own.of.Reduction == nil
 	default:

@@ -67,7 +67,8 @@ func (s *strip) findConflicts(l *layout, target machine.Target) bool {
 		written = written || n.Op.IsWrite()
 		return written && isCheck(n)
 	})
-	if !regular || repeats && ir.Contains(body, isAccumulation) {
+	// Other loops that check are those of borders and of failed guesses, which are seldom long.
+	if !regular || repeats && ir.Contains(body, isAccumulation) || len(s.scans)+len(s.bitmaps) == 0 && ir.Contains(body, isCheck) {
 		return false
 	}
 	reorders := repeats || slices.ContainsFunc(s.scans, (*scan).loadsBeforeWrites)

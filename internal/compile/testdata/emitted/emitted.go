@@ -841,6 +841,9 @@ var taps = [3]struct {
 	weight float32
 }{{0, 0.25}, {1, 0.5}, {2, 0.25}}
 
+// ClearFirst changes something else of that name.
+func ClearFirst(taps []int) { taps[0] = 0 }
+
 // fast lacks arg
 // interior has arg
 //

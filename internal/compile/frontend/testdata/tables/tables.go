@@ -13,7 +13,9 @@ func (t *tally) bump() { *t++ }
 
 // Change modifies the tables that kernels must not copy.
 func Change() {
-	changed[0]++
+	func(computed int) { changed[computed]++ }(0)
+	changed := 0
+	_ = &changed
 	viaCall[0].bump()
 }
 
