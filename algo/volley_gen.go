@@ -4166,17 +4166,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57405130, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59293960, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74903958, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 76306779, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55269366, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 54070568, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4603,17 +4603,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50233014, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52121844, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67730458, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 69133278, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53117663, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51899646, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7486,17 +7486,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1125265, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 342411, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1125265, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 161209, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1056276, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 398415, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7531,115 +7531,33 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
-				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
-				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
-				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
-				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
-				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
-				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
-				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
-				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
-				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
-				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
-				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
-				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
-				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
-				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
-				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
-				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
-				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
-				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
-				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
-				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
-				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
-				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
-				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
-				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
-				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
-				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
-				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
-				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
-				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
-				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
-				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
-				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
-				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
-				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
-				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
-				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
-				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
-				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
-				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
-				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
-				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
-				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
-				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
-				138: {Op: footprint.Lt, A: 8, B: 16},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
+				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
+				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
+				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
+				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
+				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -7648,20 +7566,17 @@ var volley_scanBlocksUint8Kernel = launch.Kernel[volley_scanBlocksUint8Kernel_ar
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
+			Source: `ITEM(general){BEGIN u8 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u8,2)[x];
@@ -7670,148 +7585,51 @@ v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
 #line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
-#line 68
-v11=v9*8;
-CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u8,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u8,1)[v15];
-v17=(u8)((u32)v8+((u8)((u32)v13+v16)));
-#line 72
-G(u8,0)[v12]=v8;G(u8,0)[v15]=(u8)((u32)v8+v13);
-#line 68
-v18=v11+2;
-CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u8,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u8,1)[v22];
-v24=(u8)((u32)v17+((u8)((u32)v20+v23)));
-#line 72
-G(u8,0)[v19]=v17;G(u8,0)[v22]=(u8)((u32)v17+v20);
-#line 68
-v25=v11+4;
-CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u8,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u8,1)[v29];
-v31=(u8)((u32)v24+((u8)((u32)v27+v30)));
-#line 72
-G(u8,0)[v26]=v24;G(u8,0)[v29]=(u8)((u32)v24+v27);
-#line 68
-v32=v11+6;
-CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u8,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u8,1)[v36];
-v38=(u8)((u32)v31+((u8)((u32)v34+v37)));
-#line 72
-G(u8,0)[v33]=v31;G(u8,0)[v36]=(u8)((u32)v31+v34);
-#line 66
-v39=v9+1;v8=v38;v9=v39;}
-#line 79
-v40=v7*8;
-CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
-#line 84
-CHECK(v41<=v42,16,v41,v42,end)
-#line 86
-v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u8,1)[v46];
-CHECK(v45<v41,17,v45,v41,end)G(u8,0)[v46]=v44;
-v48=(u8)((u32)v44+v47);
-#line 86
-v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
-#line 66
-v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
-#line 68
-v54=v52*8;
-CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u8,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u8,1)[v58];
-v60=(u8)((u32)v51+((u8)((u32)v56+v59)));
-#line 74
-G(u8,0)[v55]=(u8)((u32)v51+v56);G(u8,0)[v58]=v60;
-#line 68
-v61=v54+2;
-CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u8,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u8,1)[v65];
-v67=(u8)((u32)v60+((u8)((u32)v63+v66)));
-#line 74
-G(u8,0)[v62]=(u8)((u32)v60+v63);G(u8,0)[v65]=v67;
-#line 68
-v68=v54+4;
-CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u8,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u8,1)[v72];
-v74=(u8)((u32)v67+((u8)((u32)v70+v73)));
-#line 74
-G(u8,0)[v69]=(u8)((u32)v67+v70);G(u8,0)[v72]=v74;
-#line 68
-v75=v54+6;
-CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u8,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u8,1)[v79];
-v81=(u8)((u32)v74+((u8)((u32)v77+v80)));
-#line 74
-G(u8,0)[v76]=(u8)((u32)v74+v77);G(u8,0)[v79]=v81;
-#line 66
-v82=v52+1;v51=v81;v52=v82;}
-#line 79
-v83=v50*8;
-CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
-#line 84
-CHECK(v84<=v85,27,v84,v85,end)
-#line 92
-v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u8,1)[v89];
-v91=(u8)((u32)v87+v90);
-CHECK(v88<v84,29,v88,v84,end)G(u8,0)[v89]=v91;
-#line 92
-v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
-ITEM(fast){BEGIN u8 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u8,1)[v9];
+CHECK(v8<v5,5,v8,v5,end)G(u8,0)[v9]=v7;
+v11=(u8)((u32)v7+v10);
+#line 58
+v12=v8+1;v7=v11;v8=v12;}goto L1;}
+#line 64
+v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u8,1)[v15];
+v17=(u8)((u32)v13+v16);
+CHECK(v14<v5,6,v14,v5,end)G(u8,0)[v15]=v17;
+#line 64
+v18=v14+1;v13=v17;v14=v18;}L1:;END}
+ITEM(fast){BEGIN u8 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u8,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u8,1)[v5];v7=v5+1;v8=G(u8,1)[v7];
-v9=(u8)((u32)v3+((u8)((u32)v6+v8)));
-#line 72
-G(u8,0)[v5]=v3;G(u8,0)[v7]=(u8)((u32)v3+v6);
-#line 69
-v10=v5+2;v11=G(u8,1)[v10];v12=v5+3;v13=G(u8,1)[v12];
-v14=(u8)((u32)v9+((u8)((u32)v11+v13)));
-#line 72
-G(u8,0)[v10]=v9;G(u8,0)[v12]=(u8)((u32)v9+v11);
-#line 69
-v15=v5+4;v16=G(u8,1)[v15];v17=v5+5;v18=G(u8,1)[v17];
-v19=(u8)((u32)v14+((u8)((u32)v16+v18)));
-#line 72
-G(u8,0)[v15]=v14;G(u8,0)[v17]=(u8)((u32)v14+v16);
-#line 69
-v20=v5+6;v21=G(u8,1)[v20];v22=v5+7;v23=G(u8,1)[v22];
-v24=(u8)((u32)v19+((u8)((u32)v21+v23)));
-#line 72
-G(u8,0)[v20]=v19;G(u8,0)[v22]=(u8)((u32)v19+v21);
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u8,1)[v28];v30=v28+1;v31=G(u8,1)[v30];
-v32=(u8)((u32)v26+((u8)((u32)v29+v31)));
-#line 74
-G(u8,0)[v28]=(u8)((u32)v26+v29);G(u8,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u8,1)[v33];v35=v28+3;v36=G(u8,1)[v35];
-v37=(u8)((u32)v32+((u8)((u32)v34+v36)));
-#line 74
-G(u8,0)[v33]=(u8)((u32)v32+v34);G(u8,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u8,1)[v38];v40=v28+5;v41=G(u8,1)[v40];
-v42=(u8)((u32)v37+((u8)((u32)v39+v41)));
-#line 74
-G(u8,0)[v38]=(u8)((u32)v37+v39);G(u8,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u8,1)[v43];v45=v28+7;v46=G(u8,1)[v45];
-v47=(u8)((u32)v42+((u8)((u32)v44+v46)));
-#line 74
-G(u8,0)[v43]=(u8)((u32)v42+v44);G(u8,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u8,1)[v5];
+G(u8,0)[v5]=v3;
+v7=(u8)((u32)v3+v6);
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u8,1)[v11];
+v13=(u8)((u32)v9+v12);
+G(u8,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
-			Cost:     1249,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -7895,17 +7713,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174968, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 87280, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 218410, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7940,115 +7758,33 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
-				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
-				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
-				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
-				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
-				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
-				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
-				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
-				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
-				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
-				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
-				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
-				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
-				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
-				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
-				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
-				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
-				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
-				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
-				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
-				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
-				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
-				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
-				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
-				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
-				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
-				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
-				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
-				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
-				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
-				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
-				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
-				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
-				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
-				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
-				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
-				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
-				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
-				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
-				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
-				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
-				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
-				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
-				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
-				138: {Op: footprint.Lt, A: 8, B: 16},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
+				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
+				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
+				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
+				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
+				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 2, Size: 2},
 			},
-			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{2, 2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -8057,20 +7793,17 @@ var volley_scanBlocksUint16Kernel = launch.Kernel[volley_scanBlocksUint16Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u16 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
+			Source: `ITEM(general){BEGIN u16 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u16,2)[x];
@@ -8079,148 +7812,51 @@ v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
 #line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
-#line 68
-v11=v9*8;
-CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u16,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u16,1)[v15];
-v17=(u16)((u32)v8+((u16)((u32)v13+v16)));
-#line 72
-G(u16,0)[v12]=v8;G(u16,0)[v15]=(u16)((u32)v8+v13);
-#line 68
-v18=v11+2;
-CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u16,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u16,1)[v22];
-v24=(u16)((u32)v17+((u16)((u32)v20+v23)));
-#line 72
-G(u16,0)[v19]=v17;G(u16,0)[v22]=(u16)((u32)v17+v20);
-#line 68
-v25=v11+4;
-CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u16,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u16,1)[v29];
-v31=(u16)((u32)v24+((u16)((u32)v27+v30)));
-#line 72
-G(u16,0)[v26]=v24;G(u16,0)[v29]=(u16)((u32)v24+v27);
-#line 68
-v32=v11+6;
-CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u16,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u16,1)[v36];
-v38=(u16)((u32)v31+((u16)((u32)v34+v37)));
-#line 72
-G(u16,0)[v33]=v31;G(u16,0)[v36]=(u16)((u32)v31+v34);
-#line 66
-v39=v9+1;v8=v38;v9=v39;}
-#line 79
-v40=v7*8;
-CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
-#line 84
-CHECK(v41<=v42,16,v41,v42,end)
-#line 86
-v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u16,1)[v46];
-CHECK(v45<v41,17,v45,v41,end)G(u16,0)[v46]=v44;
-v48=(u16)((u32)v44+v47);
-#line 86
-v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
-#line 66
-v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
-#line 68
-v54=v52*8;
-CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u16,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u16,1)[v58];
-v60=(u16)((u32)v51+((u16)((u32)v56+v59)));
-#line 74
-G(u16,0)[v55]=(u16)((u32)v51+v56);G(u16,0)[v58]=v60;
-#line 68
-v61=v54+2;
-CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u16,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u16,1)[v65];
-v67=(u16)((u32)v60+((u16)((u32)v63+v66)));
-#line 74
-G(u16,0)[v62]=(u16)((u32)v60+v63);G(u16,0)[v65]=v67;
-#line 68
-v68=v54+4;
-CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u16,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u16,1)[v72];
-v74=(u16)((u32)v67+((u16)((u32)v70+v73)));
-#line 74
-G(u16,0)[v69]=(u16)((u32)v67+v70);G(u16,0)[v72]=v74;
-#line 68
-v75=v54+6;
-CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u16,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u16,1)[v79];
-v81=(u16)((u32)v74+((u16)((u32)v77+v80)));
-#line 74
-G(u16,0)[v76]=(u16)((u32)v74+v77);G(u16,0)[v79]=v81;
-#line 66
-v82=v52+1;v51=v81;v52=v82;}
-#line 79
-v83=v50*8;
-CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
-#line 84
-CHECK(v84<=v85,27,v84,v85,end)
-#line 92
-v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u16,1)[v89];
-v91=(u16)((u32)v87+v90);
-CHECK(v88<v84,29,v88,v84,end)G(u16,0)[v89]=v91;
-#line 92
-v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
-ITEM(fast){BEGIN u16 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u16,1)[v9];
+CHECK(v8<v5,5,v8,v5,end)G(u16,0)[v9]=v7;
+v11=(u16)((u32)v7+v10);
+#line 58
+v12=v8+1;v7=v11;v8=v12;}goto L1;}
+#line 64
+v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u16,1)[v15];
+v17=(u16)((u32)v13+v16);
+CHECK(v14<v5,6,v14,v5,end)G(u16,0)[v15]=v17;
+#line 64
+v18=v14+1;v13=v17;v14=v18;}L1:;END}
+ITEM(fast){BEGIN u16 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u16,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u16,1)[v5];v7=v5+1;v8=G(u16,1)[v7];
-v9=(u16)((u32)v3+((u16)((u32)v6+v8)));
-#line 72
-G(u16,0)[v5]=v3;G(u16,0)[v7]=(u16)((u32)v3+v6);
-#line 69
-v10=v5+2;v11=G(u16,1)[v10];v12=v5+3;v13=G(u16,1)[v12];
-v14=(u16)((u32)v9+((u16)((u32)v11+v13)));
-#line 72
-G(u16,0)[v10]=v9;G(u16,0)[v12]=(u16)((u32)v9+v11);
-#line 69
-v15=v5+4;v16=G(u16,1)[v15];v17=v5+5;v18=G(u16,1)[v17];
-v19=(u16)((u32)v14+((u16)((u32)v16+v18)));
-#line 72
-G(u16,0)[v15]=v14;G(u16,0)[v17]=(u16)((u32)v14+v16);
-#line 69
-v20=v5+6;v21=G(u16,1)[v20];v22=v5+7;v23=G(u16,1)[v22];
-v24=(u16)((u32)v19+((u16)((u32)v21+v23)));
-#line 72
-G(u16,0)[v20]=v19;G(u16,0)[v22]=(u16)((u32)v19+v21);
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u16,1)[v28];v30=v28+1;v31=G(u16,1)[v30];
-v32=(u16)((u32)v26+((u16)((u32)v29+v31)));
-#line 74
-G(u16,0)[v28]=(u16)((u32)v26+v29);G(u16,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u16,1)[v33];v35=v28+3;v36=G(u16,1)[v35];
-v37=(u16)((u32)v32+((u16)((u32)v34+v36)));
-#line 74
-G(u16,0)[v33]=(u16)((u32)v32+v34);G(u16,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u16,1)[v38];v40=v28+5;v41=G(u16,1)[v40];
-v42=(u16)((u32)v37+((u16)((u32)v39+v41)));
-#line 74
-G(u16,0)[v38]=(u16)((u32)v37+v39);G(u16,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u16,1)[v43];v45=v28+7;v46=G(u16,1)[v45];
-v47=(u16)((u32)v42+((u16)((u32)v44+v46)));
-#line 74
-G(u16,0)[v43]=(u16)((u32)v42+v44);G(u16,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u16,1)[v5];
+G(u16,0)[v5]=v3;
+v7=(u16)((u32)v3+v6);
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u16,1)[v11];
+v13=(u16)((u32)v9+v12);
+G(u16,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
-			Cost:     1249,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -8304,17 +7940,17 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94847, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 52463, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 118546, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8349,115 +7985,33 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
-				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
-				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
-				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
-				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
-				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
-				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
-				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
-				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
-				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
-				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
-				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
-				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
-				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
-				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
-				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
-				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
-				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
-				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
-				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
-				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
-				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
-				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
-				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
-				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
-				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
-				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
-				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
-				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
-				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
-				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
-				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
-				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
-				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
-				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
-				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
-				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
-				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
-				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
-				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
-				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
-				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
-				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
-				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
-				138: {Op: footprint.Lt, A: 8, B: 16},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
+				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
+				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
+				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
+				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
+				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -8466,20 +8020,17 @@ var volley_scanBlocksUint32Kernel = launch.Kernel[volley_scanBlocksUint32Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v1,v2,v8,v10,v13,v16,v17,v20,v23,v24,v27,v30,v31,v34,v37,v38,v44,v47,v48,v51,v53,v56,v59,v60,v63,v66,v67,v70,v73,v74,v77,v80,v81,v87,v90,v91;u64 v3,v4,v5,v6,v7,v9,v11,v12,v14,v15,v18,v19,v21,v22,v25,v26,v28,v29,v32,v33,v35,v36,v39,v40,v41,v42,v43,v45,v46,v49,v50,v52,v54,v55,v57,v58,v61,v62,v64,v65,v68,v69,v71,v72,v75,v76,v78,v79,v82,v83,v84,v85,v86,v88,v89,v92;START(end)
+			Source: `ITEM(general){BEGIN u32 v1,v2,v7,v10,v11,v13,v16,v17;u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];
@@ -8488,148 +8039,51 @@ v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
 #line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
-#line 68
-v11=v9*8;
-CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u32,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u32,1)[v15];
-v17=v8+(v13+v16);
-#line 72
-G(u32,0)[v12]=v8;G(u32,0)[v15]=v8+v13;
-#line 68
-v18=v11+2;
-CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u32,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u32,1)[v22];
-v24=v17+(v20+v23);
-#line 72
-G(u32,0)[v19]=v17;G(u32,0)[v22]=v17+v20;
-#line 68
-v25=v11+4;
-CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u32,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u32,1)[v29];
-v31=v24+(v27+v30);
-#line 72
-G(u32,0)[v26]=v24;G(u32,0)[v29]=v24+v27;
-#line 68
-v32=v11+6;
-CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u32,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u32,1)[v36];
-v38=v31+(v34+v37);
-#line 72
-G(u32,0)[v33]=v31;G(u32,0)[v36]=v31+v34;
-#line 66
-v39=v9+1;v8=v38;v9=v39;}
-#line 79
-v40=v7*8;
-CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
-#line 84
-CHECK(v41<=v42,16,v41,v42,end)
-#line 86
-v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u32,1)[v46];
-CHECK(v45<v41,17,v45,v41,end)G(u32,0)[v46]=v44;
-v48=v44+v47;
-#line 86
-v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
-#line 66
-v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
-#line 68
-v54=v52*8;
-CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u32,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u32,1)[v58];
-v60=v51+(v56+v59);
-#line 74
-G(u32,0)[v55]=v51+v56;G(u32,0)[v58]=v60;
-#line 68
-v61=v54+2;
-CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u32,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u32,1)[v65];
-v67=v60+(v63+v66);
-#line 74
-G(u32,0)[v62]=v60+v63;G(u32,0)[v65]=v67;
-#line 68
-v68=v54+4;
-CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u32,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u32,1)[v72];
-v74=v67+(v70+v73);
-#line 74
-G(u32,0)[v69]=v67+v70;G(u32,0)[v72]=v74;
-#line 68
-v75=v54+6;
-CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u32,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u32,1)[v79];
-v81=v74+(v77+v80);
-#line 74
-G(u32,0)[v76]=v74+v77;G(u32,0)[v79]=v81;
-#line 66
-v82=v52+1;v51=v81;v52=v82;}
-#line 79
-v83=v50*8;
-CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
-#line 84
-CHECK(v84<=v85,27,v84,v85,end)
-#line 92
-v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u32,1)[v89];
-v91=v87+v90;
-CHECK(v88<v84,29,v88,v84,end)G(u32,0)[v89]=v91;
-#line 92
-v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
-ITEM(fast){BEGIN u32 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u32,1)[v9];
+CHECK(v8<v5,5,v8,v5,end)G(u32,0)[v9]=v7;
+v11=v7+v10;
+#line 58
+v12=v8+1;v7=v11;v8=v12;}goto L1;}
+#line 64
+v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u32,1)[v15];
+v17=v13+v16;
+CHECK(v14<v5,6,v14,v5,end)G(u32,0)[v15]=v17;
+#line 64
+v18=v14+1;v13=v17;v14=v18;}L1:;END}
+ITEM(fast){BEGIN u32 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u32,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u32,1)[v5];v7=v5+1;v8=G(u32,1)[v7];
-v9=v3+(v6+v8);
-#line 72
-G(u32,0)[v5]=v3;G(u32,0)[v7]=v3+v6;
-#line 69
-v10=v5+2;v11=G(u32,1)[v10];v12=v5+3;v13=G(u32,1)[v12];
-v14=v9+(v11+v13);
-#line 72
-G(u32,0)[v10]=v9;G(u32,0)[v12]=v9+v11;
-#line 69
-v15=v5+4;v16=G(u32,1)[v15];v17=v5+5;v18=G(u32,1)[v17];
-v19=v14+(v16+v18);
-#line 72
-G(u32,0)[v15]=v14;G(u32,0)[v17]=v14+v16;
-#line 69
-v20=v5+6;v21=G(u32,1)[v20];v22=v5+7;v23=G(u32,1)[v22];
-v24=v19+(v21+v23);
-#line 72
-G(u32,0)[v20]=v19;G(u32,0)[v22]=v19+v21;
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u32,1)[v28];v30=v28+1;v31=G(u32,1)[v30];
-v32=v26+(v29+v31);
-#line 74
-G(u32,0)[v28]=v26+v29;G(u32,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u32,1)[v33];v35=v28+3;v36=G(u32,1)[v35];
-v37=v32+(v34+v36);
-#line 74
-G(u32,0)[v33]=v32+v34;G(u32,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u32,1)[v38];v40=v28+5;v41=G(u32,1)[v40];
-v42=v37+(v39+v41);
-#line 74
-G(u32,0)[v38]=v37+v39;G(u32,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u32,1)[v43];v45=v28+7;v46=G(u32,1)[v45];
-v47=v42+(v44+v46);
-#line 74
-G(u32,0)[v43]=v42+v44;G(u32,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u32,1)[v5];
+G(u32,0)[v5]=v3;
+v7=v3+v6;
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u32,1)[v11];
+v13=v9+v12;
+G(u32,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
-			Cost:     1249,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -8713,17 +8167,17 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116558, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1246822, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 84679, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1070208, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 124277, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8758,115 +8212,33 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 24}, 2: {Op: footprint.And, A: 3, B: 22},
-				3: {Op: footprint.And, A: 4, B: 20}, 4: {Op: footprint.And, A: 5, B: 19}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Ne, A: 7, B: 8}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Const},
-				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Div, A: 12, B: 18},
-				12: {Op: footprint.Min, A: 13, B: 17}, 13: {Op: footprint.Sub, A: 14, B: 15}, 14: {Op: footprint.Len, Imm: 1},
-				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Item}, 17: {Op: footprint.Const, Imm: 4096},
-				18: {Op: footprint.Const, Imm: 8}, 19: {Op: footprint.LeU, A: 15, B: 14}, 20: {Op: footprint.LeU, A: 15, B: 21},
-				21: {Op: footprint.Len}, 22: {Op: footprint.LtU, A: 23, B: 12}, 23: {Op: footprint.Mul, A: 10, B: 18},
-				24: {Op: footprint.LtU, A: 25, B: 12}, 25: {Op: footprint.Add, A: 23, B: 26}, 26: {Op: footprint.Const, Imm: 1},
-				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Add, A: 15, B: 23}, 29: {Op: footprint.Choice, Imm: 1},
-				30: {Op: footprint.And, A: 31, B: 35}, 31: {Op: footprint.And, A: 1, B: 32}, 32: {Op: footprint.LtU, A: 33, B: 12},
-				33: {Op: footprint.Add, A: 23, B: 34}, 34: {Op: footprint.Const, Imm: 2}, 35: {Op: footprint.LtU, A: 36, B: 12},
-				36: {Op: footprint.Add, A: 23, B: 37}, 37: {Op: footprint.Const, Imm: 3}, 38: {Op: footprint.Add, A: 27, B: 34},
-				39: {Op: footprint.And, A: 40, B: 44}, 40: {Op: footprint.And, A: 30, B: 41}, 41: {Op: footprint.LtU, A: 42, B: 12},
-				42: {Op: footprint.Add, A: 23, B: 43}, 43: {Op: footprint.Const, Imm: 4}, 44: {Op: footprint.LtU, A: 45, B: 12},
-				45: {Op: footprint.Add, A: 23, B: 46}, 46: {Op: footprint.Const, Imm: 5}, 47: {Op: footprint.Add, A: 27, B: 43},
-				48: {Op: footprint.And, A: 49, B: 53}, 49: {Op: footprint.And, A: 39, B: 50}, 50: {Op: footprint.LtU, A: 51, B: 12},
-				51: {Op: footprint.Add, A: 23, B: 52}, 52: {Op: footprint.Const, Imm: 6}, 53: {Op: footprint.LtU, A: 54, B: 12},
-				54: {Op: footprint.Add, A: 23, B: 55}, 55: {Op: footprint.Const, Imm: 7}, 56: {Op: footprint.Add, A: 27, B: 52},
-				57: {Op: footprint.And, A: 58, B: 75}, 58: {Op: footprint.And, A: 59, B: 74}, 59: {Op: footprint.And, A: 60, B: 71},
-				60: {Op: footprint.And, A: 61, B: 20}, 61: {Op: footprint.And, A: 62, B: 68}, 62: {Op: footprint.And, A: 63, B: 19},
-				63: {Op: footprint.And, A: 6, B: 64}, 64: {Op: footprint.Lt, A: 65, B: 66}, 65: {Op: footprint.Trips, A: 64},
-				66: {Op: footprint.Sub, A: 12, B: 67}, 67: {Op: footprint.Mul, A: 11, B: 18}, 68: {Op: footprint.LeU, A: 12, B: 69},
-				69: {Op: footprint.Sub, A: 70, B: 15}, 70: {Op: footprint.Cap, Imm: 1}, 71: {Op: footprint.LeU, A: 12, B: 72},
-				72: {Op: footprint.Sub, A: 73, B: 15}, 73: {Op: footprint.Cap}, 74: {Op: footprint.LeU, A: 67, B: 12},
-				75: {Op: footprint.LtU, A: 65, B: 66}, 76: {Op: footprint.Add, A: 77, B: 65}, 77: {Op: footprint.Add, A: 15, B: 67},
-				78: {Op: footprint.And, A: 79, B: 88}, 79: {Op: footprint.And, A: 80, B: 86}, 80: {Op: footprint.And, A: 81, B: 20},
-				81: {Op: footprint.And, A: 82, B: 19}, 82: {Op: footprint.And, A: 83, B: 84}, 83: {Op: footprint.Eq, A: 7, B: 8},
-				84: {Op: footprint.Lt, A: 85, B: 11}, 85: {Op: footprint.Trips, A: 84}, 86: {Op: footprint.LtU, A: 87, B: 12},
-				87: {Op: footprint.Mul, A: 85, B: 18}, 88: {Op: footprint.LtU, A: 89, B: 12}, 89: {Op: footprint.Add, A: 87, B: 26},
-				90: {Op: footprint.Add, A: 91, B: 29}, 91: {Op: footprint.Add, A: 15, B: 87}, 92: {Op: footprint.And, A: 93, B: 96},
-				93: {Op: footprint.And, A: 78, B: 94}, 94: {Op: footprint.LtU, A: 95, B: 12}, 95: {Op: footprint.Add, A: 87, B: 34},
-				96: {Op: footprint.LtU, A: 97, B: 12}, 97: {Op: footprint.Add, A: 87, B: 37}, 98: {Op: footprint.Add, A: 90, B: 34},
-				99: {Op: footprint.And, A: 100, B: 103}, 100: {Op: footprint.And, A: 92, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 12},
-				102: {Op: footprint.Add, A: 87, B: 43}, 103: {Op: footprint.LtU, A: 104, B: 12}, 104: {Op: footprint.Add, A: 87, B: 46},
-				105: {Op: footprint.Add, A: 90, B: 43}, 106: {Op: footprint.And, A: 107, B: 110}, 107: {Op: footprint.And, A: 99, B: 108},
-				108: {Op: footprint.LtU, A: 109, B: 12}, 109: {Op: footprint.Add, A: 87, B: 52}, 110: {Op: footprint.LtU, A: 111, B: 12},
-				111: {Op: footprint.Add, A: 87, B: 55}, 112: {Op: footprint.Add, A: 90, B: 52}, 113: {Op: footprint.And, A: 114, B: 122},
-				114: {Op: footprint.And, A: 115, B: 74}, 115: {Op: footprint.And, A: 116, B: 71}, 116: {Op: footprint.And, A: 117, B: 20},
-				117: {Op: footprint.And, A: 118, B: 68}, 118: {Op: footprint.And, A: 119, B: 19}, 119: {Op: footprint.And, A: 83, B: 120},
-				120: {Op: footprint.Lt, A: 121, B: 66}, 121: {Op: footprint.Trips, A: 120}, 122: {Op: footprint.LtU, A: 121, B: 66},
-				123: {Op: footprint.Add, A: 77, B: 121}, 124: {Op: footprint.Add, A: 28, B: 26}, 125: {Op: footprint.Add, A: 28, B: 34},
-				126: {Op: footprint.Add, A: 28, B: 37}, 127: {Op: footprint.Add, A: 28, B: 43}, 128: {Op: footprint.Add, A: 28, B: 46},
-				129: {Op: footprint.Add, A: 28, B: 52}, 130: {Op: footprint.Add, A: 28, B: 55}, 131: {Op: footprint.Add, A: 91, B: 26},
-				132: {Op: footprint.Add, A: 91, B: 34}, 133: {Op: footprint.Add, A: 91, B: 37}, 134: {Op: footprint.Add, A: 91, B: 43},
-				135: {Op: footprint.Add, A: 91, B: 46}, 136: {Op: footprint.Add, A: 91, B: 52}, 137: {Op: footprint.Add, A: 91, B: 55},
-				138: {Op: footprint.Lt, A: 8, B: 16},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 20}, 2: {Op: footprint.And, A: 3, B: 18},
+				3: {Op: footprint.And, A: 4, B: 17}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Ne, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const}, 8: {Op: footprint.And, A: 9, B: 16},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 8}, 11: {Op: footprint.Sub, A: 12, B: 13},
+				12: {Op: footprint.Len, Imm: 1}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Lt, A: 10, B: 15}, 17: {Op: footprint.LeU, A: 13, B: 12},
+				18: {Op: footprint.LeU, A: 13, B: 19}, 19: {Op: footprint.Len}, 20: {Op: footprint.LtU, A: 10, B: 21},
+				21: {Op: footprint.Min, A: 11, B: 15}, 22: {Op: footprint.Add, A: 13, B: 10}, 23: {Op: footprint.And, A: 24, B: 32},
+				24: {Op: footprint.And, A: 25, B: 18}, 25: {Op: footprint.And, A: 26, B: 17}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.Eq, A: 6, B: 7}, 28: {Op: footprint.And, A: 29, B: 31}, 29: {Op: footprint.Lt, A: 30, B: 11},
+				30: {Op: footprint.Trips, A: 28}, 31: {Op: footprint.Lt, A: 30, B: 15}, 32: {Op: footprint.LtU, A: 30, B: 21},
+				33: {Op: footprint.Add, A: 13, B: 30}, 34: {Op: footprint.Lt, A: 7, B: 14},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 30, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 47, Guard: 39, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 56, Guard: 48, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 76, Guard: 57, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 78, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 98, Guard: 92, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 105, Guard: 99, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 112, Guard: 106, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 123, Guard: 113, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 28, Guard: 2, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 124, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 125, Guard: 31, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 126, Guard: 30, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 127, Guard: 40, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 128, Guard: 39, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 129, Guard: 49, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 130, Guard: 48, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 76, Guard: 58, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 91, Guard: 79, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 131, Guard: 78, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 132, Guard: 93, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 133, Guard: 92, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 134, Guard: 100, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 135, Guard: 99, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 136, Guard: 107, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 137, Guard: 106, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 123, Guard: 114, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 16, Guard: 138, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 22, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 33, Guard: 23, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:72", "scan.go:72", "scan.go:72", "scan.go:72", "scan.go:87", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:74", "scan.go:94", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:86", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:69", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -8875,20 +8247,17 @@ var volley_scanBlocksUint64Kernel = launch.Kernel[volley_scanBlocksUint64Kernel_
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92;START(end)
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u64,2)[x];
@@ -8897,148 +8266,51 @@ v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
 #line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v7=(u64)((i64)v5/8);v8=v2;v9=0;for(;;){if(!((i64)v9<(i64)v7)){v10=v8;break;}
-#line 68
-v11=v9*8;
-CHECK(v11<v5,8,v11,v5,end)v12=v3+v11;v13=G(u64,1)[v12];v14=v11+1;CHECK(v14<v5,9,v14,v5,end)v15=v12+1;v16=G(u64,1)[v15];
-v17=v8+(v13+v16);
-#line 72
-G(u64,0)[v12]=v8;G(u64,0)[v15]=v8+v13;
-#line 68
-v18=v11+2;
-CHECK(v18<v5,8,v18,v5,end)v19=v12+2;v20=G(u64,1)[v19];v21=v11+3;CHECK(v21<v5,9,v21,v5,end)v22=v12+3;v23=G(u64,1)[v22];
-v24=v17+(v20+v23);
-#line 72
-G(u64,0)[v19]=v17;G(u64,0)[v22]=v17+v20;
-#line 68
-v25=v11+4;
-CHECK(v25<v5,8,v25,v5,end)v26=v12+4;v27=G(u64,1)[v26];v28=v11+5;CHECK(v28<v5,9,v28,v5,end)v29=v12+5;v30=G(u64,1)[v29];
-v31=v24+(v27+v30);
-#line 72
-G(u64,0)[v26]=v24;G(u64,0)[v29]=v24+v27;
-#line 68
-v32=v11+6;
-CHECK(v32<v5,8,v32,v5,end)v33=v12+6;v34=G(u64,1)[v33];v35=v11+7;CHECK(v35<v5,9,v35,v5,end)v36=v12+7;v37=G(u64,1)[v36];
-v38=v31+(v34+v37);
-#line 72
-G(u64,0)[v33]=v31;G(u64,0)[v36]=v31+v34;
-#line 66
-v39=v9+1;v8=v38;v9=v39;}
-#line 79
-v40=v7*8;
-CHECK(v40<=v5,14,v40,v5,end)v41=v5-v40;v42=v6-v40;v43=v3+v40;
-#line 84
-CHECK(v41<=v42,16,v41,v42,end)
-#line 86
-v44=v10;v45=0;for(;;){if(!((i64)v45<(i64)v41)){break;}v46=v43+v45;v47=G(u64,1)[v46];
-CHECK(v45<v41,17,v45,v41,end)G(u64,0)[v46]=v44;
-v48=v44+v47;
-#line 86
-v49=v45+1;POLL(11,end)v44=v48;v45=v49;}}else{
-#line 66
-v50=(u64)((i64)v5/8);v51=v2;v52=0;for(;;){if(!((i64)v52<(i64)v50)){v53=v51;break;}
-#line 68
-v54=v52*8;
-CHECK(v54<v5,19,v54,v5,end)v55=v3+v54;v56=G(u64,1)[v55];v57=v54+1;CHECK(v57<v5,20,v57,v5,end)v58=v55+1;v59=G(u64,1)[v58];
-v60=v51+(v56+v59);
-#line 74
-G(u64,0)[v55]=v51+v56;G(u64,0)[v58]=v60;
-#line 68
-v61=v54+2;
-CHECK(v61<v5,19,v61,v5,end)v62=v55+2;v63=G(u64,1)[v62];v64=v54+3;CHECK(v64<v5,20,v64,v5,end)v65=v55+3;v66=G(u64,1)[v65];
-v67=v60+(v63+v66);
-#line 74
-G(u64,0)[v62]=v60+v63;G(u64,0)[v65]=v67;
-#line 68
-v68=v54+4;
-CHECK(v68<v5,19,v68,v5,end)v69=v55+4;v70=G(u64,1)[v69];v71=v54+5;CHECK(v71<v5,20,v71,v5,end)v72=v55+5;v73=G(u64,1)[v72];
-v74=v67+(v70+v73);
-#line 74
-G(u64,0)[v69]=v67+v70;G(u64,0)[v72]=v74;
-#line 68
-v75=v54+6;
-CHECK(v75<v5,19,v75,v5,end)v76=v55+6;v77=G(u64,1)[v76];v78=v54+7;CHECK(v78<v5,20,v78,v5,end)v79=v55+7;v80=G(u64,1)[v79];
-v81=v74+(v77+v80);
-#line 74
-G(u64,0)[v76]=v74+v77;G(u64,0)[v79]=v81;
-#line 66
-v82=v52+1;v51=v81;v52=v82;}
-#line 79
-v83=v50*8;
-CHECK(v83<=v5,25,v83,v5,end)v84=v5-v83;v85=v6-v83;v86=v3+v83;
-#line 84
-CHECK(v84<=v85,27,v84,v85,end)
-#line 92
-v87=v53;v88=0;for(;;){if(!((i64)v88<(i64)v84)){break;}v89=v86+v88;v90=G(u64,1)[v89];
-v91=v87+v90;
-CHECK(v88<v84,29,v88,v84,end)G(u64,0)[v89]=v91;
-#line 92
-v92=v88+1;POLL(11,end)v87=v91;v88=v92;}}END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48;
+v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(u64,1)[v9];
+CHECK(v8<v5,5,v8,v5,end)G(u64,0)[v9]=v7;
+v11=v7+v10;
+#line 58
+v12=v8+1;v7=v11;v8=v12;}goto L1;}
+#line 64
+v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(u64,1)[v15];
+v17=v13+v16;
+CHECK(v14<v5,6,v14,v5,end)G(u64,0)[v15]=v17;
+#line 64
+v18=v14+1;v13=v17;v14=v18;}L1:;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;
 #line 49 "go_file_0"
 v1=G(u64,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u64,1)[v5];v7=v5+1;v8=G(u64,1)[v7];
-v9=v3+(v6+v8);
-#line 72
-G(u64,0)[v5]=v3;G(u64,0)[v7]=v3+v6;
-#line 69
-v10=v5+2;v11=G(u64,1)[v10];v12=v5+3;v13=G(u64,1)[v12];
-v14=v9+(v11+v13);
-#line 72
-G(u64,0)[v10]=v9;G(u64,0)[v12]=v9+v11;
-#line 69
-v15=v5+4;v16=G(u64,1)[v15];v17=v5+5;v18=G(u64,1)[v17];
-v19=v14+(v16+v18);
-#line 72
-G(u64,0)[v15]=v14;G(u64,0)[v17]=v14+v16;
-#line 69
-v20=v5+6;v21=G(u64,1)[v20];v22=v5+7;v23=G(u64,1)[v22];
-v24=v19+(v21+v23);
-#line 72
-G(u64,0)[v20]=v19;G(u64,0)[v22]=v19+v21;
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u64,1)[v28];v30=v28+1;v31=G(u64,1)[v30];
-v32=v26+(v29+v31);
-#line 74
-G(u64,0)[v28]=v26+v29;G(u64,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u64,1)[v33];v35=v28+3;v36=G(u64,1)[v35];
-v37=v32+(v34+v36);
-#line 74
-G(u64,0)[v33]=v32+v34;G(u64,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u64,1)[v38];v40=v28+5;v41=G(u64,1)[v40];
-v42=v37+(v39+v41);
-#line 74
-G(u64,0)[v38]=v37+v39;G(u64,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u64,1)[v43];v45=v28+7;v46=G(u64,1)[v45];
-v47=v42+(v44+v46);
-#line 74
-G(u64,0)[v43]=v42+v44;G(u64,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u64,1)[v5];
+G(u64,0)[v5]=v3;
+v7=v3+v6;
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u64,1)[v11];
+v13=v9+v12;
+G(u64,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:21594 results:2,20,21",
-			Cost:     1249,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:1 cap:1 min:4,5 len:0 const:4096 add:7,8 min:6,9 cap:0 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 add:16,1 len:2 min:17,18 min:3,19 const:4 const:3 const:36884 max:23,1 add:22,24 const:9223372036854775807 add:8,1 const:0 add:28,28 sub:27,29 max:30,28 div:31,1 add:32,1 min:26,33 const:9 mul:34,35 add:25,36 max:37,28 add:21,38 results:2,20,39",
+			Cost:     378,
 		},
 	},
 }
@@ -9167,32 +8439,9 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9216,7 +8465,7 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:87", "scan.go:94", "scan.go:86", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -9225,17 +8474,14 @@ var volley_scanBlocksFloat32Kernel = launch.Kernel[volley_scanBlocksFloat32Kerne
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;f32 v1,v2,v7,v10,v11,v13,v16,v17;
@@ -9247,41 +8493,43 @@ v2=v1;}else{v2=0.0f;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 83
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
+#line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(f32,1)[v9];
-CHECK(v8<v5,6,v8,v5,end)G(f32,0)[v9]=v7;
+CHECK(v8<v5,5,v8,v5,end)G(f32,0)[v9]=v7;
 v11=v7+v10;
-#line 86
+#line 58
 v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 92
+#line 64
 v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(f32,1)[v15];
 v17=v13+v16;
-CHECK(v14<v5,7,v14,v5,end)G(f32,0)[v15]=v17;
-#line 92
+CHECK(v14<v5,6,v14,v5,end)G(f32,0)[v15]=v17;
+#line 64
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f32 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f32,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f32,1)[v5];
 G(f32,0)[v5]=v3;
 v7=v3+v6;
-#line 86
+#line 58
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 92
+#line 64
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f32,1)[v11];
 v13=v9+v12;
 G(f32,0)[v11]=v13;
-#line 92
+#line 64
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -9418,32 +8666,9 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -9467,7 +8692,7 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 				{Buffer: 1, Kind: footprint.Read, Index: 33, Guard: 24, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 14, Guard: 34, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:87", "scan.go:94", "scan.go:86", "scan.go:92", "scan.go:49"},
+			Lines:     []string{"scan.go:59", "scan.go:66", "scan.go:58", "scan.go:64", "scan.go:49"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -9476,17 +8701,14 @@ var volley_scanBlocksFloat64Kernel = launch.Kernel[volley_scanBlocksFloat64Kerne
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v6,v8,v9,v12,v14,v15,v18;f64 v1,v2,v7,v10,v11,v13,v16,v17;
@@ -9498,41 +8720,43 @@ v2=v1;}else{v2=0.0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[1],1,v3,a->len[1],end)v4=a->cap[1]-v3;v5=min_u64(a->len[1]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
 #line 52 "go_file_0"
-CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;CHECK(v5<=v6,4,v5,v6,end)
-#line 83
+CHECK(v3<=a->len[0],3,v3,a->len[0],end)v6=a->cap[0]-v3;
+#line 56
+CHECK(v5<=v6,4,v5,v6,end)
+#line 55
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v5)){break;}v9=v3+v8;v10=G(f64,1)[v9];
-CHECK(v8<v5,6,v8,v5,end)G(f64,0)[v9]=v7;
+CHECK(v8<v5,5,v8,v5,end)G(f64,0)[v9]=v7;
 v11=v7+v10;
-#line 86
+#line 58
 v12=v8+1;v7=v11;v8=v12;}goto L1;}
-#line 92
+#line 64
 v13=v2;v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v3+v14;v16=G(f64,1)[v15];
 v17=v13+v16;
-CHECK(v14<v5,7,v14,v5,end)G(f64,0)[v15]=v17;
-#line 92
+CHECK(v14<v5,6,v14,v5,end)G(f64,0)[v15]=v17;
+#line 64
 v18=v14+1;v13=v17;v14=v18;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f64 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f64,2)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f64,1)[v5];
 G(f64,0)[v5]=v3;
 v7=v3+v6;
-#line 86
+#line 58
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 92
+#line 64
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f64,1)[v11];
 v13=v9+v12;
 G(f64,0)[v11]=v13;
-#line 92
+#line 64
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -9620,17 +8844,17 @@ var volley_scanBlocksInPlaceUint8Kernel = launch.Kernel[volley_scanBlocksInPlace
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksInPlaceUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1043996, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 340867, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksInPlaceUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1043996, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 159438, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksInPlaceUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1042445, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 395192, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -9660,111 +8884,32 @@ var volley_scanBlocksInPlaceUint8Kernel = launch.Kernel[volley_scanBlocksInPlace
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
-				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
-				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
-				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
-				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
-				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
-				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
-				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
-				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
-				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
-				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
-				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
-				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
-				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
-				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
-				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
-				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
-				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
-				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
-				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
-				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
-				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
-				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
-				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
-				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
-				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
-				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
-				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
-				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
-				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
-				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
-				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
-				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
-				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
-				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
-				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
-				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
-				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
-				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 1, Size: 1},
 			},
-			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -9773,21 +8918,18 @@ var volley_scanBlocksInPlaceUint8Kernel = launch.Kernel[volley_scanBlocksInPlace
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+			Source: `ITEM(general){BEGIN u8 v1,v2,v6,v9,v10,v12,v15,v16;u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];
@@ -9795,147 +8937,48 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u8,1)[x];
 v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
-#line 68
-v10=v8*8;
-CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u8,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u8,0)[v14];
-v16=(u8)((u32)v7+((u8)((u32)v12+v15)));
-#line 72
-G(u8,0)[v11]=v7;G(u8,0)[v14]=(u8)((u32)v7+v12);
-#line 68
-v17=v10+2;
-CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u8,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u8,0)[v21];
-v23=(u8)((u32)v16+((u8)((u32)v19+v22)));
-#line 72
-G(u8,0)[v18]=v16;G(u8,0)[v21]=(u8)((u32)v16+v19);
-#line 68
-v24=v10+4;
-CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u8,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u8,0)[v28];
-v30=(u8)((u32)v23+((u8)((u32)v26+v29)));
-#line 72
-G(u8,0)[v25]=v23;G(u8,0)[v28]=(u8)((u32)v23+v26);
-#line 68
-v31=v10+6;
-CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u8,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u8,0)[v35];
-v37=(u8)((u32)v30+((u8)((u32)v33+v36)));
-#line 72
-G(u8,0)[v32]=v30;G(u8,0)[v35]=(u8)((u32)v30+v33);
-#line 66
-v38=v8+1;v7=v37;v8=v38;}
-#line 79
-v39=v6*8;
-CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
-#line 84
-CHECK(v40<=v41,16,v40,v41,end)
-#line 86
-v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u8,0)[v45];
-CHECK(v44<v40,17,v44,v40,end)G(u8,0)[v45]=v43;
-v47=(u8)((u32)v43+v46);
-#line 86
-v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
-#line 66
-v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
-#line 68
-v53=v51*8;
-CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u8,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u8,0)[v57];
-v59=(u8)((u32)v50+((u8)((u32)v55+v58)));
-#line 74
-G(u8,0)[v54]=(u8)((u32)v50+v55);G(u8,0)[v57]=v59;
-#line 68
-v60=v53+2;
-CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u8,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u8,0)[v64];
-v66=(u8)((u32)v59+((u8)((u32)v62+v65)));
-#line 74
-G(u8,0)[v61]=(u8)((u32)v59+v62);G(u8,0)[v64]=v66;
-#line 68
-v67=v53+4;
-CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u8,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u8,0)[v71];
-v73=(u8)((u32)v66+((u8)((u32)v69+v72)));
-#line 74
-G(u8,0)[v68]=(u8)((u32)v66+v69);G(u8,0)[v71]=v73;
-#line 68
-v74=v53+6;
-CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u8,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u8,0)[v78];
-v80=(u8)((u32)v73+((u8)((u32)v76+v79)));
-#line 74
-G(u8,0)[v75]=(u8)((u32)v73+v76);G(u8,0)[v78]=v80;
-#line 66
-v81=v51+1;v50=v80;v51=v81;}
-#line 79
-v82=v49*8;
-CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
-#line 84
-CHECK(v83<=v84,27,v83,v84,end)
-#line 92
-v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u8,0)[v88];
-v90=(u8)((u32)v86+v89);
-CHECK(v87<v83,29,v87,v83,end)G(u8,0)[v88]=v90;
-#line 92
-v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
-ITEM(fast){BEGIN u8 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u8,0)[v8];
+CHECK(v7<v5,5,v7,v5,end)G(u8,0)[v8]=v6;
+v10=(u8)((u32)v6+v9);
+#line 58
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 64
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(u8,0)[v14];
+v16=(u8)((u32)v12+v15);
+CHECK(v13<v5,6,v13,v5,end)G(u8,0)[v14]=v16;
+#line 64
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u8 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u8,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u8,0)[v5];v7=v5+1;v8=G(u8,0)[v7];
-v9=(u8)((u32)v3+((u8)((u32)v6+v8)));
-#line 72
-G(u8,0)[v5]=v3;G(u8,0)[v7]=(u8)((u32)v3+v6);
-#line 69
-v10=v5+2;v11=G(u8,0)[v10];v12=v5+3;v13=G(u8,0)[v12];
-v14=(u8)((u32)v9+((u8)((u32)v11+v13)));
-#line 72
-G(u8,0)[v10]=v9;G(u8,0)[v12]=(u8)((u32)v9+v11);
-#line 69
-v15=v5+4;v16=G(u8,0)[v15];v17=v5+5;v18=G(u8,0)[v17];
-v19=(u8)((u32)v14+((u8)((u32)v16+v18)));
-#line 72
-G(u8,0)[v15]=v14;G(u8,0)[v17]=(u8)((u32)v14+v16);
-#line 69
-v20=v5+6;v21=G(u8,0)[v20];v22=v5+7;v23=G(u8,0)[v22];
-v24=(u8)((u32)v19+((u8)((u32)v21+v23)));
-#line 72
-G(u8,0)[v20]=v19;G(u8,0)[v22]=(u8)((u32)v19+v21);
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u8,0)[v28];v30=v28+1;v31=G(u8,0)[v30];
-v32=(u8)((u32)v26+((u8)((u32)v29+v31)));
-#line 74
-G(u8,0)[v28]=(u8)((u32)v26+v29);G(u8,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u8,0)[v33];v35=v28+3;v36=G(u8,0)[v35];
-v37=(u8)((u32)v32+((u8)((u32)v34+v36)));
-#line 74
-G(u8,0)[v33]=(u8)((u32)v32+v34);G(u8,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u8,0)[v38];v40=v28+5;v41=G(u8,0)[v40];
-v42=(u8)((u32)v37+((u8)((u32)v39+v41)));
-#line 74
-G(u8,0)[v38]=(u8)((u32)v37+v39);G(u8,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u8,0)[v43];v45=v28+7;v46=G(u8,0)[v45];
-v47=(u8)((u32)v42+((u8)((u32)v44+v46)));
-#line 74
-G(u8,0)[v43]=(u8)((u32)v42+v44);G(u8,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u8,0)[v5];
+G(u8,0)[v5]=v3;
+v7=(u8)((u32)v3+v6);
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u8,0)[v11];
+v13=(u8)((u32)v9+v12);
+G(u8,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
-			Cost:     1244,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
 		},
 	},
 }
@@ -10014,17 +9057,17 @@ var volley_scanBlocksInPlaceUint16Kernel = launch.Kernel[volley_scanBlocksInPlac
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksInPlaceUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 173383, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksInPlaceUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 85468, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksInPlaceUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 215162, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10054,111 +9097,32 @@ var volley_scanBlocksInPlaceUint16Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
-				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
-				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
-				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
-				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
-				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
-				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
-				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
-				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
-				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
-				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
-				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
-				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
-				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
-				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
-				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
-				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
-				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
-				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
-				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
-				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
-				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
-				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
-				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
-				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
-				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
-				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
-				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
-				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
-				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
-				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
-				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
-				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
-				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
-				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
-				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
-				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
-				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
-				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 2, Size: 2},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 2, Size: 2},
 			},
-			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{2, 2},
 		},
 		Declarations: []launch.Declaration{
@@ -10167,21 +9131,18 @@ var volley_scanBlocksInPlaceUint16Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u16 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+			Source: `ITEM(general){BEGIN u16 v1,v2,v6,v9,v10,v12,v15,v16;u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];
@@ -10189,147 +9150,48 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u16,1)[x];
 v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
-#line 68
-v10=v8*8;
-CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u16,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u16,0)[v14];
-v16=(u16)((u32)v7+((u16)((u32)v12+v15)));
-#line 72
-G(u16,0)[v11]=v7;G(u16,0)[v14]=(u16)((u32)v7+v12);
-#line 68
-v17=v10+2;
-CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u16,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u16,0)[v21];
-v23=(u16)((u32)v16+((u16)((u32)v19+v22)));
-#line 72
-G(u16,0)[v18]=v16;G(u16,0)[v21]=(u16)((u32)v16+v19);
-#line 68
-v24=v10+4;
-CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u16,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u16,0)[v28];
-v30=(u16)((u32)v23+((u16)((u32)v26+v29)));
-#line 72
-G(u16,0)[v25]=v23;G(u16,0)[v28]=(u16)((u32)v23+v26);
-#line 68
-v31=v10+6;
-CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u16,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u16,0)[v35];
-v37=(u16)((u32)v30+((u16)((u32)v33+v36)));
-#line 72
-G(u16,0)[v32]=v30;G(u16,0)[v35]=(u16)((u32)v30+v33);
-#line 66
-v38=v8+1;v7=v37;v8=v38;}
-#line 79
-v39=v6*8;
-CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
-#line 84
-CHECK(v40<=v41,16,v40,v41,end)
-#line 86
-v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u16,0)[v45];
-CHECK(v44<v40,17,v44,v40,end)G(u16,0)[v45]=v43;
-v47=(u16)((u32)v43+v46);
-#line 86
-v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
-#line 66
-v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
-#line 68
-v53=v51*8;
-CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u16,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u16,0)[v57];
-v59=(u16)((u32)v50+((u16)((u32)v55+v58)));
-#line 74
-G(u16,0)[v54]=(u16)((u32)v50+v55);G(u16,0)[v57]=v59;
-#line 68
-v60=v53+2;
-CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u16,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u16,0)[v64];
-v66=(u16)((u32)v59+((u16)((u32)v62+v65)));
-#line 74
-G(u16,0)[v61]=(u16)((u32)v59+v62);G(u16,0)[v64]=v66;
-#line 68
-v67=v53+4;
-CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u16,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u16,0)[v71];
-v73=(u16)((u32)v66+((u16)((u32)v69+v72)));
-#line 74
-G(u16,0)[v68]=(u16)((u32)v66+v69);G(u16,0)[v71]=v73;
-#line 68
-v74=v53+6;
-CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u16,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u16,0)[v78];
-v80=(u16)((u32)v73+((u16)((u32)v76+v79)));
-#line 74
-G(u16,0)[v75]=(u16)((u32)v73+v76);G(u16,0)[v78]=v80;
-#line 66
-v81=v51+1;v50=v80;v51=v81;}
-#line 79
-v82=v49*8;
-CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
-#line 84
-CHECK(v83<=v84,27,v83,v84,end)
-#line 92
-v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u16,0)[v88];
-v90=(u16)((u32)v86+v89);
-CHECK(v87<v83,29,v87,v83,end)G(u16,0)[v88]=v90;
-#line 92
-v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
-ITEM(fast){BEGIN u16 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u16,0)[v8];
+CHECK(v7<v5,5,v7,v5,end)G(u16,0)[v8]=v6;
+v10=(u16)((u32)v6+v9);
+#line 58
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 64
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(u16,0)[v14];
+v16=(u16)((u32)v12+v15);
+CHECK(v13<v5,6,v13,v5,end)G(u16,0)[v14]=v16;
+#line 64
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u16 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u16,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u16,0)[v5];v7=v5+1;v8=G(u16,0)[v7];
-v9=(u16)((u32)v3+((u16)((u32)v6+v8)));
-#line 72
-G(u16,0)[v5]=v3;G(u16,0)[v7]=(u16)((u32)v3+v6);
-#line 69
-v10=v5+2;v11=G(u16,0)[v10];v12=v5+3;v13=G(u16,0)[v12];
-v14=(u16)((u32)v9+((u16)((u32)v11+v13)));
-#line 72
-G(u16,0)[v10]=v9;G(u16,0)[v12]=(u16)((u32)v9+v11);
-#line 69
-v15=v5+4;v16=G(u16,0)[v15];v17=v5+5;v18=G(u16,0)[v17];
-v19=(u16)((u32)v14+((u16)((u32)v16+v18)));
-#line 72
-G(u16,0)[v15]=v14;G(u16,0)[v17]=(u16)((u32)v14+v16);
-#line 69
-v20=v5+6;v21=G(u16,0)[v20];v22=v5+7;v23=G(u16,0)[v22];
-v24=(u16)((u32)v19+((u16)((u32)v21+v23)));
-#line 72
-G(u16,0)[v20]=v19;G(u16,0)[v22]=(u16)((u32)v19+v21);
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u16,0)[v28];v30=v28+1;v31=G(u16,0)[v30];
-v32=(u16)((u32)v26+((u16)((u32)v29+v31)));
-#line 74
-G(u16,0)[v28]=(u16)((u32)v26+v29);G(u16,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u16,0)[v33];v35=v28+3;v36=G(u16,0)[v35];
-v37=(u16)((u32)v32+((u16)((u32)v34+v36)));
-#line 74
-G(u16,0)[v33]=(u16)((u32)v32+v34);G(u16,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u16,0)[v38];v40=v28+5;v41=G(u16,0)[v40];
-v42=(u16)((u32)v37+((u16)((u32)v39+v41)));
-#line 74
-G(u16,0)[v38]=(u16)((u32)v37+v39);G(u16,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u16,0)[v43];v45=v28+7;v46=G(u16,0)[v45];
-v47=(u16)((u32)v42+((u16)((u32)v44+v46)));
-#line 74
-G(u16,0)[v43]=(u16)((u32)v42+v44);G(u16,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u16,0)[v5];
+G(u16,0)[v5]=v3;
+v7=(u16)((u32)v3+v6);
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u16,0)[v11];
+v13=(u16)((u32)v9+v12);
+G(u16,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
-			Cost:     1244,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
 		},
 	},
 }
@@ -10408,17 +9270,17 @@ var volley_scanBlocksInPlaceUint32Kernel = launch.Kernel[volley_scanBlocksInPlac
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksInPlaceUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 93035, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksInPlaceUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50651, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksInPlaceUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 115548, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10448,111 +9310,32 @@ var volley_scanBlocksInPlaceUint32Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
-				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
-				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
-				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
-				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
-				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
-				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
-				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
-				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
-				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
-				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
-				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
-				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
-				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
-				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
-				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
-				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
-				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
-				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
-				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
-				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
-				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
-				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
-				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
-				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
-				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
-				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
-				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
-				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
-				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
-				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
-				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
-				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
-				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
-				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
-				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
-				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
-				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
-				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -10561,21 +9344,18 @@ var volley_scanBlocksInPlaceUint32Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v1,v2,v7,v9,v12,v15,v16,v19,v22,v23,v26,v29,v30,v33,v36,v37,v43,v46,v47,v50,v52,v55,v58,v59,v62,v65,v66,v69,v72,v73,v76,v79,v80,v86,v89,v90;u64 v3,v4,v5,v6,v8,v10,v11,v13,v14,v17,v18,v20,v21,v24,v25,v27,v28,v31,v32,v34,v35,v38,v39,v40,v41,v42,v44,v45,v48,v49,v51,v53,v54,v56,v57,v60,v61,v63,v64,v67,v68,v70,v71,v74,v75,v77,v78,v81,v82,v83,v84,v85,v87,v88,v91;START(end)
+			Source: `ITEM(general){BEGIN u32 v1,v2,v6,v9,v10,v12,v15,v16;u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
@@ -10583,147 +9363,48 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
 v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
-#line 68
-v10=v8*8;
-CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u32,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u32,0)[v14];
-v16=v7+(v12+v15);
-#line 72
-G(u32,0)[v11]=v7;G(u32,0)[v14]=v7+v12;
-#line 68
-v17=v10+2;
-CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u32,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u32,0)[v21];
-v23=v16+(v19+v22);
-#line 72
-G(u32,0)[v18]=v16;G(u32,0)[v21]=v16+v19;
-#line 68
-v24=v10+4;
-CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u32,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u32,0)[v28];
-v30=v23+(v26+v29);
-#line 72
-G(u32,0)[v25]=v23;G(u32,0)[v28]=v23+v26;
-#line 68
-v31=v10+6;
-CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u32,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u32,0)[v35];
-v37=v30+(v33+v36);
-#line 72
-G(u32,0)[v32]=v30;G(u32,0)[v35]=v30+v33;
-#line 66
-v38=v8+1;v7=v37;v8=v38;}
-#line 79
-v39=v6*8;
-CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
-#line 84
-CHECK(v40<=v41,16,v40,v41,end)
-#line 86
-v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u32,0)[v45];
-CHECK(v44<v40,17,v44,v40,end)G(u32,0)[v45]=v43;
-v47=v43+v46;
-#line 86
-v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
-#line 66
-v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
-#line 68
-v53=v51*8;
-CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u32,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u32,0)[v57];
-v59=v50+(v55+v58);
-#line 74
-G(u32,0)[v54]=v50+v55;G(u32,0)[v57]=v59;
-#line 68
-v60=v53+2;
-CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u32,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u32,0)[v64];
-v66=v59+(v62+v65);
-#line 74
-G(u32,0)[v61]=v59+v62;G(u32,0)[v64]=v66;
-#line 68
-v67=v53+4;
-CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u32,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u32,0)[v71];
-v73=v66+(v69+v72);
-#line 74
-G(u32,0)[v68]=v66+v69;G(u32,0)[v71]=v73;
-#line 68
-v74=v53+6;
-CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u32,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u32,0)[v78];
-v80=v73+(v76+v79);
-#line 74
-G(u32,0)[v75]=v73+v76;G(u32,0)[v78]=v80;
-#line 66
-v81=v51+1;v50=v80;v51=v81;}
-#line 79
-v82=v49*8;
-CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
-#line 84
-CHECK(v83<=v84,27,v83,v84,end)
-#line 92
-v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u32,0)[v88];
-v90=v86+v89;
-CHECK(v87<v83,29,v87,v83,end)G(u32,0)[v88]=v90;
-#line 92
-v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
-ITEM(fast){BEGIN u32 v1,v3,v6,v8,v9,v11,v13,v14,v16,v18,v19,v21,v23,v24,v26,v29,v31,v32,v34,v36,v37,v39,v41,v42,v44,v46,v47;u64 v2,v4,v5,v7,v10,v12,v15,v17,v20,v22,v25,v27,v28,v30,v33,v35,v38,v40,v43,v45,v48;
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u32,0)[v8];
+CHECK(v7<v5,5,v7,v5,end)G(u32,0)[v8]=v6;
+v10=v6+v9;
+#line 58
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 64
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(u32,0)[v14];
+v16=v12+v15;
+CHECK(v13<v5,6,v13,v5,end)G(u32,0)[v14]=v16;
+#line 64
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u32 v1,v3,v6,v7,v9,v12,v13;u64 v2,v4,v5,v8,v10,v11,v14;
 #line 49 "go_file_0"
 v1=G(u32,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u32,0)[v5];v7=v5+1;v8=G(u32,0)[v7];
-v9=v3+(v6+v8);
-#line 72
-G(u32,0)[v5]=v3;G(u32,0)[v7]=v3+v6;
-#line 69
-v10=v5+2;v11=G(u32,0)[v10];v12=v5+3;v13=G(u32,0)[v12];
-v14=v9+(v11+v13);
-#line 72
-G(u32,0)[v10]=v9;G(u32,0)[v12]=v9+v11;
-#line 69
-v15=v5+4;v16=G(u32,0)[v15];v17=v5+5;v18=G(u32,0)[v17];
-v19=v14+(v16+v18);
-#line 72
-G(u32,0)[v15]=v14;G(u32,0)[v17]=v14+v16;
-#line 69
-v20=v5+6;v21=G(u32,0)[v20];v22=v5+7;v23=G(u32,0)[v22];
-v24=v19+(v21+v23);
-#line 72
-G(u32,0)[v20]=v19;G(u32,0)[v22]=v19+v21;
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u32,0)[v28];v30=v28+1;v31=G(u32,0)[v30];
-v32=v26+(v29+v31);
-#line 74
-G(u32,0)[v28]=v26+v29;G(u32,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u32,0)[v33];v35=v28+3;v36=G(u32,0)[v35];
-v37=v32+(v34+v36);
-#line 74
-G(u32,0)[v33]=v32+v34;G(u32,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u32,0)[v38];v40=v28+5;v41=G(u32,0)[v40];
-v42=v37+(v39+v41);
-#line 74
-G(u32,0)[v38]=v37+v39;G(u32,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u32,0)[v43];v45=v28+7;v46=G(u32,0)[v45];
-v47=v42+(v44+v46);
-#line 74
-G(u32,0)[v43]=v42+v44;G(u32,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u32,0)[v5];
+G(u32,0)[v5]=v3;
+v7=v3+v6;
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u32,0)[v11];
+v13=v9+v12;
+G(u32,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
-			Cost:     1244,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
 		},
 	},
 }
@@ -10802,17 +9483,17 @@ var volley_scanBlocksInPlaceUint64Kernel = launch.Kernel[volley_scanBlocksInPlac
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scanBlocksInPlaceUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 116283, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scanBlocksInPlaceUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1151516, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 82866, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scanBlocksInPlaceUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1055885, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 120164, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -10842,111 +9523,32 @@ var volley_scanBlocksInPlaceUint64Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 18}, 2: {Op: footprint.And, A: 3, B: 17},
-				3: {Op: footprint.And, A: 4, B: 7}, 4: {Op: footprint.Ne, A: 5, B: 6}, 5: {Op: footprint.Scalar},
-				6: {Op: footprint.Const}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 7},
-				9: {Op: footprint.Div, A: 10, B: 16}, 10: {Op: footprint.Min, A: 11, B: 15}, 11: {Op: footprint.Sub, A: 12, B: 13},
-				12: {Op: footprint.Len}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Const, Imm: 4096}, 16: {Op: footprint.Const, Imm: 8}, 17: {Op: footprint.LeU, A: 13, B: 12},
-				18: {Op: footprint.LtU, A: 19, B: 10}, 19: {Op: footprint.Mul, A: 8, B: 16}, 20: {Op: footprint.Add, A: 13, B: 19},
-				21: {Op: footprint.And, A: 1, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 10}, 23: {Op: footprint.Add, A: 19, B: 24},
-				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 20, B: 24}, 26: {Op: footprint.Add, A: 20, B: 27},
-				27: {Op: footprint.Choice, Imm: 1}, 28: {Op: footprint.And, A: 21, B: 29}, 29: {Op: footprint.LtU, A: 30, B: 10},
-				30: {Op: footprint.Add, A: 19, B: 31}, 31: {Op: footprint.Const, Imm: 2}, 32: {Op: footprint.Add, A: 20, B: 31},
-				33: {Op: footprint.And, A: 28, B: 34}, 34: {Op: footprint.LtU, A: 35, B: 10}, 35: {Op: footprint.Add, A: 19, B: 36},
-				36: {Op: footprint.Const, Imm: 3}, 37: {Op: footprint.Add, A: 20, B: 36}, 38: {Op: footprint.Add, A: 26, B: 31},
-				39: {Op: footprint.And, A: 33, B: 40}, 40: {Op: footprint.LtU, A: 41, B: 10}, 41: {Op: footprint.Add, A: 19, B: 42},
-				42: {Op: footprint.Const, Imm: 4}, 43: {Op: footprint.Add, A: 20, B: 42}, 44: {Op: footprint.And, A: 39, B: 45},
-				45: {Op: footprint.LtU, A: 46, B: 10}, 46: {Op: footprint.Add, A: 19, B: 47}, 47: {Op: footprint.Const, Imm: 5},
-				48: {Op: footprint.Add, A: 20, B: 47}, 49: {Op: footprint.Add, A: 26, B: 42}, 50: {Op: footprint.And, A: 44, B: 51},
-				51: {Op: footprint.LtU, A: 52, B: 10}, 52: {Op: footprint.Add, A: 19, B: 53}, 53: {Op: footprint.Const, Imm: 6},
-				54: {Op: footprint.Add, A: 20, B: 53}, 55: {Op: footprint.And, A: 50, B: 56}, 56: {Op: footprint.LtU, A: 57, B: 10},
-				57: {Op: footprint.Add, A: 19, B: 58}, 58: {Op: footprint.Const, Imm: 7}, 59: {Op: footprint.Add, A: 20, B: 58},
-				60: {Op: footprint.Add, A: 26, B: 53}, 61: {Op: footprint.And, A: 62, B: 72}, 62: {Op: footprint.And, A: 63, B: 69},
-				63: {Op: footprint.And, A: 64, B: 17}, 64: {Op: footprint.And, A: 4, B: 65}, 65: {Op: footprint.Lt, A: 66, B: 67},
-				66: {Op: footprint.Trips, A: 65}, 67: {Op: footprint.Sub, A: 10, B: 68}, 68: {Op: footprint.Mul, A: 9, B: 16},
-				69: {Op: footprint.LeU, A: 10, B: 70}, 70: {Op: footprint.Sub, A: 71, B: 13}, 71: {Op: footprint.Cap},
-				72: {Op: footprint.LeU, A: 68, B: 10}, 73: {Op: footprint.Add, A: 74, B: 66}, 74: {Op: footprint.Add, A: 13, B: 68},
-				75: {Op: footprint.And, A: 61, B: 76}, 76: {Op: footprint.LtU, A: 66, B: 67}, 77: {Op: footprint.And, A: 78, B: 83},
-				78: {Op: footprint.And, A: 79, B: 17}, 79: {Op: footprint.And, A: 80, B: 81}, 80: {Op: footprint.Eq, A: 5, B: 6},
-				81: {Op: footprint.Lt, A: 82, B: 9}, 82: {Op: footprint.Trips, A: 81}, 83: {Op: footprint.LtU, A: 84, B: 10},
-				84: {Op: footprint.Mul, A: 82, B: 16}, 85: {Op: footprint.Add, A: 13, B: 84}, 86: {Op: footprint.And, A: 77, B: 87},
-				87: {Op: footprint.LtU, A: 88, B: 10}, 88: {Op: footprint.Add, A: 84, B: 24}, 89: {Op: footprint.Add, A: 85, B: 24},
-				90: {Op: footprint.Add, A: 85, B: 27}, 91: {Op: footprint.And, A: 86, B: 92}, 92: {Op: footprint.LtU, A: 93, B: 10},
-				93: {Op: footprint.Add, A: 84, B: 31}, 94: {Op: footprint.Add, A: 85, B: 31}, 95: {Op: footprint.And, A: 91, B: 96},
-				96: {Op: footprint.LtU, A: 97, B: 10}, 97: {Op: footprint.Add, A: 84, B: 36}, 98: {Op: footprint.Add, A: 85, B: 36},
-				99: {Op: footprint.Add, A: 90, B: 31}, 100: {Op: footprint.And, A: 95, B: 101}, 101: {Op: footprint.LtU, A: 102, B: 10},
-				102: {Op: footprint.Add, A: 84, B: 42}, 103: {Op: footprint.Add, A: 85, B: 42}, 104: {Op: footprint.And, A: 100, B: 105},
-				105: {Op: footprint.LtU, A: 106, B: 10}, 106: {Op: footprint.Add, A: 84, B: 47}, 107: {Op: footprint.Add, A: 85, B: 47},
-				108: {Op: footprint.Add, A: 90, B: 42}, 109: {Op: footprint.And, A: 104, B: 110}, 110: {Op: footprint.LtU, A: 111, B: 10},
-				111: {Op: footprint.Add, A: 84, B: 53}, 112: {Op: footprint.Add, A: 85, B: 53}, 113: {Op: footprint.And, A: 109, B: 114},
-				114: {Op: footprint.LtU, A: 115, B: 10}, 115: {Op: footprint.Add, A: 84, B: 58}, 116: {Op: footprint.Add, A: 85, B: 58},
-				117: {Op: footprint.Add, A: 90, B: 53}, 118: {Op: footprint.And, A: 119, B: 72}, 119: {Op: footprint.And, A: 120, B: 69},
-				120: {Op: footprint.And, A: 121, B: 17}, 121: {Op: footprint.And, A: 80, B: 122}, 122: {Op: footprint.Lt, A: 123, B: 67},
-				123: {Op: footprint.Trips, A: 122}, 124: {Op: footprint.Add, A: 74, B: 123}, 125: {Op: footprint.And, A: 118, B: 126},
-				126: {Op: footprint.LtU, A: 123, B: 67}, 127: {Op: footprint.Lt, A: 6, B: 14},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Ne, A: 4, B: 5}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Const},
+				6: {Op: footprint.And, A: 7, B: 14}, 7: {Op: footprint.Lt, A: 8, B: 9}, 8: {Op: footprint.Trips, A: 6},
+				9: {Op: footprint.Sub, A: 10, B: 11}, 10: {Op: footprint.Len}, 11: {Op: footprint.Mul, A: 12, B: 13},
+				12: {Op: footprint.Item}, 13: {Op: footprint.Const, Imm: 4096}, 14: {Op: footprint.Lt, A: 8, B: 13},
+				15: {Op: footprint.LeU, A: 11, B: 10}, 16: {Op: footprint.Add, A: 11, B: 8}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.LtU, A: 8, B: 19}, 19: {Op: footprint.Min, A: 9, B: 13}, 20: {Op: footprint.And, A: 21, B: 15},
+				21: {Op: footprint.And, A: 22, B: 23}, 22: {Op: footprint.Eq, A: 4, B: 5}, 23: {Op: footprint.And, A: 24, B: 26},
+				24: {Op: footprint.Lt, A: 25, B: 9}, 25: {Op: footprint.Trips, A: 23}, 26: {Op: footprint.Lt, A: 25, B: 13},
+				27: {Op: footprint.Add, A: 11, B: 25}, 28: {Op: footprint.And, A: 20, B: 29}, 29: {Op: footprint.LtU, A: 25, B: 19},
+				30: {Op: footprint.Lt, A: 5, B: 12},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 26, Guard: 21, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 28, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 33, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 38, Guard: 33, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 43, Guard: 39, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 48, Guard: 44, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 49, Guard: 44, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 54, Guard: 50, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 55, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 60, Guard: 55, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 73, Guard: 61, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 73, Guard: 75, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 85, Guard: 77, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 89, Guard: 86, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 90, Guard: 86, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 94, Guard: 91, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 98, Guard: 95, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 99, Guard: 95, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 103, Guard: 100, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 107, Guard: 104, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 108, Guard: 104, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 112, Guard: 109, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 116, Guard: 113, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 117, Guard: 113, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 124, Guard: 118, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Write, Index: 124, Guard: 125, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 14, Guard: 127, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 16, Guard: 17, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:69", "scan.go:69", "scan.go:72", "scan.go:86", "scan.go:87", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:69", "scan.go:69", "scan.go:74", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -10955,21 +9557,18 @@ var volley_scanBlocksInPlaceUint64Kernel = launch.Kernel[volley_scanBlocksInPlac
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91;START(end)
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;
 #line 48 "go_file_0"
 if(0<(i64)x){
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
@@ -10977,147 +9576,48 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
 v2=v1;}else{v2=0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v6=(u64)((i64)v5/8);v7=v2;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
-#line 68
-v10=v8*8;
-CHECK(v10<v5,8,v10,v5,end)v11=v3+v10;v12=G(u64,0)[v11];v13=v10+1;CHECK(v13<v5,9,v13,v5,end)v14=v11+1;v15=G(u64,0)[v14];
-v16=v7+(v12+v15);
-#line 72
-G(u64,0)[v11]=v7;G(u64,0)[v14]=v7+v12;
-#line 68
-v17=v10+2;
-CHECK(v17<v5,8,v17,v5,end)v18=v11+2;v19=G(u64,0)[v18];v20=v10+3;CHECK(v20<v5,9,v20,v5,end)v21=v11+3;v22=G(u64,0)[v21];
-v23=v16+(v19+v22);
-#line 72
-G(u64,0)[v18]=v16;G(u64,0)[v21]=v16+v19;
-#line 68
-v24=v10+4;
-CHECK(v24<v5,8,v24,v5,end)v25=v11+4;v26=G(u64,0)[v25];v27=v10+5;CHECK(v27<v5,9,v27,v5,end)v28=v11+5;v29=G(u64,0)[v28];
-v30=v23+(v26+v29);
-#line 72
-G(u64,0)[v25]=v23;G(u64,0)[v28]=v23+v26;
-#line 68
-v31=v10+6;
-CHECK(v31<v5,8,v31,v5,end)v32=v11+6;v33=G(u64,0)[v32];v34=v10+7;CHECK(v34<v5,9,v34,v5,end)v35=v11+7;v36=G(u64,0)[v35];
-v37=v30+(v33+v36);
-#line 72
-G(u64,0)[v32]=v30;G(u64,0)[v35]=v30+v33;
-#line 66
-v38=v8+1;v7=v37;v8=v38;}
-#line 79
-v39=v6*8;
-CHECK(v39<=v5,14,v39,v5,end)v40=v5-v39;v41=v4-v39;v42=v3+v39;
-#line 84
-CHECK(v40<=v41,16,v40,v41,end)
-#line 86
-v43=v9;v44=0;for(;;){if(!((i64)v44<(i64)v40)){break;}v45=v42+v44;v46=G(u64,0)[v45];
-CHECK(v44<v40,17,v44,v40,end)G(u64,0)[v45]=v43;
-v47=v43+v46;
-#line 86
-v48=v44+1;POLL(11,end)v43=v47;v44=v48;}}else{
-#line 66
-v49=(u64)((i64)v5/8);v50=v2;v51=0;for(;;){if(!((i64)v51<(i64)v49)){v52=v50;break;}
-#line 68
-v53=v51*8;
-CHECK(v53<v5,19,v53,v5,end)v54=v3+v53;v55=G(u64,0)[v54];v56=v53+1;CHECK(v56<v5,20,v56,v5,end)v57=v54+1;v58=G(u64,0)[v57];
-v59=v50+(v55+v58);
-#line 74
-G(u64,0)[v54]=v50+v55;G(u64,0)[v57]=v59;
-#line 68
-v60=v53+2;
-CHECK(v60<v5,19,v60,v5,end)v61=v54+2;v62=G(u64,0)[v61];v63=v53+3;CHECK(v63<v5,20,v63,v5,end)v64=v54+3;v65=G(u64,0)[v64];
-v66=v59+(v62+v65);
-#line 74
-G(u64,0)[v61]=v59+v62;G(u64,0)[v64]=v66;
-#line 68
-v67=v53+4;
-CHECK(v67<v5,19,v67,v5,end)v68=v54+4;v69=G(u64,0)[v68];v70=v53+5;CHECK(v70<v5,20,v70,v5,end)v71=v54+5;v72=G(u64,0)[v71];
-v73=v66+(v69+v72);
-#line 74
-G(u64,0)[v68]=v66+v69;G(u64,0)[v71]=v73;
-#line 68
-v74=v53+6;
-CHECK(v74<v5,19,v74,v5,end)v75=v54+6;v76=G(u64,0)[v75];v77=v53+7;CHECK(v77<v5,20,v77,v5,end)v78=v54+7;v79=G(u64,0)[v78];
-v80=v73+(v76+v79);
-#line 74
-G(u64,0)[v75]=v73+v76;G(u64,0)[v78]=v80;
-#line 66
-v81=v51+1;v50=v80;v51=v81;}
-#line 79
-v82=v49*8;
-CHECK(v82<=v5,25,v82,v5,end)v83=v5-v82;v84=v4-v82;v85=v3+v82;
-#line 84
-CHECK(v83<=v84,27,v83,v84,end)
-#line 92
-v86=v52;v87=0;for(;;){if(!((i64)v87<(i64)v83)){break;}v88=v85+v87;v89=G(u64,0)[v88];
-v90=v86+v89;
-CHECK(v87<v83,29,v87,v83,end)G(u64,0)[v88]=v90;
-#line 92
-v91=v87+1;POLL(11,end)v86=v90;v87=v91;}}END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48;
+v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(u64,0)[v8];
+CHECK(v7<v5,5,v7,v5,end)G(u64,0)[v8]=v6;
+v10=v6+v9;
+#line 58
+v11=v7+1;v6=v10;v7=v11;}goto L1;}
+#line 64
+v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(u64,0)[v14];
+v16=v12+v15;
+CHECK(v13<v5,6,v13,v5,end)G(u64,0)[v14]=v16;
+#line 64
+v17=v13+1;v12=v16;v13=v17;}L1:;END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14;
 #line 49 "go_file_0"
 v1=G(u64,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 56 "go_file_0"
+#line 55 "go_file_0"
+
+#line 57
 if((bool)a->scalar[0]){
-#line 66
-v3=v1;v4=0;for(;;){if(!((i64)v4<512)){break;}
-#line 69
-v5=v2+(v4*8);v6=G(u64,0)[v5];v7=v5+1;v8=G(u64,0)[v7];
-v9=v3+(v6+v8);
-#line 72
-G(u64,0)[v5]=v3;G(u64,0)[v7]=v3+v6;
-#line 69
-v10=v5+2;v11=G(u64,0)[v10];v12=v5+3;v13=G(u64,0)[v12];
-v14=v9+(v11+v13);
-#line 72
-G(u64,0)[v10]=v9;G(u64,0)[v12]=v9+v11;
-#line 69
-v15=v5+4;v16=G(u64,0)[v15];v17=v5+5;v18=G(u64,0)[v17];
-v19=v14+(v16+v18);
-#line 72
-G(u64,0)[v15]=v14;G(u64,0)[v17]=v14+v16;
-#line 69
-v20=v5+6;v21=G(u64,0)[v20];v22=v5+7;v23=G(u64,0)[v22];
-v24=v19+(v21+v23);
-#line 72
-G(u64,0)[v20]=v19;G(u64,0)[v22]=v19+v21;
-#line 66
-v25=v4+1;v3=v24;v4=v25;}}else{v26=v1;v27=0;for(;;){if(!((i64)v27<512)){break;}
-#line 69
-v28=v2+(v27*8);v29=G(u64,0)[v28];v30=v28+1;v31=G(u64,0)[v30];
-v32=v26+(v29+v31);
-#line 74
-G(u64,0)[v28]=v26+v29;G(u64,0)[v30]=v32;
-#line 69
-v33=v28+2;v34=G(u64,0)[v33];v35=v28+3;v36=G(u64,0)[v35];
-v37=v32+(v34+v36);
-#line 74
-G(u64,0)[v33]=v32+v34;G(u64,0)[v35]=v37;
-#line 69
-v38=v28+4;v39=G(u64,0)[v38];v40=v28+5;v41=G(u64,0)[v40];
-v42=v37+(v39+v41);
-#line 74
-G(u64,0)[v38]=v37+v39;G(u64,0)[v40]=v42;
-#line 69
-v43=v28+6;v44=G(u64,0)[v43];v45=v28+7;v46=G(u64,0)[v45];
-v47=v42+(v44+v46);
-#line 74
-G(u64,0)[v43]=v42+v44;G(u64,0)[v45]=v47;
-#line 66
-v48=v27+1;v26=v47;v27=v48;}}END}
+v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(u64,0)[v5];
+G(u64,0)[v5]=v3;
+v7=v3+v6;
+#line 58
+v8=v4+1;v3=v7;v4=v8;}goto L1;}
+#line 64
+v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(u64,0)[v11];
+v13=v9+v12;
+G(u64,0)[v11]=v13;
+#line 64
+v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:21594 results:2,14,15",
-			Cost:     1244,
-			Polls:    true,
+			Interior: "first:0 const:1 max:0,1 end:0 len:0 cap:0 min:4,5 const:-4096 add:6,7 const:12 shr:8,9 add:10,1 len:1 min:11,12 min:3,13 const:4 const:3 const:36884 max:17,1 add:16,18 const:9223372036854775807 const:4096 add:21,1 const:0 add:23,23 sub:22,24 max:25,23 div:26,1 add:27,1 min:20,28 const:9 mul:29,30 add:19,31 max:32,23 add:15,33 results:2,14,34",
+			Cost:     373,
 		},
 	},
 }
@@ -11236,32 +9736,9 @@ var volley_scanBlocksInPlaceFloat32Kernel = launch.Kernel[volley_scanBlocksInPla
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11284,7 +9761,7 @@ var volley_scanBlocksInPlaceFloat32Kernel = launch.Kernel[volley_scanBlocksInPla
 				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"scan.go:86", "scan.go:87", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -11293,18 +9770,15 @@ var volley_scanBlocksInPlaceFloat32Kernel = launch.Kernel[volley_scanBlocksInPla
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;f32 v1,v2,v6,v9,v10,v12,v15,v16;
@@ -11315,40 +9789,40 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f32,1)[x];
 v2=v1;}else{v2=0.0f;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(f32,0)[v8];
-CHECK(v7<v5,6,v7,v5,end)G(f32,0)[v8]=v6;
+CHECK(v7<v5,5,v7,v5,end)G(f32,0)[v8]=v6;
 v10=v6+v9;
-#line 86
+#line 58
 v11=v7+1;v6=v10;v7=v11;}goto L1;}
-#line 92
+#line 64
 v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(f32,0)[v14];
 v16=v12+v15;
-CHECK(v13<v5,7,v13,v5,end)G(f32,0)[v14]=v16;
-#line 92
+CHECK(v13<v5,6,v13,v5,end)G(f32,0)[v14]=v16;
+#line 64
 v17=v13+1;v12=v16;v13=v17;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f32 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f32,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f32,0)[v5];
 G(f32,0)[v5]=v3;
 v7=v3+v6;
-#line 86
+#line 58
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 92
+#line 64
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f32,0)[v11];
 v13=v9+v12;
 G(f32,0)[v11]=v13;
-#line 92
+#line 64
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -11475,32 +9949,9 @@ var volley_scanBlocksInPlaceFloat64Kernel = launch.Kernel[volley_scanBlocksInPla
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 52, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 80, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 84, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/scan.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -11523,7 +9974,7 @@ var volley_scanBlocksInPlaceFloat64Kernel = launch.Kernel[volley_scanBlocksInPla
 				{Buffer: 0, Kind: footprint.Write, Index: 27, Guard: 28, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 1, Kind: footprint.Read, Index: 12, Guard: 30, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"scan.go:86", "scan.go:87", "scan.go:92", "scan.go:94", "scan.go:49"},
+			Lines:     []string{"scan.go:58", "scan.go:59", "scan.go:64", "scan.go:66", "scan.go:49"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -11532,18 +9983,15 @@ var volley_scanBlocksInPlaceFloat64Kernel = launch.Kernel[volley_scanBlocksInPla
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "exclusive", File: "scan.go", Length: 32, Hash: 0xeb5be4c9693a5148},
-			{Name: "inclusive", File: "scan.go", Length: 33, Hash: 0x14408e41d0075de3},
 			{Name: "scanBlock", File: "scan.go", Length: 23, Hash: 0xd6d8c08b9d3a028c},
-			{Name: "scanBlocks", File: "scan.go", Length: 546, Hash: 0xc0a9705cec54d635},
+			{Name: "scanBlocks", File: "scan.go", Length: 353, Hash: 0x9def646b17caa01e},
 			{Name: "scanBlocksInPlace", File: "scan.go", Length: 233, Hash: 0xd70b04e544d9c7c4},
 			{Name: "scanForm", File: "scan.go", Length: 19, Hash: 0xbed8918c04be2fc8},
-			{Name: "scanInPairs", File: "scan.go", Length: 504, Hash: 0x216277cd80ca814c},
-			{Name: "scanSingly", File: "scan.go", Length: 251, Hash: 0x91da080d58f976c6},
+			{Name: "scanFrom", File: "scan.go", Length: 245, Hash: 0x1f2060770109301f},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 			{Name: "Float", File: "types.go", Length: 47, Hash: 0x7618018651f06c5f},
 			{Name: "Integer", File: "types.go", Length: 136, Hash: 0x837ba80bfecb7435},
 			{Name: "Number", File: "types.go", Length: 42, Hash: 0x2b1857a593f6c5e5},
-			{Name: "isFloat", File: "types.go", Length: 63, Hash: 0xd4e6eeea1492963c},
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v3,v4,v5,v7,v8,v11,v13,v14,v17;f64 v1,v2,v6,v9,v10,v12,v15,v16;
@@ -11554,40 +10002,40 @@ CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(f64,1)[x];
 v2=v1;}else{v2=0.0;}
 #line 118 "go_file_1"
 v3=x*4096;CHECK(v3<=a->len[0],1,v3,a->len[0],end)v4=a->cap[0]-v3;v5=min_u64(a->len[0]-v3,4096);CHECK(v5<=v4,2,v5,v4,end)
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v6=v2;v7=0;for(;;){if(!((i64)v7<(i64)v5)){break;}v8=v3+v7;v9=G(f64,0)[v8];
-CHECK(v7<v5,6,v7,v5,end)G(f64,0)[v8]=v6;
+CHECK(v7<v5,5,v7,v5,end)G(f64,0)[v8]=v6;
 v10=v6+v9;
-#line 86
+#line 58
 v11=v7+1;v6=v10;v7=v11;}goto L1;}
-#line 92
+#line 64
 v12=v2;v13=0;for(;;){if(!((i64)v13<(i64)v5)){break;}v14=v3+v13;v15=G(f64,0)[v14];
 v16=v12+v15;
-CHECK(v13<v5,7,v13,v5,end)G(f64,0)[v14]=v16;
-#line 92
+CHECK(v13<v5,6,v13,v5,end)G(f64,0)[v14]=v16;
+#line 64
 v17=v13+1;v12=v16;v13=v17;}L1:;END}
 ITEM(fast){BEGIN u64 v2,v4,v5,v8,v10,v11,v14;f64 v1,v3,v6,v7,v9,v12,v13;
 #line 49 "go_file_0"
 v1=G(f64,1)[x];
 #line 118 "go_file_1"
 v2=x*4096;
-#line 83 "go_file_0"
+#line 55 "go_file_0"
 
-#line 85
+#line 57
 if((bool)a->scalar[0]){
 v3=v1;v4=0;for(;;){if(!((i64)v4<4096)){break;}v5=v2+v4;v6=G(f64,0)[v5];
 G(f64,0)[v5]=v3;
 v7=v3+v6;
-#line 86
+#line 58
 v8=v4+1;v3=v7;v4=v8;}goto L1;}
-#line 92
+#line 64
 v9=v1;v10=0;for(;;){if(!((i64)v10<4096)){break;}v11=v2+v10;v12=G(f64,0)[v11];
 v13=v9+v12;
 G(f64,0)[v11]=v13;
-#line 92
+#line 64
 v14=v10+1;v9=v13;v10=v14;}L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/algo/scan.go", "github.com/volley-hpc/volley/algo/step.go"},
@@ -11761,9 +10209,9 @@ func (compactUint8Launcher) Call(n int, dst []uint8, src []uint8, keep []flag, b
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -11812,17 +10260,17 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1750922, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 93336, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 974552, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -11831,12 +10279,12 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 		Dir:      launch.Here(),
 		Launcher: "compactUint8",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
 				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []uint8"},
-				Use:   launch.Written,
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
 				Name:  "src",
@@ -11855,69 +10303,40 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
-				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
-				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
-				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
-				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
-				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
-				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
-				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
-				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
-				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
-				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
-				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
-				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
-				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
-				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
-				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
-				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
-				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
-				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 11}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Len, Imm: 1}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4096}, 11: {Op: footprint.Lt, A: 5, B: 10},
+				12: {Op: footprint.LeU, A: 13, B: 14}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.LtU, A: 16, B: 17}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Sub, A: 14, B: 13},
+				18: {Op: footprint.Add, A: 13, B: 16}, 19: {Op: footprint.And, A: 20, B: 29}, 20: {Op: footprint.And, A: 21, B: 26},
+				21: {Op: footprint.And, A: 22, B: 24}, 22: {Op: footprint.And, A: 3, B: 23}, 23: {Op: footprint.LeU, A: 8, B: 7},
+				24: {Op: footprint.LtU, A: 9, B: 25}, 25: {Op: footprint.Len, Imm: 3}, 26: {Op: footprint.LtU, A: 27, B: 25},
+				27: {Op: footprint.Add, A: 9, B: 28}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.LeU, A: 8, B: 30},
+				30: {Op: footprint.Len, Imm: 2}, 31: {Op: footprint.Add, A: 8, B: 5}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.LtU, A: 5, B: 34}, 34: {Op: footprint.Min, A: 6, B: 10}, 35: {Op: footprint.Add, A: 9, B: 36},
+				36: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Guard: 19, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 32, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 35, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
+			Lines:     []string{"select.go:38", "select.go:36", "select.go:37", "select.go:34"},
 			ElemSizes: []int{1, 1, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -11925,117 +10344,46 @@ var volley_compactUint8Kernel = launch.Kernel[volley_compactUint8Kernel_args, la
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "compact", File: "select.go", Length: 425, Hash: 0xbef99670644fdff1},
 			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v16,v17,v20,v21,v24,v25,v28,v29,v32,v33,v36,v37,v40,v41,v44,v45,v53,v54;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
-#line 36 "go_file_0"
-CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 118 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
-#line 46 "go_file_0"
-v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
-#line 39
-CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
-#line 41
-v16=G(u8,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u8,0)[v10]=v16;
-v17=G(u8,2)[v14];v18=v10+((u64)v17);
-#line 41
-v19=v14+1;v20=G(u8,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u8,0)[v18]=v20;
-v21=G(u8,2)[v19];v22=v18+((u64)v21);
-#line 41
-v23=v14+2;v24=G(u8,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u8,0)[v22]=v24;
-v25=G(u8,2)[v23];v26=v22+((u64)v25);
-#line 41
-v27=v14+3;v28=G(u8,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u8,0)[v26]=v28;
-v29=G(u8,2)[v27];v30=v26+((u64)v29);
-#line 41
-v31=v14+4;v32=G(u8,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u8,0)[v30]=v32;
-v33=G(u8,2)[v31];v34=v30+((u64)v33);
-#line 41
-v35=v14+5;v36=G(u8,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u8,0)[v34]=v36;
-v37=G(u8,2)[v35];v38=v34+((u64)v37);
-#line 41
-v39=v14+6;v40=G(u8,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u8,0)[v38]=v40;
-v41=G(u8,2)[v39];v42=v38+((u64)v41);
-#line 41
-v43=v14+7;v44=G(u8,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u8,0)[v42]=v44;
-v45=G(u8,2)[v43];v46=v42+((u64)v45);
-#line 44
-v47=v9+8;
-#line 46
-POLL(80,end)v9=v47;v10=v46;}
-#line 49
-v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
-#line 39
-CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
-#line 41
-v53=G(u8,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u8,0)[v49]=v53;
-v54=G(u8,2)[v51];v55=v49+((u64)v54);
-#line 44
-v56=v48+1;
-#line 49
-POLL(23,end)v48=v56;v49=v55;}END}
-ITEM(fast){BEGIN u8 v13,v14,v17,v18,v21,v22,v25,v26,v29,v30,v33,v34,v37,v38,v41,v42,v50,v51;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
-#line 36 "go_file_0"
-v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 118 "go_file_1"
-v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
-#line 46 "go_file_0"
-v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
-#line 39
-CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
-#line 41
-v13=G(u8,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u8,0)[v7]=v13;
-v14=G(u8,2)[v11];v15=v7+((u64)v14);
-#line 41
-v16=v11+1;v17=G(u8,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u8,0)[v15]=v17;
-v18=G(u8,2)[v16];v19=v15+((u64)v18);
-#line 41
-v20=v11+2;v21=G(u8,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u8,0)[v19]=v21;
-v22=G(u8,2)[v20];v23=v19+((u64)v22);
-#line 41
-v24=v11+3;v25=G(u8,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u8,0)[v23]=v25;
-v26=G(u8,2)[v24];v27=v23+((u64)v26);
-#line 41
-v28=v11+4;v29=G(u8,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u8,0)[v27]=v29;
-v30=G(u8,2)[v28];v31=v27+((u64)v30);
-#line 41
-v32=v11+5;v33=G(u8,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u8,0)[v31]=v33;
-v34=G(u8,2)[v32];v35=v31+((u64)v34);
-#line 41
-v36=v11+6;v37=G(u8,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u8,0)[v35]=v37;
-v38=G(u8,2)[v36];v39=v35+((u64)v38);
-#line 41
-v40=v11+7;v41=G(u8,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u8,0)[v39]=v41;
-v42=G(u8,2)[v40];v43=v39+((u64)v42);
-#line 44
-v44=v6+8;
-#line 46
-POLL(78,end)v6=v44;v7=v43;}
-#line 49
-v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
-#line 39
-CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
-#line 41
-v50=G(u8,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u8,0)[v46]=v50;
-v51=G(u8,2)[v48];v52=v46+((u64)v51);
-#line 44
-v53=v45+1;
-#line 49
-POLL(21,end)v45=v53;v46=v52;}END}
+			Source: `ITEM(general){BEGIN u8 v12,v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15;START(end)
+#line 118 "go_file_0"
+v1=x*4096;CHECK(v1<=a->len[1],0,v1,a->len[1],end)v2=a->cap[1]-v1;v3=min_u64(a->len[1]-v1,4096);CHECK(v3<=v2,1,v3,v2,end)
+#line 34 "go_file_1"
+CHECK(x<a->len[3],2,x,a->len[3],end)v4=G(u64,3)[x];v5=x+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u64,3)[v5];CHECK(v6<=a->cap[0],4,v6,a->cap[0],end)CHECK(v4<=v6,5,v4,v6,end)v7=v6-v4;
+CHECK(v1<=a->len[2],6,v1,a->len[2],end)v8=a->cap[2]-v1;CHECK(v3<=v8,7,v3,v8,end)
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u8,1)[v11];
+CHECK(v10<v3,8,v10,v3,end)v13=G(u8,2)[v11];if(v13!=0){
+CHECK(v9<v7,9,v9,v7,end)G(u8,0)[v4+v9]=v12;
+#line 37
+v14=v9+1;}else{v14=v9;}
+#line 36
+v15=v10+1;POLL(18,end)v9=v14;v10=v15;}END}
+ITEM(fast){BEGIN u8 v8,v9;u64 v1,v2,v3,v4,v5,v6,v7,v10,v11;
+#line 118 "go_file_0"
+v1=x*4096;
+#line 34 "go_file_1"
+v2=G(u64,3)[x];v3=G(u64,3)[x+1];CHECK(v3<=a->cap[0],4,v3,a->cap[0],end)CHECK(v2<=v3,5,v2,v3,end)v4=v3-v2;
+#line 36
+v5=0;v6=0;for(;;){if(!((i64)v6<4096)){break;}v7=v1+v6;v8=G(u8,1)[v7];
+v9=G(u8,2)[v7];if(v9!=0){
+CHECK(v5<v4,9,v5,v4,end)G(u8,0)[v2+v5]=v8;
+#line 37
+v10=v5+1;}else{v10=v5;}
+#line 36
+v11=v6+1;v5=v10;v6=v11;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Files:      []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/select.go"},
 			Buffers:    4,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
-			Cost:       1673,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 cap:1 min:4,5 len:2 const:4096 add:7,8 min:6,9 cap:2 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 const:1 add:16,17 len:3 const:-1 add:19,20 min:18,21 min:3,22 const:11 const:9223372036854775807 add:8,17 add:1,1 sub:26,27 max:28,1 div:29,17 add:30,17 min:25,31 const:16 mul:32,33 add:24,34 results:2,23,35",
+			Cost:       315,
 			FastFaults: true,
 			Polls:      true,
-			FastPolls:  true,
 		},
 	},
 }
@@ -12069,9 +10417,9 @@ func (compactUint16Launcher) Call(n int, dst []uint16, src []uint16, keep []flag
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 2)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		launch.Capacity(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -12120,17 +10468,17 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1689998, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 93341, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 969139, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12139,12 +10487,12 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint16",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
 				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []uint16"},
-				Use:   launch.Written,
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
 				Name:  "src",
@@ -12163,69 +10511,40 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
-				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
-				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
-				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
-				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
-				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
-				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
-				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
-				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
-				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
-				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
-				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
-				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
-				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
-				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
-				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
-				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
-				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
-				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 11}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Len, Imm: 1}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4096}, 11: {Op: footprint.Lt, A: 5, B: 10},
+				12: {Op: footprint.LeU, A: 13, B: 14}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.LtU, A: 16, B: 17}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Sub, A: 14, B: 13},
+				18: {Op: footprint.Add, A: 13, B: 16}, 19: {Op: footprint.And, A: 20, B: 29}, 20: {Op: footprint.And, A: 21, B: 26},
+				21: {Op: footprint.And, A: 22, B: 24}, 22: {Op: footprint.And, A: 3, B: 23}, 23: {Op: footprint.LeU, A: 8, B: 7},
+				24: {Op: footprint.LtU, A: 9, B: 25}, 25: {Op: footprint.Len, Imm: 3}, 26: {Op: footprint.LtU, A: 27, B: 25},
+				27: {Op: footprint.Add, A: 9, B: 28}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.LeU, A: 8, B: 30},
+				30: {Op: footprint.Len, Imm: 2}, 31: {Op: footprint.Add, A: 8, B: 5}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.LtU, A: 5, B: 34}, 34: {Op: footprint.Min, A: 6, B: 10}, 35: {Op: footprint.Add, A: 9, B: 36},
+				36: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 2, Size: 2},
-				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 2, Size: 2},
-				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Guard: 19, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 32, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 35, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
+			Lines:     []string{"select.go:38", "select.go:36", "select.go:37", "select.go:34"},
 			ElemSizes: []int{2, 2, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -12233,117 +10552,46 @@ var volley_compactUint16Kernel = launch.Kernel[volley_compactUint16Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "compact", File: "select.go", Length: 425, Hash: 0xbef99670644fdff1},
 			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u16 v16,v20,v24,v28,v32,v36,v40,v44,v53;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
-#line 36 "go_file_0"
-CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 118 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
-#line 46 "go_file_0"
-v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
-#line 39
-CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
-#line 41
-v16=G(u16,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u16,0)[v10]=v16;
-v17=G(u8,2)[v14];v18=v10+((u64)v17);
-#line 41
-v19=v14+1;v20=G(u16,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u16,0)[v18]=v20;
-v21=G(u8,2)[v19];v22=v18+((u64)v21);
-#line 41
-v23=v14+2;v24=G(u16,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u16,0)[v22]=v24;
-v25=G(u8,2)[v23];v26=v22+((u64)v25);
-#line 41
-v27=v14+3;v28=G(u16,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u16,0)[v26]=v28;
-v29=G(u8,2)[v27];v30=v26+((u64)v29);
-#line 41
-v31=v14+4;v32=G(u16,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u16,0)[v30]=v32;
-v33=G(u8,2)[v31];v34=v30+((u64)v33);
-#line 41
-v35=v14+5;v36=G(u16,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u16,0)[v34]=v36;
-v37=G(u8,2)[v35];v38=v34+((u64)v37);
-#line 41
-v39=v14+6;v40=G(u16,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u16,0)[v38]=v40;
-v41=G(u8,2)[v39];v42=v38+((u64)v41);
-#line 41
-v43=v14+7;v44=G(u16,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u16,0)[v42]=v44;
-v45=G(u8,2)[v43];v46=v42+((u64)v45);
-#line 44
-v47=v9+8;
-#line 46
-POLL(80,end)v9=v47;v10=v46;}
-#line 49
-v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
-#line 39
-CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
-#line 41
-v53=G(u16,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u16,0)[v49]=v53;
-v54=G(u8,2)[v51];v55=v49+((u64)v54);
-#line 44
-v56=v48+1;
-#line 49
-POLL(23,end)v48=v56;v49=v55;}END}
-ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u16 v13,v17,v21,v25,v29,v33,v37,v41,v50;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
-#line 36 "go_file_0"
-v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 118 "go_file_1"
-v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
-#line 46 "go_file_0"
-v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
-#line 39
-CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
-#line 41
-v13=G(u16,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u16,0)[v7]=v13;
-v14=G(u8,2)[v11];v15=v7+((u64)v14);
-#line 41
-v16=v11+1;v17=G(u16,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u16,0)[v15]=v17;
-v18=G(u8,2)[v16];v19=v15+((u64)v18);
-#line 41
-v20=v11+2;v21=G(u16,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u16,0)[v19]=v21;
-v22=G(u8,2)[v20];v23=v19+((u64)v22);
-#line 41
-v24=v11+3;v25=G(u16,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u16,0)[v23]=v25;
-v26=G(u8,2)[v24];v27=v23+((u64)v26);
-#line 41
-v28=v11+4;v29=G(u16,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u16,0)[v27]=v29;
-v30=G(u8,2)[v28];v31=v27+((u64)v30);
-#line 41
-v32=v11+5;v33=G(u16,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u16,0)[v31]=v33;
-v34=G(u8,2)[v32];v35=v31+((u64)v34);
-#line 41
-v36=v11+6;v37=G(u16,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u16,0)[v35]=v37;
-v38=G(u8,2)[v36];v39=v35+((u64)v38);
-#line 41
-v40=v11+7;v41=G(u16,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u16,0)[v39]=v41;
-v42=G(u8,2)[v40];v43=v39+((u64)v42);
-#line 44
-v44=v6+8;
-#line 46
-POLL(78,end)v6=v44;v7=v43;}
-#line 49
-v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
-#line 39
-CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
-#line 41
-v50=G(u16,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u16,0)[v46]=v50;
-v51=G(u8,2)[v48];v52=v46+((u64)v51);
-#line 44
-v53=v45+1;
-#line 49
-POLL(21,end)v45=v53;v46=v52;}END}
+			Source: `ITEM(general){BEGIN u8 v13;u16 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15;START(end)
+#line 118 "go_file_0"
+v1=x*4096;CHECK(v1<=a->len[1],0,v1,a->len[1],end)v2=a->cap[1]-v1;v3=min_u64(a->len[1]-v1,4096);CHECK(v3<=v2,1,v3,v2,end)
+#line 34 "go_file_1"
+CHECK(x<a->len[3],2,x,a->len[3],end)v4=G(u64,3)[x];v5=x+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u64,3)[v5];CHECK(v6<=a->cap[0],4,v6,a->cap[0],end)CHECK(v4<=v6,5,v4,v6,end)v7=v6-v4;
+CHECK(v1<=a->len[2],6,v1,a->len[2],end)v8=a->cap[2]-v1;CHECK(v3<=v8,7,v3,v8,end)
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u16,1)[v11];
+CHECK(v10<v3,8,v10,v3,end)v13=G(u8,2)[v11];if(v13!=0){
+CHECK(v9<v7,9,v9,v7,end)G(u16,0)[v4+v9]=v12;
+#line 37
+v14=v9+1;}else{v14=v9;}
+#line 36
+v15=v10+1;POLL(18,end)v9=v14;v10=v15;}END}
+ITEM(fast){BEGIN u8 v9;u16 v8;u64 v1,v2,v3,v4,v5,v6,v7,v10,v11;
+#line 118 "go_file_0"
+v1=x*4096;
+#line 34 "go_file_1"
+v2=G(u64,3)[x];v3=G(u64,3)[x+1];CHECK(v3<=a->cap[0],4,v3,a->cap[0],end)CHECK(v2<=v3,5,v2,v3,end)v4=v3-v2;
+#line 36
+v5=0;v6=0;for(;;){if(!((i64)v6<4096)){break;}v7=v1+v6;v8=G(u16,1)[v7];
+v9=G(u8,2)[v7];if(v9!=0){
+CHECK(v5<v4,9,v5,v4,end)G(u16,0)[v2+v5]=v8;
+#line 37
+v10=v5+1;}else{v10=v5;}
+#line 36
+v11=v6+1;v5=v10;v6=v11;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Files:      []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/select.go"},
 			Buffers:    4,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
-			Cost:       1673,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 cap:1 min:4,5 len:2 const:4096 add:7,8 min:6,9 cap:2 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 const:1 add:16,17 len:3 const:-1 add:19,20 min:18,21 min:3,22 const:11 const:9223372036854775807 add:8,17 add:1,1 sub:26,27 max:28,1 div:29,17 add:30,17 min:25,31 const:16 mul:32,33 add:24,34 results:2,23,35",
+			Cost:       315,
 			FastFaults: true,
 			Polls:      true,
-			FastPolls:  true,
 		},
 	},
 }
@@ -12377,9 +10625,9 @@ func (compactUint32Launcher) Call(n int, dst []uint32, src []uint32, keep []flag
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -12428,17 +10676,17 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 239371, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89231, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 980081, Loops: true, Rivals: 2, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12447,12 +10695,12 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint32",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
 				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []uint32"},
-				Use:   launch.Written,
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
 				Name:  "src",
@@ -12471,69 +10719,40 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
-				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
-				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
-				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
-				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
-				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
-				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
-				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
-				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
-				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
-				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
-				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
-				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
-				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
-				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
-				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
-				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
-				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
-				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 11}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Len, Imm: 1}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4096}, 11: {Op: footprint.Lt, A: 5, B: 10},
+				12: {Op: footprint.LeU, A: 13, B: 14}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.LtU, A: 16, B: 17}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Sub, A: 14, B: 13},
+				18: {Op: footprint.Add, A: 13, B: 16}, 19: {Op: footprint.And, A: 20, B: 29}, 20: {Op: footprint.And, A: 21, B: 26},
+				21: {Op: footprint.And, A: 22, B: 24}, 22: {Op: footprint.And, A: 3, B: 23}, 23: {Op: footprint.LeU, A: 8, B: 7},
+				24: {Op: footprint.LtU, A: 9, B: 25}, 25: {Op: footprint.Len, Imm: 3}, 26: {Op: footprint.LtU, A: 27, B: 25},
+				27: {Op: footprint.Add, A: 9, B: 28}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.LeU, A: 8, B: 30},
+				30: {Op: footprint.Len, Imm: 2}, 31: {Op: footprint.Add, A: 8, B: 5}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.LtU, A: 5, B: 34}, 34: {Op: footprint.Min, A: 6, B: 10}, 35: {Op: footprint.Add, A: 9, B: 36},
+				36: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 32, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 35, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
+			Lines:     []string{"select.go:38", "select.go:36", "select.go:37", "select.go:34"},
 			ElemSizes: []int{4, 4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -12541,117 +10760,46 @@ var volley_compactUint32Kernel = launch.Kernel[volley_compactUint32Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "compact", File: "select.go", Length: 425, Hash: 0xbef99670644fdff1},
 			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u32 v16,v20,v24,v28,v32,v36,v40,v44,v53;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v18,v19,v22,v23,v26,v27,v30,v31,v34,v35,v38,v39,v42,v43,v46,v47,v48,v49,v50,v51,v52,v55,v56;START(end)
-#line 36 "go_file_0"
-CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 118 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
-#line 46 "go_file_0"
-v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
-#line 39
-CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
-#line 41
-v16=G(u32,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u32,0)[v10]=v16;
-v17=G(u8,2)[v14];v18=v10+((u64)v17);
-#line 41
-v19=v14+1;v20=G(u32,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u32,0)[v18]=v20;
-v21=G(u8,2)[v19];v22=v18+((u64)v21);
-#line 41
-v23=v14+2;v24=G(u32,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u32,0)[v22]=v24;
-v25=G(u8,2)[v23];v26=v22+((u64)v25);
-#line 41
-v27=v14+3;v28=G(u32,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u32,0)[v26]=v28;
-v29=G(u8,2)[v27];v30=v26+((u64)v29);
-#line 41
-v31=v14+4;v32=G(u32,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u32,0)[v30]=v32;
-v33=G(u8,2)[v31];v34=v30+((u64)v33);
-#line 41
-v35=v14+5;v36=G(u32,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u32,0)[v34]=v36;
-v37=G(u8,2)[v35];v38=v34+((u64)v37);
-#line 41
-v39=v14+6;v40=G(u32,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u32,0)[v38]=v40;
-v41=G(u8,2)[v39];v42=v38+((u64)v41);
-#line 41
-v43=v14+7;v44=G(u32,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u32,0)[v42]=v44;
-v45=G(u8,2)[v43];v46=v42+((u64)v45);
-#line 44
-v47=v9+8;
-#line 46
-POLL(80,end)v9=v47;v10=v46;}
-#line 49
-v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
-#line 39
-CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
-#line 41
-v53=G(u32,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u32,0)[v49]=v53;
-v54=G(u8,2)[v51];v55=v49+((u64)v54);
-#line 44
-v56=v48+1;
-#line 49
-POLL(23,end)v48=v56;v49=v55;}END}
-ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u32 v13,v17,v21,v25,v29,v33,v37,v41,v50;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v15,v16,v19,v20,v23,v24,v27,v28,v31,v32,v35,v36,v39,v40,v43,v44,v45,v46,v47,v48,v49,v52,v53;START(end)
-#line 36 "go_file_0"
-v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 118 "go_file_1"
-v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
-#line 46 "go_file_0"
-v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
-#line 39
-CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
-#line 41
-v13=G(u32,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u32,0)[v7]=v13;
-v14=G(u8,2)[v11];v15=v7+((u64)v14);
-#line 41
-v16=v11+1;v17=G(u32,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u32,0)[v15]=v17;
-v18=G(u8,2)[v16];v19=v15+((u64)v18);
-#line 41
-v20=v11+2;v21=G(u32,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u32,0)[v19]=v21;
-v22=G(u8,2)[v20];v23=v19+((u64)v22);
-#line 41
-v24=v11+3;v25=G(u32,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u32,0)[v23]=v25;
-v26=G(u8,2)[v24];v27=v23+((u64)v26);
-#line 41
-v28=v11+4;v29=G(u32,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u32,0)[v27]=v29;
-v30=G(u8,2)[v28];v31=v27+((u64)v30);
-#line 41
-v32=v11+5;v33=G(u32,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u32,0)[v31]=v33;
-v34=G(u8,2)[v32];v35=v31+((u64)v34);
-#line 41
-v36=v11+6;v37=G(u32,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u32,0)[v35]=v37;
-v38=G(u8,2)[v36];v39=v35+((u64)v38);
-#line 41
-v40=v11+7;v41=G(u32,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u32,0)[v39]=v41;
-v42=G(u8,2)[v40];v43=v39+((u64)v42);
-#line 44
-v44=v6+8;
-#line 46
-POLL(78,end)v6=v44;v7=v43;}
-#line 49
-v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
-#line 39
-CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
-#line 41
-v50=G(u32,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u32,0)[v46]=v50;
-v51=G(u8,2)[v48];v52=v46+((u64)v51);
-#line 44
-v53=v45+1;
-#line 49
-POLL(21,end)v45=v53;v46=v52;}END}
+			Source: `ITEM(general){BEGIN u8 v13;u32 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v14,v15;START(end)
+#line 118 "go_file_0"
+v1=x*4096;CHECK(v1<=a->len[1],0,v1,a->len[1],end)v2=a->cap[1]-v1;v3=min_u64(a->len[1]-v1,4096);CHECK(v3<=v2,1,v3,v2,end)
+#line 34 "go_file_1"
+CHECK(x<a->len[3],2,x,a->len[3],end)v4=G(u64,3)[x];v5=x+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u64,3)[v5];CHECK(v6<=a->cap[0],4,v6,a->cap[0],end)CHECK(v4<=v6,5,v4,v6,end)v7=v6-v4;
+CHECK(v1<=a->len[2],6,v1,a->len[2],end)v8=a->cap[2]-v1;CHECK(v3<=v8,7,v3,v8,end)
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u32,1)[v11];
+CHECK(v10<v3,8,v10,v3,end)v13=G(u8,2)[v11];if(v13!=0){
+CHECK(v9<v7,9,v9,v7,end)G(u32,0)[v4+v9]=v12;
+#line 37
+v14=v9+1;}else{v14=v9;}
+#line 36
+v15=v10+1;POLL(18,end)v9=v14;v10=v15;}END}
+ITEM(fast){BEGIN u8 v9;u32 v8;u64 v1,v2,v3,v4,v5,v6,v7,v10,v11;
+#line 118 "go_file_0"
+v1=x*4096;
+#line 34 "go_file_1"
+v2=G(u64,3)[x];v3=G(u64,3)[x+1];CHECK(v3<=a->cap[0],4,v3,a->cap[0],end)CHECK(v2<=v3,5,v2,v3,end)v4=v3-v2;
+#line 36
+v5=0;v6=0;for(;;){if(!((i64)v6<4096)){break;}v7=v1+v6;v8=G(u32,1)[v7];
+v9=G(u8,2)[v7];if(v9!=0){
+CHECK(v5<v4,9,v5,v4,end)G(u32,0)[v2+v5]=v8;
+#line 37
+v10=v5+1;}else{v10=v5;}
+#line 36
+v11=v6+1;v5=v10;v6=v11;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Files:      []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/select.go"},
 			Buffers:    4,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
-			Cost:       1673,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 cap:1 min:4,5 len:2 const:4096 add:7,8 min:6,9 cap:2 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 const:1 add:16,17 len:3 const:-1 add:19,20 min:18,21 min:3,22 const:11 const:9223372036854775807 add:8,17 add:1,1 sub:26,27 max:28,1 div:29,17 add:30,17 min:25,31 const:16 mul:32,33 add:24,34 results:2,23,35",
+			Cost:       315,
 			FastFaults: true,
 			Polls:      true,
-			FastPolls:  true,
 		},
 	},
 }
@@ -12685,9 +10833,9 @@ func (compactUint64Launcher) Call(n int, dst []uint64, src []uint64, keep []flag
 	args.keep = keep
 	args.bounds = bounds
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		launch.Capacity(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 0, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -12736,17 +10884,17 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_compactUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 415361, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_compactUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 178105, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 154102, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_compactUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 174213, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1140654, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -12755,12 +10903,12 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 		Dir:      launch.Here(),
 		Launcher: "compactUint64",
 		Params:   []string{"dst", "src", "keep", "bounds"},
-		Obstacle: "github.com/volley-hpc/volley/algo/select.go:36: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/algo/step.go:118: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "dst",
 				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".dst []uint64"},
-				Use:   launch.Written,
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
 				Name:  "src",
@@ -12779,69 +10927,40 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/step.go", Line: 118, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 39, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 34, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 35, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/algo/select.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Le, A: 2, B: 5}, 2: {Op: footprint.Add, A: 3, B: 4},
-				3: {Op: footprint.Unknown}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Unknown},
-				6: {Op: footprint.Add, A: 3, B: 7}, 7: {Op: footprint.Unsigned, A: 8, Imm: 8}, 8: {Op: footprint.Unknown},
-				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Unsigned, A: 11, Imm: 8}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Add, A: 9, B: 13}, 13: {Op: footprint.Unsigned, A: 14, Imm: 8}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Add, A: 12, B: 16}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Unsigned, A: 20, Imm: 8}, 20: {Op: footprint.Unknown},
-				21: {Op: footprint.Add, A: 18, B: 22}, 22: {Op: footprint.Unsigned, A: 23, Imm: 8}, 23: {Op: footprint.Unknown},
-				24: {Op: footprint.Add, A: 21, B: 25}, 25: {Op: footprint.Unsigned, A: 26, Imm: 8}, 26: {Op: footprint.Unknown},
-				27: {Op: footprint.Lt, A: 28, B: 5}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.And, A: 30, B: 51},
-				30: {Op: footprint.And, A: 31, B: 46}, 31: {Op: footprint.And, A: 32, B: 44}, 32: {Op: footprint.And, A: 33, B: 40},
-				33: {Op: footprint.And, A: 34, B: 37}, 34: {Op: footprint.LtU, A: 35, B: 36}, 35: {Op: footprint.Item},
-				36: {Op: footprint.Len, Imm: 3}, 37: {Op: footprint.LtU, A: 38, B: 36}, 38: {Op: footprint.Add, A: 35, B: 39},
-				39: {Op: footprint.Const, Imm: 1}, 40: {Op: footprint.LeU, A: 41, B: 43}, 41: {Op: footprint.Mul, A: 35, B: 42},
-				42: {Op: footprint.Const, Imm: 4096}, 43: {Op: footprint.Len, Imm: 1}, 44: {Op: footprint.LeU, A: 41, B: 45},
-				45: {Op: footprint.Len, Imm: 2}, 46: {Op: footprint.LeU, A: 47, B: 49}, 47: {Op: footprint.Mul, A: 48, B: 4},
-				48: {Op: footprint.Trips}, 49: {Op: footprint.Min, A: 50, B: 42}, 50: {Op: footprint.Sub, A: 43, B: 41},
-				51: {Op: footprint.LeU, A: 47, B: 52}, 52: {Op: footprint.Min, A: 53, B: 42}, 53: {Op: footprint.Sub, A: 45, B: 41},
-				54: {Op: footprint.Add, A: 55, B: 56}, 55: {Op: footprint.Add, A: 41, B: 47}, 56: {Op: footprint.Choice, Imm: 7},
-				57: {Op: footprint.And, A: 58, B: 62}, 58: {Op: footprint.And, A: 31, B: 59}, 59: {Op: footprint.LeU, A: 60, B: 49},
-				60: {Op: footprint.Add, A: 47, B: 61}, 61: {Op: footprint.Trips}, 62: {Op: footprint.LeU, A: 60, B: 52},
-				63: {Op: footprint.Add, A: 41, B: 60}, 64: {Op: footprint.Add, A: 35, B: 65}, 65: {Op: footprint.Choice, Imm: 1},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 15}, 2: {Op: footprint.And, A: 3, B: 12},
+				3: {Op: footprint.And, A: 4, B: 11}, 4: {Op: footprint.Lt, A: 5, B: 6}, 5: {Op: footprint.Trips, A: 3},
+				6: {Op: footprint.Sub, A: 7, B: 8}, 7: {Op: footprint.Len, Imm: 1}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 4096}, 11: {Op: footprint.Lt, A: 5, B: 10},
+				12: {Op: footprint.LeU, A: 13, B: 14}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.LtU, A: 16, B: 17}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Sub, A: 14, B: 13},
+				18: {Op: footprint.Add, A: 13, B: 16}, 19: {Op: footprint.And, A: 20, B: 29}, 20: {Op: footprint.And, A: 21, B: 26},
+				21: {Op: footprint.And, A: 22, B: 24}, 22: {Op: footprint.And, A: 3, B: 23}, 23: {Op: footprint.LeU, A: 8, B: 7},
+				24: {Op: footprint.LtU, A: 9, B: 25}, 25: {Op: footprint.Len, Imm: 3}, 26: {Op: footprint.LtU, A: 27, B: 25},
+				27: {Op: footprint.Add, A: 9, B: 28}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.LeU, A: 8, B: 30},
+				30: {Op: footprint.Len, Imm: 2}, 31: {Op: footprint.Add, A: 8, B: 5}, 32: {Op: footprint.And, A: 19, B: 33},
+				33: {Op: footprint.LtU, A: 5, B: 34}, 34: {Op: footprint.Min, A: 6, B: 10}, 35: {Op: footprint.Add, A: 9, B: 36},
+				36: {Op: footprint.Choice, Imm: 1},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 6, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 9, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 12, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 15, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 21, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 24, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 0, Kind: footprint.Write, Index: 28, Guard: 27, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 54, Guard: 29, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 63, Guard: 57, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 64, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Write, Index: 18, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Guard: 19, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 31, Guard: 32, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 35, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:41", "select.go:42", "select.go:42", "select.go:36"},
+			Lines:     []string{"select.go:38", "select.go:36", "select.go:37", "select.go:34"},
 			ElemSizes: []int{8, 8, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -12849,117 +10968,46 @@ var volley_compactUint64Kernel = launch.Kernel[volley_compactUint64Kernel_args, 
 			{Name: "Member", File: "../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compact", File: "select.go", Length: 596, Hash: 0x02250d29a12cc54a},
+			{Name: "compact", File: "select.go", Length: 425, Hash: 0xbef99670644fdff1},
 			{Name: "flag", File: "select.go", Length: 16, Hash: 0x8a1deac0aa4bdb33},
 			{Name: "selectBlock", File: "select.go", Length: 25, Hash: 0xc6a0a1aec365f0cb},
 			{Name: "blockOf", File: "step.go", Length: 138, Hash: 0x4ef2d040513ff606},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v17,v21,v25,v29,v33,v37,v41,v45,v54;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v18,v19,v20,v22,v23,v24,v26,v27,v28,v30,v31,v32,v34,v35,v36,v38,v39,v40,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v55,v56;START(end)
-#line 36 "go_file_0"
-CHECK(x<a->len[3],0,x,a->len[3],end)v1=G(u64,3)[x];v2=x+1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u64,3)[v2];
-#line 118 "go_file_1"
-v4=x*4096;CHECK(v4<=a->len[1],2,v4,a->len[1],end)v5=a->cap[1]-v4;v6=min_u64(a->len[1]-v4,4096);CHECK(v6<=v5,3,v6,v5,end)CHECK(v4<=a->len[2],4,v4,a->len[2],end)v7=a->cap[2]-v4;v8=min_u64(a->len[2]-v4,4096);CHECK(v8<=v7,5,v8,v7,end)
-#line 46 "go_file_0"
-v9=0;v10=v1;for(;;){if(!((i64)(v10+8)<=(i64)v3)){v11=v9;v12=v10;break;}
-#line 39
-CHECK(v9<=v6,6,v9,v6,end)v13=v5-v9;v14=v4+v9;CHECK((u64)8<=v13,7,8,v13,end)CHECK(v9<=v8,8,v9,v8,end)v15=v7-v9;CHECK((u64)8<=v15,9,8,v15,end)
-#line 41
-v16=G(u64,1)[v14];CHECK(v10<a->len[0],11,v10,a->len[0],end)G(u64,0)[v10]=v16;
-v17=G(u8,2)[v14];v18=v10+((u64)v17);
-#line 41
-v19=v14+1;v20=G(u64,1)[v19];CHECK(v18<a->len[0],11,v18,a->len[0],end)G(u64,0)[v18]=v20;
-v21=G(u8,2)[v19];v22=v18+((u64)v21);
-#line 41
-v23=v14+2;v24=G(u64,1)[v23];CHECK(v22<a->len[0],11,v22,a->len[0],end)G(u64,0)[v22]=v24;
-v25=G(u8,2)[v23];v26=v22+((u64)v25);
-#line 41
-v27=v14+3;v28=G(u64,1)[v27];CHECK(v26<a->len[0],11,v26,a->len[0],end)G(u64,0)[v26]=v28;
-v29=G(u8,2)[v27];v30=v26+((u64)v29);
-#line 41
-v31=v14+4;v32=G(u64,1)[v31];CHECK(v30<a->len[0],11,v30,a->len[0],end)G(u64,0)[v30]=v32;
-v33=G(u8,2)[v31];v34=v30+((u64)v33);
-#line 41
-v35=v14+5;v36=G(u64,1)[v35];CHECK(v34<a->len[0],11,v34,a->len[0],end)G(u64,0)[v34]=v36;
-v37=G(u8,2)[v35];v38=v34+((u64)v37);
-#line 41
-v39=v14+6;v40=G(u64,1)[v39];CHECK(v38<a->len[0],11,v38,a->len[0],end)G(u64,0)[v38]=v40;
-v41=G(u8,2)[v39];v42=v38+((u64)v41);
-#line 41
-v43=v14+7;v44=G(u64,1)[v43];CHECK(v42<a->len[0],11,v42,a->len[0],end)G(u64,0)[v42]=v44;
-v45=G(u8,2)[v43];v46=v42+((u64)v45);
-#line 44
-v47=v9+8;
-#line 46
-POLL(80,end)v9=v47;v10=v46;}
-#line 49
-v48=v11;v49=v12;for(;;){if(!((i64)v49<(i64)v3)){break;}
-#line 39
-CHECK(v48<=v6,13,v48,v6,end)v50=v5-v48;v51=v4+v48;CHECK((u64)1<=v50,14,1,v50,end)CHECK(v48<=v8,15,v48,v8,end)v52=v7-v48;CHECK((u64)1<=v52,16,1,v52,end)
-#line 41
-v53=G(u64,1)[v51];CHECK(v49<a->len[0],18,v49,a->len[0],end)G(u64,0)[v49]=v53;
-v54=G(u8,2)[v51];v55=v49+((u64)v54);
-#line 44
-v56=v48+1;
-#line 49
-POLL(23,end)v48=v56;v49=v55;}END}
-ITEM(fast){BEGIN u8 v14,v18,v22,v26,v30,v34,v38,v42,v51;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v19,v20,v21,v23,v24,v25,v27,v28,v29,v31,v32,v33,v35,v36,v37,v39,v40,v41,v43,v44,v45,v46,v47,v48,v49,v50,v52,v53;START(end)
-#line 36 "go_file_0"
-v1=G(u64,3)[x];v2=G(u64,3)[x+1];
-#line 118 "go_file_1"
-v3=x*4096;v4=a->cap[1]-v3;v5=a->cap[2]-v3;
-#line 46 "go_file_0"
-v6=0;v7=v1;for(;;){if(!((i64)(v7+8)<=(i64)v2)){v8=v6;v9=v7;break;}
-#line 39
-CHECK(v6<=4096,6,v6,4096,end)v10=v4-v6;v11=v3+v6;CHECK((u64)8<=v10,7,8,v10,end)v12=v5-v6;CHECK((u64)8<=v12,9,8,v12,end)
-#line 41
-v13=G(u64,1)[v11];CHECK(v7<a->len[0],11,v7,a->len[0],end)G(u64,0)[v7]=v13;
-v14=G(u8,2)[v11];v15=v7+((u64)v14);
-#line 41
-v16=v11+1;v17=G(u64,1)[v16];CHECK(v15<a->len[0],11,v15,a->len[0],end)G(u64,0)[v15]=v17;
-v18=G(u8,2)[v16];v19=v15+((u64)v18);
-#line 41
-v20=v11+2;v21=G(u64,1)[v20];CHECK(v19<a->len[0],11,v19,a->len[0],end)G(u64,0)[v19]=v21;
-v22=G(u8,2)[v20];v23=v19+((u64)v22);
-#line 41
-v24=v11+3;v25=G(u64,1)[v24];CHECK(v23<a->len[0],11,v23,a->len[0],end)G(u64,0)[v23]=v25;
-v26=G(u8,2)[v24];v27=v23+((u64)v26);
-#line 41
-v28=v11+4;v29=G(u64,1)[v28];CHECK(v27<a->len[0],11,v27,a->len[0],end)G(u64,0)[v27]=v29;
-v30=G(u8,2)[v28];v31=v27+((u64)v30);
-#line 41
-v32=v11+5;v33=G(u64,1)[v32];CHECK(v31<a->len[0],11,v31,a->len[0],end)G(u64,0)[v31]=v33;
-v34=G(u8,2)[v32];v35=v31+((u64)v34);
-#line 41
-v36=v11+6;v37=G(u64,1)[v36];CHECK(v35<a->len[0],11,v35,a->len[0],end)G(u64,0)[v35]=v37;
-v38=G(u8,2)[v36];v39=v35+((u64)v38);
-#line 41
-v40=v11+7;v41=G(u64,1)[v40];CHECK(v39<a->len[0],11,v39,a->len[0],end)G(u64,0)[v39]=v41;
-v42=G(u8,2)[v40];v43=v39+((u64)v42);
-#line 44
-v44=v6+8;
-#line 46
-POLL(78,end)v6=v44;v7=v43;}
-#line 49
-v45=v8;v46=v9;for(;;){if(!((i64)v46<(i64)v2)){break;}
-#line 39
-CHECK(v45<=4096,13,v45,4096,end)v47=v4-v45;v48=v3+v45;CHECK((u64)1<=v47,14,1,v47,end)v49=v5-v45;CHECK((u64)1<=v49,16,1,v49,end)
-#line 41
-v50=G(u64,1)[v48];CHECK(v46<a->len[0],18,v46,a->len[0],end)G(u64,0)[v46]=v50;
-v51=G(u8,2)[v48];v52=v46+((u64)v51);
-#line 44
-v53=v45+1;
-#line 49
-POLL(21,end)v45=v53;v46=v52;}END}
+			Source: `ITEM(general){BEGIN u8 v13;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15;START(end)
+#line 118 "go_file_0"
+v1=x*4096;CHECK(v1<=a->len[1],0,v1,a->len[1],end)v2=a->cap[1]-v1;v3=min_u64(a->len[1]-v1,4096);CHECK(v3<=v2,1,v3,v2,end)
+#line 34 "go_file_1"
+CHECK(x<a->len[3],2,x,a->len[3],end)v4=G(u64,3)[x];v5=x+1;CHECK(v5<a->len[3],3,v5,a->len[3],end)v6=G(u64,3)[v5];CHECK(v6<=a->cap[0],4,v6,a->cap[0],end)CHECK(v4<=v6,5,v4,v6,end)v7=v6-v4;
+CHECK(v1<=a->len[2],6,v1,a->len[2],end)v8=a->cap[2]-v1;CHECK(v3<=v8,7,v3,v8,end)
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v3)){break;}v11=v1+v10;v12=G(u64,1)[v11];
+CHECK(v10<v3,8,v10,v3,end)v13=G(u8,2)[v11];if(v13!=0){
+CHECK(v9<v7,9,v9,v7,end)G(u64,0)[v4+v9]=v12;
+#line 37
+v14=v9+1;}else{v14=v9;}
+#line 36
+v15=v10+1;POLL(18,end)v9=v14;v10=v15;}END}
+ITEM(fast){BEGIN u8 v9;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11;
+#line 118 "go_file_0"
+v1=x*4096;
+#line 34 "go_file_1"
+v2=G(u64,3)[x];v3=G(u64,3)[x+1];CHECK(v3<=a->cap[0],4,v3,a->cap[0],end)CHECK(v2<=v3,5,v2,v3,end)v4=v3-v2;
+#line 36
+v5=0;v6=0;for(;;){if(!((i64)v6<4096)){break;}v7=v1+v6;v8=G(u64,1)[v7];
+v9=G(u8,2)[v7];if(v9!=0){
+CHECK(v5<v4,9,v5,v4,end)G(u64,0)[v2+v5]=v8;
+#line 37
+v10=v5+1;}else{v10=v5;}
+#line 36
+v11=v6+1;v5=v10;v6=v11;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/algo/select.go", "github.com/volley-hpc/volley/algo/step.go"},
+			Files:      []string{"github.com/volley-hpc/volley/algo/step.go", "github.com/volley-hpc/volley/algo/select.go"},
 			Buffers:    4,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 cap:1 min:6,7 cap:2 min:8,9 const:-4096 add:10,11 const:12 shr:12,13 const:1 add:14,15 len:3 const:-1 add:17,18 min:16,19 min:3,20 const:1593 results:2,21,22",
-			Cost:       1673,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 cap:1 min:4,5 len:2 const:4096 add:7,8 min:6,9 cap:2 min:10,11 const:-4096 add:12,13 const:12 shr:14,15 const:1 add:16,17 len:3 const:-1 add:19,20 min:18,21 min:3,22 const:11 const:9223372036854775807 add:8,17 add:1,1 sub:26,27 max:28,1 div:29,17 add:30,17 min:25,31 const:16 mul:32,33 add:24,34 results:2,23,35",
+			Cost:       315,
 			FastFaults: true,
 			Polls:      true,
-			FastPolls:  true,
 		},
 	},
 }

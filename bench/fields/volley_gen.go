@@ -3879,6 +3879,260 @@ G(u32,1)[x]=(((v7&1023)|((v9&1023)*1024))|((v11&1023)*1048576))|((v13&3)*1073741
 	},
 }
 
+// riceKernel launches the kernel rice.
+var riceKernel riceLauncher
+
+// riceLauncher is the type of riceKernel.
+type riceLauncher struct{}
+
+// Run runs rice for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (riceLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, widths []uint8, data []byte, samples []int32) error {
+	kernel := &volley_riceKernel
+	var args volley_riceKernel_args
+	args.offsets = offsets
+	args.widths = widths
+	args.data = data
+	args.samples = samples
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs rice for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (riceLauncher) Call(n int, offsets []int32, widths []uint8, data []byte, samples []int32) {
+	kernel := &volley_riceKernel
+	var args volley_riceKernel_args
+	args.offsets = offsets
+	args.widths = widths
+	args.data = data
+	args.samples = samples
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_riceKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_riceKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_riceKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		rice(volley.Item{}, args.offsets, args.widths, args.data, args.samples)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (riceLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], widths *volley.Array[uint8], data *volley.Array[byte], samples *volley.Array[int32]) volley.Event {
+	var args volley_riceKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.widths = launch.Slice(widths)
+	args.data = launch.Slice(data)
+	args.samples = launch.Slice(samples)
+	return volley_riceKernel.Enqueue(q, &r, &args)
+}
+
+type volley_riceKernel_args struct {
+	offsets []int32
+	widths  []uint8
+	data    []byte
+	samples []int32
+}
+
+var volley_riceKernel = launch.Kernel[volley_riceKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_riceKernel_args) launch.None {
+		rice(it, args.offsets, args.widths, args.data, args.samples)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_riceKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_riceKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21990586, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_riceKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15214355, Loops: true, Rivals: 2, RivalX: 32, Lone: 10},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_riceKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 20566940, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "rice",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "rice",
+		Params:   []string{"offsets", "widths", "data", "samples"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:307: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "widths",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".widths []uint8"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "data",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".data []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "samples",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".samples []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 307, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 307, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 289, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 289, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 289, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 289, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 315, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 317, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 14}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Const, Imm: 192},
+				9: {Op: footprint.LeU, A: 10, B: 12}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Signed, A: 13, Imm: 32}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.LtU, A: 15, B: 20},
+				15: {Op: footprint.Div, A: 16, B: 19}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Trips}, 19: {Op: footprint.Const, Imm: 8}, 20: {Op: footprint.Sub, A: 12, B: 10},
+				21: {Op: footprint.Add, A: 10, B: 15}, 22: {Op: footprint.And, A: 5, B: 23}, 23: {Op: footprint.LtU, A: 24, B: 20},
+				24: {Op: footprint.Div, A: 25, B: 19}, 25: {Op: footprint.Add, A: 26, B: 31}, 26: {Op: footprint.Add, A: 16, B: 27},
+				27: {Op: footprint.Trips, A: 28}, 28: {Op: footprint.Lt, A: 27, B: 29}, 29: {Op: footprint.Unsigned, A: 30, Imm: 8},
+				30: {Op: footprint.Unknown}, 31: {Op: footprint.Const, Imm: 1}, 32: {Op: footprint.Add, A: 10, B: 24},
+				33: {Op: footprint.Add, A: 34, B: 7}, 34: {Op: footprint.Mul, A: 2, B: 8},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 21, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 32, Guard: 22, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 33, Guard: 6, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bits.go:307", "bits.go:308", "bits.go:289", "bits.go:289", "bits.go:317"},
+			ElemSizes: []int{4, 1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bitReader", File: "bits.go", Length: 49, Hash: 0xabe685a34d790133},
+			{Name: "bitReader.bit", File: "bits.go", Length: 131, Hash: 0xea6fa55aa2c57323},
+			{Name: "bitReader.bits", File: "bits.go", Length: 116, Hash: 0x9a9692dc79b8a85d},
+			{Name: "rice", File: "bits.go", Length: 537, Hash: 0x523a3602b11a64f1},
+			{Name: "samplesPerBlock", File: "bits.go", Length: 28, Hash: 0x1cc4d2dea5ae7bb8},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v7,v17,v18,v29,v30;u32 v1,v4,v9,v12,v15,v21,v22,v24,v27,v32,v34,v35;u64 v2,v3,v5,v6,v8,v10,v11,v13,v14,v16,v19,v20,v23,v25,v26,v28,v31,v33,v36,v37;START(end)
+#line 307 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[2],2,v5,a->cap[2],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+CHECK(x<a->len[1],4,x,a->len[1],end)v7=G(u8,1)[x];v8=(u64)v7;
+#line 315
+v9=(u32)(min_u64(v8,32));
+#line 317
+v10=x*192;
+#line 310
+v11=0;v12=0;v13=0;for(;;){if(!((i64)v13<192)){break;}
+#line 312
+v14=v11;v15=0;for(;;){
+#line 289
+v16=(u64)((i64)v14/8);CHECK(v16<v6,5,v16,v6,end)v17=G(u8,2)[v2+v16];v18=(u8)((u32)(shru_u8(v17,(u8)(min_u64((u64)7-((u64)((i64)v14%8)),8))))&1);
+v19=v14+1;
+#line 312
+if(!(((u32)v18)==0)){v20=v19;v21=v15;break;}
+v22=v15+1;
+#line 312
+POLL(18,end)v14=v19;v15=v22;}
+#line 296
+v23=v20;v24=0;v25=0;for(;;){if(!((i64)v25<(i64)v8)){v26=v23;v27=v24;break;}
+#line 289
+v28=(u64)((i64)v23/8);CHECK(v28<v6,7,v28,v6,end)v29=G(u8,2)[v2+v28];v30=(u8)((u32)(shru_u8(v29,(u8)(min_u64((u64)7-((u64)((i64)v23%8)),8))))&1);
+v31=v23+1;
+#line 297
+v32=((u32)v30)|(v24*2);
+#line 296
+v33=v25+1;v23=v31;v24=v32;v25=v33;}
+#line 315
+v34=v27|(shl_u32(v21,v9));
+v35=v12+((v34>>1)^(-(v34&1)));
+v36=v10+v13;CHECK(v36<a->len[3],10,v36,a->len[3],end)G(u32,3)[v36]=v35;
+#line 310
+v37=v13+1;POLL(5158,end)v11=v26;v12=v35;v13=v37;}END}
+ITEM(fast){BEGIN u8 v6,v16,v17,v28,v29;u32 v1,v3,v8,v11,v14,v20,v21,v23,v26,v31,v33,v34;u64 v2,v4,v5,v7,v9,v10,v12,v13,v15,v18,v19,v22,v24,v25,v27,v30,v32,v35;START(end)
+#line 307 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+v6=G(u8,1)[x];v7=(u64)v6;
+#line 315
+v8=(u32)(min_u64(v7,32));
+#line 317
+v9=x*192;
+#line 310
+v10=0;v11=0;v12=0;for(;;){if(!((i64)v12<192)){break;}
+#line 312
+v13=v10;v14=0;for(;;){
+#line 289
+v15=(u64)((i64)v13/8);CHECK(v15<v5,5,v15,v5,end)v16=G(u8,2)[v2+v15];v17=(u8)((u32)(shru_u8(v16,(u8)(min_u64((u64)7-((u64)((i64)v13%8)),8))))&1);
+v18=v13+1;
+#line 312
+if(!(((u32)v17)==0)){v19=v18;v20=v14;break;}
+v21=v14+1;
+#line 312
+POLL(18,end)v13=v18;v14=v21;}
+#line 296
+v22=v19;v23=0;v24=0;for(;;){if(!((i64)v24<(i64)v7)){v25=v22;v26=v23;break;}
+#line 289
+v27=(u64)((i64)v22/8);CHECK(v27<v5,7,v27,v5,end)v28=G(u8,2)[v2+v27];v29=(u8)((u32)(shru_u8(v28,(u8)(min_u64((u64)7-((u64)((i64)v22%8)),8))))&1);
+v30=v22+1;
+#line 297
+v31=((u32)v29)|(v23*2);
+#line 296
+v32=v24+1;v22=v30;v23=v31;v24=v32;}
+#line 315
+v33=v26|(shl_u32(v20,v8));
+v34=v11+((v33>>1)^(-(v33&1)));
+G(u32,3)[v9+v12]=v34;
+#line 310
+v35=v12+1;POLL(5156,end)v10=v25;v11=v34;v12=v35;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 len:3 const:-192 add:11,12 const:63 shr:13,14 const:191 and:15,16 sub:11,17 add:18,12 const:192 div:19,20 add:21,5 min:10,22 min:3,23 const:10001 results:2,24,25",
+			Cost:       10039,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -5520,7 +5774,7 @@ var volley_impliedVolKernel = launch.Kernel[volley_impliedVolKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_impliedVolKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 186540, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 186540, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6498,7 +6752,7 @@ var volley_swapsKernel = launch.Kernel[volley_swapsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_swapsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true, Rivals: 1, Lone: 7},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 74252, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
@@ -6886,7 +7140,7 @@ var volley_mortgagesKernel = launch.Kernel[volley_mortgagesKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mortgagesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 40015, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 40015, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7394,6 +7648,226 @@ v21=x*2;G(f64,1)[v21]=v20*15.874507866387544;G(f64,1)[v21+1]=(v19/(sqrt_f64(v9/v
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:1 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:23 const:9223372036854775807 add:5,3 add:3,1 sub:46,47 max:48,1 div:49,3 add:50,3 min:45,51 const:17 mul:52,53 add:44,54 results:2,43,55",
 			Cost:     383,
 			Polls:    true,
+		},
+	},
+}
+
+// incomeTaxKernel launches the kernel incomeTax.
+var incomeTaxKernel incomeTaxLauncher
+
+// incomeTaxLauncher is the type of incomeTaxKernel.
+type incomeTaxLauncher struct{}
+
+// Run runs incomeTax for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (incomeTaxLauncher) Run(ctx context.Context, r volley.Range, allowance int, threshold int, bracketCount int, brackets []bracket, incomes []int64, taxes []int64) error {
+	kernel := &volley_incomeTaxKernel
+	var args volley_incomeTaxKernel_args
+	args.allowance = allowance
+	args.threshold = threshold
+	args.bracketCount = bracketCount
+	args.brackets = brackets
+	args.incomes = incomes
+	args.taxes = taxes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs incomeTax for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (incomeTaxLauncher) Call(n int, allowance int, threshold int, bracketCount int, brackets []bracket, incomes []int64, taxes []int64) {
+	kernel := &volley_incomeTaxKernel
+	var args volley_incomeTaxKernel_args
+	args.allowance = allowance
+	args.threshold = threshold
+	args.bracketCount = bracketCount
+	args.brackets = brackets
+	args.incomes = incomes
+	args.taxes = taxes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_incomeTaxKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_incomeTaxKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_incomeTaxKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		incomeTax(volley.Item{}, args.allowance, args.threshold, args.bracketCount, args.brackets, args.incomes, args.taxes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (incomeTaxLauncher) Enqueue(q *volley.Queue, r volley.Range, allowance int, threshold int, bracketCount int, brackets *volley.Array[bracket], incomes *volley.Array[int64], taxes *volley.Array[int64]) volley.Event {
+	var args volley_incomeTaxKernel_args
+	args.allowance = allowance
+	args.threshold = threshold
+	args.bracketCount = bracketCount
+	args.brackets = launch.Slice(brackets)
+	args.incomes = launch.Slice(incomes)
+	args.taxes = launch.Slice(taxes)
+	return volley_incomeTaxKernel.Enqueue(q, &r, &args)
+}
+
+type volley_incomeTaxKernel_args struct {
+	allowance    int
+	threshold    int
+	bracketCount int
+	brackets     []bracket
+	incomes      []int64
+	taxes        []int64
+}
+
+var volley_incomeTaxKernel = launch.Kernel[volley_incomeTaxKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_incomeTaxKernel_args) launch.None {
+		incomeTax(it, args.allowance, args.threshold, args.bracketCount, args.brackets, args.incomes, args.taxes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_incomeTaxKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_incomeTaxKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 45421, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_incomeTaxKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11149, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_incomeTaxKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48244, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "incomeTax",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "incomeTax",
+		Params:   []string{"allowance", "threshold", "bracketCount", "brackets", "incomes", "taxes"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:358: the length of brackets is used, or brackets is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".allowance int"},
+			{Path: []int{1}, Offset: 8, Shape: ".threshold int"},
+			{Path: []int{2}, Offset: 16, Shape: ".bracketCount int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "brackets",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".brackets []struct{From int64; Rate int64}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "incomes",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".incomes []int64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "taxes",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".taxes []int64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 351, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 358, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar, Imm: 2}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Choice, Imm: 1}, 8: {Op: footprint.And, A: 1, B: 9},
+				9: {Op: footprint.Lt, A: 10, B: 3}, 10: {Op: footprint.Add, A: 2, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 10, Guard: 8, Stride: 16, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 12, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"finance.go:358", "finance.go:364", "finance.go:351", "finance.go:368"},
+			ElemSizes: []int{16, 8, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bracket", File: "finance.go", Length: 42, Hash: 0x4d44d6dfc0f1b8cf},
+			{Name: "incomeTax", File: "finance.go", Length: 645, Hash: 0x866b4e4778bfcf1f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;START(end)
+#line 351 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
+#line 353
+v2=v1-a->scalar[1];
+#line 356
+v3=v1-((0<(i64)v2)?(max_u64(a->scalar[0]-((u64)((i64)v2/2)),0)):a->scalar[0]);
+#line 358
+CHECK(a->scalar[2]<=a->cap[0],1,a->scalar[2],a->cap[0],end)v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}v7=v5*2;v8=G(u64,0)[v7];v9=G(u64,0)[v7+1];
+if((i64)v3<=(i64)v8){
+v6=v4;break;}
+#line 363
+v10=v5+1;if((i64)v10<(i64)a->scalar[2]){
+CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u64,0)[v7+2];
+#line 363
+v12=min_u64(v3,v11);}else{v12=v3;}
+#line 366
+v13=v4+(v9*(v12-v8));
+#line 358
+POLL(23,end)v4=v13;v5=v10;}
+#line 368
+CHECK(x<a->len[2],3,x,a->len[2],end)G(u64,2)[x]=(u64)((i64)(v6+5000)/10000);END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
+#line 351 "go_file_0"
+v1=G(u64,1)[x];
+#line 353
+v2=v1-a->scalar[1];
+#line 356
+v3=v1-((0<(i64)v2)?(max_u64(a->scalar[0]-((u64)((i64)v2/2)),0)):a->scalar[0]);
+#line 358
+v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}v7=v5*2;v8=G(u64,0)[v7];v9=G(u64,0)[v7+1];
+if((i64)v3<=(i64)v8){
+v6=v4;break;}
+#line 363
+v10=v5+1;if((i64)v10<(i64)a->scalar[2]){
+CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u64,0)[v7+2];
+#line 363
+v12=min_u64(v3,v11);}else{v12=v3;}
+#line 366
+v13=v4+(v9*(v12-v8));
+#line 358
+v4=v13;v5=v10;}
+#line 368
+G(u64,2)[x]=(u64)((i64)(v6+5000)/10000);END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:     3,
+			Scalars:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:2 ltu:4,5 sub:3,6 const:576460752303423488 const:288230376151711744 add:5,9 ltu:8,10 sub:3,11 and:7,12 const:-2 mul:5,14 len:0 const:2 mul:16,17 add:15,18 lt:19,1 sub:3,20 and:13,21 end:0 len:1 len:2 min:24,25 min:23,26 select:22,27,2 const:13 const:9223372036854775807 add:5,3 add:1,1 sub:31,32 max:33,1 div:34,3 add:35,3 min:30,36 const:23 mul:37,38 add:29,39 results:2,28,40",
+			Speculative: []int{0},
+			Cost:        387,
+			FastFaults:  true,
+			Polls:       true,
 		},
 	},
 }
@@ -8232,7 +8706,7 @@ v3=-1;v4=to_f64(a->scalar[1]);v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v
 CHECK(v1,1,x,a->len[1],end)v18=G(f64,1)[v2];v19=G(f64,1)[v2+1];v20=G(f64,1)[v2+2];v21=G(f64,1)[v2+3];v22=G(f64,1)[v2+4];v23=G(f64,1)[v2+5];
 #line 63 "go_file_1"
 v24=v12-v9;v25=v13-v10;v26=v14-v11;v27=v15-v9;v28=v16-v10;v29=v17-v11;
-#line 68
+#line 69
 v30=(v22*v29)-(v23*v28);v31=(v23*v27)-(v21*v29);v32=(v21*v28)-(v22*v27);
 #line 66
 v33=fma_f64(v26,v32,(v24*v30)+(v25*v31));
@@ -8250,7 +8724,7 @@ v40=1.0/v33;
 v41=v40*(fma_f64(v39,v32,(v30*v37)+(v31*v38)));
 if((v41<0.0)|(1.0<v41)){
 v35=0.0;v36=false;goto L1;}
-#line 68 "go_file_1"
+#line 69 "go_file_1"
 v42=(v26*v38)-(v25*v39);v43=(v24*v39)-(v26*v37);v44=(v25*v37)-(v24*v38);
 #line 77 "go_file_0"
 v45=v40*(fma_f64(v23,v44,(v21*v42)+(v22*v43)));
@@ -8272,7 +8746,7 @@ v1=x*6;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];v5=G(f64,1)[v1+3];v6=
 v8=-1;v9=to_f64(a->scalar[1]);v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v8;v12=v9;break;}v13=v10*9;v14=G(f64,0)[v13];v15=G(f64,0)[v13+1];v16=G(f64,0)[v13+2];v17=G(f64,0)[v13+3];v18=G(f64,0)[v13+4];v19=G(f64,0)[v13+5];v20=G(f64,0)[v13+6];v21=G(f64,0)[v13+7];v22=G(f64,0)[v13+8];
 #line 63 "go_file_1"
 v23=v17-v14;v24=v18-v15;v25=v19-v16;v26=v20-v14;v27=v21-v15;v28=v22-v16;
-#line 68
+#line 69
 v29=(v6*v28)-(v7*v27);v30=(v7*v26)-(v5*v28);v31=(v5*v27)-(v6*v26);
 #line 66
 v32=fma_f64(v25,v31,(v23*v29)+(v24*v30));
@@ -8290,7 +8764,7 @@ v39=1.0/v32;
 v40=v39*(fma_f64(v38,v31,(v29*v36)+(v30*v37)));
 if((v40<0.0)|(1.0<v40)){
 v34=0.0;v35=false;goto L1;}
-#line 68 "go_file_1"
+#line 69 "go_file_1"
 v41=(v25*v37)-(v24*v38);v42=(v23*v38)-(v25*v36);v43=(v24*v36)-(v23*v37);
 #line 77 "go_file_0"
 v44=v39*(fma_f64(v7,v43,(v5*v41)+(v6*v42)));
@@ -10327,7 +10801,7 @@ var volley_jumpHashKernel = launch.Kernel[volley_jumpHashKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jumpHashKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16451, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16451, Loops: true, Rivals: 2, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
@@ -11042,7 +11516,7 @@ var volley_adler32Kernel = launch.Kernel[volley_adler32Kernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_adler32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true, Rivals: 1, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 88312, Loops: true, Rivals: 1, Lone: 1},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -13180,6 +13654,214 @@ G(u32,3)[x]=(u32)v6;END}
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:128 div:5,10 add:11,6 ltu:4,12 sub:3,13 and:9,14 lt:5,1 sub:3,16 and:15,17 min:5,1 mul:5,2 add:19,20 lt:21,1 sub:3,22 and:18,23 end:0 len:3 min:26,6 min:25,27 const:-1 add:28,29 mul:5,30 add:19,31 lt:32,1 sub:3,33 and:24,34 sub:1,5 cap:1 add:36,37 mul:36,2 add:38,39 lt:40,1 sub:3,41 and:35,42 mul:36,30 add:38,44 lt:45,1 sub:3,46 and:43,47 add:11,3 mul:49,2 lt:50,1 sub:3,51 and:48,52 mul:49,30 lt:54,1 sub:3,55 and:53,56 sub:29,11 mul:58,2 len:2 add:59,60 lt:61,1 sub:3,62 and:57,63 mul:58,30 add:60,65 lt:66,1 sub:3,67 and:64,68 select:69,28,2 const:5433 results:2,70,71",
 			Cost:       5443,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// hyperLogLogKernel launches the kernel hyperLogLog.
+var hyperLogLogKernel hyperLogLogLauncher
+
+// hyperLogLogLauncher is the type of hyperLogLogKernel.
+type hyperLogLogLauncher struct{}
+
+// Run runs hyperLogLog for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hyperLogLogLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, visitors []uint64, sketches []uint8) error {
+	kernel := &volley_hyperLogLogKernel
+	var args volley_hyperLogLogKernel_args
+	args.offsets = offsets
+	args.visitors = visitors
+	args.sketches = sketches
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hyperLogLog for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hyperLogLogLauncher) Call(n int, offsets []int32, visitors []uint64, sketches []uint8) {
+	kernel := &volley_hyperLogLogKernel
+	var args volley_hyperLogLogKernel_args
+	args.offsets = offsets
+	args.visitors = visitors
+	args.sketches = sketches
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hyperLogLogKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hyperLogLogKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hyperLogLogKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hyperLogLog(volley.Item{}, args.offsets, args.visitors, args.sketches)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hyperLogLogLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], visitors *volley.Array[uint64], sketches *volley.Array[uint8]) volley.Event {
+	var args volley_hyperLogLogKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.visitors = launch.Slice(visitors)
+	args.sketches = launch.Slice(sketches)
+	return volley_hyperLogLogKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hyperLogLogKernel_args struct {
+	offsets  []int32
+	visitors []uint64
+	sketches []uint8
+}
+
+var volley_hyperLogLogKernel = launch.Kernel[volley_hyperLogLogKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hyperLogLogKernel_args) launch.None {
+		hyperLogLog(it, args.offsets, args.visitors, args.sketches)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hyperLogLogKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hyperLogLogKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 105151, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hyperLogLogKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 103951, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hyperLogLogKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 96474, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hyperLogLog",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "hyperLogLog",
+		Params:   []string{"offsets", "visitors", "sketches"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:446: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "visitors",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".visitors []uint64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "sketches",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".sketches []uint8"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 446, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 446, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 448, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 448, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 448, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 448, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 453, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 23},
+				15: {Op: footprint.And, A: 16, B: 19}, 16: {Op: footprint.Lt, A: 17, B: 18}, 17: {Op: footprint.Trips, A: 16},
+				18: {Op: footprint.Const, Imm: 256}, 19: {Op: footprint.LeU, A: 20, B: 22}, 20: {Op: footprint.Add, A: 21, B: 18},
+				21: {Op: footprint.Mul, A: 2, B: 18}, 22: {Op: footprint.Cap, Imm: 2}, 23: {Op: footprint.LeU, A: 21, B: 20},
+				24: {Op: footprint.Add, A: 21, B: 17}, 25: {Op: footprint.And, A: 26, B: 30}, 26: {Op: footprint.And, A: 27, B: 28},
+				27: {Op: footprint.And, A: 19, B: 23}, 28: {Op: footprint.LtU, A: 2, B: 29}, 29: {Op: footprint.Len},
+				30: {Op: footprint.LtU, A: 31, B: 29}, 31: {Op: footprint.Add, A: 2, B: 32}, 32: {Op: footprint.Const, Imm: 1},
+				33: {Op: footprint.Add, A: 21, B: 34}, 34: {Op: footprint.ShrU, A: 35, B: 47}, 35: {Op: footprint.BitXor, A: 36, B: 46},
+				36: {Op: footprint.Mul, A: 37, B: 45}, 37: {Op: footprint.BitXor, A: 38, B: 44}, 38: {Op: footprint.Mul, A: 39, B: 43},
+				39: {Op: footprint.BitXor, A: 40, B: 41}, 40: {Op: footprint.Unknown}, 41: {Op: footprint.ShrU, A: 40, B: 42},
+				42: {Op: footprint.Const, Imm: 33}, 43: {Op: footprint.Const, Imm: -49064778989728563}, 44: {Op: footprint.ShrU, A: 38, B: 42},
+				45: {Op: footprint.Const, Imm: -4265267296055464877}, 46: {Op: footprint.ShrU, A: 36, B: 42}, 47: {Op: footprint.Const, Imm: 56},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 24, Guard: 14, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 33, Guard: 25, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 25, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"hashing.go:448", "hashing.go:448", "hashing.go:447", "hashing.go:452", "hashing.go:453"},
+			ElemSizes: []int{4, 8, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of clear", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "avalanche", File: "hashing.go", Length: 140, Hash: 0xc326db29bbc67908},
+			{Name: "hyperLogLog", File: "hashing.go", Length: 571, Hash: 0x7373d6f58d3a94c4},
+			{Name: "precision", File: "hashing.go", Length: 20, Hash: 0x45c002f0f561bb4d},
+			{Name: "sketchSize", File: "hashing.go", Length: 34, Hash: 0x0141885cb5cabf4d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v16,v18;u32 v6,v8;u64 v1,v2,v3,v4,v5,v7,v9,v10,v11,v12,v13,v14,v15,v17,v19;START(end)
+#line 446 "go_file_0"
+v1=x*256;v2=x+1;v3=v1+256;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)
+v4=0;for(;;){if(!((i64)v4<256)){break;}G(u8,2)[v1+v4]=0;v5=v4+1;v4=v5;}
+CHECK(x<a->len[0],2,x,a->len[0],end)v6=G(u32,0)[x];v7=(u64)(i32)v6;CHECK(v2<a->len[0],3,v2,a->len[0],end)v8=G(u32,0)[v2];v9=(u64)(i32)v8;CHECK(v9<=a->cap[1],4,v9,a->cap[1],end)CHECK(v7<=v9,5,v7,v9,end)v10=v9-v7;v11=0;for(;;){if(!((i64)v11<(i64)v10)){break;}v12=G(u64,1)[v7+v11];
+#line 461
+v13=(v12^(v12>>33))*(u64)0xff51afd7ed558ccdu;
+#line 463
+v14=(v13^(v13>>33))*(u64)0xc4ceb9fe1a85ec53u;
+v15=v14^(v14>>33);
+#line 451
+v16=(u8)((min_u64(leadingzeros_u64(v15*256),56))+1);
+v17=v1+(v15>>56);v18=G(u8,2)[v17];if(v18<v16){
+G(u8,2)[v17]=v16;}
+#line 448
+v19=v11+1;POLL(27,end)v11=v19;}END}
+ITEM(fast){BEGIN u8 v14,v16;u32 v4,v6;u64 v1,v2,v3,v5,v7,v8,v9,v10,v11,v12,v13,v15,v17;START(end)
+#line 446 "go_file_0"
+v1=x*256;
+v2=0;for(;;){if(!((i64)v2<256)){break;}G(u8,2)[v1+v2]=0;v3=v2+1;v2=v3;}
+v4=G(u32,0)[x];v5=(u64)(i32)v4;v6=G(u32,0)[x+1];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],4,v7,a->cap[1],end)CHECK(v5<=v7,5,v5,v7,end)v8=v7-v5;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(u64,1)[v5+v9];
+#line 461
+v11=(v10^(v10>>33))*(u64)0xff51afd7ed558ccdu;
+#line 463
+v12=(v11^(v11>>33))*(u64)0xc4ceb9fe1a85ec53u;
+v13=v12^(v12>>33);
+#line 451
+v14=(u8)((min_u64(leadingzeros_u64(v13*256),56))+1);
+v15=v1+(v13>>56);v16=G(u8,2)[v15];if(v16<v14){
+G(u8,2)[v15]=v14;}
+#line 448
+v17=v9+1;POLL(27,end)v9=v17;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-256 add:4,5 const:8 shr:6,7 const:1 add:8,9 len:0 const:-1 add:11,12 min:10,13 min:3,14 const:558 results:2,15,16",
+			Cost:       567,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -18300,6 +18982,202 @@ G(u8,1)[x+(y*a->scalar[0])]=v6;END}
 	},
 }
 
+// chromaKeyKernel launches the kernel chromaKey.
+var chromaKeyKernel chromaKeyLauncher
+
+// chromaKeyLauncher is the type of chromaKeyKernel.
+type chromaKeyLauncher struct{}
+
+// Run runs chromaKey for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (chromaKeyLauncher) Run(ctx context.Context, r volley.Range, keyCb float32, keyCr float32, near float32, far float32, front []color.RGBA, back []color.RGBA, out []color.RGBA) error {
+	kernel := &volley_chromaKeyKernel
+	var args volley_chromaKeyKernel_args
+	args.keyCb = keyCb
+	args.keyCr = keyCr
+	args.near = near
+	args.far = far
+	args.front = front
+	args.back = back
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs chromaKey for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (chromaKeyLauncher) Call(n int, keyCb float32, keyCr float32, near float32, far float32, front []color.RGBA, back []color.RGBA, out []color.RGBA) {
+	kernel := &volley_chromaKeyKernel
+	var args volley_chromaKeyKernel_args
+	args.keyCb = keyCb
+	args.keyCr = keyCr
+	args.near = near
+	args.far = far
+	args.front = front
+	args.back = back
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_chromaKeyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_chromaKeyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_chromaKeyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		chromaKey(volley.Item{}, args.keyCb, args.keyCr, args.near, args.far, args.front, args.back, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (chromaKeyLauncher) Enqueue(q *volley.Queue, r volley.Range, keyCb float32, keyCr float32, near float32, far float32, front *volley.Array[color.RGBA], back *volley.Array[color.RGBA], out *volley.Array[color.RGBA]) volley.Event {
+	var args volley_chromaKeyKernel_args
+	args.keyCb = keyCb
+	args.keyCr = keyCr
+	args.near = near
+	args.far = far
+	args.front = launch.Slice(front)
+	args.back = launch.Slice(back)
+	args.out = launch.Slice(out)
+	return volley_chromaKeyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_chromaKeyKernel_args struct {
+	keyCb float32
+	keyCr float32
+	near  float32
+	far   float32
+	front []color.RGBA
+	back  []color.RGBA
+	out   []color.RGBA
+}
+
+var volley_chromaKeyKernel = launch.Kernel[volley_chromaKeyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_chromaKeyKernel_args) launch.None {
+		chromaKey(it, args.keyCb, args.keyCr, args.near, args.far, args.front, args.back, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_chromaKeyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_chromaKeyKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2963},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_chromaKeyKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1191},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_chromaKeyKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3697},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "chromaKey",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "chromaKey",
+		Params:   []string{"keyCb", "keyCr", "near", "far", "front", "back", "out"},
+		Inputs:   []int{4, 5},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".keyCb float32"},
+			{Path: []int{1}, Offset: 4, Shape: ".keyCr float32"},
+			{Path: []int{2}, Offset: 8, Shape: ".near float32"},
+			{Path: []int{3}, Offset: 12, Shape: ".far float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "front",
+				Field: launch.Field{Path: []int{4}, Offset: 16, Shape: ".front []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "back",
+				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".back []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 444, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 444, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:444", "images.go:444", "images.go:452"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "chroma", File: "images.go", Length: 228, Hash: 0xd0dde1eaf37c11e9},
+			{Name: "chromaKey", File: "images.go", Length: 762, Hash: 0x3f1f34e0d822ecd2},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v7,v8,v9,v18,v20;u64 v1,v3,v5;f32 v10,v11,v12,v13,v14,v15,v16,v17,v19;
+#line 444 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];CHECK(x<a->len[1],1,x,a->len[1],end)v7=G(u8,1)[v1];v8=G(u8,1)[v3];v9=G(u8,1)[v5];
+#line 456
+v10=(f32)(i32)((u32)v2);v11=(f32)(i32)((u32)v4);v12=(f32)(i32)((u32)v6);
+#line 446
+v13=(fma_f32(0.5f,v12,(v10*(-0.168736f))-(v11*0.331264f)))-to_f32(a->scalar[0]);v14=(fma_f32((-0.081312f),v12,(v10*0.5f)-(v11*0.418688f)))-to_f32(a->scalar[1]);
+v15=max_f32(((sqrt_f32((v13*v13)+(v14*v14)))-to_f32(a->scalar[2]))/(to_f32(a->scalar[3])-to_f32(a->scalar[2])),0.0f);v16=min_f32(v15,1.0f);
+#line 450
+v17=1.0f-v16;v18=floattouint_u8_f32(((v10*v16)+(v17*((f32)(i32)((u32)v7))))+0.5f);v19=(v16*((f32)(i32)((u32)(minu_u8(v4,maxu_u8(v2,v6))))))+(v17*((f32)(i32)((u32)v8)));v20=floattouint_u8_f32(((v12*v16)+(v17*((f32)(i32)((u32)v9))))+0.5f);
+#line 452
+CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[v1]=v18;G(u8,2)[v3]=floattouint_u8_f32(v19+0.5f);G(u8,2)[v5]=v20;G(u8,2)[v1+3]=-1;END}
+ITEM(fast){BEGIN u8 v2,v4,v6,v7,v8,v9,v18,v20;u64 v1,v3,v5;f32 v10,v11,v12,v13,v14,v15,v16,v17,v19;
+#line 444 "go_file_0"
+v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];v7=G(u8,1)[v1];v8=G(u8,1)[v3];v9=G(u8,1)[v5];
+#line 456
+v10=(f32)(i32)((u32)v2);v11=(f32)(i32)((u32)v4);v12=(f32)(i32)((u32)v6);
+#line 446
+v13=(fma_f32(0.5f,v12,(v10*(-0.168736f))-(v11*0.331264f)))-to_f32(a->scalar[0]);v14=(fma_f32((-0.081312f),v12,(v10*0.5f)-(v11*0.418688f)))-to_f32(a->scalar[1]);
+v15=max_f32(((sqrt_f32((v13*v13)+(v14*v14)))-to_f32(a->scalar[2]))/(to_f32(a->scalar[3])-to_f32(a->scalar[2])),0.0f);v16=min_f32(v15,1.0f);
+#line 450
+v17=1.0f-v16;v18=floattouint_u8_f32(((v10*v16)+(v17*((f32)(i32)((u32)v7))))+0.5f);v19=(v16*((f32)(i32)((u32)(minu_u8(v4,maxu_u8(v2,v6))))))+(v17*((f32)(i32)((u32)v8)));v20=floattouint_u8_f32(((v12*v16)+(v17*((f32)(i32)((u32)v9))))+0.5f);
+#line 452
+G(u8,2)[v1]=v18;G(u8,2)[v3]=floattouint_u8_f32(v19+0.5f);G(u8,2)[v5]=v20;G(u8,2)[v1+3]=-1;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  3,
+			Scalars:  4,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:66 results:2,9,10",
+			Cost:     72,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -19830,11 +20708,11 @@ type q4MatVecLauncher struct{}
 
 // Run runs q4MatVec for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (q4MatVecLauncher) Run(ctx context.Context, r volley.Range, columns int, matrix []q4Block, in []float32, out []float32) error {
+func (q4MatVecLauncher) Run(ctx context.Context, r volley.Range, columns int, matrix2 []q4Block, in []float32, out []float32) error {
 	kernel := &volley_q4MatVecKernel
 	var args volley_q4MatVecKernel_args
 	args.columns = columns
-	args.matrix = matrix
+	args.matrix2 = matrix2
 	args.in = in
 	args.out = out
 	_, err := kernel.Run(ctx, &r, &args)
@@ -19843,11 +20721,11 @@ func (q4MatVecLauncher) Run(ctx context.Context, r volley.Range, columns int, ma
 
 // Call runs q4MatVec for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (q4MatVecLauncher) Call(n int, columns int, matrix []q4Block, in []float32, out []float32) {
+func (q4MatVecLauncher) Call(n int, columns int, matrix2 []q4Block, in []float32, out []float32) {
 	kernel := &volley_q4MatVecKernel
 	var args volley_q4MatVecKernel_args
 	args.columns = columns
-	args.matrix = matrix
+	args.matrix2 = matrix2
 	args.in = in
 	args.out = out
 	if isa := kernel.Direct(n); isa != launch.Go &&
@@ -19870,16 +20748,16 @@ func (q4MatVecLauncher) Call(n int, columns int, matrix []q4Block, in []float32,
 		return
 	}
 	if launch.Never() {
-		q4MatVec(volley.Item{}, args.columns, args.matrix, args.in, args.out)
+		q4MatVec(volley.Item{}, args.columns, args.matrix2, args.in, args.out)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (q4MatVecLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, matrix *volley.Array[q4Block], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+func (q4MatVecLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, matrix2 *volley.Array[q4Block], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
 	var args volley_q4MatVecKernel_args
 	args.columns = columns
-	args.matrix = launch.Slice(matrix)
+	args.matrix2 = launch.Slice(matrix2)
 	args.in = launch.Slice(in)
 	args.out = launch.Slice(out)
 	return volley_q4MatVecKernel.Enqueue(q, &r, &args)
@@ -19887,14 +20765,14 @@ func (q4MatVecLauncher) Enqueue(q *volley.Queue, r volley.Range, columns int, ma
 
 type volley_q4MatVecKernel_args struct {
 	columns int
-	matrix  []q4Block
+	matrix2 []q4Block
 	in      []float32
 	out     []float32
 }
 
 var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_q4MatVecKernel_args) launch.None {
-		q4MatVec(it, args.columns, args.matrix, args.in, args.out)
+		q4MatVec(it, args.columns, args.matrix2, args.in, args.out)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_q4MatVecKernel_args]{
@@ -19927,7 +20805,7 @@ var volley_q4MatVecKernel = launch.Kernel[volley_q4MatVecKernel_args, launch.Non
 		Buffers: []launch.Buffer{
 			{
 				Name:  "matrix",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".matrix []struct{Scale float32; Nibbles [16]uint8}"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".matrix2 []struct{Scale float32; Nibbles [16]uint8}"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -22834,6 +23712,352 @@ v21=v23;}END}
 	},
 }
 
+// ctcKernel launches the kernel ctc.
+var ctcKernel ctcLauncher
+
+// ctcLauncher is the type of ctcKernel.
+type ctcLauncher struct{}
+
+// Run runs ctc for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (ctcLauncher) Run(ctx context.Context, r volley.Range, frames int, classes int, length int, texts []int32, logProbs []float32, losses []float32) error {
+	kernel := &volley_ctcKernel
+	var args volley_ctcKernel_args
+	args.frames = frames
+	args.classes = classes
+	args.length = length
+	args.texts = texts
+	args.logProbs = logProbs
+	args.losses = losses
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ctc for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (ctcLauncher) Call(n int, frames int, classes int, length int, texts []int32, logProbs []float32, losses []float32) {
+	kernel := &volley_ctcKernel
+	var args volley_ctcKernel_args
+	args.frames = frames
+	args.classes = classes
+	args.length = length
+	args.texts = texts
+	args.logProbs = logProbs
+	args.losses = losses
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_ctcKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_ctcKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_ctcKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ctc(volley.Item{}, args.frames, args.classes, args.length, args.texts, args.logProbs, args.losses)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (ctcLauncher) Enqueue(q *volley.Queue, r volley.Range, frames int, classes int, length int, texts *volley.Array[int32], logProbs *volley.Array[float32], losses *volley.Array[float32]) volley.Event {
+	var args volley_ctcKernel_args
+	args.frames = frames
+	args.classes = classes
+	args.length = length
+	args.texts = launch.Slice(texts)
+	args.logProbs = launch.Slice(logProbs)
+	args.losses = launch.Slice(losses)
+	return volley_ctcKernel.Enqueue(q, &r, &args)
+}
+
+type volley_ctcKernel_args struct {
+	frames   int
+	classes  int
+	length   int
+	texts    []int32
+	logProbs []float32
+	losses   []float32
+}
+
+var volley_ctcKernel = launch.Kernel[volley_ctcKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_ctcKernel_args) launch.None {
+		ctc(it, args.frames, args.classes, args.length, args.texts, args.logProbs, args.losses)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_ctcKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_ctcKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3278745, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_ctcKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1482467, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_ctcKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5775422, Loops: true, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ctc",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ctc",
+		Params:   []string{"frames", "classes", "length", "texts", "logProbs", "losses"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:376: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".frames int"},
+			{Path: []int{1}, Offset: 8, Shape: ".classes int"},
+			{Path: []int{2}, Offset: 16, Shape: ".length int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "texts",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".texts []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "logProbs",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".logProbs []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "losses",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".losses []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 376, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 376, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 383, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 385, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 387, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 390, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 391, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 398, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 398, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 398, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 28}, 2: {Op: footprint.And, A: 3, B: 26},
+				3: {Op: footprint.And, A: 4, B: 21}, 4: {Op: footprint.And, A: 5, B: 18}, 5: {Op: footprint.And, A: 6, B: 9},
+				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
+				9: {Op: footprint.Le, A: 10, B: 11}, 10: {Op: footprint.Const}, 11: {Op: footprint.Add, A: 12, B: 15},
+				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Scalar, Imm: 2}, 14: {Op: footprint.Const, Imm: 2},
+				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Trips, A: 9}, 17: {Op: footprint.Const, Imm: -1},
+				18: {Op: footprint.Eq, A: 19, B: 20}, 19: {Op: footprint.Rem, A: 11, B: 14}, 20: {Op: footprint.Const, Imm: 1},
+				21: {Op: footprint.LeU, A: 22, B: 24}, 22: {Op: footprint.Mul, A: 23, B: 13}, 23: {Op: footprint.Item},
+				24: {Op: footprint.Mul, A: 25, B: 13}, 25: {Op: footprint.Add, A: 23, B: 20}, 26: {Op: footprint.LtU, A: 11, B: 27},
+				27: {Op: footprint.Const, Imm: 65}, 28: {Op: footprint.LtU, A: 29, B: 13}, 29: {Op: footprint.Div, A: 11, B: 14},
+				30: {Op: footprint.Add, A: 22, B: 29}, 31: {Op: footprint.And, A: 32, B: 37}, 32: {Op: footprint.And, A: 33, B: 28},
+				33: {Op: footprint.And, A: 34, B: 26}, 34: {Op: footprint.And, A: 35, B: 21}, 35: {Op: footprint.And, A: 4, B: 36},
+				36: {Op: footprint.Lt, A: 20, B: 11}, 37: {Op: footprint.LtU, A: 38, B: 13}, 38: {Op: footprint.Add, A: 29, B: 17},
+				39: {Op: footprint.Add, A: 30, B: 17}, 40: {Op: footprint.And, A: 41, B: 49}, 41: {Op: footprint.And, A: 42, B: 26},
+				42: {Op: footprint.And, A: 5, B: 43}, 43: {Op: footprint.LeU, A: 44, B: 48}, 44: {Op: footprint.Mul, A: 45, B: 47},
+				45: {Op: footprint.Add, A: 46, B: 7}, 46: {Op: footprint.Mul, A: 23, B: 8}, 47: {Op: footprint.Scalar, Imm: 1},
+				48: {Op: footprint.Len, Imm: 1}, 49: {Op: footprint.LtU, A: 50, B: 57}, 50: {Op: footprint.Signed, A: 51, Imm: 32},
+				51: {Op: footprint.Either, A: 52, B: 55}, 52: {Op: footprint.When, A: 18, B: 53}, 53: {Op: footprint.Signed, A: 54, Imm: 32},
+				54: {Op: footprint.Unknown}, 55: {Op: footprint.When, A: 56, B: 10}, 56: {Op: footprint.Ne, A: 20, B: 19},
+				57: {Op: footprint.Sub, A: 48, B: 44}, 58: {Op: footprint.Add, A: 44, B: 50},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 39, Guard: 31, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 58, Guard: 40, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 23, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:390", "neural.go:391", "neural.go:395", "neural.go:398"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "blank", File: "neural.go", Length: 16, Hash: 0x6d1ee0b4c0a8aff3},
+			{Name: "ctc", File: "neural.go", Length: 849, Hash: 0xb56139aeba4efcea},
+			{Name: "logAdd", File: "neural.go", Length: 217, Hash: 0xb456d4d9124bffaf},
+			{Name: "longestText", File: "neural.go", Length: 23, Hash: 0x82d7374d7324f54d},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v17,v20,v58,v61,v64,v106,v109;u32 v55,v57,v98;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v28,v36,v41,v42,v53,v54,v56,v59,v72,v80,v85,v86,v99,v101,v102,v104,v117,v125,v130,v131;f32 v14,v16,v18,v19,v21,v22,v51,v52,v60,v62,v63,v65,v66,v95,v96,v97,v100,v103,v105,v107,v108,v110,v111,v140;f64 v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v81,v82,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v112,v113,v114,v115,v116,v118,v119,v120,v121,v122,v123,v124,v126,v127,v128,v129,v132,v133,v134,v135,v136,v137,v138,v139;f32 p3[65];START(end)
+#line 376 "go_file_0"
+v1=x*a->scalar[2];v2=a->scalar[2]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=a->scalar[2]*2;v4=v3+1;
+v5=0;for(;;){if(!((i64)v5<65)){break;}P(f32,3)[v5]=0.0f;v6=v5+1;v5=v6;}
+v7=1;for(;;){if(!((i64)v7<(i64)v4)){break;}
+CHECK(v7<65,2,v7,65,end)P(f32,3)[v7]=to_f32(0xff800000u);
+#line 379
+v8=v7+1;POLL(8,end)v7=v8;}
+#line 383
+v9=x*a->scalar[0];
+#line 382
+v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}
+v11=(v9+v10)*a->scalar[1];CHECK(v11<=a->len[1],3,v11,a->len[1],end)v12=a->len[1]-v11;
+v13=v3;for(;;){if(!(0<=(i64)v13)){break;}
+CHECK(v13<65,4,v13,65,end)v14=P(f32,3)[v13];
+if(0<(i64)v13){
+v15=v13-1;CHECK(v15<65,5,v15,65,end)v16=P(f32,3)[v15];
+#line 402
+v17=v14<v16;v18=v17?v16:v14;v19=v17?v14:v16;
+#line 405
+v20=((f64)v19)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v20){
+v21=v18;goto L1;}
+#line 408
+v22=v19-v18;v23=(f64)v22;v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=(f64)(min_f32(max_f32(v22,(-746.0f)),746.0f));v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}v39=v38+1.0;v40=v39-1.0;v41=bits_f64(v39);v42=v41+(u64)0xc0195f619980c433u;v43=(to_f64(v41-(v42&(u64)0xfff0000000000000u)))-1.0;v44=((to_f64(((v42^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v45=v43/(v43+2.0);v46=v45*v45;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v46,0.1531379089766422),v46,0.18183573692758473),v46,0.22222198408862884),v46,0.2857142874382364),v46,0.39999999999409025),v46,0.6666666666666735);v48=v44*0.6931471805599453;v49=v43+v48;v50=(fma_f64(v45,fma_f64(v46,v47,-v43),((1.0-(v39-v40))+(v38-v40))/v39))+((fma_f64(2.3190468138462996e-17,v44,fma_f64(0.6931471805599453,v44,-v48)))+(v43-(v49-v48)));v51=v18+((f32)(((abs_f64(v38))<7.450580596923828e-09)?(fma_f64(v38*v38,(-0.5),v38)):((0.0<v39)?((v39==to_f64(0x7ff0000000000000u))?v39:(v49+v50)):((v39==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v21=v51;L1:;
+#line 386
+v52=v21;}else{v52=v14;}
+#line 389
+if(((u64)((i64)v13%2))==1){
+v53=(u64)((i64)v13/2);CHECK(v53<a->scalar[2],6,v53,a->scalar[2],end)v54=v1+v53;v55=G(u32,0)[v54];
+if(1<(i64)v13){v56=v53-1;CHECK(v56<a->scalar[2],7,v56,a->scalar[2],end)v57=G(u32,0)[v54-1];v58=v55!=v57;}else{v58=false;}if(v58){
+v59=v13-2;CHECK(v59<65,8,v59,65,end)v60=P(f32,3)[v59];
+#line 402
+v61=v52<v60;v62=v61?v60:v52;v63=v61?v52:v60;
+#line 405
+v64=((f64)v63)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v64){
+v65=v62;goto L2;}
+#line 408
+v66=v63-v62;v67=(f64)v66;v68=fma_f64(v67,1.4426950408889634,6.755399441055744e+15);v69=v68-6.755399441055744e+15;v70=fma_f64(v69,(-2.3190468138462996e-17),fma_f64(v69,(-0.6931471805599453),v67));v71=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v70,2.762639103239486e-07),v70,2.7557388827935453e-06),v70,2.480150431737288e-05),v70,0.00019841269738953067),v70,0.001388888893245413),v70,0.008333333333380861);v72=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v71,v70,0.0416666666665735),v70,0.16666666666666602),v70,0.5000000000000006),v70,1.0),v70,1.0));v73=to_f64(v72+((bits_f64(v68))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v67))&(u64)0x7fffffffffffffffu))){v74=(f64)(min_f32(max_f32(v66,(-746.0f)),746.0f));v75=fma_f64(v74,1.4426950408889634,6.755399441055744e+15);v76=v75-6.755399441055744e+15;v77=fma_f64(v76,(-2.3190468138462996e-17),fma_f64(v76,(-0.6931471805599453),v74));v78=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v77,2.762639103239486e-07),v77,2.7557388827935453e-06),v77,2.480150431737288e-05),v77,0.00019841269738953067),v77,0.001388888893245413),v77,0.008333333333380861);v79=fma_f64(v76,0.5,6.755399441055744e+15);v80=((bits_f64(v75+(-(v79-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v81=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v78,v77,0.0416666666665735),v77,0.16666666666666602),v77,0.5000000000000006),v77,1.0),v77,1.0))*(to_f64(((bits_f64(v79))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v82=(to_f64(v80))*v81;}else{v82=v73;}v83=v82+1.0;v84=v83-1.0;v85=bits_f64(v83);v86=v85+(u64)0xc0195f619980c433u;v87=(to_f64(v85-(v86&(u64)0xfff0000000000000u)))-1.0;v88=((to_f64(((v86^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v89=v87/(v87+2.0);v90=v89*v89;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v90,0.1531379089766422),v90,0.18183573692758473),v90,0.22222198408862884),v90,0.2857142874382364),v90,0.39999999999409025),v90,0.6666666666666735);v92=v88*0.6931471805599453;v93=v87+v92;v94=(fma_f64(v89,fma_f64(v90,v91,-v87),((1.0-(v83-v84))+(v82-v84))/v83))+((fma_f64(2.3190468138462996e-17,v88,fma_f64(0.6931471805599453,v88,-v92)))+(v87-(v93-v92)));v95=v62+((f32)(((abs_f64(v82))<7.450580596923828e-09)?(fma_f64(v82*v82,(-0.5),v82)):((0.0<v83)?((v83==to_f64(0x7ff0000000000000u))?v83:(v93+v94)):((v83==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v65=v95;L2:;
+#line 391
+v96=v65;}else{v96=v52;}
+#line 389
+v97=v96;v98=v55;}else{v97=v52;v98=0;}
+#line 395
+v99=(u64)(i32)v98;CHECK(v99<v12,9,v99,v12,end)v100=G(f32,1)[v11+v99];P(f32,3)[v13]=v97+v100;
+#line 384
+v101=v13-1;POLL(290,end)v13=v101;}
+#line 382
+v102=v10+1;POLL(11,end)v10=v102;}
+#line 398
+CHECK(v3<65,11,v3,65,end)v103=P(f32,3)[v3];v104=v3-1;CHECK(v104<65,12,v104,65,end)v105=P(f32,3)[v104];
+#line 402
+v106=v103<v105;v107=v106?v105:v103;v108=v106?v103:v105;
+#line 405
+v109=((f64)v108)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v109){
+v110=v107;goto L3;}
+#line 408
+v111=v108-v107;v112=(f64)v111;v113=fma_f64(v112,1.4426950408889634,6.755399441055744e+15);v114=v113-6.755399441055744e+15;v115=fma_f64(v114,(-2.3190468138462996e-17),fma_f64(v114,(-0.6931471805599453),v112));v116=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v115,2.762639103239486e-07),v115,2.7557388827935453e-06),v115,2.480150431737288e-05),v115,0.00019841269738953067),v115,0.001388888893245413),v115,0.008333333333380861);v117=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v116,v115,0.0416666666665735),v115,0.16666666666666602),v115,0.5000000000000006),v115,1.0),v115,1.0));v118=to_f64(v117+((bits_f64(v113))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v112))&(u64)0x7fffffffffffffffu))){v119=(f64)(min_f32(max_f32(v111,(-746.0f)),746.0f));v120=fma_f64(v119,1.4426950408889634,6.755399441055744e+15);v121=v120-6.755399441055744e+15;v122=fma_f64(v121,(-2.3190468138462996e-17),fma_f64(v121,(-0.6931471805599453),v119));v123=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v122,2.762639103239486e-07),v122,2.7557388827935453e-06),v122,2.480150431737288e-05),v122,0.00019841269738953067),v122,0.001388888893245413),v122,0.008333333333380861);v124=fma_f64(v121,0.5,6.755399441055744e+15);v125=((bits_f64(v120+(-(v124-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v126=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v123,v122,0.0416666666665735),v122,0.16666666666666602),v122,0.5000000000000006),v122,1.0),v122,1.0))*(to_f64(((bits_f64(v124))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v127=(to_f64(v125))*v126;}else{v127=v118;}v128=v127+1.0;v129=v128-1.0;v130=bits_f64(v128);v131=v130+(u64)0xc0195f619980c433u;v132=(to_f64(v130-(v131&(u64)0xfff0000000000000u)))-1.0;v133=((to_f64(((v131^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v134=v132/(v132+2.0);v135=v134*v134;v136=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v135,0.1531379089766422),v135,0.18183573692758473),v135,0.22222198408862884),v135,0.2857142874382364),v135,0.39999999999409025),v135,0.6666666666666735);v137=v133*0.6931471805599453;v138=v132+v137;v139=(fma_f64(v134,fma_f64(v135,v136,-v132),((1.0-(v128-v129))+(v127-v129))/v128))+((fma_f64(2.3190468138462996e-17,v133,fma_f64(0.6931471805599453,v133,-v137)))+(v132-(v138-v137)));v140=v107+((f32)(((abs_f64(v127))<7.450580596923828e-09)?(fma_f64(v127*v127,(-0.5),v127)):((0.0<v128)?((v128==to_f64(0x7ff0000000000000u))?v128:(v138+v139)):((v128==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v110=v140;L3:;
+#line 398
+CHECK(x<a->len[2],13,x,a->len[2],end)G(f32,2)[x]=-v110;END}
+ITEM(fast){BEGIN bool v16,v19,v57,v60,v63,v104,v107;u32 v54,v56,v97;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v27,v35,v40,v41,v52,v53,v55,v58,v71,v79,v84,v85,v98,v100,v101,v115,v123,v128,v129;f32 v13,v15,v17,v18,v20,v21,v50,v51,v59,v61,v62,v64,v65,v94,v95,v96,v99,v102,v103,v105,v106,v108,v109,v138;f64 v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v36,v37,v38,v39,v42,v43,v44,v45,v46,v47,v48,v49,v66,v67,v68,v69,v70,v72,v73,v74,v75,v76,v77,v78,v80,v81,v82,v83,v86,v87,v88,v89,v90,v91,v92,v93,v110,v111,v112,v113,v114,v116,v117,v118,v119,v120,v121,v122,v124,v125,v126,v127,v130,v131,v132,v133,v134,v135,v136,v137;f32 p3[65];
+#line 376 "go_file_0"
+v1=x*a->scalar[2];
+v2=a->scalar[2]*2;v3=v2+1;
+v4=0;for(;;){if(!((i64)v4<65)){break;}P(f32,3)[v4]=0.0f;v5=v4+1;v4=v5;}
+v6=1;for(;;){if(!((i64)v6<(i64)v3)){break;}
+P(f32,3)[v6]=to_f32(0xff800000u);
+#line 379
+v7=v6+1;v6=v7;}
+#line 383
+v8=x*a->scalar[0];
+#line 382
+v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}
+v10=(v8+v9)*a->scalar[1];v11=a->len[1]-v10;
+v12=v2;for(;;){if(!(0<=(i64)v12)){break;}
+v13=P(f32,3)[v12];
+if(0<(i64)v12){
+v14=v12-1;CHECK(v14<65,5,v14,65,end)v15=P(f32,3)[v14];
+#line 402
+v16=v13<v15;v17=v16?v15:v13;v18=v16?v13:v15;
+#line 405
+v19=((f64)v18)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v19){
+v20=v17;goto L1;}
+#line 408
+v21=v18-v17;v22=(f64)v21;v23=fma_f64(v22,1.4426950408889634,6.755399441055744e+15);v24=v23-6.755399441055744e+15;v25=fma_f64(v24,(-2.3190468138462996e-17),fma_f64(v24,(-0.6931471805599453),v22));v26=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v25,2.762639103239486e-07),v25,2.7557388827935453e-06),v25,2.480150431737288e-05),v25,0.00019841269738953067),v25,0.001388888893245413),v25,0.008333333333380861);v27=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v26,v25,0.0416666666665735),v25,0.16666666666666602),v25,0.5000000000000006),v25,1.0),v25,1.0));v28=to_f64(v27+((bits_f64(v23))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v22))&(u64)0x7fffffffffffffffu))){v29=(f64)(min_f32(max_f32(v21,(-746.0f)),746.0f));v30=fma_f64(v29,1.4426950408889634,6.755399441055744e+15);v31=v30-6.755399441055744e+15;v32=fma_f64(v31,(-2.3190468138462996e-17),fma_f64(v31,(-0.6931471805599453),v29));v33=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v32,2.762639103239486e-07),v32,2.7557388827935453e-06),v32,2.480150431737288e-05),v32,0.00019841269738953067),v32,0.001388888893245413),v32,0.008333333333380861);v34=fma_f64(v31,0.5,6.755399441055744e+15);v35=((bits_f64(v30+(-(v34-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v36=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v33,v32,0.0416666666665735),v32,0.16666666666666602),v32,0.5000000000000006),v32,1.0),v32,1.0))*(to_f64(((bits_f64(v34))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v37=(to_f64(v35))*v36;}else{v37=v28;}v38=v37+1.0;v39=v38-1.0;v40=bits_f64(v38);v41=v40+(u64)0xc0195f619980c433u;v42=(to_f64(v40-(v41&(u64)0xfff0000000000000u)))-1.0;v43=((to_f64(((v41^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v44=v42/(v42+2.0);v45=v44*v44;v46=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v45,0.1531379089766422),v45,0.18183573692758473),v45,0.22222198408862884),v45,0.2857142874382364),v45,0.39999999999409025),v45,0.6666666666666735);v47=v43*0.6931471805599453;v48=v42+v47;v49=(fma_f64(v44,fma_f64(v45,v46,-v42),((1.0-(v38-v39))+(v37-v39))/v38))+((fma_f64(2.3190468138462996e-17,v43,fma_f64(0.6931471805599453,v43,-v47)))+(v42-(v48-v47)));v50=v17+((f32)(((abs_f64(v37))<7.450580596923828e-09)?(fma_f64(v37*v37,(-0.5),v37)):((0.0<v38)?((v38==to_f64(0x7ff0000000000000u))?v38:(v48+v49)):((v38==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v20=v50;L1:;
+#line 386
+v51=v20;}else{v51=v13;}
+#line 389
+if(((u64)((i64)v12%2))==1){
+v52=(u64)((i64)v12/2);CHECK(v52<a->scalar[2],6,v52,a->scalar[2],end)v53=v1+v52;v54=G(u32,0)[v53];
+if(1<(i64)v12){v55=v52-1;CHECK(v55<a->scalar[2],7,v55,a->scalar[2],end)v56=G(u32,0)[v53-1];v57=v54!=v56;}else{v57=false;}if(v57){
+v58=v12-2;CHECK(v58<65,8,v58,65,end)v59=P(f32,3)[v58];
+#line 402
+v60=v51<v59;v61=v60?v59:v51;v62=v60?v51:v59;
+#line 405
+v63=((f64)v62)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v63){
+v64=v61;goto L2;}
+#line 408
+v65=v62-v61;v66=(f64)v65;v67=fma_f64(v66,1.4426950408889634,6.755399441055744e+15);v68=v67-6.755399441055744e+15;v69=fma_f64(v68,(-2.3190468138462996e-17),fma_f64(v68,(-0.6931471805599453),v66));v70=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v69,2.762639103239486e-07),v69,2.7557388827935453e-06),v69,2.480150431737288e-05),v69,0.00019841269738953067),v69,0.001388888893245413),v69,0.008333333333380861);v71=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v70,v69,0.0416666666665735),v69,0.16666666666666602),v69,0.5000000000000006),v69,1.0),v69,1.0));v72=to_f64(v71+((bits_f64(v67))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v66))&(u64)0x7fffffffffffffffu))){v73=(f64)(min_f32(max_f32(v65,(-746.0f)),746.0f));v74=fma_f64(v73,1.4426950408889634,6.755399441055744e+15);v75=v74-6.755399441055744e+15;v76=fma_f64(v75,(-2.3190468138462996e-17),fma_f64(v75,(-0.6931471805599453),v73));v77=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v76,2.762639103239486e-07),v76,2.7557388827935453e-06),v76,2.480150431737288e-05),v76,0.00019841269738953067),v76,0.001388888893245413),v76,0.008333333333380861);v78=fma_f64(v75,0.5,6.755399441055744e+15);v79=((bits_f64(v74+(-(v78-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v80=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v77,v76,0.0416666666665735),v76,0.16666666666666602),v76,0.5000000000000006),v76,1.0),v76,1.0))*(to_f64(((bits_f64(v78))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v81=(to_f64(v79))*v80;}else{v81=v72;}v82=v81+1.0;v83=v82-1.0;v84=bits_f64(v82);v85=v84+(u64)0xc0195f619980c433u;v86=(to_f64(v84-(v85&(u64)0xfff0000000000000u)))-1.0;v87=((to_f64(((v85^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v88=v86/(v86+2.0);v89=v88*v88;v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v89,0.1531379089766422),v89,0.18183573692758473),v89,0.22222198408862884),v89,0.2857142874382364),v89,0.39999999999409025),v89,0.6666666666666735);v91=v87*0.6931471805599453;v92=v86+v91;v93=(fma_f64(v88,fma_f64(v89,v90,-v86),((1.0-(v82-v83))+(v81-v83))/v82))+((fma_f64(2.3190468138462996e-17,v87,fma_f64(0.6931471805599453,v87,-v91)))+(v86-(v92-v91)));v94=v61+((f32)(((abs_f64(v81))<7.450580596923828e-09)?(fma_f64(v81*v81,(-0.5),v81)):((0.0<v82)?((v82==to_f64(0x7ff0000000000000u))?v82:(v92+v93)):((v82==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v64=v94;L2:;
+#line 391
+v95=v64;}else{v95=v51;}
+#line 389
+v96=v95;v97=v54;}else{v96=v51;v97=0;}
+#line 395
+v98=(u64)(i32)v97;CHECK(v98<v11,9,v98,v11,end)v99=G(f32,1)[v10+v98];P(f32,3)[v12]=v96+v99;
+#line 384
+v100=v12-1;v12=v100;}
+#line 382
+v101=v9+1;v9=v101;}
+#line 398
+v102=P(f32,3)[v2];v103=P(f32,3)[v2-1];
+#line 402
+v104=v102<v103;v105=v104?v103:v102;v106=v104?v102:v103;
+#line 405
+v107=((f64)v106)<(-1.7976931348623157e+308);
+#line 401
+
+#line 405
+if(v107){
+v108=v105;goto L3;}
+#line 408
+v109=v106-v105;v110=(f64)v109;v111=fma_f64(v110,1.4426950408889634,6.755399441055744e+15);v112=v111-6.755399441055744e+15;v113=fma_f64(v112,(-2.3190468138462996e-17),fma_f64(v112,(-0.6931471805599453),v110));v114=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v113,2.762639103239486e-07),v113,2.7557388827935453e-06),v113,2.480150431737288e-05),v113,0.00019841269738953067),v113,0.001388888893245413),v113,0.008333333333380861);v115=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v114,v113,0.0416666666665735),v113,0.16666666666666602),v113,0.5000000000000006),v113,1.0),v113,1.0));v116=to_f64(v115+((bits_f64(v111))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v110))&(u64)0x7fffffffffffffffu))){v117=(f64)(min_f32(max_f32(v109,(-746.0f)),746.0f));v118=fma_f64(v117,1.4426950408889634,6.755399441055744e+15);v119=v118-6.755399441055744e+15;v120=fma_f64(v119,(-2.3190468138462996e-17),fma_f64(v119,(-0.6931471805599453),v117));v121=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v120,2.762639103239486e-07),v120,2.7557388827935453e-06),v120,2.480150431737288e-05),v120,0.00019841269738953067),v120,0.001388888893245413),v120,0.008333333333380861);v122=fma_f64(v119,0.5,6.755399441055744e+15);v123=((bits_f64(v118+(-(v122-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v124=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v121,v120,0.0416666666665735),v120,0.16666666666666602),v120,0.5000000000000006),v120,1.0),v120,1.0))*(to_f64(((bits_f64(v122))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v125=(to_f64(v123))*v124;}else{v125=v116;}v126=v125+1.0;v127=v126-1.0;v128=bits_f64(v126);v129=v128+(u64)0xc0195f619980c433u;v130=(to_f64(v128-(v129&(u64)0xfff0000000000000u)))-1.0;v131=((to_f64(((v129^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v132=v130/(v130+2.0);v133=v132*v132;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v133,0.1531379089766422),v133,0.18183573692758473),v133,0.22222198408862884),v133,0.2857142874382364),v133,0.39999999999409025),v133,0.6666666666666735);v135=v131*0.6931471805599453;v136=v130+v135;v137=(fma_f64(v132,fma_f64(v133,v134,-v130),((1.0-(v126-v127))+(v125-v127))/v126))+((fma_f64(2.3190468138462996e-17,v131,fma_f64(0.6931471805599453,v131,-v135)))+(v130-(v136-v135)));v138=v105+((f32)(((abs_f64(v125))<7.450580596923828e-09)?(fma_f64(v125*v125,(-0.5),v125)):((0.0<v126)?((v126==to_f64(0x7ff0000000000000u))?v126:(v136+v137)):((v126==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v108=v138;L3:;
+#line 398
+G(f32,2)[x]=-v108;END}
+`,
+			Files:         []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:       3,
+			Scalars:       3,
+			Float64:       true,
+			PrivateMemory: 272,
+			Fast:          true,
+			Interior:      "first:0 const:0 max:0,1 scalar:2 const:2 mul:3,4 const:65 ltu:5,6 const:-1 add:5,8 ltu:9,6 and:7,10 const:1 const:1073741824 const:536870912 add:3,14 ltu:13,15 sub:12,16 and:11,17 const:1048576 scalar:1 const:524288 add:20,21 ltu:19,22 sub:12,23 and:18,24 scalar:0 add:26,21 ltu:19,27 sub:12,28 and:25,29 const:-2 mul:3,31 const:64 add:32,33 min:3,34 min:20,35 lt:36,1 sub:12,37 and:30,38 min:3,1 mul:3,2 add:40,41 lt:42,1 sub:12,43 and:39,44 end:0 len:2 min:47,21 min:46,48 add:49,8 mul:3,50 add:40,51 lt:52,1 sub:12,53 and:45,54 sub:1,3 cap:0 add:56,57 mul:56,2 add:58,59 lt:60,1 sub:12,61 and:55,62 mul:56,50 add:58,64 lt:65,1 sub:12,66 and:63,67 mul:20,26 mul:69,2 lt:70,1 sub:12,71 and:68,72 mul:69,50 lt:74,1 sub:12,75 and:73,76 sub:1,69 add:20,78 len:1 add:79,80 mul:78,2 add:81,82 lt:83,1 sub:12,84 and:77,85 mul:78,50 add:81,87 lt:88,1 sub:12,89 and:86,90 select:91,49,2 const:19 const:9223372036854775807 add:6,12 add:1,1 sub:95,96 max:97,1 div:98,12 add:99,12 min:94,100 const:6 mul:101,102 add:93,103 add:5,12 add:105,12 add:12,1 sub:106,107 max:108,1 div:109,12 add:110,12 min:94,111 mul:112,102 add:104,113 add:26,12 sub:115,96 max:116,1 div:117,12 add:118,12 min:94,119 const:8 max:12,12 add:121,122 add:5,1 add:1,8 sub:124,125 max:126,1 div:127,12 add:128,12 min:94,129 const:288 mul:130,131 add:123,132 mul:120,133 add:114,134 const:116 max:136,1 add:135,137 results:2,92,138",
+			Cost:          58371,
+			FastFaults:    true,
+			Polls:         true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -22923,7 +24147,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "digits",
 		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:17: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:18: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -22937,9 +24161,9 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 17, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 17, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -22952,7 +24176,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:17", "parsing.go:24"},
+			Lines:     []string{"parsing.go:18", "parsing.go:25"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -22963,112 +24187,112 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 17 "go_file_0"
+#line 18 "go_file_0"
 v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
 v4=(v3<48)|((u8)57<v3);
-#line 17
+#line 18
 
 if(v4){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 17
+#line 18
 v6=G(u8,0)[v1+1];
 if((v6<48)|((u8)57<v6)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 17
+#line 18
 v7=G(u8,0)[v1+2];
 if((v7<48)|((u8)57<v7)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 22
+#line 23
 v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 17
+#line 18
 v9=G(u8,0)[v1+3];
 if((v9<48)|((u8)57<v9)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 17
+#line 18
 v10=G(u8,0)[v1+4];
 if((v10<48)|((u8)57<v10)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 17
+#line 18
 v11=G(u8,0)[v1+5];
 if((v11<48)|((u8)57<v11)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 22
+#line 23
 v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 17
+#line 18
 v13=G(u8,0)[v1+6];
 if((v13<48)|((u8)57<v13)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 17
+#line 18
 v14=G(u8,0)[v1+7];
 if((v14<48)|((u8)57<v14)){
-#line 20
+#line 21
 v5=-1;goto L1;}
-#line 22
+#line 23
 v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 17
+#line 18
 v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
-#line 24
+#line 25
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
 ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 17 "go_file_0"
+#line 18 "go_file_0"
 v1=x*8;v2=G(u8,0)[v1];
 v3=(v2<48)|((u8)57<v2);
-#line 17
+#line 18
 
 if(v3){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 17
+#line 18
 v5=G(u8,0)[v1+1];
 if((v5<48)|((u8)57<v5)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 17
+#line 18
 v6=G(u8,0)[v1+2];
 if((v6<48)|((u8)57<v6)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 22
+#line 23
 v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 17
+#line 18
 v8=G(u8,0)[v1+3];
 if((v8<48)|((u8)57<v8)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 17
+#line 18
 v9=G(u8,0)[v1+4];
 if((v9<48)|((u8)57<v9)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 17
+#line 18
 v10=G(u8,0)[v1+5];
 if((v10<48)|((u8)57<v10)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 22
+#line 23
 v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 17
+#line 18
 v12=G(u8,0)[v1+6];
 if((v12<48)|((u8)57<v12)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 17
+#line 18
 v13=G(u8,0)[v1+7];
 if((v13<48)|((u8)57<v13)){
-#line 20
+#line 21
 v4=-1;goto L1;}
-#line 22
+#line 23
 v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 17
+#line 18
 v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
-#line 24
+#line 25
 G(u32,1)[x]=v4;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23186,7 +24410,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "base64",
 		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:33: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:34: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "src",
@@ -23205,10 +24429,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -23216,6 +24438,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23243,7 +24467,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:33", "parsing.go:34", "parsing.go:34", "parsing.go:35", "parsing.go:36", "parsing.go:37"},
+			Lines:     []string{"parsing.go:34", "parsing.go:35", "parsing.go:35", "parsing.go:36", "parsing.go:37", "parsing.go:38"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -23254,7 +24478,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 32 "go_file_0"
+#line 33 "go_file_0"
 v1=x*3;v2=x*4;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
 v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
@@ -23262,7 +24486,7 @@ v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a
 v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
 v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 32 "go_file_0"
+#line 33 "go_file_0"
 v1=x*3;v2=x*4;
 v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
 v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
@@ -23375,7 +24599,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unhex",
 		Params:   []string{"text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:44: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:45: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -23389,9 +24613,9 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23402,7 +24626,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:44", "parsing.go:44"},
+			Lines:     []string{"parsing.go:45", "parsing.go:45"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -23414,10 +24638,10 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
-#line 44 "go_file_0"
+#line 45 "go_file_0"
 v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
 ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
-#line 44 "go_file_0"
+#line 45 "go_file_0"
 v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23523,7 +24747,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "decimals",
 		Params:   []string{"offsets", "text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:65: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:66: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23542,11 +24766,11 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 65, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23561,7 +24785,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:65", "parsing.go:65", "parsing.go:78"},
+			Lines:     []string{"parsing.go:66", "parsing.go:66", "parsing.go:79"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -23572,30 +24796,30 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
-#line 65 "go_file_0"
+#line 66 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
-#line 67
+#line 68
 v14=v13==45;
-#line 69
+#line 70
 v15=v13==46;
-#line 67
+#line 68
 v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
-#line 65
+#line 66
 v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
-#line 78
+#line 79
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
 ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
-#line 65 "go_file_0"
+#line 66 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
-#line 67
+#line 68
 v13=v12==45;
-#line 69
+#line 70
 v14=v12==46;
-#line 67
+#line 68
 v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
-#line 65
+#line 66
 v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
-#line 78
+#line 79
 G(f64,2)[x]=v10/v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -23719,7 +24943,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "validUTF8",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:85: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:86: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -23748,10 +24972,10 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [::%d] with capacity %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [:%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -23836,7 +25060,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 513, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -23861,7 +25085,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 4, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:85", "utf8.go:477", "utf8.go:466", "parsing.go:85", "utf8.go:495", "utf8.go:497"},
+			Lines:     []string{"parsing.go:86", "utf8.go:477", "utf8.go:466", "parsing.go:86", "utf8.go:495", "utf8.go:497"},
 			ElemSizes: []int{4, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -23872,7 +25096,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v11,v24,v47,v103,v105,v107,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u8 v10,v14,v15,v16,v17,v18,v20,v21,v22,v27,v28,v29,v30,v31,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v45,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v98,v101,v102,v104,v106,v111,v113,v115,v117,v121,v123,v125,v127,v129,v131;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v12,v13,v19,v23,v25,v26,v32,v36,v42,v46,v48,v49,v50,v51,v57,v66,v75,v84,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v108,v109,v118,v119;START(end)
-#line 85 "go_file_0"
+#line 86 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v6<=v7,4,v6,v7,end)
@@ -23955,10 +25179,10 @@ v108=v118;v109=v119;}
 v96=v108;v97=v109;L1:;POLL(231,end)v8=v96;v9=v97;}
 #line 518
 v107=true;L2:;
-#line 85 "go_file_0"
+#line 86 "go_file_0"
 CHECK(x<a->len[2],88,x,a->len[2],end)G(u8,2)[x]=(u8)(v107?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v10,v23,v46,v102,v104,v106,v109,v111,v113,v115,v119,v121,v123,v125,v127,v129;u8 v9,v13,v14,v15,v16,v17,v19,v20,v21,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v39,v40,v42,v43,v44,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v97,v100,v101,v103,v105,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v11,v12,v18,v22,v24,v25,v31,v35,v41,v45,v47,v48,v49,v50,v56,v65,v74,v83,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v98,v99,v107,v108,v117,v118;START(end)
-#line 85 "go_file_0"
+#line 86 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v5<=v6,4,v5,v6,end)
@@ -24041,7 +25265,7 @@ v107=v117;v108=v118;}
 v95=v107;v96=v108;L1:;POLL(231,end)v7=v95;v8=v96;}
 #line 518
 v106=true;L2:;
-#line 85 "go_file_0"
+#line 86 "go_file_0"
 G(u8,2)[x]=(u8)(v106?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go"},
@@ -24145,7 +25369,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		Dir:      launch.Here(),
 		Launcher: "timestamps",
 		Params:   []string{"text", "seconds"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:94: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:95: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -24159,12 +25383,6 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 94, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
@@ -24173,7 +25391,13 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24195,7 +25419,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:101", "parsing.go:96"},
+			Lines:     []string{"parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:97"},
 			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -24209,63 +25433,63 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v15;u8 v4,v5,v6,v8,v10,v11,v13,v14,v18,v19,v20,v21,v22,v23;u64 v1,v2,v3,v7,v9,v12,v16,v17,v24,v25,v26,v27;
-#line 94 "go_file_0"
+#line 95 "go_file_0"
 v1=x*20;v2=v1+20;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;
 CHECK((u64)4<=v3,2,4,v3,end)
-#line 101
+#line 102
 v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];
 v7=(((((u64)((u8)((u32)v4+(u8)-48)))*10)+((u64)((u8)((u32)v5+(u8)-48))))*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 101
+#line 102
 v8=G(u8,0)[v1+3];
 v9=(v7*10)+((u64)((u8)((u32)v8+(u8)-48)));
-#line 95
+#line 96
 CHECK((u64)7<=v3,4,7,v3,end)
-#line 101
+#line 102
 v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
 v12=(((u64)((u8)((u32)v10+(u8)-48)))*10)+((u64)((u8)((u32)v11+(u8)-48)));
-#line 95
+#line 96
 CHECK((u64)10<=v3,6,10,v3,end)
-#line 101
+#line 102
 v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];
-#line 109
+#line 110
 v15=(i64)v12<=2;v16=v15?(v9-1):v9;
-#line 113
+#line 114
 v17=((((v16*365)+((u64)((i64)v16/4)))-((u64)((i64)v16/100)))+((u64)((i64)v16/400)))+((u64)((i64)(((v15?(v12+12):v12)*153)-457)/5));
-#line 96
+#line 97
 CHECK((u64)13<=v3,8,13,v3,end)
-#line 101
+#line 102
 v18=G(u8,0)[v1+11];v19=G(u8,0)[v1+12];
-#line 96
+#line 97
 CHECK((u64)16<=v3,10,16,v3,end)
-#line 101
+#line 102
 v20=G(u8,0)[v1+14];v21=G(u8,0)[v1+15];
-#line 96
+#line 97
 CHECK((u64)19<=v3,12,19,v3,end)
-#line 101
+#line 102
 v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];
-#line 96
+#line 97
 v24=(((((u64)((u8)((u32)v13+(u8)-48)))*10)+((u64)((u8)((u32)v14+(u8)-48))))+v17)*86400;v25=v24+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*3600);v26=v25+(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))*60);v27=(((((u64)((u8)((u32)v22+(u8)-48)))*10)+((u64)((u8)((u32)v23+(u8)-48))))+v26)+(u64)0xfffffff186d94c80u;CHECK(x<a->len[1],14,x,a->len[1],end)G(u64,1)[x]=v27;END}
 ITEM(fast){BEGIN bool v13;u8 v2,v3,v4,v6,v8,v9,v11,v12,v16,v17,v18,v19,v20,v21;u64 v1,v5,v7,v10,v14,v15,v22,v23,v24,v25;
-#line 94 "go_file_0"
+#line 95 "go_file_0"
 v1=x*20;
-#line 101
+#line 102
 v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
 v5=(((((u64)((u8)((u32)v2+(u8)-48)))*10)+((u64)((u8)((u32)v3+(u8)-48))))*10)+((u64)((u8)((u32)v4+(u8)-48)));
-#line 101
+#line 102
 v6=G(u8,0)[v1+3];
 v7=(v5*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 101
+#line 102
 v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+6];
 v10=(((u64)((u8)((u32)v8+(u8)-48)))*10)+((u64)((u8)((u32)v9+(u8)-48)));
-#line 101
+#line 102
 v11=G(u8,0)[v1+8];v12=G(u8,0)[v1+9];
-#line 109
+#line 110
 v13=(i64)v10<=2;v14=v13?(v7-1):v7;
-#line 113
+#line 114
 v15=((((v14*365)+((u64)((i64)v14/4)))-((u64)((i64)v14/100)))+((u64)((i64)v14/400)))+((u64)((i64)(((v13?(v10+12):v10)*153)-457)/5));
-#line 101
+#line 102
 v16=G(u8,0)[v1+11];v17=G(u8,0)[v1+12];v18=G(u8,0)[v1+14];v19=G(u8,0)[v1+15];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+18];
-#line 96
+#line 97
 v22=(((((u64)((u8)((u32)v11+(u8)-48)))*10)+((u64)((u8)((u32)v12+(u8)-48))))+v15)*86400;v23=v22+(((((u64)((u8)((u32)v16+(u8)-48)))*10)+((u64)((u8)((u32)v17+(u8)-48))))*3600);v24=v23+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*60);v25=(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))+v24)+(u64)0xfffffff186d94c80u;G(u64,1)[x]=v25;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24357,7 +25581,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ipv4Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25100, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25100, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24371,7 +25595,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "ipv4",
 		Params:   []string{"offsets", "text", "addresses"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:120: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:121: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -24390,11 +25614,11 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 120, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24409,7 +25633,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:120", "parsing.go:126", "parsing.go:120"},
+			Lines:     []string{"parsing.go:121", "parsing.go:127", "parsing.go:121"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -24421,64 +25645,64 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v16;u32 v1,v4,v7,v8,v12,v13,v17,v19,v20,v21;u64 v2,v3,v5,v6,v9,v10,v11,v14,v15,v18,v22,v23,v24;START(end)
-#line 120 "go_file_0"
+#line 121 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 123
+#line 124
 
-#line 126
+#line 127
 v7=0;v8=0;v9=0;v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=G(u8,1)[v2+v11];
-#line 128
+#line 129
 if(((u8)48<=v16)&(v16<=57)){
 v17=(v8*10)+((u32)((u8)((u32)v16+(u8)-48)));
 v18=v10+1;
 if((3<(i64)v18)|((u32)255<v17)){
 v19=0;goto L1;}
-#line 128
+#line 129
 v20=v7;v21=v17;v22=v9;v23=v18;}else{
-#line 134
+#line 135
 if(!((v16==46)&(0<(i64)v10))){
-#line 139
+#line 140
 v19=0;goto L1;}
-#line 128
+#line 129
 v20=v8|(v7*256);v21=0;v22=v9+1;v23=0;}
-#line 126
+#line 127
 v24=v11+1;POLL(22,end)v7=v20;v8=v21;v9=v22;v10=v23;v11=v24;}
-#line 142
+#line 143
 if((v14!=3)|(v15==0)){
 v19=0;goto L1;}
-#line 145
+#line 146
 v19=v13|(v12*256);L1:;
-#line 120
+#line 121
 CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v19;END}
 ITEM(fast){BEGIN u8 v15;u32 v1,v3,v6,v7,v11,v12,v16,v18,v19,v20;u64 v2,v4,v5,v8,v9,v10,v13,v14,v17,v21,v22,v23;START(end)
-#line 120 "go_file_0"
+#line 121 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 123
+#line 124
 
-#line 126
+#line 127
 v6=0;v7=0;v8=0;v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v6;v12=v7;v13=v8;v14=v9;break;}v15=G(u8,1)[v2+v10];
-#line 128
+#line 129
 if(((u8)48<=v15)&(v15<=57)){
 v16=(v7*10)+((u32)((u8)((u32)v15+(u8)-48)));
 v17=v9+1;
 if((3<(i64)v17)|((u32)255<v16)){
 v18=0;goto L1;}
-#line 128
+#line 129
 v19=v6;v20=v16;v21=v8;v22=v17;}else{
-#line 134
+#line 135
 if(!((v15==46)&(0<(i64)v9))){
-#line 139
+#line 140
 v18=0;goto L1;}
-#line 128
+#line 129
 v19=v7|(v6*256);v20=0;v21=v8+1;v22=0;}
-#line 126
+#line 127
 v23=v10+1;POLL(22,end)v6=v19;v7=v20;v8=v21;v9=v22;v10=v23;}
-#line 142
+#line 143
 if((v13!=3)|(v14==0)){
 v18=0;goto L1;}
-#line 145
+#line 146
 v18=v12|(v11*256);L1:;
-#line 120
+#line 121
 G(u32,2)[x]=v18;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24598,7 +25822,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "csv",
 		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:153: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:154: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
 		},
@@ -24625,15 +25849,15 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 153, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 161, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 162, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 170, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24656,7 +25880,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:153", "parsing.go:155", "parsing.go:161", "parsing.go:167", "parsing.go:169"},
+			Lines:     []string{"parsing.go:154", "parsing.go:156", "parsing.go:162", "parsing.go:168", "parsing.go:170"},
 			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -24667,48 +25891,48 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
-#line 153 "go_file_0"
+#line 154 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
-#line 155
+#line 156
 v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
-#line 157
+#line 158
 if(v13==34){v14=v9;v15=!v10;}else{
-#line 159
+#line 160
 if((v13==44)&(!v10)){
 if((i64)v9<(i64)a->scalar[0]){
 CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
-#line 159
+#line 160
 v16=v9+1;}else{v16=v9;}
-#line 157
+#line 158
 v14=v16;v15=v10;}
-#line 155
+#line 156
 v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
-#line 166
+#line 167
 if((i64)v12<(i64)a->scalar[0]){
 CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
-#line 169
+#line 170
 CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
 ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
-#line 153 "go_file_0"
+#line 154 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
-#line 155
+#line 156
 v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
-#line 157
+#line 158
 if(v11==34){v12=v7;v13=!v8;}else{
-#line 159
+#line 160
 if((v11==44)&(!v8)){
 if((i64)v7<(i64)a->scalar[0]){
 CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
-#line 159
+#line 160
 v14=v7+1;}else{v14=v7;}
-#line 157
+#line 158
 v12=v14;v13=v8;}
-#line 155
+#line 156
 v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
-#line 166
+#line 167
 if((i64)v10<(i64)a->scalar[0]){
 CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
-#line 169
+#line 170
 G(u32,3)[x]=(u32)(v10+1);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24825,7 +26049,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "urlDecode",
 		Params:   []string{"offsets", "text", "decoded", "lengths"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:176: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:177: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -24849,17 +26073,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 189, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 192, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24884,7 +26108,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 30, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:176", "parsing.go:180", "parsing.go:184", "parsing.go:184", "parsing.go:189", "parsing.go:192"},
+			Lines:     []string{"parsing.go:177", "parsing.go:181", "parsing.go:185", "parsing.go:185", "parsing.go:190", "parsing.go:193"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -24896,64 +26120,64 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v20;u8 v11,v13,v16,v18,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v17,v19,v21,v23,v24;START(end)
-#line 176 "go_file_0"
+#line 177 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];
 v4=(u64)(i32)v1;v5=(u64)(i32)v3;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=v5-v4;CHECK(v5<=a->cap[2],4,v5,a->cap[2],end)
-#line 179
+#line 180
 v7=0;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
 CHECK(v8<v6,6,v8,v6,end)v10=v4+v8;v11=G(u8,1)[v10];
 if(v11==43){v12=v8;v13=32;}else{
-#line 183
+#line 184
 v14=v8+2;if((v11==37)&((i64)v14<(i64)v6)){
 v15=v8+1;CHECK(v15<v6,7,v15,v6,end)v16=G(u8,1)[v10+1];
-#line 204
+#line 205
 v17=(((u8)48<=v16)&(v16<=57))?((u64)((u8)((u32)v16+(u8)-48))):((((u8)97<=v16)&(v16<=102))?(((u64)((u8)((u32)v16+(u8)-97)))+10):((((u8)65<=v16)&(v16<=70))?(((u64)((u8)((u32)v16+(u8)-65)))+10):(u64)-1));
-#line 184
+#line 185
 CHECK(v14<v6,8,v14,v6,end)v18=G(u8,1)[v10+2];
-#line 204
+#line 205
 v19=(((u8)48<=v18)&(v18<=57))?((u64)((u8)((u32)v18+(u8)-48))):((((u8)97<=v18)&(v18<=102))?(((u64)((u8)((u32)v18+(u8)-97)))+10):((((u8)65<=v18)&(v18<=70))?(((u64)((u8)((u32)v18+(u8)-65)))+10):(u64)-1));
-#line 184
+#line 185
 v20=(0<=(i64)v17)&(0<=(i64)v19);
-#line 183
+#line 184
 v21=v20?v14:v8;v22=(u8)(v20?((u8)(v19|(v17*16))):v11);}else{v21=v8;v22=v11;}
-#line 181
+#line 182
 v12=v21;v13=v22;}
-#line 189
+#line 190
 CHECK(v7<v6,9,v7,v6,end)G(u8,2)[v4+v7]=v13;
 v23=v7+1;
-#line 179
+#line 180
 v24=v12+1;POLL(80,end)v7=v23;v8=v24;}
-#line 192
+#line 193
 CHECK(x<a->len[3],10,x,a->len[3],end)G(u32,3)[x]=(u32)v9;END}
 ITEM(fast){BEGIN bool v19;u8 v10,v12,v15,v17,v21;u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v16,v18,v20,v22,v23;START(end)
-#line 176 "go_file_0"
+#line 177 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,0)[x+1];
 v3=(u64)(i32)v1;v4=(u64)(i32)v2;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;CHECK(v4<=a->cap[2],4,v4,a->cap[2],end)
-#line 179
+#line 180
 v6=0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
 CHECK(v7<v5,6,v7,v5,end)v9=v3+v7;v10=G(u8,1)[v9];
 if(v10==43){v11=v7;v12=32;}else{
-#line 183
+#line 184
 v13=v7+2;if((v10==37)&((i64)v13<(i64)v5)){
 v14=v7+1;CHECK(v14<v5,7,v14,v5,end)v15=G(u8,1)[v9+1];
-#line 204
+#line 205
 v16=(((u8)48<=v15)&(v15<=57))?((u64)((u8)((u32)v15+(u8)-48))):((((u8)97<=v15)&(v15<=102))?(((u64)((u8)((u32)v15+(u8)-97)))+10):((((u8)65<=v15)&(v15<=70))?(((u64)((u8)((u32)v15+(u8)-65)))+10):(u64)-1));
-#line 184
+#line 185
 CHECK(v13<v5,8,v13,v5,end)v17=G(u8,1)[v9+2];
-#line 204
+#line 205
 v18=(((u8)48<=v17)&(v17<=57))?((u64)((u8)((u32)v17+(u8)-48))):((((u8)97<=v17)&(v17<=102))?(((u64)((u8)((u32)v17+(u8)-97)))+10):((((u8)65<=v17)&(v17<=70))?(((u64)((u8)((u32)v17+(u8)-65)))+10):(u64)-1));
-#line 184
+#line 185
 v19=(0<=(i64)v16)&(0<=(i64)v18);
-#line 183
+#line 184
 v20=v19?v13:v7;v21=(u8)(v19?((u8)(v18|(v16*16))):v10);}else{v20=v7;v21=v10;}
-#line 181
+#line 182
 v11=v20;v12=v21;}
-#line 189
+#line 190
 CHECK(v6<v5,9,v6,v5,end)G(u8,2)[v3+v6]=v12;
 v22=v6+1;
-#line 179
+#line 180
 v23=v11+1;POLL(80,end)v6=v22;v7=v23;}
-#line 192
+#line 193
 G(u32,3)[x]=(u32)v8;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25070,7 +26294,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "uuids",
 		Params:   []string{"text", "ids", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:215: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:216: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -25089,17 +26313,17 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 224, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 225, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 229, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 226, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25113,7 +26337,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:219", "parsing.go:215", "parsing.go:215"},
+			Lines:     []string{"parsing.go:220", "parsing.go:216", "parsing.go:216"},
 			ElemSizes: []int{1, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -25128,702 +26352,702 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4,v6,v8,v26,v28,v29,v30,v32,v33,v34,v37,v38,v39,v41,v42,v43,v46,v47,v48,v50,v51,v52,v55,v56,v57,v59,v60,v61,v64,v65,v66,v68,v69,v70,v73,v74,v75,v77,v78,v79,v82,v83,v84,v86,v87,v88,v91,v92,v93,v95,v96,v97,v100,v101,v102,v104,v105,v106,v109,v110,v111,v113,v114,v115,v118,v119,v120,v122,v123,v124,v127,v128,v129,v131,v132,v133,v136,v137,v138,v140,v141,v142,v145,v146,v147,v149,v150,v151,v154,v155,v156,v158,v159,v160,v163,v164,v165,v167,v168,v169;u8 v3,v5,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v31,v35,v36,v40,v44,v45,v49,v53,v54,v58,v62,v63,v67,v71,v72,v76,v80,v81,v85,v89,v90,v94,v98,v99,v103,v107,v108,v112,v116,v117,v121,v125,v126,v130,v134,v135,v139,v143,v144,v148,v152,v153,v157,v161,v162,v166,v170;u64 v1,v2,v171;
-#line 215 "go_file_0"
+#line 216 "go_file_0"
 v1=x*36;v2=v1+36;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 219
+#line 220
 v3=G(u8,0)[v1+8];if(v3!=45){v4=true;}else{v5=G(u8,0)[v1+13];v4=v5!=45;}if(v4){v6=true;}else{v7=G(u8,0)[v1+18];v6=v7!=45;}if(v6){v8=true;}else{v9=G(u8,0)[v1+23];v8=v9!=45;}
-#line 218
+#line 219
 
 if(v8){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 224
-v27=G(u8,0)[v1];
-#line 236
-v28=((u8)48<=v27)&(v27<=57);
-#line 238
-v29=((u8)97<=v27)&(v27<=102);
-#line 240
-v30=((u8)65<=v27)&(v27<=70);
 #line 225
-v31=G(u8,0)[v1+1];
-#line 236
-v32=((u8)48<=v31)&(v31<=57);
-#line 238
-v33=((u8)97<=v31)&(v31<=102);
-#line 240
-v34=((u8)65<=v31)&(v31<=70);
+v27=G(u8,0)[v1];
+#line 237
+v28=((u8)48<=v27)&(v27<=57);
+#line 239
+v29=((u8)97<=v27)&(v27<=102);
+#line 241
+v30=((u8)65<=v27)&(v27<=70);
 #line 226
+v31=G(u8,0)[v1+1];
+#line 237
+v32=((u8)48<=v31)&(v31<=57);
+#line 239
+v33=((u8)97<=v31)&(v31<=102);
+#line 241
+v34=((u8)65<=v31)&(v31<=70);
+#line 227
 if((!(v28|(v29|v30)))|(!(v32|(v33|v34)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v35=(u8)((u32)((u8)(v32?((u8)((u32)v31+(u8)-48)):((u8)(v33?((u8)((u32)v31+(u8)-87)):((u8)(v34?((u8)((u32)v31+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v28?((u8)((u32)v27+(u8)-48)):((u8)(v29?((u8)((u32)v27+(u8)-87)):((u8)(v30?((u8)((u32)v27+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v36=G(u8,0)[v1+2];
-#line 236
-v37=((u8)48<=v36)&(v36<=57);
-#line 238
-v38=((u8)97<=v36)&(v36<=102);
-#line 240
-v39=((u8)65<=v36)&(v36<=70);
 #line 225
-v40=G(u8,0)[v1+3];
-#line 236
-v41=((u8)48<=v40)&(v40<=57);
-#line 238
-v42=((u8)97<=v40)&(v40<=102);
-#line 240
-v43=((u8)65<=v40)&(v40<=70);
+v36=G(u8,0)[v1+2];
+#line 237
+v37=((u8)48<=v36)&(v36<=57);
+#line 239
+v38=((u8)97<=v36)&(v36<=102);
+#line 241
+v39=((u8)65<=v36)&(v36<=70);
 #line 226
+v40=G(u8,0)[v1+3];
+#line 237
+v41=((u8)48<=v40)&(v40<=57);
+#line 239
+v42=((u8)97<=v40)&(v40<=102);
+#line 241
+v43=((u8)65<=v40)&(v40<=70);
+#line 227
 if((!(v37|(v38|v39)))|(!(v41|(v42|v43)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v44=(u8)((u32)((u8)(v41?((u8)((u32)v40+(u8)-48)):((u8)(v42?((u8)((u32)v40+(u8)-87)):((u8)(v43?((u8)((u32)v40+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v37?((u8)((u32)v36+(u8)-48)):((u8)(v38?((u8)((u32)v36+(u8)-87)):((u8)(v39?((u8)((u32)v36+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v45=G(u8,0)[v1+4];
-#line 236
-v46=((u8)48<=v45)&(v45<=57);
-#line 238
-v47=((u8)97<=v45)&(v45<=102);
-#line 240
-v48=((u8)65<=v45)&(v45<=70);
 #line 225
-v49=G(u8,0)[v1+5];
-#line 236
-v50=((u8)48<=v49)&(v49<=57);
-#line 238
-v51=((u8)97<=v49)&(v49<=102);
-#line 240
-v52=((u8)65<=v49)&(v49<=70);
+v45=G(u8,0)[v1+4];
+#line 237
+v46=((u8)48<=v45)&(v45<=57);
+#line 239
+v47=((u8)97<=v45)&(v45<=102);
+#line 241
+v48=((u8)65<=v45)&(v45<=70);
 #line 226
+v49=G(u8,0)[v1+5];
+#line 237
+v50=((u8)48<=v49)&(v49<=57);
+#line 239
+v51=((u8)97<=v49)&(v49<=102);
+#line 241
+v52=((u8)65<=v49)&(v49<=70);
+#line 227
 if((!(v46|(v47|v48)))|(!(v50|(v51|v52)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v53=(u8)((u32)((u8)(v50?((u8)((u32)v49+(u8)-48)):((u8)(v51?((u8)((u32)v49+(u8)-87)):((u8)(v52?((u8)((u32)v49+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v46?((u8)((u32)v45+(u8)-48)):((u8)(v47?((u8)((u32)v45+(u8)-87)):((u8)(v48?((u8)((u32)v45+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v54=G(u8,0)[v1+6];
-#line 236
-v55=((u8)48<=v54)&(v54<=57);
-#line 238
-v56=((u8)97<=v54)&(v54<=102);
-#line 240
-v57=((u8)65<=v54)&(v54<=70);
 #line 225
-v58=G(u8,0)[v1+7];
-#line 236
-v59=((u8)48<=v58)&(v58<=57);
-#line 238
-v60=((u8)97<=v58)&(v58<=102);
-#line 240
-v61=((u8)65<=v58)&(v58<=70);
+v54=G(u8,0)[v1+6];
+#line 237
+v55=((u8)48<=v54)&(v54<=57);
+#line 239
+v56=((u8)97<=v54)&(v54<=102);
+#line 241
+v57=((u8)65<=v54)&(v54<=70);
 #line 226
+v58=G(u8,0)[v1+7];
+#line 237
+v59=((u8)48<=v58)&(v58<=57);
+#line 239
+v60=((u8)97<=v58)&(v58<=102);
+#line 241
+v61=((u8)65<=v58)&(v58<=70);
+#line 227
 if((!(v55|(v56|v57)))|(!(v59|(v60|v61)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v62=(u8)((u32)((u8)(v59?((u8)((u32)v58+(u8)-48)):((u8)(v60?((u8)((u32)v58+(u8)-87)):((u8)(v61?((u8)((u32)v58+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v55?((u8)((u32)v54+(u8)-48)):((u8)(v56?((u8)((u32)v54+(u8)-87)):((u8)(v57?((u8)((u32)v54+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v63=G(u8,0)[v1+9];
-#line 236
-v64=((u8)48<=v63)&(v63<=57);
-#line 238
-v65=((u8)97<=v63)&(v63<=102);
-#line 240
-v66=((u8)65<=v63)&(v63<=70);
 #line 225
-v67=G(u8,0)[v1+10];
-#line 236
-v68=((u8)48<=v67)&(v67<=57);
-#line 238
-v69=((u8)97<=v67)&(v67<=102);
-#line 240
-v70=((u8)65<=v67)&(v67<=70);
+v63=G(u8,0)[v1+9];
+#line 237
+v64=((u8)48<=v63)&(v63<=57);
+#line 239
+v65=((u8)97<=v63)&(v63<=102);
+#line 241
+v66=((u8)65<=v63)&(v63<=70);
 #line 226
+v67=G(u8,0)[v1+10];
+#line 237
+v68=((u8)48<=v67)&(v67<=57);
+#line 239
+v69=((u8)97<=v67)&(v67<=102);
+#line 241
+v70=((u8)65<=v67)&(v67<=70);
+#line 227
 if((!(v64|(v65|v66)))|(!(v68|(v69|v70)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v71=(u8)((u32)((u8)(v68?((u8)((u32)v67+(u8)-48)):((u8)(v69?((u8)((u32)v67+(u8)-87)):((u8)(v70?((u8)((u32)v67+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v64?((u8)((u32)v63+(u8)-48)):((u8)(v65?((u8)((u32)v63+(u8)-87)):((u8)(v66?((u8)((u32)v63+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v72=G(u8,0)[v1+11];
-#line 236
-v73=((u8)48<=v72)&(v72<=57);
-#line 238
-v74=((u8)97<=v72)&(v72<=102);
-#line 240
-v75=((u8)65<=v72)&(v72<=70);
 #line 225
-v76=G(u8,0)[v1+12];
-#line 236
-v77=((u8)48<=v76)&(v76<=57);
-#line 238
-v78=((u8)97<=v76)&(v76<=102);
-#line 240
-v79=((u8)65<=v76)&(v76<=70);
+v72=G(u8,0)[v1+11];
+#line 237
+v73=((u8)48<=v72)&(v72<=57);
+#line 239
+v74=((u8)97<=v72)&(v72<=102);
+#line 241
+v75=((u8)65<=v72)&(v72<=70);
 #line 226
+v76=G(u8,0)[v1+12];
+#line 237
+v77=((u8)48<=v76)&(v76<=57);
+#line 239
+v78=((u8)97<=v76)&(v76<=102);
+#line 241
+v79=((u8)65<=v76)&(v76<=70);
+#line 227
 if((!(v73|(v74|v75)))|(!(v77|(v78|v79)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v80=(u8)((u32)((u8)(v77?((u8)((u32)v76+(u8)-48)):((u8)(v78?((u8)((u32)v76+(u8)-87)):((u8)(v79?((u8)((u32)v76+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v73?((u8)((u32)v72+(u8)-48)):((u8)(v74?((u8)((u32)v72+(u8)-87)):((u8)(v75?((u8)((u32)v72+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v81=G(u8,0)[v1+14];
-#line 236
-v82=((u8)48<=v81)&(v81<=57);
-#line 238
-v83=((u8)97<=v81)&(v81<=102);
-#line 240
-v84=((u8)65<=v81)&(v81<=70);
 #line 225
-v85=G(u8,0)[v1+15];
-#line 236
-v86=((u8)48<=v85)&(v85<=57);
-#line 238
-v87=((u8)97<=v85)&(v85<=102);
-#line 240
-v88=((u8)65<=v85)&(v85<=70);
+v81=G(u8,0)[v1+14];
+#line 237
+v82=((u8)48<=v81)&(v81<=57);
+#line 239
+v83=((u8)97<=v81)&(v81<=102);
+#line 241
+v84=((u8)65<=v81)&(v81<=70);
 #line 226
+v85=G(u8,0)[v1+15];
+#line 237
+v86=((u8)48<=v85)&(v85<=57);
+#line 239
+v87=((u8)97<=v85)&(v85<=102);
+#line 241
+v88=((u8)65<=v85)&(v85<=70);
+#line 227
 if((!(v82|(v83|v84)))|(!(v86|(v87|v88)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v89=(u8)((u32)((u8)(v86?((u8)((u32)v85+(u8)-48)):((u8)(v87?((u8)((u32)v85+(u8)-87)):((u8)(v88?((u8)((u32)v85+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v82?((u8)((u32)v81+(u8)-48)):((u8)(v83?((u8)((u32)v81+(u8)-87)):((u8)(v84?((u8)((u32)v81+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v90=G(u8,0)[v1+16];
-#line 236
-v91=((u8)48<=v90)&(v90<=57);
-#line 238
-v92=((u8)97<=v90)&(v90<=102);
-#line 240
-v93=((u8)65<=v90)&(v90<=70);
 #line 225
-v94=G(u8,0)[v1+17];
-#line 236
-v95=((u8)48<=v94)&(v94<=57);
-#line 238
-v96=((u8)97<=v94)&(v94<=102);
-#line 240
-v97=((u8)65<=v94)&(v94<=70);
+v90=G(u8,0)[v1+16];
+#line 237
+v91=((u8)48<=v90)&(v90<=57);
+#line 239
+v92=((u8)97<=v90)&(v90<=102);
+#line 241
+v93=((u8)65<=v90)&(v90<=70);
 #line 226
+v94=G(u8,0)[v1+17];
+#line 237
+v95=((u8)48<=v94)&(v94<=57);
+#line 239
+v96=((u8)97<=v94)&(v94<=102);
+#line 241
+v97=((u8)65<=v94)&(v94<=70);
+#line 227
 if((!(v91|(v92|v93)))|(!(v95|(v96|v97)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v98=(u8)((u32)((u8)(v95?((u8)((u32)v94+(u8)-48)):((u8)(v96?((u8)((u32)v94+(u8)-87)):((u8)(v97?((u8)((u32)v94+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v91?((u8)((u32)v90+(u8)-48)):((u8)(v92?((u8)((u32)v90+(u8)-87)):((u8)(v93?((u8)((u32)v90+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v99=G(u8,0)[v1+19];
-#line 236
-v100=((u8)48<=v99)&(v99<=57);
-#line 238
-v101=((u8)97<=v99)&(v99<=102);
-#line 240
-v102=((u8)65<=v99)&(v99<=70);
 #line 225
-v103=G(u8,0)[v1+20];
-#line 236
-v104=((u8)48<=v103)&(v103<=57);
-#line 238
-v105=((u8)97<=v103)&(v103<=102);
-#line 240
-v106=((u8)65<=v103)&(v103<=70);
+v99=G(u8,0)[v1+19];
+#line 237
+v100=((u8)48<=v99)&(v99<=57);
+#line 239
+v101=((u8)97<=v99)&(v99<=102);
+#line 241
+v102=((u8)65<=v99)&(v99<=70);
 #line 226
+v103=G(u8,0)[v1+20];
+#line 237
+v104=((u8)48<=v103)&(v103<=57);
+#line 239
+v105=((u8)97<=v103)&(v103<=102);
+#line 241
+v106=((u8)65<=v103)&(v103<=70);
+#line 227
 if((!(v100|(v101|v102)))|(!(v104|(v105|v106)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v107=(u8)((u32)((u8)(v104?((u8)((u32)v103+(u8)-48)):((u8)(v105?((u8)((u32)v103+(u8)-87)):((u8)(v106?((u8)((u32)v103+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v100?((u8)((u32)v99+(u8)-48)):((u8)(v101?((u8)((u32)v99+(u8)-87)):((u8)(v102?((u8)((u32)v99+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v108=G(u8,0)[v1+21];
-#line 236
-v109=((u8)48<=v108)&(v108<=57);
-#line 238
-v110=((u8)97<=v108)&(v108<=102);
-#line 240
-v111=((u8)65<=v108)&(v108<=70);
 #line 225
-v112=G(u8,0)[v1+22];
-#line 236
-v113=((u8)48<=v112)&(v112<=57);
-#line 238
-v114=((u8)97<=v112)&(v112<=102);
-#line 240
-v115=((u8)65<=v112)&(v112<=70);
+v108=G(u8,0)[v1+21];
+#line 237
+v109=((u8)48<=v108)&(v108<=57);
+#line 239
+v110=((u8)97<=v108)&(v108<=102);
+#line 241
+v111=((u8)65<=v108)&(v108<=70);
 #line 226
+v112=G(u8,0)[v1+22];
+#line 237
+v113=((u8)48<=v112)&(v112<=57);
+#line 239
+v114=((u8)97<=v112)&(v112<=102);
+#line 241
+v115=((u8)65<=v112)&(v112<=70);
+#line 227
 if((!(v109|(v110|v111)))|(!(v113|(v114|v115)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v116=(u8)((u32)((u8)(v113?((u8)((u32)v112+(u8)-48)):((u8)(v114?((u8)((u32)v112+(u8)-87)):((u8)(v115?((u8)((u32)v112+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v109?((u8)((u32)v108+(u8)-48)):((u8)(v110?((u8)((u32)v108+(u8)-87)):((u8)(v111?((u8)((u32)v108+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v117=G(u8,0)[v1+24];
-#line 236
-v118=((u8)48<=v117)&(v117<=57);
-#line 238
-v119=((u8)97<=v117)&(v117<=102);
-#line 240
-v120=((u8)65<=v117)&(v117<=70);
 #line 225
-v121=G(u8,0)[v1+25];
-#line 236
-v122=((u8)48<=v121)&(v121<=57);
-#line 238
-v123=((u8)97<=v121)&(v121<=102);
-#line 240
-v124=((u8)65<=v121)&(v121<=70);
+v117=G(u8,0)[v1+24];
+#line 237
+v118=((u8)48<=v117)&(v117<=57);
+#line 239
+v119=((u8)97<=v117)&(v117<=102);
+#line 241
+v120=((u8)65<=v117)&(v117<=70);
 #line 226
+v121=G(u8,0)[v1+25];
+#line 237
+v122=((u8)48<=v121)&(v121<=57);
+#line 239
+v123=((u8)97<=v121)&(v121<=102);
+#line 241
+v124=((u8)65<=v121)&(v121<=70);
+#line 227
 if((!(v118|(v119|v120)))|(!(v122|(v123|v124)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v125=(u8)((u32)((u8)(v122?((u8)((u32)v121+(u8)-48)):((u8)(v123?((u8)((u32)v121+(u8)-87)):((u8)(v124?((u8)((u32)v121+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v118?((u8)((u32)v117+(u8)-48)):((u8)(v119?((u8)((u32)v117+(u8)-87)):((u8)(v120?((u8)((u32)v117+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v126=G(u8,0)[v1+26];
-#line 236
-v127=((u8)48<=v126)&(v126<=57);
-#line 238
-v128=((u8)97<=v126)&(v126<=102);
-#line 240
-v129=((u8)65<=v126)&(v126<=70);
 #line 225
-v130=G(u8,0)[v1+27];
-#line 236
-v131=((u8)48<=v130)&(v130<=57);
-#line 238
-v132=((u8)97<=v130)&(v130<=102);
-#line 240
-v133=((u8)65<=v130)&(v130<=70);
+v126=G(u8,0)[v1+26];
+#line 237
+v127=((u8)48<=v126)&(v126<=57);
+#line 239
+v128=((u8)97<=v126)&(v126<=102);
+#line 241
+v129=((u8)65<=v126)&(v126<=70);
 #line 226
+v130=G(u8,0)[v1+27];
+#line 237
+v131=((u8)48<=v130)&(v130<=57);
+#line 239
+v132=((u8)97<=v130)&(v130<=102);
+#line 241
+v133=((u8)65<=v130)&(v130<=70);
+#line 227
 if((!(v127|(v128|v129)))|(!(v131|(v132|v133)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v134=(u8)((u32)((u8)(v131?((u8)((u32)v130+(u8)-48)):((u8)(v132?((u8)((u32)v130+(u8)-87)):((u8)(v133?((u8)((u32)v130+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v127?((u8)((u32)v126+(u8)-48)):((u8)(v128?((u8)((u32)v126+(u8)-87)):((u8)(v129?((u8)((u32)v126+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v135=G(u8,0)[v1+28];
-#line 236
-v136=((u8)48<=v135)&(v135<=57);
-#line 238
-v137=((u8)97<=v135)&(v135<=102);
-#line 240
-v138=((u8)65<=v135)&(v135<=70);
 #line 225
-v139=G(u8,0)[v1+29];
-#line 236
-v140=((u8)48<=v139)&(v139<=57);
-#line 238
-v141=((u8)97<=v139)&(v139<=102);
-#line 240
-v142=((u8)65<=v139)&(v139<=70);
+v135=G(u8,0)[v1+28];
+#line 237
+v136=((u8)48<=v135)&(v135<=57);
+#line 239
+v137=((u8)97<=v135)&(v135<=102);
+#line 241
+v138=((u8)65<=v135)&(v135<=70);
 #line 226
+v139=G(u8,0)[v1+29];
+#line 237
+v140=((u8)48<=v139)&(v139<=57);
+#line 239
+v141=((u8)97<=v139)&(v139<=102);
+#line 241
+v142=((u8)65<=v139)&(v139<=70);
+#line 227
 if((!(v136|(v137|v138)))|(!(v140|(v141|v142)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v143=(u8)((u32)((u8)(v140?((u8)((u32)v139+(u8)-48)):((u8)(v141?((u8)((u32)v139+(u8)-87)):((u8)(v142?((u8)((u32)v139+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v136?((u8)((u32)v135+(u8)-48)):((u8)(v137?((u8)((u32)v135+(u8)-87)):((u8)(v138?((u8)((u32)v135+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v144=G(u8,0)[v1+30];
-#line 236
-v145=((u8)48<=v144)&(v144<=57);
-#line 238
-v146=((u8)97<=v144)&(v144<=102);
-#line 240
-v147=((u8)65<=v144)&(v144<=70);
 #line 225
-v148=G(u8,0)[v1+31];
-#line 236
-v149=((u8)48<=v148)&(v148<=57);
-#line 238
-v150=((u8)97<=v148)&(v148<=102);
-#line 240
-v151=((u8)65<=v148)&(v148<=70);
+v144=G(u8,0)[v1+30];
+#line 237
+v145=((u8)48<=v144)&(v144<=57);
+#line 239
+v146=((u8)97<=v144)&(v144<=102);
+#line 241
+v147=((u8)65<=v144)&(v144<=70);
 #line 226
+v148=G(u8,0)[v1+31];
+#line 237
+v149=((u8)48<=v148)&(v148<=57);
+#line 239
+v150=((u8)97<=v148)&(v148<=102);
+#line 241
+v151=((u8)65<=v148)&(v148<=70);
+#line 227
 if((!(v145|(v146|v147)))|(!(v149|(v150|v151)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v152=(u8)((u32)((u8)(v149?((u8)((u32)v148+(u8)-48)):((u8)(v150?((u8)((u32)v148+(u8)-87)):((u8)(v151?((u8)((u32)v148+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v145?((u8)((u32)v144+(u8)-48)):((u8)(v146?((u8)((u32)v144+(u8)-87)):((u8)(v147?((u8)((u32)v144+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v153=G(u8,0)[v1+32];
-#line 236
-v154=((u8)48<=v153)&(v153<=57);
-#line 238
-v155=((u8)97<=v153)&(v153<=102);
-#line 240
-v156=((u8)65<=v153)&(v153<=70);
 #line 225
-v157=G(u8,0)[v1+33];
-#line 236
-v158=((u8)48<=v157)&(v157<=57);
-#line 238
-v159=((u8)97<=v157)&(v157<=102);
-#line 240
-v160=((u8)65<=v157)&(v157<=70);
+v153=G(u8,0)[v1+32];
+#line 237
+v154=((u8)48<=v153)&(v153<=57);
+#line 239
+v155=((u8)97<=v153)&(v153<=102);
+#line 241
+v156=((u8)65<=v153)&(v153<=70);
 #line 226
+v157=G(u8,0)[v1+33];
+#line 237
+v158=((u8)48<=v157)&(v157<=57);
+#line 239
+v159=((u8)97<=v157)&(v157<=102);
+#line 241
+v160=((u8)65<=v157)&(v157<=70);
+#line 227
 if((!(v154|(v155|v156)))|(!(v158|(v159|v160)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v161=(u8)((u32)((u8)(v158?((u8)((u32)v157+(u8)-48)):((u8)(v159?((u8)((u32)v157+(u8)-87)):((u8)(v160?((u8)((u32)v157+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v154?((u8)((u32)v153+(u8)-48)):((u8)(v155?((u8)((u32)v153+(u8)-87)):((u8)(v156?((u8)((u32)v153+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v162=G(u8,0)[v1+34];
-#line 236
-v163=((u8)48<=v162)&(v162<=57);
-#line 238
-v164=((u8)97<=v162)&(v162<=102);
-#line 240
-v165=((u8)65<=v162)&(v162<=70);
 #line 225
-v166=G(u8,0)[v1+35];
-#line 236
-v167=((u8)48<=v166)&(v166<=57);
-#line 238
-v168=((u8)97<=v166)&(v166<=102);
-#line 240
-v169=((u8)65<=v166)&(v166<=70);
+v162=G(u8,0)[v1+34];
+#line 237
+v163=((u8)48<=v162)&(v162<=57);
+#line 239
+v164=((u8)97<=v162)&(v162<=102);
+#line 241
+v165=((u8)65<=v162)&(v162<=70);
 #line 226
+v166=G(u8,0)[v1+35];
+#line 237
+v167=((u8)48<=v166)&(v166<=57);
+#line 239
+v168=((u8)97<=v166)&(v166<=102);
+#line 241
+v169=((u8)65<=v166)&(v166<=70);
+#line 227
 if((!(v163|(v164|v165)))|(!(v167|(v168|v169)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 229
+#line 230
 v170=(u8)((u32)((u8)(v167?((u8)((u32)v166+(u8)-48)):((u8)(v168?((u8)((u32)v166+(u8)-87)):((u8)(v169?((u8)((u32)v166+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v163?((u8)((u32)v162+(u8)-48)):((u8)(v164?((u8)((u32)v162+(u8)-87)):((u8)(v165?((u8)((u32)v162+(u8)-55)):(u8)0))))))*16)));
-#line 231
+#line 232
 v10=v35;v11=v44;v12=v53;v13=v62;v14=v71;v15=v80;v16=v89;v17=v98;v18=v107;v19=v116;v20=v125;v21=v134;v22=v143;v23=v152;v24=v161;v25=v170;v26=true;L1:;
-#line 215
+#line 216
 CHECK(x<a->len[1],9,x,a->len[1],end)v171=x*16;G(u8,1)[v171]=v10;G(u8,1)[v171+1]=v11;G(u8,1)[v171+2]=v12;G(u8,1)[v171+3]=v13;G(u8,1)[v171+4]=v14;G(u8,1)[v171+5]=v15;G(u8,1)[v171+6]=v16;G(u8,1)[v171+7]=v17;G(u8,1)[v171+8]=v18;G(u8,1)[v171+9]=v19;G(u8,1)[v171+10]=v20;G(u8,1)[v171+11]=v21;G(u8,1)[v171+12]=v22;G(u8,1)[v171+13]=v23;G(u8,1)[v171+14]=v24;G(u8,1)[v171+15]=v25;CHECK(x<a->len[2],10,x,a->len[2],end)G(u8,2)[x]=(u8)(v26?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v23,v25,v26,v27,v29,v30,v31,v34,v35,v36,v38,v39,v40,v43,v44,v45,v47,v48,v49,v52,v53,v54,v56,v57,v58,v61,v62,v63,v65,v66,v67,v70,v71,v72,v74,v75,v76,v79,v80,v81,v83,v84,v85,v88,v89,v90,v92,v93,v94,v97,v98,v99,v101,v102,v103,v106,v107,v108,v110,v111,v112,v115,v116,v117,v119,v120,v121,v124,v125,v126,v128,v129,v130,v133,v134,v135,v137,v138,v139,v142,v143,v144,v146,v147,v148,v151,v152,v153,v155,v156,v157,v160,v161,v162,v164,v165,v166;u8 v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v28,v32,v33,v37,v41,v42,v46,v50,v51,v55,v59,v60,v64,v68,v69,v73,v77,v78,v82,v86,v87,v91,v95,v96,v100,v104,v105,v109,v113,v114,v118,v122,v123,v127,v131,v132,v136,v140,v141,v145,v149,v150,v154,v158,v159,v163,v167;u64 v1,v168;
-#line 215 "go_file_0"
+#line 216 "go_file_0"
 v1=x*36;
-#line 219
+#line 220
 v2=G(u8,0)[v1+8];v3=G(u8,0)[v1+13];v4=G(u8,0)[v1+18];v5=G(u8,0)[v1+23];v6=(((v2!=45)|(v3!=45))|(v4!=45))|(v5!=45);
-#line 218
+#line 219
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 224
-v24=G(u8,0)[v1];
-#line 236
-v25=((u8)48<=v24)&(v24<=57);
-#line 238
-v26=((u8)97<=v24)&(v24<=102);
-#line 240
-v27=((u8)65<=v24)&(v24<=70);
 #line 225
-v28=G(u8,0)[v1+1];
-#line 236
-v29=((u8)48<=v28)&(v28<=57);
-#line 238
-v30=((u8)97<=v28)&(v28<=102);
-#line 240
-v31=((u8)65<=v28)&(v28<=70);
+v24=G(u8,0)[v1];
+#line 237
+v25=((u8)48<=v24)&(v24<=57);
+#line 239
+v26=((u8)97<=v24)&(v24<=102);
+#line 241
+v27=((u8)65<=v24)&(v24<=70);
 #line 226
+v28=G(u8,0)[v1+1];
+#line 237
+v29=((u8)48<=v28)&(v28<=57);
+#line 239
+v30=((u8)97<=v28)&(v28<=102);
+#line 241
+v31=((u8)65<=v28)&(v28<=70);
+#line 227
 if((!(v25|(v26|v27)))|(!(v29|(v30|v31)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v32=(u8)((u32)((u8)(v29?((u8)((u32)v28+(u8)-48)):((u8)(v30?((u8)((u32)v28+(u8)-87)):((u8)(v31?((u8)((u32)v28+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v25?((u8)((u32)v24+(u8)-48)):((u8)(v26?((u8)((u32)v24+(u8)-87)):((u8)(v27?((u8)((u32)v24+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v33=G(u8,0)[v1+2];
-#line 236
-v34=((u8)48<=v33)&(v33<=57);
-#line 238
-v35=((u8)97<=v33)&(v33<=102);
-#line 240
-v36=((u8)65<=v33)&(v33<=70);
 #line 225
-v37=G(u8,0)[v1+3];
-#line 236
-v38=((u8)48<=v37)&(v37<=57);
-#line 238
-v39=((u8)97<=v37)&(v37<=102);
-#line 240
-v40=((u8)65<=v37)&(v37<=70);
+v33=G(u8,0)[v1+2];
+#line 237
+v34=((u8)48<=v33)&(v33<=57);
+#line 239
+v35=((u8)97<=v33)&(v33<=102);
+#line 241
+v36=((u8)65<=v33)&(v33<=70);
 #line 226
+v37=G(u8,0)[v1+3];
+#line 237
+v38=((u8)48<=v37)&(v37<=57);
+#line 239
+v39=((u8)97<=v37)&(v37<=102);
+#line 241
+v40=((u8)65<=v37)&(v37<=70);
+#line 227
 if((!(v34|(v35|v36)))|(!(v38|(v39|v40)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v41=(u8)((u32)((u8)(v38?((u8)((u32)v37+(u8)-48)):((u8)(v39?((u8)((u32)v37+(u8)-87)):((u8)(v40?((u8)((u32)v37+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v34?((u8)((u32)v33+(u8)-48)):((u8)(v35?((u8)((u32)v33+(u8)-87)):((u8)(v36?((u8)((u32)v33+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v42=G(u8,0)[v1+4];
-#line 236
-v43=((u8)48<=v42)&(v42<=57);
-#line 238
-v44=((u8)97<=v42)&(v42<=102);
-#line 240
-v45=((u8)65<=v42)&(v42<=70);
 #line 225
-v46=G(u8,0)[v1+5];
-#line 236
-v47=((u8)48<=v46)&(v46<=57);
-#line 238
-v48=((u8)97<=v46)&(v46<=102);
-#line 240
-v49=((u8)65<=v46)&(v46<=70);
+v42=G(u8,0)[v1+4];
+#line 237
+v43=((u8)48<=v42)&(v42<=57);
+#line 239
+v44=((u8)97<=v42)&(v42<=102);
+#line 241
+v45=((u8)65<=v42)&(v42<=70);
 #line 226
+v46=G(u8,0)[v1+5];
+#line 237
+v47=((u8)48<=v46)&(v46<=57);
+#line 239
+v48=((u8)97<=v46)&(v46<=102);
+#line 241
+v49=((u8)65<=v46)&(v46<=70);
+#line 227
 if((!(v43|(v44|v45)))|(!(v47|(v48|v49)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v50=(u8)((u32)((u8)(v47?((u8)((u32)v46+(u8)-48)):((u8)(v48?((u8)((u32)v46+(u8)-87)):((u8)(v49?((u8)((u32)v46+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v43?((u8)((u32)v42+(u8)-48)):((u8)(v44?((u8)((u32)v42+(u8)-87)):((u8)(v45?((u8)((u32)v42+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v51=G(u8,0)[v1+6];
-#line 236
-v52=((u8)48<=v51)&(v51<=57);
-#line 238
-v53=((u8)97<=v51)&(v51<=102);
-#line 240
-v54=((u8)65<=v51)&(v51<=70);
 #line 225
-v55=G(u8,0)[v1+7];
-#line 236
-v56=((u8)48<=v55)&(v55<=57);
-#line 238
-v57=((u8)97<=v55)&(v55<=102);
-#line 240
-v58=((u8)65<=v55)&(v55<=70);
+v51=G(u8,0)[v1+6];
+#line 237
+v52=((u8)48<=v51)&(v51<=57);
+#line 239
+v53=((u8)97<=v51)&(v51<=102);
+#line 241
+v54=((u8)65<=v51)&(v51<=70);
 #line 226
+v55=G(u8,0)[v1+7];
+#line 237
+v56=((u8)48<=v55)&(v55<=57);
+#line 239
+v57=((u8)97<=v55)&(v55<=102);
+#line 241
+v58=((u8)65<=v55)&(v55<=70);
+#line 227
 if((!(v52|(v53|v54)))|(!(v56|(v57|v58)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v59=(u8)((u32)((u8)(v56?((u8)((u32)v55+(u8)-48)):((u8)(v57?((u8)((u32)v55+(u8)-87)):((u8)(v58?((u8)((u32)v55+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v52?((u8)((u32)v51+(u8)-48)):((u8)(v53?((u8)((u32)v51+(u8)-87)):((u8)(v54?((u8)((u32)v51+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v60=G(u8,0)[v1+9];
-#line 236
-v61=((u8)48<=v60)&(v60<=57);
-#line 238
-v62=((u8)97<=v60)&(v60<=102);
-#line 240
-v63=((u8)65<=v60)&(v60<=70);
 #line 225
-v64=G(u8,0)[v1+10];
-#line 236
-v65=((u8)48<=v64)&(v64<=57);
-#line 238
-v66=((u8)97<=v64)&(v64<=102);
-#line 240
-v67=((u8)65<=v64)&(v64<=70);
+v60=G(u8,0)[v1+9];
+#line 237
+v61=((u8)48<=v60)&(v60<=57);
+#line 239
+v62=((u8)97<=v60)&(v60<=102);
+#line 241
+v63=((u8)65<=v60)&(v60<=70);
 #line 226
+v64=G(u8,0)[v1+10];
+#line 237
+v65=((u8)48<=v64)&(v64<=57);
+#line 239
+v66=((u8)97<=v64)&(v64<=102);
+#line 241
+v67=((u8)65<=v64)&(v64<=70);
+#line 227
 if((!(v61|(v62|v63)))|(!(v65|(v66|v67)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v68=(u8)((u32)((u8)(v65?((u8)((u32)v64+(u8)-48)):((u8)(v66?((u8)((u32)v64+(u8)-87)):((u8)(v67?((u8)((u32)v64+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v61?((u8)((u32)v60+(u8)-48)):((u8)(v62?((u8)((u32)v60+(u8)-87)):((u8)(v63?((u8)((u32)v60+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v69=G(u8,0)[v1+11];
-#line 236
-v70=((u8)48<=v69)&(v69<=57);
-#line 238
-v71=((u8)97<=v69)&(v69<=102);
-#line 240
-v72=((u8)65<=v69)&(v69<=70);
 #line 225
-v73=G(u8,0)[v1+12];
-#line 236
-v74=((u8)48<=v73)&(v73<=57);
-#line 238
-v75=((u8)97<=v73)&(v73<=102);
-#line 240
-v76=((u8)65<=v73)&(v73<=70);
+v69=G(u8,0)[v1+11];
+#line 237
+v70=((u8)48<=v69)&(v69<=57);
+#line 239
+v71=((u8)97<=v69)&(v69<=102);
+#line 241
+v72=((u8)65<=v69)&(v69<=70);
 #line 226
+v73=G(u8,0)[v1+12];
+#line 237
+v74=((u8)48<=v73)&(v73<=57);
+#line 239
+v75=((u8)97<=v73)&(v73<=102);
+#line 241
+v76=((u8)65<=v73)&(v73<=70);
+#line 227
 if((!(v70|(v71|v72)))|(!(v74|(v75|v76)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v77=(u8)((u32)((u8)(v74?((u8)((u32)v73+(u8)-48)):((u8)(v75?((u8)((u32)v73+(u8)-87)):((u8)(v76?((u8)((u32)v73+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v70?((u8)((u32)v69+(u8)-48)):((u8)(v71?((u8)((u32)v69+(u8)-87)):((u8)(v72?((u8)((u32)v69+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v78=G(u8,0)[v1+14];
-#line 236
-v79=((u8)48<=v78)&(v78<=57);
-#line 238
-v80=((u8)97<=v78)&(v78<=102);
-#line 240
-v81=((u8)65<=v78)&(v78<=70);
 #line 225
-v82=G(u8,0)[v1+15];
-#line 236
-v83=((u8)48<=v82)&(v82<=57);
-#line 238
-v84=((u8)97<=v82)&(v82<=102);
-#line 240
-v85=((u8)65<=v82)&(v82<=70);
+v78=G(u8,0)[v1+14];
+#line 237
+v79=((u8)48<=v78)&(v78<=57);
+#line 239
+v80=((u8)97<=v78)&(v78<=102);
+#line 241
+v81=((u8)65<=v78)&(v78<=70);
 #line 226
+v82=G(u8,0)[v1+15];
+#line 237
+v83=((u8)48<=v82)&(v82<=57);
+#line 239
+v84=((u8)97<=v82)&(v82<=102);
+#line 241
+v85=((u8)65<=v82)&(v82<=70);
+#line 227
 if((!(v79|(v80|v81)))|(!(v83|(v84|v85)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v86=(u8)((u32)((u8)(v83?((u8)((u32)v82+(u8)-48)):((u8)(v84?((u8)((u32)v82+(u8)-87)):((u8)(v85?((u8)((u32)v82+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v79?((u8)((u32)v78+(u8)-48)):((u8)(v80?((u8)((u32)v78+(u8)-87)):((u8)(v81?((u8)((u32)v78+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v87=G(u8,0)[v1+16];
-#line 236
-v88=((u8)48<=v87)&(v87<=57);
-#line 238
-v89=((u8)97<=v87)&(v87<=102);
-#line 240
-v90=((u8)65<=v87)&(v87<=70);
 #line 225
-v91=G(u8,0)[v1+17];
-#line 236
-v92=((u8)48<=v91)&(v91<=57);
-#line 238
-v93=((u8)97<=v91)&(v91<=102);
-#line 240
-v94=((u8)65<=v91)&(v91<=70);
+v87=G(u8,0)[v1+16];
+#line 237
+v88=((u8)48<=v87)&(v87<=57);
+#line 239
+v89=((u8)97<=v87)&(v87<=102);
+#line 241
+v90=((u8)65<=v87)&(v87<=70);
 #line 226
+v91=G(u8,0)[v1+17];
+#line 237
+v92=((u8)48<=v91)&(v91<=57);
+#line 239
+v93=((u8)97<=v91)&(v91<=102);
+#line 241
+v94=((u8)65<=v91)&(v91<=70);
+#line 227
 if((!(v88|(v89|v90)))|(!(v92|(v93|v94)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v95=(u8)((u32)((u8)(v92?((u8)((u32)v91+(u8)-48)):((u8)(v93?((u8)((u32)v91+(u8)-87)):((u8)(v94?((u8)((u32)v91+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v88?((u8)((u32)v87+(u8)-48)):((u8)(v89?((u8)((u32)v87+(u8)-87)):((u8)(v90?((u8)((u32)v87+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v96=G(u8,0)[v1+19];
-#line 236
-v97=((u8)48<=v96)&(v96<=57);
-#line 238
-v98=((u8)97<=v96)&(v96<=102);
-#line 240
-v99=((u8)65<=v96)&(v96<=70);
 #line 225
-v100=G(u8,0)[v1+20];
-#line 236
-v101=((u8)48<=v100)&(v100<=57);
-#line 238
-v102=((u8)97<=v100)&(v100<=102);
-#line 240
-v103=((u8)65<=v100)&(v100<=70);
+v96=G(u8,0)[v1+19];
+#line 237
+v97=((u8)48<=v96)&(v96<=57);
+#line 239
+v98=((u8)97<=v96)&(v96<=102);
+#line 241
+v99=((u8)65<=v96)&(v96<=70);
 #line 226
+v100=G(u8,0)[v1+20];
+#line 237
+v101=((u8)48<=v100)&(v100<=57);
+#line 239
+v102=((u8)97<=v100)&(v100<=102);
+#line 241
+v103=((u8)65<=v100)&(v100<=70);
+#line 227
 if((!(v97|(v98|v99)))|(!(v101|(v102|v103)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v104=(u8)((u32)((u8)(v101?((u8)((u32)v100+(u8)-48)):((u8)(v102?((u8)((u32)v100+(u8)-87)):((u8)(v103?((u8)((u32)v100+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v97?((u8)((u32)v96+(u8)-48)):((u8)(v98?((u8)((u32)v96+(u8)-87)):((u8)(v99?((u8)((u32)v96+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v105=G(u8,0)[v1+21];
-#line 236
-v106=((u8)48<=v105)&(v105<=57);
-#line 238
-v107=((u8)97<=v105)&(v105<=102);
-#line 240
-v108=((u8)65<=v105)&(v105<=70);
 #line 225
-v109=G(u8,0)[v1+22];
-#line 236
-v110=((u8)48<=v109)&(v109<=57);
-#line 238
-v111=((u8)97<=v109)&(v109<=102);
-#line 240
-v112=((u8)65<=v109)&(v109<=70);
+v105=G(u8,0)[v1+21];
+#line 237
+v106=((u8)48<=v105)&(v105<=57);
+#line 239
+v107=((u8)97<=v105)&(v105<=102);
+#line 241
+v108=((u8)65<=v105)&(v105<=70);
 #line 226
+v109=G(u8,0)[v1+22];
+#line 237
+v110=((u8)48<=v109)&(v109<=57);
+#line 239
+v111=((u8)97<=v109)&(v109<=102);
+#line 241
+v112=((u8)65<=v109)&(v109<=70);
+#line 227
 if((!(v106|(v107|v108)))|(!(v110|(v111|v112)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v113=(u8)((u32)((u8)(v110?((u8)((u32)v109+(u8)-48)):((u8)(v111?((u8)((u32)v109+(u8)-87)):((u8)(v112?((u8)((u32)v109+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v106?((u8)((u32)v105+(u8)-48)):((u8)(v107?((u8)((u32)v105+(u8)-87)):((u8)(v108?((u8)((u32)v105+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v114=G(u8,0)[v1+24];
-#line 236
-v115=((u8)48<=v114)&(v114<=57);
-#line 238
-v116=((u8)97<=v114)&(v114<=102);
-#line 240
-v117=((u8)65<=v114)&(v114<=70);
 #line 225
-v118=G(u8,0)[v1+25];
-#line 236
-v119=((u8)48<=v118)&(v118<=57);
-#line 238
-v120=((u8)97<=v118)&(v118<=102);
-#line 240
-v121=((u8)65<=v118)&(v118<=70);
+v114=G(u8,0)[v1+24];
+#line 237
+v115=((u8)48<=v114)&(v114<=57);
+#line 239
+v116=((u8)97<=v114)&(v114<=102);
+#line 241
+v117=((u8)65<=v114)&(v114<=70);
 #line 226
+v118=G(u8,0)[v1+25];
+#line 237
+v119=((u8)48<=v118)&(v118<=57);
+#line 239
+v120=((u8)97<=v118)&(v118<=102);
+#line 241
+v121=((u8)65<=v118)&(v118<=70);
+#line 227
 if((!(v115|(v116|v117)))|(!(v119|(v120|v121)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v122=(u8)((u32)((u8)(v119?((u8)((u32)v118+(u8)-48)):((u8)(v120?((u8)((u32)v118+(u8)-87)):((u8)(v121?((u8)((u32)v118+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v115?((u8)((u32)v114+(u8)-48)):((u8)(v116?((u8)((u32)v114+(u8)-87)):((u8)(v117?((u8)((u32)v114+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v123=G(u8,0)[v1+26];
-#line 236
-v124=((u8)48<=v123)&(v123<=57);
-#line 238
-v125=((u8)97<=v123)&(v123<=102);
-#line 240
-v126=((u8)65<=v123)&(v123<=70);
 #line 225
-v127=G(u8,0)[v1+27];
-#line 236
-v128=((u8)48<=v127)&(v127<=57);
-#line 238
-v129=((u8)97<=v127)&(v127<=102);
-#line 240
-v130=((u8)65<=v127)&(v127<=70);
+v123=G(u8,0)[v1+26];
+#line 237
+v124=((u8)48<=v123)&(v123<=57);
+#line 239
+v125=((u8)97<=v123)&(v123<=102);
+#line 241
+v126=((u8)65<=v123)&(v123<=70);
 #line 226
+v127=G(u8,0)[v1+27];
+#line 237
+v128=((u8)48<=v127)&(v127<=57);
+#line 239
+v129=((u8)97<=v127)&(v127<=102);
+#line 241
+v130=((u8)65<=v127)&(v127<=70);
+#line 227
 if((!(v124|(v125|v126)))|(!(v128|(v129|v130)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v131=(u8)((u32)((u8)(v128?((u8)((u32)v127+(u8)-48)):((u8)(v129?((u8)((u32)v127+(u8)-87)):((u8)(v130?((u8)((u32)v127+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v124?((u8)((u32)v123+(u8)-48)):((u8)(v125?((u8)((u32)v123+(u8)-87)):((u8)(v126?((u8)((u32)v123+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v132=G(u8,0)[v1+28];
-#line 236
-v133=((u8)48<=v132)&(v132<=57);
-#line 238
-v134=((u8)97<=v132)&(v132<=102);
-#line 240
-v135=((u8)65<=v132)&(v132<=70);
 #line 225
-v136=G(u8,0)[v1+29];
-#line 236
-v137=((u8)48<=v136)&(v136<=57);
-#line 238
-v138=((u8)97<=v136)&(v136<=102);
-#line 240
-v139=((u8)65<=v136)&(v136<=70);
+v132=G(u8,0)[v1+28];
+#line 237
+v133=((u8)48<=v132)&(v132<=57);
+#line 239
+v134=((u8)97<=v132)&(v132<=102);
+#line 241
+v135=((u8)65<=v132)&(v132<=70);
 #line 226
+v136=G(u8,0)[v1+29];
+#line 237
+v137=((u8)48<=v136)&(v136<=57);
+#line 239
+v138=((u8)97<=v136)&(v136<=102);
+#line 241
+v139=((u8)65<=v136)&(v136<=70);
+#line 227
 if((!(v133|(v134|v135)))|(!(v137|(v138|v139)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v140=(u8)((u32)((u8)(v137?((u8)((u32)v136+(u8)-48)):((u8)(v138?((u8)((u32)v136+(u8)-87)):((u8)(v139?((u8)((u32)v136+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v133?((u8)((u32)v132+(u8)-48)):((u8)(v134?((u8)((u32)v132+(u8)-87)):((u8)(v135?((u8)((u32)v132+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v141=G(u8,0)[v1+30];
-#line 236
-v142=((u8)48<=v141)&(v141<=57);
-#line 238
-v143=((u8)97<=v141)&(v141<=102);
-#line 240
-v144=((u8)65<=v141)&(v141<=70);
 #line 225
-v145=G(u8,0)[v1+31];
-#line 236
-v146=((u8)48<=v145)&(v145<=57);
-#line 238
-v147=((u8)97<=v145)&(v145<=102);
-#line 240
-v148=((u8)65<=v145)&(v145<=70);
+v141=G(u8,0)[v1+30];
+#line 237
+v142=((u8)48<=v141)&(v141<=57);
+#line 239
+v143=((u8)97<=v141)&(v141<=102);
+#line 241
+v144=((u8)65<=v141)&(v141<=70);
 #line 226
+v145=G(u8,0)[v1+31];
+#line 237
+v146=((u8)48<=v145)&(v145<=57);
+#line 239
+v147=((u8)97<=v145)&(v145<=102);
+#line 241
+v148=((u8)65<=v145)&(v145<=70);
+#line 227
 if((!(v142|(v143|v144)))|(!(v146|(v147|v148)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v149=(u8)((u32)((u8)(v146?((u8)((u32)v145+(u8)-48)):((u8)(v147?((u8)((u32)v145+(u8)-87)):((u8)(v148?((u8)((u32)v145+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v142?((u8)((u32)v141+(u8)-48)):((u8)(v143?((u8)((u32)v141+(u8)-87)):((u8)(v144?((u8)((u32)v141+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v150=G(u8,0)[v1+32];
-#line 236
-v151=((u8)48<=v150)&(v150<=57);
-#line 238
-v152=((u8)97<=v150)&(v150<=102);
-#line 240
-v153=((u8)65<=v150)&(v150<=70);
 #line 225
-v154=G(u8,0)[v1+33];
-#line 236
-v155=((u8)48<=v154)&(v154<=57);
-#line 238
-v156=((u8)97<=v154)&(v154<=102);
-#line 240
-v157=((u8)65<=v154)&(v154<=70);
+v150=G(u8,0)[v1+32];
+#line 237
+v151=((u8)48<=v150)&(v150<=57);
+#line 239
+v152=((u8)97<=v150)&(v150<=102);
+#line 241
+v153=((u8)65<=v150)&(v150<=70);
 #line 226
+v154=G(u8,0)[v1+33];
+#line 237
+v155=((u8)48<=v154)&(v154<=57);
+#line 239
+v156=((u8)97<=v154)&(v154<=102);
+#line 241
+v157=((u8)65<=v154)&(v154<=70);
+#line 227
 if((!(v151|(v152|v153)))|(!(v155|(v156|v157)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v158=(u8)((u32)((u8)(v155?((u8)((u32)v154+(u8)-48)):((u8)(v156?((u8)((u32)v154+(u8)-87)):((u8)(v157?((u8)((u32)v154+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v151?((u8)((u32)v150+(u8)-48)):((u8)(v152?((u8)((u32)v150+(u8)-87)):((u8)(v153?((u8)((u32)v150+(u8)-55)):(u8)0))))))*16)));
-#line 224
-v159=G(u8,0)[v1+34];
-#line 236
-v160=((u8)48<=v159)&(v159<=57);
-#line 238
-v161=((u8)97<=v159)&(v159<=102);
-#line 240
-v162=((u8)65<=v159)&(v159<=70);
 #line 225
-v163=G(u8,0)[v1+35];
-#line 236
-v164=((u8)48<=v163)&(v163<=57);
-#line 238
-v165=((u8)97<=v163)&(v163<=102);
-#line 240
-v166=((u8)65<=v163)&(v163<=70);
+v159=G(u8,0)[v1+34];
+#line 237
+v160=((u8)48<=v159)&(v159<=57);
+#line 239
+v161=((u8)97<=v159)&(v159<=102);
+#line 241
+v162=((u8)65<=v159)&(v159<=70);
 #line 226
+v163=G(u8,0)[v1+35];
+#line 237
+v164=((u8)48<=v163)&(v163<=57);
+#line 239
+v165=((u8)97<=v163)&(v163<=102);
+#line 241
+v166=((u8)65<=v163)&(v163<=70);
+#line 227
 if((!(v160|(v161|v162)))|(!(v164|(v165|v166)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 229
+#line 230
 v167=(u8)((u32)((u8)(v164?((u8)((u32)v163+(u8)-48)):((u8)(v165?((u8)((u32)v163+(u8)-87)):((u8)(v166?((u8)((u32)v163+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v160?((u8)((u32)v159+(u8)-48)):((u8)(v161?((u8)((u32)v159+(u8)-87)):((u8)(v162?((u8)((u32)v159+(u8)-55)):(u8)0))))))*16)));
-#line 231
+#line 232
 v7=v32;v8=v41;v9=v50;v10=v59;v11=v68;v12=v77;v13=v86;v14=v95;v15=v104;v16=v113;v17=v122;v18=v131;v19=v140;v20=v149;v21=v158;v22=v167;v23=true;L1:;
-#line 215
+#line 216
 v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]=v10;G(u8,1)[v168+4]=v11;G(u8,1)[v168+5]=v12;G(u8,1)[v168+6]=v13;G(u8,1)[v168+7]=v14;G(u8,1)[v168+8]=v15;G(u8,1)[v168+9]=v16;G(u8,1)[v168+10]=v17;G(u8,1)[v168+11]=v18;G(u8,1)[v168+12]=v19;G(u8,1)[v168+13]=v20;G(u8,1)[v168+14]=v21;G(u8,1)[v168+15]=v22;G(u8,2)[x]=(u8)(v23?(u8)1:(u8)0);END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25932,7 +27156,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "jsonMarks",
 		Params:   []string{"text", "found"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:254: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:255: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -25946,13 +27170,13 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 254, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 254, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 257, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 259, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 261, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 263, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 266, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 258, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 260, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 262, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 264, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 267, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25966,7 +27190,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 32, Size: 32, Certain: true},
 			},
-			Lines:     []string{"parsing.go:254", "parsing.go:266"},
+			Lines:     []string{"parsing.go:255", "parsing.go:267"},
 			ElemSizes: []int{1, 32},
 		},
 		Declarations: []launch.Declaration{
@@ -25978,34 +27202,34 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v17,v19;u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v18,v20,v21,v22;
-#line 254 "go_file_0"
+#line 255 "go_file_0"
 v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<64)){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(u8,0)[v1+v7];
-#line 256
+#line 257
 if(v12==34){v13=v3|(shl_u64(1,v7));v14=v4;v15=v5;v16=v6;}else{
-#line 258
+#line 259
 v17=v12==92;
 v18=shl_u64(1,v7);
 v19=(((((v12==123)|(v12==125))|(v12==91))|(v12==93))|(v12==58))|(v12==44);v20=v19?v6:(((((v12==32)|(v12==9))|(v12==10))|(v12==13))?(v6|v18):v6);
-#line 256
+#line 257
 v13=v3;v14=v17?(v4|v18):v4;v15=v17?v5:(v19?(v5|v18):v5);v16=v17?v6:v20;}
-#line 254
+#line 255
 v21=v7+1;v3=v13;v4=v14;v5=v15;v6=v16;v7=v21;}
-#line 266
+#line 267
 CHECK(x<a->len[1],6,x,a->len[1],end)v22=x*4;G(u64,1)[v22]=v8;G(u64,1)[v22+1]=v9;G(u64,1)[v22+2]=v10;G(u64,1)[v22+3]=v11;END}
 ITEM(fast){BEGIN bool v16,v18;u8 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v19,v20,v21;
-#line 254 "go_file_0"
+#line 255 "go_file_0"
 v1=x*64;v2=0;v3=0;v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<64)){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(u8,0)[v1+v6];
-#line 256
+#line 257
 if(v11==34){v12=v2|(shl_u64(1,v6));v13=v3;v14=v4;v15=v5;}else{
-#line 258
+#line 259
 v16=v11==92;
 v17=shl_u64(1,v6);
 v18=(((((v11==123)|(v11==125))|(v11==91))|(v11==93))|(v11==58))|(v11==44);v19=v18?v5:(((((v11==32)|(v11==9))|(v11==10))|(v11==13))?(v5|v17):v5);
-#line 256
+#line 257
 v12=v2;v13=v16?(v3|v17):v3;v14=v16?v4:(v18?(v4|v17):v4);v15=v16?v5:v19;}
-#line 254
+#line 255
 v20=v6+1;v2=v12;v3=v13;v4=v14;v5=v15;v6=v20;}
-#line 266
+#line 267
 v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v10;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26117,7 +27341,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "unbase64",
 		Params:   []string{"text", "data"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:274: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:275: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -26131,11 +27355,11 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 274, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 274, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 282, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 275, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 275, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26149,7 +27373,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:274", "parsing.go:282"},
+			Lines:     []string{"parsing.go:275", "parsing.go:283"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int",
@@ -26165,97 +27389,97 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN bool v5;u8 v3,v8,v10,v12;u64 v1,v2,v4,v6,v7,v9,v11,v13,v14,v15,v16,v17;
-#line 274 "go_file_0"
+#line 275 "go_file_0"
 v1=x*4;v2=v1+4;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
-#line 299
+#line 300
 v4=(((u8)65<=v3)&(v3<=90))?((u64)((u8)((u32)v3+(u8)-65))):((((u8)97<=v3)&(v3<=122))?(((u64)((u8)((u32)v3+(u8)-97)))+26):((((u8)48<=v3)&(v3<=57))?(((u64)((u8)((u32)v3+(u8)-48)))+52):((v3==43)?(u64)62:((v3==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 v5=(i64)v4<0;
-#line 274
+#line 275
 
-#line 276
+#line 277
 if(v5){
-#line 278
+#line 279
 v6=0;v7=1;goto L1;}
-#line 274
+#line 275
 v8=G(u8,0)[v1+1];
-#line 299
+#line 300
 v9=(((u8)65<=v8)&(v8<=90))?((u64)((u8)((u32)v8+(u8)-65))):((((u8)97<=v8)&(v8<=122))?(((u64)((u8)((u32)v8+(u8)-97)))+26):((((u8)48<=v8)&(v8<=57))?(((u64)((u8)((u32)v8+(u8)-48)))+52):((v8==43)?(u64)62:((v8==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v9<0){
-#line 278
+#line 279
 v6=0;v7=1;goto L1;}
-#line 274
+#line 275
 v10=G(u8,0)[v1+2];
-#line 299
+#line 300
 v11=(((u8)65<=v10)&(v10<=90))?((u64)((u8)((u32)v10+(u8)-65))):((((u8)97<=v10)&(v10<=122))?(((u64)((u8)((u32)v10+(u8)-97)))+26):((((u8)48<=v10)&(v10<=57))?(((u64)((u8)((u32)v10+(u8)-48)))+52):((v10==43)?(u64)62:((v10==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v11<0){
-#line 278
+#line 279
 v6=0;v7=1;goto L1;}
-#line 274
+#line 275
 v12=G(u8,0)[v1+3];
-#line 299
+#line 300
 v13=(((u8)65<=v12)&(v12<=90))?((u64)((u8)((u32)v12+(u8)-65))):((((u8)97<=v12)&(v12<=122))?(((u64)((u8)((u32)v12+(u8)-97)))+26):((((u8)48<=v12)&(v12<=57))?(((u64)((u8)((u32)v12+(u8)-48)))+52):((v12==43)?(u64)62:((v12==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v13<0){
-#line 278
+#line 279
 v6=0;v7=1;goto L1;}
-#line 280
+#line 281
 v14=v13|((v11|((v9|(v4*64))*64))*64);
-#line 274
+#line 275
 v6=v14;v7=0;L1:;
-#line 282
+#line 283
 v15=x*3;v16=v15+1;v17=v15+2;CHECK(v15<a->len[1],2,v15,a->len[1],end)G(u8,1)[v15]=(u8)((u64)((i64)v6>>16));CHECK(v16<a->len[1],3,v16,a->len[1],end)G(u8,1)[v16]=(u8)((u64)((i64)v6>>8));CHECK(v17<a->len[1],4,v17,a->len[1],end)G(u8,1)[v17]=(u8)v6;
-#line 272
+#line 273
 t->f0=v7;END}
 ITEM(fast){BEGIN bool v4;u8 v2,v7,v9,v11;u64 v1,v3,v5,v6,v8,v10,v12,v13,v14;
-#line 274 "go_file_0"
+#line 275 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];
-#line 299
+#line 300
 v3=(((u8)65<=v2)&(v2<=90))?((u64)((u8)((u32)v2+(u8)-65))):((((u8)97<=v2)&(v2<=122))?(((u64)((u8)((u32)v2+(u8)-97)))+26):((((u8)48<=v2)&(v2<=57))?(((u64)((u8)((u32)v2+(u8)-48)))+52):((v2==43)?(u64)62:((v2==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 v4=(i64)v3<0;
-#line 274
+#line 275
 
-#line 276
+#line 277
 if(v4){
-#line 278
+#line 279
 v5=0;v6=1;goto L1;}
-#line 274
+#line 275
 v7=G(u8,0)[v1+1];
-#line 299
+#line 300
 v8=(((u8)65<=v7)&(v7<=90))?((u64)((u8)((u32)v7+(u8)-65))):((((u8)97<=v7)&(v7<=122))?(((u64)((u8)((u32)v7+(u8)-97)))+26):((((u8)48<=v7)&(v7<=57))?(((u64)((u8)((u32)v7+(u8)-48)))+52):((v7==43)?(u64)62:((v7==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v8<0){
-#line 278
+#line 279
 v5=0;v6=1;goto L1;}
-#line 274
+#line 275
 v9=G(u8,0)[v1+2];
-#line 299
+#line 300
 v10=(((u8)65<=v9)&(v9<=90))?((u64)((u8)((u32)v9+(u8)-65))):((((u8)97<=v9)&(v9<=122))?(((u64)((u8)((u32)v9+(u8)-97)))+26):((((u8)48<=v9)&(v9<=57))?(((u64)((u8)((u32)v9+(u8)-48)))+52):((v9==43)?(u64)62:((v9==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v10<0){
-#line 278
+#line 279
 v5=0;v6=1;goto L1;}
-#line 274
+#line 275
 v11=G(u8,0)[v1+3];
-#line 299
+#line 300
 v12=(((u8)65<=v11)&(v11<=90))?((u64)((u8)((u32)v11+(u8)-65))):((((u8)97<=v11)&(v11<=122))?(((u64)((u8)((u32)v11+(u8)-97)))+26):((((u8)48<=v11)&(v11<=57))?(((u64)((u8)((u32)v11+(u8)-48)))+52):((v11==43)?(u64)62:((v11==47)?(u64)63:(u64)-1))));
-#line 276
+#line 277
 if((i64)v12<0){
-#line 278
+#line 279
 v5=0;v6=1;goto L1;}
-#line 280
+#line 281
 v13=v12|((v10|((v8|(v3*64))*64))*64);
-#line 274
+#line 275
 v5=v13;v6=0;L1:;
-#line 282
+#line 283
 v14=x*3;G(u8,1)[v14]=(u8)((u64)((i64)v5>>16));G(u8,1)[v14+1]=(u8)((u64)((i64)v5>>8));G(u8,1)[v14+2]=(u8)v5;
-#line 272
+#line 273
 t->f0=v6;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 272 "go_file_0"
+#line 273 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26370,7 +27594,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "accessLog",
 		Params:   []string{"offsets", "text", "statuses", "sizes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:307: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:308: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -26394,19 +27618,19 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 307, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 310, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 311, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 320, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 317, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 317, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26432,7 +27656,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:307", "parsing.go:310", "parsing.go:320", "parsing.go:320", "parsing.go:316", "parsing.go:316"},
+			Lines:     []string{"parsing.go:308", "parsing.go:311", "parsing.go:321", "parsing.go:321", "parsing.go:317", "parsing.go:317"},
 			ElemSizes: []int{4, 1, 4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -26444,44 +27668,44 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v10,v17,v23;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25;START(end)
-#line 307 "go_file_0"
+#line 308 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 309
+#line 310
 v7=0;v8=0;for(;;){if(!(((i64)v7<(i64)v6)&((i64)v8<2))){v9=v7;break;}
 CHECK(v7<v6,4,v7,v6,end)v10=G(u8,1)[v2+v7];v11=(v10==34)?(v8+1):v8;
-#line 309
+#line 310
 v12=v7+1;POLL(14,end)v7=v12;v8=v11;}
-#line 320
+#line 321
 v13=v9+1;v14=0;for(;;){if(!((i64)v13<(i64)v6)){v15=v13;v16=v14;break;}CHECK(v13<v6,5,v13,v6,end)v17=G(u8,1)[v2+v13];if(!((u8)48<=v17)){v15=v13;v16=v14;break;}if(!(v17<=57)){v15=v13;v16=v14;break;}
 v18=(v14*10)+((u64)((u8)((u32)v17+(u8)-48)));
 v19=v13+1;
-#line 320
+#line 321
 POLL(19,end)v13=v19;v14=v18;}v20=v15+1;v21=0;for(;;){if(!((i64)v20<(i64)v6)){v22=v21;break;}CHECK(v20<v6,8,v20,v6,end)v23=G(u8,1)[v2+v20];if(!((u8)48<=v23)){v22=v21;break;}if(!(v23<=57)){v22=v21;break;}
 v24=(v21*10)+((u64)((u8)((u32)v23+(u8)-48)));
 v25=v20+1;
-#line 320
+#line 321
 POLL(19,end)v20=v25;v21=v24;}
-#line 316
+#line 317
 CHECK(x<a->len[2],11,x,a->len[2],end)G(u32,2)[x]=(u32)v16;CHECK(x<a->len[3],12,x,a->len[3],end)G(u64,3)[x]=v22;END}
 ITEM(fast){BEGIN u8 v9,v16,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24;START(end)
-#line 307 "go_file_0"
+#line 308 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 309
+#line 310
 v6=0;v7=0;for(;;){if(!(((i64)v6<(i64)v5)&((i64)v7<2))){v8=v6;break;}
 CHECK(v6<v5,4,v6,v5,end)v9=G(u8,1)[v2+v6];v10=(v9==34)?(v7+1):v7;
-#line 309
+#line 310
 v11=v6+1;POLL(14,end)v6=v11;v7=v10;}
-#line 320
+#line 321
 v12=v8+1;v13=0;for(;;){if(!((i64)v12<(i64)v5)){v14=v12;v15=v13;break;}CHECK(v12<v5,5,v12,v5,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
 v18=v12+1;
-#line 320
+#line 321
 POLL(19,end)v12=v18;v13=v17;}v19=v14+1;v20=0;for(;;){if(!((i64)v19<(i64)v5)){v21=v20;break;}CHECK(v19<v5,8,v19,v5,end)v22=G(u8,1)[v2+v19];if(!((u8)48<=v22)){v21=v20;break;}if(!(v22<=57)){v21=v20;break;}
 v23=(v20*10)+((u64)((u8)((u32)v22+(u8)-48)));
 v24=v19+1;
-#line 320
+#line 321
 POLL(19,end)v19=v24;v20=v23;}
-#line 316
+#line 317
 G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26576,7 +27800,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ibanKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67359, Loops: true, Rivals: 1, Lone: 4},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 67359, Loops: true, Rivals: 2, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -26590,7 +27814,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "iban",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:332: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:333: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -26609,13 +27833,13 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 341, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 341, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 332, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 342, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 342, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26636,7 +27860,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:332", "parsing.go:341", "parsing.go:332"},
+			Lines:     []string{"parsing.go:333", "parsing.go:342", "parsing.go:333"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -26648,58 +27872,58 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
-#line 332 "go_file_0"
+#line 333 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 336
+#line 337
 v7=((i64)v6<15)|(34<(i64)v6);
-#line 335
+#line 336
 
 if(v7){
 v8=false;goto L1;}
-#line 341
+#line 342
 v9=v6!=0;
-#line 340
+#line 341
 v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
 CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
 if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
-#line 344
+#line 345
 if(!(((u8)65<=v14)&(v14<=90))){
-#line 347
+#line 348
 v8=false;goto L1;}
-#line 342
+#line 343
 v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
-#line 340
+#line 341
 v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
-#line 350
+#line 351
 v8=v12==1;L1:;
-#line 332
+#line 333
 CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
-#line 332 "go_file_0"
+#line 333 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 336
+#line 337
 v6=((i64)v5<15)|(34<(i64)v5);
-#line 335
+#line 336
 
 if(v6){
 v7=false;goto L1;}
-#line 341
+#line 342
 v8=v5!=0;
-#line 340
+#line 341
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
 CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
 if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
-#line 344
+#line 345
 if(!(((u8)65<=v13)&(v13<=90))){
-#line 347
+#line 348
 v7=false;goto L1;}
-#line 342
+#line 343
 v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
-#line 340
+#line 341
 v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
-#line 350
+#line 351
 v7=v11==1;L1:;
-#line 332
+#line 333
 G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26808,7 +28032,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "durations",
 		Params:   []string{"offsets", "text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:357: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:358: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -26827,19 +28051,19 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 368, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 369, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 374, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 379, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 381, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 357, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 369, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 370, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 382, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26868,7 +28092,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:357", "parsing.go:368", "parsing.go:374", "parsing.go:376", "parsing.go:357"},
+			Lines:     []string{"parsing.go:358", "parsing.go:369", "parsing.go:375", "parsing.go:377", "parsing.go:358"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -26880,84 +28104,84 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
-#line 357 "go_file_0"
+#line 358 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 361
+#line 362
 v7=v6==0;
-#line 360
+#line 361
 
 if(v7){
 v8=-1;goto L1;}
-#line 365
+#line 366
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
-#line 368
+#line 369
 v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
-#line 368
+#line 369
 v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
-#line 372
+#line 373
 if((v10==v14)|(v6==v14)){
 v8=-1;goto L1;}
 CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
-#line 376
+#line 377
 v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
-#line 379
+#line 380
 if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
-#line 381
+#line 382
 if(!(v20==115)){
-#line 384
+#line 385
 v8=-1;goto L1;}
-#line 379
+#line 380
 v29=v9+(v15*1000000000);}
-#line 376
+#line 377
 v27=v29;v28=v14;}
-#line 374
+#line 375
 v21=v27;v22=v28;}
-#line 365
+#line 366
 v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
-#line 387
+#line 388
 v8=v11;L1:;
-#line 357
+#line 358
 CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
 ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
-#line 357 "go_file_0"
+#line 358 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 361
+#line 362
 v6=v5==0;
-#line 360
+#line 361
 
 if(v6){
 v7=-1;goto L1;}
-#line 365
+#line 366
 v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
-#line 368
+#line 369
 v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
 v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
-#line 368
+#line 369
 v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
-#line 372
+#line 373
 if((v9==v13)|(v5==v13)){
 v7=-1;goto L1;}
 CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
-#line 376
+#line 377
 v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
-#line 379
+#line 380
 if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
-#line 381
+#line 382
 if(!(v19==115)){
-#line 384
+#line 385
 v7=-1;goto L1;}
-#line 379
+#line 380
 v28=v8+(v14*1000000000);}
-#line 376
+#line 377
 v26=v28;v27=v13;}
-#line 374
+#line 375
 v20=v26;v21=v27;}
-#line 365
+#line 366
 v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
-#line 387
+#line 388
 v7=v10;L1:;
-#line 357
+#line 358
 G(u64,2)[x]=v7;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -27075,7 +28299,7 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 		Launcher:  "packets",
 		Params:    []string{"offsets", "capture", "flows"},
 		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/bench/fields/parsing.go:404: it.X is used for more than indexing its own row",
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/parsing.go:405: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -27094,40 +28318,36 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 411, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 412, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 411, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 412, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 414, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 422, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 425, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 430, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 414, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 423, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 426, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 431, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 432, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 434, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 436, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 432, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 433, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 435, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -27135,7 +28355,11 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 404, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 438, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -27175,7 +28399,7 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 66, Guard: 62, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
 			},
-			Lines:     []string{"parsing.go:404", "binary.go:156", "binary.go:156", "parsing.go:422", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:404"},
+			Lines:     []string{"parsing.go:405", "binary.go:156", "binary.go:156", "parsing.go:423", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:405"},
 			ElemSizes: []int{4, 1, 20},
 		},
 		Declarations: []launch.Declaration{
@@ -27193,138 +28417,138 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v23,v46;u8 v13,v14,v18,v19,v24,v30,v33,v34,v35,v36,v38,v39,v40,v41,v42,v44,v45,v49,v50,v53,v54;u16 v15,v20;u32 v1,v4,v8,v9,v10,v11,v12,v25,v26,v27,v28,v29,v43,v55,v56;u64 v2,v3,v5,v6,v16,v17,v21,v22,v31,v32,v37,v47,v48,v51,v52,v57;
-#line 404 "go_file_0"
+#line 405 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 408
+#line 409
 v7=(i64)v6<18;
-#line 407
+#line 408
 
 if(v7){
 v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
 #line 156 "go_file_1"
 v13=G(u8,1)[v2+13];
 v14=G(u8,1)[v2+12];v15=(u16)((u32)((u16)v13)|((u16)((u32)((u16)v14)*256)));
-#line 411 "go_file_0"
+#line 412 "go_file_0"
 v16=v6-14;v17=v2+14;
 if(v15==(u16)-32512){
 #line 156 "go_file_1"
 v18=G(u8,1)[v2+17];
 v19=G(u8,1)[v2+16];
-#line 412 "go_file_0"
+#line 413 "go_file_0"
 v20=(u16)((u32)((u16)v18)|((u16)((u32)((u16)v19)*256)));v21=v2+18;v22=v6-18;}else{v20=v15;v21=v17;v22=v16;}
-#line 415
+#line 416
 if(v20!=2048){
 v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
-#line 422
+#line 423
 if((i64)v22<20){v23=true;}else{v24=G(u8,1)[v21];v23=((u8)((u32)v24>>4))!=4;}
-#line 421
+#line 422
 
 if(v23){
 v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
-#line 425
+#line 426
 CHECK((u64)0<v22,15,0,v22,end)v30=G(u8,1)[v21];v31=(OPAQUE(u64,(u64)((u8)((u32)v30&15))))*4;
 if(((i64)v31<20)|((i64)v22<(i64)(v31+4))){
 v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
-#line 430
+#line 431
 CHECK((u64)12<=v22,16,12,v22,end)v32=v22-12;
 #line 177 "go_file_1"
 CHECK((u64)3<v32,17,3,v32,end)v33=G(u8,1)[v21+15];
 v34=G(u8,1)[v21+14];v35=G(u8,1)[v21+13];v36=G(u8,1)[v21+12];
-#line 431 "go_file_0"
+#line 432 "go_file_0"
 CHECK((u64)16<=v22,22,16,v22,end)v37=v22-16;
 #line 177 "go_file_1"
 CHECK((u64)3<v37,23,3,v37,end)v38=G(u8,1)[v21+19];
 v39=G(u8,1)[v21+18];v40=G(u8,1)[v21+17];v41=G(u8,1)[v21+16];
-#line 432 "go_file_0"
+#line 433 "go_file_0"
 v42=G(u8,1)[v21+9];v43=(u32)v42;
 #line 156 "go_file_1"
 v44=G(u8,1)[v21+7];
 v45=G(u8,1)[v21+6];
-#line 435 "go_file_0"
+#line 436 "go_file_0"
 v46=(((u16)((u32)((u16)((u32)((u16)v44)|((u16)((u32)((u16)v45)*256))))&8191))==0)&((v43==6)|(v43==17));if(v46){
 CHECK(v31<=v22,33,v31,v22,end)v47=v22-v31;v48=v21+v31;
 #line 156 "go_file_1"
 CHECK((u64)1<v47,34,1,v47,end)v49=G(u8,1)[v48+1];
 v50=G(u8,1)[v48];
-#line 437 "go_file_0"
+#line 438 "go_file_0"
 v51=v31+2;CHECK(v51<=v22,37,v51,v22,end)v52=v47-2;
 #line 156 "go_file_1"
 CHECK((u64)1<v52,38,1,v52,end)v53=G(u8,1)[v48+3];
 v54=G(u8,1)[v48+2];
-#line 435 "go_file_0"
+#line 436 "go_file_0"
 v55=(u32)((u16)((u32)((u16)v49)|((u16)((u32)((u16)v50)*256))));v56=(u32)((u16)((u32)((u16)v53)|((u16)((u32)((u16)v54)*256))));}else{v55=0;v56=0;}
-#line 439
+#line 440
 v25=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v36)*16777216);v26=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v41)*16777216);v27=v55;v28=v56;v29=v43;L2:;
-#line 418
+#line 419
 v8=v25;v9=v26;v10=v27;v11=v28;v12=v29;L1:;
-#line 404
+#line 405
 CHECK(x<a->len[2],41,x,a->len[2],end)v57=x*5;G(u32,2)[v57]=v8;G(u32,2)[v57+1]=v9;G(u32,2)[v57+2]=v10;G(u32,2)[v57+3]=v11;G(u32,2)[v57+4]=v12;END}
 ITEM(fast){BEGIN bool v6,v22,v45;u8 v12,v13,v17,v18,v23,v29,v32,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v48,v49,v52,v53;u16 v14,v19;u32 v1,v3,v7,v8,v9,v10,v11,v24,v25,v26,v27,v28,v42,v54,v55;u64 v2,v4,v5,v15,v16,v20,v21,v30,v31,v36,v46,v47,v50,v51,v56;
-#line 404 "go_file_0"
+#line 405 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 408
+#line 409
 v6=(i64)v5<18;
-#line 407
+#line 408
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
 #line 156 "go_file_1"
 v12=G(u8,1)[v2+13];
 v13=G(u8,1)[v2+12];v14=(u16)((u32)((u16)v12)|((u16)((u32)((u16)v13)*256)));
-#line 411 "go_file_0"
+#line 412 "go_file_0"
 v15=v5-14;v16=v2+14;
 if(v14==(u16)-32512){
 #line 156 "go_file_1"
 v17=G(u8,1)[v2+17];
 v18=G(u8,1)[v2+16];
-#line 412 "go_file_0"
+#line 413 "go_file_0"
 v19=(u16)((u32)((u16)v17)|((u16)((u32)((u16)v18)*256)));v20=v2+18;v21=v5-18;}else{v19=v14;v20=v16;v21=v15;}
-#line 415
+#line 416
 if(v19!=2048){
 v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
-#line 422
+#line 423
 if((i64)v21<20){v22=true;}else{v23=G(u8,1)[v20];v22=((u8)((u32)v23>>4))!=4;}
-#line 421
+#line 422
 
 if(v22){
 v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
-#line 425
+#line 426
 CHECK((u64)0<v21,15,0,v21,end)v29=G(u8,1)[v20];v30=(OPAQUE(u64,(u64)((u8)((u32)v29&15))))*4;
 if(((i64)v30<20)|((i64)v21<(i64)(v30+4))){
 v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
-#line 430
+#line 431
 CHECK((u64)12<=v21,16,12,v21,end)v31=v21-12;
 #line 177 "go_file_1"
 CHECK((u64)3<v31,17,3,v31,end)v32=G(u8,1)[v20+15];
 v33=G(u8,1)[v20+14];v34=G(u8,1)[v20+13];v35=G(u8,1)[v20+12];
-#line 431 "go_file_0"
+#line 432 "go_file_0"
 CHECK((u64)16<=v21,22,16,v21,end)v36=v21-16;
 #line 177 "go_file_1"
 CHECK((u64)3<v36,23,3,v36,end)v37=G(u8,1)[v20+19];
 v38=G(u8,1)[v20+18];v39=G(u8,1)[v20+17];v40=G(u8,1)[v20+16];
-#line 432 "go_file_0"
+#line 433 "go_file_0"
 v41=G(u8,1)[v20+9];v42=(u32)v41;
 #line 156 "go_file_1"
 v43=G(u8,1)[v20+7];
 v44=G(u8,1)[v20+6];
-#line 435 "go_file_0"
+#line 436 "go_file_0"
 v45=(((u16)((u32)((u16)((u32)((u16)v43)|((u16)((u32)((u16)v44)*256))))&8191))==0)&((v42==6)|(v42==17));if(v45){
 CHECK(v30<=v21,33,v30,v21,end)v46=v21-v30;v47=v20+v30;
 #line 156 "go_file_1"
 CHECK((u64)1<v46,34,1,v46,end)v48=G(u8,1)[v47+1];
 v49=G(u8,1)[v47];
-#line 437 "go_file_0"
+#line 438 "go_file_0"
 v50=v30+2;CHECK(v50<=v21,37,v50,v21,end)v51=v46-2;
 #line 156 "go_file_1"
 CHECK((u64)1<v51,38,1,v51,end)v52=G(u8,1)[v47+3];
 v53=G(u8,1)[v47+2];
-#line 435 "go_file_0"
+#line 436 "go_file_0"
 v54=(u32)((u16)((u32)((u16)v48)|((u16)((u32)((u16)v49)*256))));v55=(u32)((u16)((u32)((u16)v52)|((u16)((u32)((u16)v53)*256))));}else{v54=0;v55=0;}
-#line 439
+#line 440
 v24=((((u32)v32)|(((u32)v33)*256))|(((u32)v34)*65536))|(((u32)v35)*16777216);v25=((((u32)v37)|(((u32)v38)*256))|(((u32)v39)*65536))|(((u32)v40)*16777216);v26=v54;v27=v55;v28=v42;L2:;
-#line 418
+#line 419
 v7=v24;v8=v25;v9=v26;v10=v27;v11=v28;L1:;
-#line 404
+#line 405
 v56=x*5;G(u32,2)[v56]=v7;G(u32,2)[v56+1]=v8;G(u32,2)[v56+2]=v9;G(u32,2)[v56+3]=v10;G(u32,2)[v56+4]=v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "encoding/binary/binary.go"},
@@ -27333,6 +28557,326 @@ v56=x*5;G(u32,2)[v56]=v7;G(u32,2)[v56+1]=v8;G(u32,2)[v56+2]=v9;G(u32,2)[v56+3]=v
 			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:168 results:2,11,12",
 			Cost:       174,
 			FastFaults: true,
+		},
+	},
+}
+
+// fixKernel launches the kernel fix.
+var fixKernel fixLauncher
+
+// fixLauncher is the type of fixKernel.
+type fixLauncher struct{}
+
+// Run runs fix for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (fixLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, messages []byte, orders []order) error {
+	kernel := &volley_fixKernel
+	var args volley_fixKernel_args
+	args.offsets = offsets
+	args.messages = messages
+	args.orders = orders
+	args.text = "34"
+	args.text2 = "38"
+	args.text3 = "44"
+	args.text4 = "54"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs fix for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (fixLauncher) Call(n int, offsets []int32, messages []byte, orders []order) {
+	kernel := &volley_fixKernel
+	var args volley_fixKernel_args
+	args.offsets = offsets
+	args.messages = messages
+	args.orders = orders
+	args.text = "34"
+	args.text2 = "38"
+	args.text3 = "44"
+	args.text4 = "54"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_fixKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_fixKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_fixKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		fix(volley.Item{}, args.offsets, args.messages, args.orders)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (fixLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], messages *volley.Array[byte], orders *volley.Array[order]) volley.Event {
+	var args volley_fixKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.messages = launch.Slice(messages)
+	args.orders = launch.Slice(orders)
+	return volley_fixKernel.Enqueue(q, &r, &args)
+}
+
+type volley_fixKernel_args struct {
+	offsets  []int32
+	messages []byte
+	orders   []order
+	text     string
+	text2    string
+	text3    string
+	text4    string
+}
+
+var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_fixKernel_args) launch.None {
+		fix(it, args.offsets, args.messages, args.orders)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_fixKernel_args) bool {
+		followed := true
+		args.text = "34"
+		args.text2 = "38"
+		args.text3 = "44"
+		args.text4 = "54"
+		return followed
+	},
+	Entries: []launch.Entry[volley_fixKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_fixKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3829470, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_fixKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2489817, Loops: true, Rivals: 2, Lone: 15},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_fixKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3799789, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "fix",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "fix",
+		Params:   []string{"offsets", "messages", "orders"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:452: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "messages",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".messages []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "orders",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".orders []struct{Sequence int32; Side int32; Quantity int32; Price int32}"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "constant 1",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".text string"},
+				Use:   launch.ByX | launch.Indirect,
+			},
+			{
+				Name:  "constant 2",
+				Field: launch.Field{Path: []int{4}, Offset: 88, Shape: ".text2 string"},
+				Use:   launch.ByX | launch.Indirect,
+			},
+			{
+				Name:  "constant 3",
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".text3 string"},
+				Use:   launch.ByX | launch.Indirect,
+			},
+			{
+				Name:  "constant 4",
+				Field: launch.Field{Path: []int{6}, Offset: 120, Shape: ".text4 string"},
+				Use:   launch.ByX | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 468, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Trips, A: 7}, 7: {Op: footprint.Lt, A: 6, B: 8}, 8: {Op: footprint.Unknown},
+				9: {Op: footprint.Add, A: 5, B: 10}, 10: {Op: footprint.Trips, A: 11}, 11: {Op: footprint.Lt, A: 10, B: 12},
+				12: {Op: footprint.Either, A: 13, B: 18}, 13: {Op: footprint.When, A: 14, B: 16}, 14: {Op: footprint.Le, A: 15, B: 16},
+				15: {Op: footprint.Const}, 16: {Op: footprint.Either, A: 6, B: 17}, 17: {Op: footprint.Const, Imm: -1},
+				18: {Op: footprint.When, A: 19, B: 8}, 19: {Op: footprint.Lt, A: 16, B: 15}, 20: {Op: footprint.Add, A: 5, B: 3},
+				21: {Op: footprint.Add, A: 22, B: 31}, 22: {Op: footprint.Either, A: 23, B: 29}, 23: {Op: footprint.When, A: 24, B: 26},
+				24: {Op: footprint.Le, A: 15, B: 25}, 25: {Op: footprint.Either, A: 10, B: 17}, 26: {Op: footprint.Add, A: 27, B: 28},
+				27: {Op: footprint.Add, A: 5, B: 25}, 28: {Op: footprint.Const, Imm: 1}, 29: {Op: footprint.When, A: 30, B: 15},
+				30: {Op: footprint.Lt, A: 25, B: 15}, 31: {Op: footprint.Trips, A: 32}, 32: {Op: footprint.Lt, A: 31, B: 33},
+				33: {Op: footprint.Either, A: 34, B: 29}, 34: {Op: footprint.When, A: 24, B: 35}, 35: {Op: footprint.Add, A: 36, B: 17},
+				36: {Op: footprint.Sub, A: 12, B: 25}, 37: {Op: footprint.Add, A: 22, B: 38}, 38: {Op: footprint.Trips, A: 39},
+				39: {Op: footprint.Lt, A: 38, B: 33}, 40: {Op: footprint.Add, A: 22, B: 41}, 41: {Op: footprint.Trips, A: 42},
+				42: {Op: footprint.Lt, A: 41, B: 33}, 43: {Op: footprint.Add, A: 22, B: 44}, 44: {Op: footprint.Trips, A: 45},
+				45: {Op: footprint.Lt, A: 44, B: 33},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 37, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 40, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 43, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"parsing.go:452", "parsing.go:455", "parsing.go:456", "parsing.go:458", "parsing.go:474", "parsing.go:474", "parsing.go:474", "parsing.go:474", "parsing.go:468"},
+			ElemSizes: []int{4, 1, 16, 1, 1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fix", File: "parsing.go", Length: 638, Hash: 0x7df3fb17a1efd1b7},
+			{Name: "fixNumber", File: "parsing.go", Length: 143, Hash: 0xa19a5261d152fe18},
+			{Name: "order", File: "parsing.go", Length: 63, Hash: 0xd014160b93c09c5e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v20,v28,v31,v34,v47,v59,v70;u8 v17,v25,v32,v33,v38,v45,v46,v51,v57,v58,v63,v68,v69,v74;u32 v1,v4,v6,v7,v8,v9,v12,v13,v14,v15,v35,v37,v39,v41,v42,v43,v44,v48,v50,v52,v54,v55,v56,v60,v62,v64,v66,v67,v71,v73,v75,v77;u64 v2,v3,v5,v10,v11,v16,v18,v19,v21,v22,v23,v24,v26,v27,v29,v30,v36,v40,v49,v53,v61,v65,v72,v76,v78;START(end)
+#line 452 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)
+v6=0;v7=0;v8=0;v9=0;v10=v2;v11=v5-v2;for(;;){if(!(0<(i64)v11)){v12=v6;v13=v7;v14=v8;v15=v9;break;}
+#line 455
+v16=0;for(;;){if(!((i64)v16<(i64)v11)){break;}v17=G(u8,1)[v10+v16];if(((u8)((u32)v17^1))==0){v18=v16;goto L1;}v19=v16+1;POLL(11,end)v16=v19;}v18=-1;L1:;v20=0<=(i64)v18;v21=v20?v18:v11;v22=v20?((v10+v18)+1):(u64)0;v23=v20?((v11-v18)-1):(u64)0;
+v24=0;for(;;){if(!((i64)v24<(i64)v21)){break;}v25=G(u8,1)[v10+v24];if(((u8)((u32)v25^61))==0){v26=v24;goto L2;}v27=v24+1;POLL(11,end)v24=v27;}v26=-1;L2:;v28=0<=(i64)v26;v29=v28?((v10+v26)+1):(u64)0;v30=v28?((v21-v26)-1):(u64)0;
+#line 458
+v31=(v28?v26:v21)==2;if(v31){v32=G(u8,1)[v10];v33=G(u8,1)[v10+1];v34=((u8)((u32)((u8)((u32)v32^51))|((u8)((u32)v33^52))))==0;}else{v34=false;}if(v34){
+#line 474
+v35=0;v36=0;for(;;){if(!((i64)v36<(i64)v30)){v37=v35;break;}v38=G(u8,1)[v29+v36];
+v39=(v38!=46)?((v35*10)+((u32)((u8)((u32)v38+(u8)-48)))):v35;
+#line 474
+v40=v36+1;POLL(13,end)v35=v39;v36=v40;}
+#line 458
+v41=v37;v42=v7;v43=v8;v44=v9;}else{
+#line 460
+if(v31){v45=G(u8,1)[v10];v46=G(u8,1)[v10+1];v47=((u8)((u32)((u8)((u32)v45^51))|((u8)((u32)v46^56))))==0;}else{v47=false;}if(v47){
+#line 474
+v48=0;v49=0;for(;;){if(!((i64)v49<(i64)v30)){v50=v48;break;}v51=G(u8,1)[v29+v49];
+v52=(v51!=46)?((v48*10)+((u32)((u8)((u32)v51+(u8)-48)))):v48;
+#line 474
+v53=v49+1;POLL(13,end)v48=v52;v49=v53;}
+#line 460
+v54=v7;v55=v50;v56=v9;}else{
+#line 462
+if(v31){v57=G(u8,1)[v10];v58=G(u8,1)[v10+1];v59=((u8)((u32)((u8)((u32)v57^52))|((u8)((u32)v58^52))))==0;}else{v59=false;}if(v59){
+#line 474
+v60=0;v61=0;for(;;){if(!((i64)v61<(i64)v30)){v62=v60;break;}v63=G(u8,1)[v29+v61];
+v64=(v63!=46)?((v60*10)+((u32)((u8)((u32)v63+(u8)-48)))):v60;
+#line 474
+v65=v61+1;POLL(13,end)v60=v64;v61=v65;}
+#line 462
+v66=v7;v67=v62;}else{
+#line 464
+if(v31){v68=G(u8,1)[v10];v69=G(u8,1)[v10+1];v70=((u8)((u32)((u8)((u32)v68^53))|((u8)((u32)v69^52))))==0;}else{v70=false;}if(v70){
+#line 474
+v71=0;v72=0;for(;;){if(!((i64)v72<(i64)v30)){v73=v71;break;}v74=G(u8,1)[v29+v72];
+v75=(v74!=46)?((v71*10)+((u32)((u8)((u32)v74+(u8)-48)))):v71;
+#line 474
+v76=v72+1;POLL(13,end)v71=v75;v72=v76;}
+#line 464
+v77=v73;}else{v77=v7;}
+#line 462
+v66=v77;v67=v9;}
+#line 460
+v54=v66;v55=v8;v56=v67;}
+#line 458
+v41=v6;v42=v54;v43=v55;v44=v56;}
+#line 453
+POLL(72,end)v6=v41;v7=v42;v8=v43;v9=v44;v10=v22;v11=v23;}
+#line 468
+CHECK(x<a->len[2],4,x,a->len[2],end)v78=x*4;G(u32,2)[v78]=v12;G(u32,2)[v78+1]=v13;G(u32,2)[v78+2]=v14;G(u32,2)[v78+3]=v15;END}
+ITEM(fast){BEGIN bool v19,v27,v30,v33,v46,v58,v69;u8 v16,v24,v31,v32,v37,v44,v45,v50,v56,v57,v62,v67,v68,v73;u32 v1,v3,v5,v6,v7,v8,v11,v12,v13,v14,v34,v36,v38,v40,v41,v42,v43,v47,v49,v51,v53,v54,v55,v59,v61,v63,v65,v66,v70,v72,v74,v76;u64 v2,v4,v9,v10,v15,v17,v18,v20,v21,v22,v23,v25,v26,v28,v29,v35,v39,v48,v52,v60,v64,v71,v75,v77;START(end)
+#line 452 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)
+v5=0;v6=0;v7=0;v8=0;v9=v2;v10=v4-v2;for(;;){if(!(0<(i64)v10)){v11=v5;v12=v6;v13=v7;v14=v8;break;}
+#line 455
+v15=0;for(;;){if(!((i64)v15<(i64)v10)){break;}v16=G(u8,1)[v9+v15];if(((u8)((u32)v16^1))==0){v17=v15;goto L1;}v18=v15+1;POLL(11,end)v15=v18;}v17=-1;L1:;v19=0<=(i64)v17;v20=v19?v17:v10;v21=v19?((v9+v17)+1):(u64)0;v22=v19?((v10-v17)-1):(u64)0;
+v23=0;for(;;){if(!((i64)v23<(i64)v20)){break;}v24=G(u8,1)[v9+v23];if(((u8)((u32)v24^61))==0){v25=v23;goto L2;}v26=v23+1;POLL(11,end)v23=v26;}v25=-1;L2:;v27=0<=(i64)v25;v28=v27?((v9+v25)+1):(u64)0;v29=v27?((v20-v25)-1):(u64)0;
+#line 458
+v30=(v27?v25:v20)==2;if(v30){v31=G(u8,1)[v9];v32=G(u8,1)[v9+1];v33=((u8)((u32)((u8)((u32)v31^51))|((u8)((u32)v32^52))))==0;}else{v33=false;}if(v33){
+#line 474
+v34=0;v35=0;for(;;){if(!((i64)v35<(i64)v29)){v36=v34;break;}v37=G(u8,1)[v28+v35];
+v38=(v37!=46)?((v34*10)+((u32)((u8)((u32)v37+(u8)-48)))):v34;
+#line 474
+v39=v35+1;POLL(13,end)v34=v38;v35=v39;}
+#line 458
+v40=v36;v41=v6;v42=v7;v43=v8;}else{
+#line 460
+if(v30){v44=G(u8,1)[v9];v45=G(u8,1)[v9+1];v46=((u8)((u32)((u8)((u32)v44^51))|((u8)((u32)v45^56))))==0;}else{v46=false;}if(v46){
+#line 474
+v47=0;v48=0;for(;;){if(!((i64)v48<(i64)v29)){v49=v47;break;}v50=G(u8,1)[v28+v48];
+v51=(v50!=46)?((v47*10)+((u32)((u8)((u32)v50+(u8)-48)))):v47;
+#line 474
+v52=v48+1;POLL(13,end)v47=v51;v48=v52;}
+#line 460
+v53=v6;v54=v49;v55=v8;}else{
+#line 462
+if(v30){v56=G(u8,1)[v9];v57=G(u8,1)[v9+1];v58=((u8)((u32)((u8)((u32)v56^52))|((u8)((u32)v57^52))))==0;}else{v58=false;}if(v58){
+#line 474
+v59=0;v60=0;for(;;){if(!((i64)v60<(i64)v29)){v61=v59;break;}v62=G(u8,1)[v28+v60];
+v63=(v62!=46)?((v59*10)+((u32)((u8)((u32)v62+(u8)-48)))):v59;
+#line 474
+v64=v60+1;POLL(13,end)v59=v63;v60=v64;}
+#line 462
+v65=v6;v66=v61;}else{
+#line 464
+if(v30){v67=G(u8,1)[v9];v68=G(u8,1)[v9+1];v69=((u8)((u32)((u8)((u32)v67^53))|((u8)((u32)v68^52))))==0;}else{v69=false;}if(v69){
+#line 474
+v70=0;v71=0;for(;;){if(!((i64)v71<(i64)v29)){v72=v70;break;}v73=G(u8,1)[v28+v71];
+v74=(v73!=46)?((v70*10)+((u32)((u8)((u32)v73+(u8)-48)))):v70;
+#line 474
+v75=v71+1;POLL(13,end)v70=v74;v71=v75;}
+#line 464
+v76=v72;}else{v76=v6;}
+#line 462
+v65=v76;v66=v8;}
+#line 460
+v53=v65;v54=v7;v55=v66;}
+#line 458
+v40=v5;v41=v53;v42=v54;v43=v55;}
+#line 453
+POLL(72,end)v5=v40;v6=v41;v7=v42;v8=v43;v9=v21;v10=v22;}
+#line 468
+v77=x*4;G(u32,2)[v77]=v11;G(u32,2)[v77+1]=v12;G(u32,2)[v77+2]=v13;G(u32,2)[v77+3]=v14;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
+			Buffers:    7,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:10132 results:2,11,12",
+			Cost:       10138,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -27972,7 +29516,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "boris",
 		Params:   []string{"n", "dt", "fields", "ions", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:85: the length of fields is used, or fields is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:86: the length of fields is used, or fields is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
@@ -27995,9 +29539,9 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 93, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28013,7 +29557,7 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 14, Stride: 48, Size: 48},
 				{Buffer: 2, Kind: footprint.Write, Index: 14, Stride: 48, Size: 48, Certain: true},
 			},
-			Lines:     []string{"particles.go:85", "particles.go:85", "particles.go:79", "particles.go:92"},
+			Lines:     []string{"particles.go:86", "particles.go:86", "particles.go:80", "particles.go:93"},
 			ElemSizes: []int{48, 48, 48},
 		},
 		Declarations: []launch.Declaration{
@@ -28031,70 +29575,70 @@ var volley_borisKernel = launch.Kernel[volley_borisKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
-#line 79 "go_file_0"
+#line 80 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
 v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
 v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
-#line 83
+#line 84
 v17=1.0-v16;
 v18=1.0-v15;
 v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
 v28=v17*v18;
-#line 85
+#line 86
 v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
 v36=v15*v17;
-#line 85
+#line 86
 v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
 v45=v16*v18;
-#line 85
+#line 86
 v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
 v53=v15*v16;
-#line 89
+#line 90
 v54=to_f64(a->scalar[1])*0.5;
 #line 65
 v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
 #line 64
 v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
-#line 91
+#line 92
 v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
 #line 65
 v68=v58*v67;v69=v59*v67;v70=v60*v67;
 #line 64
 v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
-#line 92
+#line 93
 CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
 ITEM(fast){BEGIN u64 v1,v3,v5,v7,v9,v11,v13,v14,v19,v20,v21,v29,v37,v38,v46;f64 v2,v4,v6,v8,v10,v12,v15,v16,v17,v18,v22,v23,v24,v25,v26,v27,v28,v30,v31,v32,v33,v34,v35,v36,v39,v40,v41,v42,v43,v44,v45,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73;
-#line 79 "go_file_0"
+#line 80 "go_file_0"
 v1=x*6;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];v7=v1+3;v8=G(f64,1)[v7];v9=v1+4;v10=G(f64,1)[v9];v11=v1+5;v12=G(f64,1)[v11];
 v13=floattoint_u64_f64(v2);v14=floattoint_u64_f64(v4);
 v15=v2-((f64)(i64)v13);v16=v4-((f64)(i64)v14);
-#line 83
+#line 84
 v17=1.0-v16;
 v18=1.0-v15;
 v19=a->scalar[0]+1;v20=v13+(v14*v19);CHECK(v20<a->len[0],1,v20,a->len[0],end)v21=v20*6;v22=G(f64,0)[v21];v23=G(f64,0)[v21+1];v24=G(f64,0)[v21+2];v25=G(f64,0)[v21+3];v26=G(f64,0)[v21+4];v27=G(f64,0)[v21+5];
 v28=v17*v18;
-#line 85
+#line 86
 v29=v20+1;CHECK(v29<a->len[0],1,v29,a->len[0],end)v30=G(f64,0)[v21+6];v31=G(f64,0)[v21+7];v32=G(f64,0)[v21+8];v33=G(f64,0)[v21+9];v34=G(f64,0)[v21+10];v35=G(f64,0)[v21+11];
 v36=v15*v17;
-#line 85
+#line 86
 v37=v13+(v19*(v14+1));CHECK(v37<a->len[0],1,v37,a->len[0],end)v38=v37*6;v39=G(f64,0)[v38];v40=G(f64,0)[v38+1];v41=G(f64,0)[v38+2];v42=G(f64,0)[v38+3];v43=G(f64,0)[v38+4];v44=G(f64,0)[v38+5];
 v45=v16*v18;
-#line 85
+#line 86
 v46=v37+1;CHECK(v46<a->len[0],1,v46,a->len[0],end)v47=G(f64,0)[v38+6];v48=G(f64,0)[v38+7];v49=G(f64,0)[v38+8];v50=G(f64,0)[v38+9];v51=G(f64,0)[v38+10];v52=G(f64,0)[v38+11];
 v53=v15*v16;
-#line 89
+#line 90
 v54=to_f64(a->scalar[1])*0.5;
 #line 65
 v55=(((((v22*v28)+0.0)+(v30*v36))+(v39*v45))+(v47*v53))*v54;v56=(((((v23*v28)+0.0)+(v31*v36))+(v40*v45))+(v48*v53))*v54;v57=(((((v24*v28)+0.0)+(v32*v36))+(v41*v45))+(v49*v53))*v54;v58=(((((v25*v28)+0.0)+(v33*v36))+(v42*v45))+(v50*v53))*v54;v59=(((((v26*v28)+0.0)+(v34*v36))+(v43*v45))+(v51*v53))*v54;v60=(((((v27*v28)+0.0)+(v35*v36))+(v44*v45))+(v52*v53))*v54;
 #line 64
 v61=v8+v55;v62=v10+v56;v63=v12+v57;v64=v61+((v60*v62)-(v59*v63));v65=v62+((v58*v63)-(v60*v61));v66=v63+((v59*v61)-(v58*v62));
-#line 91
+#line 92
 v67=2.0/((fma_f64(v60,v60,(v58*v58)+(v59*v59)))+1.0);
 #line 65
 v68=v58*v67;v69=v59*v67;v70=v60*v67;
 #line 64
 v71=v55+(v61+((v65*v70)-(v66*v69)));v72=v56+(v62+((v66*v68)-(v64*v70)));v73=v57+(v63+((v64*v69)-(v65*v68)));
-#line 92
+#line 93
 G(f64,2)[v1]=v2+(to_f64(a->scalar[1])*v71);G(f64,2)[v3]=v4+(to_f64(a->scalar[1])*v72);G(f64,2)[v5]=v6+(to_f64(a->scalar[1])*v73);G(f64,2)[v7]=v71;G(f64,2)[v9]=v72;G(f64,2)[v11]=v73;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -28211,7 +29755,7 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "sph",
 		Params:   []string{"n", "scale", "starts", "particles", "density"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:107: the length of starts is used, or starts is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:108: the length of starts is used, or starts is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".scale float32"},
@@ -28234,12 +29778,12 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 107, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 101, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 108, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 108, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28269,7 +29813,7 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 51, Guard: 42, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"particles.go:107", "particles.go:100", "particles.go:107", "particles.go:116"},
+			Lines:     []string{"particles.go:108", "particles.go:101", "particles.go:108", "particles.go:117"},
 			ElemSizes: []int{4, 12, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -28283,68 +29827,68 @@ var volley_sphKernel = launch.Kernel[volley_sphKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
-#line 100 "go_file_0"
+#line 101 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
 v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
-#line 103
+#line 104
 v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
 v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
 v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
-#line 103
-v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
-#line 106
-v17=a->scalar[0]*v15;
 #line 104
-v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
-#line 106
-v21=a->scalar[0]*(v17+v19);
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 107
+v17=a->scalar[0]*v15;
 #line 105
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 107
+v21=a->scalar[0]*(v17+v19);
+#line 106
 v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
 v25=v21+v23;
 CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
 v40=v2-v37;v41=v3-v38;v42=v4-v39;
 v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
-#line 107
+#line 108
 v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
-#line 105
+#line 106
 v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
-#line 104
+#line 105
 v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
-#line 103
+#line 104
 v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
-#line 116
+#line 117
 CHECK(x<a->len[2],5,x,a->len[2],end)G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
 ITEM(fast){BEGIN u32 v26,v29;u64 v1,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v17,v19,v21,v23,v25,v27,v28,v30,v31,v32,v34,v36,v45,v46,v47,v48;f32 v2,v3,v4,v14,v16,v18,v20,v22,v24,v33,v35,v37,v38,v39,v40,v41,v42,v43,v44;START(end)
-#line 100 "go_file_0"
+#line 101 "go_file_0"
 v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
 v5=floattoint_u64_f32(v2);v6=floattoint_u64_f32(v3);v7=floattoint_u64_f32(v4);
-#line 103
+#line 104
 v8=a->scalar[0]-1;v9=min_u64(v7+1,v8);
 v10=max_u64(v6-1,0);v11=min_u64(v8,v6+1);
 v12=max_u64(v5-1,0);v13=min_u64(v8,v5+1);
-#line 103
-v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
-#line 106
-v17=a->scalar[0]*v15;
 #line 104
-v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
-#line 106
-v21=a->scalar[0]*(v17+v19);
+v14=0.0f;v15=max_u64(v7-1,0);for(;;){if(!((i64)v15<=(i64)v9)){v16=v14;break;}
+#line 107
+v17=a->scalar[0]*v15;
 #line 105
+v18=v14;v19=v10;for(;;){if(!((i64)v19<=(i64)v11)){v20=v18;break;}
+#line 107
+v21=a->scalar[0]*(v17+v19);
+#line 106
 v22=v18;v23=v12;for(;;){if(!((i64)v23<=(i64)v13)){v24=v22;break;}
 v25=v21+v23;
 CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(u32,0)[v25];v27=(u64)(i32)v26;v28=v25+1;CHECK(v28<a->len[0],2,v28,a->len[0],end)v29=G(u32,0)[v28];v30=(u64)(i32)v29;CHECK(v30<=a->cap[1],3,v30,a->cap[1],end)CHECK(v27<=v30,4,v27,v30,end)v31=v30-v27;v32=v27*3;v33=v22;v34=0;for(;;){if(!((i64)v34<(i64)v31)){v35=v33;break;}v36=v32+(v34*3);v37=G(f32,1)[v36];v38=G(f32,1)[v36+1];v39=G(f32,1)[v36+2];
 v40=v2-v37;v41=v3-v38;v42=v4-v39;
 v43=1.0f-(fma_f32(v42,v42,(v40*v40)+(v41*v41)));v44=(0.0f<v43)?(fma_f32(v43*v43,v43,v33)):v33;
-#line 107
+#line 108
 v45=v34+1;POLL(24,end)v33=v44;v34=v45;}
-#line 105
+#line 106
 v46=v23+1;POLL(22,end)v22=v35;v23=v46;}
-#line 104
+#line 105
 v47=v19+1;POLL(8,end)v18=v24;v19=v47;}
-#line 103
+#line 104
 v48=v15+1;POLL(7,end)v14=v20;v15=v48;}
-#line 116
+#line 117
 G(f32,2)[x]=v16*to_f32(a->scalar[1]);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -28448,7 +29992,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_keplerKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81042, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81042, Loops: true, Rivals: 2, Narrow: 16, Lone: 4},
 		},
 		{
 			ISA:    launch.NEON,
@@ -28484,11 +30028,11 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 127, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 132, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28508,7 +30052,7 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 12, Guard: 9, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 18, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"particles.go:127", "particles.go:139", "particles.go:129", "particles.go:131", "particles.go:138"},
+			Lines:     []string{"particles.go:128", "particles.go:140", "particles.go:130", "particles.go:132", "particles.go:139"},
 			ElemSizes: []int{32, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -28521,41 +30065,41 @@ var volley_keplerKernel = launch.Kernel[volley_keplerKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
-#line 127 "go_file_0"
+#line 128 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
 v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
-#line 132
+#line 133
 v50=-v3;
-#line 130
+#line 131
 v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
 v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,v87+0.0,1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
 v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
 v97=v51-v96;
 if((abs_f64(v96))<1e-10){
 v53=v97;break;}
-#line 130
+#line 131
 v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
-#line 138
+#line 139
 v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,v132+0.0,1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
 CHECK(x<a->len[1],4,x,a->len[1],end)v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
 ITEM(fast){BEGIN bool v44,v93,v138;u64 v1,v19,v40,v43,v52,v62,v83,v92,v98,v107,v128,v137,v140;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v41,v42,v45,v46,v47,v48,v49,v50,v51,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v91,v94,v95,v96,v97,v99,v100,v101,v102,v103,v104,v105,v106,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v129,v130,v131,v132,v133,v134,v135,v136,v139;START(end)
-#line 127 "go_file_0"
+#line 128 "go_file_0"
 v1=x*4;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];
 v6=fma_f64(v5,to_f64(a->scalar[0]),v4);
 v7=fma_f64(v6,0.3183098861837907,6.755399441055744e+15);v8=v7-6.755399441055744e+15;v9=fma_f64(v8,(-1.224646799147353e-16),fma_f64(v8,(-3.141592653589793),v6));v10=fma_f64(v8,(-2.165713347843828e-32),v9);v11=v9*v9;v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.7216701768537425e-15,v11,(-7.643042834028284e-13)),v11,1.6058941883843045e-10),v11,(-2.5052106921323844e-08)),v11,2.7557319211742336e-06),v11,(-0.00019841269841213362)),v11,0.008333333333333208);v13=to_f64((bits_f64(fma_f64(fma_f64(v10,v11,0.0),fma_f64(v12,v11,(-0.16666666666666666)),v10)))^((bits_f64(v7))*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v6))&(u64)0x7fffffffffffffffu))){v14=v6-v6;v15=0.0;v16=v14;v17=0.0;v18=v6+v14;v19=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v18)))){v20=v15;v21=v16;v22=v17;break;}v23=v18*3.552713678800501e-15;v24=G(f64,2)[minu_u64(v19,24)];v25=v23*v24;v26=fma_f64(v23,v24,-v25);v27=fma_f64(roundtoeven_f64(v25*0.25),(-4.0),v25);v28=v16+v27;v29=v28-v16;v30=fma_f64(roundtoeven_f64(v26*0.25),(-4.0),v26);v31=v28+v30;v32=v31-v28;v33=(v17+((v16-(v28-v29))+(v27-v29)))+((v28-(v31-v32))+(v30-v32));v34=roundtoeven_f64(v31);v35=v31-v34;v36=v33+v35;v37=v36-v35;v38=(v35-(v36-v37))+(v33-v37);v39=v15+v34;v40=v19+1;POLL(41,end)v15=v39;v16=v36;v17=v38;v18=v23;v19=v40;}v41=v21*1.5707963267948966;v42=v41+(fma_f64(v21,6.123233995736766e-17,fma_f64(v22,1.5707963267948966,fma_f64(v21,1.5707963267948966,-v41))));v43=bits_f64(v20+6.755399441055744e+15);v44=(i64)(v43*(u64)0x8000000000000000u)<0;v45=v44?1.0:v42;v46=v42*v42;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v44?(-1.1357953797006567e-11):(-7.482800308990341e-13),v46,v44?2.0875688587888727e-09:1.605620525962577e-10),v46,v44?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v46,v44?2.4801587288465125e-05:2.7557319127900275e-06),v46,v44?(-0.0013888888888872344):(-0.00019841269841054578)),v46,v44?0.04166666666666659:0.008333333333333099);v48=to_f64((bits_f64(fma_f64(fma_f64(v47,v46,v44?(-0.5):(-0.16666666666666666)),fma_f64(v46,v45,0.0),v45)))^((v43>>1)*(u64)0x8000000000000000u));v49=v48;}else{v49=v13;}
-#line 132
+#line 133
 v50=-v3;
-#line 130
+#line 131
 v51=fma_f64(v3,v49,v6);v52=0;for(;;){if(!((i64)v52<20)){v53=v51;break;}
 v54=fma_f64(v51,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v51)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v51))&(u64)0x7fffffffffffffffu))){v57=v51-v51;v58=0.0;v59=v57;v60=0.0;v61=v51+v57;v62=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v61)))){v63=v58;v64=v59;v65=v60;break;}v66=v61*3.552713678800501e-15;v67=G(f64,2)[minu_u64(v62,24)];v68=v66*v67;v69=fma_f64(v66,v67,-v68);v70=fma_f64(roundtoeven_f64(v68*0.25),(-4.0),v68);v71=v59+v70;v72=v71-v59;v73=fma_f64(roundtoeven_f64(v69*0.25),(-4.0),v69);v74=v71+v73;v75=v74-v71;v76=(v60+((v59-(v71-v72))+(v70-v72)))+((v71-(v74-v75))+(v73-v75));v77=roundtoeven_f64(v74);v78=v74-v77;v79=v76+v78;v80=v79-v78;v81=(v78-(v79-v80))+(v76-v80);v82=v58+v77;v83=v62+1;POLL(41,end)v58=v82;v59=v79;v60=v81;v61=v66;v62=v83;}v84=v64*1.5707963267948966;v85=v63+6.755399441055744e+15;v86=v84+(fma_f64(v64,6.123233995736766e-17,fma_f64(v65,1.5707963267948966,fma_f64(v64,1.5707963267948966,-v84))));}else{v85=v54;v86=v56;}v87=v86*v86;v88=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v87,1.605620525962577e-10),v87,(-2.5052085616978758e-08)),v87,2.7557319127900275e-06),v87,(-0.00019841269841054578)),v87,0.008333333333333099),v87,(-0.16666666666666666));v89=fma_f64(v88,fma_f64(v87,v86,0.0),v86);v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v87,2.0875688587888727e-09),v87,(-2.755731407983083e-07)),v87,2.4801587288465125e-05),v87,(-0.0013888888888872344)),v87,0.04166666666666659),v87,(-0.5));v91=fma_f64(v90,v87+0.0,1.0);v92=bits_f64(v85);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=to_f64((bits_f64(v93?v89:v91))^(((bits_f64(v85+1.0))>>1)*(u64)0x8000000000000000u));
 v95=(fma_f64(v50,to_f64((bits_f64(v93?v91:v89))^((v92>>1)*(u64)0x8000000000000000u)),v51))-v6;v96=v95/(fma_f64(v50,v94,1.0));
 v97=v51-v96;
 if((abs_f64(v96))<1e-10){
 v53=v97;break;}
-#line 130
+#line 131
 v98=v52+1;POLL(68,end)v51=v97;v52=v98;}
-#line 138
+#line 139
 v99=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v100=v99-6.755399441055744e+15;v101=fma_f64(v100,(-1.082856673921914e-32),fma_f64(v100,(-6.123233995736765e-17),fma_f64(v100,(-1.5707963267948966),v53)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v102=v53-v53;v103=0.0;v104=v102;v105=0.0;v106=v53+v102;v107=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v106)))){v108=v103;v109=v104;v110=v105;break;}v111=v106*3.552713678800501e-15;v112=G(f64,2)[minu_u64(v107,24)];v113=v111*v112;v114=fma_f64(v111,v112,-v113);v115=fma_f64(roundtoeven_f64(v113*0.25),(-4.0),v113);v116=v104+v115;v117=v116-v104;v118=fma_f64(roundtoeven_f64(v114*0.25),(-4.0),v114);v119=v116+v118;v120=v119-v116;v121=(v105+((v104-(v116-v117))+(v115-v117)))+((v116-(v119-v120))+(v118-v120));v122=roundtoeven_f64(v119);v123=v119-v122;v124=v121+v123;v125=v124-v123;v126=(v123-(v124-v125))+(v121-v125);v127=v103+v122;v128=v107+1;POLL(41,end)v103=v127;v104=v124;v105=v126;v106=v111;v107=v128;}v129=v109*1.5707963267948966;v130=v108+6.755399441055744e+15;v131=v129+(fma_f64(v109,6.123233995736766e-17,fma_f64(v110,1.5707963267948966,fma_f64(v109,1.5707963267948966,-v129))));}else{v130=v99;v131=v101;}v132=v131*v131;v133=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v132,1.605620525962577e-10),v132,(-2.5052085616978758e-08)),v132,2.7557319127900275e-06),v132,(-0.00019841269841054578)),v132,0.008333333333333099),v132,(-0.16666666666666666));v134=fma_f64(v133,fma_f64(v132,v131,0.0),v131);v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v132,2.0875688587888727e-09),v132,(-2.755731407983083e-07)),v132,2.4801587288465125e-05),v132,(-0.0013888888888872344)),v132,0.04166666666666659),v132,(-0.5));v136=fma_f64(v135,v132+0.0,1.0);v137=bits_f64(v130);v138=(i64)(v137*(u64)0x8000000000000000u)<0;v139=to_f64((bits_f64(v138?v134:v136))^(((bits_f64(v130+1.0))>>1)*(u64)0x8000000000000000u));
 v140=x*2;G(f64,1)[v140]=v2*(v139-v3);G(f64,1)[v140+1]=(to_f64((bits_f64(v138?v136:v134))^((v137>>1)*(u64)0x8000000000000000u)))*(v2*(sqrt_f64(fma_f64(v50,v3,1.0))));END}
 `,
@@ -28666,7 +30210,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "dihedrals",
 		Params:   []string{"atoms", "chains", "angles"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:147: the length of atoms is used, or atoms is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:148: the length of atoms is used, or atoms is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "atoms",
@@ -28685,14 +30229,14 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 150, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28709,7 +30253,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 9, Stride: 16, Size: 16},
 				{Buffer: 2, Kind: footprint.Write, Index: 9, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"particles.go:147", "particles.go:147", "particles.go:147", "particles.go:147", "particles.go:146", "particles.go:149"},
+			Lines:     []string{"particles.go:148", "particles.go:148", "particles.go:148", "particles.go:148", "particles.go:147", "particles.go:150"},
 			ElemSizes: []int{24, 16, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -28724,44 +30268,44 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
-#line 146 "go_file_0"
+#line 147 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
 v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
 #line 63
 v16=v8-v13;v17=v9-v14;v18=v10-v15;
-#line 147
+#line 148
 v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
 #line 63
 v24=v21-v8;v25=v22-v9;v26=v23-v10;
-#line 147
+#line 148
 v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
 #line 63
 v32=v29-v21;v33=v30-v22;v34=v31-v23;
-#line 68
+#line 69
 v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
 #line 66
 v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
-#line 149
+#line 150
 v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));CHECK(x<a->len[2],7,x,a->len[2],end)G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
 ITEM(fast){BEGIN bool v42,v45,v53;u32 v2,v3,v4,v5;u64 v1,v6,v7,v11,v12,v19,v20,v27,v28;f64 v8,v9,v10,v13,v14,v15,v16,v17,v18,v21,v22,v23,v24,v25,v26,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v43,v44,v46,v47,v48,v49,v50,v51,v52,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67;
-#line 146 "go_file_0"
+#line 147 "go_file_0"
 v1=x*4;v2=G(u32,1)[v1];v3=G(u32,1)[v1+1];v4=G(u32,1)[v1+2];v5=G(u32,1)[v1+3];
 v6=(u64)(i32)v3;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*3;v8=G(f64,0)[v7];v9=G(f64,0)[v7+1];v10=G(f64,0)[v7+2];v11=(u64)(i32)v2;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=v11*3;v13=G(f64,0)[v12];v14=G(f64,0)[v12+1];v15=G(f64,0)[v12+2];
 #line 63
 v16=v8-v13;v17=v9-v14;v18=v10-v15;
-#line 147
+#line 148
 v19=(u64)(i32)v4;CHECK(v19<a->len[0],3,v19,a->len[0],end)v20=v19*3;v21=G(f64,0)[v20];v22=G(f64,0)[v20+1];v23=G(f64,0)[v20+2];
 #line 63
 v24=v21-v8;v25=v22-v9;v26=v23-v10;
-#line 147
+#line 148
 v27=(u64)(i32)v5;CHECK(v27<a->len[0],5,v27,a->len[0],end)v28=v27*3;v29=G(f64,0)[v28];v30=G(f64,0)[v28+1];v31=G(f64,0)[v28+2];
 #line 63
 v32=v29-v21;v33=v30-v22;v34=v31-v23;
-#line 68
+#line 69
 v35=(v25*v34)-(v26*v33);v36=(v26*v32)-(v24*v34);v37=(v24*v33)-(v25*v32);
 #line 66
 v38=fma_f64((v16*v25)-(v17*v24),v37,(((v17*v26)-(v18*v25))*v35)+(((v18*v24)-(v16*v26))*v36));
-#line 149
+#line 150
 v39=(sqrt_f64(fma_f64(v26,v26,(v24*v24)+(v25*v25))))*(fma_f64(v18,v37,(v16*v35)+(v17*v36)));v40=abs_f64(v39);v41=abs_f64(v38);v42=v41<v40;v43=v42?v41:v40;v44=v42?v40:v41;v45=(v44==0.0)|(v44==to_f64(0x7ff0000000000000u));v46=v45?1.0:v44;v47=(v46<1.0)?1.152921504606847e+18:((1.152921504606847e+18<v46)?0.5:1.0);v48=to_f64(((bits_f64(v38))&(u64)0x8000000000000000u)^(u64)0x3ff0000000000000u);v49=v42?1.0:(1.0-v48);v50=v42?(-v48):v48;v51=(v45?((v43==to_f64(0x7ff0000000000000u))?1.0:(v43*0.0)):v43)*v47;v52=v46*v47;v53=v52<(v51+v51);v54=v51+v52;v55=v53?(fma_f64(v50,0.5,v49)):v49;v56=v53?(v51-v52):v51;v57=v53?v54:v52;v58=v56/v57;v59=v58*v58;v60=-v58;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.010116734822991932,v59,(-0.027434790212730775)),v59,0.041864945924884905),v59,(-0.05122002444001124)),v59,0.05858298202957442),v59,(-0.06663810520131824)),v59,0.07692073904245335);v62=((fma_f64(v60,v53?(v51-(v54-v52)):0.0,fma_f64(v60,v57,v56)))/v57)*(1.0-v59);v63=fma_f64(v58*v59,fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v61,v59,(-0.09090896244307388)),v59,0.11111110659624363),v59,(-0.14285714276385736)),v59,0.1999999999990311),v59,(-0.3333333333333298)),v62);v64=v55*1.5707963267948966;v65=v50*v58;v66=v64+v65;v67=v66+((v50*v63)+((fma_f64(6.123233995736766e-17,v55,fma_f64(1.5707963267948966,v55,-v64)))+(v65-(v66-v64))));G(f64,2)[x]=to_f64((bits_f64(v67))^((bits_f64(v39))&(u64)0x8000000000000000u));END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -28933,11 +30477,11 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 173, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 179, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 174, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 180, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28950,7 +30494,7 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 12, Size: 12, Certain: true},
 				{Buffer: 4, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
 			},
-			Lines:     []string{"particles.go:173", "particles.go:173", "particles.go:180", "particles.go:179", "particles.go:180"},
+			Lines:     []string{"particles.go:174", "particles.go:174", "particles.go:181", "particles.go:180", "particles.go:181"},
 			ElemSizes: []int{12, 12, 16, 12, 16},
 		},
 		Declarations: []launch.Declaration{
@@ -28966,42 +30510,42 @@ var volley_tumbleKernel = launch.Kernel[volley_tumbleKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v13,v15,v17,v19;f32 v2,v4,v6,v7,v8,v9,v10,v11,v12,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30;
-#line 173 "go_file_0"
+#line 174 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];CHECK(x<a->len[0],1,x,a->len[0],end)v7=G(f32,0)[v1];v8=G(f32,0)[v3];v9=G(f32,0)[v5];
-#line 175
+#line 176
 v10=v2+(((fma_f32(v4*(to_f32(a->scalar[2])-to_f32(a->scalar[3])),v6,v7))*to_f32(a->scalar[0]))/to_f32(a->scalar[1]));
 v11=v4+((to_f32(a->scalar[0])*(fma_f32(v6*(to_f32(a->scalar[3])-to_f32(a->scalar[1])),v2,v8)))/to_f32(a->scalar[2]));
 v12=v6+((to_f32(a->scalar[0])*(fma_f32(v2*(to_f32(a->scalar[1])-to_f32(a->scalar[2])),v4,v9)))/to_f32(a->scalar[3]));
-#line 179
+#line 180
 CHECK(x<a->len[3],2,x,a->len[3],end)G(f32,3)[v1]=v10;G(f32,3)[v3]=v11;G(f32,3)[v5]=v12;
 CHECK(x<a->len[2],3,x,a->len[2],end)v13=x*4;v14=G(f32,2)[v13];v15=v13+1;v16=G(f32,2)[v15];v17=v13+2;v18=G(f32,2)[v17];v19=v13+3;v20=G(f32,2)[v19];v21=(to_f32(a->scalar[0])*v10)*0.5f;v22=(to_f32(a->scalar[0])*v11)*0.5f;v23=(to_f32(a->scalar[0])*v12)*0.5f;
-#line 156
+#line 157
 v24=-v18;v25=-v20;v26=fma_f32(v25,v23,fma_f32(v24,v22,v14-(v16*v21)));
 v27=fma_f32(v25,v22,fma_f32(v18,v23,v16+(v14*v21)));
 v28=fma_f32(v20,v21,v18+((v14*v22)-(v16*v23)));
 v29=v20+(fma_f32(v24,v21,(v14*v23)+(v16*v22)));
 #line 166 "go_file_1"
 v30=sqrt_f32(fma_f32(v29,v29,fma_f32(v28,v28,(v26*v26)+(v27*v27))));
-#line 180 "go_file_0"
+#line 181 "go_file_0"
 CHECK(x<a->len[4],4,x,a->len[4],end)G(f32,4)[v13]=v26/v30;G(f32,4)[v15]=v27/v30;G(f32,4)[v17]=v28/v30;G(f32,4)[v19]=v29/v30;END}
 ITEM(fast){BEGIN u64 v1,v3,v5,v13,v15,v17,v19;f32 v2,v4,v6,v7,v8,v9,v10,v11,v12,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30;
-#line 173 "go_file_0"
+#line 174 "go_file_0"
 v1=x*3;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=G(f32,0)[v1];v8=G(f32,0)[v3];v9=G(f32,0)[v5];
-#line 175
+#line 176
 v10=v2+(((fma_f32(v4*(to_f32(a->scalar[2])-to_f32(a->scalar[3])),v6,v7))*to_f32(a->scalar[0]))/to_f32(a->scalar[1]));
 v11=v4+((to_f32(a->scalar[0])*(fma_f32(v6*(to_f32(a->scalar[3])-to_f32(a->scalar[1])),v2,v8)))/to_f32(a->scalar[2]));
 v12=v6+((to_f32(a->scalar[0])*(fma_f32(v2*(to_f32(a->scalar[1])-to_f32(a->scalar[2])),v4,v9)))/to_f32(a->scalar[3]));
-#line 179
+#line 180
 G(f32,3)[v1]=v10;G(f32,3)[v3]=v11;G(f32,3)[v5]=v12;
 v13=x*4;v14=G(f32,2)[v13];v15=v13+1;v16=G(f32,2)[v15];v17=v13+2;v18=G(f32,2)[v17];v19=v13+3;v20=G(f32,2)[v19];v21=(to_f32(a->scalar[0])*v10)*0.5f;v22=(to_f32(a->scalar[0])*v11)*0.5f;v23=(to_f32(a->scalar[0])*v12)*0.5f;
-#line 156
+#line 157
 v24=-v18;v25=-v20;v26=fma_f32(v25,v23,fma_f32(v24,v22,v14-(v16*v21)));
 v27=fma_f32(v25,v22,fma_f32(v18,v23,v16+(v14*v21)));
 v28=fma_f32(v20,v21,v18+((v14*v22)-(v16*v23)));
 v29=v20+(fma_f32(v24,v21,(v14*v23)+(v16*v22)));
 #line 166 "go_file_1"
 v30=sqrt_f32(fma_f32(v29,v29,fma_f32(v28,v28,(v26*v26)+(v27*v27))));
-#line 180 "go_file_0"
+#line 181 "go_file_0"
 G(f32,4)[v13]=v26/v30;G(f32,4)[v15]=v27/v30;G(f32,4)[v17]=v28/v30;G(f32,4)[v19]=v29/v30;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go", "github.com/volley-hpc/volley/bench/fields/stencils.go"},
@@ -29120,7 +30664,7 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "rdf",
 		Params:   []string{"solvents", "bins", "box", "solute", "solvent", "counts"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:191: the length of solvent is used, or solvent is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:192: the length of solvent is used, or solvent is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".solvents int"},
 			{Path: []int{1}, Offset: 8, Shape: ".bins2 int"},
@@ -29145,9 +30689,9 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 191, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 192, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 196, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -29162,7 +30706,7 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 11, Guard: 9, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"particles.go:190", "particles.go:191", "particles.go:195"},
+			Lines:     []string{"particles.go:191", "particles.go:192", "particles.go:196"},
 			ElemSizes: []int{12, 12, 8},
 		},
 		Accumulations: 16,
@@ -29178,51 +30722,51 @@ var volley_rdfKernel = launch.Kernel[volley_rdfKernel_args, launch.None]{
 			Source: `#define COPIES(X) X(0,2,add_u64,u64)
 UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
 ITEM(general){BEGIN u64 v1,v7,v8,v24,v25;f32 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;START(end)
-#line 190 "go_file_0"
+#line 191 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=(to_f32(a->scalar[2])*0.5f)/((f32)(i64)a->scalar[1]);
 CHECK(a->scalar[0]<=a->cap[1],1,a->scalar[0],a->cap[1],end)
-#line 200
+#line 201
 v6=-to_f32(a->scalar[2]);
-#line 191
+#line 192
 v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}v8=v7*3;v9=G(f32,1)[v8];v10=G(f32,1)[v8+1];v11=G(f32,1)[v8+2];
 v12=v9-v2;
-#line 200
+#line 201
 v13=v12/to_f32(a->scalar[2]);v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));v15=fma_f32(v6,v14,v12);
-#line 192
+#line 193
 v16=v10-v3;
-#line 200
+#line 201
 v17=v16/to_f32(a->scalar[2]);v18=roundtozero_f32(v17+(to_f32(((bits_f32(v17))&(u32)0x80000000u)^1056964607)));v19=fma_f32(v6,v18,v16);
-#line 192
+#line 193
 v20=v11-v4;
-#line 200
+#line 201
 v21=v20/to_f32(a->scalar[2]);v22=roundtozero_f32(v21+(to_f32(((bits_f32(v21))&(u32)0x80000000u)^1056964607)));v23=fma_f32(v6,v22,v20);
-#line 194
+#line 195
 v24=floattoint_u64_f32((sqrt_f32(fma_f32(v23,v23,(v15*v15)+(v19*v19))))/v5);if((i64)v24<(i64)a->scalar[1]){
 CHECK(v24<a->len[2],2,v24,a->len[2],end)IN_COPY(0,add_u64,u64,v24,1,0)ACCUMULATE(2,add_u64,u64,v24,1,0)}
-#line 191
+#line 192
 v25=v7+1;POLL(51,end)v7=v25;}END}
 ITEM(fast){BEGIN u64 v1,v7,v8,v24,v25;f32 v2,v3,v4,v5,v6,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;
-#line 190 "go_file_0"
+#line 191 "go_file_0"
 v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=(to_f32(a->scalar[2])*0.5f)/((f32)(i64)a->scalar[1]);
-#line 200
+#line 201
 v6=-to_f32(a->scalar[2]);
-#line 191
+#line 192
 v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){break;}v8=v7*3;v9=G(f32,1)[v8];v10=G(f32,1)[v8+1];v11=G(f32,1)[v8+2];
 v12=v9-v2;
-#line 200
+#line 201
 v13=v12/to_f32(a->scalar[2]);v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));v15=fma_f32(v6,v14,v12);
-#line 192
+#line 193
 v16=v10-v3;
-#line 200
+#line 201
 v17=v16/to_f32(a->scalar[2]);v18=roundtozero_f32(v17+(to_f32(((bits_f32(v17))&(u32)0x80000000u)^1056964607)));v19=fma_f32(v6,v18,v16);
-#line 192
+#line 193
 v20=v11-v4;
-#line 200
+#line 201
 v21=v20/to_f32(a->scalar[2]);v22=roundtozero_f32(v21+(to_f32(((bits_f32(v21))&(u32)0x80000000u)^1056964607)));v23=fma_f32(v6,v22,v20);
-#line 194
+#line 195
 v24=floattoint_u64_f32((sqrt_f32(fma_f32(v23,v23,(v15*v15)+(v19*v19))))/v5);if((i64)v24<(i64)a->scalar[1]){
 CHECK(v24<a->len[2],2,v24,a->len[2],end)IN_COPY(0,add_u64,u64,v24,1,0)ACCUMULATE(2,add_u64,u64,v24,1,0)}
-#line 191
+#line 192
 v25=v7+1;v7=v25;}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -29347,7 +30891,7 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "ewald",
 		Params:   []string{"count", "ions", "waves", "factors"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:214: the length of ions is used, or ions is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:215: the length of ions is used, or ions is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".count int"},
 		},
@@ -29374,10 +30918,10 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 212, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 214, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 215, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 213, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 215, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -29394,7 +30938,7 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 3, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"particles.go:214", "particles.go:212", "particles.go:219", "particles.go:215"},
+			Lines:     []string{"particles.go:215", "particles.go:213", "particles.go:220", "particles.go:216"},
 			ElemSizes: []int{32, 24, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -29408,28 +30952,28 @@ var volley_ewaldKernel = launch.Kernel[volley_ewaldKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v55;u64 v1,v7,v10,v24,v45,v54,v59,v60;f64 v2,v3,v4,v5,v6,v8,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58;START(end)
-#line 212 "go_file_0"
+#line 213 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];
-#line 214
+#line 215
 CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;v9=v6;break;}v10=v7*4;v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];v13=G(f64,0)[v10+2];v14=G(f64,0)[v10+3];
 v15=fma_f64(v4,v13,(v2*v11)+(v3*v12));v16=fma_f64(v15,0.6366197723675814,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-1.082856673921914e-32),fma_f64(v17,(-6.123233995736765e-17),fma_f64(v17,(-1.5707963267948966),v15)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v19=v15-v15;v20=0.0;v21=v19;v22=0.0;v23=v15+v19;v24=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v23)))){v25=v20;v26=v21;v27=v22;break;}v28=v23*3.552713678800501e-15;v29=G(f64,3)[minu_u64(v24,24)];v30=v28*v29;v31=fma_f64(v28,v29,-v30);v32=fma_f64(roundtoeven_f64(v30*0.25),(-4.0),v30);v33=v21+v32;v34=v33-v21;v35=fma_f64(roundtoeven_f64(v31*0.25),(-4.0),v31);v36=v33+v35;v37=v36-v33;v38=(v22+((v21-(v33-v34))+(v32-v34)))+((v33-(v36-v37))+(v35-v37));v39=roundtoeven_f64(v36);v40=v36-v39;v41=v38+v40;v42=v41-v40;v43=(v40-(v41-v42))+(v38-v42);v44=v20+v39;v45=v24+1;POLL(41,end)v20=v44;v21=v41;v22=v43;v23=v28;v24=v45;}v46=v26*1.5707963267948966;v47=v25+6.755399441055744e+15;v48=v46+(fma_f64(v26,6.123233995736766e-17,fma_f64(v27,1.5707963267948966,fma_f64(v26,1.5707963267948966,-v46))));}else{v47=v16;v48=v18;}v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v49,1.605620525962577e-10),v49,(-2.5052085616978758e-08)),v49,2.7557319127900275e-06),v49,(-0.00019841269841054578)),v49,0.008333333333333099),v49,(-0.16666666666666666));v51=fma_f64(v50,fma_f64(v49,v48,0.0),v48);v52=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v49,2.0875688587888727e-09),v49,(-2.755731407983083e-07)),v49,2.4801587288465125e-05),v49,(-0.0013888888888872344)),v49,0.04166666666666659),v49,(-0.5));v53=fma_f64(v52,v49+0.0,1.0);v54=bits_f64(v47);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=to_f64((bits_f64(v55?v51:v53))^(((bits_f64(v47+1.0))>>1)*(u64)0x8000000000000000u));
 v57=fma_f64(v14,v56,v5);
 v58=fma_f64(v14,to_f64((bits_f64(v55?v53:v51))^((v54>>1)*(u64)0x8000000000000000u)),v6);
-#line 214
+#line 215
 v59=v7+1;POLL(73,end)v5=v57;v6=v58;v7=v59;}
-#line 219
+#line 220
 CHECK(x<a->len[2],3,x,a->len[2],end)v60=x*2;G(f64,2)[v60]=v8;G(f64,2)[v60+1]=v9;END}
 ITEM(fast){BEGIN bool v55;u64 v1,v7,v10,v24,v45,v54,v59,v60;f64 v2,v3,v4,v5,v6,v8,v9,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58;START(end)
-#line 212 "go_file_0"
+#line 213 "go_file_0"
 v1=x*3;v2=G(f64,1)[v1];v3=G(f64,1)[v1+1];v4=G(f64,1)[v1+2];
-#line 214
+#line 215
 v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;v9=v6;break;}v10=v7*4;v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];v13=G(f64,0)[v10+2];v14=G(f64,0)[v10+3];
 v15=fma_f64(v4,v13,(v2*v11)+(v3*v12));v16=fma_f64(v15,0.6366197723675814,6.755399441055744e+15);v17=v16-6.755399441055744e+15;v18=fma_f64(v17,(-1.082856673921914e-32),fma_f64(v17,(-6.123233995736765e-17),fma_f64(v17,(-1.5707963267948966),v15)));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v15))&(u64)0x7fffffffffffffffu))){v19=v15-v15;v20=0.0;v21=v19;v22=0.0;v23=v15+v19;v24=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v23)))){v25=v20;v26=v21;v27=v22;break;}v28=v23*3.552713678800501e-15;v29=G(f64,3)[minu_u64(v24,24)];v30=v28*v29;v31=fma_f64(v28,v29,-v30);v32=fma_f64(roundtoeven_f64(v30*0.25),(-4.0),v30);v33=v21+v32;v34=v33-v21;v35=fma_f64(roundtoeven_f64(v31*0.25),(-4.0),v31);v36=v33+v35;v37=v36-v33;v38=(v22+((v21-(v33-v34))+(v32-v34)))+((v33-(v36-v37))+(v35-v37));v39=roundtoeven_f64(v36);v40=v36-v39;v41=v38+v40;v42=v41-v40;v43=(v40-(v41-v42))+(v38-v42);v44=v20+v39;v45=v24+1;POLL(41,end)v20=v44;v21=v41;v22=v43;v23=v28;v24=v45;}v46=v26*1.5707963267948966;v47=v25+6.755399441055744e+15;v48=v46+(fma_f64(v26,6.123233995736766e-17,fma_f64(v27,1.5707963267948966,fma_f64(v26,1.5707963267948966,-v46))));}else{v47=v16;v48=v18;}v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-7.482800308990341e-13),v49,1.605620525962577e-10),v49,(-2.5052085616978758e-08)),v49,2.7557319127900275e-06),v49,(-0.00019841269841054578)),v49,0.008333333333333099),v49,(-0.16666666666666666));v51=fma_f64(v50,fma_f64(v49,v48,0.0),v48);v52=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64((-1.1357953797006567e-11),v49,2.0875688587888727e-09),v49,(-2.755731407983083e-07)),v49,2.4801587288465125e-05),v49,(-0.0013888888888872344)),v49,0.04166666666666659),v49,(-0.5));v53=fma_f64(v52,v49+0.0,1.0);v54=bits_f64(v47);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=to_f64((bits_f64(v55?v51:v53))^(((bits_f64(v47+1.0))>>1)*(u64)0x8000000000000000u));
 v57=fma_f64(v14,v56,v5);
 v58=fma_f64(v14,to_f64((bits_f64(v55?v53:v51))^((v54>>1)*(u64)0x8000000000000000u)),v6);
-#line 214
+#line 215
 v59=v7+1;POLL(73,end)v5=v57;v6=v58;v7=v59;}
-#line 219
+#line 220
 v60=x*2;G(f64,2)[v60]=v8;G(f64,2)[v60+1]=v9;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -29538,7 +31082,7 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "boids",
 		Params:   []string{"count", "flock", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:233: the length of flock is used, or flock is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:234: the length of flock is used, or flock is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".count int"},
 		},
@@ -29555,9 +31099,9 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 229, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 233, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 258, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 234, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 259, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -29570,7 +31114,7 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 16, Size: 16, Certain: true},
 			},
-			Lines:     []string{"particles.go:229", "particles.go:233", "particles.go:258"},
+			Lines:     []string{"particles.go:230", "particles.go:234", "particles.go:259"},
 			ElemSizes: []int{16, 16},
 		},
 		Declarations: []launch.Declaration{
@@ -29582,50 +31126,50 @@ var volley_boidsKernel = launch.Kernel[volley_boidsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v29,v33,v34;u64 v1,v3,v5,v7,v15,v16,v23,v24,v41,v42;f32 v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v17,v18,v19,v20,v21,v22,v25,v26,v27,v28,v30,v31,v32,v35,v36,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50;START(end)
-#line 229 "go_file_0"
+#line 230 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];v7=v1+3;v8=G(f32,0)[v7];
-#line 233
+#line 234
 CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[0])){v17=v9;v18=v10;v19=v11;v20=v12;v21=v13;v22=v14;v23=v15;break;}v24=v16*4;v25=G(f32,0)[v24];v26=G(f32,0)[v24+1];v27=G(f32,0)[v24+2];v28=G(f32,0)[v24+3];
 v29=x==v16;
-#line 237
+#line 238
 v30=v25-v2;v31=v26-v4;
 v32=(v30*v30)+(v31*v31);v33=v32<64.0f;
-#line 241
+#line 242
 v34=v32<1600.0f;
-#line 233
+#line 234
 v35=v29?v9:(v33?v9:(v34?(v9+v30):v9));v36=v29?v10:(v33?v10:(v34?(v10+v31):v10));v37=v29?v11:(v33?v11:(v34?(v11+v27):v11));v38=v29?v12:(v33?v12:(v34?(v12+v28):v12));v39=v29?v13:(v33?(v13-v30):v13);v40=v29?v14:(v33?(v14-v31):v14);v41=v29?v15:(v33?v15:(v34?(v15+1):v15));v42=v16+1;POLL(47,end)v9=v35;v10=v36;v11=v37;v12=v38;v13=v39;v14=v40;v15=v41;v16=v42;}
-#line 249
+#line 250
 v43=fma_f32(0.05f,v21,v6);v44=fma_f32(0.05f,v22,v8);
 if(0<(i64)v23){
 v45=(f32)(i64)v23;
-#line 250
+#line 251
 v46=v43+(fma_f32(0.05f,(v19/v45)-v6,(v17*0.005f)/v45));v47=v44+(fma_f32(0.05f,(v20/v45)-v8,(v18*0.005f)/v45));}else{v46=v43;v47=v44;}
-#line 255
+#line 256
 v48=sqrt_f32((v46*v46)+(v47*v47));if(6.0f<v48){v49=(v46*6.0f)/v48;v50=(v47*6.0f)/v48;}else{v49=v46;v50=v47;}
-#line 258
+#line 259
 CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[v1]=v2+v49;G(f32,1)[v3]=v4+v50;G(f32,1)[v5]=v49;G(f32,1)[v7]=v50;END}
 ITEM(fast){BEGIN bool v29,v33,v34;u64 v1,v3,v5,v7,v15,v16,v23,v24,v41,v42;f32 v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v17,v18,v19,v20,v21,v22,v25,v26,v27,v28,v30,v31,v32,v35,v36,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50;
-#line 229 "go_file_0"
+#line 230 "go_file_0"
 v1=x*4;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];v7=v1+3;v8=G(f32,0)[v7];
-#line 233
+#line 234
 v9=0.0f;v10=0.0f;v11=0.0f;v12=0.0f;v13=0.0f;v14=0.0f;v15=0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[0])){v17=v9;v18=v10;v19=v11;v20=v12;v21=v13;v22=v14;v23=v15;break;}v24=v16*4;v25=G(f32,0)[v24];v26=G(f32,0)[v24+1];v27=G(f32,0)[v24+2];v28=G(f32,0)[v24+3];
 v29=x==v16;
-#line 237
+#line 238
 v30=v25-v2;v31=v26-v4;
 v32=(v30*v30)+(v31*v31);v33=v32<64.0f;
-#line 241
+#line 242
 v34=v32<1600.0f;
-#line 233
+#line 234
 v35=v29?v9:(v33?v9:(v34?(v9+v30):v9));v36=v29?v10:(v33?v10:(v34?(v10+v31):v10));v37=v29?v11:(v33?v11:(v34?(v11+v27):v11));v38=v29?v12:(v33?v12:(v34?(v12+v28):v12));v39=v29?v13:(v33?(v13-v30):v13);v40=v29?v14:(v33?(v14-v31):v14);v41=v29?v15:(v33?v15:(v34?(v15+1):v15));v42=v16+1;v9=v35;v10=v36;v11=v37;v12=v38;v13=v39;v14=v40;v15=v41;v16=v42;}
-#line 249
+#line 250
 v43=fma_f32(0.05f,v21,v6);v44=fma_f32(0.05f,v22,v8);
 if(0<(i64)v23){
 v45=(f32)(i64)v23;
-#line 250
+#line 251
 v46=v43+(fma_f32(0.05f,(v19/v45)-v6,(v17*0.005f)/v45));v47=v44+(fma_f32(0.05f,(v20/v45)-v8,(v18*0.005f)/v45));}else{v46=v43;v47=v44;}
-#line 255
+#line 256
 v48=sqrt_f32((v46*v46)+(v47*v47));if(6.0f<v48){v49=(v46*6.0f)/v48;v50=(v47*6.0f)/v48;}else{v49=v46;v50=v47;}
-#line 258
+#line 259
 G(f32,1)[v1]=v2+v49;G(f32,1)[v3]=v4+v50;G(f32,1)[v5]=v49;G(f32,1)[v7]=v50;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -29731,7 +31275,7 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_barnesHutKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 85571, Loops: true, Rivals: 2, Lone: 3},
 		},
 		{
 			ISA:    launch.NEON,
@@ -29745,7 +31289,7 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "barnesHut",
 		Params:   []string{"count", "theta", "softening", "tree", "stars", "accelerations"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:275: the length of tree is used, or tree is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:276: the length of tree is used, or tree is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".count int"},
 			{Path: []int{1}, Offset: 8, Shape: ".theta float64"},
@@ -29769,9 +31313,9 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 272, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 275, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 289, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 273, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 276, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 290, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -29783,7 +31327,7 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 24, Size: 24},
 				{Buffer: 2, Kind: footprint.Write, Index: 4, Stride: 24, Size: 24, Certain: true},
 			},
-			Lines:     []string{"particles.go:275", "particles.go:272", "particles.go:289"},
+			Lines:     []string{"particles.go:276", "particles.go:273", "particles.go:290"},
 			ElemSizes: []int{48, 24, 24},
 		},
 		Declarations: []launch.Declaration{
@@ -29796,52 +31340,52 @@ var volley_barnesHutKernel = launch.Kernel[volley_barnesHutKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v26;u64 v1,v3,v5,v11,v15,v21,v30;f64 v2,v4,v6,v7,v8,v9,v10,v12,v13,v14,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v31,v32;START(end)
-#line 272 "go_file_0"
+#line 273 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];
-#line 278
+#line 279
 v7=to_f64(a->scalar[1])*to_f64(a->scalar[1]);
-#line 274
+#line 275
 v8=0.0;v9=0.0;v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}
 CHECK(v11<a->len[0],1,v11,a->len[0],end)v15=v11*6;v16=to_f64(G(u64,0)[v15]);v17=to_f64(G(u64,0)[v15+1]);v18=to_f64(G(u64,0)[v15+2]);v19=to_f64(G(u64,0)[v15+3]);v20=to_f64(G(u64,0)[v15+4]);v21=G(u64,0)[v15+5];
 v22=v16-v2;v23=v17-v4;v24=v18-v6;
 v25=fma_f64(v24,v24,(v22*v22)+(v23*v23));
 v26=(v7*v25)<=(v20*v20);
-#line 274
+#line 275
 
-#line 278
+#line 279
 if(v26){
-#line 280
+#line 281
 v27=v8;v28=v9;v29=v10;v30=v11+1;goto L1;}
-#line 282
+#line 283
 v31=fma_f64(to_f64(a->scalar[2]),to_f64(a->scalar[2]),v25);
 v32=v19/(v31*(sqrt_f64(v31)));
-#line 274
+#line 275
 v27=fma_f64(v32,v22,v8);v28=fma_f64(v32,v23,v9);v29=fma_f64(v32,v24,v10);v30=v21;L1:;POLL(40,end)v8=v27;v9=v28;v10=v29;v11=v30;}
-#line 289
+#line 290
 CHECK(x<a->len[2],2,x,a->len[2],end)G(f64,2)[v1]=v12;G(f64,2)[v3]=v13;G(f64,2)[v5]=v14;END}
 ITEM(fast){BEGIN bool v26;u64 v1,v3,v5,v11,v15,v21,v30;f64 v2,v4,v6,v7,v8,v9,v10,v12,v13,v14,v16,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v31,v32;START(end)
-#line 272 "go_file_0"
+#line 273 "go_file_0"
 v1=x*3;v2=G(f64,1)[v1];v3=v1+1;v4=G(f64,1)[v3];v5=v1+2;v6=G(f64,1)[v5];
-#line 278
+#line 279
 v7=to_f64(a->scalar[1])*to_f64(a->scalar[1]);
-#line 274
+#line 275
 v8=0.0;v9=0.0;v10=0.0;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}
 CHECK(v11<a->len[0],1,v11,a->len[0],end)v15=v11*6;v16=to_f64(G(u64,0)[v15]);v17=to_f64(G(u64,0)[v15+1]);v18=to_f64(G(u64,0)[v15+2]);v19=to_f64(G(u64,0)[v15+3]);v20=to_f64(G(u64,0)[v15+4]);v21=G(u64,0)[v15+5];
 v22=v16-v2;v23=v17-v4;v24=v18-v6;
 v25=fma_f64(v24,v24,(v22*v22)+(v23*v23));
 v26=(v7*v25)<=(v20*v20);
-#line 274
+#line 275
 
-#line 278
+#line 279
 if(v26){
-#line 280
+#line 281
 v27=v8;v28=v9;v29=v10;v30=v11+1;goto L1;}
-#line 282
+#line 283
 v31=fma_f64(to_f64(a->scalar[2]),to_f64(a->scalar[2]),v25);
 v32=v19/(v31*(sqrt_f64(v31)));
-#line 274
+#line 275
 v27=fma_f64(v32,v22,v8);v28=fma_f64(v32,v23,v9);v29=fma_f64(v32,v24,v10);v30=v21;L1:;POLL(40,end)v8=v27;v9=v28;v10=v29;v11=v30;}
-#line 289
+#line 290
 G(f64,2)[v1]=v12;G(f64,2)[v3]=v13;G(f64,2)[v5]=v14;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -29978,21 +31522,21 @@ var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 301, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 301, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 306, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 302, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 302, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 307, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 313, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 314, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 315, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 316, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -30003,7 +31547,7 @@ var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 72, Size: 72},
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 72, Size: 72, Certain: true},
 			},
-			Lines:     []string{"particles.go:301", "particles.go:301", "particles.go:321"},
+			Lines:     []string{"particles.go:302", "particles.go:302", "particles.go:322"},
 			ElemSizes: []int{72, 72, 72},
 		},
 		Declarations: []launch.Declaration{
@@ -30020,140 +31564,140 @@ var volley_shakeKernel = launch.Kernel[volley_shakeKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
-#line 301 "go_file_0"
+#line 302 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];CHECK(x<a->len[1],1,x,a->len[1],end)v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
-#line 308
+#line 309
 v28=(to_f64(a->scalar[0])*0.1)*0.1;
 #line 63
 v29=v2-v8;v30=v4-v10;v31=v6-v12;
-#line 308
+#line 309
 v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
 #line 63
 v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
-#line 302
+#line 303
 v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
 #line 63
 v58=v39-v42;v59=v40-v43;v60=v41-v44;
-#line 307
+#line 308
 v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
 v62=(abs_f64(v61))<=v28;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v62){
 v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
-#line 313
+#line 314
 v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
 v71=v70/15.999;
 v72=v70/1.008;
-#line 304
+#line 305
 v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
 #line 63
 v73=v66-v45;v74=v67-v46;v75=v68-v47;
-#line 307
+#line 308
 v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
 v77=(abs_f64(v76))<=v32;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v77){
 v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
-#line 314
+#line 315
 v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
 #line 65
 v86=v33*v85;v87=v34*v85;v88=v35*v85;
-#line 304
+#line 305
 v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
 #line 63
 v89=v81-v63;v90=v82-v64;v91=v83-v65;
-#line 307
+#line 308
 v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
 v93=(abs_f64(v92))<=v28;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v93){
 v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
-#line 313
+#line 314
 v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
 v102=v101/1.008;
 v103=v101/15.999;
-#line 304
+#line 305
 v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
-#line 317
+#line 318
 if(v100){
 v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
-#line 302
+#line 303
 v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
-#line 321
+#line 322
 CHECK(x<a->len[2],14,x,a->len[2],end)G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
 ITEM(fast){BEGIN bool v62,v69,v77,v84,v93,v100;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v48,v104;f64 v2,v4,v6,v8,v10,v12,v14,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v63,v64,v65,v66,v67,v68,v70,v71,v72,v73,v74,v75,v76,v78,v79,v80,v81,v82,v83,v85,v86,v87,v88,v89,v90,v91,v92,v94,v95,v96,v97,v98,v99,v101,v102,v103;
-#line 301 "go_file_0"
+#line 302 "go_file_0"
 v1=x*9;v2=G(f64,0)[v1];v3=v1+1;v4=G(f64,0)[v3];v5=v1+2;v6=G(f64,0)[v5];v7=v1+3;v8=G(f64,0)[v7];v9=v1+4;v10=G(f64,0)[v9];v11=v1+5;v12=G(f64,0)[v11];v13=v1+6;v14=G(f64,0)[v13];v15=v1+7;v16=G(f64,0)[v15];v17=v1+8;v18=G(f64,0)[v17];v19=G(f64,1)[v1];v20=G(f64,1)[v3];v21=G(f64,1)[v5];v22=G(f64,1)[v7];v23=G(f64,1)[v9];v24=G(f64,1)[v11];v25=G(f64,1)[v13];v26=G(f64,1)[v15];v27=G(f64,1)[v17];
-#line 308
+#line 309
 v28=(to_f64(a->scalar[0])*0.1)*0.1;
 #line 63
 v29=v2-v8;v30=v4-v10;v31=v6-v12;
-#line 308
+#line 309
 v32=(to_f64(a->scalar[0])*0.1633)*0.1633;
 #line 63
 v33=v8-v14;v34=v10-v16;v35=v12-v18;v36=v14-v2;v37=v16-v4;v38=v18-v6;
-#line 302
+#line 303
 v39=v19;v40=v20;v41=v21;v42=v22;v43=v23;v44=v24;v45=v25;v46=v26;v47=v27;v48=0;for(;;){if(!((i64)v48<100)){v49=v39;v50=v40;v51=v41;v52=v42;v53=v43;v54=v44;v55=v45;v56=v46;v57=v47;break;}
 #line 63
 v58=v39-v42;v59=v40-v43;v60=v41-v44;
-#line 307
+#line 308
 v61=fma_f64(0.1,0.1,-(fma_f64(v60,v60,(v58*v58)+(v59*v59))));
 v62=(abs_f64(v61))<=v28;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v62){
 v63=v39;v64=v40;v65=v41;v66=v42;v67=v43;v68=v44;v69=true;goto L1;}
-#line 313
+#line 314
 v70=v61/((fma_f64(v60,v31,(v29*v58)+(v30*v59)))*2.109134797115296);
 v71=v70/15.999;
 v72=v70/1.008;
-#line 304
+#line 305
 v63=v39+(v29*v71);v64=v40+(v30*v71);v65=v41+(v31*v71);v66=v42-(v29*v72);v67=v43-(v30*v72);v68=v44-(v31*v72);v69=false;L1:;
 #line 63
 v73=v66-v45;v74=v67-v46;v75=v68-v47;
-#line 307
+#line 308
 v76=fma_f64(0.1633,0.1633,-(fma_f64(v75,v75,(v73*v73)+(v74*v74))));
 v77=(abs_f64(v76))<=v32;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v77){
 v78=v66;v79=v67;v80=v68;v81=v45;v82=v46;v83=v47;v84=v69;goto L2;}
-#line 314
+#line 315
 v85=(v76/((fma_f64(v75,v35,(v33*v73)+(v34*v74)))*3.9682539682539684))/1.008;
 #line 65
 v86=v33*v85;v87=v34*v85;v88=v35*v85;
-#line 304
+#line 305
 v78=v66+v86;v79=v67+v87;v80=v68+v88;v81=v45-v86;v82=v46-v87;v83=v47-v88;v84=false;L2:;
 #line 63
 v89=v81-v63;v90=v82-v64;v91=v83-v65;
-#line 307
+#line 308
 v92=fma_f64(0.1,0.1,-(fma_f64(v91,v91,(v89*v89)+(v90*v90))));
 v93=(abs_f64(v92))<=v28;
-#line 304
+#line 305
 
-#line 308
+#line 309
 if(v93){
 v94=v63;v95=v64;v96=v65;v97=v81;v98=v82;v99=v83;v100=v84;goto L3;}
-#line 313
+#line 314
 v101=v92/((fma_f64(v91,v38,(v36*v89)+(v37*v90)))*2.109134797115296);
 v102=v101/1.008;
 v103=v101/15.999;
-#line 304
+#line 305
 v94=v63-(v36*v103);v95=v64-(v37*v103);v96=v65-(v38*v103);v97=v81+(v36*v102);v98=v82+(v37*v102);v99=v83+(v38*v102);v100=false;L3:;
-#line 317
+#line 318
 if(v100){
 v49=v94;v50=v95;v51=v96;v52=v78;v53=v79;v54=v80;v55=v97;v56=v98;v57=v99;break;}
-#line 302
+#line 303
 v104=v48+1;v39=v94;v40=v95;v41=v96;v42=v78;v43=v79;v44=v80;v45=v97;v46=v98;v47=v99;v48=v104;}
-#line 321
+#line 322
 G(f64,2)[v1]=v49;G(f64,2)[v3]=v50;G(f64,2)[v5]=v51;G(f64,2)[v7]=v52;G(f64,2)[v9]=v53;G(f64,2)[v11]=v54;G(f64,2)[v13]=v55;G(f64,2)[v15]=v56;G(f64,2)[v17]=v57;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -30269,7 +31813,7 @@ var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]
 		Dir:      launch.Here(),
 		Launcher: "tracers",
 		Params:   []string{"n", "dt", "current", "before", "after"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:347: the length of current is used, or current is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:348: the length of current is used, or current is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 			{Path: []int{1}, Offset: 8, Shape: ".dt float32"},
@@ -30292,24 +31836,24 @@ var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 334, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 347, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 348, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 338, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 349, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 339, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -30340,7 +31884,7 @@ var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 41, Stride: 8, Size: 8},
 				{Buffer: 2, Kind: footprint.Write, Index: 41, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:347", "particles.go:348", "particles.go:333", "particles.go:338"},
+			Lines:     []string{"particles.go:348", "particles.go:349", "particles.go:348", "particles.go:349", "particles.go:348", "particles.go:349", "particles.go:348", "particles.go:349", "particles.go:334", "particles.go:339"},
 			ElemSizes: []int{8, 8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -30357,9 +31901,9 @@ var volley_tracersKernel = launch.Kernel[volley_tracersKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
-#line 333 "go_file_0"
+#line 334 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
-#line 343
+#line 344
 v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
 v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
 v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
@@ -30367,11 +31911,11 @@ v13=v9+(a->scalar[0]*v10);
 CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
 v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
 v28=1.0f-v12;
-#line 326
+#line 327
 v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
-#line 335
+#line 336
 v31=to_f32(a->scalar[1])*0.5f;
-#line 343
+#line 344
 v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
 v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
 v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
@@ -30379,9 +31923,9 @@ v38=v34+(a->scalar[0]*v35);
 CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
 v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
 v53=1.0f-v37;
-#line 326
+#line 327
 v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
-#line 343
+#line 344
 v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
 v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
 v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
@@ -30389,9 +31933,9 @@ v62=v58+(a->scalar[0]*v59);
 CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
 v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
 v77=1.0f-v61;
-#line 326
+#line 327
 v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
-#line 343
+#line 344
 v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
 v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
 v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
@@ -30399,16 +31943,16 @@ v86=v82+(a->scalar[0]*v83);
 CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
 v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
 v101=1.0f-v85;
-#line 338
+#line 339
 v102=to_f32(a->scalar[1])/6.0f;
-#line 327
+#line 328
 v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
-#line 338
+#line 339
 CHECK(x<a->len[2],17,x,a->len[2],end)G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
 ITEM(fast){BEGIN u64 v1,v3,v8,v9,v10,v13,v14,v18,v21,v22,v25,v34,v35,v38,v39,v43,v46,v47,v50,v58,v59,v62,v63,v67,v70,v71,v74,v82,v83,v86,v87,v91,v94,v95,v98;f32 v2,v4,v5,v6,v7,v11,v12,v15,v16,v17,v19,v20,v23,v24,v26,v27,v28,v29,v30,v31,v32,v33,v36,v37,v40,v41,v42,v44,v45,v48,v49,v51,v52,v53,v54,v55,v56,v57,v60,v61,v64,v65,v66,v68,v69,v72,v73,v75,v76,v77,v78,v79,v80,v81,v84,v85,v88,v89,v90,v92,v93,v96,v97,v99,v100,v101,v102,v103,v104;
-#line 333 "go_file_0"
+#line 334 "go_file_0"
 v1=x*2;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];
-#line 343
+#line 344
 v5=(f32)(i64)(a->scalar[0]-1);v6=min_f32(max_f32(v2,0.0f),v5);v7=min_f32(v5,max_f32(v4,0.0f));
 v8=a->scalar[0]-2;v9=min_u64(floattoint_u64_f32(v6),v8);v10=min_u64(v8,floattoint_u64_f32(v7));
 v11=v6-((f32)(i64)v9);v12=v7-((f32)(i64)v10);
@@ -30416,11 +31960,11 @@ v13=v9+(a->scalar[0]*v10);
 CHECK(v13<a->len[0],1,v13,a->len[0],end)v14=v13*2;v15=G(f32,0)[v14];v16=G(f32,0)[v14+1];v17=1.0f-v11;v18=v13+1;CHECK(v18<a->len[0],2,v18,a->len[0],end)v19=G(f32,0)[v14+2];v20=G(f32,0)[v14+3];
 v21=a->scalar[0]+v13;CHECK(v21<a->len[0],3,v21,a->len[0],end)v22=v21*2;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=v21+1;CHECK(v25<a->len[0],4,v25,a->len[0],end)v26=G(f32,0)[v22+2];v27=G(f32,0)[v22+3];
 v28=1.0f-v12;
-#line 326
+#line 327
 v29=(((v15*v17)+(v11*v19))*v28)+(v12*((v17*v23)+(v11*v26)));v30=(((v16*v17)+(v11*v20))*v28)+(v12*((v17*v24)+(v11*v27)));
-#line 335
+#line 336
 v31=to_f32(a->scalar[1])*0.5f;
-#line 343
+#line 344
 v32=min_f32(v5,max_f32(v2+(v29*v31),0.0f));v33=min_f32(v5,max_f32(v4+(v30*v31),0.0f));
 v34=min_u64(v8,floattoint_u64_f32(v32));v35=min_u64(v8,floattoint_u64_f32(v33));
 v36=v32-((f32)(i64)v34);v37=v33-((f32)(i64)v35);
@@ -30428,9 +31972,9 @@ v38=v34+(a->scalar[0]*v35);
 CHECK(v38<a->len[0],5,v38,a->len[0],end)v39=v38*2;v40=G(f32,0)[v39];v41=G(f32,0)[v39+1];v42=1.0f-v36;v43=v38+1;CHECK(v43<a->len[0],6,v43,a->len[0],end)v44=G(f32,0)[v39+2];v45=G(f32,0)[v39+3];
 v46=a->scalar[0]+v38;CHECK(v46<a->len[0],7,v46,a->len[0],end)v47=v46*2;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=v46+1;CHECK(v50<a->len[0],8,v50,a->len[0],end)v51=G(f32,0)[v47+2];v52=G(f32,0)[v47+3];
 v53=1.0f-v37;
-#line 326
+#line 327
 v54=(((v40*v42)+(v36*v44))*v53)+(v37*((v42*v48)+(v36*v51)));v55=(((v41*v42)+(v36*v45))*v53)+(v37*((v42*v49)+(v36*v52)));
-#line 343
+#line 344
 v56=min_f32(v5,max_f32(v2+(v31*v54),0.0f));v57=min_f32(v5,max_f32(v4+(v31*v55),0.0f));
 v58=min_u64(v8,floattoint_u64_f32(v56));v59=min_u64(v8,floattoint_u64_f32(v57));
 v60=v56-((f32)(i64)v58);v61=v57-((f32)(i64)v59);
@@ -30438,9 +31982,9 @@ v62=v58+(a->scalar[0]*v59);
 CHECK(v62<a->len[0],9,v62,a->len[0],end)v63=v62*2;v64=G(f32,0)[v63];v65=G(f32,0)[v63+1];v66=1.0f-v60;v67=v62+1;CHECK(v67<a->len[0],10,v67,a->len[0],end)v68=G(f32,0)[v63+2];v69=G(f32,0)[v63+3];
 v70=a->scalar[0]+v62;CHECK(v70<a->len[0],11,v70,a->len[0],end)v71=v70*2;v72=G(f32,0)[v71];v73=G(f32,0)[v71+1];v74=v70+1;CHECK(v74<a->len[0],12,v74,a->len[0],end)v75=G(f32,0)[v71+2];v76=G(f32,0)[v71+3];
 v77=1.0f-v61;
-#line 326
+#line 327
 v78=(((v64*v66)+(v60*v68))*v77)+(v61*((v66*v72)+(v60*v75)));v79=(((v65*v66)+(v60*v69))*v77)+(v61*((v66*v73)+(v60*v76)));
-#line 343
+#line 344
 v80=min_f32(v5,max_f32(v2+(to_f32(a->scalar[1])*v78),0.0f));v81=min_f32(v5,max_f32(v4+(to_f32(a->scalar[1])*v79),0.0f));
 v82=min_u64(v8,floattoint_u64_f32(v80));v83=min_u64(v8,floattoint_u64_f32(v81));
 v84=v80-((f32)(i64)v82);v85=v81-((f32)(i64)v83);
@@ -30448,11 +31992,11 @@ v86=v82+(a->scalar[0]*v83);
 CHECK(v86<a->len[0],13,v86,a->len[0],end)v87=v86*2;v88=G(f32,0)[v87];v89=G(f32,0)[v87+1];v90=1.0f-v84;v91=v86+1;CHECK(v91<a->len[0],14,v91,a->len[0],end)v92=G(f32,0)[v87+2];v93=G(f32,0)[v87+3];
 v94=a->scalar[0]+v86;CHECK(v94<a->len[0],15,v94,a->len[0],end)v95=v94*2;v96=G(f32,0)[v95];v97=G(f32,0)[v95+1];v98=v94+1;CHECK(v98<a->len[0],16,v98,a->len[0],end)v99=G(f32,0)[v95+2];v100=G(f32,0)[v95+3];
 v101=1.0f-v85;
-#line 338
+#line 339
 v102=to_f32(a->scalar[1])/6.0f;
-#line 327
+#line 328
 v103=(((((v88*v90)+(v84*v92))*v101)+(v85*((v90*v96)+(v84*v99))))+((v29+(v54*2.0f))+(v78*2.0f)))*v102;v104=(((((v89*v90)+(v84*v93))*v101)+(v85*((v90*v97)+(v84*v100))))+((v30+(v55*2.0f))+(v79*2.0f)))*v102;
-#line 338
+#line 339
 G(f32,2)[v1]=v2+v103;G(f32,2)[v3]=v4+v104;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -30597,7 +32141,7 @@ var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "langevin",
 		Params:   []string{"seed", "dt", "friction", "temperature", "box", "masses", "forces", "velocities", "positions"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:371: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:372: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".seed int"},
 			{Path: []int{1}, Offset: 8, Shape: ".dt float64"},
@@ -30633,19 +32177,19 @@ var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 360, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 362, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 362, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 359, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 361, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 363, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 363, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 364, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 365, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 365, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -30670,7 +32214,7 @@ var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.Non
 				{Buffer: 3, Kind: footprint.Write, Index: 16, Guard: 18, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 4, Kind: footprint.Read, Index: 21, Guard: 2, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"particles.go:358", "particles.go:360", "particles.go:360", "particles.go:360", "particles.go:363", "particles.go:362", "particles.go:364", "particles.go:376"},
+			Lines:     []string{"particles.go:359", "particles.go:361", "particles.go:361", "particles.go:361", "particles.go:364", "particles.go:363", "particles.go:365", "particles.go:377"},
 			ElemSizes: []int{8, 24, 24, 24, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -30682,58 +32226,58 @@ var volley_langevinKernel = launch.Kernel[volley_langevinKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v19,v21,v22,v42,v58,v93;u64 v6,v14,v20,v24,v25,v29,v30,v31,v32,v34,v35,v43,v44,v57,v68,v89,v92,v102;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v23,v26,v27,v28,v33,v36,v37,v38,v39,v40,v41,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v59,v60,v61,v62,v63,v64,v65,v66,v67,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v90,v91,v94,v95,v96,v97,v98,v99,v100,v101;START(end)
-#line 357 "go_file_0"
+#line 358 "go_file_0"
 v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
 CHECK(x<a->len[0],0,x,a->len[0],end)v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
-#line 360
+#line 361
 v19=x<a->len[2];v20=x*3;v21=x<a->len[1];
-#line 362
+#line 363
 v22=x<a->len[3];
-#line 364
+#line 365
 v23=-to_f64(a->scalar[4]);
-#line 359
+#line 360
 v24=0;for(;;){if(!((i64)v24<3)){break;}
 CHECK(v19,1,x,a->len[2],end)CHECK(v24<3,2,v24,3,end)v25=v20+v24;v26=G(f64,2)[v25];CHECK(v21,3,x,a->len[1],end)v27=G(f64,1)[v25];v28=G(f64,0)[x];
-#line 370
+#line 371
 v29=(v25*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
 v30=(v29^(v29>>30))*(u64)0xbf58476d1ce4e5b9u;
 v31=(v30^(v30>>27))*(u64)0x94d049bb133111ebu;
 v32=v31^(v31>>31);
 v33=(((f64)(i64)(v32>>32))+0.5)*2.3283064365386963e-10;
-#line 376
+#line 377
 v34=bits_f64(v33);v35=v34+(u64)0xc0195f619980c433u;v36=(to_f64(v34-(v35&(u64)0xfff0000000000000u)))-1.0;v37=(to_f64(((v35^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v38=v36/(v36+2.0);v39=v38*v38;v40=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v39,0.1531379089766422),v39,0.18183573692758473),v39,0.22222198408862884),v39,0.2857142874382364),v39,0.39999999999409025),v39,0.6666666666666735);v41=fma_f64(v37,0.6931471805599453,fma_f64(v37,2.3190468138462996e-17,fma_f64(v38,fma_f64(v39,v40,-v36),v36)));if(RARELY((i64)(v34+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v42=v33<2.2250738585072014e-308;v43=bits_f64(v42?(v33*1.152921504606847e+18):v33);v44=v43+(u64)0xc0195f619980c433u;v45=(to_f64(v43-(v44&(u64)0xfff0000000000000u)))-1.0;v46=(to_f64(((v44^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v47=v42?(v46-60.0):v46;v48=v45/(v45+2.0);v49=v48*v48;v50=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v49,0.1531379089766422),v49,0.18183573692758473),v49,0.22222198408862884),v49,0.2857142874382364),v49,0.39999999999409025),v49,0.6666666666666735);v51=(v33==to_f64(0x7ff0000000000000u))?v33:(fma_f64(v47,0.6931471805599453,fma_f64(v47,2.3190468138462996e-17,fma_f64(v48,fma_f64(v49,v50,-v45),v45))));v52=(0.0<v33)?v51:((v33==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v52=v41;}v53=(((f64)((u32)v32))*2.3283064365386963e-10)*6.283185307179586;v54=fma_f64(v53,0.6366197723675814,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-1.082856673921914e-32),fma_f64(v55,(-6.123233995736765e-17),fma_f64(v55,(-1.5707963267948966),v53)));v57=bits_f64(v54+1.0);v58=(i64)(v57*(u64)0x8000000000000000u)<0;v59=v58?1.0:v56;v60=v56*v56;v61=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v58?(-1.1357953797006567e-11):(-7.482800308990341e-13),v60,v58?2.0875688587888727e-09:1.605620525962577e-10),v60,v58?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v60,v58?2.4801587288465125e-05:2.7557319127900275e-06),v60,v58?(-0.0013888888888872344):(-0.00019841269841054578)),v60,v58?0.04166666666666659:0.008333333333333099);v62=to_f64((bits_f64(fma_f64(fma_f64(v61,v60,v58?(-0.5):(-0.16666666666666666)),fma_f64(v60,v59,0.0),v59)))^((v57>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v63=v53-v53;v64=0.0;v65=v63;v66=0.0;v67=v53+v63;v68=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v67)))){v69=v64;v70=v65;v71=v66;break;}v72=v67*3.552713678800501e-15;v73=G(f64,4)[minu_u64(v68,24)];v74=v72*v73;v75=fma_f64(v72,v73,-v74);v76=fma_f64(roundtoeven_f64(v74*0.25),(-4.0),v74);v77=v65+v76;v78=v77-v65;v79=fma_f64(roundtoeven_f64(v75*0.25),(-4.0),v75);v80=v77+v79;v81=v80-v77;v82=(v66+((v65-(v77-v78))+(v76-v78)))+((v77-(v80-v81))+(v79-v81));v83=roundtoeven_f64(v80);v84=v80-v83;v85=v82+v84;v86=v85-v84;v87=(v84-(v85-v86))+(v82-v86);v88=v64+v83;v89=v68+1;POLL(41,end)v64=v88;v65=v85;v66=v87;v67=v72;v68=v89;}v90=v70*1.5707963267948966;v91=v90+(fma_f64(v70,6.123233995736766e-17,fma_f64(v71,1.5707963267948966,fma_f64(v70,1.5707963267948966,-v90))));v92=bits_f64((v69+6.755399441055744e+15)+1.0);v93=(i64)(v92*(u64)0x8000000000000000u)<0;v94=v93?1.0:v91;v95=v91*v91;v96=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v93?(-1.1357953797006567e-11):(-7.482800308990341e-13),v95,v93?2.0875688587888727e-09:1.605620525962577e-10),v95,v93?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v95,v93?2.4801587288465125e-05:2.7557319127900275e-06),v95,v93?(-0.0013888888888872344):(-0.00019841269841054578)),v95,v93?0.04166666666666659:0.008333333333333099);v97=to_f64((bits_f64(fma_f64(fma_f64(v96,v95,v93?(-0.5):(-0.16666666666666666)),fma_f64(v95,v94,0.0),v94)))^((v92>>1)*(u64)0x8000000000000000u));v98=v97;}else{v98=v62;}
-#line 361
+#line 362
 v99=(v16*(v26+((to_f64(a->scalar[1])*v27)/v28)))+(v18*((sqrt_f64(v52*(-2.0)))*v98));
 CHECK(v22,7,x,a->len[3],end)v100=G(f64,3)[v25];v101=fma_f64(to_f64(a->scalar[1]),v99,v100);
 G(f64,2)[v25]=v99;
 G(f64,3)[v25]=fma_f64(v23,floor_f64(v101/to_f64(a->scalar[4])),v101);
-#line 359
+#line 360
 v102=v24+1;POLL(185,end)v24=v102;}END}
 ITEM(fast){BEGIN bool v39,v55,v90;u64 v6,v14,v19,v21,v22,v26,v27,v28,v29,v31,v32,v40,v41,v54,v65,v86,v89,v99;f64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v15,v16,v17,v18,v20,v23,v24,v25,v30,v33,v34,v35,v36,v37,v38,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v56,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v87,v88,v91,v92,v93,v94,v95,v96,v97,v98;START(end)
-#line 357 "go_file_0"
+#line 358 "go_file_0"
 v1=(-to_f64(a->scalar[2]))*to_f64(a->scalar[1]);v2=fma_f64(v1,1.4426950408889634,6.755399441055744e+15);v3=v2-6.755399441055744e+15;v4=fma_f64(v3,(-2.3190468138462996e-17),fma_f64(v3,(-0.6931471805599453),v1));v5=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v4,2.762639103239486e-07),v4,2.7557388827935453e-06),v4,2.480150431737288e-05),v4,0.00019841269738953067),v4,0.001388888893245413),v4,0.008333333333380861);v6=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v5,v4,0.0416666666665735),v4,0.16666666666666602),v4,0.5000000000000006),v4,1.0),v4,1.0));v7=to_f64(v6+((bits_f64(v2))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v1))&(u64)0x7fffffffffffffffu))){v8=min_f64(max_f64(v1,(-746.0)),746.0);v9=fma_f64(v8,1.4426950408889634,6.755399441055744e+15);v10=v9-6.755399441055744e+15;v11=fma_f64(v10,(-2.3190468138462996e-17),fma_f64(v10,(-0.6931471805599453),v8));v12=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v11,2.762639103239486e-07),v11,2.7557388827935453e-06),v11,2.480150431737288e-05),v11,0.00019841269738953067),v11,0.001388888893245413),v11,0.008333333333380861);v13=fma_f64(v10,0.5,6.755399441055744e+15);v14=((bits_f64(v9+(-(v13-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v15=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v12,v11,0.0416666666665735),v11,0.16666666666666602),v11,0.5000000000000006),v11,1.0),v11,1.0))*(to_f64(((bits_f64(v13))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v16=(to_f64(v14))*v15;}else{v16=v7;}
 v17=G(f64,0)[x];v18=sqrt_f64(((fma_f64(-v16,v16,1.0))*to_f64(a->scalar[3]))/v17);
-#line 360
+#line 361
 v19=x*3;
-#line 364
+#line 365
 v20=-to_f64(a->scalar[4]);
-#line 359
+#line 360
 v21=0;for(;;){if(!((i64)v21<3)){break;}
 v22=v19+v21;v23=G(f64,2)[v22];v24=G(f64,1)[v22];v25=G(f64,0)[x];
-#line 370
+#line 371
 v26=(v22*(u64)0x9e3779b97f4a7c15u)+a->scalar[0];
 v27=(v26^(v26>>30))*(u64)0xbf58476d1ce4e5b9u;
 v28=(v27^(v27>>27))*(u64)0x94d049bb133111ebu;
 v29=v28^(v28>>31);
 v30=(((f64)(i64)(v29>>32))+0.5)*2.3283064365386963e-10;
-#line 376
+#line 377
 v31=bits_f64(v30);v32=v31+(u64)0xc0195f619980c433u;v33=(to_f64(v31-(v32&(u64)0xfff0000000000000u)))-1.0;v34=(to_f64(((v32^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v35=v33/(v33+2.0);v36=v35*v35;v37=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v36,0.1531379089766422),v36,0.18183573692758473),v36,0.22222198408862884),v36,0.2857142874382364),v36,0.39999999999409025),v36,0.6666666666666735);v38=fma_f64(v34,0.6931471805599453,fma_f64(v34,2.3190468138462996e-17,fma_f64(v35,fma_f64(v36,v37,-v33),v33)));if(RARELY((i64)(v31+(u64)0x10000000000000u)<(i64)(u64)0x20000000000000u)){v39=v30<2.2250738585072014e-308;v40=bits_f64(v39?(v30*1.152921504606847e+18):v30);v41=v40+(u64)0xc0195f619980c433u;v42=(to_f64(v40-(v41&(u64)0xfff0000000000000u)))-1.0;v43=(to_f64(((v41^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v44=v39?(v43-60.0):v43;v45=v42/(v42+2.0);v46=v45*v45;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v46,0.1531379089766422),v46,0.18183573692758473),v46,0.22222198408862884),v46,0.2857142874382364),v46,0.39999999999409025),v46,0.6666666666666735);v48=(v30==to_f64(0x7ff0000000000000u))?v30:(fma_f64(v44,0.6931471805599453,fma_f64(v44,2.3190468138462996e-17,fma_f64(v45,fma_f64(v46,v47,-v42),v42))));v49=(0.0<v30)?v48:((v30==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u));}else{v49=v38;}v50=(((f64)((u32)v29))*2.3283064365386963e-10)*6.283185307179586;v51=fma_f64(v50,0.6366197723675814,6.755399441055744e+15);v52=v51-6.755399441055744e+15;v53=fma_f64(v52,(-1.082856673921914e-32),fma_f64(v52,(-6.123233995736765e-17),fma_f64(v52,(-1.5707963267948966),v50)));v54=bits_f64(v51+1.0);v55=(i64)(v54*(u64)0x8000000000000000u)<0;v56=v55?1.0:v53;v57=v53*v53;v58=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v55?(-1.1357953797006567e-11):(-7.482800308990341e-13),v57,v55?2.0875688587888727e-09:1.605620525962577e-10),v57,v55?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v57,v55?2.4801587288465125e-05:2.7557319127900275e-06),v57,v55?(-0.0013888888888872344):(-0.00019841269841054578)),v57,v55?0.04166666666666659:0.008333333333333099);v59=to_f64((bits_f64(fma_f64(fma_f64(v58,v57,v55?(-0.5):(-0.16666666666666666)),fma_f64(v57,v56,0.0),v56)))^((v54>>1)*(u64)0x8000000000000000u));if(RARELY((i64)(u64)0x41f0000000000000u<(i64)((bits_f64(v50))&(u64)0x7fffffffffffffffu))){v60=v50-v50;v61=0.0;v62=v60;v63=0.0;v64=v50+v60;v65=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v64)))){v66=v61;v67=v62;v68=v63;break;}v69=v64*3.552713678800501e-15;v70=G(f64,4)[minu_u64(v65,24)];v71=v69*v70;v72=fma_f64(v69,v70,-v71);v73=fma_f64(roundtoeven_f64(v71*0.25),(-4.0),v71);v74=v62+v73;v75=v74-v62;v76=fma_f64(roundtoeven_f64(v72*0.25),(-4.0),v72);v77=v74+v76;v78=v77-v74;v79=(v63+((v62-(v74-v75))+(v73-v75)))+((v74-(v77-v78))+(v76-v78));v80=roundtoeven_f64(v77);v81=v77-v80;v82=v79+v81;v83=v82-v81;v84=(v81-(v82-v83))+(v79-v83);v85=v61+v80;v86=v65+1;POLL(41,end)v61=v85;v62=v82;v63=v84;v64=v69;v65=v86;}v87=v67*1.5707963267948966;v88=v87+(fma_f64(v67,6.123233995736766e-17,fma_f64(v68,1.5707963267948966,fma_f64(v67,1.5707963267948966,-v87))));v89=bits_f64((v66+6.755399441055744e+15)+1.0);v90=(i64)(v89*(u64)0x8000000000000000u)<0;v91=v90?1.0:v88;v92=v88*v88;v93=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v90?(-1.1357953797006567e-11):(-7.482800308990341e-13),v92,v90?2.0875688587888727e-09:1.605620525962577e-10),v92,v90?(-2.755731407983083e-07):(-2.5052085616978758e-08)),v92,v90?2.4801587288465125e-05:2.7557319127900275e-06),v92,v90?(-0.0013888888888872344):(-0.00019841269841054578)),v92,v90?0.04166666666666659:0.008333333333333099);v94=to_f64((bits_f64(fma_f64(fma_f64(v93,v92,v90?(-0.5):(-0.16666666666666666)),fma_f64(v92,v91,0.0),v91)))^((v89>>1)*(u64)0x8000000000000000u));v95=v94;}else{v95=v59;}
-#line 361
+#line 362
 v96=(v16*(v23+((to_f64(a->scalar[1])*v24)/v25)))+(v18*((sqrt_f64(v49*(-2.0)))*v95));
 v97=G(f64,3)[v22];v98=fma_f64(to_f64(a->scalar[1]),v96,v97);
 G(f64,2)[v22]=v96;
 G(f64,3)[v22]=fma_f64(v20,floor_f64(v98/to_f64(a->scalar[4])),v98);
-#line 359
+#line 360
 v99=v21+1;POLL(180,end)v21=v99;}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
@@ -30746,6 +32290,258 @@ v99=v21+1;POLL(180,end)v21=v99;}END}
 			Cost:        1850,
 			Polls:       true,
 			FastPolls:   true,
+		},
+	},
+}
+
+// contactsKernel launches the kernel contacts.
+var contactsKernel contactsLauncher
+
+// contactsLauncher is the type of contactsKernel.
+type contactsLauncher struct{}
+
+// Run runs contacts for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (contactsLauncher) Run(ctx context.Context, r volley.Range, stiffness float64, damping float64, drag float64, friction float64, grains []grain, pairs []grainPair, forces2 []vector) error {
+	kernel := &volley_contactsKernel
+	var args volley_contactsKernel_args
+	args.stiffness = stiffness
+	args.damping = damping
+	args.drag = drag
+	args.friction = friction
+	args.grains = grains
+	args.pairs = pairs
+	args.forces2 = forces2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs contacts for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (contactsLauncher) Call(n int, stiffness float64, damping float64, drag float64, friction float64, grains []grain, pairs []grainPair, forces2 []vector) {
+	kernel := &volley_contactsKernel
+	var args volley_contactsKernel_args
+	args.stiffness = stiffness
+	args.damping = damping
+	args.drag = drag
+	args.friction = friction
+	args.grains = grains
+	args.pairs = pairs
+	args.forces2 = forces2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 32, 56).Apart(launch.Length(unsafe.Pointer(&args), 80, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 24)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_contactsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_contactsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_contactsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		contacts(volley.Item{}, args.stiffness, args.damping, args.drag, args.friction, args.grains, args.pairs, args.forces2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (contactsLauncher) Enqueue(q *volley.Queue, r volley.Range, stiffness float64, damping float64, drag float64, friction float64, grains *volley.Array[grain], pairs *volley.Array[grainPair], forces2 *volley.Array[vector]) volley.Event {
+	var args volley_contactsKernel_args
+	args.stiffness = stiffness
+	args.damping = damping
+	args.drag = drag
+	args.friction = friction
+	args.grains = launch.Slice(grains)
+	args.pairs = launch.Slice(pairs)
+	args.forces2 = launch.Slice(forces2)
+	return volley_contactsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_contactsKernel_args struct {
+	stiffness float64
+	damping   float64
+	drag      float64
+	friction  float64
+	grains    []grain
+	pairs     []grainPair
+	forces2   []vector
+}
+
+var volley_contactsKernel = launch.Kernel[volley_contactsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_contactsKernel_args) launch.None {
+		contacts(it, args.stiffness, args.damping, args.drag, args.friction, args.grains, args.pairs, args.forces2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_contactsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_contactsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14374},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_contactsKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7278},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_contactsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 22455},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "contacts",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "contacts",
+		Params:   []string{"stiffness", "damping", "drag", "friction", "grains", "pairs", "forces"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:392: the length of grains is used, or grains is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".stiffness float64"},
+			{Path: []int{1}, Offset: 8, Shape: ".damping float64"},
+			{Path: []int{2}, Offset: 16, Shape: ".drag float64"},
+			{Path: []int{3}, Offset: 24, Shape: ".friction float64"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "grains",
+				Field: launch.Field{Path: []int{4}, Offset: 32, Shape: ".grains []struct{Position struct{X float64; Y float64; Z float64}; Velocity struct{X float64; Y float64; Z float64}; Radius float64}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "pairs",
+				Field: launch.Field{Path: []int{5}, Offset: 56, Shape: ".pairs []struct{A int32; B int32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "forces",
+				Field: launch.Field{Path: []int{6}, Offset: 80, Shape: ".forces2 []struct{X float64; Y float64; Z float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 397, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 409, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Signed, A: 2, Imm: 32}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 56, Size: 56},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 56, Size: 56},
+				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"particles.go:392", "particles.go:392", "particles.go:392", "particles.go:397"},
+			ElemSizes: []int{56, 8, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "contacts", File: "particles.go", Length: 1006, Hash: 0x72a15d3d3f8e79a3},
+			{Name: "grain", File: "particles.go", Length: 66, Hash: 0xf191847c14e4e5d9},
+			{Name: "grainPair", File: "particles.go", Length: 38, Hash: 0x59458d8ecb1706c4},
+			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
+			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0x8011b7a9aeb4d164},
+			{Name: "vector.length", File: "particles.go", Length: 84, Hash: 0xf0da99a58bfcfbee},
+			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x44af42263b18f76e},
+			{Name: "vector.times", File: "particles.go", Length: 101, Hash: 0x8f6aa49fc6d2077b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v28,v44;u32 v2,v12;u64 v1,v3,v4,v13,v14,v29,v46;f64 v5,v6,v7,v8,v9,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v45;
+#line 392 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(u32,1)[v1];v3=(u64)(i32)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=v3*7;v5=G(f64,0)[v4];v6=G(f64,0)[v4+1];v7=G(f64,0)[v4+2];v8=G(f64,0)[v4+3];v9=G(f64,0)[v4+4];v10=G(f64,0)[v4+5];v11=G(f64,0)[v4+6];v12=G(u32,1)[v1+1];v13=(u64)(i32)v12;CHECK(v13<a->len[0],3,v13,a->len[0],end)v14=v13*7;v15=G(f64,0)[v14];v16=G(f64,0)[v14+1];v17=G(f64,0)[v14+2];v18=G(f64,0)[v14+3];v19=G(f64,0)[v14+4];v20=G(f64,0)[v14+5];v21=G(f64,0)[v14+6];
+#line 63
+v22=v5-v15;v23=v6-v16;v24=v7-v17;
+#line 67
+v25=sqrt_f64(fma_f64(v24,v24,(v22*v22)+(v23*v23)));
+#line 395
+v26=v11+v21;v27=v26-v25;
+v28=v27<=0.0;
+#line 391
+
+#line 396
+if(v28){
+CHECK(x<a->len[2],4,x,a->len[2],end)v29=x*3;G(f64,2)[v29]=0.0;G(f64,2)[v29+1]=0.0;G(f64,2)[v29+2]=0.0;goto L1;}
+#line 400
+v30=1.0/v25;
+#line 65
+v31=v22*v30;v32=v23*v30;v33=v24*v30;
+#line 63
+v34=v8-v18;v35=v9-v19;v36=v10-v20;
+#line 66
+v37=fma_f64(v36,v33,(v31*v34)+(v32*v35));
+#line 404
+v38=max_f64((sqrt_f64((v21*(v11*v27))/v26))*((v27*to_f64(a->scalar[0]))-(v37*to_f64(a->scalar[1]))),0.0);
+#line 65
+v39=(v34-(v31*v37))*to_f64(a->scalar[2]);v40=(v35-(v32*v37))*to_f64(a->scalar[2]);v41=(v36-(v33*v37))*to_f64(a->scalar[2]);
+#line 67
+v42=sqrt_f64(fma_f64(v41,v41,(v39*v39)+(v40*v40)));
+#line 406
+v43=v38*to_f64(a->scalar[3]);v44=v43<v42;
+v45=v43/v42;
+#line 409
+CHECK(x<a->len[2],5,x,a->len[2],end)v46=x*3;G(f64,2)[v46]=(v31*v38)-(v44?(v39*v45):v39);G(f64,2)[v46+1]=(v32*v38)-(v44?(v40*v45):v40);G(f64,2)[v46+2]=(v33*v38)-(v44?(v41*v45):v41);L1:;END}
+ITEM(fast){BEGIN bool v28,v44;u32 v2,v12;u64 v1,v3,v4,v13,v14,v29,v46;f64 v5,v6,v7,v8,v9,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v45;
+#line 392 "go_file_0"
+v1=x*2;v2=G(u32,1)[v1];v3=(u64)(i32)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=v3*7;v5=G(f64,0)[v4];v6=G(f64,0)[v4+1];v7=G(f64,0)[v4+2];v8=G(f64,0)[v4+3];v9=G(f64,0)[v4+4];v10=G(f64,0)[v4+5];v11=G(f64,0)[v4+6];v12=G(u32,1)[v1+1];v13=(u64)(i32)v12;CHECK(v13<a->len[0],3,v13,a->len[0],end)v14=v13*7;v15=G(f64,0)[v14];v16=G(f64,0)[v14+1];v17=G(f64,0)[v14+2];v18=G(f64,0)[v14+3];v19=G(f64,0)[v14+4];v20=G(f64,0)[v14+5];v21=G(f64,0)[v14+6];
+#line 63
+v22=v5-v15;v23=v6-v16;v24=v7-v17;
+#line 67
+v25=sqrt_f64(fma_f64(v24,v24,(v22*v22)+(v23*v23)));
+#line 395
+v26=v11+v21;v27=v26-v25;
+v28=v27<=0.0;
+#line 391
+
+#line 396
+if(v28){
+v29=x*3;G(f64,2)[v29]=0.0;G(f64,2)[v29+1]=0.0;G(f64,2)[v29+2]=0.0;goto L1;}
+#line 400
+v30=1.0/v25;
+#line 65
+v31=v22*v30;v32=v23*v30;v33=v24*v30;
+#line 63
+v34=v8-v18;v35=v9-v19;v36=v10-v20;
+#line 66
+v37=fma_f64(v36,v33,(v31*v34)+(v32*v35));
+#line 404
+v38=max_f64((sqrt_f64((v21*(v11*v27))/v26))*((v27*to_f64(a->scalar[0]))-(v37*to_f64(a->scalar[1]))),0.0);
+#line 65
+v39=(v34-(v31*v37))*to_f64(a->scalar[2]);v40=(v35-(v32*v37))*to_f64(a->scalar[2]);v41=(v36-(v33*v37))*to_f64(a->scalar[2]);
+#line 67
+v42=sqrt_f64(fma_f64(v41,v41,(v39*v39)+(v40*v40)));
+#line 406
+v43=v38*to_f64(a->scalar[3]);v44=v43<v42;
+v45=v43/v42;
+#line 409
+v46=x*3;G(f64,2)[v46]=(v31*v38)-(v44?(v39*v45):v39);G(f64,2)[v46+1]=(v32*v38)-(v44?(v40*v45):v40);G(f64,2)[v46+2]=(v33*v38)-(v44?(v41*v45):v41);L1:;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Scalars:    4,
+			Float64:    true,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:115 results:2,7,8",
+			Cost:       121,
+			FastFaults: true,
 		},
 	},
 }
@@ -32680,7 +34476,7 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxSimKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5070382, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5070382, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -32690,7 +34486,7 @@ var volley_maxSimKernel = launch.Kernel[volley_maxSimKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxSimKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6973343, Loops: true, Rivals: 1, Lone: 3},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6973343, Loops: true, Rivals: 2, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -32925,7 +34721,7 @@ var volley_levenshteinKernel = launch.Kernel[volley_levenshteinKernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_levenshteinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 116348, Loops: true, Rivals: 1, Lone: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 116348, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -35192,6 +36988,219 @@ G(f32,4)[x]=v4;END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:2 add:10,11 len:1 add:10,13 len:0 add:10,15 min:5,16 min:14,17 min:12,18 lt:19,1 sub:3,20 and:9,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:4 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 cap:3 add:10,40 mul:10,2 add:41,42 lt:43,1 sub:3,44 and:39,45 mul:10,34 add:41,47 lt:48,1 sub:3,49 and:46,50 select:51,32,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:55,56 max:57,1 div:58,3 add:59,3 min:54,60 const:15 mul:61,62 add:53,63 results:2,52,64",
 			Cost:     348,
+			Polls:    true,
+		},
+	},
+}
+
+// gowerKernel launches the kernel gower.
+var gowerKernel gowerLauncher
+
+// gowerLauncher is the type of gowerKernel.
+type gowerLauncher struct{}
+
+// Run runs gower for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (gowerLauncher) Run(ctx context.Context, r volley.Range, dim int, features []feature, query []float32, records2 []float32, distances []float32) error {
+	kernel := &volley_gowerKernel
+	var args volley_gowerKernel_args
+	args.dim = dim
+	args.features = features
+	args.query = query
+	args.records2 = records2
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs gower for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (gowerLauncher) Call(n int, dim int, features []feature, query []float32, records2 []float32, distances []float32) {
+	kernel := &volley_gowerKernel
+	var args volley_gowerKernel_args
+	args.dim = dim
+	args.features = features
+	args.query = query
+	args.records2 = records2
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_gowerKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_gowerKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gowerKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		gower(volley.Item{}, args.dim, args.features, args.query, args.records2, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (gowerLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, features *volley.Array[feature], query *volley.Array[float32], records2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
+	var args volley_gowerKernel_args
+	args.dim = dim
+	args.features = launch.Slice(features)
+	args.query = launch.Slice(query)
+	args.records2 = launch.Slice(records2)
+	args.distances = launch.Slice(distances)
+	return volley_gowerKernel.Enqueue(q, &r, &args)
+}
+
+type volley_gowerKernel_args struct {
+	dim       int
+	features  []feature
+	query     []float32
+	records2  []float32
+	distances []float32
+}
+
+var volley_gowerKernel = launch.Kernel[volley_gowerKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_gowerKernel_args) launch.None {
+		gower(it, args.dim, args.features, args.query, args.records2, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_gowerKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_gowerKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 136173, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_gowerKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 62134, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gowerKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 187412, Loops: true, Rivals: 1, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "gower",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "gower",
+		Params:   []string{"dim", "features", "query", "records", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:394: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "features",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".features []struct{Range float32; Categorical bool}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "records",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".records2 []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 394, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 394, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 398, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 398, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 410, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 413, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Len}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
+				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 2, B: 8}, 8: {Op: footprint.Const, Imm: 8},
+				9: {Op: footprint.Const, Imm: 4}, 10: {Op: footprint.And, A: 11, B: 19}, 11: {Op: footprint.And, A: 1, B: 12},
+				12: {Op: footprint.LeU, A: 13, B: 16}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
+				15: {Op: footprint.Scalar}, 16: {Op: footprint.Mul, A: 17, B: 15}, 17: {Op: footprint.Add, A: 14, B: 18},
+				18: {Op: footprint.Const, Imm: 1}, 19: {Op: footprint.LtU, A: 2, B: 15}, 20: {Op: footprint.Add, A: 13, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 20, Guard: 10, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 14, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:397", "search.go:397", "search.go:398", "search.go:398", "search.go:410"},
+			ElemSizes: []int{8, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "feature", File: "search.go", Length: 57, Hash: 0xee93415b428099c3},
+			{Name: "gower", File: "search.go", Length: 604, Hash: 0x442fe6b8ffaa4dcb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v13,v17;u8 v9;u64 v1,v2,v4,v5,v7,v15,v16;f32 v3,v6,v8,v10,v11,v12,v14;START(end)
+#line 394 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 397
+v3=0.0f;v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->len[0])){v6=v3;v7=v4;break;}v8=G(f32,0)[v5*2];v9=G(u8,0)[(v5*8)+4];
+CHECK(v5<a->scalar[0],2,v5,a->scalar[0],end)v10=G(f32,2)[v1+v5];CHECK(v5<a->len[1],3,v5,a->len[1],end)v11=G(f32,1)[v5];v12=v10-v11;
+v13=v12!=v12;
+#line 397
+v14=v13?v3:((v9==0)?(v3+((abs_f32(v12))/v8)):((v12!=0.0f)?(v3+1.0f):v3));v15=v13?v4:(v4+1);v16=v5+1;POLL(30,end)v3=v14;v4=v15;v5=v16;}
+#line 409
+v17=v7==0;
+#line 393
+
+#line 409
+if(v17){
+CHECK(x<a->len[3],4,x,a->len[3],end)G(f32,3)[x]=1.0f;goto L1;}
+#line 413
+CHECK(x<a->len[3],5,x,a->len[3],end)G(f32,3)[x]=v6/((f32)(i64)v7);L1:;END}
+ITEM(fast){BEGIN bool v12,v16;u8 v8;u64 v1,v3,v4,v6,v14,v15;f32 v2,v5,v7,v9,v10,v11,v13;
+#line 394 "go_file_0"
+v1=x*a->scalar[0];
+#line 397
+v2=0.0f;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->len[0])){v5=v2;v6=v3;break;}v7=G(f32,0)[v4*2];v8=G(u8,0)[(v4*8)+4];
+v9=G(f32,2)[v1+v4];v10=G(f32,1)[v4];v11=v9-v10;
+v12=v11!=v11;
+#line 397
+v13=v12?v2:((v8==0)?(v2+((abs_f32(v11))/v7)):((v11!=0.0f)?(v2+1.0f):v2));v14=v12?v3:(v3+1);v15=v4+1;v2=v13;v3=v14;v4=v15;}
+#line 409
+v16=v6==0;
+#line 393
+
+#line 409
+if(v16){
+G(f32,3)[x]=1.0f;goto L1;}
+#line 413
+G(f32,3)[x]=v5/((f32)(i64)v6);L1:;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 len:0 sub:1,10 len:1 add:11,12 sub:5,10 min:5,14 min:13,15 lt:16,1 sub:3,17 and:9,18 min:5,1 mul:5,2 add:20,21 lt:22,1 sub:3,23 and:19,24 end:0 len:3 min:27,6 min:26,28 const:-1 add:29,30 mul:5,31 add:20,32 lt:33,1 sub:3,34 and:25,35 sub:1,5 cap:2 add:37,38 mul:37,2 add:39,40 lt:41,1 sub:3,42 and:36,43 mul:37,31 add:39,45 lt:46,1 sub:3,47 and:44,48 select:49,29,2 const:5 const:9223372036854775807 add:10,3 add:1,1 sub:53,54 max:55,1 div:56,3 add:57,3 min:52,58 const:26 mul:59,60 add:51,61 const:7 max:63,1 add:62,64 results:2,50,65",
+			Cost:     502,
 			Polls:    true,
 		},
 	},
@@ -39798,6 +41807,392 @@ G(f64,3)[v1]=fma_f64(to_f64(a->scalar[1]),v15+(((v6*v17)/(v4+v17))*(v18-v8)),v8)
 	},
 }
 
+// drainageKernel launches the kernel drainage.
+var drainageKernel drainageLauncher
+
+// drainageLauncher is the type of drainageKernel.
+type drainageLauncher struct{}
+
+// Run runs drainage for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (drainageLauncher) Run(ctx context.Context, r volley.Range, width int, height int, elevation []float32, directions2 []uint8) error {
+	kernel := &volley_drainageKernel
+	var args volley_drainageKernel_args
+	args.width = width
+	args.height = height
+	args.elevation = elevation
+	args.directions2 = directions2
+	args.compassValue = compass
+	if launch.Length(unsafe.Pointer(&args), 40, 1).Meets(unsafe.Pointer(&compass), 0, 128) {
+		kernel = kernel.AsGo()
+	}
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs drainage for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (drainageLauncher) Call(n int, width int, height int, elevation []float32, directions2 []uint8) {
+	kernel := &volley_drainageKernel
+	var args volley_drainageKernel_args
+	args.width = width
+	args.height = height
+	args.elevation = elevation
+	args.directions2 = directions2
+	args.compassValue = compass
+	if launch.Length(unsafe.Pointer(&args), 40, 1).Meets(unsafe.Pointer(&compass), 0, 128) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_drainageKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_drainageKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_drainageKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		drainage(volley.Item{}, args.width, args.height, args.elevation, args.directions2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (drainageLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, elevation *volley.Array[float32], directions2 *volley.Array[uint8]) volley.Event {
+	var args volley_drainageKernel_args
+	args.width = width
+	args.height = height
+	args.elevation = launch.Slice(elevation)
+	args.directions2 = launch.Slice(directions2)
+	return volley_drainageKernel.Enqueue(q, &r, &args)
+}
+
+type volley_drainageKernel_args struct {
+	width        int
+	height       int
+	elevation    []float32
+	directions2  []uint8
+	compassValue [8]struct {
+		dx int
+		dy int
+	}
+}
+
+var volley_drainageKernel = launch.Kernel[volley_drainageKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_drainageKernel_args) launch.None {
+		drainage(it, args.width, args.height, args.elevation, args.directions2)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_drainageKernel_args) bool {
+		followed := true
+		args.compassValue = compass
+		return followed
+	},
+	Entries: []launch.Entry[volley_drainageKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_drainageKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2240},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_drainageKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 900},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_drainageKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3058},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "drainage",
+		Package:   "github.com/volley-hpc/volley/bench/fields",
+		Dir:       launch.Here(),
+		Launcher:  "drainage",
+		Params:    []string{"width", "height", "elevation", "directions"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/stencils.go:310: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".width int"},
+			{Path: []int{1}, Offset: 8, Shape: ".height int"},
+			{Path: []int{4, 0, 0}, Offset: 64, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 0, 1}, Offset: 72, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 1, 0}, Offset: 80, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 1, 1}, Offset: 88, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 2, 0}, Offset: 96, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 2, 1}, Offset: 104, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 3, 0}, Offset: 112, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 3, 1}, Offset: 120, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 4, 0}, Offset: 128, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 4, 1}, Offset: 136, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 5, 0}, Offset: 144, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 5, 1}, Offset: 152, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 6, 0}, Offset: 160, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 6, 1}, Offset: 168, Shape: ".compassValue.dy int"},
+			{Path: []int{4, 7, 0}, Offset: 176, Shape: ".compassValue.dx int"},
+			{Path: []int{4, 7, 1}, Offset: 184, Shape: ".compassValue.dy int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "elevation",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".elevation []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "directions",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".directions2 []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 310, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 323, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 326, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Item},
+				6: {Op: footprint.And, A: 7, B: 17}, 7: {Op: footprint.And, A: 8, B: 14}, 8: {Op: footprint.And, A: 9, B: 13},
+				9: {Op: footprint.Le, A: 10, B: 11}, 10: {Op: footprint.Const}, 11: {Op: footprint.Add, A: 5, B: 12},
+				12: {Op: footprint.Scalar, Imm: 2}, 13: {Op: footprint.Lt, A: 11, B: 4}, 14: {Op: footprint.Le, A: 10, B: 15},
+				15: {Op: footprint.Add, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 3}, 17: {Op: footprint.Lt, A: 15, B: 18},
+				18: {Op: footprint.Scalar, Imm: 1}, 19: {Op: footprint.Add, A: 11, B: 20}, 20: {Op: footprint.Mul, A: 15, B: 4},
+				21: {Op: footprint.And, A: 22, B: 31}, 22: {Op: footprint.And, A: 23, B: 28}, 23: {Op: footprint.And, A: 24, B: 27},
+				24: {Op: footprint.Le, A: 10, B: 25}, 25: {Op: footprint.Add, A: 5, B: 26}, 26: {Op: footprint.Scalar, Imm: 4},
+				27: {Op: footprint.Lt, A: 25, B: 4}, 28: {Op: footprint.Le, A: 10, B: 29}, 29: {Op: footprint.Add, A: 3, B: 30},
+				30: {Op: footprint.Scalar, Imm: 5}, 31: {Op: footprint.Lt, A: 29, B: 18}, 32: {Op: footprint.Add, A: 25, B: 33},
+				33: {Op: footprint.Mul, A: 29, B: 4}, 34: {Op: footprint.And, A: 35, B: 44}, 35: {Op: footprint.And, A: 36, B: 41},
+				36: {Op: footprint.And, A: 37, B: 40}, 37: {Op: footprint.Le, A: 10, B: 38}, 38: {Op: footprint.Add, A: 5, B: 39},
+				39: {Op: footprint.Scalar, Imm: 6}, 40: {Op: footprint.Lt, A: 38, B: 4}, 41: {Op: footprint.Le, A: 10, B: 42},
+				42: {Op: footprint.Add, A: 3, B: 43}, 43: {Op: footprint.Scalar, Imm: 7}, 44: {Op: footprint.Lt, A: 42, B: 18},
+				45: {Op: footprint.Add, A: 38, B: 46}, 46: {Op: footprint.Mul, A: 42, B: 4}, 47: {Op: footprint.And, A: 48, B: 57},
+				48: {Op: footprint.And, A: 49, B: 54}, 49: {Op: footprint.And, A: 50, B: 53}, 50: {Op: footprint.Le, A: 10, B: 51},
+				51: {Op: footprint.Add, A: 5, B: 52}, 52: {Op: footprint.Scalar, Imm: 8}, 53: {Op: footprint.Lt, A: 51, B: 4},
+				54: {Op: footprint.Le, A: 10, B: 55}, 55: {Op: footprint.Add, A: 3, B: 56}, 56: {Op: footprint.Scalar, Imm: 9},
+				57: {Op: footprint.Lt, A: 55, B: 18}, 58: {Op: footprint.Add, A: 51, B: 59}, 59: {Op: footprint.Mul, A: 55, B: 4},
+				60: {Op: footprint.And, A: 61, B: 70}, 61: {Op: footprint.And, A: 62, B: 67}, 62: {Op: footprint.And, A: 63, B: 66},
+				63: {Op: footprint.Le, A: 10, B: 64}, 64: {Op: footprint.Add, A: 5, B: 65}, 65: {Op: footprint.Scalar, Imm: 10},
+				66: {Op: footprint.Lt, A: 64, B: 4}, 67: {Op: footprint.Le, A: 10, B: 68}, 68: {Op: footprint.Add, A: 3, B: 69},
+				69: {Op: footprint.Scalar, Imm: 11}, 70: {Op: footprint.Lt, A: 68, B: 18}, 71: {Op: footprint.Add, A: 64, B: 72},
+				72: {Op: footprint.Mul, A: 68, B: 4}, 73: {Op: footprint.And, A: 74, B: 83}, 74: {Op: footprint.And, A: 75, B: 80},
+				75: {Op: footprint.And, A: 76, B: 79}, 76: {Op: footprint.Le, A: 10, B: 77}, 77: {Op: footprint.Add, A: 5, B: 78},
+				78: {Op: footprint.Scalar, Imm: 12}, 79: {Op: footprint.Lt, A: 77, B: 4}, 80: {Op: footprint.Le, A: 10, B: 81},
+				81: {Op: footprint.Add, A: 3, B: 82}, 82: {Op: footprint.Scalar, Imm: 13}, 83: {Op: footprint.Lt, A: 81, B: 18},
+				84: {Op: footprint.Add, A: 77, B: 85}, 85: {Op: footprint.Mul, A: 81, B: 4}, 86: {Op: footprint.And, A: 87, B: 96},
+				87: {Op: footprint.And, A: 88, B: 93}, 88: {Op: footprint.And, A: 89, B: 92}, 89: {Op: footprint.Le, A: 10, B: 90},
+				90: {Op: footprint.Add, A: 5, B: 91}, 91: {Op: footprint.Scalar, Imm: 14}, 92: {Op: footprint.Lt, A: 90, B: 4},
+				93: {Op: footprint.Le, A: 10, B: 94}, 94: {Op: footprint.Add, A: 3, B: 95}, 95: {Op: footprint.Scalar, Imm: 15},
+				96: {Op: footprint.Lt, A: 94, B: 18}, 97: {Op: footprint.Add, A: 90, B: 98}, 98: {Op: footprint.Mul, A: 94, B: 4},
+				99: {Op: footprint.And, A: 100, B: 109}, 100: {Op: footprint.And, A: 101, B: 106}, 101: {Op: footprint.And, A: 102, B: 105},
+				102: {Op: footprint.Le, A: 10, B: 103}, 103: {Op: footprint.Add, A: 5, B: 104}, 104: {Op: footprint.Scalar, Imm: 16},
+				105: {Op: footprint.Lt, A: 103, B: 4}, 106: {Op: footprint.Le, A: 10, B: 107}, 107: {Op: footprint.Add, A: 3, B: 108},
+				108: {Op: footprint.Scalar, Imm: 17}, 109: {Op: footprint.Lt, A: 107, B: 18}, 110: {Op: footprint.Add, A: 103, B: 111},
+				111: {Op: footprint.Mul, A: 107, B: 4},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 6, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 21, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 45, Guard: 34, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 58, Guard: 47, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 71, Guard: 60, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 84, Guard: 73, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 97, Guard: 86, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 110, Guard: 99, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"stencils.go:310", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:318", "stencils.go:326"},
+			ElemSizes: []int{4, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "compass", File: "stencils.go", Length: 41, Hash: 0xdad73638bc0b333b},
+			{Name: "drainage", File: "stencils.go", Length: 624, Hash: 0x8d607025f1b3207e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v5,v12,v15,v22,v25,v32,v35,v42,v45,v52,v55,v62,v65,v72,v75;u8 v7,v17,v27,v37,v47,v57,v67,v76;u64 v1,v3,v4,v8,v13,v14,v18,v23,v24,v28,v33,v34,v38,v43,v44,v48,v53,v54,v58,v63,v64,v68,v73,v74,v77;f32 v2,v6,v9,v10,v11,v16,v19,v20,v21,v26,v29,v30,v31,v36,v39,v40,v41,v46,v49,v50,v51,v56,v59,v60,v61,v66,v69,v70,v71,v78,v79;
+#line 310 "go_file_0"
+v1=(y*a->scalar[0])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
+#line 314
+v3=x+a->scalar[2];v4=y+a->scalar[3];
+v5=((((i64)v3<0)|((i64)a->scalar[0]<=(i64)v3))|((i64)v4<0))|((i64)a->scalar[1]<=(i64)v4);
+#line 313
+
+#line 315
+if(v5){
+v6=0.0f;v7=0;goto L1;}
+#line 318
+v8=v3+(a->scalar[0]*v4);CHECK(v8<a->len[0],1,v8,a->len[0],end)v9=G(f32,0)[v8];v10=v2-v9;
+v11=((a->scalar[2]!=0)&(a->scalar[3]!=0))?(v10/1.4142135f):v10;
+#line 322
+v12=0.0f<v11;
+#line 313
+v6=v12?v11:0.0f;v7=(u8)(v12?(u8)1:(u8)0);L1:;
+v13=x+a->scalar[4];v14=y+a->scalar[5];
+v15=((((i64)v13<0)|((i64)a->scalar[0]<=(i64)v13))|((i64)v14<0))|((i64)a->scalar[1]<=(i64)v14);
+#line 313
+
+#line 315
+if(v15){
+v16=v6;v17=v7;goto L2;}
+#line 318
+v18=v13+(a->scalar[0]*v14);CHECK(v18<a->len[0],1,v18,a->len[0],end)v19=G(f32,0)[v18];v20=v2-v19;
+v21=((a->scalar[4]!=0)&(a->scalar[5]!=0))?(v20/1.4142135f):v20;
+#line 322
+v22=v6<v21;
+#line 313
+v16=v22?v21:v6;v17=(u8)(v22?(u8)2:v7);L2:;
+v23=x+a->scalar[6];v24=y+a->scalar[7];
+v25=((((i64)v23<0)|((i64)a->scalar[0]<=(i64)v23))|((i64)v24<0))|((i64)a->scalar[1]<=(i64)v24);
+#line 313
+
+#line 315
+if(v25){
+v26=v16;v27=v17;goto L3;}
+#line 318
+v28=v23+(a->scalar[0]*v24);CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(f32,0)[v28];v30=v2-v29;
+v31=((a->scalar[6]!=0)&(a->scalar[7]!=0))?(v30/1.4142135f):v30;
+#line 322
+v32=v16<v31;
+#line 313
+v26=v32?v31:v16;v27=(u8)(v32?(u8)4:v17);L3:;
+v33=x+a->scalar[8];v34=y+a->scalar[9];
+v35=((((i64)v33<0)|((i64)a->scalar[0]<=(i64)v33))|((i64)v34<0))|((i64)a->scalar[1]<=(i64)v34);
+#line 313
+
+#line 315
+if(v35){
+v36=v26;v37=v27;goto L4;}
+#line 318
+v38=v33+(a->scalar[0]*v34);CHECK(v38<a->len[0],1,v38,a->len[0],end)v39=G(f32,0)[v38];v40=v2-v39;
+v41=((a->scalar[8]!=0)&(a->scalar[9]!=0))?(v40/1.4142135f):v40;
+#line 322
+v42=v26<v41;
+#line 313
+v36=v42?v41:v26;v37=(u8)(v42?(u8)8:v27);L4:;
+v43=x+a->scalar[10];v44=y+a->scalar[11];
+v45=((((i64)v43<0)|((i64)a->scalar[0]<=(i64)v43))|((i64)v44<0))|((i64)a->scalar[1]<=(i64)v44);
+#line 313
+
+#line 315
+if(v45){
+v46=v36;v47=v37;goto L5;}
+#line 318
+v48=v43+(a->scalar[0]*v44);CHECK(v48<a->len[0],1,v48,a->len[0],end)v49=G(f32,0)[v48];v50=v2-v49;
+v51=((a->scalar[10]!=0)&(a->scalar[11]!=0))?(v50/1.4142135f):v50;
+#line 322
+v52=v36<v51;
+#line 313
+v46=v52?v51:v36;v47=(u8)(v52?(u8)16:v37);L5:;
+v53=x+a->scalar[12];v54=y+a->scalar[13];
+v55=((((i64)v53<0)|((i64)a->scalar[0]<=(i64)v53))|((i64)v54<0))|((i64)a->scalar[1]<=(i64)v54);
+#line 313
+
+#line 315
+if(v55){
+v56=v46;v57=v47;goto L6;}
+#line 318
+v58=v53+(a->scalar[0]*v54);CHECK(v58<a->len[0],1,v58,a->len[0],end)v59=G(f32,0)[v58];v60=v2-v59;
+v61=((a->scalar[12]!=0)&(a->scalar[13]!=0))?(v60/1.4142135f):v60;
+#line 322
+v62=v46<v61;
+#line 313
+v56=v62?v61:v46;v57=(u8)(v62?(u8)32:v47);L6:;
+v63=x+a->scalar[14];v64=y+a->scalar[15];
+v65=((((i64)v63<0)|((i64)a->scalar[0]<=(i64)v63))|((i64)v64<0))|((i64)a->scalar[1]<=(i64)v64);
+#line 313
+
+#line 315
+if(v65){
+v66=v56;v67=v57;goto L7;}
+#line 318
+v68=v63+(a->scalar[0]*v64);CHECK(v68<a->len[0],1,v68,a->len[0],end)v69=G(f32,0)[v68];v70=v2-v69;
+v71=((a->scalar[14]!=0)&(a->scalar[15]!=0))?(v70/1.4142135f):v70;
+#line 322
+v72=v56<v71;
+#line 313
+v66=v72?v71:v56;v67=(u8)(v72?(u8)64:v57);L7:;
+v73=x+a->scalar[16];v74=y+a->scalar[17];
+v75=((((i64)v73<0)|((i64)a->scalar[0]<=(i64)v73))|((i64)v74<0))|((i64)a->scalar[1]<=(i64)v74);
+#line 313
+
+#line 315
+if(v75){
+v76=v67;goto L8;}
+#line 318
+v77=v73+(a->scalar[0]*v74);CHECK(v77<a->len[0],1,v77,a->len[0],end)v78=G(f32,0)[v77];v79=v2-v78;
+#line 313
+v76=(u8)((v66<(((a->scalar[16]!=0)&(a->scalar[17]!=0))?(v79/1.4142135f):v79))?(u8)-128:v67);L8:;
+#line 326
+CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u8,1)[v1]=v76;END}
+ITEM(fast){BEGIN bool v6,v11,v16,v21,v26,v31,v37;u8 v33;u64 v1;f32 v2,v3,v4,v5,v7,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v32,v34,v35,v36,v38,v39;
+#line 310 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=G(f32,0)[v1];
+#line 318
+v3=G(f32,0)[(x+a->scalar[2])+(a->scalar[0]*(y+a->scalar[3]))];v4=v2-v3;
+v5=((a->scalar[2]!=0)&(a->scalar[3]!=0))?(v4/1.4142135f):v4;
+#line 322
+v6=0.0f<v5;v7=v6?v5:0.0f;
+#line 318
+v8=G(f32,0)[(x+a->scalar[4])+(a->scalar[0]*(y+a->scalar[5]))];v9=v2-v8;
+v10=((a->scalar[4]!=0)&(a->scalar[5]!=0))?(v9/1.4142135f):v9;
+#line 322
+v11=v7<v10;v12=v11?v10:v7;
+#line 318
+v13=G(f32,0)[(x+a->scalar[6])+(a->scalar[0]*(y+a->scalar[7]))];v14=v2-v13;
+v15=((a->scalar[6]!=0)&(a->scalar[7]!=0))?(v14/1.4142135f):v14;
+#line 322
+v16=v12<v15;v17=v16?v15:v12;
+#line 318
+v18=G(f32,0)[(x+a->scalar[8])+(a->scalar[0]*(y+a->scalar[9]))];v19=v2-v18;
+v20=((a->scalar[8]!=0)&(a->scalar[9]!=0))?(v19/1.4142135f):v19;
+#line 322
+v21=v17<v20;v22=v21?v20:v17;
+#line 318
+v23=G(f32,0)[(x+a->scalar[10])+(a->scalar[0]*(y+a->scalar[11]))];v24=v2-v23;
+v25=((a->scalar[10]!=0)&(a->scalar[11]!=0))?(v24/1.4142135f):v24;
+#line 322
+v26=v22<v25;v27=v26?v25:v22;
+#line 318
+v28=G(f32,0)[(x+a->scalar[12])+(a->scalar[0]*(y+a->scalar[13]))];v29=v2-v28;
+v30=((a->scalar[12]!=0)&(a->scalar[13]!=0))?(v29/1.4142135f):v29;
+#line 322
+v31=v27<v30;v32=v31?v30:v27;v33=(u8)(v31?(u8)32:((u8)(v26?(u8)16:((u8)(v21?(u8)8:((u8)(v16?(u8)4:((u8)(v11?(u8)2:((u8)(v6?(u8)1:(u8)0)))))))))));
+#line 318
+v34=G(f32,0)[(x+a->scalar[14])+(a->scalar[0]*(y+a->scalar[15]))];v35=v2-v34;
+v36=((a->scalar[14]!=0)&(a->scalar[15]!=0))?(v35/1.4142135f):v35;
+#line 322
+v37=v32<v36;
+#line 318
+v38=G(f32,0)[(x+a->scalar[16])+(a->scalar[0]*(y+a->scalar[17]))];v39=v2-v38;
+#line 326
+G(u8,1)[v1]=(u8)(((v37?v36:v32)<(((a->scalar[16]!=0)&(a->scalar[17]!=0))?(v39/1.4142135f):v39))?(u8)-128:((u8)(v37?(u8)64:v33)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:  2,
+			Scalars:  18,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:16 scalar:14 scalar:12 scalar:10 scalar:8 scalar:6 scalar:2 scalar:4 min:8,9 min:7,10 min:6,11 min:5,12 min:4,13 min:3,14 min:2,15 sub:1,16 const:-288230376151711744 max:17,18 scalar:0 item:1 mul:20,21 scalar:17 mul:20,23 add:2,24 scalar:15 mul:20,26 add:3,27 scalar:13 mul:20,29 add:4,30 scalar:11 mul:20,32 add:5,33 scalar:9 mul:20,35 add:6,36 scalar:7 mul:20,38 add:7,39 scalar:5 mul:20,41 add:9,42 scalar:3 mul:20,44 add:8,45 min:46,1 min:43,47 min:40,48 min:37,49 min:34,50 min:31,51 min:28,52 min:25,53 add:22,54 sub:1,55 max:19,56 max:0,57 const:1 const:576460752303423488 const:288230376151711744 add:8,61 ltu:60,62 sub:59,63 const:1073741824 const:536870912 add:20,66 ltu:65,67 sub:59,68 and:64,69 add:21,66 ltu:65,71 sub:59,72 and:70,73 add:44,66 ltu:65,75 sub:59,76 and:74,77 const:1152921504606846976 scalar:1 add:80,60 ltu:79,81 sub:59,82 and:78,83 add:9,61 ltu:60,85 sub:59,86 and:84,87 add:41,66 ltu:65,89 sub:59,90 and:88,91 add:7,61 ltu:60,93 sub:59,94 and:92,95 add:38,66 ltu:65,97 sub:59,98 and:96,99 add:6,61 ltu:60,101 sub:59,102 and:100,103 add:35,66 ltu:65,105 sub:59,106 and:104,107 add:5,61 ltu:60,109 sub:59,110 and:108,111 add:32,66 ltu:65,113 sub:59,114 and:112,115 add:4,61 ltu:60,117 sub:59,118 and:116,119 add:29,66 ltu:65,121 sub:59,122 and:120,123 add:3,61 ltu:60,125 sub:59,126 and:124,127 add:26,66 ltu:65,129 sub:59,130 and:128,131 add:2,61 ltu:60,133 sub:59,134 and:132,135 add:23,66 ltu:65,137 sub:59,138 and:136,139 min:44,41 min:38,141 min:35,142 min:32,143 min:29,144 min:26,145 min:23,146 add:21,147 lt:148,1 sub:59,149 and:140,150 sub:1,21 sub:80,23 sub:80,26 sub:80,29 sub:80,32 sub:80,35 sub:80,38 sub:1,44 add:159,80 sub:80,41 min:160,161 min:158,162 min:157,163 min:156,164 min:155,165 min:154,166 min:153,167 add:152,168 const:-1 add:169,170 lt:171,1 sub:59,172 and:151,173 end:0 sub:20,2 sub:20,3 sub:20,4 sub:20,5 sub:20,6 sub:20,7 sub:20,8 sub:20,9 min:182,183 min:181,184 min:180,185 min:179,186 min:178,187 min:177,188 min:176,189 min:190,61 sub:1,22 len:0 sub:1,24 add:193,194 sub:195,2 sub:1,27 add:193,197 sub:198,3 sub:1,30 add:193,200 sub:201,4 sub:1,33 add:193,203 sub:204,5 sub:1,36 add:193,206 sub:207,6 sub:1,39 add:193,209 sub:210,7 sub:1,42 add:193,212 sub:213,9 sub:1,45 add:215,193 sub:216,8 min:193,217 min:214,218 min:211,219 min:208,220 min:205,221 min:202,222 min:199,223 min:196,224 len:1 min:225,226 add:192,227 min:191,228 min:175,229 select:174,230,58 const:116 results:58,231,232",
+			Cost:     224,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -40203,6 +42598,272 @@ G(f32,3)[x+(a->scalar[0]*y)]=(v7*3.1415927f)/((f32)(i64)a->scalar[1]);END}
 	},
 }
 
+// kalmanKernel launches the kernel kalman.
+var kalmanKernel kalmanLauncher
+
+// kalmanLauncher is the type of kalmanKernel.
+type kalmanLauncher struct{}
+
+// Run runs kalman for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (kalmanLauncher) Run(ctx context.Context, r volley.Range, dt float32, drift float32, noise2 float32, sightings [][2]float32, tracks []track, next []track) error {
+	kernel := &volley_kalmanKernel
+	var args volley_kalmanKernel_args
+	args.dt = dt
+	args.drift = drift
+	args.noise2 = noise2
+	args.sightings = sightings
+	args.tracks = tracks
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs kalman for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (kalmanLauncher) Call(n int, dt float32, drift float32, noise2 float32, sightings [][2]float32, tracks []track, next []track) {
+	kernel := &volley_kalmanKernel
+	var args volley_kalmanKernel_args
+	args.dt = dt
+	args.drift = drift
+	args.noise2 = noise2
+	args.sightings = sightings
+	args.tracks = tracks
+	args.next = next
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 80)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 80).Apart(launch.Length(unsafe.Pointer(&args), 64, 80)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_kalmanKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_kalmanKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_kalmanKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		kalman(volley.Item{}, args.dt, args.drift, args.noise2, args.sightings, args.tracks, args.next)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (kalmanLauncher) Enqueue(q *volley.Queue, r volley.Range, dt float32, drift float32, noise2 float32, sightings *volley.Array[[2]float32], tracks *volley.Array[track], next *volley.Array[track]) volley.Event {
+	var args volley_kalmanKernel_args
+	args.dt = dt
+	args.drift = drift
+	args.noise2 = noise2
+	args.sightings = launch.Slice(sightings)
+	args.tracks = launch.Slice(tracks)
+	args.next = launch.Slice(next)
+	return volley_kalmanKernel.Enqueue(q, &r, &args)
+}
+
+type volley_kalmanKernel_args struct {
+	dt        float32
+	drift     float32
+	noise2    float32
+	sightings [][2]float32
+	tracks    []track
+	next      []track
+}
+
+var volley_kalmanKernel = launch.Kernel[volley_kalmanKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_kalmanKernel_args) launch.None {
+		kalman(it, args.dt, args.drift, args.noise2, args.sightings, args.tracks, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_kalmanKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_kalmanKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13551},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_kalmanKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6980},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_kalmanKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21584},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "kalman",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "kalman",
+		Params:   []string{"dt", "drift", "noise", "sightings", "tracks", "next"},
+		Inputs:   []int{3, 4},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dt float32"},
+			{Path: []int{1}, Offset: 4, Shape: ".drift float32"},
+			{Path: []int{2}, Offset: 8, Shape: ".noise2 float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "sightings",
+				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".sightings [][2]float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "tracks",
+				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".tracks []struct{State [4]float32; Covariance [4][4]float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".next []struct{State [4]float32; Covariance [4][4]float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/tracking.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 80, Size: 80},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 80, Size: 80, Certain: true},
+			},
+			Lines:     []string{"tracking.go:48", "tracking.go:39", "tracking.go:58"},
+			ElemSizes: []int{8, 80, 80},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "kalman", File: "tracking.go", Length: 1151, Hash: 0xbf84e394ccb8f4d3},
+			{Name: "matrix", File: "tracking.go", Length: 32, Hash: 0xb51db06121114bff},
+			{Name: "matrix.times", File: "tracking.go", Length: 193, Hash: 0x310b6e85de8010a6},
+			{Name: "matrix.transposed", File: "tracking.go", Length: 133, Hash: 0xf570f387f325f3ec},
+			{Name: "track", File: "tracking.go", Length: 62, Hash: 0xf1883f5a254e0af6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v31,v33,v35,v37,v39,v41,v91;f32 v2,v4,v6,v8,v9,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v30,v32,v34,v36,v38,v40,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111;
+#line 39 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*20;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=v1+3;v8=G(f32,1)[v7];
+v9=fma_f32(to_f32(a->scalar[0]),v6,v2);
+v10=fma_f32(to_f32(a->scalar[0]),v8,v4);
+v11=v1+4;v12=G(f32,1)[v11];v13=v1+5;v14=G(f32,1)[v13];v15=v1+6;v16=G(f32,1)[v15];v17=v1+7;v18=G(f32,1)[v17];v19=v1+8;v20=G(f32,1)[v19];v21=v1+9;v22=G(f32,1)[v21];v23=v1+10;v24=G(f32,1)[v23];v25=v1+11;v26=G(f32,1)[v25];v27=v1+12;v28=G(f32,1)[v27];v29=v1+13;v30=G(f32,1)[v29];v31=v1+14;v32=G(f32,1)[v31];v33=v1+15;v34=G(f32,1)[v33];v35=v1+16;v36=G(f32,1)[v35];v37=v1+17;v38=G(f32,1)[v37];v39=v1+18;v40=G(f32,1)[v39];v41=v1+19;v42=G(f32,1)[v41];
+#line 11
+v43=fma_f32(0.0f,v36,fma_f32(to_f32(a->scalar[0]),v28,fma_f32(0.0f,v20,v12+0.0f)));v44=fma_f32(0.0f,v38,fma_f32(to_f32(a->scalar[0]),v30,fma_f32(0.0f,v22,v14+0.0f)));v45=fma_f32(0.0f,v40,fma_f32(to_f32(a->scalar[0]),v32,fma_f32(0.0f,v24,v16+0.0f)));v46=fma_f32(0.0f,v42,fma_f32(to_f32(a->scalar[0]),v34,fma_f32(0.0f,v26,v18+0.0f)));v47=fma_f32(0.0f,v12,0.0f);v48=fma_f32(to_f32(a->scalar[0]),v36,fma_f32(0.0f,v28,v20+v47));v49=fma_f32(0.0f,v14,0.0f);v50=fma_f32(to_f32(a->scalar[0]),v38,fma_f32(0.0f,v30,v22+v49));v51=fma_f32(0.0f,v16,0.0f);v52=fma_f32(to_f32(a->scalar[0]),v40,fma_f32(0.0f,v32,v24+v51));v53=fma_f32(0.0f,v18,0.0f);v54=fma_f32(to_f32(a->scalar[0]),v42,fma_f32(0.0f,v34,v26+v53));v55=fma_f32(0.0f,v20,v47);v56=fma_f32(0.0f,v36,v28+v55);v57=fma_f32(0.0f,v22,v49);v58=fma_f32(0.0f,v38,v30+v57);v59=fma_f32(0.0f,v24,v51);v60=fma_f32(0.0f,v40,v32+v59);v61=fma_f32(0.0f,v26,v53);v62=fma_f32(0.0f,v42,v34+v61);v63=v36+(fma_f32(0.0f,v28,v55));v64=v38+(fma_f32(0.0f,v30,v57));v65=v40+(fma_f32(0.0f,v32,v59));v66=v42+(fma_f32(0.0f,v34,v61));v67=fma_f32(v46,0.0f,fma_f32(v45,to_f32(a->scalar[0]),fma_f32(v44,0.0f,v43+0.0f)));v68=fma_f32(v43,0.0f,0.0f);v69=fma_f32(v46,to_f32(a->scalar[0]),fma_f32(v45,0.0f,v44+v68));v70=fma_f32(v44,0.0f,v68);v71=fma_f32(v46,0.0f,v45+v70);v72=v46+(fma_f32(v45,0.0f,v70));v73=fma_f32(v54,0.0f,fma_f32(v52,to_f32(a->scalar[0]),fma_f32(v50,0.0f,v48+0.0f)));v74=fma_f32(v48,0.0f,0.0f);v75=fma_f32(v54,to_f32(a->scalar[0]),fma_f32(v52,0.0f,v50+v74));v76=fma_f32(v50,0.0f,v74);v77=fma_f32(v54,0.0f,v52+v76);v78=v54+(fma_f32(v52,0.0f,v76));v79=fma_f32(v62,0.0f,fma_f32(v60,to_f32(a->scalar[0]),fma_f32(v58,0.0f,v56+0.0f)));v80=fma_f32(v56,0.0f,0.0f);v81=fma_f32(v62,to_f32(a->scalar[0]),fma_f32(v60,0.0f,v58+v80));v82=fma_f32(v58,0.0f,v80);v83=fma_f32(v66,0.0f,fma_f32(v65,to_f32(a->scalar[0]),fma_f32(v64,0.0f,v63+0.0f)));v84=fma_f32(v63,0.0f,0.0f);v85=fma_f32(v66,to_f32(a->scalar[0]),fma_f32(v65,0.0f,v64+v84));v86=fma_f32(v64,0.0f,v84);
+#line 46
+v87=v67+to_f32(a->scalar[2]);v88=v75+to_f32(a->scalar[2]);
+v89=v69*v69;v90=(v87*v88)-v89;
+CHECK(x<a->len[0],18,x,a->len[0],end)v91=x*2;v92=G(f32,0)[v91];v93=v92-v9;v94=G(f32,0)[v91+1];v95=v94-v10;
+#line 51
+v96=((v67*v88)-v89)/v90;
+v97=((v69*v87)-(v67*v69))/v90;
+#line 55
+v98=-v96;v99=-v97;
+#line 51
+v100=((v73*v88)-(v69*v75))/v90;
+v101=((v75*v87)-(v69*v73))/v90;
+#line 55
+v102=-v100;v103=-v101;
+#line 51
+v104=((v79*v88)-(v69*v81))/v90;
+v105=((v81*v87)-(v69*v79))/v90;
+#line 55
+v106=-v104;v107=-v105;
+#line 51
+v108=((v83*v88)-(v69*v85))/v90;
+v109=((v85*v87)-(v69*v83))/v90;
+#line 55
+v110=-v108;v111=-v109;
+#line 58
+CHECK(x<a->len[2],32,x,a->len[2],end)G(f32,2)[v1]=fma_f32(v97,v95,fma_f32(v96,v93,v9));G(f32,2)[v3]=fma_f32(v101,v95,fma_f32(v100,v93,v10));G(f32,2)[v5]=fma_f32(v105,v95,fma_f32(v104,v93,v6));G(f32,2)[v7]=fma_f32(v109,v95,fma_f32(v108,v93,v8));G(f32,2)[v11]=fma_f32(v99,v73,fma_f32(v98,v67,v67));G(f32,2)[v13]=fma_f32(v99,v75,fma_f32(v98,v69,v69));G(f32,2)[v15]=fma_f32(v99,v77,fma_f32(v98,v71,v71));G(f32,2)[v17]=fma_f32(v99,v78,fma_f32(v98,v72,v72));G(f32,2)[v19]=fma_f32(v103,v73,fma_f32(v102,v67,v73));G(f32,2)[v21]=fma_f32(v103,v75,fma_f32(v102,v69,v75));G(f32,2)[v23]=fma_f32(v103,v77,fma_f32(v102,v71,v77));G(f32,2)[v25]=fma_f32(v103,v78,fma_f32(v102,v72,v78));G(f32,2)[v27]=fma_f32(v107,v73,fma_f32(v106,v67,v79));G(f32,2)[v29]=fma_f32(v107,v75,fma_f32(v106,v69,v81));G(f32,2)[v31]=fma_f32(v107,v77,fma_f32(v106,v71,(fma_f32(v62,0.0f,v60+v82))+to_f32(a->scalar[1])));G(f32,2)[v33]=fma_f32(v107,v78,fma_f32(v106,v72,v62+(fma_f32(v60,0.0f,v82))));G(f32,2)[v35]=fma_f32(v111,v73,fma_f32(v110,v67,v83));G(f32,2)[v37]=fma_f32(v111,v75,fma_f32(v110,v69,v85));G(f32,2)[v39]=fma_f32(v111,v77,fma_f32(v110,v71,fma_f32(v66,0.0f,v65+v86)));G(f32,2)[v41]=fma_f32(v111,v78,fma_f32(v110,v72,(v66+(fma_f32(v65,0.0f,v86)))+to_f32(a->scalar[1])));END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v7,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v31,v33,v35,v37,v39,v41,v91;f32 v2,v4,v6,v8,v9,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v30,v32,v34,v36,v38,v40,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111;
+#line 39 "go_file_0"
+v1=x*20;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=v1+3;v8=G(f32,1)[v7];
+v9=fma_f32(to_f32(a->scalar[0]),v6,v2);
+v10=fma_f32(to_f32(a->scalar[0]),v8,v4);
+v11=v1+4;v12=G(f32,1)[v11];v13=v1+5;v14=G(f32,1)[v13];v15=v1+6;v16=G(f32,1)[v15];v17=v1+7;v18=G(f32,1)[v17];v19=v1+8;v20=G(f32,1)[v19];v21=v1+9;v22=G(f32,1)[v21];v23=v1+10;v24=G(f32,1)[v23];v25=v1+11;v26=G(f32,1)[v25];v27=v1+12;v28=G(f32,1)[v27];v29=v1+13;v30=G(f32,1)[v29];v31=v1+14;v32=G(f32,1)[v31];v33=v1+15;v34=G(f32,1)[v33];v35=v1+16;v36=G(f32,1)[v35];v37=v1+17;v38=G(f32,1)[v37];v39=v1+18;v40=G(f32,1)[v39];v41=v1+19;v42=G(f32,1)[v41];
+#line 11
+v43=fma_f32(0.0f,v36,fma_f32(to_f32(a->scalar[0]),v28,fma_f32(0.0f,v20,v12+0.0f)));v44=fma_f32(0.0f,v38,fma_f32(to_f32(a->scalar[0]),v30,fma_f32(0.0f,v22,v14+0.0f)));v45=fma_f32(0.0f,v40,fma_f32(to_f32(a->scalar[0]),v32,fma_f32(0.0f,v24,v16+0.0f)));v46=fma_f32(0.0f,v42,fma_f32(to_f32(a->scalar[0]),v34,fma_f32(0.0f,v26,v18+0.0f)));v47=fma_f32(0.0f,v12,0.0f);v48=fma_f32(to_f32(a->scalar[0]),v36,fma_f32(0.0f,v28,v20+v47));v49=fma_f32(0.0f,v14,0.0f);v50=fma_f32(to_f32(a->scalar[0]),v38,fma_f32(0.0f,v30,v22+v49));v51=fma_f32(0.0f,v16,0.0f);v52=fma_f32(to_f32(a->scalar[0]),v40,fma_f32(0.0f,v32,v24+v51));v53=fma_f32(0.0f,v18,0.0f);v54=fma_f32(to_f32(a->scalar[0]),v42,fma_f32(0.0f,v34,v26+v53));v55=fma_f32(0.0f,v20,v47);v56=fma_f32(0.0f,v36,v28+v55);v57=fma_f32(0.0f,v22,v49);v58=fma_f32(0.0f,v38,v30+v57);v59=fma_f32(0.0f,v24,v51);v60=fma_f32(0.0f,v40,v32+v59);v61=fma_f32(0.0f,v26,v53);v62=fma_f32(0.0f,v42,v34+v61);v63=v36+(fma_f32(0.0f,v28,v55));v64=v38+(fma_f32(0.0f,v30,v57));v65=v40+(fma_f32(0.0f,v32,v59));v66=v42+(fma_f32(0.0f,v34,v61));v67=fma_f32(v46,0.0f,fma_f32(v45,to_f32(a->scalar[0]),fma_f32(v44,0.0f,v43+0.0f)));v68=fma_f32(v43,0.0f,0.0f);v69=fma_f32(v46,to_f32(a->scalar[0]),fma_f32(v45,0.0f,v44+v68));v70=fma_f32(v44,0.0f,v68);v71=fma_f32(v46,0.0f,v45+v70);v72=v46+(fma_f32(v45,0.0f,v70));v73=fma_f32(v54,0.0f,fma_f32(v52,to_f32(a->scalar[0]),fma_f32(v50,0.0f,v48+0.0f)));v74=fma_f32(v48,0.0f,0.0f);v75=fma_f32(v54,to_f32(a->scalar[0]),fma_f32(v52,0.0f,v50+v74));v76=fma_f32(v50,0.0f,v74);v77=fma_f32(v54,0.0f,v52+v76);v78=v54+(fma_f32(v52,0.0f,v76));v79=fma_f32(v62,0.0f,fma_f32(v60,to_f32(a->scalar[0]),fma_f32(v58,0.0f,v56+0.0f)));v80=fma_f32(v56,0.0f,0.0f);v81=fma_f32(v62,to_f32(a->scalar[0]),fma_f32(v60,0.0f,v58+v80));v82=fma_f32(v58,0.0f,v80);v83=fma_f32(v66,0.0f,fma_f32(v65,to_f32(a->scalar[0]),fma_f32(v64,0.0f,v63+0.0f)));v84=fma_f32(v63,0.0f,0.0f);v85=fma_f32(v66,to_f32(a->scalar[0]),fma_f32(v65,0.0f,v64+v84));v86=fma_f32(v64,0.0f,v84);
+#line 46
+v87=v67+to_f32(a->scalar[2]);v88=v75+to_f32(a->scalar[2]);
+v89=v69*v69;v90=(v87*v88)-v89;
+v91=x*2;v92=G(f32,0)[v91];v93=v92-v9;v94=G(f32,0)[v91+1];v95=v94-v10;
+#line 51
+v96=((v67*v88)-v89)/v90;
+v97=((v69*v87)-(v67*v69))/v90;
+#line 55
+v98=-v96;v99=-v97;
+#line 51
+v100=((v73*v88)-(v69*v75))/v90;
+v101=((v75*v87)-(v69*v73))/v90;
+#line 55
+v102=-v100;v103=-v101;
+#line 51
+v104=((v79*v88)-(v69*v81))/v90;
+v105=((v81*v87)-(v69*v79))/v90;
+#line 55
+v106=-v104;v107=-v105;
+#line 51
+v108=((v83*v88)-(v69*v85))/v90;
+v109=((v85*v87)-(v69*v83))/v90;
+#line 55
+v110=-v108;v111=-v109;
+#line 58
+G(f32,2)[v1]=fma_f32(v97,v95,fma_f32(v96,v93,v9));G(f32,2)[v3]=fma_f32(v101,v95,fma_f32(v100,v93,v10));G(f32,2)[v5]=fma_f32(v105,v95,fma_f32(v104,v93,v6));G(f32,2)[v7]=fma_f32(v109,v95,fma_f32(v108,v93,v8));G(f32,2)[v11]=fma_f32(v99,v73,fma_f32(v98,v67,v67));G(f32,2)[v13]=fma_f32(v99,v75,fma_f32(v98,v69,v69));G(f32,2)[v15]=fma_f32(v99,v77,fma_f32(v98,v71,v71));G(f32,2)[v17]=fma_f32(v99,v78,fma_f32(v98,v72,v72));G(f32,2)[v19]=fma_f32(v103,v73,fma_f32(v102,v67,v73));G(f32,2)[v21]=fma_f32(v103,v75,fma_f32(v102,v69,v75));G(f32,2)[v23]=fma_f32(v103,v77,fma_f32(v102,v71,v77));G(f32,2)[v25]=fma_f32(v103,v78,fma_f32(v102,v72,v78));G(f32,2)[v27]=fma_f32(v107,v73,fma_f32(v106,v67,v79));G(f32,2)[v29]=fma_f32(v107,v75,fma_f32(v106,v69,v81));G(f32,2)[v31]=fma_f32(v107,v77,fma_f32(v106,v71,(fma_f32(v62,0.0f,v60+v82))+to_f32(a->scalar[1])));G(f32,2)[v33]=fma_f32(v107,v78,fma_f32(v106,v72,v62+(fma_f32(v60,0.0f,v82))));G(f32,2)[v35]=fma_f32(v111,v73,fma_f32(v110,v67,v83));G(f32,2)[v37]=fma_f32(v111,v75,fma_f32(v110,v69,v85));G(f32,2)[v39]=fma_f32(v111,v77,fma_f32(v110,v71,fma_f32(v66,0.0f,v65+v86)));G(f32,2)[v41]=fma_f32(v111,v78,fma_f32(v110,v72,(v66+(fma_f32(v65,0.0f,v86)))+to_f32(a->scalar[1])));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/tracking.go"},
+			Buffers:  3,
+			Scalars:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 len:2 min:6,7 min:3,8 const:259 results:2,9,10",
+			Cost:     265,
+		},
+	},
+}
+
 // forestKernel launches the kernel forest.
 var forestKernel forestLauncher
 
@@ -40457,6 +43118,7 @@ func init() {
 		&volley_rgb9e5Kernel,
 		&volley_mulawKernel,
 		&volley_snormKernel,
+		&volley_riceKernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -40475,6 +43137,7 @@ func init() {
 		&volley_mortgagesKernel,
 		&volley_bollingerKernel,
 		&volley_sharpeKernel,
+		&volley_incomeTaxKernel,
 		&volley_geodeticKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
@@ -40495,6 +43158,7 @@ func init() {
 		&volley_rendezvousKernel,
 		&volley_sha3Kernel,
 		&volley_gearKernel,
+		&volley_hyperLogLogKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -40516,6 +43180,7 @@ func init() {
 		&volley_claheKernel,
 		&volley_cielabKernel,
 		&volley_erodeKernel,
+		&volley_chromaKeyKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -40536,6 +43201,7 @@ func init() {
 		&volley_requantiseKernel,
 		&volley_yoloKernel,
 		&volley_groupNormKernel,
+		&volley_ctcKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -40552,6 +43218,7 @@ func init() {
 		&volley_ibanKernel,
 		&volley_durationsKernel,
 		&volley_packetsKernel,
+		&volley_fixKernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -40567,6 +43234,7 @@ func init() {
 		&volley_shakeKernel,
 		&volley_tracersKernel,
 		&volley_langevinKernel,
+		&volley_contactsKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -40589,6 +43257,7 @@ func init() {
 		&volley_dtwKernel,
 		&volley_tanimotoKernel,
 		&volley_sq8Kernel,
+		&volley_gowerKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -40608,8 +43277,10 @@ func init() {
 		&volley_smagorinskyKernel,
 		&volley_musclKernel,
 		&volley_darcyKernel,
+		&volley_drainageKernel,
 		&volley_raid6Kernel,
 		&volley_backprojectKernel,
+		&volley_kalmanKernel,
 		&volley_forestKernel,
 	)
 }

@@ -212,6 +212,16 @@ func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_riceKernel_AVX2(task *launch.Task, args *volley_riceKernel_args) launch.Status
+
+//go:noescape
+func volley_riceKernel_AVX512(task *launch.Task, args *volley_riceKernel_args) launch.Status
+
+func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_nttKernel_AVX2(task *launch.Task, args *volley_nttKernel_args) launch.Status
 
 //go:noescape
@@ -418,6 +428,16 @@ func volley_sharpeKernel_AVX2(task *launch.Task, args *volley_sharpeKernel_args)
 func volley_sharpeKernel_AVX512(task *launch.Task, args *volley_sharpeKernel_args) launch.Status
 
 func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_incomeTaxKernel_AVX2(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
+
+//go:noescape
+func volley_incomeTaxKernel_AVX512(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
+
+func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -631,6 +651,16 @@ func volley_gearKernel_AVX2(task *launch.Task, args *volley_gearKernel_args) lau
 func volley_gearKernel_AVX512(task *launch.Task, args *volley_gearKernel_args) launch.Status
 
 func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_hyperLogLogKernel_AVX2(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
+
+//go:noescape
+func volley_hyperLogLogKernel_AVX512(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
+
+func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -854,6 +884,16 @@ func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_chromaKeyKernel_AVX2(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
+
+//go:noescape
+func volley_chromaKeyKernel_AVX512(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
+
+func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -1064,6 +1104,16 @@ func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) lau
 }
 
 //go:noescape
+func volley_ctcKernel_AVX2(task *launch.Task, args *volley_ctcKernel_args) launch.Status
+
+//go:noescape
+func volley_ctcKernel_AVX512(task *launch.Task, args *volley_ctcKernel_args) launch.Status
+
+func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -1252,6 +1302,16 @@ func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.
 }
 
 //go:noescape
+func volley_fixKernel_AVX2(task *launch.Task, args *volley_fixKernel_args) launch.Status
+
+//go:noescape
+func volley_fixKernel_AVX512(task *launch.Task, args *volley_fixKernel_args) launch.Status
+
+func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -1398,6 +1458,16 @@ func volley_langevinKernel_AVX2(task *launch.Task, args *volley_langevinKernel_a
 func volley_langevinKernel_AVX512(task *launch.Task, args *volley_langevinKernel_args) launch.Status
 
 func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_contactsKernel_AVX2(task *launch.Task, args *volley_contactsKernel_args) launch.Status
+
+//go:noescape
+func volley_contactsKernel_AVX512(task *launch.Task, args *volley_contactsKernel_args) launch.Status
+
+func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1628,6 +1698,16 @@ func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_gowerKernel_AVX2(task *launch.Task, args *volley_gowerKernel_args) launch.Status
+
+//go:noescape
+func volley_gowerKernel_AVX512(task *launch.Task, args *volley_gowerKernel_args) launch.Status
+
+func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1818,6 +1898,16 @@ func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_drainageKernel_AVX2(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+
+//go:noescape
+func volley_drainageKernel_AVX512(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+
+func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_raid6Kernel_AVX2(task *launch.Task, args *volley_raid6Kernel_args) launch.Status
 
 //go:noescape
@@ -1834,6 +1924,16 @@ func volley_backprojectKernel_AVX2(task *launch.Task, args *volley_backprojectKe
 func volley_backprojectKernel_AVX512(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
 
 func volley_backprojectKernel_NEON(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_kalmanKernel_AVX2(task *launch.Task, args *volley_kalmanKernel_args) launch.Status
+
+//go:noescape
+func volley_kalmanKernel_AVX512(task *launch.Task, args *volley_kalmanKernel_args) launch.Status
+
+func volley_kalmanKernel_NEON(*launch.Task, *volley_kalmanKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -232,6 +232,17 @@ func volley_snormKernel_AVX512(*launch.Task, *volley_snormKernel_args) launch.St
 //go:noescape
 func volley_snormKernel_NEON(task *launch.Task, args *volley_snormKernel_args) launch.Status
 
+func volley_riceKernel_AVX2(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_riceKernel_AVX512(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_riceKernel_NEON(task *launch.Task, args *volley_riceKernel_args) launch.Status
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -462,6 +473,17 @@ func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.
 
 //go:noescape
 func volley_sharpeKernel_NEON(task *launch.Task, args *volley_sharpeKernel_args) launch.Status
+
+func volley_incomeTaxKernel_AVX2(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_incomeTaxKernel_AVX512(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_incomeTaxKernel_NEON(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
 
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -697,6 +719,17 @@ func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Stat
 
 //go:noescape
 func volley_gearKernel_NEON(task *launch.Task, args *volley_gearKernel_args) launch.Status
+
+func volley_hyperLogLogKernel_AVX2(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperLogLogKernel_AVX512(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hyperLogLogKernel_NEON(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -941,6 +974,17 @@ func volley_erodeKernel_AVX512(*launch.Task, *volley_erodeKernel_args) launch.St
 //go:noescape
 func volley_erodeKernel_NEON(task *launch.Task, args *volley_erodeKernel_args) launch.Status
 
+func volley_chromaKeyKernel_AVX2(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chromaKeyKernel_AVX512(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_chromaKeyKernel_NEON(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1172,6 +1216,17 @@ func volley_groupNormKernel_AVX512(*launch.Task, *volley_groupNormKernel_args) l
 //go:noescape
 func volley_groupNormKernel_NEON(task *launch.Task, args *volley_groupNormKernel_args) launch.Status
 
+func volley_ctcKernel_AVX2(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ctcKernel_AVX512(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_ctcKernel_NEON(task *launch.Task, args *volley_ctcKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1383,6 +1438,17 @@ func volley_packetsKernel_AVX512(*launch.Task, *volley_packetsKernel_args) launc
 //go:noescape
 func volley_packetsKernel_NEON(task *launch.Task, args *volley_packetsKernel_args) launch.Status
 
+func volley_fixKernel_AVX2(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fixKernel_AVX512(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_fixKernel_NEON(task *launch.Task, args *volley_fixKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1547,6 +1613,17 @@ func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) lau
 
 //go:noescape
 func volley_langevinKernel_NEON(task *launch.Task, args *volley_langevinKernel_args) launch.Status
+
+func volley_contactsKernel_AVX2(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_contactsKernel_AVX512(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_contactsKernel_NEON(task *launch.Task, args *volley_contactsKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1798,6 +1875,17 @@ func volley_sq8Kernel_AVX512(*launch.Task, *volley_sq8Kernel_args) launch.Status
 //go:noescape
 func volley_sq8Kernel_NEON(task *launch.Task, args *volley_sq8Kernel_args) launch.Status
 
+func volley_gowerKernel_AVX2(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gowerKernel_AVX512(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_gowerKernel_NEON(task *launch.Task, args *volley_gowerKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2007,6 +2095,17 @@ func volley_darcyKernel_AVX512(*launch.Task, *volley_darcyKernel_args) launch.St
 //go:noescape
 func volley_darcyKernel_NEON(task *launch.Task, args *volley_darcyKernel_args) launch.Status
 
+func volley_drainageKernel_AVX2(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drainageKernel_AVX512(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_drainageKernel_NEON(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2028,6 +2127,17 @@ func volley_backprojectKernel_AVX512(*launch.Task, *volley_backprojectKernel_arg
 
 //go:noescape
 func volley_backprojectKernel_NEON(task *launch.Task, args *volley_backprojectKernel_args) launch.Status
+
+func volley_kalmanKernel_AVX2(*launch.Task, *volley_kalmanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_kalmanKernel_AVX512(*launch.Task, *volley_kalmanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_kalmanKernel_NEON(task *launch.Task, args *volley_kalmanKernel_args) launch.Status
 
 func volley_forestKernel_AVX2(*launch.Task, *volley_forestKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

@@ -254,6 +254,18 @@ func volley_snormKernel_NEON(*launch.Task, *volley_snormKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_riceKernel_AVX2(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_riceKernel_AVX512(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -503,6 +515,18 @@ func volley_sharpeKernel_AVX512(*launch.Task, *volley_sharpeKernel_args) launch.
 }
 
 func volley_sharpeKernel_NEON(*launch.Task, *volley_sharpeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_incomeTaxKernel_AVX2(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_incomeTaxKernel_AVX512(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -759,6 +783,18 @@ func volley_gearKernel_AVX512(*launch.Task, *volley_gearKernel_args) launch.Stat
 }
 
 func volley_gearKernel_NEON(*launch.Task, *volley_gearKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_hyperLogLogKernel_AVX2(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperLogLogKernel_AVX512(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1026,6 +1062,18 @@ func volley_erodeKernel_NEON(*launch.Task, *volley_erodeKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_chromaKeyKernel_AVX2(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chromaKeyKernel_AVX512(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1278,6 +1326,18 @@ func volley_groupNormKernel_NEON(*launch.Task, *volley_groupNormKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_ctcKernel_AVX2(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ctcKernel_AVX512(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1506,6 +1566,18 @@ func volley_packetsKernel_NEON(*launch.Task, *volley_packetsKernel_args) launch.
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_fixKernel_AVX2(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fixKernel_AVX512(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1683,6 +1755,18 @@ func volley_langevinKernel_AVX512(*launch.Task, *volley_langevinKernel_args) lau
 }
 
 func volley_langevinKernel_NEON(*launch.Task, *volley_langevinKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_contactsKernel_AVX2(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_contactsKernel_AVX512(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1958,6 +2042,18 @@ func volley_sq8Kernel_NEON(*launch.Task, *volley_sq8Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_gowerKernel_AVX2(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gowerKernel_AVX512(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2186,6 +2282,18 @@ func volley_darcyKernel_NEON(*launch.Task, *volley_darcyKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_drainageKernel_AVX2(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drainageKernel_AVX512(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2207,6 +2315,18 @@ func volley_backprojectKernel_AVX512(*launch.Task, *volley_backprojectKernel_arg
 }
 
 func volley_backprojectKernel_NEON(*launch.Task, *volley_backprojectKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_kalmanKernel_AVX2(*launch.Task, *volley_kalmanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_kalmanKernel_AVX512(*launch.Task, *volley_kalmanKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_kalmanKernel_NEON(*launch.Task, *volley_kalmanKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

@@ -539,7 +539,7 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tripleKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4228, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4228, Loops: true, Rivals: 2, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -2109,7 +2109,7 @@ TEXT ·volley_tripleKernel_AVX2(SB), 0, $1440-24
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
 #line 31 "kernels.go"
 	MOVQ task+0(FP), R8
@@ -2120,13 +2120,13 @@ l4:
 #line 31 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R11, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, R10
 #line 31 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R10; MOVQ 200(R8), AX
+	CMPQ CX, BX; CMOVQLT BX, R10; MOVQ 200(R8), DX
 l7:
 #line 31 "kernels.go"
 	CMPQ SI, DI; JLT l8
 l9:
 #line 31 "kernels.go"
-	CMPQ AX, $0; JEQ l23; JMP l24
+	CMPQ DX, $0; JEQ l23; JMP l24
 l23:
 #line 31 "kernels.go"
 	MOVQ R9, CX; LEAQ -31(R10), BX; MOVQ BX, R8; CMPQ SI, R8; JGE l26
@@ -2190,7 +2190,7 @@ l61:
 	MOVQ R11, DI; CMPQ SI, R11; JLT l7
 l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $597, R9; JGE l4; JMP l70
+	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $599, R9; JGE l4; JMP l70
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2205,7 +2205,7 @@ l1:
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 31 "kernels.go"
-	MOVQ R9, CX; MOVQ DI, R9; MOVQ DX, 48(SP); CMPQ SI, R9; JGE l11; MOVQ $8, R13; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+	MOVQ R9, CX; MOVQ DI, R9; MOVQ AX, 48(SP); CMPQ SI, R9; JGE l11; MOVQ $8, R13; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
@@ -2293,7 +2293,10 @@ resume3:
 	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
 l34:
 #line 31 "kernels.go"
-	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, $2; JGT l35; MOVQ R9, CX; MOVQ R10, R8; CMPQ SI, R8; JGE l39
+	CMPQ DX, $1; JEQ l36; MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, $2; JGT l35
+l36:
+#line 31 "kernels.go"
+	MOVQ R9, CX; MOVQ R10, R8; CMPQ SI, R8; JGE l39
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
@@ -2339,7 +2342,7 @@ resume5:
 	ADDQ 0(R14), DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l41
 l47:
 #line 31 "kernels.go"
-	CMPQ AX, $1; JEQ l49; JMP l48
+	CMPQ DX, $2; JEQ l49; JMP l48
 l49:
 #line 31 "kernels.go"
 	MOVQ R9, CX; LEAQ -15(R10), R8; CMPQ SI, R8; JGE l52
@@ -2463,11 +2466,11 @@ resume10:
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 31 "kernels.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ R11, 80(SP); MOVQ R10, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ AX, 72(SP); MOVQ R11, 80(SP); MOVQ R10, 88(SP); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP)
 #line 31 "kernels.go"
 	MOVQ R13, 120(SP); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); VMOVUPS Y4, 384(R14); VMOVUPS Y3, 448(R14)
 #line 31 "kernels.go"
-	VMOVUPS Y2, 512(R14); VMOVUPS Y1, 576(R14); VMOVUPS Y5, 640(R14); MOVQ AX, 144(SP); VMOVUPS Y13, 704(R14); VMOVUPS Y15, 768(R14)
+	VMOVUPS Y2, 512(R14); VMOVUPS Y1, 576(R14); VMOVUPS Y5, 640(R14); MOVQ DX, 144(SP); VMOVUPS Y13, 704(R14); VMOVUPS Y15, 768(R14)
 #line 31 "kernels.go"
 	VMOVUPS Y12, 832(R14); VMOVUPS Y11, 896(R14); VMOVUPS Y10, 960(R14); VMOVUPS Y9, 1024(R14); VMOVUPS Y8, 1088(R14); VMOVUPS Y14, 1152(R14)
 #line 31 "kernels.go"
@@ -2475,13 +2478,13 @@ pause:
 #line 31 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 31 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), AX
 #line 31 "kernels.go"
 	MOVQ 80(SP), R11; MOVQ 88(SP), R10; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R9; MOVQ 120(SP), R13; VMOVUPS 256(R14), Y7
 #line 31 "kernels.go"
 	VMOVUPS 320(R14), Y6; MOVQ 128(SP), R12; MOVQ 136(SP), R8; VMOVUPS 384(R14), Y4; VMOVUPS 448(R14), Y3; VMOVUPS 512(R14), Y2
 #line 31 "kernels.go"
-	VMOVUPS 576(R14), Y1; VMOVUPS 640(R14), Y5; MOVQ 144(SP), AX; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y15; VMOVUPS 832(R14), Y12
+	VMOVUPS 576(R14), Y1; VMOVUPS 640(R14), Y5; MOVQ 144(SP), DX; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y15; VMOVUPS 832(R14), Y12
 #line 31 "kernels.go"
 	VMOVUPS 896(R14), Y11; VMOVUPS 960(R14), Y10; VMOVUPS 1024(R14), Y9; VMOVUPS 1088(R14), Y8; VMOVUPS 1152(R14), Y14; MOVQ 152(SP), BX
 #line 31 "kernels.go"

@@ -18,48 +18,48 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
-// riceKernel launches the kernel rice.
-var riceKernel riceLauncher
+// nullsKernel launches the kernel nulls.
+var nullsKernel nullsLauncher
 
-// riceLauncher is the type of riceKernel.
-type riceLauncher struct{}
+// nullsLauncher is the type of nullsKernel.
+type nullsLauncher struct{}
 
-// Run runs rice for each item of r.
+// Run runs nulls for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (riceLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, widths []uint8, data []byte, samples []int32) error {
-	kernel := &volley_riceKernel
-	var args volley_riceKernel_args
-	args.offsets = offsets
-	args.widths = widths
-	args.data = data
-	args.samples = samples
+func (nullsLauncher) Run(ctx context.Context, r volley.Range, starts []int32, valid []byte, values []int32, column []int32) error {
+	kernel := &volley_nullsKernel
+	var args volley_nullsKernel_args
+	args.starts = starts
+	args.valid = valid
+	args.values = values
+	args.column = column
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs rice for X from 0 to n-1 on this goroutine.
+// Call runs nulls for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (riceLauncher) Call(n int, offsets []int32, widths []uint8, data []byte, samples []int32) {
-	kernel := &volley_riceKernel
-	var args volley_riceKernel_args
-	args.offsets = offsets
-	args.widths = widths
-	args.data = data
-	args.samples = samples
+func (nullsLauncher) Call(n int, starts []int32, valid []byte, values []int32, column []int32) {
+	kernel := &volley_nullsKernel
+	var args volley_nullsKernel_args
+	args.starts = starts
+	args.valid = valid
+	args.values = values
+	args.column = column
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
 		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_riceKernel_AVX2(&task, &args)
+			status = volley_nullsKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_riceKernel_AVX512(&task, &args)
+			status = volley_nullsKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_riceKernel_NEON(&task, &args)
+			status = volley_nullsKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -67,256 +67,194 @@ func (riceLauncher) Call(n int, offsets []int32, widths []uint8, data []byte, sa
 		return
 	}
 	if launch.Never() {
-		rice(volley.Item{}, args.offsets, args.widths, args.data, args.samples)
+		nulls(volley.Item{}, args.starts, args.valid, args.values, args.column)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (riceLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], widths *volley.Array[uint8], data *volley.Array[byte], samples *volley.Array[int32]) volley.Event {
-	var args volley_riceKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.widths = launch.Slice(widths)
-	args.data = launch.Slice(data)
-	args.samples = launch.Slice(samples)
-	return volley_riceKernel.Enqueue(q, &r, &args)
+func (nullsLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], valid *volley.Array[byte], values *volley.Array[int32], column *volley.Array[int32]) volley.Event {
+	var args volley_nullsKernel_args
+	args.starts = launch.Slice(starts)
+	args.valid = launch.Slice(valid)
+	args.values = launch.Slice(values)
+	args.column = launch.Slice(column)
+	return volley_nullsKernel.Enqueue(q, &r, &args)
 }
 
-type volley_riceKernel_args struct {
-	offsets []int32
-	widths  []uint8
-	data    []byte
-	samples []int32
+type volley_nullsKernel_args struct {
+	starts []int32
+	valid  []byte
+	values []int32
+	column []int32
 }
 
-var volley_riceKernel = launch.Kernel[volley_riceKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_riceKernel_args) launch.None {
-		rice(it, args.offsets, args.widths, args.data, args.samples)
+var volley_nullsKernel = launch.Kernel[volley_nullsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nullsKernel_args) launch.None {
+		nulls(it, args.starts, args.valid, args.values, args.column)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_riceKernel_args]{
+	Entries: []launch.Entry[volley_nullsKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_riceKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21990586, Loops: true, Rivals: 1, RivalX: 16},
+			Run:    volley_nullsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 100104, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_riceKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15214355, Loops: true, Rivals: 2, RivalX: 32, Lone: 10},
+			Run:    volley_nullsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50214, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_riceKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 20566940, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_nullsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 530375, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "rice",
+		Name:     "nulls",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "rice",
-		Params:   []string{"offsets", "widths", "data", "samples"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bits.go:32: it.X is used for more than indexing its own row",
+		Launcher: "nulls",
+		Params:   []string{"starts", "valid", "values", "column"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bits.go:13: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "widths",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".widths []uint8"},
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
 				Use:   launch.Read | launch.ByX,
 			},
 			{
-				Name:  "data",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".data []uint8"},
-				Use:   launch.Read | launch.Resliced,
+				Name:  "valid",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".valid []uint8"},
+				Use:   launch.Read,
 			},
 			{
-				Name:  "samples",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".samples []int32"},
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "column",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".column []int32"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 40, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 14}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Const, Imm: 192},
-				9: {Op: footprint.LeU, A: 10, B: 12}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Signed, A: 13, Imm: 32}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.LtU, A: 15, B: 20},
-				15: {Op: footprint.Div, A: 16, B: 19}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Unknown},
-				18: {Op: footprint.Trips}, 19: {Op: footprint.Const, Imm: 8}, 20: {Op: footprint.Sub, A: 12, B: 10},
-				21: {Op: footprint.Add, A: 10, B: 15}, 22: {Op: footprint.And, A: 5, B: 23}, 23: {Op: footprint.LtU, A: 24, B: 20},
-				24: {Op: footprint.Div, A: 25, B: 19}, 25: {Op: footprint.Add, A: 26, B: 31}, 26: {Op: footprint.Add, A: 16, B: 27},
-				27: {Op: footprint.Trips, A: 28}, 28: {Op: footprint.Lt, A: 27, B: 29}, 29: {Op: footprint.Unsigned, A: 30, Imm: 8},
-				30: {Op: footprint.Unknown}, 31: {Op: footprint.Const, Imm: 1}, 32: {Op: footprint.Add, A: 10, B: 24},
-				33: {Op: footprint.Add, A: 34, B: 7}, 34: {Op: footprint.Mul, A: 2, B: 8},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 1, B: 5}, 5: {Op: footprint.Const, Imm: 1024},
+				6: {Op: footprint.Trips, A: 2}, 7: {Op: footprint.Add, A: 4, B: 5}, 8: {Op: footprint.Div, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 8}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Read, Index: 21, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 32, Guard: 22, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 33, Guard: 6, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 10, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 3, Guard: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"bits.go:32", "bits.go:33", "bits.go:14", "bits.go:14", "bits.go:42"},
-			ElemSizes: []int{4, 1, 1, 4},
+			Lines:     []string{"bits.go:12", "bits.go:14", "bits.go:15", "bits.go:15"},
+			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "bitReader", File: "bits.go", Length: 49, Hash: 0xabe685a34d790133},
-			{Name: "bitReader.bit", File: "bits.go", Length: 131, Hash: 0xea6fa55aa2c57323},
-			{Name: "bitReader.bits", File: "bits.go", Length: 116, Hash: 0x9a9692dc79b8a85d},
-			{Name: "rice", File: "bits.go", Length: 537, Hash: 0x523a3602b11a64f1},
-			{Name: "samplesPerBlock", File: "bits.go", Length: 28, Hash: 0x1cc4d2dea5ae7bb8},
+			{Name: "nulls", File: "bits.go", Length: 380, Hash: 0x3d5b737dc1dfe904},
+			{Name: "rowsPerPage", File: "bits.go", Length: 25, Hash: 0x59bd83d9380a32c9},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v7,v17,v18,v29,v30;u32 v1,v4,v9,v12,v15,v21,v22,v24,v27,v32,v34,v35;u64 v2,v3,v5,v6,v8,v10,v11,v13,v14,v16,v19,v20,v23,v25,v26,v28,v31,v33,v36,v37;START(end)
-#line 32 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[2],2,v5,a->cap[2],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-CHECK(x<a->len[1],4,x,a->len[1],end)v7=G(u8,1)[x];v8=(u64)v7;
-#line 40
-v9=(u32)(min_u64(v8,32));
-#line 42
-v10=x*192;
-#line 35
-v11=0;v12=0;v13=0;for(;;){if(!((i64)v13<192)){break;}
-#line 37
-v14=v11;v15=0;for(;;){
+			Source: `ITEM(general){BEGIN u8 v7;u32 v1,v4,v10,v11;u64 v2,v3,v5,v6,v8,v9,v12;START(end)
+#line 12 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)((i64)v5/8);CHECK(v6<a->len[1],1,v6,a->len[1],end)v7=G(u8,1)[v6];v8=(u64)((i64)v5%8);CHECK(0<=(i64)v8,2,0,0,end)if(((u8)((u32)v7&(shl_u8(1,(u8)(minu_u64(v8,8))))))!=0){
+v9=(u64)(i32)v4;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(u32,2)[v9];CHECK(v5<a->len[3],4,v5,a->len[3],end)G(u32,3)[v5]=v10;
 #line 14
-v16=(u64)((i64)v14/8);CHECK(v16<v6,5,v16,v6,end)v17=G(u8,2)[v2+v16];v18=(u8)((u32)(shru_u8(v17,(u8)(min_u64((u64)7-((u64)((i64)v14%8)),8))))&1);
-v19=v14+1;
-#line 37
-if(!(((u32)v18)==0)){v20=v19;v21=v15;break;}
-v22=v15+1;
-#line 37
-POLL(18,end)v14=v19;v15=v22;}
-#line 21
-v23=v20;v24=0;v25=0;for(;;){if(!((i64)v25<(i64)v8)){v26=v23;v27=v24;break;}
+v11=v4+1;}else{
+#line 18
+CHECK(v5<a->len[3],5,v5,a->len[3],end)G(u32,3)[v5]=0;
 #line 14
-v28=(u64)((i64)v23/8);CHECK(v28<v6,7,v28,v6,end)v29=G(u8,2)[v2+v28];v30=(u8)((u32)(shru_u8(v29,(u8)(min_u64((u64)7-((u64)((i64)v23%8)),8))))&1);
-v31=v23+1;
-#line 22
-v32=((u32)v30)|(v24*2);
-#line 21
-v33=v25+1;v23=v31;v24=v32;v25=v33;}
-#line 40
-v34=v27|(shl_u32(v21,v9));
-v35=v12+((v34>>1)^(-(v34&1)));
-v36=v10+v13;CHECK(v36<a->len[3],10,v36,a->len[3],end)G(u32,3)[v36]=v35;
-#line 35
-v37=v13+1;POLL(5158,end)v11=v26;v12=v35;v13=v37;}END}
-ITEM(fast){BEGIN u8 v6,v16,v17,v28,v29;u32 v1,v3,v8,v11,v14,v20,v21,v23,v26,v31,v33,v34;u64 v2,v4,v5,v7,v9,v10,v12,v13,v15,v18,v19,v22,v24,v25,v27,v30,v32,v35;START(end)
-#line 32 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[2],2,v4,a->cap[2],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-v6=G(u8,1)[x];v7=(u64)v6;
-#line 40
-v8=(u32)(min_u64(v7,32));
-#line 42
-v9=x*192;
-#line 35
-v10=0;v11=0;v12=0;for(;;){if(!((i64)v12<192)){break;}
-#line 37
-v13=v10;v14=0;for(;;){
+v11=v4;}
+#line 13
+v12=v5+1;POLL(27,end)v4=v11;v5=v12;}END}
+ITEM(fast){BEGIN u8 v7;u32 v1,v4,v9,v10;u64 v2,v3,v5,v6,v8,v11;
+#line 12 "go_file_0"
+v1=G(u32,0)[x];
+v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)(u32)v5;v7=G(u8,1)[v6/8];if(((u8)((u32)v7&(shl_u8(1,(u8)(v6%8)))))!=0){
+v8=(u64)(i32)v4;CHECK(v8<a->len[2],3,v8,a->len[2],end)v9=G(u32,2)[v8];G(u32,3)[v5]=v9;
 #line 14
-v15=(u64)((i64)v13/8);CHECK(v15<v5,5,v15,v5,end)v16=G(u8,2)[v2+v15];v17=(u8)((u32)(shru_u8(v16,(u8)(min_u64((u64)7-((u64)((i64)v13%8)),8))))&1);
-v18=v13+1;
-#line 37
-if(!(((u32)v17)==0)){v19=v18;v20=v14;break;}
-v21=v14+1;
-#line 37
-POLL(18,end)v13=v18;v14=v21;}
-#line 21
-v22=v19;v23=0;v24=0;for(;;){if(!((i64)v24<(i64)v7)){v25=v22;v26=v23;break;}
+v10=v4+1;}else{
+#line 18
+G(u32,3)[v5]=0;
 #line 14
-v27=(u64)((i64)v22/8);CHECK(v27<v5,7,v27,v5,end)v28=G(u8,2)[v2+v27];v29=(u8)((u32)(shru_u8(v28,(u8)(min_u64((u64)7-((u64)((i64)v22%8)),8))))&1);
-v30=v22+1;
-#line 22
-v31=((u32)v29)|(v23*2);
-#line 21
-v32=v24+1;v22=v30;v23=v31;v24=v32;}
-#line 40
-v33=v26|(shl_u32(v20,v8));
-v34=v11+((v33>>1)^(-(v33&1)));
-G(u32,3)[v9+v12]=v34;
-#line 35
-v35=v12+1;POLL(5156,end)v10=v25;v11=v34;v12=v35;}END}
+v10=v4;}
+#line 13
+v11=v5+1;v4=v10;v5=v11;}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bits.go"},
 			Buffers:    4,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 len:3 const:-192 add:11,12 const:63 shr:13,14 const:191 and:15,16 sub:11,17 add:18,12 const:192 div:19,20 add:21,5 min:10,22 min:3,23 const:10001 results:2,24,25",
-			Cost:       10039,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:8 mul:4,5 const:-2147483648 add:6,7 min:8,1 len:3 add:10,7 min:9,11 const:2147482624 add:12,13 const:10 shr:14,15 const:1 add:16,17 len:0 min:18,19 min:3,20 const:5 const:9223372036854775807 item:0 const:1024 mul:24,25 add:26,25 add:27,17 add:26,1 sub:28,29 max:30,1 div:31,17 add:32,17 min:23,33 const:21 mul:34,35 add:22,36 results:2,21,37",
+			Cost:       439,
 			FastFaults: true,
 			Polls:      true,
-			FastPolls:  true,
 		},
 	},
 }
 
-// incomeTaxKernel launches the kernel incomeTax.
-var incomeTaxKernel incomeTaxLauncher
+// valueAtRiskKernel launches the kernel valueAtRisk.
+var valueAtRiskKernel valueAtRiskLauncher
 
-// incomeTaxLauncher is the type of incomeTaxKernel.
-type incomeTaxLauncher struct{}
+// valueAtRiskLauncher is the type of valueAtRiskKernel.
+type valueAtRiskLauncher struct{}
 
-// Run runs incomeTax for each item of r.
+// Run runs valueAtRisk for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (incomeTaxLauncher) Run(ctx context.Context, r volley.Range, allowance int, threshold int, bracketCount int, brackets []bracket, incomes []int64, taxes []int64) error {
-	kernel := &volley_incomeTaxKernel
-	var args volley_incomeTaxKernel_args
-	args.allowance = allowance
-	args.threshold = threshold
-	args.bracketCount = bracketCount
-	args.brackets = brackets
-	args.incomes = incomes
-	args.taxes = taxes
+func (valueAtRiskLauncher) Run(ctx context.Context, r volley.Range, days int, factors int, returns []float64, exposures []float64, risks []risk) error {
+	kernel := &volley_valueAtRiskKernel
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = returns
+	args.exposures = exposures
+	args.risks = risks
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs incomeTax for X from 0 to n-1 on this goroutine.
+// Call runs valueAtRisk for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (incomeTaxLauncher) Call(n int, allowance int, threshold int, bracketCount int, brackets []bracket, incomes []int64, taxes []int64) {
-	kernel := &volley_incomeTaxKernel
-	var args volley_incomeTaxKernel_args
-	args.allowance = allowance
-	args.threshold = threshold
-	args.bracketCount = bracketCount
-	args.brackets = brackets
-	args.incomes = incomes
-	args.taxes = taxes
+func (valueAtRiskLauncher) Call(n int, days int, factors int, returns []float64, exposures []float64, risks []risk) {
+	kernel := &volley_valueAtRiskKernel
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = returns
+	args.exposures = exposures
+	args.risks = risks
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 72, 8)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 8).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 72, 8)) {
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) &&
+		launch.Capacity(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_incomeTaxKernel_AVX2(&task, &args)
+			status = volley_valueAtRiskKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_incomeTaxKernel_AVX512(&task, &args)
+			status = volley_valueAtRiskKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_incomeTaxKernel_NEON(&task, &args)
+			status = volley_valueAtRiskKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -324,295 +262,326 @@ func (incomeTaxLauncher) Call(n int, allowance int, threshold int, bracketCount 
 		return
 	}
 	if launch.Never() {
-		incomeTax(volley.Item{}, args.allowance, args.threshold, args.bracketCount, args.brackets, args.incomes, args.taxes)
+		valueAtRisk(volley.Item{}, args.days, args.factors, args.returns, args.exposures, args.risks)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (incomeTaxLauncher) Enqueue(q *volley.Queue, r volley.Range, allowance int, threshold int, bracketCount int, brackets *volley.Array[bracket], incomes *volley.Array[int64], taxes *volley.Array[int64]) volley.Event {
-	var args volley_incomeTaxKernel_args
-	args.allowance = allowance
-	args.threshold = threshold
-	args.bracketCount = bracketCount
-	args.brackets = launch.Slice(brackets)
-	args.incomes = launch.Slice(incomes)
-	args.taxes = launch.Slice(taxes)
-	return volley_incomeTaxKernel.Enqueue(q, &r, &args)
+func (valueAtRiskLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, factors int, returns *volley.Array[float64], exposures *volley.Array[float64], risks *volley.Array[risk]) volley.Event {
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = launch.Slice(returns)
+	args.exposures = launch.Slice(exposures)
+	args.risks = launch.Slice(risks)
+	return volley_valueAtRiskKernel.Enqueue(q, &r, &args)
 }
 
-type volley_incomeTaxKernel_args struct {
-	allowance    int
-	threshold    int
-	bracketCount int
-	brackets     []bracket
-	incomes      []int64
-	taxes        []int64
+type volley_valueAtRiskKernel_args struct {
+	days      int
+	factors   int
+	returns   []float64
+	exposures []float64
+	risks     []risk
 }
 
-var volley_incomeTaxKernel = launch.Kernel[volley_incomeTaxKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_incomeTaxKernel_args) launch.None {
-		incomeTax(it, args.allowance, args.threshold, args.bracketCount, args.brackets, args.incomes, args.taxes)
+var volley_valueAtRiskKernel = launch.Kernel[volley_valueAtRiskKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_valueAtRiskKernel_args) launch.None {
+		valueAtRisk(it, args.days, args.factors, args.returns, args.exposures, args.risks)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_incomeTaxKernel_args]{
+	Entries: []launch.Entry[volley_valueAtRiskKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_incomeTaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 45421, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
+			Run:    volley_valueAtRiskKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 135501, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_incomeTaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 11149, Loops: true, Rivals: 1, Narrow: 16, Lone: 4},
+			Run:    volley_valueAtRiskKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 54388, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_incomeTaxKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48244, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_valueAtRiskKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 225014, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "incomeTax",
+		Name:     "valueAtRisk",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "incomeTax",
-		Params:   []string{"allowance", "threshold", "bracketCount", "brackets", "incomes", "taxes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:20: the length of brackets is used, or brackets is indexed by something other than it.X",
+		Launcher: "valueAtRisk",
+		Params:   []string{"days", "factors", "returns", "exposures", "risks"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".allowance int"},
-			{Path: []int{1}, Offset: 8, Shape: ".threshold int"},
-			{Path: []int{2}, Offset: 16, Shape: ".bracketCount int"},
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".factors int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "brackets",
-				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".brackets []struct{From int64; Rate int64}"},
+				Name:  "returns",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".returns []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "exposures",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".exposures []float64"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "incomes",
-				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".incomes []int64"},
-				Use:   launch.Read | launch.ByX,
+				Name:  "risks",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".risks []struct{ValueAtRisk float64; Shortfall float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 6},
+				9: {Op: footprint.Mul, A: 3, B: 7}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 7}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 7},
+				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.Add, A: 12, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"finance.go:20", "finance.go:19", "finance.go:35"},
+			ElemSizes: []int{8, 8, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "risk", File: "finance.go", Length: 53, Hash: 0xb0da76817a4fc241},
+			{Name: "tail", File: "finance.go", Length: 15, Hash: 0x5006e9424e174f8a},
+			{Name: "valueAtRisk", File: "finance.go", Length: 717, Hash: 0x18f34f0f85c25e05},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v23,v29,v30,v31,v32;u64 v1,v2,v8,v14,v16,v19,v22,v33,v35;f64 v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15,v17,v18,v20,v21,v24,v25,v26,v27,v28,v34;START(end)
+#line 15 "go_file_0"
+v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 17
+v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0.0;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v3;v10=v4;v11=v5;v12=v6;v13=v7;break;}
+#line 20
+v14=a->scalar[1]*v8;
+#line 19
+v15=0.0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[1])){v17=v15;break;}v18=G(f64,1)[v1+v16];
+v19=v14+v16;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(f64,0)[v19];v21=fma_f64(-v18,v20,v15);
+#line 19
+v22=v16+1;POLL(13,end)v15=v21;v16=v22;}
+#line 22
+v23=v17<=v7;
+#line 17
+
+#line 22
+if(v23){
+v24=v3;v25=v4;v26=v5;v27=v6;v28=v7;goto L1;}
+#line 26
+v29=v6<v17;v30=v5<v17;v31=v4<v17;v32=v3<v17;
+#line 17
+v24=(v29&(v30&(v31&v32)))?v17:v3;v25=(v29&(v30&(v31&(!v32))))?v17:(v29?(v30?(v31?(v32?v3:v4):v4):v4):v4);v26=(v29&(v30&(!v31)))?v17:(v29?(v30?(v31?v4:v5):v5):v5);v27=(v29&(!v30))?v17:(v29?(v30?v5:v6):v6);v28=v29?(v29?v6:v7):v17;L1:;v33=v8+1;POLL(43,end)v3=v24;v4=v25;v5=v26;v6=v27;v7=v28;v8=v33;}
+#line 35
+v34=(v13+(v12+(v11+(v10+(v9+0.0)))))/5.0;CHECK(x<a->len[2],7,x,a->len[2],end)v35=x*2;G(f64,2)[v35]=v13;G(f64,2)[v35+1]=v34;END}
+ITEM(fast){BEGIN bool v21,v27,v28,v29,v30;u64 v1,v7,v13,v15,v20,v31,v33;f64 v2,v3,v4,v5,v6,v8,v9,v10,v11,v12,v14,v16,v17,v18,v19,v22,v23,v24,v25,v26,v32;
+#line 15 "go_file_0"
+v1=x*a->scalar[1];
+#line 17
+v2=0.0;v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v2;v9=v3;v10=v4;v11=v5;v12=v6;break;}
+#line 20
+v13=a->scalar[1]*v7;
+#line 19
+v14=0.0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[1])){v16=v14;break;}v17=G(f64,1)[v1+v15];
+v18=G(f64,0)[v13+v15];v19=fma_f64(-v17,v18,v14);
+#line 19
+v20=v15+1;v14=v19;v15=v20;}
+#line 22
+v21=v16<=v6;
+#line 17
+
+#line 22
+if(v21){
+v22=v2;v23=v3;v24=v4;v25=v5;v26=v6;goto L1;}
+#line 26
+v27=v5<v16;v28=v4<v16;v29=v3<v16;v30=v2<v16;
+#line 17
+v22=(v27&(v28&(v29&v30)))?v16:v2;v23=(v27&(v28&(v29&(!v30))))?v16:(v27?(v28?(v29?(v30?v2:v3):v3):v3):v3);v24=(v27&(v28&(!v29)))?v16:(v27?(v28?(v29?v3:v4):v4):v4);v25=(v27&(!v28))?v16:(v27?(v28?v4:v5):v5);v26=v27?(v27?v5:v6):v16;L1:;v31=v7+1;v2=v22;v3=v23;v4=v24;v5=v25;v6=v26;v7=v31;}
+#line 35
+v32=(v12+(v11+(v10+(v9+(v8+0.0)))))/5.0;v33=x*2;G(f64,2)[v33]=v12;G(f64,2)[v33+1]=v32;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 mul:5,10 sub:1,15 len:0 add:16,17 min:5,18 lt:19,1 sub:3,20 and:14,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:2 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 sub:1,5 cap:1 add:40,41 mul:40,2 add:42,43 lt:44,1 sub:3,45 and:39,46 mul:40,34 add:42,48 lt:49,1 sub:3,50 and:47,51 select:52,32,2 const:13 const:9223372036854775807 add:10,3 add:1,1 sub:56,57 max:58,1 div:59,3 add:60,3 min:55,61 const:8 max:3,3 add:63,64 add:5,3 sub:66,57 max:67,1 div:68,3 add:69,3 min:55,70 const:11 mul:71,72 add:65,73 const:34 max:75,1 add:74,76 mul:62,77 add:54,78 results:2,53,79",
+			Cost:     4037,
+			Polls:    true,
+		},
+	},
+}
+
+// pageRankKernel launches the kernel pageRank.
+var pageRankKernel pageRankLauncher
+
+// pageRankLauncher is the type of pageRankKernel.
+type pageRankLauncher struct{}
+
+// Run runs pageRank for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (pageRankLauncher) Run(ctx context.Context, r volley.Range, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) error {
+	kernel := &volley_pageRankKernel
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = offsets
+	args.sources = sources
+	args.links = links
+	args.ranks = ranks
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs pageRank for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (pageRankLauncher) Call(n int, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) {
+	kernel := &volley_pageRankKernel
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = offsets
+	args.sources = sources
+	args.links = links
+	args.ranks = ranks
+	args.next = next
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_pageRankKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_pageRankKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_pageRankKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		pageRank(volley.Item{}, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (pageRankLauncher) Enqueue(q *volley.Queue, r volley.Range, damping float32, offsets *volley.Array[int32], sources *volley.Array[int32], links *volley.Array[int32], ranks *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = launch.Slice(offsets)
+	args.sources = launch.Slice(sources)
+	args.links = launch.Slice(links)
+	args.ranks = launch.Slice(ranks)
+	args.next = launch.Slice(next)
+	return volley_pageRankKernel.Enqueue(q, &r, &args)
+}
+
+type volley_pageRankKernel_args struct {
+	damping float32
+	offsets []int32
+	sources []int32
+	links   []int32
+	ranks   []float32
+	next    []float32
+}
+
+var volley_pageRankKernel = launch.Kernel[volley_pageRankKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_pageRankKernel_args) launch.None {
+		pageRank(it, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_pageRankKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_pageRankKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_pageRankKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_pageRankKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 47460, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "pageRank",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "pageRank",
+		Params:   []string{"damping", "offsets", "sources", "links", "ranks", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/graphs.go:11: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".damping float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".offsets []int32"},
+				Use:   launch.Read,
 			},
 			{
-				Name:  "taxes",
-				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".taxes []int64"},
+				Name:  "sources",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sources []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "links",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".links []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ranks",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".ranks []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".next []float32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 20, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar, Imm: 2}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
-				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Choice, Imm: 1}, 8: {Op: footprint.And, A: 1, B: 9},
-				9: {Op: footprint.Lt, A: 10, B: 3}, 10: {Op: footprint.Add, A: 2, B: 11}, 11: {Op: footprint.Const, Imm: 1},
-				12: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 10, Guard: 8, Stride: 16, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 12, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 12, Stride: 8, Size: 8, Certain: true},
-			},
-			Lines:     []string{"finance.go:20", "finance.go:26", "finance.go:13", "finance.go:30"},
-			ElemSizes: []int{16, 8, 8},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "bracket", File: "finance.go", Length: 42, Hash: 0x4d44d6dfc0f1b8cf},
-			{Name: "incomeTax", File: "finance.go", Length: 645, Hash: 0x866b4e4778bfcf1f},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;START(end)
-#line 13 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u64,1)[x];
-#line 15
-v2=v1-a->scalar[1];
-#line 18
-v3=v1-((0<(i64)v2)?(max_u64(a->scalar[0]-((u64)((i64)v2/2)),0)):a->scalar[0]);
-#line 20
-CHECK(a->scalar[2]<=a->cap[0],1,a->scalar[2],a->cap[0],end)v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}v7=v5*2;v8=G(u64,0)[v7];v9=G(u64,0)[v7+1];
-if((i64)v3<=(i64)v8){
-v6=v4;break;}
-#line 25
-v10=v5+1;if((i64)v10<(i64)a->scalar[2]){
-CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u64,0)[v7+2];
-#line 25
-v12=min_u64(v3,v11);}else{v12=v3;}
-#line 28
-v13=v4+(v9*(v12-v8));
-#line 20
-POLL(23,end)v4=v13;v5=v10;}
-#line 30
-CHECK(x<a->len[2],3,x,a->len[2],end)G(u64,2)[x]=(u64)((i64)(v6+5000)/10000);END}
-ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13;
-#line 13 "go_file_0"
-v1=G(u64,1)[x];
-#line 15
-v2=v1-a->scalar[1];
-#line 18
-v3=v1-((0<(i64)v2)?(max_u64(a->scalar[0]-((u64)((i64)v2/2)),0)):a->scalar[0]);
-#line 20
-v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[2])){v6=v4;break;}v7=v5*2;v8=G(u64,0)[v7];v9=G(u64,0)[v7+1];
-if((i64)v3<=(i64)v8){
-v6=v4;break;}
-#line 25
-v10=v5+1;if((i64)v10<(i64)a->scalar[2]){
-CHECK(v10<a->len[0],2,v10,a->len[0],end)v11=G(u64,0)[v7+2];
-#line 25
-v12=min_u64(v3,v11);}else{v12=v3;}
-#line 28
-v13=v4+(v9*(v12-v8));
-#line 20
-v4=v13;v5=v10;}
-#line 30
-G(u64,2)[x]=(u64)((i64)(v6+5000)/10000);END}
-`,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
-			Buffers:     3,
-			Scalars:     3,
-			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:2 ltu:4,5 sub:3,6 const:576460752303423488 const:288230376151711744 add:5,9 ltu:8,10 sub:3,11 and:7,12 const:-2 mul:5,14 len:0 const:2 mul:16,17 add:15,18 lt:19,1 sub:3,20 and:13,21 end:0 len:1 len:2 min:24,25 min:23,26 select:22,27,2 const:13 const:9223372036854775807 add:5,3 add:1,1 sub:31,32 max:33,1 div:34,3 add:35,3 min:30,36 const:23 mul:37,38 add:29,39 results:2,28,40",
-			Speculative: []int{0},
-			Cost:        387,
-			FastFaults:  true,
-			Polls:       true,
-		},
-	},
-}
-
-// hyperLogLogKernel launches the kernel hyperLogLog.
-var hyperLogLogKernel hyperLogLogLauncher
-
-// hyperLogLogLauncher is the type of hyperLogLogKernel.
-type hyperLogLogLauncher struct{}
-
-// Run runs hyperLogLog for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (hyperLogLogLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, visitors []uint64, sketches []uint8) error {
-	kernel := &volley_hyperLogLogKernel
-	var args volley_hyperLogLogKernel_args
-	args.offsets = offsets
-	args.visitors = visitors
-	args.sketches = sketches
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs hyperLogLog for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (hyperLogLogLauncher) Call(n int, offsets []int32, visitors []uint64, sketches []uint8) {
-	kernel := &volley_hyperLogLogKernel
-	var args volley_hyperLogLogKernel_args
-	args.offsets = offsets
-	args.visitors = visitors
-	args.sketches = sketches
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 8).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_hyperLogLogKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_hyperLogLogKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_hyperLogLogKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		hyperLogLog(volley.Item{}, args.offsets, args.visitors, args.sketches)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (hyperLogLogLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], visitors *volley.Array[uint64], sketches *volley.Array[uint8]) volley.Event {
-	var args volley_hyperLogLogKernel_args
-	args.offsets = launch.Slice(offsets)
-	args.visitors = launch.Slice(visitors)
-	args.sketches = launch.Slice(sketches)
-	return volley_hyperLogLogKernel.Enqueue(q, &r, &args)
-}
-
-type volley_hyperLogLogKernel_args struct {
-	offsets  []int32
-	visitors []uint64
-	sketches []uint8
-}
-
-var volley_hyperLogLogKernel = launch.Kernel[volley_hyperLogLogKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_hyperLogLogKernel_args) launch.None {
-		hyperLogLog(it, args.offsets, args.visitors, args.sketches)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_hyperLogLogKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_hyperLogLogKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 103222, Loops: true, Rivals: 1, RivalX: 16},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_hyperLogLogKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102022, Loops: true, Rivals: 1, RivalX: 32},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_hyperLogLogKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94540, Loops: true},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "hyperLogLog",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "hyperLogLog",
-		Params:   []string{"offsets", "visitors", "sketches"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:18: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "visitors",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".visitors []uint64"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "sketches",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".sketches []uint8"},
-				Use:   launch.Read | launch.Written | launch.Resliced,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 20, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -620,79 +589,49 @@ var volley_hyperLogLogKernel = launch.Kernel[volley_hyperLogLogKernel_args, laun
 				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
 				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
 				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 23},
-				15: {Op: footprint.And, A: 16, B: 19}, 16: {Op: footprint.Lt, A: 17, B: 18}, 17: {Op: footprint.Trips, A: 16},
-				18: {Op: footprint.Const, Imm: 256}, 19: {Op: footprint.LeU, A: 20, B: 22}, 20: {Op: footprint.Add, A: 21, B: 18},
-				21: {Op: footprint.Mul, A: 2, B: 18}, 22: {Op: footprint.Cap, Imm: 2}, 23: {Op: footprint.LeU, A: 21, B: 20},
-				24: {Op: footprint.Add, A: 21, B: 17}, 25: {Op: footprint.And, A: 26, B: 30}, 26: {Op: footprint.And, A: 27, B: 28},
-				27: {Op: footprint.And, A: 19, B: 23}, 28: {Op: footprint.LtU, A: 2, B: 29}, 29: {Op: footprint.Len},
-				30: {Op: footprint.LtU, A: 31, B: 29}, 31: {Op: footprint.Add, A: 2, B: 32}, 32: {Op: footprint.Const, Imm: 1},
-				33: {Op: footprint.Add, A: 21, B: 34}, 34: {Op: footprint.ShrU, A: 35, B: 47}, 35: {Op: footprint.BitXor, A: 36, B: 46},
-				36: {Op: footprint.Mul, A: 37, B: 45}, 37: {Op: footprint.BitXor, A: 38, B: 44}, 38: {Op: footprint.Mul, A: 39, B: 43},
-				39: {Op: footprint.BitXor, A: 40, B: 41}, 40: {Op: footprint.Unknown}, 41: {Op: footprint.ShrU, A: 40, B: 42},
-				42: {Op: footprint.Const, Imm: 33}, 43: {Op: footprint.Const, Imm: -49064778989728563}, 44: {Op: footprint.ShrU, A: 38, B: 42},
-				45: {Op: footprint.Const, Imm: -4265267296055464877}, 46: {Op: footprint.ShrU, A: 36, B: 42}, 47: {Op: footprint.Const, Imm: 56},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
+				15: {Op: footprint.Unknown},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 24, Guard: 14, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 33, Guard: 25, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 25, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"hashing.go:20", "hashing.go:20", "hashing.go:19", "hashing.go:24", "hashing.go:25"},
-			ElemSizes: []int{4, 8, 1},
+			Lines:     []string{"graphs.go:11", "graphs.go:11", "graphs.go:12", "graphs.go:12", "graphs.go:14"},
+			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
-			{Name: "the meaning of clear", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "avalanche", File: "hashing.go", Length: 140, Hash: 0xc326db29bbc67908},
-			{Name: "hyperLogLog", File: "hashing.go", Length: 571, Hash: 0x7373d6f58d3a94c4},
-			{Name: "precision", File: "hashing.go", Length: 20, Hash: 0x45c002f0f561bb4d},
-			{Name: "sketchSize", File: "hashing.go", Length: 34, Hash: 0x0141885cb5cabf4d},
+			{Name: "pageRank", File: "graphs.go", Length: 373, Hash: 0xb8f4702b6a0bdeee},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v16,v18;u32 v6,v8;u64 v1,v2,v3,v4,v5,v7,v9,v10,v11,v12,v13,v14,v15,v17,v19;START(end)
-#line 18 "go_file_0"
-v1=x*256;v2=x+1;v3=v1+256;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)
-v4=0;for(;;){if(!((i64)v4<256)){break;}G(u8,2)[v1+v4]=0;v5=v4+1;v4=v5;}
-CHECK(x<a->len[0],2,x,a->len[0],end)v6=G(u32,0)[x];v7=(u64)(i32)v6;CHECK(v2<a->len[0],3,v2,a->len[0],end)v8=G(u32,0)[v2];v9=(u64)(i32)v8;CHECK(v9<=a->cap[1],4,v9,a->cap[1],end)CHECK(v7<=v9,5,v7,v9,end)v10=v9-v7;v11=0;for(;;){if(!((i64)v11<(i64)v10)){break;}v12=G(u64,1)[v7+v11];
-#line 33
-v13=(v12^(v12>>33))*(u64)0xff51afd7ed558ccdu;
-#line 35
-v14=(v13^(v13>>33))*(u64)0xc4ceb9fe1a85ec53u;
-v15=v14^(v14>>33);
-#line 23
-v16=(u8)((min_u64(leadingzeros_u64(v15*256),56))+1);
-v17=v1+(v15>>56);v18=G(u8,2)[v17];if(v18<v16){
-G(u8,2)[v17]=v16;}
-#line 20
-v19=v11+1;POLL(27,end)v11=v19;}END}
-ITEM(fast){BEGIN u8 v14,v16;u32 v4,v6;u64 v1,v2,v3,v5,v7,v8,v9,v10,v11,v12,v13,v15,v17;START(end)
-#line 18 "go_file_0"
-v1=x*256;
-v2=0;for(;;){if(!((i64)v2<256)){break;}G(u8,2)[v1+v2]=0;v3=v2+1;v2=v3;}
-v4=G(u32,0)[x];v5=(u64)(i32)v4;v6=G(u32,0)[x+1];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],4,v7,a->cap[1],end)CHECK(v5<=v7,5,v5,v7,end)v8=v7-v5;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(u64,1)[v5+v9];
-#line 33
-v11=(v10^(v10>>33))*(u64)0xff51afd7ed558ccdu;
-#line 35
-v12=(v11^(v11>>33))*(u64)0xc4ceb9fe1a85ec53u;
-v13=v12^(v12>>33);
-#line 23
-v14=(u8)((min_u64(leadingzeros_u64(v13*256),56))+1);
-v15=v1+(v13>>56);v16=G(u8,2)[v15];if(v16<v14){
-G(u8,2)[v15]=v14;}
-#line 20
-v17=v9+1;POLL(27,end)v9=v17;}END}
+			Source: `ITEM(general){BEGIN u32 v1,v4,v10,v13;u64 v2,v3,v5,v6,v8,v11,v15;f32 v7,v9,v12,v14;START(end)
+#line 11 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0f;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u32,1)[v2+v8];
+v11=(u64)(i32)v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)v12=G(f32,3)[v11];CHECK(v11<a->len[2],5,v11,a->len[2],end)v13=G(u32,2)[v11];v14=v7+(v12/((f32)(i32)v13));
+#line 11
+v15=v8+1;POLL(17,end)v7=v14;v8=v15;}
+#line 14
+CHECK(x<a->len[4],6,x,a->len[4],end)G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v9,1.0f-to_f32(a->scalar[0]));END}
+ITEM(fast){BEGIN u32 v1,v3,v9,v12;u64 v2,v4,v5,v7,v10,v14;f32 v6,v8,v11,v13;START(end)
+#line 11 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u32,1)[v2+v7];
+v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];CHECK(v10<a->len[2],5,v10,a->len[2],end)v12=G(u32,2)[v10];v13=v6+(v11/((f32)(i32)v12));
+#line 11
+v14=v7+1;POLL(17,end)v6=v13;v7=v14;}
+#line 14
+G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v8,1.0f-to_f32(a->scalar[0]));END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
-			Buffers:    3,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/graphs.go"},
+			Buffers:    5,
+			Scalars:    1,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-256 add:4,5 const:8 shr:6,7 const:1 add:8,9 len:0 const:-1 add:11,12 min:10,13 min:3,14 const:558 results:2,15,16",
-			Cost:       567,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:4 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:287 results:2,11,12",
+			Cost:       293,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -700,53 +639,47 @@ v17=v9+1;POLL(27,end)v9=v17;}END}
 	},
 }
 
-// chromaKeyKernel launches the kernel chromaKey.
-var chromaKeyKernel chromaKeyLauncher
+// hashJoinKernel launches the kernel hashJoin.
+var hashJoinKernel hashJoinLauncher
 
-// chromaKeyLauncher is the type of chromaKeyKernel.
-type chromaKeyLauncher struct{}
+// hashJoinLauncher is the type of hashJoinKernel.
+type hashJoinLauncher struct{}
 
-// Run runs chromaKey for each item of r.
+// Run runs hashJoin for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (chromaKeyLauncher) Run(ctx context.Context, r volley.Range, keyCb float32, keyCr float32, near float32, far float32, front []color.RGBA, back []color.RGBA, out []color.RGBA) error {
-	kernel := &volley_chromaKeyKernel
-	var args volley_chromaKeyKernel_args
-	args.keyCb = keyCb
-	args.keyCr = keyCr
-	args.near = near
-	args.far = far
-	args.front = front
-	args.back = back
-	args.out = out
+func (hashJoinLauncher) Run(ctx context.Context, r volley.Range, size int, table []slot, keys []int32, rows []int32) error {
+	kernel := &volley_hashJoinKernel
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = table
+	args.keys = keys
+	args.rows = rows
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs chromaKey for X from 0 to n-1 on this goroutine.
+// Call runs hashJoin for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (chromaKeyLauncher) Call(n int, keyCb float32, keyCr float32, near float32, far float32, front []color.RGBA, back []color.RGBA, out []color.RGBA) {
-	kernel := &volley_chromaKeyKernel
-	var args volley_chromaKeyKernel_args
-	args.keyCb = keyCb
-	args.keyCr = keyCr
-	args.near = near
-	args.far = far
-	args.front = front
-	args.back = back
-	args.out = out
+func (hashJoinLauncher) Call(n int, size int, table []slot, keys []int32, rows []int32) {
+	kernel := &volley_hashJoinKernel
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = table
+	args.keys = keys
+	args.rows = rows
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_chromaKeyKernel_AVX2(&task, &args)
+			status = volley_hashJoinKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_chromaKeyKernel_AVX512(&task, &args)
+			status = volley_hashJoinKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_chromaKeyKernel_NEON(&task, &args)
+			status = volley_hashJoinKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -754,102 +687,562 @@ func (chromaKeyLauncher) Call(n int, keyCb float32, keyCr float32, near float32,
 		return
 	}
 	if launch.Never() {
-		chromaKey(volley.Item{}, args.keyCb, args.keyCr, args.near, args.far, args.front, args.back, args.out)
+		hashJoin(volley.Item{}, args.size, args.table, args.keys, args.rows)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (chromaKeyLauncher) Enqueue(q *volley.Queue, r volley.Range, keyCb float32, keyCr float32, near float32, far float32, front *volley.Array[color.RGBA], back *volley.Array[color.RGBA], out *volley.Array[color.RGBA]) volley.Event {
-	var args volley_chromaKeyKernel_args
-	args.keyCb = keyCb
-	args.keyCr = keyCr
-	args.near = near
-	args.far = far
-	args.front = launch.Slice(front)
-	args.back = launch.Slice(back)
-	args.out = launch.Slice(out)
-	return volley_chromaKeyKernel.Enqueue(q, &r, &args)
+func (hashJoinLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[slot], keys *volley.Array[int32], rows *volley.Array[int32]) volley.Event {
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = launch.Slice(table)
+	args.keys = launch.Slice(keys)
+	args.rows = launch.Slice(rows)
+	return volley_hashJoinKernel.Enqueue(q, &r, &args)
 }
 
-type volley_chromaKeyKernel_args struct {
-	keyCb float32
-	keyCr float32
-	near  float32
-	far   float32
-	front []color.RGBA
-	back  []color.RGBA
-	out   []color.RGBA
+type volley_hashJoinKernel_args struct {
+	size  int
+	table []slot
+	keys  []int32
+	rows  []int32
 }
 
-var volley_chromaKeyKernel = launch.Kernel[volley_chromaKeyKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_chromaKeyKernel_args) launch.None {
-		chromaKey(it, args.keyCb, args.keyCr, args.near, args.far, args.front, args.back, args.out)
+var volley_hashJoinKernel = launch.Kernel[volley_hashJoinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hashJoinKernel_args) launch.None {
+		hashJoin(it, args.size, args.table, args.keys, args.rows)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_chromaKeyKernel_args]{
+	Entries: []launch.Entry[volley_hashJoinKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_chromaKeyKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2963},
+			Run:    volley_hashJoinKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 40552, Loops: true, Rivals: 2, RivalX: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_chromaKeyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1191},
+			Run:    volley_hashJoinKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28664, Loops: true, Rivals: 2, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_chromaKeyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3697},
+			Run:    volley_hashJoinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 47136, Loops: true, Rivals: 1, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "chromaKey",
+		Name:     "hashJoin",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "chromaKey",
-		Params:   []string{"keyCb", "keyCr", "near", "far", "front", "back", "out"},
-		Inputs:   []int{4, 5},
+		Launcher: "hashJoin",
+		Params:   []string{"size", "table", "keys", "rows"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:15: the length of table is used, or table is indexed by something other than it.X",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".keyCb float32"},
-			{Path: []int{1}, Offset: 4, Shape: ".keyCr float32"},
-			{Path: []int{2}, Offset: 8, Shape: ".near float32"},
-			{Path: []int{3}, Offset: 12, Shape: ".far float32"},
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "front",
-				Field: launch.Field{Path: []int{4}, Offset: 16, Shape: ".front []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []struct{Key int32; Row int32}"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "back",
-				Field: launch.Field{Path: []int{5}, Offset: 40, Shape: ".back []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Name:  "keys",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".rows []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unknown}, 2: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:16", "hashing.go:13", "hashing.go:17", "hashing.go:22"},
+			ElemSizes: []int{8, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "hash", File: "hashing.go", Length: 89, Hash: 0xe4e8a8fd0f8b407e},
+			{Name: "hashJoin", File: "hashing.go", Length: 368, Hash: 0x99e94ea8297a6f4a},
+			{Name: "slot", File: "hashing.go", Length: 37, Hash: 0x09e4c5924ee651bb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v5;u32 v1,v2,v8,v9;u64 v3,v4,v6,v7,v10;START(end)
+#line 13 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
+#line 26
+v2=v1*(u32)-1640531535;
+#line 14
+v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
+#line 17
+v5=x<a->len[2];
+#line 12
+
+#line 15
+v6=v4;for(;;){CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*2;v8=G(u32,0)[v7+1];if(!(0<=(i32)v8)){break;}
+v9=G(u32,0)[v7];if(v1==v9){
+CHECK(v5,4,x,a->len[2],end)G(u32,2)[x]=v8;goto L1;}
+#line 20
+v10=v3&(v6+1);
+#line 15
+POLL(17,end)v6=v10;}
+#line 22
+CHECK(v5,5,x,a->len[2],end)G(u32,2)[x]=-1;L1:;END}
+ITEM(fast){BEGIN u32 v1,v2,v7,v8;u64 v3,v4,v5,v6,v9;START(end)
+#line 13 "go_file_0"
+v1=G(u32,1)[x];
+#line 26
+v2=v1*(u32)-1640531535;
+#line 14
+v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
+#line 12
+
+#line 15
+v5=v4;for(;;){CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=v5*2;v7=G(u32,0)[v6+1];if(!(0<=(i32)v7)){break;}
+v8=G(u32,0)[v6];if(v1==v8){
+G(u32,2)[x]=v7;goto L1;}
+#line 20
+v9=v3&(v5+1);
+#line 15
+POLL(16,end)v5=v9;}
+#line 22
+G(u32,2)[x]=-1;L1:;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:268 results:2,7,8",
+			Cost:       288,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// lut3DKernel launches the kernel lut3D.
+var lut3DKernel lut3DLauncher
+
+// lut3DLauncher is the type of lut3DKernel.
+type lut3DLauncher struct{}
+
+// Run runs lut3D for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (lut3DLauncher) Run(ctx context.Context, r volley.Range, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) error {
+	kernel := &volley_lut3DKernel
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = cube
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs lut3D for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (lut3DLauncher) Call(n int, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) {
+	kernel := &volley_lut3DKernel
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = cube
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_lut3DKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_lut3DKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_lut3DKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		lut3D(volley.Item{}, args.size, args.cube, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (lut3DLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, cube *volley.Array[rgb], in *volley.Array[color.NRGBA], out *volley.Array[color.NRGBA]) volley.Event {
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = launch.Slice(cube)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_lut3DKernel.Enqueue(q, &r, &args)
+}
+
+type volley_lut3DKernel_args struct {
+	size int
+	cube []rgb
+	in   []color.NRGBA
+	out  []color.NRGBA
+}
+
+var volley_lut3DKernel = launch.Kernel[volley_lut3DKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lut3DKernel_args) launch.None {
+		lut3D(it, args.size, args.cube, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_lut3DKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_lut3DKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9516},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_lut3DKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4908},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_lut3DKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15512},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "lut3D",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "lut3D",
+		Params:   []string{"size", "cube", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:26: the length of cube is used, or cube is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cube",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cube []struct{R float32; G float32; B float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".in []struct{R uint8; G uint8; B uint8; A uint8}"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "out",
-				Field: launch.Field{Path: []int{6}, Offset: 64, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 15}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Add, A: 10, B: 12}, 10: {Op: footprint.Min, A: 5, B: 11}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Mul, A: 13, B: 6}, 13: {Op: footprint.Min, A: 5, B: 14}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Choice, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 15}, 17: {Op: footprint.Add, A: 3, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Add, A: 9, B: 20}, 20: {Op: footprint.Const, Imm: 1},
+				21: {Op: footprint.Add, A: 22, B: 15}, 22: {Op: footprint.Add, A: 3, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 6},
+				24: {Op: footprint.Add, A: 10, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 6}, 26: {Op: footprint.Add, A: 13, B: 20},
+				27: {Op: footprint.Add, A: 28, B: 15}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Mul, A: 30, B: 6},
+				30: {Op: footprint.Add, A: 24, B: 20}, 31: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 3},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"images.go:15", "images.go:15", "images.go:23"},
-			ElemSizes: []int{4, 4, 4},
+			Lines:     []string{"images.go:26", "images.go:26", "images.go:26", "images.go:26", "images.go:20", "images.go:31"},
+			ElemSizes: []int{12, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "lerp", File: "images.go", Length: 153, Hash: 0x251a8a8e06896a3a},
+			{Name: "locate", File: "images.go", Length: 210, Hash: 0x502a3561b1902e0c},
+			{Name: "lut3D", File: "images.go", Length: 759, Hash: 0x834a754ab9d74a95},
+			{Name: "rgb", File: "images.go", Length: 38, Hash: 0xb7fab86bb5c16961},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
+#line 20 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
+#line 36
+v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
+v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
+v13=v10-((f32)(i64)v12);
+#line 36
+v14=v9*(((f32)(i32)((u32)v4))/255.0f);
+v15=min_u64(v11,floattoint_u64_f32(v14));
+v16=v14-((f32)(i64)v15);
+#line 36
+v17=v9*(((f32)(i32)((u32)v6))/255.0f);
+v18=min_u64(v11,floattoint_u64_f32(v17));
+v19=v17-((f32)(i64)v18);
+#line 25
+v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
+CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
+#line 12
+v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
+#line 25
+v33=v12+(a->scalar[0]*(v20+1));
+CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
+#line 12
+v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
+#line 25
+v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
+CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
+#line 12
+v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
+#line 25
+v58=v12+(a->scalar[0]*(v45+1));
+CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
+#line 12
+v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
+#line 31
+CHECK(x<a->len[2],9,x,a->len[2],end)G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
+ITEM(fast){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
+#line 20 "go_file_0"
+v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
+#line 36
+v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
+v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
+v13=v10-((f32)(i64)v12);
+#line 36
+v14=v9*(((f32)(i32)((u32)v4))/255.0f);
+v15=min_u64(v11,floattoint_u64_f32(v14));
+v16=v14-((f32)(i64)v15);
+#line 36
+v17=v9*(((f32)(i32)((u32)v6))/255.0f);
+v18=min_u64(v11,floattoint_u64_f32(v17));
+v19=v17-((f32)(i64)v18);
+#line 25
+v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
+CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
+#line 12
+v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
+#line 25
+v33=v12+(a->scalar[0]*(v20+1));
+CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
+#line 12
+v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
+#line 25
+v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
+CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
+#line 12
+v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
+#line 25
+v58=v12+(a->scalar[0]*(v45+1));
+CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
+#line 12
+v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
+#line 31
+G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:171 results:2,7,8",
+			Cost:       175,
+			FastFaults: true,
+		},
+	},
+}
+
+// nmsKernel launches the kernel nms.
+var nmsKernel nmsLauncher
+
+// nmsLauncher is the type of nmsKernel.
+type nmsLauncher struct{}
+
+// Run runs nms for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nmsLauncher) Run(ctx context.Context, r volley.Range, count int, threshold float32, detections []detection, kept []bool) error {
+	kernel := &volley_nmsKernel
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = detections
+	args.kept = kept
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs nms for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nmsLauncher) Call(n int, count int, threshold float32, detections []detection, kept []bool) {
+	kernel := &volley_nmsKernel
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = detections
+	args.kept = kept
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 20).Apart(launch.Capacity(unsafe.Pointer(&args), 40, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nmsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nmsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nmsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		nms(volley.Item{}, args.count, args.threshold, args.detections, args.kept)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nmsLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, threshold float32, detections *volley.Array[detection], kept *volley.Array[bool]) volley.Event {
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = launch.Slice(detections)
+	args.kept = launch.Slice(kept)
+	return volley_nmsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nmsKernel_args struct {
+	count      int
+	threshold  float32
+	detections []detection
+	kept       []bool
+}
+
+var volley_nmsKernel = launch.Kernel[volley_nmsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nmsKernel_args) launch.None {
+		nms(it, args.count, args.threshold, args.detections, args.kept)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_nmsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nmsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101677746, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nmsKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49874140, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nmsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147276720, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "nms",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "nms",
+		Params:   []string{"count", "threshold", "detections", "kept"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:28: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+			{Path: []int{1}, Offset: 8, Shape: ".threshold float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "detections",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".detections []struct{Left float32; Top float32; Right float32; Bottom float32; Class int32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "kept",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".kept []bool"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 16},
+				12: {Op: footprint.Add, A: 13, B: 15}, 13: {Op: footprint.Mul, A: 6, B: 14}, 14: {Op: footprint.Const, Imm: 5},
+				15: {Op: footprint.Mul, A: 3, B: 14}, 16: {Op: footprint.Choice, Imm: 4}, 17: {Op: footprint.And, A: 18, B: 5},
+				18: {Op: footprint.And, A: 2, B: 19}, 19: {Op: footprint.Lt, A: 20, B: 3}, 20: {Op: footprint.Trips, A: 19},
+				21: {Op: footprint.Add, A: 22, B: 16}, 22: {Op: footprint.Add, A: 13, B: 23}, 23: {Op: footprint.Mul, A: 20, B: 14},
+				24: {Op: footprint.And, A: 1, B: 25}, 25: {Op: footprint.LtU, A: 3, B: 4}, 26: {Op: footprint.Add, A: 6, B: 3},
+				27: {Op: footprint.And, A: 17, B: 28}, 28: {Op: footprint.LtU, A: 20, B: 4}, 29: {Op: footprint.Add, A: 6, B: 20},
+				30: {Op: footprint.And, A: 31, B: 32}, 31: {Op: footprint.And, A: 17, B: 25}, 32: {Op: footprint.LeU, A: 3, B: 33},
+				33: {Op: footprint.Sub, A: 34, B: 6}, 34: {Op: footprint.Cap},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 27, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 30, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"neural.go:30", "neural.go:32", "neural.go:31", "neural.go:33", "neural.go:34"},
+			ElemSizes: []int{20, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
@@ -857,90 +1250,126 @@ var volley_chromaKeyKernel = launch.Kernel[volley_chromaKeyKernel_args, launch.N
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "chroma", File: "images.go", Length: 228, Hash: 0xd0dde1eaf37c11e9},
-			{Name: "chromaKey", File: "images.go", Length: 762, Hash: 0x3f1f34e0d822ecd2},
+			{Name: "detection", File: "neural.go", Length: 76, Hash: 0xf3b3d579d08b59c0},
+			{Name: "detection.area", File: "neural.go", Length: 101, Hash: 0x630f6a8c1cb49229},
+			{Name: "nms", File: "neural.go", Length: 491, Hash: 0xd5f1ace7e06ca7c0},
+			{Name: "overlap", File: "neural.go", Length: 316, Hash: 0xe52a732e546ba4e7},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v7,v8,v9,v18,v20;u64 v1,v3,v5;f32 v10,v11,v12,v13,v14,v15,v16,v17,v19;
-#line 15 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];CHECK(x<a->len[1],1,x,a->len[1],end)v7=G(u8,1)[v1];v8=G(u8,1)[v3];v9=G(u8,1)[v5];
-#line 27
-v10=(f32)(i32)((u32)v2);v11=(f32)(i32)((u32)v4);v12=(f32)(i32)((u32)v6);
-#line 17
-v13=(fma_f32(0.5f,v12,(v10*(-0.168736f))-(v11*0.331264f)))-to_f32(a->scalar[0]);v14=(fma_f32((-0.081312f),v12,(v10*0.5f)-(v11*0.418688f)))-to_f32(a->scalar[1]);
-v15=max_f32(((sqrt_f32((v13*v13)+(v14*v14)))-to_f32(a->scalar[2]))/(to_f32(a->scalar[3])-to_f32(a->scalar[2])),0.0f);v16=min_f32(v15,1.0f);
-#line 21
-v17=1.0f-v16;v18=floattouint_u8_f32(((v10*v16)+(v17*((f32)(i32)((u32)v7))))+0.5f);v19=(v16*((f32)(i32)((u32)(minu_u8(v4,maxu_u8(v2,v6))))))+(v17*((f32)(i32)((u32)v8)));v20=floattouint_u8_f32(((v12*v16)+(v17*((f32)(i32)((u32)v9))))+0.5f);
-#line 23
-CHECK(x<a->len[2],2,x,a->len[2],end)G(u8,2)[v1]=v18;G(u8,2)[v3]=floattouint_u8_f32(v19+0.5f);G(u8,2)[v5]=v20;G(u8,2)[v1+3]=-1;END}
-ITEM(fast){BEGIN u8 v2,v4,v6,v7,v8,v9,v18,v20;u64 v1,v3,v5;f32 v10,v11,v12,v13,v14,v15,v16,v17,v19;
-#line 15 "go_file_0"
-v1=x*4;v2=G(u8,0)[v1];v3=v1+1;v4=G(u8,0)[v3];v5=v1+2;v6=G(u8,0)[v5];v7=G(u8,1)[v1];v8=G(u8,1)[v3];v9=G(u8,1)[v5];
-#line 27
-v10=(f32)(i32)((u32)v2);v11=(f32)(i32)((u32)v4);v12=(f32)(i32)((u32)v6);
-#line 17
-v13=(fma_f32(0.5f,v12,(v10*(-0.168736f))-(v11*0.331264f)))-to_f32(a->scalar[0]);v14=(fma_f32((-0.081312f),v12,(v10*0.5f)-(v11*0.418688f)))-to_f32(a->scalar[1]);
-v15=max_f32(((sqrt_f32((v13*v13)+(v14*v14)))-to_f32(a->scalar[2]))/(to_f32(a->scalar[3])-to_f32(a->scalar[2])),0.0f);v16=min_f32(v15,1.0f);
-#line 21
-v17=1.0f-v16;v18=floattouint_u8_f32(((v10*v16)+(v17*((f32)(i32)((u32)v7))))+0.5f);v19=(v16*((f32)(i32)((u32)(minu_u8(v4,maxu_u8(v2,v6))))))+(v17*((f32)(i32)((u32)v8)));v20=floattouint_u8_f32(((v12*v16)+(v17*((f32)(i32)((u32)v9))))+0.5f);
-#line 23
-G(u8,2)[v1]=v18;G(u8,2)[v3]=floattouint_u8_f32(v19+0.5f);G(u8,2)[v5]=v20;G(u8,2)[v1+3]=-1;END}
+			Source: `ITEM(general){BEGIN bool v26;u8 v21;u32 v11,v20;u64 v1,v2,v3,v4,v5,v6,v12,v14,v15,v27,v28;f32 v7,v8,v9,v10,v13,v16,v17,v18,v19,v22,v23,v24,v25;START(end)
+#line 28 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;v4=v1*5;
+CHECK(v2<=a->cap[1],2,v2,a->cap[1],end)
+v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){break;}v6=v4+(v5*5);v7=to_f32(G(u32,0)[v6]);v8=to_f32(G(u32,0)[v6+1]);v9=to_f32(G(u32,0)[v6+2]);v10=to_f32(G(u32,0)[v6+3]);v11=G(u32,0)[v6+4];
+CHECK(v5<a->scalar[0],4,v5,a->scalar[0],end)v12=v1+v5;G(u8,1)[v12]=1;
+CHECK(v5<=v3,5,v5,v3,end)
+#line 10
+v13=(v9-v7)*(v10-v8);
+#line 32
+v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v4+(v14*5);v16=to_f32(G(u32,0)[v15]);v17=to_f32(G(u32,0)[v15+1]);v18=to_f32(G(u32,0)[v15+2]);v19=to_f32(G(u32,0)[v15+3]);v20=G(u32,0)[v15+4];
+CHECK(v14<a->scalar[0],6,v14,a->scalar[0],end)v21=G(u8,1)[v1+v14];if((v21!=0)&(v11==v20)){
+#line 14
+v22=(min_f32(v9,v18))-(max_f32(v7,v16));
+v23=(min_f32(v10,v19))-(max_f32(v8,v17));
+#line 19
+v24=v22*v23;
+v25=((v22<=0.0f)|(v23<=0.0f))?0.0f:(v24/((v13+((v18-v16)*(v19-v17)))-v24));
+#line 33
+v26=to_f32(a->scalar[1])<v25;}else{v26=false;}if(v26){
+G(u8,1)[v12]=0;break;}
+#line 32
+v27=v14+1;POLL(46,end)v14=v27;}
+#line 30
+v28=v5+1;POLL(26,end)v5=v28;}END}
+ITEM(fast){BEGIN bool v24;u8 v19;u32 v9,v18;u64 v1,v2,v3,v4,v10,v12,v13,v25,v26;f32 v5,v6,v7,v8,v11,v14,v15,v16,v17,v20,v21,v22,v23;
+#line 28 "go_file_0"
+v1=x*a->scalar[0];v2=v1*5;
+#line 30
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=v2+(v3*5);v5=to_f32(G(u32,0)[v4]);v6=to_f32(G(u32,0)[v4+1]);v7=to_f32(G(u32,0)[v4+2]);v8=to_f32(G(u32,0)[v4+3]);v9=G(u32,0)[v4+4];
+v10=v1+v3;G(u8,1)[v10]=1;
+#line 10
+v11=(v7-v5)*(v8-v6);
+#line 32
+v12=0;for(;;){if(!((i64)v12<(i64)v3)){break;}v13=v2+(v12*5);v14=to_f32(G(u32,0)[v13]);v15=to_f32(G(u32,0)[v13+1]);v16=to_f32(G(u32,0)[v13+2]);v17=to_f32(G(u32,0)[v13+3]);v18=G(u32,0)[v13+4];
+v19=G(u8,1)[v1+v12];if((v19!=0)&(v9==v18)){
+#line 14
+v20=(min_f32(v7,v16))-(max_f32(v5,v14));
+v21=(min_f32(v8,v17))-(max_f32(v6,v15));
+#line 19
+v22=v20*v21;
+v23=((v20<=0.0f)|(v21<=0.0f))?0.0f:(v22/((v11+((v16-v14)*(v17-v15)))-v22));
+#line 33
+v24=to_f32(a->scalar[1])<v23;}else{v24=false;}if(v24){
+G(u8,1)[v10]=0;break;}
+#line 32
+v25=v12+1;v12=v25;}
+#line 30
+v26=v3+1;v3=v26;}END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:  3,
-			Scalars:  4,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 len:2 min:6,7 min:3,8 const:66 results:2,9,10",
-			Cost:     72,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Buffers:     2,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:-268435456 max:0,1 const:1 const:536870912 scalar:0 const:268435456 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 cap:1 add:29,32 min:31,33 len:1 add:29,35 add:36,3 min:34,37 mul:29,2 add:38,39 lt:40,10 sub:3,41 and:28,42 mul:29,23 add:38,44 lt:45,10 sub:3,46 and:43,47 const:5 mul:5,49 mul:50,2 lt:51,10 sub:3,52 and:48,53 mul:50,23 lt:55,10 sub:3,56 and:54,57 const:-5 mul:5,59 len:0 mul:61,49 add:60,62 mul:60,2 add:63,64 add:65,49 lt:66,10 sub:3,67 and:58,68 mul:60,23 add:63,70 add:71,49 lt:72,10 sub:3,73 and:69,74 select:75,21,2 const:4 const:9223372036854775807 add:5,3 add:10,10 sub:79,80 max:81,10 div:82,3 add:83,3 min:78,84 const:21 max:3,3 add:86,87 sub:79,10 either:10,89 add:90,3 sub:91,80 max:92,10 div:93,3 add:94,3 min:78,95 const:44 mul:96,97 add:88,98 mul:85,99 add:77,100 results:2,76,101",
+			Speculative: []int{0, 1},
+			Cost:        12205,
+			Polls:       true,
 		},
 	},
 }
 
-// ctcKernel launches the kernel ctc.
-var ctcKernel ctcLauncher
+// toUTF16Kernel launches the kernel toUTF16.
+var toUTF16Kernel toUTF16Launcher
 
-// ctcLauncher is the type of ctcKernel.
-type ctcLauncher struct{}
+// toUTF16Launcher is the type of toUTF16Kernel.
+type toUTF16Launcher struct{}
 
-// Run runs ctc for each item of r.
+// Run runs toUTF16 for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (ctcLauncher) Run(ctx context.Context, r volley.Range, frames int, classes int, length int, texts []int32, logProbs []float32, losses []float32) error {
-	kernel := &volley_ctcKernel
-	var args volley_ctcKernel_args
-	args.frames = frames
-	args.classes = classes
-	args.length = length
-	args.texts = texts
-	args.logProbs = logProbs
-	args.losses = losses
+func (toUTF16Launcher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, units []uint16, lengths []int32) error {
+	kernel := &volley_toUTF16Kernel
+	var args volley_toUTF16Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.units = units
+	args.lengths = lengths
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs ctc for X from 0 to n-1 on this goroutine.
+// Call runs toUTF16 for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (ctcLauncher) Call(n int, frames int, classes int, length int, texts []int32, logProbs []float32, losses []float32) {
-	kernel := &volley_ctcKernel
-	var args volley_ctcKernel_args
-	args.frames = frames
-	args.classes = classes
-	args.length = length
-	args.texts = texts
-	args.logProbs = logProbs
-	args.losses = losses
+func (toUTF16Launcher) Call(n int, offsets []int32, text []byte, units []uint16, lengths []int32) {
+	kernel := &volley_toUTF16Kernel
+	var args volley_toUTF16Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.units = units
+	args.lengths = lengths
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_ctcKernel_AVX2(&task, &args)
+			status = volley_toUTF16Kernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_ctcKernel_AVX512(&task, &args)
+			status = volley_toUTF16Kernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_ctcKernel_NEON(&task, &args)
+			status = volley_toUTF16Kernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -948,419 +1377,65 @@ func (ctcLauncher) Call(n int, frames int, classes int, length int, texts []int3
 		return
 	}
 	if launch.Never() {
-		ctc(volley.Item{}, args.frames, args.classes, args.length, args.texts, args.logProbs, args.losses)
+		toUTF16(volley.Item{}, args.offsets, args.text, args.units, args.lengths)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (ctcLauncher) Enqueue(q *volley.Queue, r volley.Range, frames int, classes int, length int, texts *volley.Array[int32], logProbs *volley.Array[float32], losses *volley.Array[float32]) volley.Event {
-	var args volley_ctcKernel_args
-	args.frames = frames
-	args.classes = classes
-	args.length = length
-	args.texts = launch.Slice(texts)
-	args.logProbs = launch.Slice(logProbs)
-	args.losses = launch.Slice(losses)
-	return volley_ctcKernel.Enqueue(q, &r, &args)
-}
-
-type volley_ctcKernel_args struct {
-	frames   int
-	classes  int
-	length   int
-	texts    []int32
-	logProbs []float32
-	losses   []float32
-}
-
-var volley_ctcKernel = launch.Kernel[volley_ctcKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_ctcKernel_args) launch.None {
-		ctc(it, args.frames, args.classes, args.length, args.texts, args.logProbs, args.losses)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_ctcKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_ctcKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3278745, Loops: true, Rivals: 1, Lone: 1},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_ctcKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1482467, Loops: true, Rivals: 1, Lone: 1},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_ctcKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 5775422, Loops: true, Lone: 1},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "ctc",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "ctc",
-		Params:   []string{"frames", "classes", "length", "texts", "logProbs", "losses"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:19: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".frames int"},
-			{Path: []int{1}, Offset: 8, Shape: ".classes int"},
-			{Path: []int{2}, Offset: 16, Shape: ".length int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "texts",
-				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".texts []int32"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "logProbs",
-				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".logProbs []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "losses",
-				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".losses []float32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 19, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 26, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 28}, 2: {Op: footprint.And, A: 3, B: 26},
-				3: {Op: footprint.And, A: 4, B: 21}, 4: {Op: footprint.And, A: 5, B: 18}, 5: {Op: footprint.And, A: 6, B: 9},
-				6: {Op: footprint.Lt, A: 7, B: 8}, 7: {Op: footprint.Trips, A: 6}, 8: {Op: footprint.Scalar},
-				9: {Op: footprint.Le, A: 10, B: 11}, 10: {Op: footprint.Const}, 11: {Op: footprint.Add, A: 12, B: 15},
-				12: {Op: footprint.Mul, A: 13, B: 14}, 13: {Op: footprint.Scalar, Imm: 2}, 14: {Op: footprint.Const, Imm: 2},
-				15: {Op: footprint.Mul, A: 16, B: 17}, 16: {Op: footprint.Trips, A: 9}, 17: {Op: footprint.Const, Imm: -1},
-				18: {Op: footprint.Eq, A: 19, B: 20}, 19: {Op: footprint.Rem, A: 11, B: 14}, 20: {Op: footprint.Const, Imm: 1},
-				21: {Op: footprint.LeU, A: 22, B: 24}, 22: {Op: footprint.Mul, A: 23, B: 13}, 23: {Op: footprint.Item},
-				24: {Op: footprint.Mul, A: 25, B: 13}, 25: {Op: footprint.Add, A: 23, B: 20}, 26: {Op: footprint.LtU, A: 11, B: 27},
-				27: {Op: footprint.Const, Imm: 65}, 28: {Op: footprint.LtU, A: 29, B: 13}, 29: {Op: footprint.Div, A: 11, B: 14},
-				30: {Op: footprint.Add, A: 22, B: 29}, 31: {Op: footprint.And, A: 32, B: 37}, 32: {Op: footprint.And, A: 33, B: 28},
-				33: {Op: footprint.And, A: 34, B: 26}, 34: {Op: footprint.And, A: 35, B: 21}, 35: {Op: footprint.And, A: 4, B: 36},
-				36: {Op: footprint.Lt, A: 20, B: 11}, 37: {Op: footprint.LtU, A: 38, B: 13}, 38: {Op: footprint.Add, A: 29, B: 17},
-				39: {Op: footprint.Add, A: 30, B: 17}, 40: {Op: footprint.And, A: 41, B: 49}, 41: {Op: footprint.And, A: 42, B: 26},
-				42: {Op: footprint.And, A: 5, B: 43}, 43: {Op: footprint.LeU, A: 44, B: 48}, 44: {Op: footprint.Mul, A: 45, B: 47},
-				45: {Op: footprint.Add, A: 46, B: 7}, 46: {Op: footprint.Mul, A: 23, B: 8}, 47: {Op: footprint.Scalar, Imm: 1},
-				48: {Op: footprint.Len, Imm: 1}, 49: {Op: footprint.LtU, A: 50, B: 57}, 50: {Op: footprint.Signed, A: 51, Imm: 32},
-				51: {Op: footprint.Either, A: 52, B: 55}, 52: {Op: footprint.When, A: 18, B: 53}, 53: {Op: footprint.Signed, A: 54, Imm: 32},
-				54: {Op: footprint.Unknown}, 55: {Op: footprint.When, A: 56, B: 10}, 56: {Op: footprint.Ne, A: 20, B: 19},
-				57: {Op: footprint.Sub, A: 48, B: 44}, 58: {Op: footprint.Add, A: 44, B: 50},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 30, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 39, Guard: 31, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 58, Guard: 40, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 23, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"neural.go:33", "neural.go:34", "neural.go:38", "neural.go:41"},
-			ElemSizes: []int{4, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "blank", File: "neural.go", Length: 16, Hash: 0x6d1ee0b4c0a8aff3},
-			{Name: "ctc", File: "neural.go", Length: 849, Hash: 0xb56139aeba4efcea},
-			{Name: "logAdd", File: "neural.go", Length: 217, Hash: 0xb456d4d9124bffaf},
-			{Name: "longestText", File: "neural.go", Length: 23, Hash: 0x82d7374d7324f54d},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v17,v20,v58,v61,v64,v106,v109;u32 v55,v57,v98;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v15,v28,v36,v41,v42,v53,v54,v56,v59,v72,v80,v85,v86,v99,v101,v102,v104,v117,v125,v130,v131;f32 v14,v16,v18,v19,v21,v22,v51,v52,v60,v62,v63,v65,v66,v95,v96,v97,v100,v103,v105,v107,v108,v110,v111,v140;f64 v23,v24,v25,v26,v27,v29,v30,v31,v32,v33,v34,v35,v37,v38,v39,v40,v43,v44,v45,v46,v47,v48,v49,v50,v67,v68,v69,v70,v71,v73,v74,v75,v76,v77,v78,v79,v81,v82,v83,v84,v87,v88,v89,v90,v91,v92,v93,v94,v112,v113,v114,v115,v116,v118,v119,v120,v121,v122,v123,v124,v126,v127,v128,v129,v132,v133,v134,v135,v136,v137,v138,v139;f32 p3[65];START(end)
-#line 19 "go_file_0"
-v1=x*a->scalar[2];v2=a->scalar[2]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-v3=a->scalar[2]*2;v4=v3+1;
-v5=0;for(;;){if(!((i64)v5<65)){break;}P(f32,3)[v5]=0.0f;v6=v5+1;v5=v6;}
-v7=1;for(;;){if(!((i64)v7<(i64)v4)){break;}
-CHECK(v7<65,2,v7,65,end)P(f32,3)[v7]=to_f32(0xff800000u);
-#line 22
-v8=v7+1;POLL(8,end)v7=v8;}
-#line 26
-v9=x*a->scalar[0];
-#line 25
-v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}
-v11=(v9+v10)*a->scalar[1];CHECK(v11<=a->len[1],3,v11,a->len[1],end)v12=a->len[1]-v11;
-v13=v3;for(;;){if(!(0<=(i64)v13)){break;}
-CHECK(v13<65,4,v13,65,end)v14=P(f32,3)[v13];
-if(0<(i64)v13){
-v15=v13-1;CHECK(v15<65,5,v15,65,end)v16=P(f32,3)[v15];
-#line 45
-v17=v14<v16;v18=v17?v16:v14;v19=v17?v14:v16;
-#line 48
-v20=((f64)v19)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v20){
-v21=v18;goto L1;}
-#line 51
-v22=v19-v18;v23=(f64)v22;v24=fma_f64(v23,1.4426950408889634,6.755399441055744e+15);v25=v24-6.755399441055744e+15;v26=fma_f64(v25,(-2.3190468138462996e-17),fma_f64(v25,(-0.6931471805599453),v23));v27=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v26,2.762639103239486e-07),v26,2.7557388827935453e-06),v26,2.480150431737288e-05),v26,0.00019841269738953067),v26,0.001388888893245413),v26,0.008333333333380861);v28=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v27,v26,0.0416666666665735),v26,0.16666666666666602),v26,0.5000000000000006),v26,1.0),v26,1.0));v29=to_f64(v28+((bits_f64(v24))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v23))&(u64)0x7fffffffffffffffu))){v30=(f64)(min_f32(max_f32(v22,(-746.0f)),746.0f));v31=fma_f64(v30,1.4426950408889634,6.755399441055744e+15);v32=v31-6.755399441055744e+15;v33=fma_f64(v32,(-2.3190468138462996e-17),fma_f64(v32,(-0.6931471805599453),v30));v34=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v33,2.762639103239486e-07),v33,2.7557388827935453e-06),v33,2.480150431737288e-05),v33,0.00019841269738953067),v33,0.001388888893245413),v33,0.008333333333380861);v35=fma_f64(v32,0.5,6.755399441055744e+15);v36=((bits_f64(v31+(-(v35-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v37=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v34,v33,0.0416666666665735),v33,0.16666666666666602),v33,0.5000000000000006),v33,1.0),v33,1.0))*(to_f64(((bits_f64(v35))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v38=(to_f64(v36))*v37;}else{v38=v29;}v39=v38+1.0;v40=v39-1.0;v41=bits_f64(v39);v42=v41+(u64)0xc0195f619980c433u;v43=(to_f64(v41-(v42&(u64)0xfff0000000000000u)))-1.0;v44=((to_f64(((v42^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v45=v43/(v43+2.0);v46=v45*v45;v47=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v46,0.1531379089766422),v46,0.18183573692758473),v46,0.22222198408862884),v46,0.2857142874382364),v46,0.39999999999409025),v46,0.6666666666666735);v48=v44*0.6931471805599453;v49=v43+v48;v50=(fma_f64(v45,fma_f64(v46,v47,-v43),((1.0-(v39-v40))+(v38-v40))/v39))+((fma_f64(2.3190468138462996e-17,v44,fma_f64(0.6931471805599453,v44,-v48)))+(v43-(v49-v48)));v51=v18+((f32)(((abs_f64(v38))<7.450580596923828e-09)?(fma_f64(v38*v38,(-0.5),v38)):((0.0<v39)?((v39==to_f64(0x7ff0000000000000u))?v39:(v49+v50)):((v39==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v21=v51;L1:;
-#line 29
-v52=v21;}else{v52=v14;}
-#line 32
-if(((u64)((i64)v13%2))==1){
-v53=(u64)((i64)v13/2);CHECK(v53<a->scalar[2],6,v53,a->scalar[2],end)v54=v1+v53;v55=G(u32,0)[v54];
-if(1<(i64)v13){v56=v53-1;CHECK(v56<a->scalar[2],7,v56,a->scalar[2],end)v57=G(u32,0)[v54-1];v58=v55!=v57;}else{v58=false;}if(v58){
-v59=v13-2;CHECK(v59<65,8,v59,65,end)v60=P(f32,3)[v59];
-#line 45
-v61=v52<v60;v62=v61?v60:v52;v63=v61?v52:v60;
-#line 48
-v64=((f64)v63)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v64){
-v65=v62;goto L2;}
-#line 51
-v66=v63-v62;v67=(f64)v66;v68=fma_f64(v67,1.4426950408889634,6.755399441055744e+15);v69=v68-6.755399441055744e+15;v70=fma_f64(v69,(-2.3190468138462996e-17),fma_f64(v69,(-0.6931471805599453),v67));v71=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v70,2.762639103239486e-07),v70,2.7557388827935453e-06),v70,2.480150431737288e-05),v70,0.00019841269738953067),v70,0.001388888893245413),v70,0.008333333333380861);v72=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v71,v70,0.0416666666665735),v70,0.16666666666666602),v70,0.5000000000000006),v70,1.0),v70,1.0));v73=to_f64(v72+((bits_f64(v68))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v67))&(u64)0x7fffffffffffffffu))){v74=(f64)(min_f32(max_f32(v66,(-746.0f)),746.0f));v75=fma_f64(v74,1.4426950408889634,6.755399441055744e+15);v76=v75-6.755399441055744e+15;v77=fma_f64(v76,(-2.3190468138462996e-17),fma_f64(v76,(-0.6931471805599453),v74));v78=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v77,2.762639103239486e-07),v77,2.7557388827935453e-06),v77,2.480150431737288e-05),v77,0.00019841269738953067),v77,0.001388888893245413),v77,0.008333333333380861);v79=fma_f64(v76,0.5,6.755399441055744e+15);v80=((bits_f64(v75+(-(v79-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v81=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v78,v77,0.0416666666665735),v77,0.16666666666666602),v77,0.5000000000000006),v77,1.0),v77,1.0))*(to_f64(((bits_f64(v79))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v82=(to_f64(v80))*v81;}else{v82=v73;}v83=v82+1.0;v84=v83-1.0;v85=bits_f64(v83);v86=v85+(u64)0xc0195f619980c433u;v87=(to_f64(v85-(v86&(u64)0xfff0000000000000u)))-1.0;v88=((to_f64(((v86^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v89=v87/(v87+2.0);v90=v89*v89;v91=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v90,0.1531379089766422),v90,0.18183573692758473),v90,0.22222198408862884),v90,0.2857142874382364),v90,0.39999999999409025),v90,0.6666666666666735);v92=v88*0.6931471805599453;v93=v87+v92;v94=(fma_f64(v89,fma_f64(v90,v91,-v87),((1.0-(v83-v84))+(v82-v84))/v83))+((fma_f64(2.3190468138462996e-17,v88,fma_f64(0.6931471805599453,v88,-v92)))+(v87-(v93-v92)));v95=v62+((f32)(((abs_f64(v82))<7.450580596923828e-09)?(fma_f64(v82*v82,(-0.5),v82)):((0.0<v83)?((v83==to_f64(0x7ff0000000000000u))?v83:(v93+v94)):((v83==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v65=v95;L2:;
-#line 34
-v96=v65;}else{v96=v52;}
-#line 32
-v97=v96;v98=v55;}else{v97=v52;v98=0;}
-#line 38
-v99=(u64)(i32)v98;CHECK(v99<v12,9,v99,v12,end)v100=G(f32,1)[v11+v99];P(f32,3)[v13]=v97+v100;
-#line 27
-v101=v13-1;POLL(290,end)v13=v101;}
-#line 25
-v102=v10+1;POLL(11,end)v10=v102;}
-#line 41
-CHECK(v3<65,11,v3,65,end)v103=P(f32,3)[v3];v104=v3-1;CHECK(v104<65,12,v104,65,end)v105=P(f32,3)[v104];
-#line 45
-v106=v103<v105;v107=v106?v105:v103;v108=v106?v103:v105;
-#line 48
-v109=((f64)v108)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v109){
-v110=v107;goto L3;}
-#line 51
-v111=v108-v107;v112=(f64)v111;v113=fma_f64(v112,1.4426950408889634,6.755399441055744e+15);v114=v113-6.755399441055744e+15;v115=fma_f64(v114,(-2.3190468138462996e-17),fma_f64(v114,(-0.6931471805599453),v112));v116=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v115,2.762639103239486e-07),v115,2.7557388827935453e-06),v115,2.480150431737288e-05),v115,0.00019841269738953067),v115,0.001388888893245413),v115,0.008333333333380861);v117=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v116,v115,0.0416666666665735),v115,0.16666666666666602),v115,0.5000000000000006),v115,1.0),v115,1.0));v118=to_f64(v117+((bits_f64(v113))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v112))&(u64)0x7fffffffffffffffu))){v119=(f64)(min_f32(max_f32(v111,(-746.0f)),746.0f));v120=fma_f64(v119,1.4426950408889634,6.755399441055744e+15);v121=v120-6.755399441055744e+15;v122=fma_f64(v121,(-2.3190468138462996e-17),fma_f64(v121,(-0.6931471805599453),v119));v123=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v122,2.762639103239486e-07),v122,2.7557388827935453e-06),v122,2.480150431737288e-05),v122,0.00019841269738953067),v122,0.001388888893245413),v122,0.008333333333380861);v124=fma_f64(v121,0.5,6.755399441055744e+15);v125=((bits_f64(v120+(-(v124-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v126=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v123,v122,0.0416666666665735),v122,0.16666666666666602),v122,0.5000000000000006),v122,1.0),v122,1.0))*(to_f64(((bits_f64(v124))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v127=(to_f64(v125))*v126;}else{v127=v118;}v128=v127+1.0;v129=v128-1.0;v130=bits_f64(v128);v131=v130+(u64)0xc0195f619980c433u;v132=(to_f64(v130-(v131&(u64)0xfff0000000000000u)))-1.0;v133=((to_f64(((v131^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v134=v132/(v132+2.0);v135=v134*v134;v136=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v135,0.1531379089766422),v135,0.18183573692758473),v135,0.22222198408862884),v135,0.2857142874382364),v135,0.39999999999409025),v135,0.6666666666666735);v137=v133*0.6931471805599453;v138=v132+v137;v139=(fma_f64(v134,fma_f64(v135,v136,-v132),((1.0-(v128-v129))+(v127-v129))/v128))+((fma_f64(2.3190468138462996e-17,v133,fma_f64(0.6931471805599453,v133,-v137)))+(v132-(v138-v137)));v140=v107+((f32)(((abs_f64(v127))<7.450580596923828e-09)?(fma_f64(v127*v127,(-0.5),v127)):((0.0<v128)?((v128==to_f64(0x7ff0000000000000u))?v128:(v138+v139)):((v128==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v110=v140;L3:;
-#line 41
-CHECK(x<a->len[2],13,x,a->len[2],end)G(f32,2)[x]=-v110;END}
-ITEM(fast){BEGIN bool v16,v19,v57,v60,v63,v104,v107;u32 v54,v56,v97;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v27,v35,v40,v41,v52,v53,v55,v58,v71,v79,v84,v85,v98,v100,v101,v115,v123,v128,v129;f32 v13,v15,v17,v18,v20,v21,v50,v51,v59,v61,v62,v64,v65,v94,v95,v96,v99,v102,v103,v105,v106,v108,v109,v138;f64 v22,v23,v24,v25,v26,v28,v29,v30,v31,v32,v33,v34,v36,v37,v38,v39,v42,v43,v44,v45,v46,v47,v48,v49,v66,v67,v68,v69,v70,v72,v73,v74,v75,v76,v77,v78,v80,v81,v82,v83,v86,v87,v88,v89,v90,v91,v92,v93,v110,v111,v112,v113,v114,v116,v117,v118,v119,v120,v121,v122,v124,v125,v126,v127,v130,v131,v132,v133,v134,v135,v136,v137;f32 p3[65];
-#line 19 "go_file_0"
-v1=x*a->scalar[2];
-v2=a->scalar[2]*2;v3=v2+1;
-v4=0;for(;;){if(!((i64)v4<65)){break;}P(f32,3)[v4]=0.0f;v5=v4+1;v4=v5;}
-v6=1;for(;;){if(!((i64)v6<(i64)v3)){break;}
-P(f32,3)[v6]=to_f32(0xff800000u);
-#line 22
-v7=v6+1;v6=v7;}
-#line 26
-v8=x*a->scalar[0];
-#line 25
-v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}
-v10=(v8+v9)*a->scalar[1];v11=a->len[1]-v10;
-v12=v2;for(;;){if(!(0<=(i64)v12)){break;}
-v13=P(f32,3)[v12];
-if(0<(i64)v12){
-v14=v12-1;CHECK(v14<65,5,v14,65,end)v15=P(f32,3)[v14];
-#line 45
-v16=v13<v15;v17=v16?v15:v13;v18=v16?v13:v15;
-#line 48
-v19=((f64)v18)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v19){
-v20=v17;goto L1;}
-#line 51
-v21=v18-v17;v22=(f64)v21;v23=fma_f64(v22,1.4426950408889634,6.755399441055744e+15);v24=v23-6.755399441055744e+15;v25=fma_f64(v24,(-2.3190468138462996e-17),fma_f64(v24,(-0.6931471805599453),v22));v26=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v25,2.762639103239486e-07),v25,2.7557388827935453e-06),v25,2.480150431737288e-05),v25,0.00019841269738953067),v25,0.001388888893245413),v25,0.008333333333380861);v27=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v26,v25,0.0416666666665735),v25,0.16666666666666602),v25,0.5000000000000006),v25,1.0),v25,1.0));v28=to_f64(v27+((bits_f64(v23))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v22))&(u64)0x7fffffffffffffffu))){v29=(f64)(min_f32(max_f32(v21,(-746.0f)),746.0f));v30=fma_f64(v29,1.4426950408889634,6.755399441055744e+15);v31=v30-6.755399441055744e+15;v32=fma_f64(v31,(-2.3190468138462996e-17),fma_f64(v31,(-0.6931471805599453),v29));v33=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v32,2.762639103239486e-07),v32,2.7557388827935453e-06),v32,2.480150431737288e-05),v32,0.00019841269738953067),v32,0.001388888893245413),v32,0.008333333333380861);v34=fma_f64(v31,0.5,6.755399441055744e+15);v35=((bits_f64(v30+(-(v34-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v36=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v33,v32,0.0416666666665735),v32,0.16666666666666602),v32,0.5000000000000006),v32,1.0),v32,1.0))*(to_f64(((bits_f64(v34))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v37=(to_f64(v35))*v36;}else{v37=v28;}v38=v37+1.0;v39=v38-1.0;v40=bits_f64(v38);v41=v40+(u64)0xc0195f619980c433u;v42=(to_f64(v40-(v41&(u64)0xfff0000000000000u)))-1.0;v43=((to_f64(((v41^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v44=v42/(v42+2.0);v45=v44*v44;v46=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v45,0.1531379089766422),v45,0.18183573692758473),v45,0.22222198408862884),v45,0.2857142874382364),v45,0.39999999999409025),v45,0.6666666666666735);v47=v43*0.6931471805599453;v48=v42+v47;v49=(fma_f64(v44,fma_f64(v45,v46,-v42),((1.0-(v38-v39))+(v37-v39))/v38))+((fma_f64(2.3190468138462996e-17,v43,fma_f64(0.6931471805599453,v43,-v47)))+(v42-(v48-v47)));v50=v17+((f32)(((abs_f64(v37))<7.450580596923828e-09)?(fma_f64(v37*v37,(-0.5),v37)):((0.0<v38)?((v38==to_f64(0x7ff0000000000000u))?v38:(v48+v49)):((v38==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v20=v50;L1:;
-#line 29
-v51=v20;}else{v51=v13;}
-#line 32
-if(((u64)((i64)v12%2))==1){
-v52=(u64)((i64)v12/2);CHECK(v52<a->scalar[2],6,v52,a->scalar[2],end)v53=v1+v52;v54=G(u32,0)[v53];
-if(1<(i64)v12){v55=v52-1;CHECK(v55<a->scalar[2],7,v55,a->scalar[2],end)v56=G(u32,0)[v53-1];v57=v54!=v56;}else{v57=false;}if(v57){
-v58=v12-2;CHECK(v58<65,8,v58,65,end)v59=P(f32,3)[v58];
-#line 45
-v60=v51<v59;v61=v60?v59:v51;v62=v60?v51:v59;
-#line 48
-v63=((f64)v62)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v63){
-v64=v61;goto L2;}
-#line 51
-v65=v62-v61;v66=(f64)v65;v67=fma_f64(v66,1.4426950408889634,6.755399441055744e+15);v68=v67-6.755399441055744e+15;v69=fma_f64(v68,(-2.3190468138462996e-17),fma_f64(v68,(-0.6931471805599453),v66));v70=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v69,2.762639103239486e-07),v69,2.7557388827935453e-06),v69,2.480150431737288e-05),v69,0.00019841269738953067),v69,0.001388888893245413),v69,0.008333333333380861);v71=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v70,v69,0.0416666666665735),v69,0.16666666666666602),v69,0.5000000000000006),v69,1.0),v69,1.0));v72=to_f64(v71+((bits_f64(v67))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v66))&(u64)0x7fffffffffffffffu))){v73=(f64)(min_f32(max_f32(v65,(-746.0f)),746.0f));v74=fma_f64(v73,1.4426950408889634,6.755399441055744e+15);v75=v74-6.755399441055744e+15;v76=fma_f64(v75,(-2.3190468138462996e-17),fma_f64(v75,(-0.6931471805599453),v73));v77=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v76,2.762639103239486e-07),v76,2.7557388827935453e-06),v76,2.480150431737288e-05),v76,0.00019841269738953067),v76,0.001388888893245413),v76,0.008333333333380861);v78=fma_f64(v75,0.5,6.755399441055744e+15);v79=((bits_f64(v74+(-(v78-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v80=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v77,v76,0.0416666666665735),v76,0.16666666666666602),v76,0.5000000000000006),v76,1.0),v76,1.0))*(to_f64(((bits_f64(v78))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v81=(to_f64(v79))*v80;}else{v81=v72;}v82=v81+1.0;v83=v82-1.0;v84=bits_f64(v82);v85=v84+(u64)0xc0195f619980c433u;v86=(to_f64(v84-(v85&(u64)0xfff0000000000000u)))-1.0;v87=((to_f64(((v85^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v88=v86/(v86+2.0);v89=v88*v88;v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v89,0.1531379089766422),v89,0.18183573692758473),v89,0.22222198408862884),v89,0.2857142874382364),v89,0.39999999999409025),v89,0.6666666666666735);v91=v87*0.6931471805599453;v92=v86+v91;v93=(fma_f64(v88,fma_f64(v89,v90,-v86),((1.0-(v82-v83))+(v81-v83))/v82))+((fma_f64(2.3190468138462996e-17,v87,fma_f64(0.6931471805599453,v87,-v91)))+(v86-(v92-v91)));v94=v61+((f32)(((abs_f64(v81))<7.450580596923828e-09)?(fma_f64(v81*v81,(-0.5),v81)):((0.0<v82)?((v82==to_f64(0x7ff0000000000000u))?v82:(v92+v93)):((v82==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v64=v94;L2:;
-#line 34
-v95=v64;}else{v95=v51;}
-#line 32
-v96=v95;v97=v54;}else{v96=v51;v97=0;}
-#line 38
-v98=(u64)(i32)v97;CHECK(v98<v11,9,v98,v11,end)v99=G(f32,1)[v10+v98];P(f32,3)[v12]=v96+v99;
-#line 27
-v100=v12-1;v12=v100;}
-#line 25
-v101=v9+1;v9=v101;}
-#line 41
-v102=P(f32,3)[v2];v103=P(f32,3)[v2-1];
-#line 45
-v104=v102<v103;v105=v104?v103:v102;v106=v104?v102:v103;
-#line 48
-v107=((f64)v106)<(-1.7976931348623157e+308);
-#line 44
-
-#line 48
-if(v107){
-v108=v105;goto L3;}
-#line 51
-v109=v106-v105;v110=(f64)v109;v111=fma_f64(v110,1.4426950408889634,6.755399441055744e+15);v112=v111-6.755399441055744e+15;v113=fma_f64(v112,(-2.3190468138462996e-17),fma_f64(v112,(-0.6931471805599453),v110));v114=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v113,2.762639103239486e-07),v113,2.7557388827935453e-06),v113,2.480150431737288e-05),v113,0.00019841269738953067),v113,0.001388888893245413),v113,0.008333333333380861);v115=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v114,v113,0.0416666666665735),v113,0.16666666666666602),v113,0.5000000000000006),v113,1.0),v113,1.0));v116=to_f64(v115+((bits_f64(v111))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v110))&(u64)0x7fffffffffffffffu))){v117=(f64)(min_f32(max_f32(v109,(-746.0f)),746.0f));v118=fma_f64(v117,1.4426950408889634,6.755399441055744e+15);v119=v118-6.755399441055744e+15;v120=fma_f64(v119,(-2.3190468138462996e-17),fma_f64(v119,(-0.6931471805599453),v117));v121=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v120,2.762639103239486e-07),v120,2.7557388827935453e-06),v120,2.480150431737288e-05),v120,0.00019841269738953067),v120,0.001388888893245413),v120,0.008333333333380861);v122=fma_f64(v119,0.5,6.755399441055744e+15);v123=((bits_f64(v118+(-(v122-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v124=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v121,v120,0.0416666666665735),v120,0.16666666666666602),v120,0.5000000000000006),v120,1.0),v120,1.0))*(to_f64(((bits_f64(v122))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v125=(to_f64(v123))*v124;}else{v125=v116;}v126=v125+1.0;v127=v126-1.0;v128=bits_f64(v126);v129=v128+(u64)0xc0195f619980c433u;v130=(to_f64(v128-(v129&(u64)0xfff0000000000000u)))-1.0;v131=((to_f64(((v129^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15)+0.0;v132=v130/(v130+2.0);v133=v132*v132;v134=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.14798738410981385,v133,0.1531379089766422),v133,0.18183573692758473),v133,0.22222198408862884),v133,0.2857142874382364),v133,0.39999999999409025),v133,0.6666666666666735);v135=v131*0.6931471805599453;v136=v130+v135;v137=(fma_f64(v132,fma_f64(v133,v134,-v130),((1.0-(v126-v127))+(v125-v127))/v126))+((fma_f64(2.3190468138462996e-17,v131,fma_f64(0.6931471805599453,v131,-v135)))+(v130-(v136-v135)));v138=v105+((f32)(((abs_f64(v125))<7.450580596923828e-09)?(fma_f64(v125*v125,(-0.5),v125)):((0.0<v126)?((v126==to_f64(0x7ff0000000000000u))?v126:(v136+v137)):((v126==0.0)?to_f64(0xfff0000000000000u):to_f64(0x7ff8000000000001u)))));v108=v138;L3:;
-#line 41
-G(f32,2)[x]=-v108;END}
-`,
-			Files:         []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
-			Buffers:       3,
-			Scalars:       3,
-			Float64:       true,
-			PrivateMemory: 272,
-			Fast:          true,
-			Interior:      "first:0 const:0 max:0,1 scalar:2 const:2 mul:3,4 const:65 ltu:5,6 const:-1 add:5,8 ltu:9,6 and:7,10 const:1 const:1073741824 const:536870912 add:3,14 ltu:13,15 sub:12,16 and:11,17 const:1048576 scalar:1 const:524288 add:20,21 ltu:19,22 sub:12,23 and:18,24 scalar:0 add:26,21 ltu:19,27 sub:12,28 and:25,29 const:-2 mul:3,31 const:64 add:32,33 min:3,34 min:20,35 lt:36,1 sub:12,37 and:30,38 min:3,1 mul:3,2 add:40,41 lt:42,1 sub:12,43 and:39,44 end:0 len:2 min:47,21 min:46,48 add:49,8 mul:3,50 add:40,51 lt:52,1 sub:12,53 and:45,54 sub:1,3 cap:0 add:56,57 mul:56,2 add:58,59 lt:60,1 sub:12,61 and:55,62 mul:56,50 add:58,64 lt:65,1 sub:12,66 and:63,67 mul:20,26 mul:69,2 lt:70,1 sub:12,71 and:68,72 mul:69,50 lt:74,1 sub:12,75 and:73,76 sub:1,69 add:20,78 len:1 add:79,80 mul:78,2 add:81,82 lt:83,1 sub:12,84 and:77,85 mul:78,50 add:81,87 lt:88,1 sub:12,89 and:86,90 select:91,49,2 const:19 const:9223372036854775807 add:6,12 add:1,1 sub:95,96 max:97,1 div:98,12 add:99,12 min:94,100 const:6 mul:101,102 add:93,103 add:5,12 add:105,12 add:12,1 sub:106,107 max:108,1 div:109,12 add:110,12 min:94,111 mul:112,102 add:104,113 add:26,12 sub:115,96 max:116,1 div:117,12 add:118,12 min:94,119 const:8 max:12,12 add:121,122 add:5,1 add:1,8 sub:124,125 max:126,1 div:127,12 add:128,12 min:94,129 const:288 mul:130,131 add:123,132 mul:120,133 add:114,134 const:116 max:136,1 add:135,137 results:2,92,138",
-			Cost:          58371,
-			FastFaults:    true,
-			Polls:         true,
-		},
-	},
-}
-
-// fixKernel launches the kernel fix.
-var fixKernel fixLauncher
-
-// fixLauncher is the type of fixKernel.
-type fixLauncher struct{}
-
-// Run runs fix for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (fixLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, messages []byte, orders []order) error {
-	kernel := &volley_fixKernel
-	var args volley_fixKernel_args
-	args.offsets = offsets
-	args.messages = messages
-	args.orders = orders
-	args.text = "34"
-	args.text2 = "38"
-	args.text3 = "44"
-	args.text4 = "54"
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs fix for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (fixLauncher) Call(n int, offsets []int32, messages []byte, orders []order) {
-	kernel := &volley_fixKernel
-	var args volley_fixKernel_args
-	args.offsets = offsets
-	args.messages = messages
-	args.orders = orders
-	args.text = "34"
-	args.text2 = "38"
-	args.text3 = "44"
-	args.text4 = "54"
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 88, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 104, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 120, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_fixKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_fixKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_fixKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		fix(volley.Item{}, args.offsets, args.messages, args.orders)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (fixLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], messages *volley.Array[byte], orders *volley.Array[order]) volley.Event {
-	var args volley_fixKernel_args
+func (toUTF16Launcher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], units *volley.Array[uint16], lengths *volley.Array[int32]) volley.Event {
+	var args volley_toUTF16Kernel_args
 	args.offsets = launch.Slice(offsets)
-	args.messages = launch.Slice(messages)
-	args.orders = launch.Slice(orders)
-	return volley_fixKernel.Enqueue(q, &r, &args)
+	args.text = launch.Slice(text)
+	args.units = launch.Slice(units)
+	args.lengths = launch.Slice(lengths)
+	return volley_toUTF16Kernel.Enqueue(q, &r, &args)
 }
 
-type volley_fixKernel_args struct {
-	offsets  []int32
-	messages []byte
-	orders   []order
-	text     string
-	text2    string
-	text3    string
-	text4    string
+type volley_toUTF16Kernel_args struct {
+	offsets []int32
+	text    []byte
+	units   []uint16
+	lengths []int32
+	text2   string
+	text3   string
 }
 
-var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_fixKernel_args) launch.None {
-		fix(it, args.offsets, args.messages, args.orders)
+var volley_toUTF16Kernel = launch.Kernel[volley_toUTF16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_toUTF16Kernel_args) launch.None {
+		toUTF16(it, args.offsets, args.text, args.units, args.lengths)
 		return launch.None{}
 	}),
-	Hidden: func(args *volley_fixKernel_args) bool {
+	Hidden: func(args *volley_toUTF16Kernel_args) bool {
 		followed := true
-		args.text = "34"
-		args.text2 = "38"
-		args.text3 = "44"
-		args.text4 = "54"
+		args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+		args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 		return followed
 	},
-	Entries: []launch.Entry[volley_fixKernel_args]{
+	Entries: []launch.Entry[volley_toUTF16Kernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_fixKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5104921, Loops: true, Rivals: 1, RivalX: 16},
+			Run:    volley_toUTF16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_fixKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 5104921, Loops: true, Rivals: 1, RivalX: 16},
+			Run:    volley_toUTF16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 32},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_fixKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 4858404, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_toUTF16Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 457981, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "fix",
+		Name:     "toUTF16",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "fix",
-		Params:   []string{"offsets", "messages", "orders"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:18: it.X is used for more than indexing its own row",
+		Launcher: "toUTF16",
+		Params:   []string{"offsets", "text", "units", "lengths"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:15: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -1368,278 +1443,231 @@ var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
 				Use:   launch.Read,
 			},
 			{
-				Name:  "messages",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".messages []uint8"},
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "orders",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".orders []struct{Sequence int32; Side int32; Quantity int32; Price int32}"},
-				Use:   launch.Written,
+				Name:  "units",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".units []uint16"},
+				Use:   launch.Written | launch.Resliced,
 			},
 			{
-				Name:  "constant 1",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".text string"},
+				Name:  "lengths",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".lengths []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "utf8.first",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".text2 string"},
 				Use:   launch.Read | launch.Indirect,
 			},
 			{
-				Name:  "constant 2",
-				Field: launch.Field{Path: []int{4}, Offset: 88, Shape: ".text2 string"},
-				Use:   launch.Read | launch.Indirect,
-			},
-			{
-				Name:  "constant 3",
-				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".text3 string"},
-				Use:   launch.Read | launch.Indirect,
-			},
-			{
-				Name:  "constant 4",
-				Field: launch.Field{Path: []int{6}, Offset: 120, Shape: ".text4 string"},
+				Name:  "utf8.acceptRanges",
+				Field: launch.Field{Path: []int{5}, Offset: 112, Shape: ".text3 string"},
 				Use:   launch.Read | launch.Indirect,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1376, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1376, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1376, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "bytes/bytes.go", Line: 1376, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 197, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 204, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.LeU, A: 6, B: 11},
-				6: {Op: footprint.Add, A: 7, B: 10}, 7: {Op: footprint.Trips, A: 8}, 8: {Op: footprint.Lt, A: 7, B: 9},
-				9: {Op: footprint.Unknown}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 7, B: 6}, 13: {Op: footprint.Add, A: 14, B: 7}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.And, A: 16, B: 28}, 16: {Op: footprint.LeU, A: 17, B: 11}, 17: {Op: footprint.Add, A: 18, B: 10},
-				18: {Op: footprint.Trips, A: 19}, 19: {Op: footprint.Lt, A: 18, B: 20}, 20: {Op: footprint.Either, A: 21, B: 26},
-				21: {Op: footprint.When, A: 22, B: 24}, 22: {Op: footprint.Le, A: 23, B: 24}, 23: {Op: footprint.Const},
-				24: {Op: footprint.Either, A: 7, B: 25}, 25: {Op: footprint.Const, Imm: -1}, 26: {Op: footprint.When, A: 27, B: 9},
-				27: {Op: footprint.Lt, A: 24, B: 23}, 28: {Op: footprint.LeU, A: 18, B: 17}, 29: {Op: footprint.Add, A: 14, B: 18},
-				30: {Op: footprint.And, A: 31, B: 42}, 31: {Op: footprint.Lt, A: 32, B: 41}, 32: {Op: footprint.Trips, A: 33},
-				33: {Op: footprint.And, A: 34, B: 31}, 34: {Op: footprint.Lt, A: 32, B: 35}, 35: {Op: footprint.Either, A: 36, B: 39},
-				36: {Op: footprint.When, A: 37, B: 38}, 37: {Op: footprint.Le, A: 23, B: 38}, 38: {Op: footprint.Either, A: 18, B: 25},
-				39: {Op: footprint.When, A: 40, B: 20}, 40: {Op: footprint.Lt, A: 38, B: 23}, 41: {Op: footprint.Const, Imm: 2},
-				42: {Op: footprint.LtU, A: 32, B: 35}, 43: {Op: footprint.Add, A: 14, B: 32}, 44: {Op: footprint.Add, A: 45, B: 50},
-				45: {Op: footprint.Either, A: 46, B: 49}, 46: {Op: footprint.When, A: 37, B: 47}, 47: {Op: footprint.Add, A: 48, B: 10},
-				48: {Op: footprint.Add, A: 14, B: 38}, 49: {Op: footprint.When, A: 40, B: 23}, 50: {Op: footprint.Trips, A: 51},
-				51: {Op: footprint.Lt, A: 50, B: 52}, 52: {Op: footprint.Either, A: 53, B: 49}, 53: {Op: footprint.When, A: 37, B: 54},
-				54: {Op: footprint.Add, A: 55, B: 25}, 55: {Op: footprint.Sub, A: 20, B: 38}, 56: {Op: footprint.And, A: 57, B: 61},
-				57: {Op: footprint.Lt, A: 58, B: 41}, 58: {Op: footprint.Trips, A: 59}, 59: {Op: footprint.And, A: 60, B: 57},
-				60: {Op: footprint.Lt, A: 58, B: 35}, 61: {Op: footprint.LtU, A: 58, B: 35}, 62: {Op: footprint.Add, A: 14, B: 58},
-				63: {Op: footprint.Add, A: 45, B: 64}, 64: {Op: footprint.Trips, A: 65}, 65: {Op: footprint.Lt, A: 64, B: 52},
-				66: {Op: footprint.And, A: 67, B: 71}, 67: {Op: footprint.Lt, A: 68, B: 41}, 68: {Op: footprint.Trips, A: 69},
-				69: {Op: footprint.And, A: 70, B: 67}, 70: {Op: footprint.Lt, A: 68, B: 35}, 71: {Op: footprint.LtU, A: 68, B: 35},
-				72: {Op: footprint.Add, A: 14, B: 68}, 73: {Op: footprint.Add, A: 45, B: 74}, 74: {Op: footprint.Trips, A: 75},
-				75: {Op: footprint.Lt, A: 74, B: 52}, 76: {Op: footprint.And, A: 77, B: 81}, 77: {Op: footprint.Lt, A: 78, B: 41},
-				78: {Op: footprint.Trips, A: 79}, 79: {Op: footprint.And, A: 80, B: 77}, 80: {Op: footprint.Lt, A: 78, B: 35},
-				81: {Op: footprint.LtU, A: 78, B: 35}, 82: {Op: footprint.Add, A: 14, B: 78}, 83: {Op: footprint.Add, A: 45, B: 84},
-				84: {Op: footprint.Trips, A: 85}, 85: {Op: footprint.Lt, A: 84, B: 52}, 86: {Op: footprint.And, A: 30, B: 87},
-				87: {Op: footprint.LtU, A: 32, B: 41}, 88: {Op: footprint.And, A: 56, B: 89}, 89: {Op: footprint.LtU, A: 58, B: 41},
-				90: {Op: footprint.And, A: 66, B: 91}, 91: {Op: footprint.LtU, A: 68, B: 41}, 92: {Op: footprint.And, A: 76, B: 93},
-				93: {Op: footprint.LtU, A: 78, B: 41},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Choice, Imm: 3}, 7: {Op: footprint.And, A: 8, B: 13}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.LtU, A: 14, B: 15}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Sub, A: 11, B: 9}, 16: {Op: footprint.Add, A: 9, B: 14}, 17: {Op: footprint.And, A: 7, B: 18},
+				18: {Op: footprint.LtU, A: 19, B: 15}, 19: {Op: footprint.Add, A: 14, B: 20}, 20: {Op: footprint.Const, Imm: 1},
+				21: {Op: footprint.Add, A: 16, B: 20}, 22: {Op: footprint.Le, A: 23, B: 24}, 23: {Op: footprint.Const, Imm: 128},
+				24: {Op: footprint.Unsigned, A: 25, Imm: 8}, 25: {Op: footprint.Unknown}, 26: {Op: footprint.Lt, A: 27, B: 29},
+				27: {Op: footprint.Unsigned, A: 28, Imm: 8}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.Const, Imm: 240},
+				30: {Op: footprint.Add, A: 31, B: 3}, 31: {Op: footprint.Mul, A: 32, B: 35}, 32: {Op: footprint.Unsigned, A: 33, Imm: 8},
+				33: {Op: footprint.Shr, A: 27, B: 34}, 34: {Op: footprint.Const, Imm: 4}, 35: {Op: footprint.Const, Imm: 2},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 15, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 43, Guard: 30, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 44, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 62, Guard: 56, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 63, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 72, Guard: 66, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 73, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 82, Guard: 76, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 83, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 16, Size: 16, Certain: true},
-				{Buffer: 3, Kind: footprint.Read, Index: 32, Guard: 86, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 4, Kind: footprint.Read, Index: 58, Guard: 88, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 5, Kind: footprint.Read, Index: 68, Guard: 90, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 6, Kind: footprint.Read, Index: 78, Guard: 92, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Guard: 7, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 21, Guard: 17, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 5, Kind: footprint.Read, Index: 30, Guard: 26, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:18", "bytes.go:1375", "bytes.go:1375", "parsing.go:24", "parsing.go:40", "parsing.go:26", "parsing.go:40", "parsing.go:28", "parsing.go:40", "parsing.go:30", "parsing.go:40", "parsing.go:34", "parsing.go:24", "parsing.go:26", "parsing.go:28", "parsing.go:30"},
-			ElemSizes: []int{4, 1, 16, 1, 1, 1, 1},
+			Lines:     []string{"parsing.go:15", "utf8.go:161", "parsing.go:22", "parsing.go:26", "parsing.go:30", "utf8.go:177", "utf8.go:186"},
+			ElemSizes: []int{4, 1, 2, 4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "fix", File: "parsing.go", Length: 626, Hash: 0x91f01e675e8d97b3},
-			{Name: "number", File: "parsing.go", Length: 140, Hash: 0xe62ef5286b4fda7b},
-			{Name: "order", File: "parsing.go", Length: 63, Hash: 0xd014160b93c09c5e},
+			{Name: "toUTF16", File: "parsing.go", Length: 605, Hash: 0x5bd4240af83c1964},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v21,v30,v32,v37,v44,v61,v77,v92;u8 v19,v29,v40,v41,v48,v57,v58,v65,v73,v74,v81,v88,v89,v96;u32 v1,v4,v6,v7,v8,v9,v13,v14,v15,v16,v45,v47,v49,v51,v52,v53,v54,v62,v64,v66,v68,v69,v70,v78,v80,v82,v84,v85,v93,v95,v97,v99;u64 v2,v3,v5,v10,v11,v12,v17,v18,v20,v22,v23,v24,v25,v26,v27,v28,v31,v33,v34,v35,v36,v38,v39,v42,v43,v46,v50,v55,v56,v59,v60,v63,v67,v71,v72,v75,v76,v79,v83,v86,v87,v90,v91,v94,v98,v100;START(end)
-#line 18 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)
-v6=0;v7=0;v8=0;v9=0;v10=v2;v11=v5-v2;v12=a->cap[1]-v2;for(;;){if(!(0<(i64)v11)){v13=v6;v14=v7;v15=v8;v16=v9;break;}
-#line 1375 "go_file_1"
-v17=0;for(;;){if(!((i64)v17<(i64)v11)){break;}v18=v17+1;CHECK(v18<=v12,4,v18,v12,end)CHECK(v17<=v18,5,v17,v18,end)v19=G(u8,1)[v10+v17];if(((v19!=1)?(min_u64(((u64)v19)-1,1)):(u64)0)==0){v20=v17;goto L1;}POLL(19,end)v17=v18;}v20=-1;L1:;v21=0<=(i64)v20;
-#line 1374
+			Source: `ITEM(general){BEGIN bool v12,v16,v31;u8 v11,v15,v22,v23,v24,v25,v26;u32 v1,v4,v13,v17,v18,v27,v32;u64 v2,v3,v5,v6,v7,v8,v9,v10,v14,v19,v20,v21,v28,v29,v30,v33,v34;START(end)
+#line 15 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+CHECK(v5<=a->cap[2],6,v5,a->cap[2],end)
+#line 18
+v7=v2;v8=v6;v9=0;for(;;){if(!(0<(i64)v8)){v10=v9;break;}
+#line 161 "go_file_1"
+v11=G(u8,1)[v7];
+v12=v11<(u8)-128;
+#line 157
 
-if(v21){
-CHECK(v20<=v12,10,v20,v12,end)v22=v20+1;CHECK(v22<=v11,11,v22,v11,end)v23=v20;v24=(v10+v20)+1;v25=(v11-v20)-1;v26=(v12-v20)-1;goto L2;}
-#line 1378
-v23=v11;v24=0;v25=0;v26=0;L2:;
-#line 1375
-v27=0;for(;;){if(!((i64)v27<(i64)v23)){break;}v28=v27+1;CHECK(v28<=v12,12,v28,v12,end)CHECK(v27<=v28,13,v27,v28,end)v29=G(u8,1)[v10+v27];v30=((v29!=61)?(min_u64(max_u64(((u64)v29)-61,-1),1)):(u64)0)==0;if(v30){v31=v27;goto L3;}POLL(20,end)v27=v28;}v31=-1;L3:;v32=0<=(i64)v31;
-#line 1374
+#line 162
+if(v12){
+v13=(u32)v11;v14=1;goto L1;}
+#line 177
+v15=G(u8,4)[(u64)v11];
+v16=(u8)-16<=v15;
+#line 171
 
-if(v32){
-CHECK(v31<=v12,18,v31,v12,end)v33=v31+1;CHECK(v33<=v23,19,v33,v23,end)v34=v31;v35=(v10+v31)+1;v36=(v23-v31)-1;goto L4;}
-#line 1378
-v34=v23;v35=0;v36=0;L4:;
-#line 24 "go_file_0"
-v37=v34==2;if(v37){v38=min_u64(v34,2);v39=0;for(;;){if(!((i64)v39<(i64)v38)){break;}CHECK(v39<v34,20,v39,v34,end)v40=G(u8,1)[v10+v39];CHECK(v39<2,21,v39,2,end)v41=G(u8,3)[v39];if(v40!=v41){v42=min_u64(max_u64(((u64)v40)-((u64)v41),-1),1);goto L5;}v43=v39+1;v39=v43;}v42=min_u64(max_u64(v34-2,-1),1);L5:;v44=v42==0;}else{v44=false;}if(v44){
-#line 40
-v45=0;v46=0;for(;;){if(!((i64)v46<(i64)v36)){v47=v45;break;}v48=G(u8,1)[v35+v46];
-v49=(v48!=46)?((v45*10)+((u32)((u8)((u32)v48+(u8)-48)))):v45;
-#line 40
-v50=v46+1;POLL(13,end)v45=v49;v46=v50;}
-#line 24
-v51=v47;v52=v7;v53=v8;v54=v9;}else{
-#line 26
-if(v37){v55=min_u64(v34,2);v56=0;for(;;){if(!((i64)v56<(i64)v55)){break;}CHECK(v56<v34,24,v56,v34,end)v57=G(u8,1)[v10+v56];CHECK(v56<2,25,v56,2,end)v58=G(u8,4)[v56];if(v57!=v58){v59=min_u64(max_u64(((u64)v57)-((u64)v58),-1),1);goto L6;}v60=v56+1;v56=v60;}v59=min_u64(max_u64(v34-2,-1),1);L6:;v61=v59==0;}else{v61=false;}if(v61){
-#line 40
-v62=0;v63=0;for(;;){if(!((i64)v63<(i64)v36)){v64=v62;break;}v65=G(u8,1)[v35+v63];
-v66=(v65!=46)?((v62*10)+((u32)((u8)((u32)v65+(u8)-48)))):v62;
-#line 40
-v67=v63+1;POLL(13,end)v62=v66;v63=v67;}
-#line 26
-v68=v7;v69=v64;v70=v9;}else{
-#line 28
-if(v37){v71=min_u64(v34,2);v72=0;for(;;){if(!((i64)v72<(i64)v71)){break;}CHECK(v72<v34,28,v72,v34,end)v73=G(u8,1)[v10+v72];CHECK(v72<2,29,v72,2,end)v74=G(u8,5)[v72];if(v73!=v74){v75=min_u64(max_u64(((u64)v73)-((u64)v74),-1),1);goto L7;}v76=v72+1;v72=v76;}v75=min_u64(max_u64(v34-2,-1),1);L7:;v77=v75==0;}else{v77=false;}if(v77){
-#line 40
-v78=0;v79=0;for(;;){if(!((i64)v79<(i64)v36)){v80=v78;break;}v81=G(u8,1)[v35+v79];
-v82=(v81!=46)?((v78*10)+((u32)((u8)((u32)v81+(u8)-48)))):v78;
-#line 40
-v83=v79+1;POLL(13,end)v78=v82;v79=v83;}
-#line 28
-v84=v7;v85=v80;}else{
+#line 178
+if(v16){
+#line 182
+v17=(u32)((i32)(((u32)v15)*(u32)0x80000000u)>>31);
+v18=(((u32)v11)&(~v17))|(v17&65533);v19=1;goto L2;}
+#line 185
+v20=(u64)((u8)((u32)v15&7));
+v21=(OPAQUE(u64,(u64)((u8)((u32)v15>>4))))*2;v22=G(u8,5)[v21];v23=G(u8,5)[v21+1];
+if((i64)v8<(i64)v20){
+v18=65533;v19=1;goto L2;}
+#line 190
+CHECK((u64)1<v8,12,1,v8,end)v24=G(u8,1)[v7+1];
+if((v24<v22)|(v23<v24)){
+v18=65533;v19=1;goto L2;}
+#line 194
+if((i64)v20<=2){
+v18=(((u32)((u8)((u32)v11&31)))*64)|((u32)((u8)((u32)v24&63)));v19=2;goto L2;}
+#line 197
+CHECK((u64)2<v8,13,2,v8,end)v25=G(u8,1)[v7+2];
+if((v25<(u8)-128)|((u8)-65<v25)){
+v18=65533;v19=1;goto L2;}
+#line 201
+if((i64)v20<=3){
+v18=((((u32)((u8)((u32)v11&15)))*4096)|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v19=3;goto L2;}
+#line 204
+CHECK((u64)3<v8,14,3,v8,end)v26=G(u8,1)[v7+3];
+if((v26<(u8)-128)|((u8)-65<v26)){
+v18=65533;v19=1;goto L2;}
+#line 208
+v27=(((((u32)((u8)((u32)v11&7)))*262144)|(((u32)((u8)((u32)v24&63)))*4096))|(((u32)((u8)((u32)v25&63)))*64))|((u32)((u8)((u32)v26&63)));v18=v27;v19=4;L2:;
+#line 168
+v13=v18;v14=v19;L1:;
+#line 20 "go_file_0"
+CHECK(v14<=v8,15,v14,v8,end)v28=v8-v14;v29=v7+v14;
+if((i32)v13<65536){
+CHECK(v9<v6,16,v9,v6,end)G(u16,2)[v2+v9]=(u16)v13;
+#line 21
+v30=v9+1;}else{
+#line 48 "go_file_2"
+v31=1114111<(i32)v13;
+#line 51
+v32=v13-65536;
+#line 26 "go_file_0"
+v33=v9+1;CHECK(v9<v6,17,v9,v6,end)v34=v2+v9;G(u16,2)[v34]=(u16)(v31?(u32)65533:((((u32)((i32)v32>>10))&1023)+55296));CHECK(v33<v6,18,v33,v6,end)G(u16,2)[v34+1]=(u16)(v31?(u32)65533:((v32&1023)+56320));
+#line 21
+v30=v9+2;}
+#line 18
+POLL(128,end)v7=v29;v8=v28;v9=v30;}
 #line 30
-if(v37){v86=min_u64(v34,2);v87=0;for(;;){if(!((i64)v87<(i64)v86)){break;}CHECK(v87<v34,32,v87,v34,end)v88=G(u8,1)[v10+v87];CHECK(v87<2,33,v87,2,end)v89=G(u8,6)[v87];if(v88!=v89){v90=min_u64(max_u64(((u64)v88)-((u64)v89),-1),1);goto L8;}v91=v87+1;v87=v91;}v90=min_u64(max_u64(v34-2,-1),1);L8:;v92=v90==0;}else{v92=false;}if(v92){
-#line 40
-v93=0;v94=0;for(;;){if(!((i64)v94<(i64)v36)){v95=v93;break;}v96=G(u8,1)[v35+v94];
-v97=(v96!=46)?((v93*10)+((u32)((u8)((u32)v96+(u8)-48)))):v93;
-#line 40
-v98=v94+1;POLL(13,end)v93=v97;v94=v98;}
-#line 30
-v99=v95;}else{v99=v7;}
-#line 28
-v84=v99;v85=v9;}
-#line 26
-v68=v84;v69=v8;v70=v85;}
-#line 24
-v51=v6;v52=v68;v53=v69;v54=v70;}
-#line 19
-POLL(410,end)v6=v51;v7=v52;v8=v53;v9=v54;v10=v24;v11=v25;v12=v26;}
-#line 34
-CHECK(x<a->len[2],36,x,a->len[2],end)v100=x*4;G(u32,2)[v100]=v13;G(u32,2)[v100+1]=v14;G(u32,2)[v100+2]=v15;G(u32,2)[v100+3]=v16;END}
-ITEM(fast){BEGIN bool v20,v29,v31,v36,v43,v60,v76,v91;u8 v18,v28,v39,v40,v47,v56,v57,v64,v72,v73,v80,v87,v88,v95;u32 v1,v3,v5,v6,v7,v8,v12,v13,v14,v15,v44,v46,v48,v50,v51,v52,v53,v61,v63,v65,v67,v68,v69,v77,v79,v81,v83,v84,v92,v94,v96,v98;u64 v2,v4,v9,v10,v11,v16,v17,v19,v21,v22,v23,v24,v25,v26,v27,v30,v32,v33,v34,v35,v37,v38,v41,v42,v45,v49,v54,v55,v58,v59,v62,v66,v70,v71,v74,v75,v78,v82,v85,v86,v89,v90,v93,v97,v99;START(end)
-#line 18 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)
-v5=0;v6=0;v7=0;v8=0;v9=v2;v10=v4-v2;v11=a->cap[1]-v2;for(;;){if(!(0<(i64)v10)){v12=v5;v13=v6;v14=v7;v15=v8;break;}
-#line 1375 "go_file_1"
-v16=0;for(;;){if(!((i64)v16<(i64)v10)){break;}v17=v16+1;CHECK(v17<=v11,4,v17,v11,end)CHECK(v16<=v17,5,v16,v17,end)v18=G(u8,1)[v9+v16];if(((v18!=1)?(min_u64(((u64)v18)-1,1)):(u64)0)==0){v19=v16;goto L1;}POLL(19,end)v16=v17;}v19=-1;L1:;v20=0<=(i64)v19;
-#line 1374
+CHECK(x<a->len[3],19,x,a->len[3],end)G(u32,3)[x]=(u32)v10;END}
+ITEM(fast){BEGIN bool v11,v15,v30;u8 v10,v14,v21,v22,v23,v24,v25;u32 v1,v3,v12,v16,v17,v26,v31;u64 v2,v4,v5,v6,v7,v8,v9,v13,v18,v19,v20,v27,v28,v29,v32,v33;START(end)
+#line 15 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+CHECK(v4<=a->cap[2],6,v4,a->cap[2],end)
+#line 18
+v6=v2;v7=v5;v8=0;for(;;){if(!(0<(i64)v7)){v9=v8;break;}
+#line 161 "go_file_1"
+v10=G(u8,1)[v6];
+v11=v10<(u8)-128;
+#line 157
 
-if(v20){
-CHECK(v19<=v11,10,v19,v11,end)v21=v19+1;CHECK(v21<=v10,11,v21,v10,end)v22=v19;v23=(v9+v19)+1;v24=(v10-v19)-1;v25=(v11-v19)-1;goto L2;}
-#line 1378
-v22=v10;v23=0;v24=0;v25=0;L2:;
-#line 1375
-v26=0;for(;;){if(!((i64)v26<(i64)v22)){break;}v27=v26+1;CHECK(v27<=v11,12,v27,v11,end)CHECK(v26<=v27,13,v26,v27,end)v28=G(u8,1)[v9+v26];v29=((v28!=61)?(min_u64(max_u64(((u64)v28)-61,-1),1)):(u64)0)==0;if(v29){v30=v26;goto L3;}POLL(20,end)v26=v27;}v30=-1;L3:;v31=0<=(i64)v30;
-#line 1374
+#line 162
+if(v11){
+v12=(u32)v10;v13=1;goto L1;}
+#line 177
+v14=G(u8,4)[(u64)v10];
+v15=(u8)-16<=v14;
+#line 171
 
-if(v31){
-CHECK(v30<=v11,18,v30,v11,end)v32=v30+1;CHECK(v32<=v22,19,v32,v22,end)v33=v30;v34=(v9+v30)+1;v35=(v22-v30)-1;goto L4;}
-#line 1378
-v33=v22;v34=0;v35=0;L4:;
-#line 24 "go_file_0"
-v36=v33==2;if(v36){v37=min_u64(v33,2);v38=0;for(;;){if(!((i64)v38<(i64)v37)){break;}CHECK(v38<v33,20,v38,v33,end)v39=G(u8,1)[v9+v38];CHECK(v38<2,21,v38,2,end)v40=G(u8,3)[v38];if(v39!=v40){v41=min_u64(max_u64(((u64)v39)-((u64)v40),-1),1);goto L5;}v42=v38+1;v38=v42;}v41=min_u64(max_u64(v33-2,-1),1);L5:;v43=v41==0;}else{v43=false;}if(v43){
-#line 40
-v44=0;v45=0;for(;;){if(!((i64)v45<(i64)v35)){v46=v44;break;}v47=G(u8,1)[v34+v45];
-v48=(v47!=46)?((v44*10)+((u32)((u8)((u32)v47+(u8)-48)))):v44;
-#line 40
-v49=v45+1;POLL(13,end)v44=v48;v45=v49;}
-#line 24
-v50=v46;v51=v6;v52=v7;v53=v8;}else{
-#line 26
-if(v36){v54=min_u64(v33,2);v55=0;for(;;){if(!((i64)v55<(i64)v54)){break;}CHECK(v55<v33,24,v55,v33,end)v56=G(u8,1)[v9+v55];CHECK(v55<2,25,v55,2,end)v57=G(u8,4)[v55];if(v56!=v57){v58=min_u64(max_u64(((u64)v56)-((u64)v57),-1),1);goto L6;}v59=v55+1;v55=v59;}v58=min_u64(max_u64(v33-2,-1),1);L6:;v60=v58==0;}else{v60=false;}if(v60){
-#line 40
-v61=0;v62=0;for(;;){if(!((i64)v62<(i64)v35)){v63=v61;break;}v64=G(u8,1)[v34+v62];
-v65=(v64!=46)?((v61*10)+((u32)((u8)((u32)v64+(u8)-48)))):v61;
-#line 40
-v66=v62+1;POLL(13,end)v61=v65;v62=v66;}
-#line 26
-v67=v6;v68=v63;v69=v8;}else{
-#line 28
-if(v36){v70=min_u64(v33,2);v71=0;for(;;){if(!((i64)v71<(i64)v70)){break;}CHECK(v71<v33,28,v71,v33,end)v72=G(u8,1)[v9+v71];CHECK(v71<2,29,v71,2,end)v73=G(u8,5)[v71];if(v72!=v73){v74=min_u64(max_u64(((u64)v72)-((u64)v73),-1),1);goto L7;}v75=v71+1;v71=v75;}v74=min_u64(max_u64(v33-2,-1),1);L7:;v76=v74==0;}else{v76=false;}if(v76){
-#line 40
-v77=0;v78=0;for(;;){if(!((i64)v78<(i64)v35)){v79=v77;break;}v80=G(u8,1)[v34+v78];
-v81=(v80!=46)?((v77*10)+((u32)((u8)((u32)v80+(u8)-48)))):v77;
-#line 40
-v82=v78+1;POLL(13,end)v77=v81;v78=v82;}
-#line 28
-v83=v6;v84=v79;}else{
+#line 178
+if(v15){
+#line 182
+v16=(u32)((i32)(((u32)v14)*(u32)0x80000000u)>>31);
+v17=(((u32)v10)&(~v16))|(v16&65533);v18=1;goto L2;}
+#line 185
+v19=(u64)((u8)((u32)v14&7));
+v20=(OPAQUE(u64,(u64)((u8)((u32)v14>>4))))*2;v21=G(u8,5)[v20];v22=G(u8,5)[v20+1];
+if((i64)v7<(i64)v19){
+v17=65533;v18=1;goto L2;}
+#line 190
+CHECK((u64)1<v7,12,1,v7,end)v23=G(u8,1)[v6+1];
+if((v23<v21)|(v22<v23)){
+v17=65533;v18=1;goto L2;}
+#line 194
+if((i64)v19<=2){
+v17=(((u32)((u8)((u32)v10&31)))*64)|((u32)((u8)((u32)v23&63)));v18=2;goto L2;}
+#line 197
+CHECK((u64)2<v7,13,2,v7,end)v24=G(u8,1)[v6+2];
+if((v24<(u8)-128)|((u8)-65<v24)){
+v17=65533;v18=1;goto L2;}
+#line 201
+if((i64)v19<=3){
+v17=((((u32)((u8)((u32)v10&15)))*4096)|(((u32)((u8)((u32)v23&63)))*64))|((u32)((u8)((u32)v24&63)));v18=3;goto L2;}
+#line 204
+CHECK((u64)3<v7,14,3,v7,end)v25=G(u8,1)[v6+3];
+if((v25<(u8)-128)|((u8)-65<v25)){
+v17=65533;v18=1;goto L2;}
+#line 208
+v26=(((((u32)((u8)((u32)v10&7)))*262144)|(((u32)((u8)((u32)v23&63)))*4096))|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v17=v26;v18=4;L2:;
+#line 168
+v12=v17;v13=v18;L1:;
+#line 20 "go_file_0"
+CHECK(v13<=v7,15,v13,v7,end)v27=v7-v13;v28=v6+v13;
+if((i32)v12<65536){
+CHECK(v8<v5,16,v8,v5,end)G(u16,2)[v2+v8]=(u16)v12;
+#line 21
+v29=v8+1;}else{
+#line 48 "go_file_2"
+v30=1114111<(i32)v12;
+#line 51
+v31=v12-65536;
+#line 26 "go_file_0"
+v32=v8+1;CHECK(v8<v5,17,v8,v5,end)v33=v2+v8;G(u16,2)[v33]=(u16)(v30?(u32)65533:((((u32)((i32)v31>>10))&1023)+55296));CHECK(v32<v5,18,v32,v5,end)G(u16,2)[v33+1]=(u16)(v30?(u32)65533:((v31&1023)+56320));
+#line 21
+v29=v8+2;}
+#line 18
+POLL(128,end)v6=v28;v7=v27;v8=v29;}
 #line 30
-if(v36){v85=min_u64(v33,2);v86=0;for(;;){if(!((i64)v86<(i64)v85)){break;}CHECK(v86<v33,32,v86,v33,end)v87=G(u8,1)[v9+v86];CHECK(v86<2,33,v86,2,end)v88=G(u8,6)[v86];if(v87!=v88){v89=min_u64(max_u64(((u64)v87)-((u64)v88),-1),1);goto L8;}v90=v86+1;v86=v90;}v89=min_u64(max_u64(v33-2,-1),1);L8:;v91=v89==0;}else{v91=false;}if(v91){
-#line 40
-v92=0;v93=0;for(;;){if(!((i64)v93<(i64)v35)){v94=v92;break;}v95=G(u8,1)[v34+v93];
-v96=(v95!=46)?((v92*10)+((u32)((u8)((u32)v95+(u8)-48)))):v92;
-#line 40
-v97=v93+1;POLL(13,end)v92=v96;v93=v97;}
-#line 30
-v98=v94;}else{v98=v6;}
-#line 28
-v83=v98;v84=v8;}
-#line 26
-v67=v83;v68=v7;v69=v84;}
-#line 24
-v50=v5;v51=v67;v52=v68;v53=v69;}
-#line 19
-POLL(410,end)v5=v50;v6=v51;v7=v52;v8=v53;v9=v23;v10=v24;v11=v25;}
-#line 34
-v99=x*4;G(u32,2)[v99]=v12;G(u32,2)[v99+1]=v13;G(u32,2)[v99+2]=v14;G(u32,2)[v99+3]=v15;END}
+G(u32,3)[x]=(u32)v9;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go", "bytes/bytes.go"},
-			Buffers:    7,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go", "unicode/utf8/utf8.go", "unicode/utf16/utf16.go"},
+			Buffers:    6,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:35253 results:2,11,12",
-			Cost:       35259,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:2064 results:2,11,12",
+			Cost:       2070,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -1647,53 +1675,45 @@ v99=x*4;G(u32,2)[v99]=v12;G(u32,2)[v99+1]=v13;G(u32,2)[v99+2]=v14;G(u32,2)[v99+3
 	},
 }
 
-// contactsKernel launches the kernel contacts.
-var contactsKernel contactsLauncher
+// gyrationKernel launches the kernel gyration.
+var gyrationKernel gyrationLauncher
 
-// contactsLauncher is the type of contactsKernel.
-type contactsLauncher struct{}
+// gyrationLauncher is the type of gyrationKernel.
+type gyrationLauncher struct{}
 
-// Run runs contacts for each item of r.
+// Run runs gyration for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (contactsLauncher) Run(ctx context.Context, r volley.Range, stiffness float64, damping float64, drag float64, friction float64, grains []grain, pairs []pair, forces []vector) error {
-	kernel := &volley_contactsKernel
-	var args volley_contactsKernel_args
-	args.stiffness = stiffness
-	args.damping = damping
-	args.drag = drag
-	args.friction = friction
-	args.grains = grains
-	args.pairs = pairs
-	args.forces = forces
+func (gyrationLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, atoms []atom, radii []float32) error {
+	kernel := &volley_gyrationKernel
+	var args volley_gyrationKernel_args
+	args.offsets = offsets
+	args.atoms = atoms
+	args.radii = radii
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs contacts for X from 0 to n-1 on this goroutine.
+// Call runs gyration for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (contactsLauncher) Call(n int, stiffness float64, damping float64, drag float64, friction float64, grains []grain, pairs []pair, forces []vector) {
-	kernel := &volley_contactsKernel
-	var args volley_contactsKernel_args
-	args.stiffness = stiffness
-	args.damping = damping
-	args.drag = drag
-	args.friction = friction
-	args.grains = grains
-	args.pairs = pairs
-	args.forces = forces
+func (gyrationLauncher) Call(n int, offsets []int32, atoms []atom, radii []float32) {
+	kernel := &volley_gyrationKernel
+	var args volley_gyrationKernel_args
+	args.offsets = offsets
+	args.atoms = atoms
+	args.radii = radii
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 32, 56).Apart(launch.Length(unsafe.Pointer(&args), 80, 24)) &&
-		launch.Length(unsafe.Pointer(&args), 56, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 24)) {
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_contactsKernel_AVX2(&task, &args)
+			status = volley_gyrationKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_contactsKernel_AVX512(&task, &args)
+			status = volley_gyrationKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_contactsKernel_NEON(&task, &args)
+			status = volley_gyrationKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1701,465 +1721,392 @@ func (contactsLauncher) Call(n int, stiffness float64, damping float64, drag flo
 		return
 	}
 	if launch.Never() {
-		contacts(volley.Item{}, args.stiffness, args.damping, args.drag, args.friction, args.grains, args.pairs, args.forces)
+		gyration(volley.Item{}, args.offsets, args.atoms, args.radii)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (contactsLauncher) Enqueue(q *volley.Queue, r volley.Range, stiffness float64, damping float64, drag float64, friction float64, grains *volley.Array[grain], pairs *volley.Array[pair], forces *volley.Array[vector]) volley.Event {
-	var args volley_contactsKernel_args
-	args.stiffness = stiffness
-	args.damping = damping
-	args.drag = drag
-	args.friction = friction
-	args.grains = launch.Slice(grains)
-	args.pairs = launch.Slice(pairs)
-	args.forces = launch.Slice(forces)
-	return volley_contactsKernel.Enqueue(q, &r, &args)
+func (gyrationLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], atoms *volley.Array[atom], radii *volley.Array[float32]) volley.Event {
+	var args volley_gyrationKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.atoms = launch.Slice(atoms)
+	args.radii = launch.Slice(radii)
+	return volley_gyrationKernel.Enqueue(q, &r, &args)
 }
 
-type volley_contactsKernel_args struct {
-	stiffness float64
-	damping   float64
-	drag      float64
-	friction  float64
-	grains    []grain
-	pairs     []pair
-	forces    []vector
+type volley_gyrationKernel_args struct {
+	offsets []int32
+	atoms   []atom
+	radii   []float32
 }
 
-var volley_contactsKernel = launch.Kernel[volley_contactsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_contactsKernel_args) launch.None {
-		contacts(it, args.stiffness, args.damping, args.drag, args.friction, args.grains, args.pairs, args.forces)
+var volley_gyrationKernel = launch.Kernel[volley_gyrationKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_gyrationKernel_args) launch.None {
+		gyration(it, args.offsets, args.atoms, args.radii)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_contactsKernel_args]{
+	Entries: []launch.Entry[volley_gyrationKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_contactsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 14374},
+			Run:    volley_gyrationKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 116358, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_contactsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 7278},
+			Run:    volley_gyrationKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48264, Loops: true, Rivals: 2, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_contactsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 22455},
+			Run:    volley_gyrationKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 155088, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "contacts",
+		Name:     "gyration",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "contacts",
-		Params:   []string{"stiffness", "damping", "drag", "friction", "grains", "pairs", "forces"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:28: the length of grains is used, or grains is indexed by something other than it.X",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".stiffness float64"},
-			{Path: []int{1}, Offset: 8, Shape: ".damping float64"},
-			{Path: []int{2}, Offset: 16, Shape: ".drag float64"},
-			{Path: []int{3}, Offset: 24, Shape: ".friction float64"},
-		},
+		Launcher: "gyration",
+		Params:   []string{"offsets", "atoms", "radii"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:18: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
-				Name:  "grains",
-				Field: launch.Field{Path: []int{4}, Offset: 32, Shape: ".grains []struct{Position struct{X float64; Y float64; Z float64}; Velocity struct{X float64; Y float64; Z float64}; Radius float64}"},
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "pairs",
-				Field: launch.Field{Path: []int{5}, Offset: 56, Shape: ".pairs []struct{A int32; B int32}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "forces",
-				Field: launch.Field{Path: []int{6}, Offset: 80, Shape: ".forces []struct{X float64; Y float64; Z float64}"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Signed, A: 2, Imm: 32}, 2: {Op: footprint.Unknown},
-				3: {Op: footprint.Signed, A: 4, Imm: 32}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 56, Size: 56},
-				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 56, Size: 56},
-				{Buffer: 1, Kind: footprint.Read, Index: 5, Stride: 8, Size: 8},
-				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 24, Size: 24, Certain: true},
-			},
-			Lines:     []string{"particles.go:28", "particles.go:28", "particles.go:28", "particles.go:33"},
-			ElemSizes: []int{56, 8, 24},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "contacts", File: "particles.go", Length: 1001, Hash: 0xf4dd8725699d955e},
-			{Name: "grain", File: "particles.go", Length: 66, Hash: 0xf191847c14e4e5d9},
-			{Name: "pair", File: "particles.go", Length: 33, Hash: 0xb7106782c0a668c5},
-			{Name: "vector", File: "particles.go", Length: 41, Hash: 0x14593343891df5e6},
-			{Name: "vector.dot", File: "particles.go", Length: 100, Hash: 0xd7c448c122c371fa},
-			{Name: "vector.length", File: "particles.go", Length: 84, Hash: 0x020bdbcc6c6ea69b},
-			{Name: "vector.minus", File: "particles.go", Length: 112, Hash: 0x5dbc91878395bbd0},
-			{Name: "vector.times", File: "particles.go", Length: 101, Hash: 0x839a557ff262aa53},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v28,v44;u32 v2,v12;u64 v1,v3,v4,v13,v14,v29,v46;f64 v5,v6,v7,v8,v9,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v45;
-#line 28 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*2;v2=G(u32,1)[v1];v3=(u64)(i32)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=v3*7;v5=G(f64,0)[v4];v6=G(f64,0)[v4+1];v7=G(f64,0)[v4+2];v8=G(f64,0)[v4+3];v9=G(f64,0)[v4+4];v10=G(f64,0)[v4+5];v11=G(f64,0)[v4+6];v12=G(u32,1)[v1+1];v13=(u64)(i32)v12;CHECK(v13<a->len[0],3,v13,a->len[0],end)v14=v13*7;v15=G(f64,0)[v14];v16=G(f64,0)[v14+1];v17=G(f64,0)[v14+2];v18=G(f64,0)[v14+3];v19=G(f64,0)[v14+4];v20=G(f64,0)[v14+5];v21=G(f64,0)[v14+6];
-#line 11
-v22=v5-v15;v23=v6-v16;v24=v7-v17;
-#line 14
-v25=sqrt_f64(fma_f64(v24,v24,(v22*v22)+(v23*v23)));
-#line 31
-v26=v11+v21;v27=v26-v25;
-v28=v27<=0.0;
-#line 27
-
-#line 32
-if(v28){
-CHECK(x<a->len[2],4,x,a->len[2],end)v29=x*3;G(f64,2)[v29]=0.0;G(f64,2)[v29+1]=0.0;G(f64,2)[v29+2]=0.0;goto L1;}
-#line 36
-v30=1.0/v25;
-#line 12
-v31=v22*v30;v32=v23*v30;v33=v24*v30;
-#line 11
-v34=v8-v18;v35=v9-v19;v36=v10-v20;
-#line 13
-v37=fma_f64(v36,v33,(v31*v34)+(v32*v35));
-#line 40
-v38=max_f64((sqrt_f64((v21*(v11*v27))/v26))*((v27*to_f64(a->scalar[0]))-(v37*to_f64(a->scalar[1]))),0.0);
-#line 12
-v39=(v34-(v31*v37))*to_f64(a->scalar[2]);v40=(v35-(v32*v37))*to_f64(a->scalar[2]);v41=(v36-(v33*v37))*to_f64(a->scalar[2]);
-#line 14
-v42=sqrt_f64(fma_f64(v41,v41,(v39*v39)+(v40*v40)));
-#line 42
-v43=v38*to_f64(a->scalar[3]);v44=v43<v42;
-v45=v43/v42;
-#line 45
-CHECK(x<a->len[2],5,x,a->len[2],end)v46=x*3;G(f64,2)[v46]=(v31*v38)-(v44?(v39*v45):v39);G(f64,2)[v46+1]=(v32*v38)-(v44?(v40*v45):v40);G(f64,2)[v46+2]=(v33*v38)-(v44?(v41*v45):v41);L1:;END}
-ITEM(fast){BEGIN bool v28,v44;u32 v2,v12;u64 v1,v3,v4,v13,v14,v29,v46;f64 v5,v6,v7,v8,v9,v10,v11,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v45;
-#line 28 "go_file_0"
-v1=x*2;v2=G(u32,1)[v1];v3=(u64)(i32)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=v3*7;v5=G(f64,0)[v4];v6=G(f64,0)[v4+1];v7=G(f64,0)[v4+2];v8=G(f64,0)[v4+3];v9=G(f64,0)[v4+4];v10=G(f64,0)[v4+5];v11=G(f64,0)[v4+6];v12=G(u32,1)[v1+1];v13=(u64)(i32)v12;CHECK(v13<a->len[0],3,v13,a->len[0],end)v14=v13*7;v15=G(f64,0)[v14];v16=G(f64,0)[v14+1];v17=G(f64,0)[v14+2];v18=G(f64,0)[v14+3];v19=G(f64,0)[v14+4];v20=G(f64,0)[v14+5];v21=G(f64,0)[v14+6];
-#line 11
-v22=v5-v15;v23=v6-v16;v24=v7-v17;
-#line 14
-v25=sqrt_f64(fma_f64(v24,v24,(v22*v22)+(v23*v23)));
-#line 31
-v26=v11+v21;v27=v26-v25;
-v28=v27<=0.0;
-#line 27
-
-#line 32
-if(v28){
-v29=x*3;G(f64,2)[v29]=0.0;G(f64,2)[v29+1]=0.0;G(f64,2)[v29+2]=0.0;goto L1;}
-#line 36
-v30=1.0/v25;
-#line 12
-v31=v22*v30;v32=v23*v30;v33=v24*v30;
-#line 11
-v34=v8-v18;v35=v9-v19;v36=v10-v20;
-#line 13
-v37=fma_f64(v36,v33,(v31*v34)+(v32*v35));
-#line 40
-v38=max_f64((sqrt_f64((v21*(v11*v27))/v26))*((v27*to_f64(a->scalar[0]))-(v37*to_f64(a->scalar[1]))),0.0);
-#line 12
-v39=(v34-(v31*v37))*to_f64(a->scalar[2]);v40=(v35-(v32*v37))*to_f64(a->scalar[2]);v41=(v36-(v33*v37))*to_f64(a->scalar[2]);
-#line 14
-v42=sqrt_f64(fma_f64(v41,v41,(v39*v39)+(v40*v40)));
-#line 42
-v43=v38*to_f64(a->scalar[3]);v44=v43<v42;
-v45=v43/v42;
-#line 45
-v46=x*3;G(f64,2)[v46]=(v31*v38)-(v44?(v39*v45):v39);G(f64,2)[v46+1]=(v32*v38)-(v44?(v40*v45):v40);G(f64,2)[v46+2]=(v33*v38)-(v44?(v41*v45):v41);L1:;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
-			Buffers:    3,
-			Scalars:    4,
-			Float64:    true,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:115 results:2,7,8",
-			Cost:       121,
-			FastFaults: true,
-		},
-	},
-}
-
-// gowerKernel launches the kernel gower.
-var gowerKernel gowerLauncher
-
-// gowerLauncher is the type of gowerKernel.
-type gowerLauncher struct{}
-
-// Run runs gower for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (gowerLauncher) Run(ctx context.Context, r volley.Range, dim int, features []feature, query []float32, records2 []float32, distances []float32) error {
-	kernel := &volley_gowerKernel
-	var args volley_gowerKernel_args
-	args.dim = dim
-	args.features = features
-	args.query = query
-	args.records2 = records2
-	args.distances = distances
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs gower for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (gowerLauncher) Call(n int, dim int, features []feature, query []float32, records2 []float32, distances []float32) {
-	kernel := &volley_gowerKernel
-	var args volley_gowerKernel_args
-	args.dim = dim
-	args.features = features
-	args.query = query
-	args.records2 = records2
-	args.distances = distances
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_gowerKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_gowerKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_gowerKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		gower(volley.Item{}, args.dim, args.features, args.query, args.records2, args.distances)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (gowerLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, features *volley.Array[feature], query *volley.Array[float32], records2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
-	var args volley_gowerKernel_args
-	args.dim = dim
-	args.features = launch.Slice(features)
-	args.query = launch.Slice(query)
-	args.records2 = launch.Slice(records2)
-	args.distances = launch.Slice(distances)
-	return volley_gowerKernel.Enqueue(q, &r, &args)
-}
-
-type volley_gowerKernel_args struct {
-	dim       int
-	features  []feature
-	query     []float32
-	records2  []float32
-	distances []float32
-}
-
-var volley_gowerKernel = launch.Kernel[volley_gowerKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_gowerKernel_args) launch.None {
-		gower(it, args.dim, args.features, args.query, args.records2, args.distances)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_gowerKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_gowerKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 136173, Loops: true, Rivals: 1, Lone: 1},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_gowerKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 62134, Loops: true, Rivals: 1, Lone: 1},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_gowerKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 187412, Loops: true, Rivals: 1, Lone: 1},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "gower",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "gower",
-		Params:   []string{"dim", "features", "query", "records", "distances"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:20: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "features",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".features []struct{Range float32; Categorical bool}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "query",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".query []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "records",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".records2 []float32"},
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".atoms []struct{Position [3]float32; Mass float32}"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "distances",
-				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".distances []float32"},
+				Name:  "radii",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".radii []float32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 20, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Len}, 4: {Op: footprint.Mul, A: 2, B: 5}, 5: {Op: footprint.Const, Imm: 2},
-				6: {Op: footprint.Add, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 2, B: 8}, 8: {Op: footprint.Const, Imm: 8},
-				9: {Op: footprint.Const, Imm: 4}, 10: {Op: footprint.And, A: 11, B: 19}, 11: {Op: footprint.And, A: 1, B: 12},
-				12: {Op: footprint.LeU, A: 13, B: 16}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Item},
-				15: {Op: footprint.Scalar}, 16: {Op: footprint.Mul, A: 17, B: 15}, 17: {Op: footprint.Add, A: 14, B: 18},
-				18: {Op: footprint.Const, Imm: 1}, 19: {Op: footprint.LtU, A: 2, B: 15}, 20: {Op: footprint.Add, A: 13, B: 2},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
+				15: {Op: footprint.Mul, A: 10, B: 16}, 16: {Op: footprint.Const, Imm: 4}, 17: {Op: footprint.Mul, A: 6, B: 16},
+				18: {Op: footprint.Choice, Imm: 3}, 19: {Op: footprint.And, A: 20, B: 12}, 20: {Op: footprint.Lt, A: 21, B: 7},
+				21: {Op: footprint.Trips, A: 20}, 22: {Op: footprint.Add, A: 23, B: 18}, 23: {Op: footprint.Add, A: 15, B: 24},
+				24: {Op: footprint.Mul, A: 21, B: 16},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Read, Index: 20, Guard: 10, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 14, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:23", "search.go:23", "search.go:24", "search.go:24", "search.go:36"},
-			ElemSizes: []int{8, 4, 4, 4},
+			Lines:     []string{"particles.go:18", "particles.go:21", "particles.go:31", "particles.go:37"},
+			ElemSizes: []int{4, 16, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "feature", File: "search.go", Length: 57, Hash: 0xee93415b428099c3},
-			{Name: "gower", File: "search.go", Length: 604, Hash: 0x442fe6b8ffaa4dcb},
+			{Name: "atom", File: "particles.go", Length: 59, Hash: 0x7b4fb0077da257b8},
+			{Name: "gyration", File: "particles.go", Length: 662, Hash: 0x132509b23aa70025},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v13,v17;u8 v9;u64 v1,v2,v4,v5,v7,v15,v16;f32 v3,v6,v8,v10,v11,v12,v14;START(end)
-#line 20 "go_file_0"
-v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 23
-v3=0.0f;v4=0;v5=0;for(;;){if(!((i64)v5<(i64)a->len[0])){v6=v3;v7=v4;break;}v8=G(f32,0)[v5*2];v9=G(u8,0)[(v5*8)+4];
-CHECK(v5<a->scalar[0],2,v5,a->scalar[0],end)v10=G(f32,2)[v1+v5];CHECK(v5<a->len[1],3,v5,a->len[1],end)v11=G(f32,1)[v5];v12=v10-v11;
-v13=v12!=v12;
-#line 23
-v14=v13?v3:((v9==0)?(v3+((abs_f32(v12))/v8)):((v12!=0.0f)?(v3+1.0f):v3));v15=v13?v4:(v4+1);v16=v5+1;POLL(30,end)v3=v14;v4=v15;v5=v16;}
-#line 35
-v17=v7==0;
-#line 19
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v12,v17,v26,v31,v33,v42;f32 v8,v9,v10,v11,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v32,v34,v35,v36,v37,v38,v39,v40,v41;START(end)
+#line 18 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=v2*4;
+#line 21
+v8=0.0f;v9=0.0f;v10=0.0f;v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)v6)){v13=v8;v14=v9;v15=v10;v16=v11;break;}v17=v7+(v12*4);v18=G(f32,1)[v17];v19=G(f32,1)[v17+1];v20=G(f32,1)[v17+2];v21=G(f32,1)[v17+3];
+v22=v11+v21;
+#line 24
+v23=fma_f32(v21,v18,v8);v24=fma_f32(v21,v19,v9);v25=fma_f32(v21,v20,v10);
+#line 21
+v26=v12+1;POLL(18,end)v8=v23;v9=v24;v10=v25;v11=v22;v12=v26;}
+#line 28
+v27=v13/v16;v28=v14/v16;v29=v15/v16;
+#line 31
+v30=0.0f;v31=0;for(;;){if(!((i64)v31<(i64)v6)){v32=v30;break;}v33=v7+(v31*4);v34=G(f32,1)[v33];v35=G(f32,1)[v33+1];v36=G(f32,1)[v33+2];v37=G(f32,1)[v33+3];
+#line 33
+v38=v34-v27;v39=v35-v28;v40=v36-v29;
+v41=fma_f32(v37*v40,v40,fma_f32(v37*v39,v39,fma_f32(v37*v38,v38,v30)));
+#line 31
+v42=v31+1;POLL(23,end)v30=v41;v31=v42;}
+#line 37
+CHECK(x<a->len[2],7,x,a->len[2],end)G(f32,2)[x]=sqrt_f32(v32/v16);END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v11,v16,v25,v30,v32,v41;f32 v7,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v31,v33,v34,v35,v36,v37,v38,v39,v40;START(end)
+#line 18 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=v2*4;
+#line 21
+v7=0.0f;v8=0.0f;v9=0.0f;v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)v5)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=v6+(v11*4);v17=G(f32,1)[v16];v18=G(f32,1)[v16+1];v19=G(f32,1)[v16+2];v20=G(f32,1)[v16+3];
+v21=v10+v20;
+#line 24
+v22=fma_f32(v20,v17,v7);v23=fma_f32(v20,v18,v8);v24=fma_f32(v20,v19,v9);
+#line 21
+v25=v11+1;POLL(18,end)v7=v22;v8=v23;v9=v24;v10=v21;v11=v25;}
+#line 28
+v26=v12/v15;v27=v13/v15;v28=v14/v15;
+#line 31
+v29=0.0f;v30=0;for(;;){if(!((i64)v30<(i64)v5)){v31=v29;break;}v32=v6+(v30*4);v33=G(f32,1)[v32];v34=G(f32,1)[v32+1];v35=G(f32,1)[v32+2];v36=G(f32,1)[v32+3];
+#line 33
+v37=v33-v26;v38=v34-v27;v39=v35-v28;
+v40=fma_f32(v36*v39,v39,fma_f32(v36*v38,v38,fma_f32(v36*v37,v37,v29)));
+#line 31
+v41=v30+1;POLL(23,end)v29=v40;v30=v41;}
+#line 37
+G(f32,2)[x]=sqrt_f32(v31/v15);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:676 results:2,11,12",
+			Cost:       682,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
 
-#line 35
-if(v17){
-CHECK(x<a->len[3],4,x,a->len[3],end)G(f32,3)[x]=1.0f;goto L1;}
-#line 39
-CHECK(x<a->len[3],5,x,a->len[3],end)G(f32,3)[x]=v6/((f32)(i64)v7);L1:;END}
-ITEM(fast){BEGIN bool v12,v16;u8 v8;u64 v1,v3,v4,v6,v14,v15;f32 v2,v5,v7,v9,v10,v11,v13;
-#line 20 "go_file_0"
+// earthMoverKernel launches the kernel earthMover.
+var earthMoverKernel earthMoverLauncher
+
+// earthMoverLauncher is the type of earthMoverKernel.
+type earthMoverLauncher struct{}
+
+// Run runs earthMover for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (earthMoverLauncher) Run(ctx context.Context, r volley.Range, bins int, query []float32, histograms2 []float32, distances []float32) error {
+	kernel := &volley_earthMoverKernel
+	var args volley_earthMoverKernel_args
+	args.bins = bins
+	args.query = query
+	args.histograms2 = histograms2
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs earthMover for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (earthMoverLauncher) Call(n int, bins int, query []float32, histograms2 []float32, distances []float32) {
+	kernel := &volley_earthMoverKernel
+	var args volley_earthMoverKernel_args
+	args.bins = bins
+	args.query = query
+	args.histograms2 = histograms2
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_earthMoverKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_earthMoverKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_earthMoverKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		earthMover(volley.Item{}, args.bins, args.query, args.histograms2, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (earthMoverLauncher) Enqueue(q *volley.Queue, r volley.Range, bins int, query *volley.Array[float32], histograms2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
+	var args volley_earthMoverKernel_args
+	args.bins = bins
+	args.query = launch.Slice(query)
+	args.histograms2 = launch.Slice(histograms2)
+	args.distances = launch.Slice(distances)
+	return volley_earthMoverKernel.Enqueue(q, &r, &args)
+}
+
+type volley_earthMoverKernel_args struct {
+	bins        int
+	query       []float32
+	histograms2 []float32
+	distances   []float32
+}
+
+var volley_earthMoverKernel = launch.Kernel[volley_earthMoverKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_earthMoverKernel_args) launch.None {
+		earthMover(it, args.bins, args.query, args.histograms2, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_earthMoverKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_earthMoverKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44813, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_earthMoverKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 34697, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_earthMoverKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64876, Loops: true, Rivals: 1, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "earthMover",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "earthMover",
+		Params:   []string{"bins", "query", "histograms", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:13: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".bins int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "histograms",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".histograms2 []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:16", "search.go:15", "search.go:19"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "earthMover", File: "search.go", Length: 399, Hash: 0x1048c66a5bcd88e1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v5,v11;f32 v3,v4,v6,v7,v8,v9,v10;START(end)
+#line 13 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 15
+v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}v7=G(f32,1)[v1+v5];
+CHECK(v5<a->len[0],2,v5,a->len[0],end)v8=G(f32,0)[v5];v9=v3+(v7-v8);
+v10=v4+(abs_f32(v9));
+#line 15
+v11=v5+1;POLL(14,end)v3=v9;v4=v10;v5=v11;}
+#line 19
+CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v6;END}
+ITEM(fast){BEGIN u64 v1,v4,v10;f32 v2,v3,v5,v6,v7,v8,v9;
+#line 13 "go_file_0"
 v1=x*a->scalar[0];
-#line 23
-v2=0.0f;v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->len[0])){v5=v2;v6=v3;break;}v7=G(f32,0)[v4*2];v8=G(u8,0)[(v4*8)+4];
-v9=G(f32,2)[v1+v4];v10=G(f32,1)[v4];v11=v9-v10;
-v12=v11!=v11;
-#line 23
-v13=v12?v2:((v8==0)?(v2+((abs_f32(v11))/v7)):((v11!=0.0f)?(v2+1.0f):v2));v14=v12?v3:(v3+1);v15=v4+1;v2=v13;v3=v14;v4=v15;}
-#line 35
-v16=v6==0;
+#line 15
+v2=0.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,1)[v1+v4];
+v7=G(f32,0)[v4];v8=v2+(v6-v7);
+v9=v3+(abs_f32(v8));
+#line 15
+v10=v4+1;v2=v8;v3=v9;v4=v10;}
 #line 19
-
-#line 35
-if(v16){
-G(f32,3)[x]=1.0f;goto L1;}
-#line 39
-G(f32,3)[x]=v5/((f32)(i64)v6);L1:;END}
+G(f32,2)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
-			Buffers:  4,
+			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 len:0 sub:1,10 len:1 add:11,12 sub:5,10 min:5,14 min:13,15 lt:16,1 sub:3,17 and:9,18 min:5,1 mul:5,2 add:20,21 lt:22,1 sub:3,23 and:19,24 end:0 len:3 min:27,6 min:26,28 const:-1 add:29,30 mul:5,31 add:20,32 lt:33,1 sub:3,34 and:25,35 sub:1,5 cap:2 add:37,38 mul:37,2 add:39,40 lt:41,1 sub:3,42 and:36,43 mul:37,31 add:39,45 lt:46,1 sub:3,47 and:44,48 select:49,29,2 const:5 const:9223372036854775807 add:10,3 add:1,1 sub:53,54 max:55,1 div:56,3 add:57,3 min:52,58 const:26 mul:59,60 add:51,61 const:7 max:63,1 add:62,64 results:2,50,65",
-			Cost:     502,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 min:5,12 lt:13,1 sub:3,14 and:9,15 min:5,1 mul:5,2 add:17,18 lt:19,1 sub:3,20 and:16,21 end:0 len:2 min:24,6 min:23,25 const:-1 add:26,27 mul:5,28 add:17,29 lt:30,1 sub:3,31 and:22,32 cap:1 add:10,34 mul:10,2 add:35,36 lt:37,1 sub:3,38 and:33,39 mul:10,28 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:12 mul:55,56 add:47,57 results:2,46,58",
+			Cost:     236,
 			Polls:    true,
 		},
 	},
 }
 
-// drainageKernel launches the kernel drainage.
-var drainageKernel drainageLauncher
+// isingKernel launches the kernel ising.
+var isingKernel isingLauncher
 
-// drainageLauncher is the type of drainageKernel.
-type drainageLauncher struct{}
+// isingLauncher is the type of isingKernel.
+type isingLauncher struct{}
 
-// Run runs drainage for each item of r.
+// Run runs ising for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (drainageLauncher) Run(ctx context.Context, r volley.Range, width int, height int, elevation []float32, directions []uint8) error {
-	kernel := &volley_drainageKernel
-	var args volley_drainageKernel_args
-	args.width = width
-	args.height = height
-	args.elevation = elevation
-	args.directions = directions
-	args.compassValue = compass
-	if launch.Length(unsafe.Pointer(&args), 40, 1).Meets(unsafe.Pointer(&compass), 0, 128) {
-		kernel = kernel.AsGo()
-	}
+func (isingLauncher) Run(ctx context.Context, r volley.Range, n int, colour int, beta float32, random []float32, spins []int8, next []int8) error {
+	kernel := &volley_isingKernel
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour = colour
+	args.beta = beta
+	args.random = random
+	args.spins = spins
+	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs drainage for X from 0 to n-1 on this goroutine.
+// Call runs ising for X from 0 to n2-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (drainageLauncher) Call(n int, width int, height int, elevation []float32, directions []uint8) {
-	kernel := &volley_drainageKernel
-	var args volley_drainageKernel_args
-	args.width = width
-	args.height = height
-	args.elevation = elevation
-	args.directions = directions
-	args.compassValue = compass
-	if launch.Length(unsafe.Pointer(&args), 40, 1).Meets(unsafe.Pointer(&compass), 0, 128) {
-		kernel = kernel.AsGo()
-	}
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 1)) {
+func (isingLauncher) Call(n2 int, n int, colour int, beta float32, random []float32, spins []int8, next []int8) {
+	kernel := &volley_isingKernel
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour = colour
+	args.beta = beta
+	args.random = random
+	args.spins = spins
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) {
 		var task launch.Task
-		launch.Row(&task, n)
+		launch.Row(&task, n2)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_drainageKernel_AVX2(&task, &args)
+			status = volley_isingKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_drainageKernel_AVX512(&task, &args)
+			status = volley_isingKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_drainageKernel_NEON(&task, &args)
+			status = volley_isingKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2167,614 +2114,173 @@ func (drainageLauncher) Call(n int, width int, height int, elevation []float32, 
 		return
 	}
 	if launch.Never() {
-		drainage(volley.Item{}, args.width, args.height, args.elevation, args.directions)
+		ising(volley.Item{}, args.n, args.colour, args.beta, args.random, args.spins, args.next)
 	}
-	kernel.Call(n, &args)
+	kernel.Call(n2, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (drainageLauncher) Enqueue(q *volley.Queue, r volley.Range, width int, height int, elevation *volley.Array[float32], directions *volley.Array[uint8]) volley.Event {
-	var args volley_drainageKernel_args
-	args.width = width
-	args.height = height
-	args.elevation = launch.Slice(elevation)
-	args.directions = launch.Slice(directions)
-	return volley_drainageKernel.Enqueue(q, &r, &args)
-}
-
-type volley_drainageKernel_args struct {
-	width        int
-	height       int
-	elevation    []float32
-	directions   []uint8
-	compassValue [8]struct {
-		dx int
-		dy int
-	}
-}
-
-var volley_drainageKernel = launch.Kernel[volley_drainageKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_drainageKernel_args) launch.None {
-		drainage(it, args.width, args.height, args.elevation, args.directions)
-		return launch.None{}
-	}),
-	Hidden: func(args *volley_drainageKernel_args) bool {
-		followed := true
-		args.compassValue = compass
-		return followed
-	},
-	Entries: []launch.Entry[volley_drainageKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_drainageKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2240},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_drainageKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 900},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_drainageKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3058},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:      "drainage",
-		Package:   "github.com/volley-hpc/volley/bench/untuned",
-		Dir:       launch.Here(),
-		Launcher:  "drainage",
-		Params:    []string{"width", "height", "elevation", "directions"},
-		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/stencils.go:17: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".width int"},
-			{Path: []int{1}, Offset: 8, Shape: ".height int"},
-			{Path: []int{4, 0, 0}, Offset: 64, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 0, 1}, Offset: 72, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 1, 0}, Offset: 80, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 1, 1}, Offset: 88, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 2, 0}, Offset: 96, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 2, 1}, Offset: 104, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 3, 0}, Offset: 112, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 3, 1}, Offset: 120, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 4, 0}, Offset: 128, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 4, 1}, Offset: 136, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 5, 0}, Offset: 144, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 5, 1}, Offset: 152, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 6, 0}, Offset: 160, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 6, 1}, Offset: 168, Shape: ".compassValue.dy int"},
-			{Path: []int{4, 7, 0}, Offset: 176, Shape: ".compassValue.dx int"},
-			{Path: []int{4, 7, 1}, Offset: 184, Shape: ".compassValue.dy int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "elevation",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".elevation []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "directions",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".directions []uint8"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 30, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
-				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Item},
-				6: {Op: footprint.And, A: 7, B: 17}, 7: {Op: footprint.And, A: 8, B: 14}, 8: {Op: footprint.And, A: 9, B: 13},
-				9: {Op: footprint.Le, A: 10, B: 11}, 10: {Op: footprint.Const}, 11: {Op: footprint.Add, A: 5, B: 12},
-				12: {Op: footprint.Scalar, Imm: 2}, 13: {Op: footprint.Lt, A: 11, B: 4}, 14: {Op: footprint.Le, A: 10, B: 15},
-				15: {Op: footprint.Add, A: 3, B: 16}, 16: {Op: footprint.Scalar, Imm: 3}, 17: {Op: footprint.Lt, A: 15, B: 18},
-				18: {Op: footprint.Scalar, Imm: 1}, 19: {Op: footprint.Add, A: 11, B: 20}, 20: {Op: footprint.Mul, A: 15, B: 4},
-				21: {Op: footprint.And, A: 22, B: 31}, 22: {Op: footprint.And, A: 23, B: 28}, 23: {Op: footprint.And, A: 24, B: 27},
-				24: {Op: footprint.Le, A: 10, B: 25}, 25: {Op: footprint.Add, A: 5, B: 26}, 26: {Op: footprint.Scalar, Imm: 4},
-				27: {Op: footprint.Lt, A: 25, B: 4}, 28: {Op: footprint.Le, A: 10, B: 29}, 29: {Op: footprint.Add, A: 3, B: 30},
-				30: {Op: footprint.Scalar, Imm: 5}, 31: {Op: footprint.Lt, A: 29, B: 18}, 32: {Op: footprint.Add, A: 25, B: 33},
-				33: {Op: footprint.Mul, A: 29, B: 4}, 34: {Op: footprint.And, A: 35, B: 44}, 35: {Op: footprint.And, A: 36, B: 41},
-				36: {Op: footprint.And, A: 37, B: 40}, 37: {Op: footprint.Le, A: 10, B: 38}, 38: {Op: footprint.Add, A: 5, B: 39},
-				39: {Op: footprint.Scalar, Imm: 6}, 40: {Op: footprint.Lt, A: 38, B: 4}, 41: {Op: footprint.Le, A: 10, B: 42},
-				42: {Op: footprint.Add, A: 3, B: 43}, 43: {Op: footprint.Scalar, Imm: 7}, 44: {Op: footprint.Lt, A: 42, B: 18},
-				45: {Op: footprint.Add, A: 38, B: 46}, 46: {Op: footprint.Mul, A: 42, B: 4}, 47: {Op: footprint.And, A: 48, B: 57},
-				48: {Op: footprint.And, A: 49, B: 54}, 49: {Op: footprint.And, A: 50, B: 53}, 50: {Op: footprint.Le, A: 10, B: 51},
-				51: {Op: footprint.Add, A: 5, B: 52}, 52: {Op: footprint.Scalar, Imm: 8}, 53: {Op: footprint.Lt, A: 51, B: 4},
-				54: {Op: footprint.Le, A: 10, B: 55}, 55: {Op: footprint.Add, A: 3, B: 56}, 56: {Op: footprint.Scalar, Imm: 9},
-				57: {Op: footprint.Lt, A: 55, B: 18}, 58: {Op: footprint.Add, A: 51, B: 59}, 59: {Op: footprint.Mul, A: 55, B: 4},
-				60: {Op: footprint.And, A: 61, B: 70}, 61: {Op: footprint.And, A: 62, B: 67}, 62: {Op: footprint.And, A: 63, B: 66},
-				63: {Op: footprint.Le, A: 10, B: 64}, 64: {Op: footprint.Add, A: 5, B: 65}, 65: {Op: footprint.Scalar, Imm: 10},
-				66: {Op: footprint.Lt, A: 64, B: 4}, 67: {Op: footprint.Le, A: 10, B: 68}, 68: {Op: footprint.Add, A: 3, B: 69},
-				69: {Op: footprint.Scalar, Imm: 11}, 70: {Op: footprint.Lt, A: 68, B: 18}, 71: {Op: footprint.Add, A: 64, B: 72},
-				72: {Op: footprint.Mul, A: 68, B: 4}, 73: {Op: footprint.And, A: 74, B: 83}, 74: {Op: footprint.And, A: 75, B: 80},
-				75: {Op: footprint.And, A: 76, B: 79}, 76: {Op: footprint.Le, A: 10, B: 77}, 77: {Op: footprint.Add, A: 5, B: 78},
-				78: {Op: footprint.Scalar, Imm: 12}, 79: {Op: footprint.Lt, A: 77, B: 4}, 80: {Op: footprint.Le, A: 10, B: 81},
-				81: {Op: footprint.Add, A: 3, B: 82}, 82: {Op: footprint.Scalar, Imm: 13}, 83: {Op: footprint.Lt, A: 81, B: 18},
-				84: {Op: footprint.Add, A: 77, B: 85}, 85: {Op: footprint.Mul, A: 81, B: 4}, 86: {Op: footprint.And, A: 87, B: 96},
-				87: {Op: footprint.And, A: 88, B: 93}, 88: {Op: footprint.And, A: 89, B: 92}, 89: {Op: footprint.Le, A: 10, B: 90},
-				90: {Op: footprint.Add, A: 5, B: 91}, 91: {Op: footprint.Scalar, Imm: 14}, 92: {Op: footprint.Lt, A: 90, B: 4},
-				93: {Op: footprint.Le, A: 10, B: 94}, 94: {Op: footprint.Add, A: 3, B: 95}, 95: {Op: footprint.Scalar, Imm: 15},
-				96: {Op: footprint.Lt, A: 94, B: 18}, 97: {Op: footprint.Add, A: 90, B: 98}, 98: {Op: footprint.Mul, A: 94, B: 4},
-				99: {Op: footprint.And, A: 100, B: 109}, 100: {Op: footprint.And, A: 101, B: 106}, 101: {Op: footprint.And, A: 102, B: 105},
-				102: {Op: footprint.Le, A: 10, B: 103}, 103: {Op: footprint.Add, A: 5, B: 104}, 104: {Op: footprint.Scalar, Imm: 16},
-				105: {Op: footprint.Lt, A: 103, B: 4}, 106: {Op: footprint.Le, A: 10, B: 107}, 107: {Op: footprint.Add, A: 3, B: 108},
-				108: {Op: footprint.Scalar, Imm: 17}, 109: {Op: footprint.Lt, A: 107, B: 18}, 110: {Op: footprint.Add, A: 103, B: 111},
-				111: {Op: footprint.Mul, A: 107, B: 4},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 19, Guard: 6, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 32, Guard: 21, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 45, Guard: 34, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 58, Guard: 47, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 71, Guard: 60, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 84, Guard: 73, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 97, Guard: 86, Stride: 4, Size: 4},
-				{Buffer: 0, Kind: footprint.Read, Index: 110, Guard: 99, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
-			},
-			Lines:     []string{"stencils.go:17", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:25", "stencils.go:33"},
-			ElemSizes: []int{4, 1},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "compass", File: "stencils.go", Length: 41, Hash: 0xdad73638bc0b333b},
-			{Name: "drainage", File: "stencils.go", Length: 624, Hash: 0x8d607025f1b3207e},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v5,v12,v15,v22,v25,v32,v35,v42,v45,v52,v55,v62,v65,v72,v75;u8 v7,v17,v27,v37,v47,v57,v67,v76;u64 v1,v3,v4,v8,v13,v14,v18,v23,v24,v28,v33,v34,v38,v43,v44,v48,v53,v54,v58,v63,v64,v68,v73,v74,v77;f32 v2,v6,v9,v10,v11,v16,v19,v20,v21,v26,v29,v30,v31,v36,v39,v40,v41,v46,v49,v50,v51,v56,v59,v60,v61,v66,v69,v70,v71,v78,v79;
-#line 17 "go_file_0"
-v1=(y*a->scalar[0])+x;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
-#line 21
-v3=x+a->scalar[2];v4=y+a->scalar[3];
-v5=((((i64)v3<0)|((i64)a->scalar[0]<=(i64)v3))|((i64)v4<0))|((i64)a->scalar[1]<=(i64)v4);
-#line 20
-
-#line 22
-if(v5){
-v6=0.0f;v7=0;goto L1;}
-#line 25
-v8=v3+(a->scalar[0]*v4);CHECK(v8<a->len[0],1,v8,a->len[0],end)v9=G(f32,0)[v8];v10=v2-v9;
-v11=((a->scalar[2]!=0)&(a->scalar[3]!=0))?(v10/1.4142135f):v10;
-#line 29
-v12=0.0f<v11;
-#line 20
-v6=v12?v11:0.0f;v7=(u8)(v12?(u8)1:(u8)0);L1:;
-v13=x+a->scalar[4];v14=y+a->scalar[5];
-v15=((((i64)v13<0)|((i64)a->scalar[0]<=(i64)v13))|((i64)v14<0))|((i64)a->scalar[1]<=(i64)v14);
-#line 20
-
-#line 22
-if(v15){
-v16=v6;v17=v7;goto L2;}
-#line 25
-v18=v13+(a->scalar[0]*v14);CHECK(v18<a->len[0],1,v18,a->len[0],end)v19=G(f32,0)[v18];v20=v2-v19;
-v21=((a->scalar[4]!=0)&(a->scalar[5]!=0))?(v20/1.4142135f):v20;
-#line 29
-v22=v6<v21;
-#line 20
-v16=v22?v21:v6;v17=(u8)(v22?(u8)2:v7);L2:;
-v23=x+a->scalar[6];v24=y+a->scalar[7];
-v25=((((i64)v23<0)|((i64)a->scalar[0]<=(i64)v23))|((i64)v24<0))|((i64)a->scalar[1]<=(i64)v24);
-#line 20
-
-#line 22
-if(v25){
-v26=v16;v27=v17;goto L3;}
-#line 25
-v28=v23+(a->scalar[0]*v24);CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(f32,0)[v28];v30=v2-v29;
-v31=((a->scalar[6]!=0)&(a->scalar[7]!=0))?(v30/1.4142135f):v30;
-#line 29
-v32=v16<v31;
-#line 20
-v26=v32?v31:v16;v27=(u8)(v32?(u8)4:v17);L3:;
-v33=x+a->scalar[8];v34=y+a->scalar[9];
-v35=((((i64)v33<0)|((i64)a->scalar[0]<=(i64)v33))|((i64)v34<0))|((i64)a->scalar[1]<=(i64)v34);
-#line 20
-
-#line 22
-if(v35){
-v36=v26;v37=v27;goto L4;}
-#line 25
-v38=v33+(a->scalar[0]*v34);CHECK(v38<a->len[0],1,v38,a->len[0],end)v39=G(f32,0)[v38];v40=v2-v39;
-v41=((a->scalar[8]!=0)&(a->scalar[9]!=0))?(v40/1.4142135f):v40;
-#line 29
-v42=v26<v41;
-#line 20
-v36=v42?v41:v26;v37=(u8)(v42?(u8)8:v27);L4:;
-v43=x+a->scalar[10];v44=y+a->scalar[11];
-v45=((((i64)v43<0)|((i64)a->scalar[0]<=(i64)v43))|((i64)v44<0))|((i64)a->scalar[1]<=(i64)v44);
-#line 20
-
-#line 22
-if(v45){
-v46=v36;v47=v37;goto L5;}
-#line 25
-v48=v43+(a->scalar[0]*v44);CHECK(v48<a->len[0],1,v48,a->len[0],end)v49=G(f32,0)[v48];v50=v2-v49;
-v51=((a->scalar[10]!=0)&(a->scalar[11]!=0))?(v50/1.4142135f):v50;
-#line 29
-v52=v36<v51;
-#line 20
-v46=v52?v51:v36;v47=(u8)(v52?(u8)16:v37);L5:;
-v53=x+a->scalar[12];v54=y+a->scalar[13];
-v55=((((i64)v53<0)|((i64)a->scalar[0]<=(i64)v53))|((i64)v54<0))|((i64)a->scalar[1]<=(i64)v54);
-#line 20
-
-#line 22
-if(v55){
-v56=v46;v57=v47;goto L6;}
-#line 25
-v58=v53+(a->scalar[0]*v54);CHECK(v58<a->len[0],1,v58,a->len[0],end)v59=G(f32,0)[v58];v60=v2-v59;
-v61=((a->scalar[12]!=0)&(a->scalar[13]!=0))?(v60/1.4142135f):v60;
-#line 29
-v62=v46<v61;
-#line 20
-v56=v62?v61:v46;v57=(u8)(v62?(u8)32:v47);L6:;
-v63=x+a->scalar[14];v64=y+a->scalar[15];
-v65=((((i64)v63<0)|((i64)a->scalar[0]<=(i64)v63))|((i64)v64<0))|((i64)a->scalar[1]<=(i64)v64);
-#line 20
-
-#line 22
-if(v65){
-v66=v56;v67=v57;goto L7;}
-#line 25
-v68=v63+(a->scalar[0]*v64);CHECK(v68<a->len[0],1,v68,a->len[0],end)v69=G(f32,0)[v68];v70=v2-v69;
-v71=((a->scalar[14]!=0)&(a->scalar[15]!=0))?(v70/1.4142135f):v70;
-#line 29
-v72=v56<v71;
-#line 20
-v66=v72?v71:v56;v67=(u8)(v72?(u8)64:v57);L7:;
-v73=x+a->scalar[16];v74=y+a->scalar[17];
-v75=((((i64)v73<0)|((i64)a->scalar[0]<=(i64)v73))|((i64)v74<0))|((i64)a->scalar[1]<=(i64)v74);
-#line 20
-
-#line 22
-if(v75){
-v76=v67;goto L8;}
-#line 25
-v77=v73+(a->scalar[0]*v74);CHECK(v77<a->len[0],1,v77,a->len[0],end)v78=G(f32,0)[v77];v79=v2-v78;
-#line 20
-v76=(u8)((v66<(((a->scalar[16]!=0)&(a->scalar[17]!=0))?(v79/1.4142135f):v79))?(u8)-128:v67);L8:;
-#line 33
-CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u8,1)[v1]=v76;END}
-ITEM(fast){BEGIN bool v6,v11,v16,v21,v26,v31,v37;u8 v33;u64 v1;f32 v2,v3,v4,v5,v7,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20,v22,v23,v24,v25,v27,v28,v29,v30,v32,v34,v35,v36,v38,v39;
-#line 17 "go_file_0"
-v1=(y*a->scalar[0])+x;v2=G(f32,0)[v1];
-#line 25
-v3=G(f32,0)[(x+a->scalar[2])+(a->scalar[0]*(y+a->scalar[3]))];v4=v2-v3;
-v5=((a->scalar[2]!=0)&(a->scalar[3]!=0))?(v4/1.4142135f):v4;
-#line 29
-v6=0.0f<v5;v7=v6?v5:0.0f;
-#line 25
-v8=G(f32,0)[(x+a->scalar[4])+(a->scalar[0]*(y+a->scalar[5]))];v9=v2-v8;
-v10=((a->scalar[4]!=0)&(a->scalar[5]!=0))?(v9/1.4142135f):v9;
-#line 29
-v11=v7<v10;v12=v11?v10:v7;
-#line 25
-v13=G(f32,0)[(x+a->scalar[6])+(a->scalar[0]*(y+a->scalar[7]))];v14=v2-v13;
-v15=((a->scalar[6]!=0)&(a->scalar[7]!=0))?(v14/1.4142135f):v14;
-#line 29
-v16=v12<v15;v17=v16?v15:v12;
-#line 25
-v18=G(f32,0)[(x+a->scalar[8])+(a->scalar[0]*(y+a->scalar[9]))];v19=v2-v18;
-v20=((a->scalar[8]!=0)&(a->scalar[9]!=0))?(v19/1.4142135f):v19;
-#line 29
-v21=v17<v20;v22=v21?v20:v17;
-#line 25
-v23=G(f32,0)[(x+a->scalar[10])+(a->scalar[0]*(y+a->scalar[11]))];v24=v2-v23;
-v25=((a->scalar[10]!=0)&(a->scalar[11]!=0))?(v24/1.4142135f):v24;
-#line 29
-v26=v22<v25;v27=v26?v25:v22;
-#line 25
-v28=G(f32,0)[(x+a->scalar[12])+(a->scalar[0]*(y+a->scalar[13]))];v29=v2-v28;
-v30=((a->scalar[12]!=0)&(a->scalar[13]!=0))?(v29/1.4142135f):v29;
-#line 29
-v31=v27<v30;v32=v31?v30:v27;v33=(u8)(v31?(u8)32:((u8)(v26?(u8)16:((u8)(v21?(u8)8:((u8)(v16?(u8)4:((u8)(v11?(u8)2:((u8)(v6?(u8)1:(u8)0)))))))))));
-#line 25
-v34=G(f32,0)[(x+a->scalar[14])+(a->scalar[0]*(y+a->scalar[15]))];v35=v2-v34;
-v36=((a->scalar[14]!=0)&(a->scalar[15]!=0))?(v35/1.4142135f):v35;
-#line 29
-v37=v32<v36;
-#line 25
-v38=G(f32,0)[(x+a->scalar[16])+(a->scalar[0]*(y+a->scalar[17]))];v39=v2-v38;
-#line 33
-G(u8,1)[v1]=(u8)(((v37?v36:v32)<(((a->scalar[16]!=0)&(a->scalar[17]!=0))?(v39/1.4142135f):v39))?(u8)-128:((u8)(v37?(u8)64:v33)));END}
-`,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
-			Buffers:  2,
-			Scalars:  18,
-			Fast:     true,
-			Interior: "first:0 const:0 scalar:16 scalar:14 scalar:12 scalar:10 scalar:8 scalar:6 scalar:2 scalar:4 min:8,9 min:7,10 min:6,11 min:5,12 min:4,13 min:3,14 min:2,15 sub:1,16 const:-288230376151711744 max:17,18 scalar:0 item:1 mul:20,21 scalar:17 mul:20,23 add:2,24 scalar:15 mul:20,26 add:3,27 scalar:13 mul:20,29 add:4,30 scalar:11 mul:20,32 add:5,33 scalar:9 mul:20,35 add:6,36 scalar:7 mul:20,38 add:7,39 scalar:5 mul:20,41 add:9,42 scalar:3 mul:20,44 add:8,45 min:46,1 min:43,47 min:40,48 min:37,49 min:34,50 min:31,51 min:28,52 min:25,53 add:22,54 sub:1,55 max:19,56 max:0,57 const:1 const:576460752303423488 const:288230376151711744 add:8,61 ltu:60,62 sub:59,63 const:1073741824 const:536870912 add:20,66 ltu:65,67 sub:59,68 and:64,69 add:21,66 ltu:65,71 sub:59,72 and:70,73 add:44,66 ltu:65,75 sub:59,76 and:74,77 const:1152921504606846976 scalar:1 add:80,60 ltu:79,81 sub:59,82 and:78,83 add:9,61 ltu:60,85 sub:59,86 and:84,87 add:41,66 ltu:65,89 sub:59,90 and:88,91 add:7,61 ltu:60,93 sub:59,94 and:92,95 add:38,66 ltu:65,97 sub:59,98 and:96,99 add:6,61 ltu:60,101 sub:59,102 and:100,103 add:35,66 ltu:65,105 sub:59,106 and:104,107 add:5,61 ltu:60,109 sub:59,110 and:108,111 add:32,66 ltu:65,113 sub:59,114 and:112,115 add:4,61 ltu:60,117 sub:59,118 and:116,119 add:29,66 ltu:65,121 sub:59,122 and:120,123 add:3,61 ltu:60,125 sub:59,126 and:124,127 add:26,66 ltu:65,129 sub:59,130 and:128,131 add:2,61 ltu:60,133 sub:59,134 and:132,135 add:23,66 ltu:65,137 sub:59,138 and:136,139 min:44,41 min:38,141 min:35,142 min:32,143 min:29,144 min:26,145 min:23,146 add:21,147 lt:148,1 sub:59,149 and:140,150 sub:1,21 sub:80,23 sub:80,26 sub:80,29 sub:80,32 sub:80,35 sub:80,38 sub:1,44 add:159,80 sub:80,41 min:160,161 min:158,162 min:157,163 min:156,164 min:155,165 min:154,166 min:153,167 add:152,168 const:-1 add:169,170 lt:171,1 sub:59,172 and:151,173 end:0 sub:20,2 sub:20,3 sub:20,4 sub:20,5 sub:20,6 sub:20,7 sub:20,8 sub:20,9 min:182,183 min:181,184 min:180,185 min:179,186 min:178,187 min:177,188 min:176,189 min:190,61 sub:1,22 len:0 sub:1,24 add:193,194 sub:195,2 sub:1,27 add:193,197 sub:198,3 sub:1,30 add:193,200 sub:201,4 sub:1,33 add:193,203 sub:204,5 sub:1,36 add:193,206 sub:207,6 sub:1,39 add:193,209 sub:210,7 sub:1,42 add:193,212 sub:213,9 sub:1,45 add:215,193 sub:216,8 min:193,217 min:214,218 min:211,219 min:208,220 min:205,221 min:202,222 min:199,223 min:196,224 len:1 min:225,226 add:192,227 min:191,228 min:175,229 select:174,230,58 const:116 results:58,231,232",
-			Cost:     224,
-		},
-	},
-}
-
-// kalmanKernel launches the kernel kalman.
-var kalmanKernel kalmanLauncher
-
-// kalmanLauncher is the type of kalmanKernel.
-type kalmanLauncher struct{}
-
-// Run runs kalman for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (kalmanLauncher) Run(ctx context.Context, r volley.Range, dt float32, drift float32, noise float32, sightings [][2]float32, tracks []track, next []track) error {
-	kernel := &volley_kalmanKernel
-	var args volley_kalmanKernel_args
-	args.dt = dt
-	args.drift = drift
-	args.noise = noise
-	args.sightings = sightings
-	args.tracks = tracks
-	args.next = next
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs kalman for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (kalmanLauncher) Call(n int, dt float32, drift float32, noise float32, sightings [][2]float32, tracks []track, next []track) {
-	kernel := &volley_kalmanKernel
-	var args volley_kalmanKernel_args
-	args.dt = dt
-	args.drift = drift
-	args.noise = noise
-	args.sightings = sightings
-	args.tracks = tracks
-	args.next = next
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 80)) &&
-		launch.Length(unsafe.Pointer(&args), 40, 80).Apart(launch.Length(unsafe.Pointer(&args), 64, 80)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_kalmanKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_kalmanKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_kalmanKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		kalman(volley.Item{}, args.dt, args.drift, args.noise, args.sightings, args.tracks, args.next)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (kalmanLauncher) Enqueue(q *volley.Queue, r volley.Range, dt float32, drift float32, noise float32, sightings *volley.Array[[2]float32], tracks *volley.Array[track], next *volley.Array[track]) volley.Event {
-	var args volley_kalmanKernel_args
-	args.dt = dt
-	args.drift = drift
-	args.noise = noise
-	args.sightings = launch.Slice(sightings)
-	args.tracks = launch.Slice(tracks)
+func (isingLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour int, beta float32, random *volley.Array[float32], spins *volley.Array[int8], next *volley.Array[int8]) volley.Event {
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour = colour
+	args.beta = beta
+	args.random = launch.Slice(random)
+	args.spins = launch.Slice(spins)
 	args.next = launch.Slice(next)
-	return volley_kalmanKernel.Enqueue(q, &r, &args)
+	return volley_isingKernel.Enqueue(q, &r, &args)
 }
 
-type volley_kalmanKernel_args struct {
-	dt        float32
-	drift     float32
-	noise     float32
-	sightings [][2]float32
-	tracks    []track
-	next      []track
+type volley_isingKernel_args struct {
+	n      int
+	colour int
+	beta   float32
+	random []float32
+	spins  []int8
+	next   []int8
 }
 
-var volley_kalmanKernel = launch.Kernel[volley_kalmanKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_kalmanKernel_args) launch.None {
-		kalman(it, args.dt, args.drift, args.noise, args.sightings, args.tracks, args.next)
+var volley_isingKernel = launch.Kernel[volley_isingKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_isingKernel_args) launch.None {
+		ising(it, args.n, args.colour, args.beta, args.random, args.spins, args.next)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_kalmanKernel_args]{
+	Entries: []launch.Entry[volley_isingKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_kalmanKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13551},
+			Run:    volley_isingKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1676},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_kalmanKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6980},
+			Run:    volley_isingKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 748},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_kalmanKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 21584},
+			Run:    volley_isingKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2393},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "kalman",
+		Name:     "ising",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "kalman",
-		Params:   []string{"dt", "drift", "noise", "sightings", "tracks", "next"},
-		Inputs:   []int{3, 4},
+		Launcher: "ising",
+		Params:   []string{"n", "colour", "beta", "random", "spins", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".dt float32"},
-			{Path: []int{1}, Offset: 4, Shape: ".drift float32"},
-			{Path: []int{2}, Offset: 8, Shape: ".noise float32"},
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".colour int"},
+			{Path: []int{2}, Offset: 16, Shape: ".beta float32"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "sightings",
-				Field: launch.Field{Path: []int{3}, Offset: 16, Shape: ".sightings [][2]float32"},
+				Name:  "random",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".random []float32"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "tracks",
-				Field: launch.Field{Path: []int{4}, Offset: 40, Shape: ".tracks []struct{State [4]float32; Covariance [4][4]float32}"},
+				Name:  "spins",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".spins []int8"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "next",
-				Field: launch.Field{Path: []int{5}, Offset: 64, Shape: ".next []struct{State [4]float32; Covariance [4][4]float32}"},
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".next []int8"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/tracking.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Eq, A: 2, B: 7}, 2: {Op: footprint.Rem, A: 3, B: 6},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 5},
+				9: {Op: footprint.Mul, A: 4, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 9, B: 12},
+				12: {Op: footprint.Rem, A: 13, B: 10}, 13: {Op: footprint.Add, A: 5, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Rem, A: 17, B: 10}, 17: {Op: footprint.Add, A: 18, B: 19},
+				18: {Op: footprint.Add, A: 10, B: 5}, 19: {Op: footprint.Const, Imm: -1}, 20: {Op: footprint.Add, A: 5, B: 21},
+				21: {Op: footprint.Mul, A: 22, B: 10}, 22: {Op: footprint.Rem, A: 23, B: 10}, 23: {Op: footprint.Add, A: 4, B: 14},
+				24: {Op: footprint.Add, A: 5, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 10}, 26: {Op: footprint.Rem, A: 27, B: 10},
+				27: {Op: footprint.Add, A: 28, B: 19}, 28: {Op: footprint.Add, A: 4, B: 10},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 80, Size: 80},
-				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 80, Size: 80, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 24, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"tracking.go:48", "tracking.go:39", "tracking.go:58"},
-			ElemSizes: []int{8, 80, 80},
+			Lines:     []string{"stencils.go:19", "stencils.go:15", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:23"},
+			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "kalman", File: "tracking.go", Length: 1151, Hash: 0xbf84e394ccb8f4d3},
-			{Name: "matrix", File: "tracking.go", Length: 32, Hash: 0xb51db06121114bff},
-			{Name: "matrix.times", File: "tracking.go", Length: 193, Hash: 0x310b6e85de8010a6},
-			{Name: "matrix.transposed", File: "tracking.go", Length: 133, Hash: 0xf570f387f325f3ec},
-			{Name: "track", File: "tracking.go", Length: 62, Hash: 0xf1883f5a254e0af6},
+			{Name: "ising", File: "stencils.go", Length: 585, Hash: 0xd1e184ba63b77fb6},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v31,v33,v35,v37,v39,v41,v91;f32 v2,v4,v6,v8,v9,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v30,v32,v34,v36,v38,v40,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111;
-#line 39 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*20;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=v1+3;v8=G(f32,1)[v7];
-v9=fma_f32(to_f32(a->scalar[0]),v6,v2);
-v10=fma_f32(to_f32(a->scalar[0]),v8,v4);
-v11=v1+4;v12=G(f32,1)[v11];v13=v1+5;v14=G(f32,1)[v13];v15=v1+6;v16=G(f32,1)[v15];v17=v1+7;v18=G(f32,1)[v17];v19=v1+8;v20=G(f32,1)[v19];v21=v1+9;v22=G(f32,1)[v21];v23=v1+10;v24=G(f32,1)[v23];v25=v1+11;v26=G(f32,1)[v25];v27=v1+12;v28=G(f32,1)[v27];v29=v1+13;v30=G(f32,1)[v29];v31=v1+14;v32=G(f32,1)[v31];v33=v1+15;v34=G(f32,1)[v33];v35=v1+16;v36=G(f32,1)[v35];v37=v1+17;v38=G(f32,1)[v37];v39=v1+18;v40=G(f32,1)[v39];v41=v1+19;v42=G(f32,1)[v41];
-#line 11
-v43=fma_f32(0.0f,v36,fma_f32(to_f32(a->scalar[0]),v28,fma_f32(0.0f,v20,v12+0.0f)));v44=fma_f32(0.0f,v38,fma_f32(to_f32(a->scalar[0]),v30,fma_f32(0.0f,v22,v14+0.0f)));v45=fma_f32(0.0f,v40,fma_f32(to_f32(a->scalar[0]),v32,fma_f32(0.0f,v24,v16+0.0f)));v46=fma_f32(0.0f,v42,fma_f32(to_f32(a->scalar[0]),v34,fma_f32(0.0f,v26,v18+0.0f)));v47=fma_f32(0.0f,v12,0.0f);v48=fma_f32(to_f32(a->scalar[0]),v36,fma_f32(0.0f,v28,v20+v47));v49=fma_f32(0.0f,v14,0.0f);v50=fma_f32(to_f32(a->scalar[0]),v38,fma_f32(0.0f,v30,v22+v49));v51=fma_f32(0.0f,v16,0.0f);v52=fma_f32(to_f32(a->scalar[0]),v40,fma_f32(0.0f,v32,v24+v51));v53=fma_f32(0.0f,v18,0.0f);v54=fma_f32(to_f32(a->scalar[0]),v42,fma_f32(0.0f,v34,v26+v53));v55=fma_f32(0.0f,v20,v47);v56=fma_f32(0.0f,v36,v28+v55);v57=fma_f32(0.0f,v22,v49);v58=fma_f32(0.0f,v38,v30+v57);v59=fma_f32(0.0f,v24,v51);v60=fma_f32(0.0f,v40,v32+v59);v61=fma_f32(0.0f,v26,v53);v62=fma_f32(0.0f,v42,v34+v61);v63=v36+(fma_f32(0.0f,v28,v55));v64=v38+(fma_f32(0.0f,v30,v57));v65=v40+(fma_f32(0.0f,v32,v59));v66=v42+(fma_f32(0.0f,v34,v61));v67=fma_f32(v46,0.0f,fma_f32(v45,to_f32(a->scalar[0]),fma_f32(v44,0.0f,v43+0.0f)));v68=fma_f32(v43,0.0f,0.0f);v69=fma_f32(v46,to_f32(a->scalar[0]),fma_f32(v45,0.0f,v44+v68));v70=fma_f32(v44,0.0f,v68);v71=fma_f32(v46,0.0f,v45+v70);v72=v46+(fma_f32(v45,0.0f,v70));v73=fma_f32(v54,0.0f,fma_f32(v52,to_f32(a->scalar[0]),fma_f32(v50,0.0f,v48+0.0f)));v74=fma_f32(v48,0.0f,0.0f);v75=fma_f32(v54,to_f32(a->scalar[0]),fma_f32(v52,0.0f,v50+v74));v76=fma_f32(v50,0.0f,v74);v77=fma_f32(v54,0.0f,v52+v76);v78=v54+(fma_f32(v52,0.0f,v76));v79=fma_f32(v62,0.0f,fma_f32(v60,to_f32(a->scalar[0]),fma_f32(v58,0.0f,v56+0.0f)));v80=fma_f32(v56,0.0f,0.0f);v81=fma_f32(v62,to_f32(a->scalar[0]),fma_f32(v60,0.0f,v58+v80));v82=fma_f32(v58,0.0f,v80);v83=fma_f32(v66,0.0f,fma_f32(v65,to_f32(a->scalar[0]),fma_f32(v64,0.0f,v63+0.0f)));v84=fma_f32(v63,0.0f,0.0f);v85=fma_f32(v66,to_f32(a->scalar[0]),fma_f32(v65,0.0f,v64+v84));v86=fma_f32(v64,0.0f,v84);
-#line 46
-v87=v67+to_f32(a->scalar[2]);v88=v75+to_f32(a->scalar[2]);
-v89=v69*v69;v90=(v87*v88)-v89;
-CHECK(x<a->len[0],18,x,a->len[0],end)v91=x*2;v92=G(f32,0)[v91];v93=v92-v9;v94=G(f32,0)[v91+1];v95=v94-v10;
-#line 51
-v96=((v67*v88)-v89)/v90;
-v97=((v69*v87)-(v67*v69))/v90;
-#line 55
-v98=-v96;v99=-v97;
-#line 51
-v100=((v73*v88)-(v69*v75))/v90;
-v101=((v75*v87)-(v69*v73))/v90;
-#line 55
-v102=-v100;v103=-v101;
-#line 51
-v104=((v79*v88)-(v69*v81))/v90;
-v105=((v81*v87)-(v69*v79))/v90;
-#line 55
-v106=-v104;v107=-v105;
-#line 51
-v108=((v83*v88)-(v69*v85))/v90;
-v109=((v85*v87)-(v69*v83))/v90;
-#line 55
-v110=-v108;v111=-v109;
-#line 58
-CHECK(x<a->len[2],32,x,a->len[2],end)G(f32,2)[v1]=fma_f32(v97,v95,fma_f32(v96,v93,v9));G(f32,2)[v3]=fma_f32(v101,v95,fma_f32(v100,v93,v10));G(f32,2)[v5]=fma_f32(v105,v95,fma_f32(v104,v93,v6));G(f32,2)[v7]=fma_f32(v109,v95,fma_f32(v108,v93,v8));G(f32,2)[v11]=fma_f32(v99,v73,fma_f32(v98,v67,v67));G(f32,2)[v13]=fma_f32(v99,v75,fma_f32(v98,v69,v69));G(f32,2)[v15]=fma_f32(v99,v77,fma_f32(v98,v71,v71));G(f32,2)[v17]=fma_f32(v99,v78,fma_f32(v98,v72,v72));G(f32,2)[v19]=fma_f32(v103,v73,fma_f32(v102,v67,v73));G(f32,2)[v21]=fma_f32(v103,v75,fma_f32(v102,v69,v75));G(f32,2)[v23]=fma_f32(v103,v77,fma_f32(v102,v71,v77));G(f32,2)[v25]=fma_f32(v103,v78,fma_f32(v102,v72,v78));G(f32,2)[v27]=fma_f32(v107,v73,fma_f32(v106,v67,v79));G(f32,2)[v29]=fma_f32(v107,v75,fma_f32(v106,v69,v81));G(f32,2)[v31]=fma_f32(v107,v77,fma_f32(v106,v71,(fma_f32(v62,0.0f,v60+v82))+to_f32(a->scalar[1])));G(f32,2)[v33]=fma_f32(v107,v78,fma_f32(v106,v72,v62+(fma_f32(v60,0.0f,v82))));G(f32,2)[v35]=fma_f32(v111,v73,fma_f32(v110,v67,v83));G(f32,2)[v37]=fma_f32(v111,v75,fma_f32(v110,v69,v85));G(f32,2)[v39]=fma_f32(v111,v77,fma_f32(v110,v71,fma_f32(v66,0.0f,v65+v86)));G(f32,2)[v41]=fma_f32(v111,v78,fma_f32(v110,v72,(v66+(fma_f32(v65,0.0f,v86)))+to_f32(a->scalar[1])));END}
-ITEM(fast){BEGIN u64 v1,v3,v5,v7,v11,v13,v15,v17,v19,v21,v23,v25,v27,v29,v31,v33,v35,v37,v39,v41,v91;f32 v2,v4,v6,v8,v9,v10,v12,v14,v16,v18,v20,v22,v24,v26,v28,v30,v32,v34,v36,v38,v40,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v99,v100,v101,v102,v103,v104,v105,v106,v107,v108,v109,v110,v111;
-#line 39 "go_file_0"
-v1=x*20;v2=G(f32,1)[v1];v3=v1+1;v4=G(f32,1)[v3];v5=v1+2;v6=G(f32,1)[v5];v7=v1+3;v8=G(f32,1)[v7];
-v9=fma_f32(to_f32(a->scalar[0]),v6,v2);
-v10=fma_f32(to_f32(a->scalar[0]),v8,v4);
-v11=v1+4;v12=G(f32,1)[v11];v13=v1+5;v14=G(f32,1)[v13];v15=v1+6;v16=G(f32,1)[v15];v17=v1+7;v18=G(f32,1)[v17];v19=v1+8;v20=G(f32,1)[v19];v21=v1+9;v22=G(f32,1)[v21];v23=v1+10;v24=G(f32,1)[v23];v25=v1+11;v26=G(f32,1)[v25];v27=v1+12;v28=G(f32,1)[v27];v29=v1+13;v30=G(f32,1)[v29];v31=v1+14;v32=G(f32,1)[v31];v33=v1+15;v34=G(f32,1)[v33];v35=v1+16;v36=G(f32,1)[v35];v37=v1+17;v38=G(f32,1)[v37];v39=v1+18;v40=G(f32,1)[v39];v41=v1+19;v42=G(f32,1)[v41];
-#line 11
-v43=fma_f32(0.0f,v36,fma_f32(to_f32(a->scalar[0]),v28,fma_f32(0.0f,v20,v12+0.0f)));v44=fma_f32(0.0f,v38,fma_f32(to_f32(a->scalar[0]),v30,fma_f32(0.0f,v22,v14+0.0f)));v45=fma_f32(0.0f,v40,fma_f32(to_f32(a->scalar[0]),v32,fma_f32(0.0f,v24,v16+0.0f)));v46=fma_f32(0.0f,v42,fma_f32(to_f32(a->scalar[0]),v34,fma_f32(0.0f,v26,v18+0.0f)));v47=fma_f32(0.0f,v12,0.0f);v48=fma_f32(to_f32(a->scalar[0]),v36,fma_f32(0.0f,v28,v20+v47));v49=fma_f32(0.0f,v14,0.0f);v50=fma_f32(to_f32(a->scalar[0]),v38,fma_f32(0.0f,v30,v22+v49));v51=fma_f32(0.0f,v16,0.0f);v52=fma_f32(to_f32(a->scalar[0]),v40,fma_f32(0.0f,v32,v24+v51));v53=fma_f32(0.0f,v18,0.0f);v54=fma_f32(to_f32(a->scalar[0]),v42,fma_f32(0.0f,v34,v26+v53));v55=fma_f32(0.0f,v20,v47);v56=fma_f32(0.0f,v36,v28+v55);v57=fma_f32(0.0f,v22,v49);v58=fma_f32(0.0f,v38,v30+v57);v59=fma_f32(0.0f,v24,v51);v60=fma_f32(0.0f,v40,v32+v59);v61=fma_f32(0.0f,v26,v53);v62=fma_f32(0.0f,v42,v34+v61);v63=v36+(fma_f32(0.0f,v28,v55));v64=v38+(fma_f32(0.0f,v30,v57));v65=v40+(fma_f32(0.0f,v32,v59));v66=v42+(fma_f32(0.0f,v34,v61));v67=fma_f32(v46,0.0f,fma_f32(v45,to_f32(a->scalar[0]),fma_f32(v44,0.0f,v43+0.0f)));v68=fma_f32(v43,0.0f,0.0f);v69=fma_f32(v46,to_f32(a->scalar[0]),fma_f32(v45,0.0f,v44+v68));v70=fma_f32(v44,0.0f,v68);v71=fma_f32(v46,0.0f,v45+v70);v72=v46+(fma_f32(v45,0.0f,v70));v73=fma_f32(v54,0.0f,fma_f32(v52,to_f32(a->scalar[0]),fma_f32(v50,0.0f,v48+0.0f)));v74=fma_f32(v48,0.0f,0.0f);v75=fma_f32(v54,to_f32(a->scalar[0]),fma_f32(v52,0.0f,v50+v74));v76=fma_f32(v50,0.0f,v74);v77=fma_f32(v54,0.0f,v52+v76);v78=v54+(fma_f32(v52,0.0f,v76));v79=fma_f32(v62,0.0f,fma_f32(v60,to_f32(a->scalar[0]),fma_f32(v58,0.0f,v56+0.0f)));v80=fma_f32(v56,0.0f,0.0f);v81=fma_f32(v62,to_f32(a->scalar[0]),fma_f32(v60,0.0f,v58+v80));v82=fma_f32(v58,0.0f,v80);v83=fma_f32(v66,0.0f,fma_f32(v65,to_f32(a->scalar[0]),fma_f32(v64,0.0f,v63+0.0f)));v84=fma_f32(v63,0.0f,0.0f);v85=fma_f32(v66,to_f32(a->scalar[0]),fma_f32(v65,0.0f,v64+v84));v86=fma_f32(v64,0.0f,v84);
-#line 46
-v87=v67+to_f32(a->scalar[2]);v88=v75+to_f32(a->scalar[2]);
-v89=v69*v69;v90=(v87*v88)-v89;
-v91=x*2;v92=G(f32,0)[v91];v93=v92-v9;v94=G(f32,0)[v91+1];v95=v94-v10;
-#line 51
-v96=((v67*v88)-v89)/v90;
-v97=((v69*v87)-(v67*v69))/v90;
-#line 55
-v98=-v96;v99=-v97;
-#line 51
-v100=((v73*v88)-(v69*v75))/v90;
-v101=((v75*v87)-(v69*v73))/v90;
-#line 55
-v102=-v100;v103=-v101;
-#line 51
-v104=((v79*v88)-(v69*v81))/v90;
-v105=((v81*v87)-(v69*v79))/v90;
-#line 55
-v106=-v104;v107=-v105;
-#line 51
-v108=((v83*v88)-(v69*v85))/v90;
-v109=((v85*v87)-(v69*v83))/v90;
-#line 55
-v110=-v108;v111=-v109;
-#line 58
-G(f32,2)[v1]=fma_f32(v97,v95,fma_f32(v96,v93,v9));G(f32,2)[v3]=fma_f32(v101,v95,fma_f32(v100,v93,v10));G(f32,2)[v5]=fma_f32(v105,v95,fma_f32(v104,v93,v6));G(f32,2)[v7]=fma_f32(v109,v95,fma_f32(v108,v93,v8));G(f32,2)[v11]=fma_f32(v99,v73,fma_f32(v98,v67,v67));G(f32,2)[v13]=fma_f32(v99,v75,fma_f32(v98,v69,v69));G(f32,2)[v15]=fma_f32(v99,v77,fma_f32(v98,v71,v71));G(f32,2)[v17]=fma_f32(v99,v78,fma_f32(v98,v72,v72));G(f32,2)[v19]=fma_f32(v103,v73,fma_f32(v102,v67,v73));G(f32,2)[v21]=fma_f32(v103,v75,fma_f32(v102,v69,v75));G(f32,2)[v23]=fma_f32(v103,v77,fma_f32(v102,v71,v77));G(f32,2)[v25]=fma_f32(v103,v78,fma_f32(v102,v72,v78));G(f32,2)[v27]=fma_f32(v107,v73,fma_f32(v106,v67,v79));G(f32,2)[v29]=fma_f32(v107,v75,fma_f32(v106,v69,v81));G(f32,2)[v31]=fma_f32(v107,v77,fma_f32(v106,v71,(fma_f32(v62,0.0f,v60+v82))+to_f32(a->scalar[1])));G(f32,2)[v33]=fma_f32(v107,v78,fma_f32(v106,v72,v62+(fma_f32(v60,0.0f,v82))));G(f32,2)[v35]=fma_f32(v111,v73,fma_f32(v110,v67,v83));G(f32,2)[v37]=fma_f32(v111,v75,fma_f32(v110,v69,v85));G(f32,2)[v39]=fma_f32(v111,v77,fma_f32(v110,v71,fma_f32(v66,0.0f,v65+v86)));G(f32,2)[v41]=fma_f32(v111,v78,fma_f32(v110,v72,(v66+(fma_f32(v65,0.0f,v86)))+to_f32(a->scalar[1])));END}
+			Source: `ITEM(general){BEGIN bool v13;u8 v3,v5,v7,v9,v11,v30;u32 v27;u64 v1,v2,v4,v6,v8,v10;f32 v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29;
+#line 15 "go_file_0"
+v1=y*a->scalar[0];v2=v1+x;CHECK(v2<a->len[1],0,v2,a->len[1],end)v3=G(u8,1)[v2];
+if(((u64)((i64)(y+x)%2))==a->scalar[1]){
+CHECK(a->scalar[0]!=0,1,0,0,end)v4=v1+(rem_u64(x+1,a->scalar[0]));CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v1+(rem_u64((a->scalar[0]+x)-1,a->scalar[0]));CHECK(v6<a->len[1],4,v6,a->len[1],end)v7=G(u8,1)[v6];v8=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v8<a->len[1],6,v8,a->len[1],end)v9=G(u8,1)[v8];v10=x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])));CHECK(v10<a->len[1],8,v10,a->len[1],end)v11=G(u8,1)[v10];
+v12=((f32)(i8)((u8)((u32)v3*((u8)((u32)((u8)((u32)((u8)((u32)v5+v7))+v9))+v11)))))*2.0f;
+if(v12<=0.0f){v13=true;}else{CHECK(v2<a->len[0],9,v2,a->len[0],end)v14=G(f32,0)[v2];v15=v12*(-to_f32(a->scalar[2]));v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=to_f32((bits_f32(v19))+((bits_f32(v16))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v15))&2147483647))){v21=min_f32(max_f32(v15,(-105.0f)),105.0f);v22=fma_f32(v21,1.442695f,1.2582912e+07f);v23=v22-1.2582912e+07f;v24=fma_f32(v23,1.9046542e-09f,fma_f32(v23,(-0.6931472f),v21));v25=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v24,0.008366556f),v24,0.041667506f),v24,0.16666543f),v24,0.49999997f),v24,1.0f),v24,1.0f);v26=fma_f32(v23,0.5f,1.2582912e+07f);v27=((bits_f32(v22+(-(v26-1.2582912e+07f))))*8388608)+1065353216;v28=(to_f32(v27))*(v25*(to_f32(((bits_f32(v26))*8388608)+1065353216)));v29=v28;}else{v29=v20;}v13=v14<v29;}
+#line 16
+v30=(u8)(v13?((u8)(-v3)):v3);}else{v30=v3;}
+#line 23
+CHECK(v2<a->len[2],10,v2,a->len[2],end)G(u8,2)[v2]=v30;END}
+ITEM(fast){BEGIN bool v8;u8 v2,v3,v4,v5,v6,v25;u32 v22;u64 v1;f32 v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v23,v24;
+#line 15 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=G(u8,1)[v1];
+if((((u64)(u32)(y+x))%2)==a->scalar[1]){
+v3=G(u8,1)[v1+1];v4=G(u8,1)[v1-1];v5=G(u8,1)[x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])))];v6=G(u8,1)[x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])))];
+v7=((f32)(i8)((u8)((u32)v2*((u8)((u32)((u8)((u32)((u8)((u32)v3+v4))+v5))+v6)))))*2.0f;
+if(v7<=0.0f){v8=true;}else{v9=G(f32,0)[v1];v10=v7*(-to_f32(a->scalar[2]));v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=to_f32((bits_f32(v14))+((bits_f32(v11))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v10))&2147483647))){v16=min_f32(max_f32(v10,(-105.0f)),105.0f);v17=fma_f32(v16,1.442695f,1.2582912e+07f);v18=v17-1.2582912e+07f;v19=fma_f32(v18,1.9046542e-09f,fma_f32(v18,(-0.6931472f),v16));v20=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v19,0.008366556f),v19,0.041667506f),v19,0.16666543f),v19,0.49999997f),v19,1.0f),v19,1.0f);v21=fma_f32(v18,0.5f,1.2582912e+07f);v22=((bits_f32(v17+(-(v21-1.2582912e+07f))))*8388608)+1065353216;v23=(to_f32(v22))*(v20*(to_f32(((bits_f32(v21))*8388608)+1065353216)));v24=v23;}else{v24=v15;}v8=v9<v24;}
+#line 16
+v25=(u8)(v8?((u8)(-v2)):v2);}else{v25=v2;}
+#line 23
+G(u8,2)[v1]=v25;END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/tracking.go"},
-			Buffers:  3,
-			Scalars:  3,
-			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 len:2 min:6,7 min:3,8 const:259 results:2,9,10",
-			Cost:     265,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:     3,
+			Scalars:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 sub:1,3 max:9,10 add:3,8 rem:12,2 mul:2,13 sub:1,14 max:11,15 add:2,3 add:17,5 rem:18,2 mul:2,19 sub:1,20 max:16,21 max:0,22 eq:2,1 sub:8,24 const:1073741824 const:536870912 add:2,27 ltu:26,28 sub:8,29 and:25,30 add:3,27 ltu:26,32 sub:8,33 and:31,34 add:13,27 ltu:26,36 sub:8,37 and:35,38 add:19,27 ltu:26,40 sub:8,41 and:39,42 const:-2 add:2,44 min:45,1 add:3,46 add:47,8 lt:48,1 sub:8,49 and:43,50 add:2,5 lt:52,1 sub:8,53 and:51,54 end:0 mul:2,2 sub:2,57 len:1 add:58,59 add:60,8 min:2,61 add:62,5 const:288230376151711744 min:63,64 sub:1,4 len:0 add:67,8 min:59,68 len:2 add:70,8 min:69,71 add:66,72 add:73,5 min:65,74 const:2147483648 add:10,76 min:75,77 add:59,15 min:78,79 add:59,21 min:80,81 min:56,82 select:55,83,23 const:87 results:23,84,85",
+			Speculative: []int{1, 0},
+			Cost:        81,
 		},
 	},
 }
 
 func init() {
 	launch.Register(
-		&volley_riceKernel,
-		&volley_incomeTaxKernel,
-		&volley_hyperLogLogKernel,
-		&volley_chromaKeyKernel,
-		&volley_ctcKernel,
-		&volley_fixKernel,
-		&volley_contactsKernel,
-		&volley_gowerKernel,
-		&volley_drainageKernel,
-		&volley_kalmanKernel,
+		&volley_nullsKernel,
+		&volley_valueAtRiskKernel,
+		&volley_pageRankKernel,
+		&volley_hashJoinKernel,
+		&volley_lut3DKernel,
+		&volley_nmsKernel,
+		&volley_toUTF16Kernel,
+		&volley_gyrationKernel,
+		&volley_earthMoverKernel,
+		&volley_isingKernel,
 	)
 }

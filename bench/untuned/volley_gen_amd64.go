@@ -7,101 +7,101 @@ import (
 )
 
 //go:noescape
-func volley_riceKernel_AVX2(task *launch.Task, args *volley_riceKernel_args) launch.Status
+func volley_nullsKernel_AVX2(task *launch.Task, args *volley_nullsKernel_args) launch.Status
 
 //go:noescape
-func volley_riceKernel_AVX512(task *launch.Task, args *volley_riceKernel_args) launch.Status
+func volley_nullsKernel_AVX512(task *launch.Task, args *volley_nullsKernel_args) launch.Status
 
-func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status {
+func volley_nullsKernel_NEON(*launch.Task, *volley_nullsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_incomeTaxKernel_AVX2(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
+func volley_valueAtRiskKernel_AVX2(task *launch.Task, args *volley_valueAtRiskKernel_args) launch.Status
 
 //go:noescape
-func volley_incomeTaxKernel_AVX512(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
+func volley_valueAtRiskKernel_AVX512(task *launch.Task, args *volley_valueAtRiskKernel_args) launch.Status
 
-func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) launch.Status {
+func volley_valueAtRiskKernel_NEON(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_hyperLogLogKernel_AVX2(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
+func volley_pageRankKernel_AVX2(task *launch.Task, args *volley_pageRankKernel_args) launch.Status
 
 //go:noescape
-func volley_hyperLogLogKernel_AVX512(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
+func volley_pageRankKernel_AVX512(task *launch.Task, args *volley_pageRankKernel_args) launch.Status
 
-func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+func volley_pageRankKernel_NEON(*launch.Task, *volley_pageRankKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_chromaKeyKernel_AVX2(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
+func volley_hashJoinKernel_AVX2(task *launch.Task, args *volley_hashJoinKernel_args) launch.Status
 
 //go:noescape
-func volley_chromaKeyKernel_AVX512(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
+func volley_hashJoinKernel_AVX512(task *launch.Task, args *volley_hashJoinKernel_args) launch.Status
 
-func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) launch.Status {
+func volley_hashJoinKernel_NEON(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_ctcKernel_AVX2(task *launch.Task, args *volley_ctcKernel_args) launch.Status
+func volley_lut3DKernel_AVX2(task *launch.Task, args *volley_lut3DKernel_args) launch.Status
 
 //go:noescape
-func volley_ctcKernel_AVX512(task *launch.Task, args *volley_ctcKernel_args) launch.Status
+func volley_lut3DKernel_AVX512(task *launch.Task, args *volley_lut3DKernel_args) launch.Status
 
-func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
+func volley_lut3DKernel_NEON(*launch.Task, *volley_lut3DKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_fixKernel_AVX2(task *launch.Task, args *volley_fixKernel_args) launch.Status
+func volley_nmsKernel_AVX2(task *launch.Task, args *volley_nmsKernel_args) launch.Status
 
 //go:noescape
-func volley_fixKernel_AVX512(task *launch.Task, args *volley_fixKernel_args) launch.Status
+func volley_nmsKernel_AVX512(task *launch.Task, args *volley_nmsKernel_args) launch.Status
 
-func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
+func volley_nmsKernel_NEON(*launch.Task, *volley_nmsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_contactsKernel_AVX2(task *launch.Task, args *volley_contactsKernel_args) launch.Status
+func volley_toUTF16Kernel_AVX2(task *launch.Task, args *volley_toUTF16Kernel_args) launch.Status
 
 //go:noescape
-func volley_contactsKernel_AVX512(task *launch.Task, args *volley_contactsKernel_args) launch.Status
+func volley_toUTF16Kernel_AVX512(task *launch.Task, args *volley_toUTF16Kernel_args) launch.Status
 
-func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
+func volley_toUTF16Kernel_NEON(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_gowerKernel_AVX2(task *launch.Task, args *volley_gowerKernel_args) launch.Status
+func volley_gyrationKernel_AVX2(task *launch.Task, args *volley_gyrationKernel_args) launch.Status
 
 //go:noescape
-func volley_gowerKernel_AVX512(task *launch.Task, args *volley_gowerKernel_args) launch.Status
+func volley_gyrationKernel_AVX512(task *launch.Task, args *volley_gyrationKernel_args) launch.Status
 
-func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Status {
+func volley_gyrationKernel_NEON(*launch.Task, *volley_gyrationKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_drainageKernel_AVX2(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+func volley_earthMoverKernel_AVX2(task *launch.Task, args *volley_earthMoverKernel_args) launch.Status
 
 //go:noescape
-func volley_drainageKernel_AVX512(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+func volley_earthMoverKernel_AVX512(task *launch.Task, args *volley_earthMoverKernel_args) launch.Status
 
-func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
+func volley_earthMoverKernel_NEON(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
 //go:noescape
-func volley_kalmanKernel_AVX2(task *launch.Task, args *volley_kalmanKernel_args) launch.Status
+func volley_isingKernel_AVX2(task *launch.Task, args *volley_isingKernel_args) launch.Status
 
 //go:noescape
-func volley_kalmanKernel_AVX512(task *launch.Task, args *volley_kalmanKernel_args) launch.Status
+func volley_isingKernel_AVX512(task *launch.Task, args *volley_isingKernel_args) launch.Status
 
-func volley_kalmanKernel_NEON(*launch.Task, *volley_kalmanKernel_args) launch.Status {
+func volley_isingKernel_NEON(*launch.Task, *volley_isingKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

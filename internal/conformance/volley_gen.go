@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48731, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56596, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 46635, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 54592, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61160, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70036, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4754,7 +4754,7 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207085, Loops: true, Rivals: 1, RivalX: 32, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 207085, Loops: true, Rivals: 2, RivalX: 32, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5034,7 +5034,7 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_spinKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6996, Loops: true, Narrow: 8, Lone: 2},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6996, Loops: true, Rivals: 1, Narrow: 8, Lone: 2},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -9856,7 +9856,7 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73591, Loops: true, Rivals: 1, Lone: 8},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73591, Loops: true, Rivals: 2, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
@@ -14357,7 +14357,7 @@ var volley_spreadRoundARingKernel = launch.Kernel[volley_spreadRoundARingKernel_
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spreadRoundARingKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 112437, Loops: true, Rivals: 1, Narrow: 16, Lone: 6},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 112437, Loops: true, Rivals: 2, Narrow: 16, Lone: 6},
 		},
 		{
 			ISA:    launch.NEON,
@@ -31549,6 +31549,867 @@ G(u32,2)[x]=v5;END}
 	},
 }
 
+// runningTotalsKernel launches the kernel runningTotals.
+var runningTotalsKernel runningTotalsLauncher
+
+// runningTotalsLauncher is the type of runningTotalsKernel.
+type runningTotalsLauncher struct{}
+
+// Run runs runningTotals for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (runningTotalsLauncher) Run(ctx context.Context, r volley.Range, starts []int32, in []int16, sums []int, peaks []int16, rises []int32) error {
+	kernel := &volley_runningTotalsKernel
+	var args volley_runningTotalsKernel_args
+	args.starts = starts
+	args.in = in
+	args.sums = sums
+	args.peaks = peaks
+	args.rises = rises
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs runningTotals for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (runningTotalsLauncher) Call(n int, starts []int32, in []int16, sums []int, peaks []int16, rises []int32) {
+	kernel := &volley_runningTotalsKernel
+	var args volley_runningTotalsKernel_args
+	args.starts = starts
+	args.in = in
+	args.sums = sums
+	args.peaks = peaks
+	args.rises = rises
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).Apart(launch.Length(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 8).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_runningTotalsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_runningTotalsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_runningTotalsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		runningTotals(volley.Item{}, args.starts, args.in, args.sums, args.peaks, args.rises)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (runningTotalsLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], in *volley.Array[int16], sums *volley.Array[int], peaks *volley.Array[int16], rises *volley.Array[int32]) volley.Event {
+	var args volley_runningTotalsKernel_args
+	args.starts = launch.Slice(starts)
+	args.in = launch.Slice(in)
+	args.sums = launch.Slice(sums)
+	args.peaks = launch.Slice(peaks)
+	args.rises = launch.Slice(rises)
+	return volley_runningTotalsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_runningTotalsKernel_args struct {
+	starts []int32
+	in     []int16
+	sums   []int
+	peaks  []int16
+	rises  []int32
+}
+
+var volley_runningTotalsKernel = launch.Kernel[volley_runningTotalsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_runningTotalsKernel_args) launch.None {
+		runningTotals(it, args.starts, args.in, args.sums, args.peaks, args.rises)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_runningTotalsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_runningTotalsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61717, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_runningTotalsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 61717, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_runningTotalsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60419, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "runningTotals",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "runningTotals",
+		Params:   []string{"starts", "in", "sums", "peaks", "rises"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/scans.go:10: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".in []int16"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sums",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".sums []int"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "peaks",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".peaks []int16"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "rises",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".rises []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 21, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Lt, A: 5, B: 9}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Trips},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 5, Guard: 4, Stride: 2, Size: 2},
+				{Buffer: 2, Kind: footprint.Write, Index: 5, Guard: 4, Stride: 8, Size: 8},
+				{Buffer: 3, Kind: footprint.Write, Index: 5, Guard: 4, Stride: 2, Size: 2},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"scans.go:10", "scans.go:12", "scans.go:11", "scans.go:15", "scans.go:21"},
+			ElemSizes: []int{4, 2, 8, 2, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "runningTotals", File: "scans.go", Length: 621, Hash: 0xdecb3d3812a2d682},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v5,v17;u16 v4,v6,v11,v14,v16,v18;u32 v1,v7,v8,v9,v12,v19,v20;u64 v2,v3,v10,v13,v15;START(end)
+#line 10 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=x;v4=-9;v5=99;v6=0;v7=0;v8=v1;for(;;){v9=G(u32,0)[v2];if(!((i32)v8<(i32)v9)){v10=v3;v11=v6;v12=v7;break;}
+v13=(u64)(i32)v8;CHECK(v13<a->len[2],2,v13,a->len[2],end)G(u64,2)[v13]=v3;
+CHECK(v13<a->len[1],3,v13,a->len[1],end)v14=G(u16,1)[v13];v15=v3-((u64)(i16)v14);
+v16=max_u16(v4,(u16)((i16)v14>>9));
+v17=min_u8(v5,(u8)v8);
+CHECK(v13<a->len[3],5,v13,a->len[3],end)G(u16,3)[v13]=(u16)((u32)v16-((u16)(i8)v17));
+v18=G(u16,1)[v13];v19=((i16)v6<(i16)v18)?(v7+1):v7;
+#line 10
+v20=v8+1;POLL(28,end)v3=v15;v4=v16;v5=v17;v6=v18;v7=v19;v8=v20;}
+#line 21
+CHECK(x<a->len[4],8,x,a->len[4],end)G(u32,4)[x]=(v12+(((u32)(i16)v11)*1000))+((u32)v10);END}
+ITEM(fast){BEGIN u8 v4,v16;u16 v3,v5,v10,v13,v15,v17;u32 v1,v6,v7,v8,v11,v18,v19;u64 v2,v9,v12,v14;START(end)
+#line 10 "go_file_0"
+v1=G(u32,0)[x];v2=x;v3=-9;v4=99;v5=0;v6=0;v7=v1;for(;;){v8=G(u32,0)[x+1];if(!((i32)v7<(i32)v8)){v9=v2;v10=v5;v11=v6;break;}
+v12=(u64)(i32)v7;CHECK(v12<a->len[2],2,v12,a->len[2],end)G(u64,2)[v12]=v2;
+CHECK(v12<a->len[1],3,v12,a->len[1],end)v13=G(u16,1)[v12];v14=v2-((u64)(i16)v13);
+v15=max_u16(v3,(u16)((i16)v13>>9));
+v16=min_u8(v4,(u8)v7);
+CHECK(v12<a->len[3],5,v12,a->len[3],end)G(u16,3)[v12]=(u16)((u32)v15-((u16)(i8)v16));
+v17=G(u16,1)[v12];v18=((i16)v5<(i16)v17)?(v6+1):v6;
+#line 10
+v19=v7+1;POLL(28,end)v2=v14;v3=v15;v4=v16;v5=v17;v6=v18;v7=v19;}
+#line 21
+G(u32,4)[x]=(v11+(((u32)(i16)v10)*1000))+((u32)v9);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/scans.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:4 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:458 results:2,11,12",
+			Cost:       464,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// keepOddKernel launches the kernel keepOdd.
+var keepOddKernel keepOddLauncher
+
+// keepOddLauncher is the type of keepOddKernel.
+type keepOddLauncher struct{}
+
+// Run runs keepOdd for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (keepOddLauncher) Run(ctx context.Context, r volley.Range, starts []int32, rooms []int32, in []int16, kept []int16, places []int, counts []int32) error {
+	kernel := &volley_keepOddKernel
+	var args volley_keepOddKernel_args
+	args.starts = starts
+	args.rooms = rooms
+	args.in = in
+	args.kept = kept
+	args.places = places
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs keepOdd for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (keepOddLauncher) Call(n int, starts []int32, rooms []int32, in []int16, kept []int16, places []int, counts []int32) {
+	kernel := &volley_keepOddKernel
+	var args volley_keepOddKernel_args
+	args.starts = starts
+	args.rooms = rooms
+	args.in = in
+	args.kept = kept
+	args.places = places
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 72, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 8)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 8)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 2).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 96, 8).Apart(launch.Length(unsafe.Pointer(&args), 120, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_keepOddKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_keepOddKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_keepOddKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		keepOdd(volley.Item{}, args.starts, args.rooms, args.in, args.kept, args.places, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (keepOddLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], rooms *volley.Array[int32], in *volley.Array[int16], kept *volley.Array[int16], places *volley.Array[int], counts *volley.Array[int32]) volley.Event {
+	var args volley_keepOddKernel_args
+	args.starts = launch.Slice(starts)
+	args.rooms = launch.Slice(rooms)
+	args.in = launch.Slice(in)
+	args.kept = launch.Slice(kept)
+	args.places = launch.Slice(places)
+	args.counts = launch.Slice(counts)
+	return volley_keepOddKernel.Enqueue(q, &r, &args)
+}
+
+type volley_keepOddKernel_args struct {
+	starts []int32
+	rooms  []int32
+	in     []int16
+	kept   []int16
+	places []int
+	counts []int32
+}
+
+var volley_keepOddKernel = launch.Kernel[volley_keepOddKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_keepOddKernel_args) launch.None {
+		keepOdd(it, args.starts, args.rooms, args.in, args.kept, args.places, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_keepOddKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_keepOddKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70578, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_keepOddKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58847, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_keepOddKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67714, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "keepOdd",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "keepOdd",
+		Params:   []string{"starts", "rooms", "in", "kept", "places", "counts"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/scans.go:28: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "rooms",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".rooms []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".in []int16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "kept",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".kept []int16"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "places",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".places []int"},
+				Use:   launch.Written,
+			},
+			{
+				Name:  "counts",
+				Field: launch.Field{Path: []int{5}, Offset: 120, Shape: ".counts []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 28, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 29, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 29, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 28},
+				15: {Op: footprint.And, A: 16, B: 24}, 16: {Op: footprint.And, A: 17, B: 22}, 17: {Op: footprint.LeU, A: 18, B: 20},
+				18: {Op: footprint.Signed, A: 19, Imm: 32}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.Signed, A: 21, Imm: 32},
+				21: {Op: footprint.Unknown}, 22: {Op: footprint.LeU, A: 18, B: 23}, 23: {Op: footprint.Len, Imm: 4},
+				24: {Op: footprint.LtU, A: 25, B: 27}, 25: {Op: footprint.Signed, A: 26, Imm: 32}, 26: {Op: footprint.Unknown},
+				27: {Op: footprint.Sub, A: 23, B: 18}, 28: {Op: footprint.LtU, A: 25, B: 29}, 29: {Op: footprint.Sub, A: 20, B: 18},
+				30: {Op: footprint.Add, A: 18, B: 25},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 30, Guard: 15, Stride: 8, Size: 8},
+				{Buffer: 5, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"scans.go:29", "scans.go:28", "scans.go:29", "scans.go:34", "scans.go:33", "scans.go:37"},
+			ElemSizes: []int{4, 4, 2, 2, 8, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "keepOdd", File: "scans.go", Length: 445, Hash: 0x05d05b0a6567ce9e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v17;u16 v16;u32 v1,v4,v8,v10,v13,v15,v18;u64 v2,v3,v5,v6,v7,v9,v11,v12,v14,v19,v20,v21;START(end)
+#line 28 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[3],2,v5,a->cap[3],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;CHECK(v2<=a->len[4],5,v2,a->len[4],end)v7=a->len[4]-v2;
+CHECK(x<a->len[0],6,x,a->len[0],end)v8=G(u32,0)[x];v9=(u64)(i32)v8;CHECK(v3<a->len[0],7,v3,a->len[0],end)v10=G(u32,0)[v3];v11=(u64)(i32)v10;CHECK(v11<=a->cap[2],8,v11,a->cap[2],end)CHECK(v9<=v11,9,v9,v11,end)v12=v11-v9;v13=0;v14=0;for(;;){if(!((i64)v14<(i64)v12)){v15=v13;break;}v16=G(u16,2)[v9+v14];
+v17=((u16)((u32)v16&1))==0;
+#line 29
+
+if(v17){
+v18=v13;goto L1;}
+#line 33
+v19=(u64)(i32)v13;CHECK(v19<v7,10,v19,v7,end)v20=v2+v19;G(u64,4)[v20]=v14;
+CHECK(v19<v6,11,v19,v6,end)G(u16,3)[v20]=v16;
+#line 29
+v18=v13+1;L1:;v21=v14+1;POLL(22,end)v13=v18;v14=v21;}
+#line 37
+CHECK(x<a->len[5],12,x,a->len[5],end)G(u32,5)[x]=v15;END}
+ITEM(fast){BEGIN bool v17;u16 v16;u32 v1,v4,v8,v10,v13,v15,v18;u64 v2,v3,v5,v6,v7,v9,v11,v12,v14,v19,v20,v21;START(end)
+#line 28 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[3],2,v5,a->cap[3],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;CHECK(v2<=a->len[4],5,v2,a->len[4],end)v7=a->len[4]-v2;
+v8=G(u32,0)[x];v9=(u64)(i32)v8;v10=G(u32,0)[v3];v11=(u64)(i32)v10;CHECK(v11<=a->cap[2],8,v11,a->cap[2],end)CHECK(v9<=v11,9,v9,v11,end)v12=v11-v9;v13=0;v14=0;for(;;){if(!((i64)v14<(i64)v12)){v15=v13;break;}v16=G(u16,2)[v9+v14];
+v17=((u16)((u32)v16&1))==0;
+#line 29
+
+if(v17){
+v18=v13;goto L1;}
+#line 33
+v19=(u64)(i32)v13;CHECK(v19<v7,10,v19,v7,end)v20=v2+v19;G(u64,4)[v20]=v14;
+CHECK(v19<v6,11,v19,v6,end)G(u16,3)[v20]=v16;
+#line 29
+v18=v13+1;L1:;v21=v14+1;POLL(22,end)v13=v18;v14=v21;}
+#line 37
+G(u32,5)[x]=v15;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/scans.go"},
+			Buffers:    6,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 len:5 const:1 add:7,8 min:6,9 const:-1 add:10,11 min:3,12 const:377 results:2,13,14",
+			Cost:       387,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// spreadOddKernel launches the kernel spreadOdd.
+var spreadOddKernel spreadOddLauncher
+
+// spreadOddLauncher is the type of spreadOddKernel.
+type spreadOddLauncher struct{}
+
+// Run runs spreadOdd for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (spreadOddLauncher) Run(ctx context.Context, r volley.Range, starts []int32, rooms []int32, in []int16, kept []int16, out []int16) error {
+	kernel := &volley_spreadOddKernel
+	var args volley_spreadOddKernel_args
+	args.starts = starts
+	args.rooms = rooms
+	args.in = in
+	args.kept = kept
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs spreadOdd for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (spreadOddLauncher) Call(n int, starts []int32, rooms []int32, in []int16, kept []int16, out []int16) {
+	kernel := &volley_spreadOddKernel
+	var args volley_spreadOddKernel_args
+	args.starts = starts
+	args.rooms = rooms
+	args.in = in
+	args.kept = kept
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 72, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 96, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_spreadOddKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_spreadOddKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spreadOddKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		spreadOdd(volley.Item{}, args.starts, args.rooms, args.in, args.kept, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (spreadOddLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], rooms *volley.Array[int32], in *volley.Array[int16], kept *volley.Array[int16], out *volley.Array[int16]) volley.Event {
+	var args volley_spreadOddKernel_args
+	args.starts = launch.Slice(starts)
+	args.rooms = launch.Slice(rooms)
+	args.in = launch.Slice(in)
+	args.kept = launch.Slice(kept)
+	args.out = launch.Slice(out)
+	return volley_spreadOddKernel.Enqueue(q, &r, &args)
+}
+
+type volley_spreadOddKernel_args struct {
+	starts []int32
+	rooms  []int32
+	in     []int16
+	kept   []int16
+	out    []int16
+}
+
+var volley_spreadOddKernel = launch.Kernel[volley_spreadOddKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_spreadOddKernel_args) launch.None {
+		spreadOdd(it, args.starts, args.rooms, args.in, args.kept, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_spreadOddKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_spreadOddKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66696, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_spreadOddKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 37896, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spreadOddKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66916, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "spreadOdd",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "spreadOdd",
+		Params:   []string{"starts", "rooms", "in", "kept", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/scans.go:44: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "rooms",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".rooms []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".in []int16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "kept",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".kept []int16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".out []int16"},
+				Use:   launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 44, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 45, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 45, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 47, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 20},
+				15: {Op: footprint.LeU, A: 16, B: 18}, 16: {Op: footprint.Signed, A: 17, Imm: 32}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Signed, A: 19, Imm: 32}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.LtU, A: 21, B: 22},
+				21: {Op: footprint.Unknown}, 22: {Op: footprint.Sub, A: 18, B: 16}, 23: {Op: footprint.Add, A: 16, B: 21},
+				24: {Op: footprint.And, A: 4, B: 25}, 25: {Op: footprint.LtU, A: 6, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 23, Guard: 14, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 4, Kind: footprint.Write, Index: 13, Guard: 24, Stride: 2, Size: 2, ToCap: true},
+			},
+			Lines:     []string{"scans.go:44", "scans.go:44", "scans.go:45", "scans.go:47", "scans.go:47"},
+			ElemSizes: []int{4, 4, 2, 2, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "spreadOdd", File: "scans.go", Length: 409, Hash: 0xebc6703c751d0d24},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v15,v16;u32 v1,v4,v7,v9;u64 v2,v3,v5,v6,v8,v10,v11,v12,v13,v14,v17,v18;START(end)
+#line 44 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[3],2,v5,a->cap[3],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;CHECK(x<a->len[0],4,x,a->len[0],end)v7=G(u32,0)[x];v8=(u64)(i32)v7;CHECK(v3<a->len[0],5,v3,a->len[0],end)v9=G(u32,0)[v3];v10=(u64)(i32)v9;CHECK(v10<=a->cap[4],6,v10,a->cap[4],end)CHECK(v8<=v10,7,v8,v10,end)v11=v10-v8;
+CHECK(v10<=a->cap[2],10,v10,a->cap[2],end)v12=0;v13=0;for(;;){if(!((i64)v13<(i64)v11)){break;}v14=v8+v13;v15=G(u16,2)[v14];
+if(((u16)((u32)v15&1))==1){
+CHECK(v12<v6,12,v12,v6,end)v16=G(u16,3)[v2+v12];CHECK(v13<v11,13,v13,v11,end)G(u16,4)[v14]=v16;
+#line 46
+v17=v12+1;}else{
+#line 50
+CHECK(v13<v11,14,v13,v11,end)G(u16,4)[v14]=0;
+#line 46
+v17=v12;}
+#line 45
+v18=v13+1;POLL(19,end)v12=v17;v13=v18;}END}
+ITEM(fast){BEGIN u16 v15,v16;u32 v1,v4,v7,v9;u64 v2,v3,v5,v6,v8,v10,v11,v12,v13,v14,v17,v18;START(end)
+#line 44 "go_file_0"
+v1=G(u32,1)[x];v2=(u64)(i32)v1;v3=x+1;v4=G(u32,1)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[3],2,v5,a->cap[3],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=G(u32,0)[x];v8=(u64)(i32)v7;v9=G(u32,0)[v3];v10=(u64)(i32)v9;CHECK(v10<=a->cap[4],6,v10,a->cap[4],end)CHECK(v8<=v10,7,v8,v10,end)v11=v10-v8;
+CHECK(v10<=a->cap[2],10,v10,a->cap[2],end)v12=0;v13=0;for(;;){if(!((i64)v13<(i64)v11)){break;}v14=v8+v13;v15=G(u16,2)[v14];
+if(((u16)((u32)v15&1))==1){
+CHECK(v12<v6,12,v12,v6,end)v16=G(u16,3)[v2+v12];CHECK(v13<v11,13,v13,v11,end)G(u16,4)[v14]=v16;
+#line 46
+v17=v12+1;}else{
+#line 50
+CHECK(v13<v11,14,v13,v11,end)G(u16,4)[v14]=0;
+#line 46
+v17=v12;}
+#line 45
+v18=v13+1;POLL(19,end)v12=v17;v13=v18;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/scans.go"},
+			Buffers:    5,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:0 min:4,5 const:-1 add:6,7 min:3,8 const:327 results:2,9,10",
+			Cost:       335,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// peakByKeyKernel launches the kernel peakByKey.
+var peakByKeyKernel peakByKeyLauncher
+
+// peakByKeyLauncher is the type of peakByKeyKernel.
+type peakByKeyLauncher struct{}
+
+// Run runs peakByKey for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (peakByKeyLauncher) Run(ctx context.Context, r volley.Range, starts []int32, in []int16, peaks []int16) error {
+	kernel := &volley_peakByKeyKernel
+	var args volley_peakByKeyKernel_args
+	args.starts = starts
+	args.in = in
+	args.peaks = peaks
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs peakByKey for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (peakByKeyLauncher) Call(n int, starts []int32, in []int16, peaks []int16) {
+	kernel := &volley_peakByKeyKernel
+	var args volley_peakByKeyKernel_args
+	args.starts = starts
+	args.in = in
+	args.peaks = peaks
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_peakByKeyKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_peakByKeyKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_peakByKeyKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		peakByKey(volley.Item{}, args.starts, args.in, args.peaks)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (peakByKeyLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], in *volley.Array[int16], peaks *volley.Array[int16]) volley.Event {
+	var args volley_peakByKeyKernel_args
+	args.starts = launch.Slice(starts)
+	args.in = launch.Slice(in)
+	args.peaks = launch.Slice(peaks)
+	return volley_peakByKeyKernel.Enqueue(q, &r, &args)
+}
+
+type volley_peakByKeyKernel_args struct {
+	starts []int32
+	in     []int16
+	peaks  []int16
+}
+
+var volley_peakByKeyKernel = launch.Kernel[volley_peakByKeyKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_peakByKeyKernel_args) launch.None {
+		peakByKey(it, args.starts, args.in, args.peaks)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_peakByKeyKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_peakByKeyKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59551, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_peakByKeyKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58951, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_peakByKeyKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 60488, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "peakByKey",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "peakByKey",
+		Params:   []string{"starts", "in", "peaks"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/scans.go:59: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".in []int16"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "peaks",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".peaks []int16"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 59, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 59, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 61, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 61, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/scans.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.LeU, A: 15, B: 17},
+				15: {Op: footprint.Mul, A: 2, B: 16}, 16: {Op: footprint.Const, Imm: 64}, 17: {Op: footprint.Len, Imm: 2},
+				18: {Op: footprint.Add, A: 15, B: 19}, 19: {Op: footprint.Choice, Imm: 63}, 20: {Op: footprint.And, A: 21, B: 24},
+				21: {Op: footprint.And, A: 14, B: 22}, 22: {Op: footprint.LtU, A: 2, B: 23}, 23: {Op: footprint.Len},
+				24: {Op: footprint.LtU, A: 25, B: 23}, 25: {Op: footprint.Add, A: 2, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 15, B: 28}, 28: {Op: footprint.Signed, A: 29, Imm: 16}, 29: {Op: footprint.BitAnd, A: 30, B: 32},
+				30: {Op: footprint.Unsigned, A: 31, Imm: 16}, 31: {Op: footprint.Unknown}, 32: {Op: footprint.Const, Imm: 63},
+				33: {Op: footprint.And, A: 34, B: 24}, 34: {Op: footprint.And, A: 35, B: 22}, 35: {Op: footprint.And, A: 36, B: 14},
+				36: {Op: footprint.Lt, A: 37, B: 39}, 37: {Op: footprint.Signed, A: 38, Imm: 16}, 38: {Op: footprint.Unknown},
+				39: {Op: footprint.Signed, A: 31, Imm: 16},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 18, Guard: 14, Stride: 2, Size: 2, ToCap: true, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 27, Guard: 20, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 27, Guard: 33, Stride: 2, Size: 2, ToCap: true},
+			},
+			Lines:     []string{"scans.go:61", "scans.go:61", "scans.go:60", "scans.go:62", "scans.go:63"},
+			ElemSizes: []int{4, 2, 2},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of clear", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "peakByKey", File: "scans.go", Length: 303, Hash: 0x459864b1e5c48bdd},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u16 v10,v12;u32 v3,v6;u64 v1,v2,v4,v5,v7,v8,v9,v11,v13;START(end)
+#line 59 "go_file_0"
+v1=x*64;CHECK(v1<=a->len[2],0,v1,a->len[2],end)v2=a->cap[2]-v1;CHECK((u64)64<=v2,1,64,v2,end)
+G(u16,2)[v1]=0;G(u16,2)[v1+1]=0;G(u16,2)[v1+2]=0;G(u16,2)[v1+3]=0;G(u16,2)[v1+4]=0;G(u16,2)[v1+5]=0;G(u16,2)[v1+6]=0;G(u16,2)[v1+7]=0;G(u16,2)[v1+8]=0;G(u16,2)[v1+9]=0;G(u16,2)[v1+10]=0;G(u16,2)[v1+11]=0;G(u16,2)[v1+12]=0;G(u16,2)[v1+13]=0;G(u16,2)[v1+14]=0;G(u16,2)[v1+15]=0;G(u16,2)[v1+16]=0;G(u16,2)[v1+17]=0;G(u16,2)[v1+18]=0;G(u16,2)[v1+19]=0;G(u16,2)[v1+20]=0;G(u16,2)[v1+21]=0;G(u16,2)[v1+22]=0;G(u16,2)[v1+23]=0;G(u16,2)[v1+24]=0;G(u16,2)[v1+25]=0;G(u16,2)[v1+26]=0;G(u16,2)[v1+27]=0;G(u16,2)[v1+28]=0;G(u16,2)[v1+29]=0;G(u16,2)[v1+30]=0;G(u16,2)[v1+31]=0;G(u16,2)[v1+32]=0;G(u16,2)[v1+33]=0;G(u16,2)[v1+34]=0;G(u16,2)[v1+35]=0;G(u16,2)[v1+36]=0;G(u16,2)[v1+37]=0;G(u16,2)[v1+38]=0;G(u16,2)[v1+39]=0;G(u16,2)[v1+40]=0;G(u16,2)[v1+41]=0;G(u16,2)[v1+42]=0;G(u16,2)[v1+43]=0;G(u16,2)[v1+44]=0;G(u16,2)[v1+45]=0;G(u16,2)[v1+46]=0;G(u16,2)[v1+47]=0;G(u16,2)[v1+48]=0;G(u16,2)[v1+49]=0;G(u16,2)[v1+50]=0;G(u16,2)[v1+51]=0;G(u16,2)[v1+52]=0;G(u16,2)[v1+53]=0;G(u16,2)[v1+54]=0;G(u16,2)[v1+55]=0;G(u16,2)[v1+56]=0;G(u16,2)[v1+57]=0;G(u16,2)[v1+58]=0;G(u16,2)[v1+59]=0;G(u16,2)[v1+60]=0;G(u16,2)[v1+61]=0;G(u16,2)[v1+62]=0;G(u16,2)[v1+63]=0;
+CHECK(x<a->len[0],2,x,a->len[0],end)v3=G(u32,0)[x];v4=(u64)(i32)v3;v5=x+1;CHECK(v5<a->len[0],3,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],4,v7,a->cap[1],end)CHECK(v4<=v7,5,v4,v7,end)v8=v7-v4;v9=0;for(;;){if(!((i64)v9<(i64)v8)){break;}v10=G(u16,1)[v4+v9];
+v11=v1+(OPAQUE(u64,(u64)(i16)((u16)((u32)v10&63))));v12=G(u16,2)[v11];if((i16)v12<(i16)v10){
+G(u16,2)[v11]=v10;}
+#line 61
+v13=v9+1;POLL(15,end)v9=v13;}END}
+ITEM(fast){BEGIN u16 v8,v10;u32 v2,v4;u64 v1,v3,v5,v6,v7,v9,v11;START(end)
+#line 59 "go_file_0"
+v1=x*64;
+G(u16,2)[v1]=0;G(u16,2)[v1+1]=0;G(u16,2)[v1+2]=0;G(u16,2)[v1+3]=0;G(u16,2)[v1+4]=0;G(u16,2)[v1+5]=0;G(u16,2)[v1+6]=0;G(u16,2)[v1+7]=0;G(u16,2)[v1+8]=0;G(u16,2)[v1+9]=0;G(u16,2)[v1+10]=0;G(u16,2)[v1+11]=0;G(u16,2)[v1+12]=0;G(u16,2)[v1+13]=0;G(u16,2)[v1+14]=0;G(u16,2)[v1+15]=0;G(u16,2)[v1+16]=0;G(u16,2)[v1+17]=0;G(u16,2)[v1+18]=0;G(u16,2)[v1+19]=0;G(u16,2)[v1+20]=0;G(u16,2)[v1+21]=0;G(u16,2)[v1+22]=0;G(u16,2)[v1+23]=0;G(u16,2)[v1+24]=0;G(u16,2)[v1+25]=0;G(u16,2)[v1+26]=0;G(u16,2)[v1+27]=0;G(u16,2)[v1+28]=0;G(u16,2)[v1+29]=0;G(u16,2)[v1+30]=0;G(u16,2)[v1+31]=0;G(u16,2)[v1+32]=0;G(u16,2)[v1+33]=0;G(u16,2)[v1+34]=0;G(u16,2)[v1+35]=0;G(u16,2)[v1+36]=0;G(u16,2)[v1+37]=0;G(u16,2)[v1+38]=0;G(u16,2)[v1+39]=0;G(u16,2)[v1+40]=0;G(u16,2)[v1+41]=0;G(u16,2)[v1+42]=0;G(u16,2)[v1+43]=0;G(u16,2)[v1+44]=0;G(u16,2)[v1+45]=0;G(u16,2)[v1+46]=0;G(u16,2)[v1+47]=0;G(u16,2)[v1+48]=0;G(u16,2)[v1+49]=0;G(u16,2)[v1+50]=0;G(u16,2)[v1+51]=0;G(u16,2)[v1+52]=0;G(u16,2)[v1+53]=0;G(u16,2)[v1+54]=0;G(u16,2)[v1+55]=0;G(u16,2)[v1+56]=0;G(u16,2)[v1+57]=0;G(u16,2)[v1+58]=0;G(u16,2)[v1+59]=0;G(u16,2)[v1+60]=0;G(u16,2)[v1+61]=0;G(u16,2)[v1+62]=0;G(u16,2)[v1+63]=0;
+v2=G(u32,0)[x];v3=(u64)(i32)v2;v4=G(u32,0)[x+1];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],4,v5,a->cap[1],end)CHECK(v3<=v5,5,v3,v5,end)v6=v5-v3;v7=0;for(;;){if(!((i64)v7<(i64)v6)){break;}v8=G(u16,1)[v3+v7];
+v9=v1+(OPAQUE(u64,(u64)(i16)((u16)((u32)v8&63))));v10=G(u16,2)[v9];if((i16)v10<(i16)v8){
+G(u16,2)[v9]=v8;}
+#line 61
+v11=v7+1;POLL(15,end)v7=v11;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/scans.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-64 add:4,5 len:2 min:6,7 const:6 shr:8,9 const:1 add:10,11 len:0 const:-1 add:13,14 min:12,15 min:3,16 const:380 results:2,17,18",
+			Cost:       389,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
 // axpyWithStepsKernel launches the kernel axpyWithSteps.
 var axpyWithStepsKernel axpyWithStepsLauncher
 
@@ -34221,6 +35082,10 @@ func init() {
 		&volley_sumPickedKernel,
 		&volley_addWeightedKernel,
 		&volley_smoothRowKernel,
+		&volley_runningTotalsKernel,
+		&volley_keepOddKernel,
+		&volley_spreadOddKernel,
+		&volley_peakByKeyKernel,
 		&volley_axpyWithStepsKernel,
 		&volley_reverseChannelsKernel,
 		&volley_smearKernel,

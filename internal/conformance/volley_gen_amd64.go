@@ -2515,6 +2515,46 @@ func volley_smoothRowKernel_NEON(*launch.Task, *volley_smoothRowKernel_args) lau
 }
 
 //go:noescape
+func volley_runningTotalsKernel_AVX2(task *launch.Task, args *volley_runningTotalsKernel_args) launch.Status
+
+//go:noescape
+func volley_runningTotalsKernel_AVX512(task *launch.Task, args *volley_runningTotalsKernel_args) launch.Status
+
+func volley_runningTotalsKernel_NEON(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_keepOddKernel_AVX2(task *launch.Task, args *volley_keepOddKernel_args) launch.Status
+
+//go:noescape
+func volley_keepOddKernel_AVX512(task *launch.Task, args *volley_keepOddKernel_args) launch.Status
+
+func volley_keepOddKernel_NEON(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_spreadOddKernel_AVX2(task *launch.Task, args *volley_spreadOddKernel_args) launch.Status
+
+//go:noescape
+func volley_spreadOddKernel_AVX512(task *launch.Task, args *volley_spreadOddKernel_args) launch.Status
+
+func volley_spreadOddKernel_NEON(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_peakByKeyKernel_AVX2(task *launch.Task, args *volley_peakByKeyKernel_args) launch.Status
+
+//go:noescape
+func volley_peakByKeyKernel_AVX512(task *launch.Task, args *volley_peakByKeyKernel_args) launch.Status
+
+func volley_peakByKeyKernel_NEON(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_axpyWithStepsKernel_AVX2(task *launch.Task, args *volley_axpyWithStepsKernel_args) launch.Status
 
 //go:noescape

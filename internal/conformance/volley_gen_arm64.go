@@ -2766,6 +2766,50 @@ func volley_smoothRowKernel_AVX512(*launch.Task, *volley_smoothRowKernel_args) l
 //go:noescape
 func volley_smoothRowKernel_NEON(task *launch.Task, args *volley_smoothRowKernel_args) launch.Status
 
+func volley_runningTotalsKernel_AVX2(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_runningTotalsKernel_AVX512(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_runningTotalsKernel_NEON(task *launch.Task, args *volley_runningTotalsKernel_args) launch.Status
+
+func volley_keepOddKernel_AVX2(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_keepOddKernel_AVX512(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_keepOddKernel_NEON(task *launch.Task, args *volley_keepOddKernel_args) launch.Status
+
+func volley_spreadOddKernel_AVX2(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadOddKernel_AVX512(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_spreadOddKernel_NEON(task *launch.Task, args *volley_spreadOddKernel_args) launch.Status
+
+func volley_peakByKeyKernel_AVX2(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_peakByKeyKernel_AVX512(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_peakByKeyKernel_NEON(task *launch.Task, args *volley_peakByKeyKernel_args) launch.Status
+
 func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -3018,6 +3018,54 @@ func volley_smoothRowKernel_NEON(*launch.Task, *volley_smoothRowKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_runningTotalsKernel_AVX2(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_runningTotalsKernel_AVX512(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_runningTotalsKernel_NEON(*launch.Task, *volley_runningTotalsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_keepOddKernel_AVX2(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_keepOddKernel_AVX512(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_keepOddKernel_NEON(*launch.Task, *volley_keepOddKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_spreadOddKernel_AVX2(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadOddKernel_AVX512(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spreadOddKernel_NEON(*launch.Task, *volley_spreadOddKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_peakByKeyKernel_AVX2(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_peakByKeyKernel_AVX512(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_peakByKeyKernel_NEON(*launch.Task, *volley_peakByKeyKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_axpyWithStepsKernel_AVX2(*launch.Task, *volley_axpyWithStepsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

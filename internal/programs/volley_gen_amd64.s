@@ -10488,41 +10488,41 @@ l86:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 2816(R14)(BX*8), DI; MOVQ 3328(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ R13, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l87; LEAQ (AX)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $15; JLS l88; LEAQ (AX)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), BX
-l89:
+l90:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Y2; VMOVUPS 32(CX)(SI*4), Y3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Y0; VMOVUPS 32(BX)(SI*4), Y1; VADDPS Y2, Y0, Y0; VADDPS Y3, Y1, Y1; VMOVUPS Y0, (BX)(SI*4); VMOVUPS Y1, 32(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l88
+	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l89
 #line 67 "kmeans.go"
-	SUBQ $29, R12; JGE l89; JMP l90
+	SUBQ $29, R12; JGE l90; JMP l91
+l89:
 l88:
-l87:
 #line 67 "kmeans.go"
-	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l91; LEAQ (AX)(DI*4), R9
+	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l92; LEAQ (AX)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), R8
-l93:
+l94:
 #line 67 "kmeans.go"
 	MOVQ R13, DI; SUBQ SI, DI; MOVQ $8, CX; CMPQ DI, CX; CMOVQHI CX, DI; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 67 "kmeans.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y0; VPMASKMOVD (R9)(SI*4), Y0, Y2
 #line 68 "kmeans.go"
-	VPMASKMOVD (R8)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(SI*4); LEAQ (SI)(DI*1), SI; CMPQ SI, R13; JGE l92
+	VPMASKMOVD (R8)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(SI*4); LEAQ (SI)(DI*1), SI; CMPQ SI, R13; JGE l93
 #line 67 "kmeans.go"
-	SUBQ $40, R12; JGE l93; JMP l94
+	SUBQ $40, R12; JGE l94; JMP l95
+l93:
 l92:
-l91:
 #line 67 "kmeans.go"
 	CMPQ R10, $0; JNE l86
 l85:
 #line 67 "kmeans.go"
 	MOVQ 24(SP), BX; LEAQ (AX)(BX*4), R9
-l95:
+l96:
 #line 67 "kmeans.go"
 	CMPQ SI, R13; JGE l84; LEAQ (R9)(SI*4), BX; VMOVSS (BX), X0; MOVQ 64(SP), CX; VINSERTPS $0x10, (BX)(CX*1), X0, X0
 #line 67 "kmeans.go"
@@ -10546,32 +10546,32 @@ l95:
 #line 68 "kmeans.go"
 	VADDSS X3, X0, X0; VMOVSS X0, (DX)(R8*4); VMOVSS (DX)(BX*4), X0; VADDSS X4, X0, X0; VMOVSS X0, (DX)(BX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $146, R12; JGE l95; JMP l97
+	LEAQ 1(SI), SI; SUBQ $146, R12; JGE l96; JMP l98
 l84:
 #line 63 "kmeans.go"
-	MOVQ 152(SP), BX; CMPQ BX, $2044; JLE l98; MOVQ 104(SP), BX; MOVQ 72(SP), CX; PREFETCHT1 2048(BX)(CX*4)
-l98:
+	MOVQ 152(SP), BX; CMPQ BX, $2044; JLE l99; MOVQ 104(SP), BX; MOVQ 72(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l99:
 #line 63 "kmeans.go"
-	MOVQ 72(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 136(SP); JGE l79; SUBQ $454, R12; JGE l80; JMP l99
+	MOVQ 72(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 72(SP); CMPQ BX, 136(SP); JGE l79; SUBQ $454, R12; JGE l80; JMP l100
 l79:
 l78:
 #line 63 "kmeans.go"
 	MOVQ 72(SP), R13; MOVQ R12, 160(SP)
 l76:
 #line 63 "kmeans.go"
-	CMPQ R13, 480(SP); JLT l100
-l101:
+	CMPQ R13, 480(SP); JLT l101
+l102:
 #line 63 "kmeans.go"
-	CMPQ R13, 480(SP); JLT l128
-l129:
+	CMPQ R13, 480(SP); JLT l130
+l131:
 #line 63 "kmeans.go"
-	CMPQ R13, 480(SP); JLT l155
-l156:
+	CMPQ R13, 480(SP); JLT l158
+l159:
 #line 63 "kmeans.go"
 	MOVQ 504(SP), BX; MOVQ BX, 144(SP); CMPQ R13, BX; JLT l7
 l6:
 #line 63 "kmeans.go"
-	MOVQ 520(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 520(SP); CMPQ BX, 576(SP); JGE l3; SUBQ $4103, 160(SP); JGE l4; JMP l181
+	MOVQ 520(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 520(SP); CMPQ BX, 576(SP); JGE l3; SUBQ $4103, 160(SP); JGE l4; JMP l185
 l3:
 #line 63 "kmeans.go"
 	MOVQ $0, BX
@@ -11213,7 +11213,7 @@ l83:
 	VMOVUPS Y9, 32(R14); MOVQ (R14)(CX*8), R8; VMOVUPS Y6, 512(R14); VMOVUPS Y5, 544(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 336(SP)
 #line 22 "matrix.go"
 	MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP); MOVQ $5, BX; MOVQ BX, 544(SP); JMP l1
-l90:
+l91:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11230,8 +11230,8 @@ resume6:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l89
-l94:
+	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l90
+l95:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11248,8 +11248,8 @@ resume7:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l93
-l97:
+	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l94
+l98:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11266,8 +11266,8 @@ resume8:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l95
-l99:
+	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l96
+l100:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -11285,11 +11285,11 @@ resume9:
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
 	MOVQ 104(R14), R14; ADDQ R14, 56(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l80
-l100:
+l101:
 #line 63 "kmeans.go"
-	MOVQ 480(SP), CX; MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, $7; JGT l101; MOVQ 160(SP), R10; MOVQ R13, 592(SP); MOVQ CX, 424(SP); MOVQ 520(SP), BX
+	MOVQ 480(SP), CX; MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, $7; JGT l102; MOVQ 160(SP), R10; MOVQ R13, 592(SP); MOVQ CX, 424(SP); MOVQ 520(SP), BX
 #line 63 "kmeans.go"
-	MOVQ BX, 560(SP); CMPQ R13, CX; JGE l105
+	MOVQ BX, 560(SP); CMPQ R13, CX; JGE l106
 #line 64 "kmeans.go"
 	MOVQ args+8(FP), CX
 #line 64 "kmeans.go"
@@ -11304,77 +11304,77 @@ l100:
 	SUBQ AX, BX; CMPQ SI, BX; SETLS SI; MOVQ 416(SP), CX; SHLQ $2, CX; MOVQ AX, BX; SUBQ DI, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI
 #line 67 "kmeans.go"
 	MOVQ SI, 400(SP); LEAQ -15(DX), R11; VMOVUPS volley_tallyKernel_AVX2Data<>+80(SB), Y4
-l107:
+l108:
 #line 64 "kmeans.go"
 	MOVQ 448(SP), BX; MOVQ 592(SP), SI; MOVLQSX (BX)(SI*4), R8
 #line 65 "kmeans.go"
-	CMPQ R8, 336(SP); JCC l108; MOVQ 440(SP), BX; ADDL $1, (BX)(R8*4)
+	CMPQ R8, 336(SP); JCC l109; MOVQ 440(SP), BX; ADDL $1, (BX)(R8*4)
 #line 22 "matrix.go"
-	MOVQ R8, R12; MOVQ 344(SP), BX; IMULQ BX, R12; LEAQ 1(R8), CX; IMULQ CX, BX; CMPQ BX, 416(SP); JHI l109; CMPQ R12, BX; JHI l110; MOVQ SI, R13
+	MOVQ R8, R12; MOVQ 344(SP), BX; IMULQ BX, R12; LEAQ 1(R8), CX; IMULQ CX, BX; CMPQ BX, 416(SP); JHI l110; CMPQ R12, BX; JHI l111; MOVQ SI, R13
 #line 22 "matrix.go"
 	IMULQ DX, R13
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ DX, $0; JLE l112; MOVQ 408(SP), BX; CMPQ BX, $8; JCS l112; CMPB 400(SP), $0; JEQ l113
-l114:
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ DX, $0; JLE l113; MOVQ 408(SP), BX; CMPQ BX, $8; JCS l113; CMPB 400(SP), $0; JEQ l114
+l115:
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ DX, BX; SUBQ CX, BX; CMPQ BX, $15; JLS l116; LEAQ (AX)(R13*4), SI
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ DX, BX; SUBQ CX, BX; CMPQ BX, $15; JLS l118; LEAQ (AX)(R13*4), SI
 #line 68 "kmeans.go"
 	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), BX
-l118:
+l120:
 #line 67 "kmeans.go"
 	VMOVUPS (SI)(CX*4), Y2; VMOVUPS 32(SI)(CX*4), Y3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(CX*4), Y0; VMOVUPS 32(BX)(CX*4), Y1; VADDPS Y2, Y0, Y0; VADDPS Y3, Y1, Y1; VMOVUPS Y0, (BX)(CX*4); VMOVUPS Y1, 32(BX)(CX*4)
 #line 68 "kmeans.go"
-	LEAQ 16(CX), CX; CMPQ CX, R11; JGE l117
+	LEAQ 16(CX), CX; CMPQ CX, R11; JGE l119
 #line 67 "kmeans.go"
-	SUBQ $29, R10; JGE l118; JMP l119
-l117:
-l116:
+	SUBQ $29, R10; JGE l120; JMP l121
+l119:
+l118:
 #line 67 "kmeans.go"
-	MOVQ DX, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l120; LEAQ (AX)(R13*4), R9
+	MOVQ DX, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l122; LEAQ (AX)(R13*4), R9
 #line 68 "kmeans.go"
 	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), R8
-l122:
+l124:
 #line 67 "kmeans.go"
 	MOVQ DX, DI; SUBQ CX, DI; MOVQ $8, SI; CMPQ DI, SI; CMOVQHI SI, DI; MOVQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX
 #line 67 "kmeans.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (R9)(CX*4), Y0, Y2
 #line 68 "kmeans.go"
-	VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(CX*4); LEAQ (CX)(DI*1), CX; CMPQ CX, DX; JGE l121
+	VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(CX*4); LEAQ (CX)(DI*1), CX; CMPQ CX, DX; JGE l123
 #line 67 "kmeans.go"
-	SUBQ $40, R10; JGE l122; JMP l123
-l121:
-l120:
-l112:
+	SUBQ $40, R10; JGE l124; JMP l125
+l123:
+l122:
+l113:
 #line 67 "kmeans.go"
 	LEAQ (AX)(R13*4), SI
 #line 68 "kmeans.go"
 	MOVQ 240(SP), BX; LEAQ (BX)(R12*4), BX
-l124:
+l126:
 #line 67 "kmeans.go"
-	CMPQ CX, DX; JGE l111; VMOVSS (SI)(CX*4), X1
+	CMPQ CX, DX; JGE l112; VMOVSS (SI)(CX*4), X1
 #line 68 "kmeans.go"
 	VMOVSS (BX)(CX*4), X0; VADDSS X1, X0, X0; VMOVSS X0, (BX)(CX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(CX), CX; SUBQ $18, R10; JGE l124; JMP l126
-l111:
+	LEAQ 1(CX), CX; SUBQ $18, R10; JGE l126; JMP l128
+l112:
 #line 63 "kmeans.go"
-	MOVQ 592(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 592(SP); CMPQ BX, 424(SP); JGE l106; SUBQ $191, R10; JGE l107; JMP l127
+	MOVQ 592(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 592(SP); CMPQ BX, 424(SP); JGE l107; SUBQ $191, R10; JGE l108; JMP l129
+l107:
 l106:
-l105:
 #line 63 "kmeans.go"
-	MOVQ 592(SP), R13; MOVQ R10, 160(SP); JMP l101
-l108:
+	MOVQ 592(SP), R13; MOVQ R10, 160(SP); JMP l102
+l109:
 #line 65 "kmeans.go"
 	MOVQ $3, BX; MOVQ BX, 544(SP); JMP l1
-l109:
-#line 22 "matrix.go"
-	MOVQ BX, R8; MOVQ 416(SP), BX; MOVQ BX, 336(SP); MOVQ $4, BX; MOVQ BX, 544(SP); JMP l1
 l110:
 #line 22 "matrix.go"
+	MOVQ BX, R8; MOVQ 416(SP), BX; MOVQ BX, 336(SP); MOVQ $4, BX; MOVQ BX, 544(SP); JMP l1
+l111:
+#line 22 "matrix.go"
 	MOVQ R12, R8; MOVQ BX, 336(SP); MOVQ $5, BX; MOVQ BX, 544(SP); JMP l1
-l113:
+l114:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), SI
 #line 67 "kmeans.go"
@@ -11382,10 +11382,10 @@ l113:
 #line 67 "kmeans.go"
 	IMULQ BX, R8; MOVQ $64, BX; MOVQ 408(SP), DI; CMPQ DI, BX; CMOVQHI BX, DI; SHLQ $2, R8; MOVQ 304(SP), BX; LEAQ (R8)(BX*1), BX
 #line 67 "kmeans.go"
-	SUBQ 312(SP), BX; SHLQ $2, R9; SUBQ R9, BX; CMPQ BX, $0; JEQ l114; MOVQ DI, BX; SHLQ $2, BX; LEAQ (R8)(BX*1), SI; MOVQ 304(SP), BX
+	SUBQ 312(SP), BX; SHLQ $2, R9; SUBQ R9, BX; CMPQ BX, $0; JEQ l115; MOVQ DI, BX; SHLQ $2, BX; LEAQ (R8)(BX*1), SI; MOVQ 304(SP), BX
 #line 67 "kmeans.go"
-	LEAQ (SI)(BX*1), BX; SUBQ 312(SP), BX; SUBQ R9, BX; LEAQ -1(BX), SI; SHLQ $3, DI; LEAQ -1(DI), BX; CMPQ SI, BX; JCS l112; JMP l114
-l119:
+	LEAQ (SI)(BX*1), BX; SUBQ 312(SP), BX; SUBQ R9, BX; LEAQ -1(BX), SI; SHLQ $3, DI; LEAQ -1(DI), BX; CMPQ SI, BX; JCS l113; JMP l115
+l121:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11410,8 +11410,8 @@ resume10:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l118
-l123:
+	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l120
+l125:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11436,8 +11436,8 @@ resume11:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l122
-l126:
+	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l124
+l128:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11462,8 +11462,8 @@ resume12:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l124
-l127:
+	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l126
+l129:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -11488,15 +11488,15 @@ resume13:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l107
-l128:
-#line 63 "kmeans.go"
-	MOVQ 552(SP), BX; CMPQ BX, $1; JEQ l130; JMP l129
+	MOVQ 80(R14), R14; ADDQ R14, 240(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l108
 l130:
+#line 63 "kmeans.go"
+	MOVQ 552(SP), BX; CMPQ BX, $1; JEQ l132; JMP l131
+l132:
 #line 63 "kmeans.go"
 	MOVQ 160(SP), R12; MOVQ R13, SI; MOVQ SI, 80(SP); MOVQ 480(SP), BX; LEAQ -15(BX), CX; MOVQ CX, 192(SP); MOVQ 520(SP), BX; MOVQ BX, 560(SP)
 #line 63 "kmeans.go"
-	CMPQ SI, CX; JGE l133
+	CMPQ SI, CX; JGE l135
 #line 63 "kmeans.go"
 	MOVQ task+0(FP), BX
 #line 63 "kmeans.go"
@@ -11539,11 +11539,11 @@ l130:
 	MOVQ SI, 168(SP); LEAQ -15(DX), R11; VMOVUPS volley_tallyKernel_AVX2Data<>+80(SB), Y11; MOVQ DX, BX; SHLQ $2, BX; MOVQ BX, 48(SP)
 #line 67 "kmeans.go"
 	IMUL3Q $12, DX, BX; MOVQ BX, 88(SP)
-l135:
+l137:
 #line 64 "kmeans.go"
 	MOVQ 112(SP), SI; MOVQ 80(SP), BX; VMOVUPS (SI)(BX*4), Y2; VMOVUPS 32(SI)(BX*4), Y5
 #line 65 "kmeans.go"
-	VPMAXUD Y5, Y2, Y1; VMOVUPS 4352(R14), Y0; VPMINUD Y1, Y0, Y1; VPCMPEQD Y0, Y1, Y0; VMOVMSKPS Y0, CX; CMPQ CX, $0; JNE l136
+	VPMAXUD Y5, Y2, Y1; VMOVUPS 4352(R14), Y0; VPMINUD Y1, Y0, Y1; VPCMPEQD Y0, Y1, Y0; VMOVMSKPS Y0, CX; CMPQ CX, $0; JNE l138
 #line 65 "kmeans.go"
 	LEAQ (SI)(BX*4), CX; MOVLQSX (CX), SI; MOVLQSX 4(CX), DI; MOVLQSX 8(CX), R8; MOVLQSX 12(CX), R9; MOVQ 40(SP), BX; ADDL $1, (BX)(SI*4)
 #line 65 "kmeans.go"
@@ -11581,64 +11581,64 @@ l135:
 #line 22 "matrix.go"
 	VPCMPGTQ Y0, Y3, Y10; VPXOR Y1, Y15, Y4; VPCMPGTQ Y0, Y4, Y8; VPXOR Y1, Y14, Y5; VPCMPGTQ Y0, Y5, Y9; VPXOR Y1, Y13, Y7; VPCMPGTQ Y0, Y7, Y6
 #line 22 "matrix.go"
-	VPOR Y8, Y10, Y2; VPOR Y6, Y9, Y0; VPOR Y0, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l137; VMOVUPS 4160(R14), Y0; VPXOR Y1, Y0, Y0
+	VPOR Y8, Y10, Y2; VPOR Y6, Y9, Y0; VPOR Y0, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l139; VMOVUPS 4160(R14), Y0; VPXOR Y1, Y0, Y0
 #line 22 "matrix.go"
 	VPCMPGTQ Y3, Y0, Y6; VMOVUPS 4096(R14), Y0; VPXOR Y1, Y0, Y0; VPCMPGTQ Y4, Y0, Y4; VMOVUPS 4032(R14), Y0; VPXOR Y1, Y0, Y0
 #line 22 "matrix.go"
 	VPCMPGTQ Y5, Y0, Y3; VMOVUPS 3968(R14), Y0; VPXOR Y1, Y0, Y0; VPCMPGTQ Y7, Y0, Y2; VPOR Y4, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0
 #line 22 "matrix.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l138; MOVQ 80(SP), BX; IMULQ DX, BX; MOVQ BX, 32(SP); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l140; MOVQ 80(SP), BX; IMULQ DX, BX; MOVQ BX, 32(SP); VMOVQ BX, X0; VPBROADCASTQ X0, Y0
 #line 22 "matrix.go"
 	VPADDQ 4736(R14), Y0, Y1; VPADDQ 4672(R14), Y0, Y2; VPADDQ 4608(R14), Y0, Y3; VPADDQ 4544(R14), Y0, Y0
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ DX, $0; JLE l140; MOVQ 176(SP), BX; CMPQ BX, $2; JCS l140; CMPB 168(SP), $0; JEQ l140; VMOVUPS Y1, 2816(R14)
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ DX, $0; JLE l142; MOVQ 176(SP), BX; CMPQ BX, $2; JCS l142; CMPB 168(SP), $0; JEQ l142; VMOVUPS Y1, 2816(R14)
 #line 67 "kmeans.go"
 	VMOVUPS Y2, 2848(R14); VMOVUPS Y3, 2880(R14); VMOVUPS Y0, 2912(R14); VMOVUPS 4160(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS 4096(R14), Y0
 #line 67 "kmeans.go"
 	VMOVUPS Y0, 3360(R14); VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 3392(R14); VMOVUPS 3968(R14), Y0; VMOVUPS Y0, 3424(R14); MOVQ $65535, BX
 #line 67 "kmeans.go"
 	MOVQ BX, R10
-l141:
+l143:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 2816(R14)(BX*8), DI; MOVQ 3328(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ DX, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l142; LEAQ (AX)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $15; JLS l145; LEAQ (AX)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), BX
-l144:
+l147:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Y2; VMOVUPS 32(CX)(SI*4), Y3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Y0; VMOVUPS 32(BX)(SI*4), Y1; VADDPS Y2, Y0, Y0; VADDPS Y3, Y1, Y1; VMOVUPS Y0, (BX)(SI*4); VMOVUPS Y1, 32(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l143
+	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l146
 #line 67 "kmeans.go"
-	SUBQ $29, R12; JGE l144; JMP l145
-l143:
-l142:
+	SUBQ $29, R12; JGE l147; JMP l148
+l146:
+l145:
 #line 67 "kmeans.go"
-	MOVQ DX, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l146; LEAQ (AX)(DI*4), R9
+	MOVQ DX, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l149; LEAQ (AX)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), R8
-l148:
+l151:
 #line 67 "kmeans.go"
 	MOVQ DX, DI; SUBQ SI, DI; MOVQ $8, CX; CMPQ DI, CX; CMOVQHI CX, DI; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 67 "kmeans.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y0; VPMASKMOVD (R9)(SI*4), Y0, Y2
 #line 68 "kmeans.go"
-	VPMASKMOVD (R8)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(SI*4); LEAQ (SI)(DI*1), SI; CMPQ SI, DX; JGE l147
+	VPMASKMOVD (R8)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (R8)(SI*4); LEAQ (SI)(DI*1), SI; CMPQ SI, DX; JGE l150
 #line 67 "kmeans.go"
-	SUBQ $40, R12; JGE l148; JMP l149
-l147:
-l146:
+	SUBQ $40, R12; JGE l151; JMP l152
+l150:
+l149:
 #line 67 "kmeans.go"
-	CMPQ R10, $0; JNE l141
-l140:
+	CMPQ R10, $0; JNE l143
+l142:
 #line 67 "kmeans.go"
 	MOVQ 32(SP), BX; LEAQ (AX)(BX*4), R9
-l150:
+l153:
 #line 67 "kmeans.go"
-	CMPQ SI, DX; JGE l139; LEAQ (R9)(SI*4), BX; VMOVSS (BX), X0; MOVQ 48(SP), CX; VINSERTPS $0x10, (BX)(CX*1), X0, X0
+	CMPQ SI, DX; JGE l141; LEAQ (R9)(SI*4), BX; VMOVSS (BX), X0; MOVQ 48(SP), CX; VINSERTPS $0x10, (BX)(CX*1), X0, X0
 #line 67 "kmeans.go"
 	VINSERTPS $0x20, (BX)(CX*2), X0, X0; MOVQ 88(SP), DI; VINSERTPS $0x30, (BX)(DI*1), X0, X1; LEAQ (BX)(CX*4), BX; VMOVSS (BX), X0
 #line 67 "kmeans.go"
@@ -11684,18 +11684,18 @@ l150:
 #line 68 "kmeans.go"
 	VADDSS X3, X0, X0; VMOVSS X0, (R13)(R8*4); VMOVSS (R13)(BX*4), X0; VADDSS X4, X0, X0; VMOVSS X0, (R13)(BX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $280, R12; JGE l150; JMP l152
-l139:
+	LEAQ 1(SI), SI; SUBQ $280, R12; JGE l153; JMP l155
+l141:
 #line 63 "kmeans.go"
-	MOVQ 200(SP), BX; CMPQ BX, $2044; JLE l153; MOVQ 112(SP), BX; MOVQ 80(SP), CX; PREFETCHT1 2048(BX)(CX*4)
-l153:
+	MOVQ 200(SP), BX; CMPQ BX, $2044; JLE l156; MOVQ 112(SP), BX; MOVQ 80(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l156:
 #line 63 "kmeans.go"
-	MOVQ 80(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 192(SP); JGE l134; SUBQ $762, R12; JGE l135; JMP l154
-l134:
-l133:
-#line 63 "kmeans.go"
-	MOVQ 80(SP), R13; MOVQ R12, 160(SP); JMP l129
+	MOVQ 80(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 192(SP); JGE l136; SUBQ $762, R12; JGE l137; JMP l157
 l136:
+l135:
+#line 63 "kmeans.go"
+	MOVQ 80(SP), R13; MOVQ R12, 160(SP); JMP l131
+l138:
 #line 65 "kmeans.go"
 	VMOVQ 432(SP), X0; VPBROADCASTD X0, Y0; VPMINUD Y2, Y0, Y1; VPCMPEQD Y0, Y1, Y3; VPMINUD Y5, Y0, Y1; VPCMPEQD Y0, Y1, Y2
 #line 65 "kmeans.go"
@@ -11708,7 +11708,7 @@ l136:
 	MOVQ args+8(FP), BX
 #line 65 "kmeans.go"
 	MOVQ 112(BX), BX; MOVQ BX, 336(SP); LEAQ (CX)(SI*1), BX; MOVQ BX, 592(SP); MOVQ $3, BX; MOVQ BX, 544(SP); JMP l1
-l137:
+l139:
 #line 22 "matrix.go"
 	VSHUFPS $0x88, Y8, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y6, Y9, Y0; VPERMQ $0xd8, Y0, Y2
 #line 22 "matrix.go"
@@ -11719,7 +11719,7 @@ l137:
 	VPMOVMSKB X0, BX; TZCNTQ BX, CX; VMOVUPS 5184(R14), Y0; VMOVUPS Y0, (R14); VMOVUPS Y15, 32(R14); VMOVUPS Y14, 64(R14); VMOVUPS Y13, 96(R14)
 #line 22 "matrix.go"
 	MOVQ (R14)(CX*8), R8; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP); MOVQ $4, BX; MOVQ BX, 544(SP); JMP l1
-l138:
+l140:
 #line 22 "matrix.go"
 	VSHUFPS $0x88, Y4, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
 #line 22 "matrix.go"
@@ -11734,7 +11734,7 @@ l138:
 	VMOVUPS Y15, 544(R14); VMOVUPS Y14, 576(R14); VMOVUPS Y13, 608(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 336(SP); MOVQ 80(SP), BX
 #line 22 "matrix.go"
 	LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP); MOVQ $5, BX; MOVQ BX, 544(SP); JMP l1
-l145:
+l148:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11751,8 +11751,8 @@ resume14:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l144
-l149:
+	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l147
+l152:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11769,8 +11769,8 @@ resume15:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l148
-l152:
+	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l151
+l155:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11787,8 +11787,8 @@ resume16:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l150
-l154:
+	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l153
+l157:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -11805,10 +11805,10 @@ resume17:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l135
-l155:
+	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l137
+l158:
 #line 63 "kmeans.go"
-	MOVQ 160(SP), DX; MOVQ R13, 256(SP); MOVQ 480(SP), CX; MOVQ CX, 392(SP); MOVQ 520(SP), BX; MOVQ BX, 560(SP); CMPQ R13, CX; JGE l158
+	MOVQ 160(SP), DX; MOVQ R13, 256(SP); MOVQ 480(SP), CX; MOVQ CX, 392(SP); MOVQ 520(SP), BX; MOVQ BX, 560(SP); CMPQ R13, CX; JGE l161
 #line 63 "kmeans.go"
 	MOVQ $8, AX; VMOVUPS volley_tallyKernel_AVX2Data<>+80(SB), Y9
 #line 64 "kmeans.go"
@@ -11839,18 +11839,18 @@ l155:
 	CMPQ CX, BX; SETLS SI; MOVQ 568(SP), CX; SHLQ $2, CX; MOVQ R12, BX; SUBQ R13, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI
 #line 67 "kmeans.go"
 	MOVQ SI, 456(SP); LEAQ -15(R11), BX; MOVQ BX, 184(SP)
-l160:
+l163:
 #line 63 "kmeans.go"
 	MOVQ 392(SP), BX; MOVQ 256(SP), CX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y7
 #line 64 "kmeans.go"
 	MOVQ 488(SP), BX; VPMASKMOVD (BX)(CX*4), Y7, Y2
 #line 65 "kmeans.go"
-	VMOVUPS 4992(R14), Y0; VPMINUD Y2, Y0, Y1; VPCMPEQD Y0, Y1, Y0; VPAND Y0, Y7, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l161; VMOVUPS Y2, (R14)
+	VMOVUPS 4992(R14), Y0; VPMINUD Y2, Y0, Y1; VPCMPEQD Y0, Y1, Y0; VPAND Y0, Y7, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l164; VMOVUPS Y2, (R14)
 #line 65 "kmeans.go"
 	VMOVMSKPS Y7, CX; MOVQ CX, 232(SP)
-l162:
+l165:
 #line 65 "kmeans.go"
-	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVLQSX (R14)(BX*4), SI; MOVQ 208(SP), BX; ADDL $1, (BX)(SI*4); CMPQ CX, $0; JNE l162
+	MOVQ CX, BX; BLSRQ BX, CX; TZCNTQ BX, BX; MOVLQSX (R14)(BX*4), SI; MOVQ 208(SP), BX; ADDL $1, (BX)(SI*4); CMPQ CX, $0; JNE l165
 #line 22 "matrix.go"
 	VPMOVSXDQ X2, Y3; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y11, Y0, Y1; VMOVUPS 4800(R14), Y4
 #line 22 "matrix.go"
@@ -11864,82 +11864,82 @@ l162:
 #line 22 "matrix.go"
 	VPADDQ Y0, Y1, Y8; VPXOR Y15, Y10, Y6; VMOVUPS 4864(R14), Y0; VPCMPGTQ Y0, Y6, Y1; VPXOR Y15, Y8, Y5; VPCMPGTQ Y0, Y5, Y0; VPMOVSXDQ X7, Y3
 #line 22 "matrix.go"
-	VEXTRACTI128 $1, Y7, X14; VPMOVSXDQ X14, Y2; VPAND Y1, Y3, Y4; VPAND Y0, Y2, Y1; VPOR Y1, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l163
+	VEXTRACTI128 $1, Y7, X14; VPMOVSXDQ X14, Y2; VPAND Y1, Y3, Y4; VPAND Y0, Y2, Y1; VPOR Y1, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l166
 #line 22 "matrix.go"
 	VPXOR Y15, Y13, Y0; VPCMPGTQ Y6, Y0, Y1; VPXOR Y15, Y12, Y0; VPCMPGTQ Y5, Y0, Y0; VPAND Y1, Y3, Y3; VPAND Y0, Y2, Y1; VPOR Y1, Y3, Y0
 #line 22 "matrix.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l164; MOVQ 256(SP), BX; IMULQ R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y5
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l167; MOVQ 256(SP), BX; IMULQ R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y5
 #line 22 "matrix.go"
 	VPADDQ 5056(R14), Y0, Y4
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ R11, $0; JLE l166; MOVQ 472(SP), BX; CMPQ BX, $2; JCS l166; CMPB 456(SP), $0; JEQ l166; VMOVUPS Y5, 2816(R14)
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ R11, $0; JLE l169; MOVQ 472(SP), BX; CMPQ BX, $2; JCS l169; CMPB 456(SP), $0; JEQ l169; VMOVUPS Y5, 2816(R14)
 #line 67 "kmeans.go"
 	VMOVUPS Y4, 2848(R14); VMOVUPS Y13, 3328(R14); VMOVUPS Y12, 3360(R14); MOVQ 232(SP), R10
-l167:
+l170:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 2816(R14)(BX*8), DI; MOVQ 3328(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $15; JLS l168; LEAQ (R12)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $15; JLS l172; LEAQ (R12)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), BX
-l170:
+l174:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Y2; VMOVUPS 32(CX)(SI*4), Y3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Y0; VMOVUPS 32(BX)(SI*4), Y1; VADDPS Y2, Y0, Y0; VADDPS Y3, Y1, Y1; VMOVUPS Y0, (BX)(SI*4); VMOVUPS Y1, 32(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 16(SI), SI; CMPQ SI, 184(SP); JGE l169
+	LEAQ 16(SI), SI; CMPQ SI, 184(SP); JGE l173
 #line 67 "kmeans.go"
-	SUBQ $29, DX; JGE l170; JMP l171
-l169:
-l168:
+	SUBQ $29, DX; JGE l174; JMP l175
+l173:
+l172:
 #line 67 "kmeans.go"
-	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l172; LEAQ (R12)(DI*4), R9
+	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l176; LEAQ (R12)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), DI
-l174:
+l178:
 #line 67 "kmeans.go"
 	MOVQ R11, CX; SUBQ SI, CX; CMPQ CX, AX; CMOVQHI AX, CX; MOVQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 67 "kmeans.go"
 	VPCMPGTD Y9, Y0, Y0; VPMASKMOVD (R9)(SI*4), Y0, Y2
 #line 68 "kmeans.go"
-	VPMASKMOVD (DI)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R11; JGE l173
+	VPMASKMOVD (DI)(SI*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R11; JGE l177
 #line 67 "kmeans.go"
-	SUBQ $40, DX; JGE l174; JMP l175
-l173:
-l172:
-#line 67 "kmeans.go"
-	CMPQ R10, $0; JNE l167
-l166:
+	SUBQ $40, DX; JGE l178; JMP l179
+l177:
 l176:
 #line 67 "kmeans.go"
-	CMPQ SI, R11; JGE l165; LEAQ (R12)(SI*4), BX; VMOVUPS X7, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y5*4), X1
+	CMPQ R10, $0; JNE l170
+l169:
+l180:
+#line 67 "kmeans.go"
+	CMPQ SI, R11; JGE l168; LEAQ (R12)(SI*4), BX; VMOVUPS X7, X0; VPXOR X1, X1, X1; VPGATHERQD X0, (BX)(Y5*4), X1
 #line 67 "kmeans.go"
 	VMOVUPS X14, X2; VMOVUPS Y4, Y0; VMOVUPS Y2, Y4; VMOVUPS Y0, Y2; VPXOR X0, X0, X0; VPGATHERQD X4, (BX)(Y2*4), X0; VMOVUPS Y2, Y4
 #line 67 "kmeans.go"
 	VINSERTI128 $1, X0, Y1, Y0
 #line 68 "kmeans.go"
 	VMOVUPS Y13, (R14); VMOVUPS Y12, 32(R14); VMOVUPS Y0, 512(R14); MOVQ 232(SP), DI; LEAQ (R13)(SI*4), R8
-l178:
+l182:
 #line 68 "kmeans.go"
 	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; MOVQ (R14)(BX*8), CX; VMOVSS 512(R14)(BX*4), X1; VMOVSS (R8)(CX*4), X0; VADDSS X1, X0, X0
 #line 68 "kmeans.go"
-	VMOVSS X0, (R8)(CX*4); CMPQ DI, $0; JNE l178
+	VMOVSS X0, (R8)(CX*4); CMPQ DI, $0; JNE l182
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $260, DX; JGE l176; JMP l179
-l165:
+	LEAQ 1(SI), SI; SUBQ $260, DX; JGE l180; JMP l183
+l168:
 #line 63 "kmeans.go"
-	MOVQ 256(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 256(SP); CMPQ BX, 392(SP); JGE l159; SUBQ $669, DX; JGE l160; JMP l180
-l159:
-l158:
-#line 63 "kmeans.go"
-	MOVQ DX, 160(SP); MOVQ 480(SP), R13; JMP l156
+	MOVQ 256(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 256(SP); CMPQ BX, 392(SP); JGE l162; SUBQ $669, DX; JGE l163; JMP l184
+l162:
 l161:
+#line 63 "kmeans.go"
+	MOVQ DX, 160(SP); MOVQ 480(SP), R13; JMP l159
+l164:
 #line 65 "kmeans.go"
 	TZCNTQ BX, CX; VMOVUPS Y2, (R14); MOVLQSX (R14)(CX*4), R8; MOVQ 256(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP); MOVQ $3, BX
 #line 65 "kmeans.go"
 	MOVQ BX, 544(SP); JMP l1
-l163:
+l166:
 #line 22 "matrix.go"
 	VSHUFPS $0x88, Y1, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_tallyKernel_AVX2Data<>+112(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 22 "matrix.go"
@@ -11948,7 +11948,7 @@ l163:
 	VMOVUPS Y8, 32(R14); MOVQ (R14)(CX*8), R8; MOVQ 568(SP), BX; MOVQ BX, 336(SP); MOVQ 256(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP)
 #line 22 "matrix.go"
 	MOVQ $4, BX; MOVQ BX, 544(SP); JMP l1
-l164:
+l167:
 #line 22 "matrix.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_tallyKernel_AVX2Data<>+112(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 22 "matrix.go"
@@ -11957,7 +11957,7 @@ l164:
 	VMOVUPS Y12, 32(R14); MOVQ (R14)(CX*8), R8; VMOVUPS Y10, 512(R14); VMOVUPS Y8, 544(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 336(SP)
 #line 22 "matrix.go"
 	MOVQ 256(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 592(SP); MOVQ $5, BX; MOVQ BX, 544(SP); JMP l1
-l171:
+l175:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11974,8 +11974,8 @@ resume18:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l170
-l175:
+	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l174
+l179:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -11992,8 +11992,8 @@ resume19:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l174
-l179:
+	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l178
+l183:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -12010,8 +12010,8 @@ resume20:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l176
-l180:
+	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l180
+l184:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -12028,8 +12028,8 @@ resume21:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l160
-l181:
+	MOVQ 104(R14), R14; ADDQ R14, 208(SP); LEAQ 759(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l163
+l185:
 #line 63 "kmeans.go"
 	MOVQ $22, 16(SP); JMP pause
 resume22:
@@ -12287,41 +12287,41 @@ l86:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 3072(R14)(BX*8), DI; MOVQ 3584(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ R13, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $31; JLS l87; MOVQ 32(SP), BX; LEAQ (BX)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $31; JLS l88; MOVQ 32(SP), BX; LEAQ (BX)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), BX
-l89:
+l90:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Z2; VMOVUPS 64(CX)(SI*4), Z3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Z0; VMOVUPS 64(BX)(SI*4), Z1; VADDPS Z2, Z0, Z0; VADDPS Z3, Z1, Z1; VMOVUPS Z0, (BX)(SI*4); VMOVUPS Z1, 64(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l88
+	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l89
 #line 67 "kmeans.go"
-	SUBQ $29, R11; JGE l89; JMP l90
+	SUBQ $29, R11; JGE l90; JMP l91
+l89:
 l88:
-l87:
 #line 67 "kmeans.go"
-	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l91; MOVQ 32(SP), BX; LEAQ (BX)(DI*4), R9
+	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l92; MOVQ 32(SP), BX; LEAQ (BX)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), DI
-l93:
+l94:
 #line 67 "kmeans.go"
 	MOVQ R13, CX; SUBQ SI, CX; CMPQ CX, AX; CMOVQHI AX, CX; MOVQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 67 "kmeans.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z1
 #line 68 "kmeans.go"
-	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R13; JGE l92
+	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R13; JGE l93
 #line 67 "kmeans.go"
-	SUBQ $30, R11; JGE l93; JMP l94
+	SUBQ $30, R11; JGE l94; JMP l95
+l93:
 l92:
-l91:
 #line 67 "kmeans.go"
 	CMPQ R10, $0; JNE l86
 l85:
 #line 67 "kmeans.go"
 	MOVQ 32(SP), BX; MOVQ 64(SP), CX; LEAQ (BX)(CX*4), R9
-l95:
+l96:
 #line 67 "kmeans.go"
 	CMPQ SI, R13; JGE l84; LEAQ (R9)(SI*4), BX; VMOVSS (BX), X0; MOVQ 80(SP), CX; VINSERTPS $0x10, (BX)(CX*1), X0, X0
 #line 67 "kmeans.go"
@@ -12367,32 +12367,32 @@ l95:
 #line 68 "kmeans.go"
 	VMOVSS (DX)(BX*4), X0; VADDSS X4, X0, X0; VMOVSS X0, (DX)(BX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $262, R11; JGE l95; JMP l97
+	LEAQ 1(SI), SI; SUBQ $262, R11; JGE l96; JMP l98
 l84:
 #line 63 "kmeans.go"
-	MOVQ 184(SP), BX; CMPQ BX, $2044; JLE l98; MOVQ 120(SP), BX; MOVQ 88(SP), CX; PREFETCHT1 2048(BX)(CX*4)
-l98:
+	MOVQ 184(SP), BX; CMPQ BX, $2044; JLE l99; MOVQ 120(SP), BX; MOVQ 88(SP), CX; PREFETCHT1 2048(BX)(CX*4)
+l99:
 #line 63 "kmeans.go"
-	MOVQ 88(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 176(SP); JGE l79; SUBQ $542, R11; JGE l80; JMP l99
+	MOVQ 88(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 176(SP); JGE l79; SUBQ $542, R11; JGE l80; JMP l100
 l79:
 l78:
 #line 63 "kmeans.go"
 	MOVQ 88(SP), R13; MOVQ R11, 168(SP)
 l76:
 #line 63 "kmeans.go"
-	CMPQ R13, 496(SP); JLT l100
-l101:
+	CMPQ R13, 496(SP); JLT l101
+l102:
 #line 63 "kmeans.go"
-	CMPQ R13, 496(SP); JLT l128
-l129:
+	CMPQ R13, 496(SP); JLT l130
+l131:
 #line 63 "kmeans.go"
-	CMPQ R13, 496(SP); JLT l155
-l156:
+	CMPQ R13, 496(SP); JLT l158
+l159:
 #line 63 "kmeans.go"
 	MOVQ 504(SP), BX; MOVQ BX, DX; CMPQ R13, BX; JLT l7
 l6:
 #line 63 "kmeans.go"
-	MOVQ 512(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 512(SP); CMPQ BX, 536(SP); JGE l3; SUBQ $5054, 168(SP); JGE l4; JMP l181
+	MOVQ 512(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 512(SP); CMPQ BX, 536(SP); JGE l3; SUBQ $5054, 168(SP); JGE l4; JMP l185
 l3:
 #line 63 "kmeans.go"
 	MOVQ $0, BX
@@ -13092,7 +13092,7 @@ l83:
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z6, (R14); VMOVUPS Z7, 64(R14); MOVQ (R14)(CX*8), DI; VMOVUPS Z1, 512(R14)
 #line 22 "matrix.go"
 	VMOVUPS Z2, 576(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 352(SP); MOVQ 88(SP), BX; LEAQ (BX)(CX*1), R13; MOVQ $5, CX; JMP l1
-l90:
+l91:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13117,8 +13117,8 @@ resume6:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l89
-l94:
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l90
+l95:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13143,8 +13143,8 @@ resume7:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l93
-l97:
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l94
+l98:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13169,8 +13169,8 @@ resume8:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l95
-l99:
+	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l96
+l100:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -13196,11 +13196,11 @@ resume9:
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
 	MOVQ 16(R14), R14; ADDQ R14, 32(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l80
-l100:
+l101:
 #line 63 "kmeans.go"
-	MOVQ 496(SP), CX; MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, $12; JGT l101; MOVQ 168(SP), DX; MOVQ CX, 440(SP); MOVQ 512(SP), BX; MOVQ BX, 528(SP)
+	MOVQ 496(SP), CX; MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, $12; JGT l102; MOVQ 168(SP), DX; MOVQ CX, 440(SP); MOVQ 512(SP), BX; MOVQ BX, 528(SP)
 #line 63 "kmeans.go"
-	CMPQ R13, CX; JGE l105
+	CMPQ R13, CX; JGE l106
 #line 64 "kmeans.go"
 	MOVQ args+8(FP), CX
 #line 64 "kmeans.go"
@@ -13215,77 +13215,77 @@ l100:
 	MOVQ CX, 552(SP); MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS DI; MOVQ R9, SI; SHLQ $2, SI; MOVQ CX, BX; SUBQ R8, BX; CMPQ SI, BX; SETLS BX
 #line 67 "kmeans.go"
 	ANDQ BX, DI; ANDQ $1, DI; MOVQ DI, 408(SP); LEAQ -31(R12), AX; VMOVUPS volley_tallyKernel_AVX512Data<>+136(SB), Z4
-l107:
+l108:
 #line 64 "kmeans.go"
 	MOVQ 456(SP), BX; MOVLQSX (BX)(R13*4), DI
 #line 65 "kmeans.go"
-	CMPQ DI, 352(SP); JCC l108; MOVQ 448(SP), BX; ADDL $1, (BX)(DI*4)
+	CMPQ DI, 352(SP); JCC l109; MOVQ 448(SP), BX; ADDL $1, (BX)(DI*4)
 #line 22 "matrix.go"
-	MOVQ DI, R10; MOVQ 360(SP), BX; IMULQ BX, R10; LEAQ 1(DI), CX; IMULQ CX, BX; CMPQ BX, 432(SP); JHI l109; CMPQ R10, BX; JHI l110; MOVQ R13, R11
+	MOVQ DI, R10; MOVQ 360(SP), BX; IMULQ BX, R10; LEAQ 1(DI), CX; IMULQ CX, BX; CMPQ BX, 432(SP); JHI l110; CMPQ R10, BX; JHI l111; MOVQ R13, R11
 #line 22 "matrix.go"
 	IMULQ R12, R11
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, CX; CMPQ R12, $0; JLE l112; MOVQ 416(SP), BX; CMPQ BX, $8; JCS l112; CMPB 408(SP), $0; JEQ l113
-l114:
+	MOVQ $0, BX; MOVQ BX, CX; CMPQ R12, $0; JLE l113; MOVQ 416(SP), BX; CMPQ BX, $8; JCS l113; CMPB 408(SP), $0; JEQ l114
+l115:
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, $31; JLS l116; MOVQ 552(SP), BX; LEAQ (BX)(R11*4), SI
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, $31; JLS l118; MOVQ 552(SP), BX; LEAQ (BX)(R11*4), SI
 #line 68 "kmeans.go"
 	MOVQ 248(SP), BX; LEAQ (BX)(R10*4), BX
-l118:
+l120:
 #line 67 "kmeans.go"
 	VMOVUPS (SI)(CX*4), Z2; VMOVUPS 64(SI)(CX*4), Z3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(CX*4), Z0; VMOVUPS 64(BX)(CX*4), Z1; VADDPS Z2, Z0, Z0; VADDPS Z3, Z1, Z1; VMOVUPS Z0, (BX)(CX*4); VMOVUPS Z1, 64(BX)(CX*4)
 #line 68 "kmeans.go"
-	LEAQ 32(CX), CX; CMPQ CX, AX; JGE l117
+	LEAQ 32(CX), CX; CMPQ CX, AX; JGE l119
 #line 67 "kmeans.go"
-	SUBQ $29, DX; JGE l118; JMP l119
-l117:
-l116:
+	SUBQ $29, DX; JGE l120; JMP l121
+l119:
+l118:
 #line 67 "kmeans.go"
-	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l120; MOVQ 552(SP), BX; LEAQ (BX)(R11*4), R9
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, $0; JLS l122; MOVQ 552(SP), BX; LEAQ (BX)(R11*4), R9
 #line 68 "kmeans.go"
 	MOVQ 248(SP), BX; LEAQ (BX)(R10*4), R8
-l122:
+l124:
 #line 67 "kmeans.go"
 	MOVQ R12, DI; SUBQ CX, DI; MOVQ $16, SI; CMPQ DI, SI; CMOVQHI SI, DI; MOVQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0
 #line 67 "kmeans.go"
 	VPCMPD $1, Z0, Z4, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
 #line 68 "kmeans.go"
-	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4); LEAQ (CX)(DI*1), CX; CMPQ CX, R12; JGE l121
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4); LEAQ (CX)(DI*1), CX; CMPQ CX, R12; JGE l123
 #line 67 "kmeans.go"
-	SUBQ $30, DX; JGE l122; JMP l123
-l121:
-l120:
-l112:
+	SUBQ $30, DX; JGE l124; JMP l125
+l123:
+l122:
+l113:
 #line 67 "kmeans.go"
 	MOVQ 552(SP), BX; LEAQ (BX)(R11*4), SI
 #line 68 "kmeans.go"
 	MOVQ 248(SP), BX; LEAQ (BX)(R10*4), BX
-l124:
+l126:
 #line 67 "kmeans.go"
-	CMPQ CX, R12; JGE l111; VMOVSS (SI)(CX*4), X1
+	CMPQ CX, R12; JGE l112; VMOVSS (SI)(CX*4), X1
 #line 68 "kmeans.go"
 	VMOVSS (BX)(CX*4), X0; VADDSS X1, X0, X0; VMOVSS X0, (BX)(CX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(CX), CX; SUBQ $18, DX; JGE l124; JMP l126
-l111:
+	LEAQ 1(CX), CX; SUBQ $18, DX; JGE l126; JMP l128
+l112:
 #line 63 "kmeans.go"
-	LEAQ 1(R13), R13; CMPQ R13, 440(SP); JGE l106; SUBQ $181, DX; JGE l107; JMP l127
+	LEAQ 1(R13), R13; CMPQ R13, 440(SP); JGE l107; SUBQ $181, DX; JGE l108; JMP l129
+l107:
 l106:
-l105:
 #line 63 "kmeans.go"
-	MOVQ DX, 168(SP); JMP l101
-l108:
+	MOVQ DX, 168(SP); JMP l102
+l109:
 #line 65 "kmeans.go"
 	MOVQ $3, CX; JMP l1
-l109:
-#line 22 "matrix.go"
-	MOVQ BX, DI; MOVQ 432(SP), BX; MOVQ BX, 352(SP); MOVQ $4, CX; JMP l1
 l110:
 #line 22 "matrix.go"
+	MOVQ BX, DI; MOVQ 432(SP), BX; MOVQ BX, 352(SP); MOVQ $4, CX; JMP l1
+l111:
+#line 22 "matrix.go"
 	MOVQ R10, DI; MOVQ BX, 352(SP); MOVQ $5, CX; JMP l1
-l113:
+l114:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), SI
 #line 67 "kmeans.go"
@@ -13293,10 +13293,10 @@ l113:
 #line 67 "kmeans.go"
 	IMULQ BX, DI; MOVQ $64, BX; MOVQ 416(SP), R8; CMPQ R8, BX; CMOVQHI BX, R8; SHLQ $2, DI; MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX
 #line 67 "kmeans.go"
-	SUBQ 328(SP), BX; SHLQ $2, R9; SUBQ R9, BX; CMPQ BX, $0; JEQ l114; MOVQ R8, BX; SHLQ $2, BX; LEAQ (DI)(BX*1), SI; MOVQ 320(SP), BX
+	SUBQ 328(SP), BX; SHLQ $2, R9; SUBQ R9, BX; CMPQ BX, $0; JEQ l115; MOVQ R8, BX; SHLQ $2, BX; LEAQ (DI)(BX*1), SI; MOVQ 320(SP), BX
 #line 67 "kmeans.go"
-	LEAQ (SI)(BX*1), BX; SUBQ 328(SP), BX; SUBQ R9, BX; LEAQ -1(BX), SI; SHLQ $3, R8; LEAQ -1(R8), BX; CMPQ SI, BX; JCS l112; JMP l114
-l119:
+	LEAQ (SI)(BX*1), BX; SUBQ 328(SP), BX; SUBQ R9, BX; LEAQ -1(BX), SI; SHLQ $3, R8; LEAQ -1(R8), BX; CMPQ SI, BX; JCS l113; JMP l115
+l121:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13329,8 +13329,8 @@ resume10:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l118
-l123:
+	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l120
+l125:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13363,8 +13363,8 @@ resume11:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l122
-l126:
+	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l124
+l128:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13397,8 +13397,8 @@ resume12:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l124
-l127:
+	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l126
+l129:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -13431,15 +13431,15 @@ resume13:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l107
-l128:
-#line 63 "kmeans.go"
-	MOVQ 520(SP), BX; CMPQ BX, $1; JEQ l130; JMP l129
+	MOVQ 16(R14), R14; ADDQ R14, 552(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l108
 l130:
+#line 63 "kmeans.go"
+	MOVQ 520(SP), BX; CMPQ BX, $1; JEQ l132; JMP l131
+l132:
 #line 63 "kmeans.go"
 	MOVQ 168(SP), R11; MOVQ R13, SI; MOVQ SI, 112(SP); MOVQ 496(SP), BX; LEAQ -31(BX), CX; MOVQ CX, 208(SP); MOVQ 512(SP), BX; MOVQ BX, 528(SP)
 #line 63 "kmeans.go"
-	CMPQ SI, CX; JGE l133
+	CMPQ SI, CX; JGE l135
 #line 63 "kmeans.go"
 	MOVQ task+0(FP), BX
 #line 63 "kmeans.go"
@@ -13466,11 +13466,11 @@ l130:
 	LEAQ -31(R13), R12; MOVQ $16, AX; VMOVUPS volley_tallyKernel_AVX512Data<>+136(SB), Z5; MOVQ R13, BX; SHLQ $2, BX; MOVQ BX, 56(SP)
 #line 67 "kmeans.go"
 	IMUL3Q $12, R13, BX; MOVQ BX, 96(SP)
-l135:
+l137:
 #line 64 "kmeans.go"
 	MOVQ 128(SP), CX; MOVQ 112(SP), BX; VMOVUPS (CX)(BX*4), Z1; VMOVUPS 64(CX)(BX*4), Z4
 #line 65 "kmeans.go"
-	VPMAXUD Z4, Z1, Z0; VPCMPUD $5, Z17, Z0, K1; KORTESTW K1, K1; JNE l136; LEAQ (CX)(BX*4), CX; MOVLQSX (CX), SI; MOVLQSX 4(CX), DI
+	VPMAXUD Z4, Z1, Z0; VPCMPUD $5, Z17, Z0, K1; KORTESTW K1, K1; JNE l138; LEAQ (CX)(BX*4), CX; MOVLQSX (CX), SI; MOVLQSX 4(CX), DI
 #line 65 "kmeans.go"
 	MOVLQSX 8(CX), R8; MOVLQSX 12(CX), R9; MOVQ 40(SP), BX; ADDL $1, (BX)(SI*4); ADDL $1, (BX)(DI*4); ADDL $1, (BX)(R8*4); ADDL $1, (BX)(R9*4)
 #line 65 "kmeans.go"
@@ -13498,58 +13498,58 @@ l135:
 #line 22 "matrix.go"
 	VPMULLQ Z6, Z3, Z3; VPMULLQ Z6, Z1, Z1; VPMULLQ Z6, Z2, Z2; VPMULLQ Z6, Z0, Z4; VPMAXUQ Z1, Z3, Z0; VPMAXUQ Z2, Z0, Z0; VPMAXUQ Z4, Z0, Z0
 #line 22 "matrix.go"
-	VPCMPUQ $6, Z16, Z0, K1; KORTESTB K1, K1; JNE l137; VPCMPUQ $6, Z3, Z7, K6; VPCMPUQ $6, Z1, Z8, K4; VPCMPUQ $6, Z2, Z9, K5
+	VPCMPUQ $6, Z16, Z0, K1; KORTESTB K1, K1; JNE l139; VPCMPUQ $6, Z3, Z7, K6; VPCMPUQ $6, Z1, Z8, K4; VPCMPUQ $6, Z2, Z9, K5
 #line 22 "matrix.go"
-	VPCMPUQ $6, Z4, Z10, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l138; MOVQ 112(SP), BX; IMULQ R13, BX; MOVQ BX, 72(SP)
+	VPCMPUQ $6, Z4, Z10, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l140; MOVQ 112(SP), BX; IMULQ R13, BX; MOVQ BX, 72(SP)
 #line 22 "matrix.go"
 	VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z2; VPADDQ Z13, Z0, Z3; VPADDQ Z12, Z0, Z0
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ R13, $0; JLE l140; MOVQ 200(SP), BX; CMPQ BX, $2; JCS l140; CMPB 192(SP), $0; JEQ l140; VMOVUPS Z1, 3072(R14)
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ R13, $0; JLE l142; MOVQ 200(SP), BX; CMPQ BX, $2; JCS l142; CMPB 192(SP), $0; JEQ l142; VMOVUPS Z1, 3072(R14)
 #line 67 "kmeans.go"
 	VMOVUPS Z2, 3136(R14); VMOVUPS Z3, 3200(R14); VMOVUPS Z0, 3264(R14); VMOVUPS Z7, 3584(R14); VMOVUPS Z8, 3648(R14); VMOVUPS Z9, 3712(R14)
 #line 67 "kmeans.go"
 	VMOVUPS Z10, 3776(R14); MOVQ $4294967295, BX; MOVQ BX, R10
-l141:
+l143:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 3072(R14)(BX*8), DI; MOVQ 3584(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ R13, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $31; JLS l142; MOVQ 24(SP), BX; LEAQ (BX)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $31; JLS l145; MOVQ 24(SP), BX; LEAQ (BX)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), BX
-l144:
+l147:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Z2; VMOVUPS 64(CX)(SI*4), Z3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Z0; VMOVUPS 64(BX)(SI*4), Z1; VADDPS Z2, Z0, Z0; VADDPS Z3, Z1, Z1; VMOVUPS Z0, (BX)(SI*4); VMOVUPS Z1, 64(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l143
+	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l146
 #line 67 "kmeans.go"
-	SUBQ $29, R11; JGE l144; JMP l145
-l143:
-l142:
+	SUBQ $29, R11; JGE l147; JMP l148
+l146:
+l145:
 #line 67 "kmeans.go"
-	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l146; MOVQ 24(SP), BX; LEAQ (BX)(DI*4), R9
+	MOVQ R13, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l149; MOVQ 24(SP), BX; LEAQ (BX)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (DX)(R8*4), DI
-l148:
+l151:
 #line 67 "kmeans.go"
 	MOVQ R13, CX; SUBQ SI, CX; CMPQ CX, AX; CMOVQHI AX, CX; MOVQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
 #line 67 "kmeans.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z1
 #line 68 "kmeans.go"
-	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R13; JGE l147
+	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R13; JGE l150
 #line 67 "kmeans.go"
-	SUBQ $30, R11; JGE l148; JMP l149
-l147:
-l146:
+	SUBQ $30, R11; JGE l151; JMP l152
+l150:
+l149:
 #line 67 "kmeans.go"
-	CMPQ R10, $0; JNE l141
-l140:
+	CMPQ R10, $0; JNE l143
+l142:
 #line 67 "kmeans.go"
 	MOVQ 24(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*4), R9
-l150:
+l153:
 #line 67 "kmeans.go"
-	CMPQ SI, R13; JGE l139; LEAQ (R9)(SI*4), CX; VMOVSS (CX), X0; MOVQ 56(SP), BX; VINSERTPS $0x10, (CX)(BX*1), X0, X0
+	CMPQ SI, R13; JGE l141; LEAQ (R9)(SI*4), CX; VMOVSS (CX), X0; MOVQ 56(SP), BX; VINSERTPS $0x10, (CX)(BX*1), X0, X0
 #line 67 "kmeans.go"
 	VINSERTPS $0x20, (CX)(BX*2), X0, X0; MOVQ 96(SP), DI; VINSERTPS $0x30, (CX)(DI*1), X0, X1; LEAQ (CX)(BX*4), CX; VMOVSS (CX), X0
 #line 67 "kmeans.go"
@@ -13637,18 +13637,18 @@ l150:
 #line 68 "kmeans.go"
 	VADDSS X4, X0, X0; VMOVSS X0, (DX)(BX*4)
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $512, R11; JGE l150; JMP l152
-l139:
+	LEAQ 1(SI), SI; SUBQ $512, R11; JGE l153; JMP l155
+l141:
 #line 63 "kmeans.go"
-	MOVQ 216(SP), BX; CMPQ BX, $2044; JLE l153; MOVQ 128(SP), CX; MOVQ 112(SP), BX; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
-l153:
+	MOVQ 216(SP), BX; CMPQ BX, $2044; JLE l156; MOVQ 128(SP), CX; MOVQ 112(SP), BX; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l156:
 #line 63 "kmeans.go"
-	MOVQ 112(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 112(SP); CMPQ BX, 208(SP); JGE l134; SUBQ $951, R11; JGE l135; JMP l154
-l134:
-l133:
-#line 63 "kmeans.go"
-	MOVQ 112(SP), R13; MOVQ R11, 168(SP); JMP l129
+	MOVQ 112(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 112(SP); CMPQ BX, 208(SP); JGE l136; SUBQ $951, R11; JGE l137; JMP l157
 l136:
+l135:
+#line 63 "kmeans.go"
+	MOVQ 112(SP), R13; MOVQ R11, 168(SP); JMP l131
+l138:
 #line 65 "kmeans.go"
 	MOVQ 472(SP), BX; VPBROADCASTD BX, Z0; VPCMPUD $5, Z0, Z1, K2; VPCMPUD $5, Z0, Z4, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, SI
 #line 65 "kmeans.go"
@@ -13657,7 +13657,7 @@ l136:
 	MOVQ args+8(FP), BX
 #line 65 "kmeans.go"
 	MOVQ 112(BX), BX; MOVQ BX, 352(SP); LEAQ (CX)(SI*1), R13; MOVQ $3, CX; JMP l1
-l137:
+l139:
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
@@ -13668,14 +13668,14 @@ l137:
 	VMOVUPS Z1, 64(R14); VMOVUPS Z2, 128(R14); VMOVUPS Z4, 192(R14); MOVQ (R14)(CX*8), DI; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), R13; MOVQ $4, CX
 #line 22 "matrix.go"
 	JMP l1
-l138:
+l140:
 #line 22 "matrix.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); VMOVUPS Z8, 64(R14)
 #line 22 "matrix.go"
 	VMOVUPS Z9, 128(R14); VMOVUPS Z10, 192(R14); MOVQ (R14)(CX*8), DI; VMOVUPS Z3, 512(R14); VMOVUPS Z1, 576(R14); VMOVUPS Z2, 640(R14)
 #line 22 "matrix.go"
 	VMOVUPS Z4, 704(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 352(SP); MOVQ 112(SP), BX; LEAQ (BX)(CX*1), R13; MOVQ $5, CX; JMP l1
-l145:
+l148:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13700,8 +13700,8 @@ resume14:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l144
-l149:
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l147
+l152:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13726,8 +13726,8 @@ resume15:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l148
-l152:
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l151
+l155:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13752,8 +13752,8 @@ resume16:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l150
-l154:
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l153
+l157:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -13778,10 +13778,10 @@ resume17:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l135
-l155:
+	MOVQ 16(R14), R14; ADDQ R14, 24(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l137
+l158:
 #line 63 "kmeans.go"
-	MOVQ 168(SP), DX; MOVQ R13, 232(SP); MOVQ 496(SP), CX; MOVQ CX, 400(SP); MOVQ 512(SP), BX; MOVQ BX, 528(SP); CMPQ R13, CX; JGE l158
+	MOVQ 168(SP), DX; MOVQ R13, 232(SP); MOVQ 496(SP), CX; MOVQ CX, 400(SP); MOVQ 512(SP), BX; MOVQ BX, 528(SP); CMPQ R13, CX; JGE l161
 #line 63 "kmeans.go"
 	MOVQ $16, AX; VMOVUPS volley_tallyKernel_AVX512Data<>+136(SB), Z4
 #line 64 "kmeans.go"
@@ -13804,89 +13804,89 @@ l155:
 	CMPQ SI, BX; SETLS CX; SHLQ $2, DI; MOVQ R12, BX; SUBQ R13, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; MOVQ CX, 424(SP)
 #line 67 "kmeans.go"
 	LEAQ -31(R11), BX; MOVQ BX, 136(SP)
-l160:
+l163:
 #line 63 "kmeans.go"
 	MOVQ 400(SP), BX; MOVQ 232(SP), CX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K3
 #line 64 "kmeans.go"
 	MOVQ 480(SP), BX; VMOVDQU32.Z (BX)(CX*4), K3, Z0
 #line 65 "kmeans.go"
-	VPCMPUD $5, Z14, Z0, K3, K1; KORTESTW K1, K1; JNE l161; VMOVUPS Z0, (R14); KMOVW K3, SI; MOVQ SI, 224(SP)
-l162:
+	VPCMPUD $5, Z14, Z0, K3, K1; KORTESTW K1, K1; JNE l164; VMOVUPS Z0, (R14); KMOVW K3, SI; MOVQ SI, 224(SP)
+l165:
 #line 65 "kmeans.go"
-	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVLQSX (R14)(BX*4), CX; MOVQ 144(SP), BX; ADDL $1, (BX)(CX*4); CMPQ SI, $0; JNE l162
+	MOVQ SI, BX; BLSRQ BX, SI; TZCNTQ BX, BX; MOVLQSX (R14)(BX*4), CX; MOVQ 144(SP), BX; ADDL $1, (BX)(CX*4); CMPQ SI, $0; JNE l165
 #line 22 "matrix.go"
 	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPMULLQ Z9, Z1, Z5; VPMULLQ Z9, Z0, Z6; VPADDQ Z10, Z1, Z1; VPADDQ Z10, Z0, Z0
 #line 22 "matrix.go"
 	VPMULLQ Z9, Z1, Z1; VPMULLQ Z9, Z0, Z2; KSHIFTRQ $8, K3, K4; VMOVDQU64.Z Z1, K3, Z0; VPMAXUQ Z2, Z0, K4, Z0; VPCMPUQ $6, Z13, Z0, K1
 #line 22 "matrix.go"
-	KORTESTB K1, K1; JNE l163; VPCMPUQ $6, Z1, Z5, K3, K2; VPCMPUQ $6, Z2, Z6, K4, K1; KORTESTB K2, K1; JNE l164; MOVQ 232(SP), BX; IMULQ R11, BX
+	KORTESTB K1, K1; JNE l166; VPCMPUQ $6, Z1, Z5, K3, K2; VPCMPUQ $6, Z2, Z6, K4, K1; KORTESTB K2, K1; JNE l167; MOVQ 232(SP), BX; IMULQ R11, BX
 #line 22 "matrix.go"
 	VPBROADCASTQ BX, Z0; VPADDQ Z12, Z0, Z8; VPADDQ Z11, Z0, Z7
 #line 67 "kmeans.go"
-	MOVQ $0, BX; MOVQ BX, SI; CMPQ R11, $0; JLE l166; MOVQ 464(SP), BX; CMPQ BX, $2; JCS l166; CMPB 424(SP), $0; JEQ l166; VMOVUPS Z8, 3072(R14)
+	MOVQ $0, BX; MOVQ BX, SI; CMPQ R11, $0; JLE l169; MOVQ 464(SP), BX; CMPQ BX, $2; JCS l169; CMPB 424(SP), $0; JEQ l169; VMOVUPS Z8, 3072(R14)
 #line 67 "kmeans.go"
 	VMOVUPS Z7, 3136(R14); VMOVUPS Z5, 3584(R14); VMOVUPS Z6, 3648(R14); MOVQ 224(SP), R10
-l167:
+l170:
 #line 67 "kmeans.go"
 	MOVQ R10, BX; BLSRQ BX, R10; TZCNTQ BX, BX; MOVQ 3072(R14)(BX*8), DI; MOVQ 3584(R14)(BX*8), R8; MOVQ $0, BX; MOVQ BX, SI; MOVQ R11, BX
 #line 67 "kmeans.go"
-	SUBQ SI, BX; CMPQ BX, $31; JLS l168; LEAQ (R12)(DI*4), CX
+	SUBQ SI, BX; CMPQ BX, $31; JLS l172; LEAQ (R12)(DI*4), CX
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), BX
-l170:
+l174:
 #line 67 "kmeans.go"
 	VMOVUPS (CX)(SI*4), Z2; VMOVUPS 64(CX)(SI*4), Z3
 #line 68 "kmeans.go"
 	VMOVUPS (BX)(SI*4), Z0; VMOVUPS 64(BX)(SI*4), Z1; VADDPS Z2, Z0, Z0; VADDPS Z3, Z1, Z1; VMOVUPS Z0, (BX)(SI*4); VMOVUPS Z1, 64(BX)(SI*4)
 #line 68 "kmeans.go"
-	LEAQ 32(SI), SI; CMPQ SI, 136(SP); JGE l169
+	LEAQ 32(SI), SI; CMPQ SI, 136(SP); JGE l173
 #line 67 "kmeans.go"
-	SUBQ $29, DX; JGE l170; JMP l171
-l169:
-l168:
+	SUBQ $29, DX; JGE l174; JMP l175
+l173:
+l172:
 #line 67 "kmeans.go"
-	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l172; LEAQ (R12)(DI*4), R9
+	MOVQ R11, BX; SUBQ SI, BX; CMPQ BX, $0; JLS l176; LEAQ (R12)(DI*4), R9
 #line 68 "kmeans.go"
 	LEAQ (R13)(R8*4), DI
-l174:
+l178:
 #line 67 "kmeans.go"
 	MOVQ R11, CX; SUBQ SI, CX; CMPQ CX, AX; CMOVQHI AX, CX; MOVQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 67 "kmeans.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z1
 #line 68 "kmeans.go"
-	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R11; JGE l173
+	VMOVDQU32.Z (DI)(SI*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(SI*4); LEAQ (SI)(CX*1), SI; CMPQ SI, R11; JGE l177
 #line 67 "kmeans.go"
-	SUBQ $30, DX; JGE l174; JMP l175
-l173:
-l172:
-#line 67 "kmeans.go"
-	CMPQ R10, $0; JNE l167
-l166:
+	SUBQ $30, DX; JGE l178; JMP l179
+l177:
 l176:
 #line 67 "kmeans.go"
-	CMPQ SI, R11; JGE l165; LEAQ (R12)(SI*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z8*4), K1, Y1
+	CMPQ R10, $0; JNE l170
+l169:
+l180:
+#line 67 "kmeans.go"
+	CMPQ SI, R11; JGE l168; LEAQ (R12)(SI*4), BX; KMOVW K3, K1; VPXORD X1, X1, X1; VPGATHERQD (BX)(Z8*4), K1, Y1
 #line 67 "kmeans.go"
 	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (BX)(Z7*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
 #line 68 "kmeans.go"
 	VMOVUPS Z5, (R14); VMOVUPS Z6, 64(R14); VMOVUPS Z0, 512(R14); MOVQ 224(SP), DI; LEAQ (R13)(SI*4), R8
-l178:
+l182:
 #line 68 "kmeans.go"
 	MOVQ DI, BX; BLSRQ BX, DI; TZCNTQ BX, BX; MOVQ (R14)(BX*8), CX; VMOVSS 512(R14)(BX*4), X1; VMOVSS (R8)(CX*4), X0; VADDSS X1, X0, X0
 #line 68 "kmeans.go"
-	VMOVSS X0, (R8)(CX*4); CMPQ DI, $0; JNE l178
+	VMOVSS X0, (R8)(CX*4); CMPQ DI, $0; JNE l182
 #line 67 "kmeans.go"
-	LEAQ 1(SI), SI; SUBQ $484, DX; JGE l176; JMP l179
-l165:
+	LEAQ 1(SI), SI; SUBQ $484, DX; JGE l180; JMP l183
+l168:
 #line 63 "kmeans.go"
-	MOVQ 232(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 232(SP); CMPQ BX, 400(SP); JGE l159; SUBQ $931, DX; JGE l160; JMP l180
-l159:
-l158:
-#line 63 "kmeans.go"
-	MOVQ DX, 168(SP); MOVQ 496(SP), R13; JMP l156
+	MOVQ 232(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 232(SP); CMPQ BX, 400(SP); JGE l162; SUBQ $931, DX; JGE l163; JMP l184
+l162:
 l161:
+#line 63 "kmeans.go"
+	MOVQ DX, 168(SP); MOVQ 496(SP), R13; JMP l159
+l164:
 #line 65 "kmeans.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z0, (R14); MOVLQSX (R14)(CX*4), DI; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), R13; MOVQ $3, CX; JMP l1
-l163:
+l166:
 #line 22 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 22 "matrix.go"
@@ -13895,12 +13895,12 @@ l163:
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); VMOVUPS Z2, 64(R14); MOVQ (R14)(CX*8), DI; MOVQ 232(SP), BX
 #line 22 "matrix.go"
 	LEAQ (BX)(CX*1), R13; MOVQ $4, CX; JMP l1
-l164:
+l167:
 #line 22 "matrix.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z5, (R14); VMOVUPS Z6, 64(R14); MOVQ (R14)(CX*8), DI; VMOVUPS Z1, 512(R14)
 #line 22 "matrix.go"
 	VMOVUPS Z2, 576(R14); MOVQ 512(R14)(CX*8), BX; MOVQ BX, 352(SP); MOVQ 232(SP), BX; LEAQ (BX)(CX*1), R13; MOVQ $5, CX; JMP l1
-l171:
+l175:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13917,8 +13917,8 @@ resume18:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l170
-l175:
+	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l174
+l179:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13935,8 +13935,8 @@ resume19:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l174
-l179:
+	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l178
+l183:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
@@ -13953,8 +13953,8 @@ resume20:
 #line 67 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 67 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l176
-l180:
+	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l180
+l184:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
@@ -13971,8 +13971,8 @@ resume21:
 #line 63 "kmeans.go"
 	MOVQ args+8(FP), R14
 #line 63 "kmeans.go"
-	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l160
-l181:
+	MOVQ 104(R14), R14; ADDQ R14, 144(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l163
+l185:
 #line 63 "kmeans.go"
 	MOVQ $22, 16(SP); JMP pause
 resume22:

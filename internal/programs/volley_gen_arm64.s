@@ -6838,42 +6838,42 @@ l78:
 	MOVD R13, R1; CMP $0, R8; BLE l83; CMP $8, R21; BLO l83; TST $1, R22; BEQ l84
 l85:
 #line 67 "kmeans.go"
-	MOVD R13, R1; SUB R1, R8, R0; CMP $7, R0; BLS l87; ADD R7<<2, R10, R3
+	MOVD R13, R1; SUB R1, R8, R0; CMP $7, R0; BLS l88; ADD R7<<2, R10, R3
 #line 68 "kmeans.go"
 	ADD R6<<2, R11, R2
-l89:
+l90:
 #line 67 "kmeans.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3
 #line 68 "kmeans.go"
 	ADD R1<<2, R2, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */
 #line 68 "kmeans.go"
-	WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); ADD $8, R1, R1; CMP R5, R1; BGE l88
+	WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); ADD $8, R1, R1; CMP R5, R1; BGE l89
 #line 67 "kmeans.go"
-	SUB $27, R4, R4; TBZ $63, R4, l89; JMP l90
+	SUB $27, R4, R4; TBZ $63, R4, l90; JMP l91
+l89:
 l88:
-l87:
 l83:
 #line 67 "kmeans.go"
 	ADD R7<<2, R10, R2
 #line 68 "kmeans.go"
 	ADD R6<<2, R11, R0
-l91:
+l92:
 #line 67 "kmeans.go"
 	CMP R8, R1; BGE l82; FMOVS (R2)(R1<<2), F1
 #line 68 "kmeans.go"
 	FMOVS (R0)(R1<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R0)(R1<<2)
 #line 67 "kmeans.go"
-	ADD $1, R1, R1; SUB $16, R4, R4; TBZ $63, R4, l91; JMP l93
+	ADD $1, R1, R1; SUB $16, R4, R4; TBZ $63, R4, l92; JMP l94
 l82:
 #line 63 "kmeans.go"
-	ADD $1, R9, R9; CMP R24, R9; BGE l77; SUB $146, R4, R4; TBZ $63, R4, l78; JMP l94
+	ADD $1, R9, R9; CMP R24, R9; BGE l77; SUB $146, R4, R4; TBZ $63, R4, l78; JMP l95
 l77:
 l76:
 #line 63 "kmeans.go"
 	MOVD R4, R13; MOVD 56(RSP), R0; MOVD R0, R11; CMP R0, R9; BLT l7
 l6:
 #line 63 "kmeans.go"
-	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 88(RSP), R0; CMP R0, R1; BGE l3; SUB $1681, R13, R13; TBZ $63, R13, l4; JMP l95
+	MOVD 64(RSP), R1; ADD $1, R1, R1; MOVD R1, 64(RSP); MOVD 88(RSP), R0; CMP R0, R1; BGE l3; SUB $1681, R13, R13; TBZ $63, R13, l4; JMP l96
 l3:
 #line 63 "kmeans.go"
 	MOVD $0, R0
@@ -7575,7 +7575,7 @@ l84:
 	ADD R0, R2, R0; ADD R19, R0, R0; SUB R20, R0, R0; SUB R3, R0, R0; SUB $1, R0, R2; LSL $3, R12, R0; SUB $1, R0, R0; CMP R0, R2; BLO l83
 #line 67 "kmeans.go"
 	JMP l85
-l90:
+l91:
 #line 67 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 67 "kmeans.go"
@@ -7592,8 +7592,8 @@ resume6:
 #line 67 "kmeans.go"
 	MOVD 80(R16), R17; ADD R17, R2; MOVD 40(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26
 #line 67 "kmeans.go"
-	MOVD $volley_tallyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l89
-l93:
+	MOVD $volley_tallyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l90
+l94:
 #line 67 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 67 "kmeans.go"
@@ -7610,8 +7610,8 @@ resume7:
 #line 67 "kmeans.go"
 	MOVD 80(R16), R17; ADD R17, R0; MOVD 40(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26
 #line 67 "kmeans.go"
-	MOVD $volley_tallyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l91
-l94:
+	MOVD $volley_tallyKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l92
+l95:
 #line 63 "kmeans.go"
 	MOVD args+8(FP), R16
 #line 63 "kmeans.go"
@@ -7627,7 +7627,7 @@ resume8:
 	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_tallyKernel_NEONData<>(SB), R25; MOVD $131072, R4
 #line 63 "kmeans.go"
 	JMP l78
-l95:
+l96:
 #line 63 "kmeans.go"
 	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:

@@ -2931,7 +2931,7 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_SpinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3277, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3277, Loops: true, Rivals: 2, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,

@@ -13344,10 +13344,10 @@ l4:
 #line 138 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 138 "kernels.go"
-	MOVQ (CX), R9; MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ 200(CX), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JEQ l6; JMP l7
+	MOVQ (CX), DI; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 200(CX), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JEQ l6; JMP l7
 l6:
 #line 138 "kernels.go"
-	MOVQ R9, DI; MOVQ 64(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, AX; JGE l9
+	MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, AX; JGE l9
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
@@ -13359,7 +13359,7 @@ l6:
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z1; VPADDD Z7, Z0, Z9; VPADDD Z7, Z1, Z8
 #line 142 "kernels.go"
-	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 56(SP)
+	MOVQ (R8), R9; MOVQ $-1, R12; MOVQ 24(R8), BX; MOVQ BX, 64(SP)
 #line 143 "kernels.go"
 	MOVQ $31, CX; MOVQ BX, R11; CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $31, R11; MOVQ 16(R8), R8
 #line 143 "kernels.go"
@@ -13405,20 +13405,18 @@ l26:
 l10:
 l9:
 l8:
-#line 138 "kernels.go"
-	MOVQ DI, R9
 l7:
 #line 138 "kernels.go"
-	CMPQ R9, 64(SP); JLT l28
+	CMPQ DI, 48(SP); JLT l28
 l29:
 #line 138 "kernels.go"
-	CMPQ R9, 64(SP); JLT l46
+	CMPQ DI, 48(SP); JLT l46
 l47:
 #line 138 "kernels.go"
-	CMPQ R9, 64(SP); JLT l70
+	CMPQ DI, 48(SP); JLT l70
 l71:
 #line 138 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $585, SI; JGE l4; JMP l86
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $590, SI; JGE l4; JMP l86
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -13439,7 +13437,7 @@ l14:
 	MOVQ $4294967295, BX; MOVQ BX, 32(SP)
 l16:
 #line 143 "kernels.go"
-	MOVQ 32(SP), BX; MOVQ BX, R13; BLSRQ R13, BX; MOVQ BX, 32(SP); TZCNTQ R13, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 56(SP); JCS l17; JMP l8
+	MOVQ 32(SP), BX; MOVQ BX, R13; BLSRQ R13, BX; MOVQ BX, 32(SP); TZCNTQ R13, BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 64(SP); JCS l17; JMP l8
 l17:
 #line 143 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, $0; JNE l16; JMP l15
@@ -13465,9 +13463,10 @@ resume1:
 	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
 l28:
 #line 138 "kernels.go"
-	MOVQ 64(SP), CX; MOVQ CX, BX; SUBQ R9, BX; CMPQ BX, $2; JGT l29; MOVQ SI, R8; MOVQ CX, DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP)
+	MOVQ 72(SP), BX; CMPQ BX, $1; JEQ l30; MOVQ 48(SP), BX; SUBQ DI, BX; CMPQ BX, $2; JGT l29
+l30:
 #line 138 "kernels.go"
-	CMPQ R9, DX; JGE l33
+	MOVQ SI, R8; MOVQ DI, R9; MOVQ 48(SP), DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l33
 #line 140 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 140 "kernels.go"
@@ -13504,7 +13503,7 @@ l34:
 l33:
 l32:
 #line 138 "kernels.go"
-	MOVQ R8, SI; JMP l29
+	MOVQ R9, DI; MOVQ R8, SI; JMP l29
 l36:
 #line 140 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $2, CX; JMP l1
@@ -13530,10 +13529,10 @@ resume3:
 	ADDQ 16(R14), R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
 l46:
 #line 138 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, $1; JEQ l48; JMP l47
+	MOVQ 72(SP), BX; CMPQ BX, $2; JEQ l48; JMP l47
 l48:
 #line 138 "kernels.go"
-	MOVQ R9, DI; MOVQ 64(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, DX; JGE l51
+	MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ DI, DX; JGE l47
 #line 138 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 138 "kernels.go"
@@ -13545,7 +13544,7 @@ l48:
 #line 140 "kernels.go"
 	VPADDD Z6, Z0, Z5
 #line 142 "kernels.go"
-	MOVQ (CX), R9; MOVQ $-1, R12; MOVQ 24(CX), BX; MOVQ BX, 48(SP)
+	MOVQ (CX), R9; MOVQ $-1, R12; MOVQ 24(CX), BX; MOVQ BX, 56(SP)
 #line 143 "kernels.go"
 	MOVQ $15, R8; MOVQ BX, R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 16(CX), R8
 #line 142 "kernels.go"
@@ -13583,12 +13582,7 @@ l66:
 	CMPQ AX, $1048576; JLE l68; PREFETCHT1 2048(R8)(DI*4)
 l68:
 #line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, DX; JGE l52; SUBQ $121, SI; JGE l53; JMP l69
-l52:
-l51:
-l50:
-#line 138 "kernels.go"
-	MOVQ DI, R9; JMP l47
+	LEAQ 16(DI), DI; CMPQ DI, DX; JGE l47; SUBQ $121, SI; JGE l53; JMP l69
 l54:
 #line 140 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 24(SP), BX; LEAQ (DI)(CX*1), R9; MOVQ $2, CX; JMP l1
@@ -13597,9 +13591,9 @@ l56:
 	MOVQ $65535, BX; MOVQ BX, 40(SP)
 l58:
 #line 143 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 120(SP); BLSRQ 120(SP), BX; MOVQ BX, 40(SP); TZCNTQ 120(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 48(SP); JCS l59
+	MOVQ 40(SP), BX; MOVQ BX, 120(SP); BLSRQ 120(SP), BX; MOVQ BX, 40(SP); TZCNTQ 120(SP), BX; LEAQ (DI)(BX*1), BX; CMPQ BX, 56(SP); JCS l59
 #line 143 "kernels.go"
-	JMP l50
+	JMP l47
 l59:
 #line 143 "kernels.go"
 	MOVQ 40(SP), BX; CMPQ BX, $0; JNE l58; JMP l57
@@ -13625,15 +13619,15 @@ resume5:
 	ADDQ 16(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l53
 l70:
 #line 138 "kernels.go"
-	MOVQ SI, DI; MOVQ R9, CX; MOVQ 64(SP), R13; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ CX, R13; JGE l73; MOVQ $16, R11
+	MOVQ SI, R8; MOVQ DI, CX; MOVQ 48(SP), R13; MOVQ 80(SP), BX; MOVQ BX, 96(SP); CMPQ CX, R13; JGE l73; MOVQ $16, R11
 #line 138 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z6
 #line 140 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), DI
 #line 140 "kernels.go"
-	MOVQ 8(R8), BX; MOVQ BX, 88(SP); VPXORD X5, X5, X5; VPADDD Z5, Z6, Z4
+	MOVQ 8(DI), BX; MOVQ BX, 88(SP); VPXORD X5, X5, X5; VPADDD Z5, Z6, Z4
 #line 142 "kernels.go"
-	MOVQ (R8), R12; MOVQ $-1, AX; MOVQ 24(R8), SI; MOVQ SI, 24(SP); MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ 16(R8), DX
+	MOVQ (DI), R12; MOVQ $-1, AX; MOVQ 24(DI), SI; MOVQ SI, 24(SP); MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ 16(DI), DX
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+128(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+136(SB), Z2
 l75:
@@ -13652,14 +13646,14 @@ l81:
 #line 143 "kernels.go"
 	VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
 #line 142 "kernels.go"
-	SUBQ $25, DI; JGE l78; JMP l84
+	SUBQ $25, R8; JGE l78; JMP l84
 l77:
 #line 138 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l74; SUBQ $86, DI; JGE l75; JMP l85
+	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l74; SUBQ $86, R8; JGE l75; JMP l85
 l74:
 l73:
 #line 138 "kernels.go"
-	MOVQ DI, SI; JMP l71
+	MOVQ R8, SI; JMP l71
 l76:
 #line 140 "kernels.go"
 	KMOVW K2, BX; TZCNTQ BX, DI; MOVQ $0, SI; MOVQ SI, BX; MOVQ SI, 24(SP); LEAQ (CX)(DI*1), R9; MOVQ $2, CX; JMP l1
@@ -13668,7 +13662,7 @@ l80:
 	KMOVW K1, R10
 l82:
 #line 142 "kernels.go"
-	MOVQ R10, R8; BLSRQ R8, R10; TZCNTQ R8, R8; LEAQ (CX)(R8*1), R9; CMPQ R9, 24(SP); JCS l83; MOVQ R9, BX; MOVQ $3, CX; JMP l1
+	MOVQ R10, DI; BLSRQ DI, R10; TZCNTQ DI, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 24(SP); JCS l83; MOVQ R9, BX; MOVQ $3, CX; JMP l1
 l83:
 #line 142 "kernels.go"
 	CMPQ R10, $0; JNE l82; JMP l81
@@ -13681,7 +13675,7 @@ resume6:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), DX; ADDQ 16(R14), BX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l78
+	ADDQ 16(R14), DX; ADDQ 16(R14), BX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l78
 l85:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -13691,7 +13685,7 @@ resume7:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), DX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l75
+	ADDQ 16(R14), DX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l75
 l86:
 #line 138 "kernels.go"
 	MOVQ $8, 16(SP); JMP pause

@@ -1663,7 +1663,7 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_collatzKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13743, Loops: true, Rivals: 1, Narrow: 16, Lone: 2},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 13743, Loops: true, Rivals: 2, Narrow: 16, Lone: 2},
 		},
 		{
 			ISA:    launch.NEON,

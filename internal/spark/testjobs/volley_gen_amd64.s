@@ -8178,33 +8178,33 @@ TEXT ·volley_collatzKernel_AVX512(SB), 0, $2280-24
 #line 74 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 74 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 74 "kernels.go"
-	MOVQ task+0(FP), R9
+	MOVQ task+0(FP), R8
 #line 74 "kernels.go"
-	MOVQ (R9), R8; MOVQ 8(R9), SI; MOVQ SI, 72(SP)
+	MOVQ (R8), R11; MOVQ 8(R8), SI; MOVQ SI, 72(SP)
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ SI, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R11, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ SI, BX
 #line 74 "kernels.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ SI, R11; CMPQ CX, BX; CMOVQLT CX, R11; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 40(SP); MOVQ 200(R9), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ SI, R9; CMPQ CX, BX; CMOVQLT CX, R9; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ SI, 48(SP); MOVQ 200(R8), BX
 #line 74 "kernels.go"
-	MOVQ BX, 88(SP)
+	MOVQ BX, 80(SP)
 l7:
 #line 74 "kernels.go"
-	CMPQ R8, R11; JLT l8
+	CMPQ R11, R9; JLT l8
 l9:
 #line 74 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l28; JMP l29
+	MOVQ 80(SP), BX; CMPQ BX, $0; JEQ l28; JMP l29
 l28:
 #line 74 "kernels.go"
-	MOVQ R10, DI; MOVQ R8, CX; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31
+	MOVQ R10, DI; MOVQ R11, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l31
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 40(SP)
 #line 75 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 75 "kernels.go"
@@ -8270,7 +8270,7 @@ l40:
 	VMOVDQU64 Z22, K5, 128(R8)(CX*8); VMOVDQU64 Z23, K6, 192(R8)(CX*8)
 l46:
 #line 74 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $262144; JLE l48; PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2112(R9)(CX*8); PREFETCHT1 2176(R9)(CX*8)
+	MOVQ 40(SP), BX; CMPQ BX, $262144; JLE l48; PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2112(R9)(CX*8); PREFETCHT1 2176(R9)(CX*8)
 #line 74 "kernels.go"
 	PREFETCHT1 2240(R9)(CX*8); PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
 l48:
@@ -8278,35 +8278,35 @@ l48:
 	LEAQ 32(CX), CX; CMPQ CX, AX; JGE l33; SUBQ $380, DI; JGE l34; JMP l49
 l33:
 #line 74 "kernels.go"
-	LEAQ 4(CX), R10; MOVQ 40(SP), BX; CMPQ BX, R10; JLE l50
+	LEAQ 4(CX), R10; MOVQ 48(SP), BX; CMPQ BX, R10; JLE l50
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
 	MOVQ 8(BX), R11; SHLQ $3, R11; MOVQ 24(BX), R13; MOVQ (BX), R12; MOVQ R13, R10; SUBQ R12, R10; CMPQ R11, R10; SETLS R11; MOVQ 32(BX), R10
 #line 74 "kernels.go"
-	SHLQ $3, R10; MOVQ R12, BX; SUBQ R13, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; CMPB R11, $0; JEQ l50; MOVQ 40(SP), BX
+	SHLQ $3, R10; MOVQ R12, BX; SUBQ R13, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; CMPB R11, $0; JEQ l50; MOVQ 48(SP), BX
 #line 74 "kernels.go"
 	LEAQ -32(BX), CX; JMP l32
 l50:
 l31:
 l30:
 #line 74 "kernels.go"
-	MOVQ CX, R8; MOVQ DI, R10
+	MOVQ CX, R11; MOVQ DI, R10
 l29:
 #line 74 "kernels.go"
-	CMPQ R8, 40(SP); JLT l51
+	CMPQ R11, 48(SP); JLT l51
 l52:
 #line 74 "kernels.go"
-	CMPQ R8, 40(SP); JLT l67
+	CMPQ R11, 48(SP); JLT l67
 l68:
 #line 74 "kernels.go"
-	CMPQ R8, 40(SP); JLT l92
+	CMPQ R11, 48(SP); JLT l92
 l93:
 #line 74 "kernels.go"
-	MOVQ 72(SP), BX; MOVQ BX, R11; CMPQ R8, BX; JLT l7
+	MOVQ 72(SP), BX; MOVQ BX, R9; CMPQ R11, BX; JLT l7
 l6:
 #line 74 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1181, R10; JGE l4; JMP l102
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); CMPQ BX, 104(SP); JGE l3; SUBQ $1183, R10; JGE l4; JMP l102
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8316,8 +8316,8 @@ l103:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l104; MFENCE
-l104:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l105; MFENCE
+l105:
 #line 74 "kernels.go"
 	MOVQ $0, BX
 #line 74 "kernels.go"
@@ -8331,38 +8331,38 @@ l1:
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l8:
 #line 74 "kernels.go"
-	MOVQ R10, SI; MOVQ R11, R12; MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ R8, R12; JGE l11; MOVQ $16, AX
+	MOVQ R10, SI; MOVQ R9, R12; MOVQ 88(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R12; JGE l11; MOVQ $16, AX
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z12; VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z11
 #line 75 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 75 "kernels.go"
-	MOVQ 8(DI), BX; MOVQ BX, 112(SP); MOVQ $15, R9; MOVQ BX, R13; CMPQ R13, R9; CMOVQCS R9, R13; SUBQ $15, R13; MOVQ (DI), R10
+	MOVQ 8(DI), BX; MOVQ BX, 112(SP); MOVQ $15, R8; MOVQ BX, R13; CMPQ R13, R8; CMOVQCS R8, R13; SUBQ $15, R13; MOVQ (DI), R10
 #line 76 "kernels.go"
 	MOVQ 32(DI), CX; MOVQ CX, 96(SP)
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z9
 #line 76 "kernels.go"
-	CMPQ CX, R9; CMOVQCS R9, CX; SUBQ $15, CX; MOVQ 24(DI), DX
+	CMPQ CX, R8; CMOVQCS R8, CX; SUBQ $15, CX; MOVQ 24(DI), DX
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z8; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z10
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z7
 l13:
 #line 74 "kernels.go"
-	MOVQ R12, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
+	MOVQ R12, BX; SUBQ R11, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
 #line 75 "kernels.go"
-	CMPQ R13, R8; JLS l15
+	CMPQ R13, R11; JLS l15
 l16:
 #line 75 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K2, Z3; VMOVDQU64.Z 64(R10)(R8*8), K1, Z2
+	VMOVDQU64.Z (R10)(R11*8), K2, Z3; VMOVDQU64.Z 64(R10)(R11*8), K1, Z2
 #line 76 "kernels.go"
-	LEAQ (DX)(R8*8), BX
+	LEAQ (DX)(R11*8), BX
 l20:
 #line 75 "kernels.go"
 	VPCMPQ $4, Z9, Z3, K2, K2; VPCMPQ $4, Z9, Z2, K1, K1; KORTESTB K2, K1; JEQ l19
 #line 76 "kernels.go"
-	CMPQ CX, R8; JLS l22
+	CMPQ CX, R11; JLS l22
 l23:
 #line 76 "kernels.go"
 	VMOVDQU64 Z3, K2, (BX); VMOVDQU64 Z2, K1, 64(BX)
@@ -8378,31 +8378,31 @@ l23:
 	VPADDQ Z0, Z6, Z2; SUBQ $102, SI; JGE l20; JMP l26
 l19:
 #line 74 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R12; JGE l12; SUBQ $154, SI; JGE l13; JMP l27
+	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l12; SUBQ $154, SI; JGE l13; JMP l27
 l12:
 l11:
 #line 74 "kernels.go"
-	MOVQ SI, R10; MOVQ R11, R8; CMPQ R11, 72(SP); JEQ l6; JMP l9
+	MOVQ SI, R10; MOVQ R9, R11; CMPQ R9, 72(SP); JEQ l6; JMP l9
 l15:
 #line 75 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, BX; MOVQ BX, 128(SP)
 l17:
 #line 75 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, DI; BLSRQ DI, BX; MOVQ BX, 128(SP); TZCNTQ DI, BX; LEAQ (R8)(BX*1), DI; MOVQ 112(SP), R9; CMPQ DI, R9; JCS l18
+	MOVQ 128(SP), BX; MOVQ BX, DI; BLSRQ DI, BX; MOVQ BX, 128(SP); TZCNTQ DI, BX; LEAQ (R11)(BX*1), DI; MOVQ 112(SP), R8; CMPQ DI, R8; JCS l18
 #line 75 "kernels.go"
-	MOVQ DI, BX; MOVQ R9, 96(SP); MOVQ $2, CX; JMP l1
+	MOVQ DI, BX; MOVQ R8, 96(SP); MOVQ $2, CX; JMP l1
 l18:
 #line 75 "kernels.go"
 	MOVQ 128(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l22:
 #line 76 "kernels.go"
-	KUNPCKBW K2, K1, K3; KMOVW K3, R9
+	KUNPCKBW K2, K1, K3; KMOVW K3, R8
 l24:
 #line 76 "kernels.go"
-	MOVQ R9, DI; BLSRQ DI, R9; TZCNTQ DI, DI; LEAQ (R8)(DI*1), DI; CMPQ DI, 96(SP); JCS l25; MOVQ DI, BX; MOVQ $3, CX; JMP l1
+	MOVQ R8, DI; BLSRQ DI, R8; TZCNTQ DI, DI; LEAQ (R11)(DI*1), DI; CMPQ DI, 96(SP); JCS l25; MOVQ DI, BX; MOVQ $3, CX; JMP l1
 l25:
 #line 76 "kernels.go"
-	CMPQ R9, $0; JNE l24; JMP l23
+	CMPQ R8, $0; JNE l24; JMP l23
 l26:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
@@ -8454,20 +8454,23 @@ resume3:
 	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l34
 l51:
 #line 74 "kernels.go"
-	MOVQ 40(SP), CX; MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, $2; JGT l52; MOVQ R8, R11; MOVQ CX, AX; CMPQ R11, AX; JGE l56
+	MOVQ 80(SP), BX; CMPQ BX, $1; JEQ l53; MOVQ 48(SP), BX; SUBQ R11, BX; CMPQ BX, $2; JGT l52
+l53:
+#line 74 "kernels.go"
+	MOVQ 48(SP), AX; CMPQ R11, AX; JGE l52
 #line 75 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
-	MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ (CX), BX; MOVQ BX, 24(SP)
 #line 76 "kernels.go"
 	MOVQ 32(CX), DX; MOVQ 24(CX), R12
 #line 75 "kernels.go"
 	MOVQ $0, R13; MOVQ $1, R9
 l58:
 #line 75 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ (BX)(R11*8), BX
+	MOVQ 24(SP), BX; MOVQ (BX)(R11*8), BX
 #line 76 "kernels.go"
-	CMPQ R11, DX; JCC l55; MOVQ (R12)(R11*8), DI
+	CMPQ R11, DX; JCC l52; MOVQ (R12)(R11*8), DI
 #line 75 "kernels.go"
 	MOVQ R13, CX
 l61:
@@ -8482,42 +8485,37 @@ l60:
 	CMPB CX, $0; JEQ l64; MOVQ DI, (R12)(R11*8)
 l64:
 #line 74 "kernels.go"
-	LEAQ 1(R11), R11; CMPQ R11, AX; JGE l57; SUBQ $55, R10; JGE l58; JMP l66
-l57:
-l56:
-l55:
-#line 74 "kernels.go"
-	MOVQ R11, R8; JMP l52
+	LEAQ 1(R11), R11; CMPQ R11, AX; JGE l52; SUBQ $55, R10; JGE l58; JMP l66
 l63:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $4, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l61
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l61
 l66:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $5, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
 l67:
 #line 74 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, $1; JEQ l69; JMP l68
+	MOVQ 80(SP), BX; CMPQ BX, $2; JEQ l69; JMP l68
 l69:
 #line 74 "kernels.go"
-	MOVQ R10, SI; MOVQ R8, DI; MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l72
+	MOVQ R10, SI; MOVQ R11, DI; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, AX; CMPQ DI, AX; JGE l72
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
 #line 75 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 75 "kernels.go"
@@ -8559,7 +8557,7 @@ l81:
 	KORTESTB K6, K7; JEQ l87; VMOVDQU64 Z9, K6, (R8)(DI*8); VMOVDQU64 Z10, K7, 64(R8)(DI*8)
 l87:
 #line 74 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $262144; JLE l89; PREFETCHT1 2048(R10)(DI*8); PREFETCHT1 2112(R10)(DI*8); PREFETCHT1 2048(R8)(DI*8)
+	MOVQ 32(SP), BX; CMPQ BX, $262144; JLE l89; PREFETCHT1 2048(R10)(DI*8); PREFETCHT1 2112(R10)(DI*8); PREFETCHT1 2048(R8)(DI*8)
 #line 74 "kernels.go"
 	PREFETCHT1 2112(R8)(DI*8)
 l89:
@@ -8567,20 +8565,20 @@ l89:
 	LEAQ 16(DI), DI; CMPQ DI, AX; JGE l74; SUBQ $204, SI; JGE l75; JMP l90
 l74:
 #line 74 "kernels.go"
-	LEAQ 2(DI), R9; MOVQ 40(SP), BX; CMPQ BX, R9; JLE l91
+	LEAQ 2(DI), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l91
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
 	MOVQ 8(BX), R11; SHLQ $3, R11; MOVQ 24(BX), R13; MOVQ (BX), R12; MOVQ R13, R9; SUBQ R12, R9; CMPQ R11, R9; SETLS R11; MOVQ 32(BX), R9
 #line 74 "kernels.go"
-	SHLQ $3, R9; MOVQ R12, BX; SUBQ R13, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; CMPB R11, $0; JEQ l91; MOVQ 40(SP), BX
+	SHLQ $3, R9; MOVQ R12, BX; SUBQ R13, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; CMPB R11, $0; JEQ l91; MOVQ 48(SP), BX
 #line 74 "kernels.go"
 	LEAQ -16(BX), DI; JMP l73
 l91:
 l72:
 l71:
 #line 74 "kernels.go"
-	MOVQ DI, R8; MOVQ SI, R10; JMP l68
+	MOVQ DI, R11; MOVQ SI, R10; JMP l68
 l77:
 #line 76 "kernels.go"
 	MOVQ $65535, R9
@@ -8612,7 +8610,7 @@ resume7:
 	ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l75
 l92:
 #line 74 "kernels.go"
-	MOVQ R10, CX; MOVQ 40(SP), DI; CMPQ R8, DI; JGE l95; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z12
+	MOVQ R10, CX; MOVQ 48(SP), DI; CMPQ R11, DI; JGE l95; MOVQ $16, R9; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z12
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z11
 #line 75 "kernels.go"
@@ -8620,18 +8618,18 @@ l92:
 #line 75 "kernels.go"
 	MOVQ (BX), SI; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z9
 #line 76 "kernels.go"
-	MOVQ 24(BX), R9
+	MOVQ 24(BX), R8
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z8; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z10
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z7
 l97:
 #line 74 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
+	MOVQ DI, BX; SUBQ R11, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VPCMPQ $1, Z0, Z11, K1
 #line 75 "kernels.go"
-	VMOVDQU64.Z (SI)(R8*8), K2, Z3; VMOVDQU64.Z 64(SI)(R8*8), K1, Z2
+	VMOVDQU64.Z (SI)(R11*8), K2, Z3; VMOVDQU64.Z 64(SI)(R11*8), K1, Z2
 #line 76 "kernels.go"
-	LEAQ (R9)(R8*8), BX
+	LEAQ (R8)(R11*8), BX
 l99:
 #line 75 "kernels.go"
 	VPCMPQ $4, Z9, Z3, K2, K2; VPCMPQ $4, Z9, Z2, K1, K1; KORTESTB K2, K1; JEQ l98
@@ -8649,31 +8647,31 @@ l99:
 	VPADDQ Z0, Z6, Z2; SUBQ $100, CX; JGE l99; JMP l100
 l98:
 #line 74 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l96; SUBQ $132, CX; JGE l97; JMP l101
+	LEAQ 16(R11), R11; CMPQ R11, DI; JGE l96; SUBQ $132, CX; JGE l97; JMP l101
 l96:
 l95:
 #line 74 "kernels.go"
-	MOVQ CX, R10; MOVQ 40(SP), R8; JMP l93
+	MOVQ CX, R10; MOVQ 48(SP), R11; JMP l93
 l100:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	SUBQ 0(R14), SI; SUBQ 24(R14), R9; SUBQ 24(R14), BX; MOVQ $8, 16(SP); JMP pause
+	SUBQ 0(R14), SI; SUBQ 24(R14), R8; SUBQ 24(R14), BX; MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R9; ADDQ 24(R14), BX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l99
+	ADDQ 0(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), BX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l99
 l101:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	SUBQ 0(R14), SI; SUBQ 24(R14), R9; MOVQ $9, 16(SP); JMP pause
+	SUBQ 0(R14), SI; SUBQ 24(R14), R8; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l97
+	ADDQ 0(R14), SI; ADDQ 24(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l97
 l102:
 #line 74 "kernels.go"
 	MOVQ $10, 16(SP); JMP pause
@@ -8682,13 +8680,13 @@ resume10:
 	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 74 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ R12, 152(SP); MOVQ AX, 160(SP); VMOVUPS Z12, 256(R14)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R9, 136(SP); MOVQ R11, 144(SP); MOVQ R12, 152(SP); MOVQ AX, 160(SP); VMOVUPS Z12, 256(R14)
 #line 74 "kernels.go"
 	VMOVUPS Z11, 320(R14); MOVQ R13, 168(SP); MOVQ R10, 176(SP); VMOVUPS Z3, 384(R14); VMOVUPS Z2, 448(R14); KMOVQ K2, 512(R14)
 #line 74 "kernels.go"
 	KMOVQ K1, 576(R14); VMOVUPS Z9, 640(R14); MOVQ CX, 184(SP); MOVQ DX, 192(SP); MOVQ BX, 200(SP); VMOVUPS Z8, 704(R14); VMOVUPS Z10, 768(R14)
 #line 74 "kernels.go"
-	VMOVUPS Z7, 832(R14); MOVQ R9, 208(SP); VMOVUPS Z20, 896(R14); VMOVUPS Z21, 960(R14); VMOVUPS Z22, 1024(R14); VMOVUPS Z23, 1088(R14)
+	VMOVUPS Z7, 832(R14); MOVQ R8, 208(SP); VMOVUPS Z20, 896(R14); VMOVUPS Z21, 960(R14); VMOVUPS Z22, 1024(R14); VMOVUPS Z23, 1088(R14)
 #line 74 "kernels.go"
 	KMOVQ K7, 1152(R14); KMOVQ K6, 1216(R14); KMOVQ K5, 1280(R14); KMOVQ K4, 1344(R14); VMOVUPS Z19, 1408(R14); VMOVUPS Z18, 1472(R14)
 #line 74 "kernels.go"
@@ -8698,13 +8696,13 @@ pause:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 74 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), R9
 #line 74 "kernels.go"
-	MOVQ 144(SP), R8; MOVQ 152(SP), R12; MOVQ 160(SP), AX; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; MOVQ 168(SP), R13; MOVQ 176(SP), R10
+	MOVQ 144(SP), R11; MOVQ 152(SP), R12; MOVQ 160(SP), AX; VMOVUPS 256(R14), Z12; VMOVUPS 320(R14), Z11; MOVQ 168(SP), R13; MOVQ 176(SP), R10
 #line 74 "kernels.go"
 	VMOVUPS 384(R14), Z3; VMOVUPS 448(R14), Z2; KMOVQ 512(R14), K2; KMOVQ 576(R14), K1; VMOVUPS 640(R14), Z9; MOVQ 184(SP), CX; MOVQ 192(SP), DX
 #line 74 "kernels.go"
-	MOVQ 200(SP), BX; VMOVUPS 704(R14), Z8; VMOVUPS 768(R14), Z10; VMOVUPS 832(R14), Z7; MOVQ 208(SP), R9; VMOVUPS 896(R14), Z20
+	MOVQ 200(SP), BX; VMOVUPS 704(R14), Z8; VMOVUPS 768(R14), Z10; VMOVUPS 832(R14), Z7; MOVQ 208(SP), R8; VMOVUPS 896(R14), Z20
 #line 74 "kernels.go"
 	VMOVUPS 960(R14), Z21; VMOVUPS 1024(R14), Z22; VMOVUPS 1088(R14), Z23; KMOVQ 1152(R14), K7; KMOVQ 1216(R14), K6; KMOVQ 1280(R14), K5
 #line 74 "kernels.go"
