@@ -52,3 +52,20 @@ func threeBytesAt(it volley.Item, places []int32, text []byte, dst []int32) {
 	at := int(places[it.X])
 	dst[it.X] = int32(text[at]) - 3*int32(text[at+1]) + 7*int32(text[at+2])
 }
+
+//volley:kernel
+func firstSpanHolding(it volley.Item, count, wanted int, spans []int32, dst []int32) {
+	own := spans[it.X*count*3:]
+	for k := range count {
+		if int(own[3*k]) <= wanted {
+			if own[3*k+2] == 0 {
+				continue
+			}
+			if wanted < int(own[3*k+1]) {
+				dst[it.X] = int32(k)
+				return
+			}
+		}
+	}
+	dst[it.X] = -1
+}

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -56,6 +57,25 @@ func TestASearchEndsAtEveryPlace(t *testing.T) {
 			}
 			t.must(firstZeroKernel.Run(t.Context(), t.over(width+1), width, text, got))
 			checkSame(t, got, append(tabulate(width, func(i int) int32 { return int32(i) }), -1), "rows of %d", width)
+		}
+	})
+}
+
+func TestASearchOfRecordsFaultsOnlyIfItGetsThere(t *testing.T) {
+	withEachBody(t, func(t target) {
+		for _, count := range []int{7, 8, 31, 32, 33, 100} {
+			spans, got := slices.Repeat([]int32{0, 9, 0}, count*count), make([]int32, count)
+			for row := range count {
+				spans[3*(row*count+row/2)+2] = 1
+			}
+			lastHit := 3 * ((count-1)*count + (count-1)/2)
+			t.must(firstSpanHoldingKernel.Run(t.Context(), t.over(count), count, 5, slices.Clip(spans[:lastHit+3]), got))
+			checkSame(t, got, tabulate(count, func(i int) int32 { return int32(i / 2) }), "rows of %d", count)
+
+			err := firstSpanHoldingKernel.Run(t.Context(), t.over(count), count, 5, slices.Clip(spans[:lastHit+2]), got)
+			if fault, ok := errors.AsType[*volley.Fault](err); !ok || fault.Item.X != count-1 {
+				t.Errorf("rows of %d: got %v, want a fault of the last item", count, err)
+			}
 		}
 	})
 }

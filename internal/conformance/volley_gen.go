@@ -3398,6 +3398,210 @@ CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u8,1)[v2];v4=v2+1;CHECK(v4<a->len[1],
 	},
 }
 
+// firstSpanHoldingKernel launches the kernel firstSpanHolding.
+var firstSpanHoldingKernel firstSpanHoldingLauncher
+
+// firstSpanHoldingLauncher is the type of firstSpanHoldingKernel.
+type firstSpanHoldingLauncher struct{}
+
+// Run runs firstSpanHolding for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (firstSpanHoldingLauncher) Run(ctx context.Context, r volley.Range, count2 int, wanted int, spans []int32, dst []int32) error {
+	kernel := &volley_firstSpanHoldingKernel
+	var args volley_firstSpanHoldingKernel_args
+	args.count2 = count2
+	args.wanted = wanted
+	args.spans = spans
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs firstSpanHolding for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (firstSpanHoldingLauncher) Call(n int, count2 int, wanted int, spans []int32, dst []int32) {
+	kernel := &volley_firstSpanHoldingKernel
+	var args volley_firstSpanHoldingKernel_args
+	args.count2 = count2
+	args.wanted = wanted
+	args.spans = spans
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_firstSpanHoldingKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_firstSpanHoldingKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_firstSpanHoldingKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		firstSpanHolding(volley.Item{}, args.count2, args.wanted, args.spans, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (firstSpanHoldingLauncher) Enqueue(q *volley.Queue, r volley.Range, count2 int, wanted int, spans *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_firstSpanHoldingKernel_args
+	args.count2 = count2
+	args.wanted = wanted
+	args.spans = launch.Slice(spans)
+	args.dst = launch.Slice(dst)
+	return volley_firstSpanHoldingKernel.Enqueue(q, &r, &args)
+}
+
+type volley_firstSpanHoldingKernel_args struct {
+	count2 int
+	wanted int
+	spans  []int32
+	dst    []int32
+}
+
+var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_firstSpanHoldingKernel_args) launch.None {
+		firstSpanHolding(it, args.count2, args.wanted, args.spans, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_firstSpanHoldingKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_firstSpanHoldingKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 93985, Loops: true, Rivals: 2, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_firstSpanHoldingKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89348, Loops: true, Rivals: 2, RivalX: 16},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_firstSpanHoldingKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89075, Loops: true, Rivals: 2, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "firstSpanHolding",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "firstSpanHolding",
+		Params:   []string{"count", "wanted", "spans", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:58: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count2 int"},
+			{Path: []int{1}, Offset: 8, Shape: ".wanted int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "spans",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".spans []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 58, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.LeU, A: 7, B: 11}, 7: {Op: footprint.Mul, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 9, B: 5},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 3}, 11: {Op: footprint.Len},
+				12: {Op: footprint.LtU, A: 13, B: 14}, 13: {Op: footprint.Mul, A: 4, B: 10}, 14: {Op: footprint.Sub, A: 11, B: 7},
+				15: {Op: footprint.Add, A: 7, B: 13}, 16: {Op: footprint.And, A: 1, B: 17}, 17: {Op: footprint.LtU, A: 18, B: 14},
+				18: {Op: footprint.Add, A: 13, B: 19}, 19: {Op: footprint.Const, Imm: 2}, 20: {Op: footprint.Add, A: 15, B: 19},
+				21: {Op: footprint.And, A: 16, B: 22}, 22: {Op: footprint.LtU, A: 23, B: 14}, 23: {Op: footprint.Add, A: 13, B: 24},
+				24: {Op: footprint.Const, Imm: 1}, 25: {Op: footprint.Add, A: 15, B: 24},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 20, Guard: 16, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 25, Guard: 21, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 3, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bitmaps.go:60", "bitmaps.go:61", "bitmaps.go:64", "bitmaps.go:65", "bitmaps.go:70"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "firstSpanHolding", File: "bitmaps.go", Length: 396, Hash: 0x3149fec88d9685c5},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v8;u32 v7,v10,v12;u64 v1,v2,v4,v5,v6,v9,v11,v13;START(end)
+#line 58 "go_file_0"
+v1=(x*a->scalar[0])*3;CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->len[0]-v1;
+#line 65
+v3=x<a->len[1];
+#line 57
+
+#line 59
+v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){break;}
+v5=v4*3;CHECK(v5<v2,1,v5,v2,end)v6=v1+v5;v7=G(u32,0)[v6];v8=(i64)((u64)(i32)v7)<=(i64)a->scalar[1];
+#line 59
+
+if(v8){
+v9=v5+2;CHECK(v9<v2,2,v9,v2,end)v10=G(u32,0)[v6+2];if(v10==0){goto L1;}
+#line 64
+v11=v5+1;CHECK(v11<v2,3,v11,v2,end)v12=G(u32,0)[v6+1];if((i64)a->scalar[1]<(i64)((u64)(i32)v12)){
+CHECK(v3,4,x,a->len[1],end)G(u32,1)[x]=(u32)v4;goto L2;}}L1:;
+#line 59
+v13=v4+1;POLL(36,end)v4=v13;}
+#line 70
+CHECK(v3,5,x,a->len[1],end)G(u32,1)[x]=-1;L2:;END}
+ITEM(fast){BEGIN bool v5;u32 v4,v6,v7;u64 v1,v2,v3,v8;
+#line 58 "go_file_0"
+v1=(x*a->scalar[0])*3;
+#line 57
+
+#line 59
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}
+v3=v1+(v2*3);v4=G(u32,0)[v3];v5=(i64)((u64)(i32)v4)<=(i64)a->scalar[1];
+#line 59
+
+if(v5){
+v6=G(u32,0)[v3+2];if(v6==0){goto L1;}
+#line 64
+v7=G(u32,0)[v3+1];if((i64)a->scalar[1]<(i64)((u64)(i32)v7)){
+G(u32,1)[x]=(u32)v2;goto L2;}}L1:;
+#line 59
+v8=v2+1;v2=v8;}
+#line 70
+G(u32,1)[x]=-1;L2:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:     2,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:3 mul:5,10 mul:11,2 lt:12,1 sub:3,13 and:9,14 end:0 len:1 min:17,6 min:16,18 const:-1 add:19,20 mul:11,21 lt:22,1 sub:3,23 and:15,24 len:0 const:-3 mul:5,27 add:28,26 min:26,29 mul:28,2 add:30,31 lt:32,1 sub:3,33 and:25,34 mul:28,21 add:30,36 lt:37,1 sub:3,38 and:35,39 select:40,19,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:44,45 max:46,1 div:47,3 add:48,3 min:43,49 const:27 mul:50,51 add:10,52 max:53,1 add:42,54 results:2,41,55",
+			Speculative: []int{0},
+			Cost:        588,
+			Polls:       true,
+		},
+	},
+}
+
 // sweepKernel launches the kernel sweep.
 var sweepKernel sweepLauncher
 
@@ -34919,6 +35123,7 @@ func init() {
 		&volley_markRowsKernel,
 		&volley_firstZeroKernel,
 		&volley_threeBytesAtKernel,
+		&volley_firstSpanHoldingKernel,
 		&volley_sweepKernel,
 		&volley_sweepFlatKernel,
 		&volley_sweepHalfKernel,

@@ -202,6 +202,16 @@ func volley_threeBytesAtKernel_NEON(*launch.Task, *volley_threeBytesAtKernel_arg
 }
 
 //go:noescape
+func volley_firstSpanHoldingKernel_AVX2(task *launch.Task, args *volley_firstSpanHoldingKernel_args) launch.Status
+
+//go:noescape
+func volley_firstSpanHoldingKernel_AVX512(task *launch.Task, args *volley_firstSpanHoldingKernel_args) launch.Status
+
+func volley_firstSpanHoldingKernel_NEON(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_sweepKernel_AVX2(task *launch.Task, args *volley_sweepKernel_args) launch.Status
 
 //go:noescape

@@ -221,6 +221,17 @@ func volley_threeBytesAtKernel_AVX512(*launch.Task, *volley_threeBytesAtKernel_a
 //go:noescape
 func volley_threeBytesAtKernel_NEON(task *launch.Task, args *volley_threeBytesAtKernel_args) launch.Status
 
+func volley_firstSpanHoldingKernel_AVX2(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstSpanHoldingKernel_AVX512(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_firstSpanHoldingKernel_NEON(task *launch.Task, args *volley_firstSpanHoldingKernel_args) launch.Status
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -242,6 +242,18 @@ func volley_threeBytesAtKernel_NEON(*launch.Task, *volley_threeBytesAtKernel_arg
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_firstSpanHoldingKernel_AVX2(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstSpanHoldingKernel_AVX512(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_firstSpanHoldingKernel_NEON(*launch.Task, *volley_firstSpanHoldingKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

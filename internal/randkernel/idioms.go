@@ -2,6 +2,9 @@ package randkernel
 
 // idiomRules are loops and indexes as Go programs often have them, for which the compiler has passes that chance would seldom reach.
 var idiomRules = []rule{
+	{3, 0, "for k := range min(n, int(rowsUint8[i])) {\nif rowsUint8[i+k] < 90 {\nif rowsInt8[i+k] > 100 {\ncontinue\n}\nif $rows[i+k+1] $compare $arg && rowsUint16[i+k] < 9000 {\n" +
+		"$variable += $T(k)\nbreak\n}\n}\n}"},
+	{2, faulty, "for k, row := 0, $rows[i:][:int(rowsUint8[i])]; k < w%70; k++ {\nif row[3*k+1] $compare $arg && rowsUint8[i+2*k] < 60 {\n$variable += row[3*k]\nbreak\n}\n}"},
 	{3, storing, "at := $C(0)\nfor k, e := range $rows[i:][:int(rowsUint8[i]%21)] {\nif e $compare $arg {\n$outrows[20*i+int(at)] = e - $T(k)\nat++\n}\n}\n$variable += $T(at)"},
 	{3, faulty, "at, end := int(rowsUint8[i]), 0\nfor _, e := range rowsInt8[i:][:min(n, 150)] {\nif e&$small == 0 {\ncontinue\n}\nend ^= int($table[at])\nat++\n}\n$variable += $T(end + at)"},
 	{3, storing, "sum, last := $C($small), $arg\nfor k, e := range $rows[i:][:int(rowsUint8[i]%21)] {\n$outrows[20*i+k] = last - $T(sum)\nif last = e; e $compare $arg {\nsum -= $C(rowsInt8[i+k])\n}\n}\n$variable += last"},
