@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,21 +18,26 @@ import (
 )
 
 // load returns the kernels of a package in testdata, and the lines of its one file.
-func load(t *testing.T, name string) ([]*frontend.Kernel, []string) {
+func load(t *testing.T, name string) []*frontend.Kernel {
 	t.Helper()
-	source, err := os.ReadFile("testdata/" + name + "/" + name + ".go")
-	if err != nil {
-		t.Fatal(err)
-	}
 	packages, err := frontend.Load(t.Context(), frontend.Config{Dir: "testdata/" + name, Patterns: []string{"."}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return packages[0].Kernels, strings.Split(string(source), "\n")
+	return packages[0].Kernels
+}
+
+func linesOf(t *testing.T, pkg, file string) []string {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join("testdata", pkg, filepath.Base(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(string(source), "\n")
 }
 
 func TestProvableRacesAreRefusedAtTheirLines(t *testing.T) {
-	kernels, lines := load(t, "races")
+	kernels, lines := load(t, "races"), linesOf(t, "races", "races.go")
 	refused := map[int]string{}
 	for _, k := range kernels {
 		_, err := compile.Optimize(k.IR)
@@ -49,7 +55,7 @@ func TestProvableRacesAreRefusedAtTheirLines(t *testing.T) {
 }
 
 func TestFieldsAccumulateWhateverTheTypeOfTheirIndex(t *testing.T) {
-	kernels, lines := load(t, "fields")
+	kernels, lines := load(t, "fields"), linesOf(t, "fields", "fields.go")
 	for _, k := range kernels {
 		optimised, err := compile.Optimize(k.IR)
 		if err != nil {
@@ -72,7 +78,7 @@ func TestFieldsAccumulateWhateverTheTypeOfTheirIndex(t *testing.T) {
 }
 
 func TestOptimisationsShowInTheOutput(t *testing.T) {
-	kernels, lines := load(t, "emitted")
+	kernels := load(t, "emitted")
 	claim := regexp.MustCompile(`^// (\w+) (has|lacks) (.*)`)
 	for _, k := range kernels {
 		t.Run(k.IR.Name, func(t *testing.T) {
@@ -102,7 +108,7 @@ func TestOptimisationsShowInTheOutput(t *testing.T) {
 					stages["brief"] = amd64.Print(brief, names)
 				}
 			}
-			claims := 0
+			claims, lines := 0, linesOf(t, "emitted", k.IR.Pos.File)
 			for i := k.IR.Pos.Line - 2; strings.HasPrefix(lines[i], "//"); i-- {
 				if parts := claim.FindStringSubmatch(lines[i]); parts != nil {
 					claims++
