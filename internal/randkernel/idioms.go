@@ -2,6 +2,12 @@ package randkernel
 
 // idiomRules are loops and indexes as Go programs often have them, for which the compiler has passes that chance would seldom reach.
 var idiomRules = []rule{
+	{3, 0, "row := $rows[i:][:min(n, int(rowsUint8[i]))]\nfor len(row) > 0 && (row[len(row)-1] $compare $arg || rowsUint8[i+len(row)] > 30) {\nrow = row[:len(row)-1]\n}\n$variable += $T(len(row))"},
+	{3, 0, "row, marks := $rows[i:][:min(n, int(rowsUint8[i]))], rowsUint8[i:]\nfor len(row) > $small+1 && (row[0] $compare row[1] || marks[0] > 30) {\nrow, marks = row[1+$small&1:], marks[2:]\n}\n$variable += $T(len(row))"},
+	{3, faulty, "at := int16(rowsUint8[i]) + $small\nfor ; at >= int16(w&3)-1; at-- {\nif $rows[at] $compare $arg && rowsUint8[int(at)+i] < 20 {\nbreak\n}\n}\n$variable += $T(at)"},
+	{3, 0, "at := int8(rowsUint8[i] & 63)\nfor ; at <= int8(min(n, 120)); at++ {\nif $rows[i+int(at)] $compare $arg && rowsUint8[int(at)+i] < 20 {\nbreak\n}\n}\n$variable += $T(at)"},
+	{2, faulty, "at, row := $small, rowsUint8[i:][:min(n, 250)]\nfor row[at] > 25 {\nat++\n}\n$variable += $T(at)"},
+	{3, 0, "for k, e := range func(yield func(int, $T) bool) {\nfor k := min(n, 70) - 1; k >= 0 && yield(k, $rows[i+k]); k-- {\n}\n} {\nif e $compare $arg && rowsUint8[i+k] < 30 {\n$variable += $T(k)\nbreak\n}\n}"},
 	{3, 0, "for k := range min(n, int(rowsUint8[i])) {\nif rowsUint8[i+k] < 90 {\nif rowsInt8[i+k] > 100 {\ncontinue\n}\nif $rows[i+k+1] $compare $arg && rowsUint16[i+k] < 9000 {\n" +
 		"$variable += $T(k)\nbreak\n}\n}\n}"},
 	{2, faulty, "for k, row := 0, $rows[i:][:int(rowsUint8[i])]; k < w%70; k++ {\nif row[3*k+1] $compare $arg && rowsUint8[i+2*k] < 60 {\n$variable += row[3*k]\nbreak\n}\n}"},

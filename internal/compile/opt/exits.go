@@ -7,7 +7,7 @@ import (
 )
 
 // splitExits gives each half of a loop's condition such as i < n && a[i] > 0 its own exit, in place, so that
-// the loop has a counter. It reports whether it found any.
+// the loop has a counter. It also cuts short the ways to an exit. It reports whether it found any.
 func splitExits(f *ir.Func) (found bool) {
 	uses, breaks := ir.Uses(f.Body), ir.Breaks(f.Body)
 	var visit func(body []*ir.Node) []*ir.Node
@@ -18,6 +18,9 @@ func splitExits(f *ir.Func) (found bool) {
 			if n.Op == ir.If && !n.Rare && len(n.Results) == 1 && uses[n.Results[0]] == 1 && len(breaks[n]) == 2 {
 				rest, ok := leaveEarly(n, body[i+1])
 				out, found = append(out, rest...), found || ok
+			}
+			if n.Op == ir.Block && i+2 < len(body) && leaveDirectly(n, body[i+1], body[i+2]) {
+				found = true
 			}
 		}
 		return out
@@ -43,4 +46,32 @@ func leaveEarly(n, next *ir.Node) (rest []*ir.Node, ok bool) {
 		return long[:len(long)-1], true
 	}
 	return nil, false
+}
+
+// leaveDirectly sends straight to an exit those Breaks from a Block whose constant result would lead there, as in a range over a function.
+func leaveDirectly(block, test, next *ir.Node) (found bool) {
+	exit, when, ok := ir.Exits(next)
+	if !ok || next.Args[0] != test || test.Op != ir.Ne || test.Args[1].Op != ir.Const || !test.Args[1].Type.IsInt() || slices.Contains(exit.Args, test) {
+		return false
+	}
+	state, breaks := slices.Index(block.Results, test.Args[0]), ir.Breaks(block.Body)[block]
+	leaves := func(n *ir.Node) bool {
+		return n.Args[state].Op == ir.Const && (n.Args[state].Imm != test.Args[1].Imm) == when
+	}
+	if state < 0 || !slices.ContainsFunc(breaks, func(n *ir.Node) bool { return !leaves(n) }) {
+		return false
+	}
+	for _, n := range breaks {
+		if !leaves(n) {
+			continue
+		}
+		args := slices.Clone(exit.Args)
+		for i, arg := range args {
+			if result := slices.Index(block.Results, arg); result >= 0 {
+				args[i] = n.Args[result]
+			}
+		}
+		n.Target, n.Args, found = exit.Target, args, true
+	}
+	return found
 }

@@ -15,6 +15,12 @@ func (r *Rewriter) decided(n *ir.Node) *ir.Node {
 	return n
 }
 
+// knownEqual reports whether a fact makes an integer equal to a constant here.
+func (r *Rewriter) knownEqual(x, constant *ir.Node) bool {
+	same := r.known[keyOf(ir.Eq, ir.Bool, x, constant)]
+	return same != nil && x.Type.IsInt() && constant.Op == ir.Const && r.decided(same).IsConst(1)
+}
+
 // learn records that cond has the given value for the rest of the open body.
 func (r *Rewriter) learn(cond *ir.Node, value bool) {
 	if r.noFacts || cond.Op == ir.Const {

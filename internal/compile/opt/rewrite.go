@@ -215,6 +215,11 @@ func (r *Rewriter) exit(op ir.Op, target *ir.Node, args ...*ir.Node) {
 	if op == ir.Break {
 		r.breaks[target]++
 	}
+	for i, arg := range args {
+		if op == ir.Continue && r.knownEqual(arg, target.Args[i]) { // as is the state of a range over a function
+			args[i] = target.Args[i]
+		}
+	}
 	r.Exit(op, target, args...)
 }
 

@@ -98,7 +98,7 @@ func (r *round) markRows() {
 			if n.Trips, r.changed = max(rowTrips, rowBytes/step), true; isRagged(n, r.inputs) {
 				n.Trips = raggedTrips
 			}
-		} else if c, found := r.searchCounter(n); found && !hasOwnEnds(c, r.inputs) {
+		} else if s := r.searchOf(n); s != nil && !s.isRagged() {
 			n.Trips, r.changed = searchTrips, true
 		}
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/opt"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 const maxSearchNodes, minSearchTrips = 100, 8
@@ -14,91 +15,216 @@ const maxSearchNodes, minSearchTrips = 100, 8
 // collects a bit for each of many, and which the vectoriser runs at once.
 func (r *round) skipAhead() {
 	r.rebuild(func(loop *ir.Node, _ bool) bool {
-		if c, found := r.searchCounter(loop); found {
-			if loop.Trips = 1; hasOwnEnds(c, r.inputs) {
+		if s := r.searchOf(loop); s != nil {
+			if loop.Trips = 1; s.isRagged() {
 				loop.Trips = minSearchTrips / 2
 			}
-			loop.Args[0], r.changed = search{r, c, ir.RegionOf(loop)}.firstToLeave(), true
+			trip, copies := s.firstToLeave(), map[*ir.Node]*ir.Node{}
+			s.moveTo(trip, copies)
+			for i, param := range loop.Params {
+				loop.Args[i] = copies[param]
+			}
+			r.changed = true
 		}
 		return true
 	})
 }
 
-// searchCounter returns the counter of a loop that is a search, and carries nothing else.
-func (r *round) searchCounter(loop *ir.Node) (c ir.Counter, found bool) {
-	if loop.Op != ir.Loop || len(loop.Params) != 1 || ir.Count(loop.Body) > maxSearchNodes {
-		return c, false
-	}
-	for _, c = range ir.Counters(loop) {
-		found = r.isSearch(c)
-	}
-	return c, found
-}
-
-// isSearch reports whether a counter's loop reads along the item's own row, and does nothing else until the data makes it leave.
-func (r *round) isSearch(c ir.Counter) bool {
-	head, rest := c.Parts()
-	if c.Param.Type != ir.I64 || !c.IsUnit() || slices.ContainsFunc(head, func(n *ir.Node) bool { return !n.Op.IsPure() }) {
-		return false
-	}
-	s := search{r, c, ir.RegionOf(c.Param.Target)}
-	return ir.Escapes(rest) && s.onlyReads(rest) && len(alongRows(c, r.polys, r.inputs, MaxStep)) > 0
-}
-
+// A search is a loop that reads along the item's own row, and only moves its parameters evenly until the data makes it leave.
 type search struct {
 	*round
-	ir.Counter
-	inside ir.Region
+	loop      *ir.Node
+	inside    ir.Region
+	trip      []*ir.Node  // the loop's nodes, less its counter's test and its Continue
+	counter   *ir.Counter // nil if only a check bounds the loop
+	check     *ir.Node    // that check
+	positions []position
+	backwards bool // whether the loads go down the row
+}
+
+// A position is a value that each trip moves by a step.
+type position struct {
+	value, start *ir.Node
+	step         int64
+}
+
+// searchOf returns nil unless a loop is a search.
+func (r *round) searchOf(loop *ir.Node) *search {
+	if loop.Op != ir.Loop || ir.Last(loop.Body).Op != ir.Continue || ir.Count(loop.Body) > maxSearchNodes {
+		return nil
+	}
+	s := &search{round: r, loop: loop, inside: ir.RegionOf(loop), trip: loop.Body[:len(loop.Body)-1]}
+	for i, param := range loop.Params {
+		base, step := ir.SplitOffset(ir.Last(loop.Body).Args[i])
+		if base != param || step == 0 || step < -maxPart || step > maxPart {
+			return nil
+		}
+		s.positions = append(s.positions, position{param, loop.Args[i], step})
+	}
+	if s.findBound() && s.findRow() && ir.Escapes(s.trip) && s.onlyReads(s.trip) {
+		return s
+	}
+	return nil
+}
+
+// findBound finds the counter or else the check, and reports whether there is one.
+func (s *search) findBound() bool {
+	for _, c := range ir.Counters(s.loop) {
+		head, rest := c.Parts()
+		if !c.Test.Args[0].Op.IsCompare() || slices.ContainsFunc(head, func(n *ir.Node) bool { return !n.Op.IsPure() }) {
+			continue
+		}
+		s.counter, s.trip = &c, slices.Concat(head, rest)
+		for _, n := range s.trip {
+			if n.Op == ir.SignExt && n.Type == ir.I64 && n.Args[0] == c.Param && c.Offset == 0 { // it cannot wrap before the limit
+				s.positions = append(s.positions, position{n, c.Start, c.Step})
+			}
+		}
+		return true
+	}
+	for _, n := range s.trip {
+		if isBoundsCheck(n) && !s.inside.Defines(n.Args[0].Args[1]) {
+			if _, step, even := s.courseOf(n.Args[0].Args[0]); even && step == 1 {
+				s.check = n
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findRow finds which way the loop goes along its row, and reports whether it has one.
+func (s *search) findRow() bool {
+	for _, n := range s.trip {
+		if n.Op != ir.Load {
+			continue
+		}
+		first, step, even := s.courseOf(n.Args[0])
+		fromData := slices.ContainsFunc(s.loop.Args, func(start *ir.Node) bool { return s.inputs.Of(start)&ir.FromData != 0 })
+		if even && step != 0 && (fromData || slices.ContainsFunc(first, func(t poly.Term) bool { return leaps(t, s.inputs) })) {
+			s.backwards = step < 0
+			return true
+		}
+	}
+	return false
+}
+
+// courseOf returns an index in the first trip, and its step, if it moves evenly.
+func (s *search) courseOf(index *ir.Node) (first poly.Poly, step int64, even bool) {
+	rest := s.polys.Of(index)
+	for _, p := range s.positions {
+		var slope poly.Poly
+		slope, rest = rest.Split(p.value)
+		factor, constant := slope.Constant()
+		if !constant || factor != int64(int32(factor)) {
+			return nil, 0, false
+		}
+		first, step = first.Add(slope.Mul(s.polys.Of(p.start))), step+factor*p.step
+	}
+	return first.Add(rest), step, rest.Find(s.inside.Defines) == nil
+}
+
+func (s *search) isRagged() bool { return s.counter == nil || hasOwnEnds(*s.counter, s.inputs) }
+
+// moveTo appends the positions in some trip.
+func (s *search) moveTo(trip *ir.Node, copies map[*ir.Node]*ir.Node) {
+	for _, p := range s.positions {
+		moved := s.with(ir.Mul, trip, p.step)
+		if p.value.Type != ir.I64 {
+			moved = s.Convert(ir.Trunc, p.value.Type, moved)
+		}
+		copies[p.value] = s.Op(ir.Add, s.widened(p.start, p.value.Type), moved)
+	}
+}
+
+func (s *search) widened(x *ir.Node, to ir.Type) *ir.Node {
+	if x.Type == to {
+		return x
+	}
+	return s.Convert(ir.SignExt, to, x)
+}
+
+// countTrips appends a number of trips that all pass the counter's test, or the check.
+func (s *search) countTrips() *ir.Node {
+	zero := s.Int(ir.I64, 0)
+	if s.counter == nil {
+		copies, condition := map[*ir.Node]*ir.Node{}, s.check.Args[0]
+		s.moveTo(zero, copies)
+		first := s.polys.Of(condition.Args[0]).Build(s, func(atom *ir.Node) *ir.Node { return cmp.Or(copies[atom], atom) })
+		return s.Op(ir.Sub, condition.Args[1], first)
+	}
+	c := s.counter
+	low, high := s.widened(s.with(ir.Add, c.Start, c.Offset), ir.I64), s.widened(c.Limit, ir.I64)
+	if c.Step < 0 {
+		low, high = high, low
+	}
+	distance := s.Op(ir.Sub, high, low)
+	if c.Inclusive {
+		distance = s.with(ir.Add, distance, 1)
+	}
+	return s.Op(ir.Select, s.Op(ir.Le, high, low), zero, s.with(ir.DivU, distance, max(c.Step, -c.Step)))
 }
 
 // leaves reports whether no trip that enters an arm goes on to the next.
-func (s search) leaves(arm []*ir.Node) bool {
+func (s *search) leaves(arm []*ir.Node) bool {
 	within := ir.Region{}
 	return !ir.Contains(arm, func(n *ir.Node) bool {
 		within[n] = true
-		return n.Op == ir.Break && !within[n.Target] && s.inside[n.Target] && n.Target != s.Param.Target
+		return n.Op == ir.Break && !within[n.Target] && s.inside[n.Target] && n.Target != s.loop
 	})
 }
 
 // onlyReads reports whether the trips that go on from some nodes have done no more in them than vectors along the row can.
-func (s search) onlyReads(nodes []*ir.Node) bool {
+func (s *search) onlyReads(nodes []*ir.Node) bool {
 	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
 		switch n.Op {
 		case ir.If, ir.Block:
 			return slices.ContainsFunc([][]*ir.Node{n.Body, n.Else}, func(arm []*ir.Node) bool { return !s.leaves(arm) && !s.onlyReads(arm) })
 		case ir.Load:
-			slope, from := s.polys.Of(n.Args[0]).Split(s.Param)
-			step, even := slope.Constant()
-			return (!even || step < 0 || step > MaxStep || from.Find(s.inside.Defines) != nil) &&
+			_, step, even := s.courseOf(n.Args[0])
+			if s.backwards {
+				step = -step
+			}
+			return (!even || step < 0 || step > MaxStep) &&
 				!s.ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
 		}
 		return !n.Op.IsPure() && n.Op != ir.Check && !n.Op.IsTerminator()
 	})
 }
 
-// firstToLeave appends the search, and returns the counter from which its loop can start. The last block of trips overlaps the one before.
-func (s search) firstToLeave() *ir.Node {
+// tryTrips appends a test of up to 32 trips. It returns whether one would leave, and how many come before the first that would.
+func (s *search) tryTrips(from, count *ir.Node) (leaves, before *ir.Node) {
+	if s.backwards {
+		last := s.with(ir.Sub, s.Op(ir.Add, from, count), 1)
+		bits := s.collectBits(count, func(place *ir.Node) *ir.Node { return s.wouldLeave(s.Op(ir.Sub, last, place)) })
+		return s.with(ir.Ne, bits, 0), s.Op(ir.Add, s.with(ir.Sub, count, 64), s.Op(ir.LeadingZeros, bits))
+	}
+	bits := s.collectBits(count, func(place *ir.Node) *ir.Node { return s.wouldLeave(s.Op(ir.Add, from, place)) })
+	return s.with(ir.Ne, bits, 0), s.Op(ir.PopCount, s.Op(ir.And, s.with(ir.Sub, bits, 1), s.Op(ir.Not, bits)))
+}
+
+// firstToLeave appends the search, and returns the trip from which its loop can start. The last block of trips overlaps the one before.
+func (s *search) firstToLeave() *ir.Node {
+	zero, trips := s.Int(ir.I64, 0), s.countTrips()
 	found := s.Construct(ir.Block)
 	tryFrom := func(from, count *ir.Node) {
-		bits := s.collectBits(count, func(place *ir.Node) *ir.Node { return s.wouldLeave(s.Op(ir.Add, from, place)) })
-		before := s.Op(ir.PopCount, s.Op(ir.And, s.with(ir.Sub, bits, 1), s.Op(ir.Not, bits)))
-		s.breakIf(s.with(ir.Ne, bits, 0), found, s.Op(ir.Add, from, before))
+		leaves, before := s.tryTrips(from, count)
+		s.breakIf(leaves, found, s.Op(ir.Add, from, before))
 	}
 	found.Body = s.Builder.Body(func() {
-		trips := s.Op(ir.Sub, s.Limit, s.Start)
-		s.breakIf(s.Op(ir.Or, s.Op(ir.Le, s.Limit, s.Start), s.with(ir.LtU, trips, minSearchTrips)), found, s.Start)
-		short := s.Construct(ir.If, s.with(ir.LtU, trips, opt.BitsAtOnce))
+		s.breakIf(s.with(ir.Lt, trips, minSearchTrips), found, zero)
+		short := s.Construct(ir.If, s.with(ir.Lt, trips, opt.BitsAtOnce))
 		short.Body = s.Builder.Body(func() {
-			tryFrom(s.Start, s.Op(ir.Within, trips, s.Int(ir.I64, minSearchTrips), s.Int(ir.I64, opt.BitsAtOnce-1)))
-			s.Exit(ir.Break, found, s.Limit)
+			tryFrom(zero, s.Op(ir.Within, trips, s.Int(ir.I64, minSearchTrips), s.Int(ir.I64, opt.BitsAtOnce-1)))
+			s.Exit(ir.Break, found, trips)
 		})
 		short.Else = s.Builder.Body(func() { s.Exit(ir.Break, short) })
-		last := s.with(ir.Sub, s.Limit, opt.BitsAtOnce)
-		blocks := s.Construct(ir.Loop, s.Start)
+		last := s.with(ir.Sub, trips, opt.BitsAtOnce)
+		blocks := s.Construct(ir.Loop, zero)
 		blocks.Trips, blocks.Body = 1, s.Builder.Body(func() {
 			from := blocks.Params[0]
 			tryFrom(from, s.Int(ir.I64, opt.BitsAtOnce))
-			s.breakIf(s.Op(ir.Eq, from, last), found, s.Limit)
+			s.breakIf(s.Op(ir.Eq, from, last), found, trips)
 			s.Exit(ir.Continue, blocks, s.Op(ir.Min, s.with(ir.Add, from, opt.BitsAtOnce), last))
 		})
 		s.Exit(ir.Unreachable, nil)
@@ -121,8 +247,9 @@ func (r *round) collectBits(count *ir.Node, holds func(place *ir.Node) *ir.Node)
 }
 
 // wouldLeave appends a copy of a trip, without what it does on leaving. A check that fails counts as leaving, and so is left to the loop.
-func (s search) wouldLeave(counter *ir.Node) *ir.Node {
-	copies := map[*ir.Node]*ir.Node{s.Param: counter}
+func (s *search) wouldLeave(number *ir.Node) *ir.Node {
+	copies := map[*ir.Node]*ir.Node{}
+	s.moveTo(number, copies)
 	trip := s.Construct(ir.Block)
 	var copyAll func(nodes []*ir.Node)
 	copyArm := func(arm []*ir.Node) []*ir.Node {
@@ -137,6 +264,7 @@ func (s search) wouldLeave(counter *ir.Node) *ir.Node {
 	copyAll = func(nodes []*ir.Node) {
 		for _, n := range nodes {
 			switch {
+			case copies[n] != nil: // a position
 			case n.Op == ir.Check:
 				s.breakIf(s.Op(ir.Not, cmp.Or(copies[n.Args[0]], n.Args[0])), trip, s.Bool(true))
 			case n.Op.IsTerminator() && s.leaves([]*ir.Node{n}):
@@ -144,6 +272,7 @@ func (s search) wouldLeave(counter *ir.Node) *ir.Node {
 			default:
 				bare := *n
 				bare.Body, bare.Else = nil, nil
+				bare.Safe = n.Safe && len(ir.Counters(s.loop)) == 1 // or it may rest on another counter's test
 				s.clone(&bare, copies)
 				copies[n] = copies[&bare]
 				copies[n].Body, copies[n].Else = copyArm(n.Body), copyArm(n.Else)
@@ -151,7 +280,7 @@ func (s search) wouldLeave(counter *ir.Node) *ir.Node {
 		}
 	}
 	trip.Body = s.Builder.Body(func() {
-		copyAll(slices.Concat(s.Parts()))
+		copyAll(s.trip)
 		s.Exit(ir.Break, trip, s.Bool(false))
 	})
 	return s.AddResult(trip, ir.Bool)

@@ -1,6 +1,8 @@
 package emitted
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley"
 )
 
@@ -306,4 +308,27 @@ func rowPeak(it volley.Item, n int, in, out []float32) {
 		}
 	}
 	out[it.X] = peak
+}
+
+// avx2 has LZCNT
+//
+//volley:kernel
+func lastPositive(it volley.Item, n int, in, out []int32) {
+	for i, v := range slices.Backward(in[it.X*n:][:n]) {
+		if v > 0 {
+			out[it.X] = int32(i)
+			break
+		}
+	}
+}
+
+// avx2 has VPMOVMSKB
+//
+//volley:kernel
+func pastSpaces(it volley.Item, starts []int32, text []byte, out []int32) {
+	at := starts[it.X]
+	for end := starts[it.X+1]; at < end && text[at] == ' '; {
+		at++
+	}
+	out[it.X] = at
 }
