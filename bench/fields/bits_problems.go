@@ -3,6 +3,7 @@ package fields
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	p "github.com/volley-hpc/volley/bench/problem"
@@ -87,6 +88,18 @@ var bitProblems = []p.Problem{
 	p.New("bits", "rice", 512, 100_000, func(blocks int) p.Job {
 		offsets, widths, data := riceBlocks(blocks)
 		return p.Launch(riceKernel, p.Over(blocks), p.In(offsets), p.In(widths), p.In(data), p.Exact[int32](blocks*samplesPerBlock))
+	}),
+	p.New("bits", "nulls", 128, 16_000, func(pages int) p.Job {
+		// A quarter of the rows are null. Spare values follow the last, for the peers.
+		valid := workload.Fill(pages*rowsPerPage/8, func(i int) byte { return byte(workload.Hash(1, i) | workload.Hash(2, i)) })
+		starts := offsetsOf(pages, func(page int) (count int) {
+			for _, b := range valid[page*rowsPerPage/8:][:rowsPerPage/8] {
+				count += bits.OnesCount8(b)
+			}
+			return count
+		})
+		values := workload.Fill(int(starts[pages])+64, func(i int) int32 { return int32(workload.Hash(3, i)) })
+		return p.Launch(nullsKernel, p.Over(pages), p.In(starts), p.In(valid), p.In(values), p.Exact[int32](pages*rowsPerPage))
 	}),
 }
 

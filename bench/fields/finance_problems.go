@@ -127,6 +127,12 @@ var financeProblems = []p.Problem{
 		return p.Launch(incomeTaxKernel, p.Over(n), p.Value(1_257_000), p.Value(10_000_000), p.Value(len(brackets)), p.In(brackets),
 			p.In(incomes), p.Exact[int64](n))
 	}),
+	p.New("finance_nosvml", "valueatrisk", 256, 20_000, func(n int) p.Job {
+		const days, factors = 500, 20
+		returns := workload.Fill(days*factors, func(i int) float64 { return between(1, i/factors, -0.01, 0.01) + between(2, i, -0.02, 0.02) })
+		exposures := workload.Fill(n*factors, func(i int) float64 { return between(3, i, -5000, 10_000) })
+		return p.Launch(valueAtRiskKernel, p.Over(n), p.Value(days), p.Value(factors), p.In(returns), p.In(exposures), p.Exact[risk](n).Within(1e-12))
+	}),
 }
 
 // call returns quote i, priced at a volatility of 15 to 60%.

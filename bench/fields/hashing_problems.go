@@ -82,6 +82,12 @@ var hashingProblems = []p.Problem{
 		}
 		return p.Launch(hyperLogLogKernel, p.Over(pages), p.In(offsets), p.Words(2, int(offsets[pages])), p.Exact[uint8](pages*sketchSize))
 	}),
+	p.New("hashing", "hashjoin", 1<<15, 1<<23, func(n int) p.Job {
+		// The table is half full, and a fifth of the keys are not in it.
+		size := n / 2
+		keys := workload.Fill(n, func(i int) int32 { return keyOf(int(workload.Hash(2, i) % uint32(size*5/8))) })
+		return p.Launch(hashJoinKernel, p.Over(n), p.Value(size), p.In(hashTable(size, size/2)), p.In(keys), p.Exact[int32](n))
+	}),
 }
 
 // filterOfSome returns a Bloom filter that holds two fifths of the keys, chosen at random.
@@ -98,4 +104,19 @@ func filterOfSome(keys []uint64, size, probes int) []uint64 {
 		}
 	}
 	return filter
+}
+
+// keyOf differs for each row.
+func keyOf(row int) int32 { return int32(workload.Hash(1, row)) }
+
+func hashTable(size, rows int) []slot {
+	table := workload.Fill(size, func(int) slot { return slot{Row: -1} })
+	for row := range rows {
+		i := int(hashKey(keyOf(row))) & (size - 1)
+		for table[i].Row >= 0 {
+			i = (i + 1) & (size - 1)
+		}
+		table[i] = slot{keyOf(row), int32(row)}
+	}
+	return table
 }

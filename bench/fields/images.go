@@ -456,3 +456,35 @@ func chroma(c color.RGBA) (cb, cr float32) {
 	r, g, b := float32(c.R), float32(c.G), float32(c.B)
 	return -0.168736*r - 0.331264*g + 0.5*b, 0.5*r - 0.418688*g - 0.081312*b
 }
+
+type rgb struct{ R, G, B float32 }
+
+func lerpRGB(a, b rgb, t float32) rgb {
+	return rgb{a.R + (b.R-a.R)*t, a.G + (b.G-a.G)*t, a.B + (b.B-a.B)*t}
+}
+
+// lut3D grades the colours of an image through a cube of size entries along each axis, by trilinear interpolation.
+// Red varies fastest, as in a .cube file, and the entries are from 0 to 1.
+//
+//volley:kernel
+func lut3D(it volley.Item, size int, cube []rgb, in, out []color.NRGBA) {
+	pixel := in[it.X]
+	r, tr := locate(pixel.R, size)
+	g, tg := locate(pixel.G, size)
+	b, tb := locate(pixel.B, size)
+	alongRed := func(g, b int) rgb {
+		i := (b*size+g)*size + r
+		return lerpRGB(cube[i], cube[i+1], tr)
+	}
+	low := lerpRGB(alongRed(g, b), alongRed(g+1, b), tg)
+	high := lerpRGB(alongRed(g, b+1), alongRed(g+1, b+1), tg)
+	c := lerpRGB(low, high, tb)
+	out[it.X] = color.NRGBA{R: uint8(c.R*255 + 0.5), G: uint8(c.G*255 + 0.5), B: uint8(c.B*255 + 0.5), A: pixel.A}
+}
+
+// locate returns the cell of the cube that holds a level, and how far into it the level lies.
+func locate(level uint8, size int) (int, float32) {
+	position := float32(level) / 255 * float32(size-1)
+	cell := min(int(position), size-2)
+	return cell, position - float32(cell)
+}

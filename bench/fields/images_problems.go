@@ -119,6 +119,10 @@ var imageProblems = []p.Problem{
 		return p.Launch(chromaKeyKernel, p.Over(n), p.Value(cb), p.Value(cr), p.Value[float32](40), p.Value[float32](90),
 			p.In(opaquePixels(1, n)), p.In(opaquePixels(2, n)), p.Exact[color.RGBA](n).Within(1))
 	}),
+	p.New("images", "lut3d", 1<<15, 12_000_000, func(n int) p.Job {
+		const size = 33
+		return p.Launch(lut3DKernel, p.Over(n), p.Value(size), p.In(grade(size)), p.In(photograph(n)), p.Exact[color.NRGBA](n).Within(1))
+	}),
 }
 
 func pixels(stream uint32, n int) []color.NRGBA {
@@ -178,5 +182,25 @@ func opaquePixels(stream uint32, n int) []color.RGBA {
 	return workload.Fill(n, func(i int) color.RGBA {
 		h := workload.Hash(stream, i)
 		return color.RGBA{R: uint8(h), G: uint8(h >> 8), B: uint8(h >> 16), A: 255}
+	})
+}
+
+// grade returns a cube that warms the colours and raises their contrast. A spare entry follows the last, for the peers.
+func grade(size int) []rgb {
+	curve := func(x float32) float32 { return x * x * (3 - 2*x) }
+	return workload.Fill(size*size*size+1, func(i int) rgb {
+		last := float32(size - 1)
+		r, g, b := float32(i%size)/last, float32(i/size%size)/last, float32(i/size/size%size)/last
+		return rgb{curve(0.9*r + 0.1*g), curve(0.1*r + 0.8*g + 0.1*b), curve(0.1*g + 0.8*b)}
+	})
+}
+
+// photograph returns colours that change slowly, with some noise.
+func photograph(n int) []color.NRGBA {
+	return workload.Fill(n, func(i int) color.NRGBA {
+		level := func(stream uint32, period float64) uint8 {
+			return uint8(128 + 120*math.Sin(float64(i)/period) + between(stream, i, -8, 8))
+		}
+		return color.NRGBA{R: level(1, 97), G: level(2, 131), B: level(3, 173), A: 255}
 	})
 }

@@ -1,6 +1,8 @@
 package fields
 
 import (
+	"math"
+
 	p "github.com/volley-hpc/volley/bench/problem"
 	"github.com/volley-hpc/volley/bench/workload"
 )
@@ -115,4 +117,20 @@ var neuralProblems = []p.Problem{
 		return p.Launch(ctcKernel, p.Over(clips), p.Value(frames), p.Value(classes), p.Value(length), p.In(texts),
 			p.Between(2, clips*frames*classes, -8, -1.5), p.Floats(clips))
 	}),
+	p.New("neural_nosvml", "nms", 128, 4000, func(images int) p.Job {
+		const count = 200
+		detections := workload.Fill(images*count, func(i int) labelledBox { return detectionOf(i/count, i) })
+		return p.Launch(nmsKernel, p.Over(images), p.Value(count), p.Value[float32](0.5), p.In(detections), p.Exact[bool](images*count))
+	}),
+}
+
+// detectionOf returns a box near one of an image's 20 objects. Its sides are on whole pixels, so its area is exact.
+func detectionOf(image, i int) labelledBox {
+	object := 20*image + int(workload.Hash(1, i)%20)
+	x, y := between(2, object, 0, 640), between(3, object, 0, 480)
+	width, height := between(4, object, 30, 200), between(5, object, 30, 200)
+	side := func(stream uint32, centre, reach float64) float32 {
+		return float32(math.Round(centre + reach*between(stream, i, 0.25, 0.75)))
+	}
+	return labelledBox{side(6, x, -width), side(7, y, -height), side(8, x, width), side(9, y, height), int32(workload.Hash(10, object) % 4)}
 }

@@ -94,6 +94,10 @@ var parsingProblems = []p.Problem{
 		offsets, messages := orderMessages(n)
 		return p.Launch(fixKernel, p.Over(n), p.In(offsets), p.In(messages), p.Exact[order](n))
 	}),
+	p.New("parsing", "toutf16", 2048, 400_000, func(n int) p.Job {
+		offsets, text := posts(n)
+		return p.Launch(toUTF16Kernel, p.Over(n), p.In(offsets), p.In(text), p.Exact[uint16](len(text)), p.Exact[int32](n))
+	}),
 }
 
 // decimalColumn returns amounts of up to five digits and two decimals, a fifth of them negative.
@@ -350,4 +354,37 @@ func orderMessages(n int) (offsets []int32, messages []byte) {
 		offsets[i+1] = int32(len(messages))
 	}
 	return offsets, append(messages, make([]byte, 128)...)
+}
+
+// posts returns texts of 20 to 139 characters: half in ASCII, and the rest with accents, in Cyrillic or in Chinese.
+// A tenth end in an emoji, and one in a hundred is cut short by a byte. Spare bytes follow the last, for the peers.
+func posts(n int) (offsets []int32, text []byte) {
+	offsets = make([]int32, n+1)
+	for i := range n {
+		script := workload.Hash(1, i) % 10
+		for range 20 + workload.Hash(2, i)%120 {
+			h := workload.Hash(3, len(text))
+			letter := rune(h >> 16)
+			r := 'a' + letter%26
+			switch {
+			case script == 9:
+				r = 0x4E00 + letter%0x5000
+			case h%6 == 0:
+				r = ' '
+			case script == 8:
+				r = 0x430 + letter%32
+			case script >= 5 && h>>8%16 == 0:
+				r = 0xE0 + letter%16
+			}
+			text = utf8.AppendRune(text, r)
+		}
+		if workload.Hash(4, i)%10 == 0 {
+			text = utf8.AppendRune(text, 0x1F600+rune(i%64))
+		}
+		if workload.Hash(5, i)%100 == 0 {
+			text = text[:len(text)-1]
+		}
+		offsets[i+1] = int32(len(text))
+	}
+	return offsets, append(text, make([]byte, 128)...)
 }

@@ -112,6 +112,10 @@ var particleProblems = []p.Problem{
 		return p.Launch(contactsKernel, p.Over(len(pairs)), p.Value(1000.0), p.Value(20.0), p.Value(4.0), p.Value(0.5),
 			p.In(grains), p.In(pairs), p.Exact[vector](len(pairs)).Within(1e-9))
 	}),
+	p.New("particles", "gyration", 512, 120_000, func(n int) p.Job {
+		offsets := offsetsOf(n, func(i int) int { return 20 + int(workload.Hash(1, i)%100) })
+		return p.Launch(gyrationKernel, p.Over(n), p.In(offsets), p.In(chains(offsets)), p.Floats(n))
+	}),
 }
 
 func vectorBetween(stream uint32, i int, least, limit float64) vector {
@@ -222,4 +226,23 @@ func heap(side int) (grains []grain, pairs []grainPair) {
 		}
 	}
 	return grains, pairs
+}
+
+// chains returns molecules that are random walks. Spare atoms follow the last, for the peers.
+func chains(offsets []int32) (atoms []weighedAtom) {
+	masses := []float32{1.008, 1.008, 12.011, 12.011, 14.007, 15.999}
+	for m, end := range offsets[1:] {
+		var a weighedAtom
+		for axis := range a.Position {
+			a.Position[axis] = float32(between(2, 3*m+axis, 0, 50))
+		}
+		for i := len(atoms); i < int(end); i++ {
+			for axis := range a.Position {
+				a.Position[axis] += float32(between(3, 3*i+axis, -1.5, 1.5))
+			}
+			a.Mass = masses[workload.Hash(4, i)%6]
+			atoms = append(atoms, a)
+		}
+	}
+	return append(atoms, make([]weighedAtom, 64)...)
 }

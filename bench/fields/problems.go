@@ -10,7 +10,8 @@ import (
 // All lists the problems. The small sizes fit in the caches, and the large ones do not, unless arithmetic bounds them.
 var All = slices.Concat(imageProblems, searchProblems, hashingProblems, parsingProblems, bitProblems,
 	stencilProblems, particleProblems, signalProblems, financeProblems, neuralProblems, treeProblems, graphicsProblems, geometryProblems,
-	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems, animationProblems, trackingProblems)
+	databaseProblems, storageProblems, cryptographyProblems, tomographyProblems, geodesyProblems, animationProblems, trackingProblems,
+	graphProblems)
 
 func points(stream uint32, n int) p.Arg {
 	return p.In(workload.Fill(n, func(i int) point { return coarsePoint(stream, i) }))
@@ -37,4 +38,13 @@ func ragged(stream uint32, n int, least, most uint32) []int32 {
 
 func doubles(stream uint32, n int, least, limit float64) []float64 {
 	return workload.Fill(n, func(i int) float64 { return between(stream, i, least, limit) })
+}
+
+// offsetsOf returns the offsets of n runs of the given lengths.
+func offsetsOf(n int, length func(i int) int) []int32 {
+	offsets := make([]int32, n+1)
+	for i := range n {
+		offsets[i+1] = offsets[i] + int32(length(i))
+	}
+	return offsets
 }

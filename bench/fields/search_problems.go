@@ -121,6 +121,10 @@ var searchProblems = []p.Problem{
 		})
 		return p.Launch(gowerKernel, p.Over(n), p.Value(dim), p.In(features), p.In(mixedRecords(3, 1, features)), p.In(mixedRecords(5, n, features)), p.Floats(n))
 	}),
+	p.New("search", "earthmover", 2048, 500_000, func(n int) p.Job {
+		const bins = 64
+		return p.Launch(earthMoverKernel, p.Over(n), p.Value(bins), p.In(histograms(1, 1, bins)), p.In(histograms(2, n, bins)), p.Floats(n))
+	}),
 }
 
 // appendTerms adds one embedding, whose IDs rise to about 1,000. It draws on the given stream and the next.
@@ -175,4 +179,20 @@ func mixedRecords(stream uint32, n int, features []feature) []float32 {
 		}
 		return f.Range * workload.Unit(stream, i)
 	})
+}
+
+// histograms returns n rows that each sum to 1.
+func histograms(stream uint32, n, bins int) []float32 {
+	masses := workload.Units(stream, n*bins)
+	for i := range n {
+		row := masses[i*bins:][:bins]
+		var total float32
+		for _, mass := range row {
+			total += mass
+		}
+		for b := range row {
+			row[b] /= total
+		}
+	}
+	return masses
 }

@@ -99,4 +99,15 @@ var stencilProblems = []p.Problem{
 		})
 		return p.Launch(drainageKernel, p.Over(n, n), p.Value(n), p.Value(n), p.In(elevation), p.Exact[uint8](n*n))
 	}),
+	p.New("stencils", "ising", 256, 5000, func(n int) p.Job {
+		// The random numbers are so coarse that none is within rounding of the chance of a flip.
+		random := workload.Fill(n*n, func(i int) float32 { return float32(workload.Hash(1, i)>>20) / 4096 })
+		spins := workload.Fill(n*n, func(i int) int8 {
+			if math.Sin(float64(i%n)/7)*math.Cos(float64(i/n)/9) < between(2, i, -0.6, 0.6) {
+				return -1
+			}
+			return 1
+		})
+		return p.Launch(isingKernel, p.Over(n, n), p.Value(n), p.Value(1), p.Value[float32](0.44), p.In(random), p.In(spins), p.Exact[int8](n*n))
+	}),
 }

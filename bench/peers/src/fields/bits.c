@@ -289,3 +289,21 @@ void rice(RANGE, IN(int) offsets, IN(u8) widths, IN(u8) data, OUT(int) samples) 
             }
     }
 }
+
+// Every row takes the next value, and a second loop clears the nulls in vectors.
+void nulls(RANGE, IN(int) starts, IN(u32) valid, IN(int) values, OUT(int) column) {
+    enum { WORDS = 1024 / 32 };
+    for (long page = lo; page < hi; page++) {
+        const int *next = values + starts[page];
+        for (long w = page * WORDS; w < (page + 1) * WORDS; w++) {
+            u32 bits = valid[w];
+            int *out = column + 32 * w;
+#pragma GCC unroll 32
+            for (int k = 0; k < 32; k++) out[k] = next[__builtin_popcount(bits & ((1u << k) - 1))];
+            next += __builtin_popcount(bits);
+        }
+        for (long w = page * WORDS; w < (page + 1) * WORDS; w++)
+#pragma omp simd
+            for (int k = 0; k < 32; k++) column[32 * w + k] &= -(valid[w] >> k & 1);
+    }
+}

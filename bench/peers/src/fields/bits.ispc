@@ -331,3 +331,17 @@ export void rice(RANGE, IN(int) offsets, IN(u8) widths, IN(u8) data, OUT(int) sa
         }
     }
 }
+
+// The lanes whose bit is set take the next values.
+export void nulls(RANGE, IN(int) starts, IN(u8) valid, IN(int) values, OUT(int) column) {
+    for (uniform i64 page = lo; page < hi; page++) {
+        OUT(int) next = (OUT(int))values + starts[page];
+        for (uniform i64 row = 1024 * page; row < 1024 * (page + 1); row += programCount) {
+            uniform u64 bits = ((IN(u64))valid)[row >> 6] >> (row & 63) & ~0ull >> (64 - programCount);
+            int lane = programIndex, value = 0;
+            if ((select(lane < 32, (int)(uniform int)bits, (int)(uniform int)(bits >> 32)) >> (lane & 31) & 1) != 0) packed_load_active(next, &value);
+            (column + row)[programIndex] = value;
+            next += popcnt((uniform i64)bits);
+        }
+    }
+}

@@ -64,3 +64,41 @@ void incometax(RANGE, long allowance, long threshold, long count, IN(i64) bracke
         for (long l = 0; l < n; l++) taxes[first + l] = owed[l] * 1e-4;
     }
 }
+
+// Each lane has a portfolio of a strip; the last may repeat to fill it. Four days share each load of the exposures,
+// and each loss sinks through the worst ones without a branch.
+void valueatrisk(RANGE, long days, long factors, IN(double) returns, IN(double) exposures, OUT(double) risks) {
+    enum { STRIP = 32, DAYS = 4, TAIL = 5 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) double held[factors][STRIP], worst[TAIL][STRIP] = {0};
+        long n = MIN(STRIP, hi - first);
+        for (long l = 0; l < STRIP; l++)
+            for (long f = 0; f < factors; f++) held[f][l] = exposures[(first + MIN(l, n - 1)) * factors + f];
+        for (long day = 0; day < days; day += DAYS) {
+            _Alignas(64) double losses[DAYS][STRIP];
+            const double *moves = returns + day * factors;
+#pragma GCC unroll 4
+            for (int d = 0; d < DAYS; d++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++) losses[d][l] = -held[0][l] * moves[d * factors];
+            for (long f = 1; f < factors; f++)
+#pragma omp simd
+                for (int l = 0; l < STRIP; l++)
+#pragma GCC unroll 4
+                    for (int d = 0; d < DAYS; d++) losses[d][l] -= held[f][l] * moves[d * factors + f];
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++)
+#pragma GCC unroll 4
+                for (int d = 0; d < DAYS; d++) {
+                    double loss = losses[d][l];
+#pragma GCC unroll 5
+                    for (int k = 0; k < TAIL; k++) {
+                        double old = worst[k][l];
+                        worst[k][l] = MAX(old, loss), loss = MIN(old, loss);
+                    }
+                }
+        }
+        for (long l = 0; l < n; l++)
+            risks[2 * (first + l)] = worst[4][l], risks[2 * (first + l) + 1] = (worst[0][l] + worst[1][l] + worst[2][l] + worst[3][l] + worst[4][l]) / TAIL;
+    }
+}

@@ -50,3 +50,29 @@ export void incometax(RANGE, uniform i64 allowance, uniform i64 threshold, unifo
         taxes[i] = (i64)(owed * 0.0001d);
     }
 }
+
+#define MOST_FACTORS 256
+
+// Each lane has a portfolio. Four days share each load of the exposures, and each loss sinks through the worst ones without a branch.
+export void valueatrisk(RANGE, uniform int days, uniform int factors, IN(double) returns, IN(double) exposures, OUT(double) risks) {
+    foreach (i = lo ... hi) {
+        double held[MOST_FACTORS], worst[5] = {0, 0, 0, 0, 0};
+        for (uniform int f = 0; f < factors; f++) held[f] = exposures[i * factors + f];
+        for (uniform i64 day = 0; day < days; day += 4) {
+            double losses[4] = {0, 0, 0, 0};
+            for (uniform i64 f = 0; f < factors; f++) {
+#pragma unroll
+                for (uniform int d = 0; d < 4; d++) losses[d] -= held[f] * (returns + (day + d) * factors)[f];
+            }
+#pragma unroll
+            for (uniform int d = 0; d < 4; d++) {
+#pragma unroll
+                for (uniform int k = 0; k < 5; k++) {
+                    double old = worst[k];
+                    worst[k] = max(old, losses[d]), losses[d] = min(old, losses[d]);
+                }
+            }
+        }
+        risks[2 * i] = worst[4], risks[2 * i + 1] = (worst[0] + worst[1] + worst[2] + worst[3] + worst[4]) / 5;
+    }
+}

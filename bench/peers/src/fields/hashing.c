@@ -394,3 +394,33 @@ void hyperloglog(RANGE, IN(int) offsets, IN(u64) visitors, OUT(u8) sketches) {
         }
     }
 }
+
+typedef struct {
+    int key, row;
+} Slot;
+
+// All of a strip's keys take a probe, and those that must go on are copied together, without a branch.
+void hashjoin(RANGE, long size, IN(Slot) table, IN(int) keys, OUT(int) rows) {
+    enum { STRIP = 1024 };
+    const u32 mask = size - 1;
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) u32 homes[STRIP], pending[STRIP];
+        _Alignas(64) Slot seen[STRIP];
+        long n = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long l = 0; l < n; l++) {
+            u32 h = keys[first + l] * 0x9E3779B1u;
+            homes[l] = h ^ h >> 15, pending[l] = l;
+        }
+        for (u32 step = 0; n > 0; step++) {
+            for (long k = 0; k < n; k++) seen[k] = table[(homes[pending[k]] + step) & mask];
+            long left = 0;
+            for (long k = 0; k < n; k++) {
+                long l = pending[k];
+                rows[first + l] = seen[k].row, pending[left] = l;
+                left += (seen[k].row >= 0) & (seen[k].key != keys[first + l]);
+            }
+            n = left;
+        }
+    }
+}

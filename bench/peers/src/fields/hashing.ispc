@@ -417,3 +417,29 @@ export void hyperloglog(RANGE, IN(int) offsets, IN(u64) visitors, OUT(u8) sketch
         }
     }
 }
+
+static const uniform int KEYS = 1024;
+
+// All of a strip's keys take a probe, and those that must go on are copied together, without a branch. A slot is loaded as one word.
+export void hashjoin(RANGE, uniform int size, IN(i64) table, IN(int) keys, OUT(int) rows) {
+    for (uniform int first = lo; first < hi; first += KEYS) {
+        uniform u32 homes[KEYS], pending[KEYS];
+        uniform i64 seen[KEYS], n = min(KEYS, hi - first);
+        IN(int) wanted = keys + first;
+        OUT(int) found = rows + first;
+        foreach (l = 0 ... (uniform int)n) {
+            u32 h = (u32)wanted[l] * 0x9E3779B1u;
+            homes[l] = h ^ h >> 15, pending[l] = l;
+        }
+        for (uniform u32 step = 0; n > 0; step++) {
+            for (uniform i64 k = 0; k < n; k++) seen[k] = table[(homes[pending[k]] + step) & (size - 1)];
+            uniform i64 left = 0;
+            for (uniform i64 k = 0; k < n; k++) {
+                uniform i64 l = pending[k];
+                found[l] = seen[k] >> 32, pending[left] = l;
+                left += and(seen[k] >= 0, (uniform int)seen[k] != wanted[l]) ? 1 : 0;
+            }
+            n = left;
+        }
+    }
+}

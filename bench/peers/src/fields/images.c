@@ -398,3 +398,39 @@ void chromakey(RANGE, float key_cb, float key_cr, float near, float far, IN(u32)
         out[i] = fade(r, under & 255, alpha) | fade(MIN(g, brighter), under >> 8 & 255, alpha) << 8 | fade(b, under >> 16 & 255, alpha) << 16 | 0xFF000000;
     }
 }
+
+// A strip's cells are found in vectors. Two neighbours along red then lie in one vector of eight numbers, of which two are spare.
+void lut3d(RANGE, long size, IN(float) cube, IN(u32) in, OUT(u32) out) {
+    enum { STRIP = 64 };
+    const long row = 3 * size, plane = row * size;
+    const int last = size - 2, side = size;
+    const float scale = (size - 1) / 255.0f;
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float tr[STRIP], tg[STRIP], tb[STRIP], ends[8 * STRIP];
+        _Alignas(64) int cells[STRIP];
+        long n = MIN(STRIP, hi - first);
+#pragma omp simd
+        for (long l = 0; l < n; l++) {
+            int pixel = in[first + l];
+            float x = (pixel & 255) * scale, y = (pixel >> 8 & 255) * scale, z = (pixel >> 16 & 255) * scale;
+            int r = MIN((int)x, last), g = MIN((int)y, last), b = MIN((int)z, last);
+            tr[l] = x - r, tg[l] = y - g, tb[l] = z - b, cells[l] = 3 * ((b * side + g) * side + r);
+        }
+        for (long l = 0; l < n; l++) {
+            const float *near = cube + cells[l], *far = near + plane;
+            float green = tg[l], blue = tb[l];
+#pragma omp simd
+            for (int k = 0; k < 8; k++) {
+                float low = near[k] + (near[row + k] - near[k]) * green, high = far[k] + (far[row + k] - far[k]) * green;
+                ends[8 * l + k] = low + (high - low) * blue;
+            }
+        }
+#pragma omp simd
+        for (long l = 0; l < n; l++) {
+            u32 pixel = in[first + l] & 0xFF000000;
+#pragma GCC unroll 3
+            for (int k = 0; k < 3; k++) pixel |= (int)((ends[8 * l + k] + (ends[8 * l + k + 3] - ends[8 * l + k]) * tr[l]) * 255 + 0.5f) << 8 * k;
+            out[first + l] = pixel;
+        }
+    }
+}

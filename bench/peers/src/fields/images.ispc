@@ -407,3 +407,38 @@ export void chromakey(RANGE, uniform float key_cb, uniform float key_cr, uniform
         out[i] = fade(r, under & 255, alpha) | fade(min(g, max(r, b)), under >> 8 & 255, alpha) << 8 | fade(b, under >> 16 & 255, alpha) << 16 | 0xFF000000;
     }
 }
+
+static const uniform int PIXELS = 64;
+
+typedef float<4> Colour;
+
+static inline uniform Colour along_red(IN(float) at, uniform float t) {
+    uniform Colour low = {at[0], at[1], at[2], at[3]}, high = {at[3], at[4], at[5], at[6]};
+    return low + (high - low) * t;
+}
+
+// A lane for each pixel would gather 24 numbers. So a strip's cells are found in vectors, and a short vector then holds a colour and a spare number.
+export void lut3d(RANGE, uniform int size, IN(float) cube, IN(int) pixels, OUT(int) out) {
+    uniform i64 row = 3 * size, plane = 3 * size * size;
+    uniform float scale = (size - 1) / 255.0f;
+    for (uniform int first = lo; first < hi; first += PIXELS) {
+        uniform float tr[PIXELS], tg[PIXELS], tb[PIXELS], graded[4 * PIXELS]; // wide targets would pad an array of short vectors
+        uniform int cells[PIXELS], n = min(PIXELS, hi - first);
+        uniform u8 bytes[4 * PIXELS];
+        foreach (l = 0 ... n) {
+            int pixel = (pixels + first)[l];
+            float x = (pixel & 255) * scale, y = (pixel >> 8 & 255) * scale, z = (pixel >> 16 & 255) * scale;
+            int r = min((int)x, size - 2), g = min((int)y, size - 2), b = min((int)z, size - 2);
+            tr[l] = x - r, tg[l] = y - g, tb[l] = z - b, cells[l] = 3 * ((b * size + g) * size + r);
+        }
+        for (uniform i64 l = 0; l < n; l++) {
+            IN(float) at = cube + cells[l];
+            uniform Colour low = along_red(at, tr[l]), high = along_red(at + plane, tr[l]);
+            low += (along_red(at + row, tr[l]) - low) * tg[l], high += (along_red(at + plane + row, tr[l]) - high) * tg[l];
+            low += (high - low) * tb[l];
+            graded[4 * l] = low.x, graded[4 * l + 1] = low.y, graded[4 * l + 2] = low.z, graded[4 * l + 3] = low.w;
+        }
+        foreach (k = 0 ... 4 * n) bytes[k] = (int)(graded[k] * 255 + 0.5f);
+        foreach (l = 0 ... n) (out + first)[l] = (((IN(int))&bytes[0])[l] & 0xFFFFFF) | ((pixels + first)[l] & 0xFF000000);
+    }
+}

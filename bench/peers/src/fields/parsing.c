@@ -369,3 +369,41 @@ void fix(RANGE, IN(int) offsets, IN(u8) messages, OUT(int) orders) {
             }
     }
 }
+
+static inline void widen(OUT(u16) to, IN(u8) from) {
+#pragma omp simd
+    for (int k = 0; k < 16; k++) to[k] = from[k];
+}
+
+static inline int is_ascii(const u8 *s) { return !((word_at(s) | word_at(s + 8)) & 0x8080808080808080); }
+
+// Sixteen bytes of ASCII are widened together. A string's last ones may overlap those before.
+void toutf16(RANGE, IN(int) offsets, IN(u8) text, OUT(u16) units, OUT(int) lengths) {
+    for (long i = lo; i < hi; i++) {
+        const u8 *start = text + offsets[i], *s = start, *end = text + offsets[i + 1];
+        u16 *out = units + offsets[i];
+        while (s < end) {
+            long left = end - s;
+            if (left >= 16 && is_ascii(s)) {
+                widen(out, s), s += 16, out += 16;
+                continue;
+            }
+            if (left < 16 && end - start >= 16 && is_ascii(end - 16)) {
+                out += left, widen(out - 16, end - 16);
+                break;
+            }
+            for (const u8 *stop = MIN(s + 16, end); s < stop;) {
+                u32 w = word_at(s), c;
+                if (!(w & 0x80)) *out++ = *s++;
+                else if ((w & 0xC0E0) == 0x80C0 && end - s >= 2 && (c = (w & 31) << 6 | (w >> 8 & 63)) >= 0x80) *out++ = c, s += 2;
+                else if ((w & 0xC0C0F0) == 0x8080E0 && end - s >= 3 && (c = (w & 15) << 12 | (w >> 2 & 0xFC0) | (w >> 16 & 63)) >= 0x800 && c >> 11 != 27)
+                    *out++ = c, s += 3;
+                else if ((w & 0xC0C0C0F8) == 0x808080F0 && end - s >= 4 &&
+                         (c = ((w & 7) << 18 | (w << 4 & 0x3F000) | (w >> 10 & 0xFC0) | (w >> 24 & 63)) - 0x10000) < 0x100000)
+                    *out++ = 0xD800 | c >> 10, *out++ = 0xDC00 | (c & 1023), s += 4;
+                else *out++ = 0xFFFD, s++;
+            }
+        }
+        lengths[i] = out - (units + offsets[i]);
+    }
+}

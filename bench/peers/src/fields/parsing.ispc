@@ -394,3 +394,55 @@ export void fix(RANGE, IN(int) offsets, IN(u8) messages, OUT(int) orders) {
             }
     }
 }
+
+// Converts a string one character at a time, and returns its units.
+static uniform int convert_slowly(IN(u8) s, uniform int length, OUT(u16) out) {
+    uniform int n = 0;
+    for (uniform int at = 0; at < length;) {
+        uniform u32 w = *((IN(u32))(s + at));
+        uniform u32 two = (w & 31) << 6 | (w >> 8 & 63);
+        uniform u32 three = (w & 15) << 12 | (w >> 2 & 0xFC0) | (w >> 16 & 63);
+        uniform u32 four = ((w & 7) << 18 | (w << 4 & 0x3F000) | (w >> 10 & 0xFC0) | (w >> 24 & 63)) - 0x10000;
+        if ((w & 0x80) == 0) out[n++] = s[at++];
+        else if ((w & 0xC0E0) == 0x80C0 && length - at >= 2 && two >= 0x80) out[n++] = two, at += 2;
+        else if ((w & 0xC0C0F0) == 0x8080E0 && length - at >= 3 && three >= 0x800 && three >> 11 != 27) out[n++] = three, at += 3;
+        else if ((w & 0xC0C0C0F8) == 0x808080F0 && length - at >= 4 && four < 0x100000)
+            out[n++] = 0xD800 | four >> 10, out[n++] = 0xDC00 | (four & 1023), at += 4;
+        else out[n++] = 0xFFFD, at++;
+    }
+    return n;
+}
+
+// Each lane decodes the character that may start at its byte, and those that do are packed together. From a gang
+// that meets a malformed character, or one of four bytes, the rest of a string goes one character at a time.
+export void toutf16(RANGE, IN(int) offsets, IN(u8) text, OUT(u16) units, OUT(int) lengths) {
+    for (uniform i64 i = lo; i < hi; i++) {
+        IN(u8) s = text + offsets[i];
+        OUT(u16) out = units + offsets[i];
+        uniform int length = offsets[i + 1] - offsets[i], n = 0, at = 0, packed[programCount];
+        uniform u64 owed = 0; // the bytes at the gang's start that belong to the last one
+        for (; at < length; at += programCount) {
+            int left = length - at - programIndex, a = (s + at)[programIndex];
+            bool within = left > 0;
+            if (!any(and(within, a >= 0x80))) {
+                if (within) (out + n)[programIndex] = a;
+                n += min(length - at, programCount);
+                continue;
+            }
+            int b = (int)(s + at + 1)[programIndex] ^ 0x80, c = (int)(s + at + 2)[programIndex] ^ 0x80;
+            int pair = (a & 31) << 6 | b, triple = (a & 15) << 12 | b << 6 | c;
+            bool one = and(within, a < 0x80), two = and(and(a >> 5 == 6, b < 64), and(left > 1, pair >= 0x80));
+            bool three = and(and(and(a >> 4 == 14, (b | c) < 64), left > 2), and(triple >= 0x800, triple >> 11 != 27));
+            uniform u64 longer = BITS(or(two, three)), longest = BITS(three);
+            if ((BITS(one) | longer | longer << 1 | longest << 2 | owed) << (64 - programCount) != BITS(within) << (64 - programCount)) break;
+            owed = longer >> (programCount - 1) | longest >> (programCount - 2);
+            int code = select(one, a, select(two, pair, triple));
+            if (or(one, or(two, three))) packed_store_active(packed, code);
+            uniform int count = popcnt((uniform i64)(BITS(one) | longer));
+            if (programIndex < count) (out + n)[programIndex] = packed[programIndex];
+            n += count;
+        }
+        at += popcnt((uniform i64)owed);
+        lengths[i] = at < length ? n + convert_slowly(s + at, length - at, out + n) : n;
+    }
+}

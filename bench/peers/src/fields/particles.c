@@ -307,3 +307,41 @@ void contacts(RANGE, double stiffness, double damping, double drag, double frict
             for (int k = 0; k < 3; k++) forces[3 * touching[l] + k] = d[k][l];
     }
 }
+
+enum { ATOMS = 16 };
+
+static inline float total(const float *lanes) {
+    float quarters[4];
+#pragma omp simd
+    for (int l = 0; l < 4; l++) quarters[l] = (lanes[l] + lanes[l + 8]) + (lanes[l + 4] + lanes[l + 12]);
+    return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+}
+
+// Each of 16 lanes has its own sums, and atoms past a molecule's end have no mass. The first pass leaves an array for each field.
+void gyration(RANGE, IN(int) offsets, IN(float) atoms, OUT(float) radii) {
+    enum { MOST = 1024 };
+    _Alignas(64) float x[MOST], y[MOST], z[MOST], m[MOST];
+    for (long i = lo; i < hi; i++) {
+        _Alignas(64) float sx[ATOMS] = {0}, sy[ATOMS] = {0}, sz[ATOMS] = {0}, sm[ATOMS] = {0}, moments[ATOMS] = {0};
+        const float *molecule = atoms + 4L * offsets[i];
+        int n = offsets[i + 1] - offsets[i];
+        for (long first = 0; first < n; first += ATOMS) {
+            int left = n - first;
+#pragma omp simd
+            for (int l = 0; l < ATOMS; l++) {
+                long k = first + l;
+                float ax = molecule[4 * k], ay = molecule[4 * k + 1], az = molecule[4 * k + 2], mass = molecule[4 * k + 3] * (l < left);
+                x[k] = ax, y[k] = ay, z[k] = az, m[k] = mass;
+                sx[l] += mass * ax, sy[l] += mass * ay, sz[l] += mass * az, sm[l] += mass;
+            }
+        }
+        float inverse = 1 / total(sm), cx = total(sx) * inverse, cy = total(sy) * inverse, cz = total(sz) * inverse;
+        for (long first = 0; first < n; first += ATOMS)
+#pragma omp simd
+            for (int l = 0; l < ATOMS; l++) {
+                float dx = x[first + l] - cx, dy = y[first + l] - cy, dz = z[first + l] - cz;
+                moments[l] += m[first + l] * (dx * dx + dy * dy + dz * dz);
+            }
+        radii[i] = sqrtf(total(moments) * inverse);
+    }
+}

@@ -320,3 +320,27 @@ export void contacts(RANGE, uniform double stiffness, uniform double damping, un
         }
     }
 }
+
+// The lanes share a molecule, and atoms past its end have no mass. The first pass leaves an array for each field.
+export void gyration(RANGE, IN(int) offsets, IN(float) atoms, OUT(float) radii) {
+    float x[1024 / programCount], y[1024 / programCount], z[1024 / programCount], m[1024 / programCount];
+    for (uniform i64 i = lo; i < hi; i++) {
+        OUT(float) molecule = (OUT(float))atoms + 4 * (uniform i64)offsets[i];
+        uniform int n = offsets[i + 1] - offsets[i];
+        float sx = 0, sy = 0, sz = 0, sm = 0, moment = 0;
+        for (uniform int g = 0; g * programCount < n; g++) {
+            float ax, ay, az, mass;
+            aos_to_soa4(molecule + 4 * g * programCount, &ax, &ay, &az, &mass);
+            mass = select(g * programCount + programIndex < n, mass, 0.0f);
+            x[g] = ax, y[g] = ay, z[g] = az, m[g] = mass;
+            sx += mass * ax, sy += mass * ay, sz += mass * az, sm += mass;
+        }
+        uniform float inverse = 1 / reduce_add(sm);
+        uniform float cx = reduce_add(sx) * inverse, cy = reduce_add(sy) * inverse, cz = reduce_add(sz) * inverse;
+        for (uniform int g = 0; g * programCount < n; g++) {
+            float dx = x[g] - cx, dy = y[g] - cy, dz = z[g] - cz;
+            moment += m[g] * (dx * dx + dy * dy + dz * dz);
+        }
+        radii[i] = sqrt(reduce_add(moment) * inverse);
+    }
+}

@@ -404,3 +404,22 @@ void gower(RANGE, long dim, IN(Feature) features, IN(float) query, IN(float) rec
         }
     }
 }
+
+// Each lane has a histogram of a strip; the last may repeat to fill it. Tiles of 16 bins are copied together, which gcc transposes by shuffles.
+void earthmover(RANGE, long bins, IN(float) query, IN(float) histograms, OUT(float) distances) {
+    enum { STRIP = 16, TILE = 16 };
+    for (long first = lo; first < hi; first += STRIP) {
+        _Alignas(64) float carried[STRIP] = {0}, work[STRIP] = {0}, tile[STRIP * TILE];
+        long n = MIN(STRIP, hi - first);
+        for (long b = 0; b < bins; b += TILE) {
+            for (long l = 0; l < STRIP; l++)
+#pragma omp simd
+                for (int k = 0; k < TILE; k++) tile[TILE * l + k] = histograms[(first + MIN(l, n - 1)) * bins + b + k] - query[b + k];
+#pragma omp simd
+            for (int l = 0; l < STRIP; l++)
+#pragma GCC unroll 16
+                for (int k = 0; k < TILE; k++) carried[l] += tile[TILE * l + k], work[l] += fabsf(carried[l]);
+        }
+        for (long l = 0; l < n; l++) distances[first + l] = work[l];
+    }
+}

@@ -345,3 +345,22 @@ export void gower(RANGE, uniform int dim, IN(Feature) features, IN(float) query,
         }
     }
 }
+
+// Each lane has a histogram; the last may repeat to fill the gang. Tiles of 16 bins are copied together, and transposed in two steps of four.
+export void earthmover(RANGE, uniform int bins, IN(float) query, IN(float) histograms, OUT(float) distances) {
+    for (uniform int first = lo; first < hi; first += programCount) {
+        float carried = 0, work = 0, fours[4][4], masses[16];
+        uniform float tile[16 * programCount];
+        for (uniform int b = 0; b < bins; b += 16) {
+            for (uniform int l = 0; l < programCount; l++)
+                memcpy(tile + 16 * l, (void *uniform)(histograms + (uniform i64)min(first + l, hi - 1) * bins + b), 64);
+#pragma unroll
+            for (uniform int g = 0; g < 4; g++) aos_to_soa4(tile + 4 * g * programCount, &fours[0][g], &fours[1][g], &fours[2][g], &fours[3][g]);
+#pragma unroll
+            for (uniform int k = 0; k < 4; k++) aos_to_soa4((OUT(float))&fours[k][0], &masses[k], &masses[4 + k], &masses[8 + k], &masses[12 + k]);
+#pragma unroll
+            for (uniform int k = 0; k < 16; k++) carried += masses[k] - query[b + k], work += abs(carried);
+        }
+        if (first + programIndex < hi) (distances + first)[programIndex] = work;
+    }
+}

@@ -300,3 +300,30 @@ void drainage(RANGE, long width, long height, IN(float) elevation, OUT(u8) direc
         out[width - 1] = steepest_way(above, row, below, width - 2, width - 1, width - 1);
     }
 }
+
+static inline i8 metropolis(i8 spin, i8 around, u8 turn, float random, float likely, float unlikely) {
+    i8 aligned = spin < 0 ? -around : around;
+    u8 flips = (aligned <= 0) | ((aligned == 2) & (random < likely)) | (random < unlikely);
+    return flips & turn ? -spin : spin;
+}
+
+// Only two costs are above zero, so their chances are computed once. Both colours are computed, and one may flip.
+void ising(RANGE, long n, long colour, float beta, IN(float) random, IN(i8) spins, OUT(i8) next) {
+    const float likely = expf(-4 * beta), unlikely = expf(-8 * beta);
+    u8 odd[n + 1];
+    for (long x = 0; x <= n; x++) odd[x] = x & 1;
+    for (long y = lo; y < hi; y++) {
+        const i8 *above = spins + (y + n - 1) % n * n, *row = spins + y * n, *below = spins + (y + 1) % n * n;
+        const u8 *turns = odd + ((y + colour + 1) & 1);
+        const float *chances = random + y * n;
+        i8 *out = next + y * n;
+#define SPIN(west, x, east) out[x] = metropolis(row[x], row[west] + row[east] + above[x] + below[x], turns[x], chances[x], likely, unlikely)
+        // The last strip overlaps the one before, so that none is short.
+        for (long first = 1; first < n - 1; first += 64) {
+            long start = MIN(first, n - 65);
+#pragma omp simd
+            for (long x = start; x < start + 64; x++) SPIN(x - 1, x, x + 1);
+        }
+        SPIN(n - 1, 0, 1), SPIN(n - 2, n - 1, 0);
+    }
+}

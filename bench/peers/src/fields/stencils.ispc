@@ -315,3 +315,27 @@ export void drainage(RANGE, uniform int width, uniform int height, IN(float) ele
         DRAIN(uniform, width - 2, width - 1, width - 1)
     }
 }
+
+#define SPIN(kind, west, x, east)                                                                                     \
+    {                                                                                                                 \
+        kind i8 spin = row[x], around = row[west] + row[east] + above[x] + below[x];                                  \
+        kind i8 aligned = select(spin < (i8)0, (kind i8)-around, around);                                             \
+        kind bool flips = or(or(aligned <= (kind i8)0, chances[x] < unlikely), and(aligned == (kind i8)2, chances[x] < likely)); \
+        out[x] = select(and(flips, ((x) & 1) == turn), (kind i8)-spin, spin);                                         \
+    }
+
+// Only two costs are above zero, so their chances are computed once. Both colours are computed, and one may flip.
+export void ising(RANGE, uniform int n, uniform int colour, uniform float beta, IN(float) random, IN(i8) spins, OUT(i8) next) {
+    uniform float likely = exp(-4 * beta), unlikely = exp(-8 * beta);
+    for (uniform int y = lo; y < hi; y++) {
+        IN(i8) above = spins + (y + n - 1) % n * n;
+        IN(i8) row = spins + y * n;
+        IN(i8) below = spins + (y + 1) % n * n;
+        IN(float) chances = random + y * n;
+        OUT(i8) out = next + y * n;
+        uniform int turn = (y + colour) & 1;
+        SPIN(uniform, n - 1, 0, 1)
+        foreach (x = 1 ... n - 1) SPIN(varying, x - 1, x, x + 1)
+        SPIN(uniform, n - 2, n - 1, 0)
+    }
+}

@@ -1,4 +1,4 @@
-package untuned
+package fields
 
 import "github.com/volley-hpc/volley"
 
