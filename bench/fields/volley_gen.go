@@ -4133,6 +4133,200 @@ v35=v12+1;POLL(5156,end)v10=v25;v11=v34;v12=v35;}END}
 	},
 }
 
+// nullsKernel launches the kernel nulls.
+var nullsKernel nullsLauncher
+
+// nullsLauncher is the type of nullsKernel.
+type nullsLauncher struct{}
+
+// Run runs nulls for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nullsLauncher) Run(ctx context.Context, r volley.Range, starts []int32, valid []byte, values []int32, column []int32) error {
+	kernel := &volley_nullsKernel
+	var args volley_nullsKernel_args
+	args.starts = starts
+	args.valid = valid
+	args.values = values
+	args.column = column
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs nulls for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nullsLauncher) Call(n int, starts []int32, valid []byte, values []int32, column []int32) {
+	kernel := &volley_nullsKernel
+	var args volley_nullsKernel_args
+	args.starts = starts
+	args.valid = valid
+	args.values = values
+	args.column = column
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nullsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nullsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nullsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		nulls(volley.Item{}, args.starts, args.valid, args.values, args.column)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nullsLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], valid *volley.Array[byte], values *volley.Array[int32], column *volley.Array[int32]) volley.Event {
+	var args volley_nullsKernel_args
+	args.starts = launch.Slice(starts)
+	args.valid = launch.Slice(valid)
+	args.values = launch.Slice(values)
+	args.column = launch.Slice(column)
+	return volley_nullsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nullsKernel_args struct {
+	starts []int32
+	valid  []byte
+	values []int32
+	column []int32
+}
+
+var volley_nullsKernel = launch.Kernel[volley_nullsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nullsKernel_args) launch.None {
+		nulls(it, args.starts, args.valid, args.values, args.column)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_nullsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nullsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 100104, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nullsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50214, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nullsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 530375, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "nulls",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "nulls",
+		Params:   []string{"starts", "valid", "values", "column"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bits.go:329: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "valid",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".valid []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "column",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".column []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 328, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 330, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 330, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 331, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bits.go", Line: 334, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 1, B: 5}, 5: {Op: footprint.Const, Imm: 1024},
+				6: {Op: footprint.Trips, A: 2}, 7: {Op: footprint.Add, A: 4, B: 5}, 8: {Op: footprint.Div, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 8}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 10, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 3, Guard: 2, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"bits.go:328", "bits.go:330", "bits.go:331", "bits.go:331"},
+			ElemSizes: []int{4, 1, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "nulls", File: "bits.go", Length: 380, Hash: 0x3d5b737dc1dfe904},
+			{Name: "rowsPerPage", File: "bits.go", Length: 25, Hash: 0x59bd83d9380a32c9},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v7;u32 v1,v4,v10,v11;u64 v2,v3,v5,v6,v8,v9,v12;START(end)
+#line 328 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
+v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)((i64)v5/8);CHECK(v6<a->len[1],1,v6,a->len[1],end)v7=G(u8,1)[v6];v8=(u64)((i64)v5%8);CHECK(0<=(i64)v8,2,0,0,end)if(((u8)((u32)v7&(shl_u8(1,(u8)(minu_u64(v8,8))))))!=0){
+v9=(u64)(i32)v4;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(u32,2)[v9];CHECK(v5<a->len[3],4,v5,a->len[3],end)G(u32,3)[v5]=v10;
+#line 330
+v11=v4+1;}else{
+#line 334
+CHECK(v5<a->len[3],5,v5,a->len[3],end)G(u32,3)[v5]=0;
+#line 330
+v11=v4;}
+#line 329
+v12=v5+1;POLL(27,end)v4=v11;v5=v12;}END}
+ITEM(fast){BEGIN u8 v7;u32 v1,v4,v9,v10;u64 v2,v3,v5,v6,v8,v11;
+#line 328 "go_file_0"
+v1=G(u32,0)[x];
+v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
+v6=(u64)(u32)v5;v7=G(u8,1)[v6/8];if(((u8)((u32)v7&(shl_u8(1,(u8)(v6%8)))))!=0){
+v8=(u64)(i32)v4;CHECK(v8<a->len[2],3,v8,a->len[2],end)v9=G(u32,2)[v8];G(u32,3)[v5]=v9;
+#line 330
+v10=v4+1;}else{
+#line 334
+G(u32,3)[v5]=0;
+#line 330
+v10=v4;}
+#line 329
+v11=v5+1;v4=v10;v5=v11;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bits.go"},
+			Buffers:    4,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:8 mul:4,5 const:-2147483648 add:6,7 min:8,1 len:3 add:10,7 min:9,11 const:2147482624 add:12,13 const:10 shr:14,15 const:1 add:16,17 len:0 min:18,19 min:3,20 const:5 const:9223372036854775807 item:0 const:1024 mul:24,25 add:26,25 add:27,17 add:26,1 sub:28,29 max:30,1 div:31,17 add:32,17 min:23,33 const:21 mul:34,35 add:22,36 results:2,21,37",
+			Cost:       439,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // nttKernel launches the kernel ntt.
 var nttKernel nttLauncher
 
@@ -7872,6 +8066,229 @@ G(u64,2)[x]=(u64)((i64)(v6+5000)/10000);END}
 	},
 }
 
+// valueAtRiskKernel launches the kernel valueAtRisk.
+var valueAtRiskKernel valueAtRiskLauncher
+
+// valueAtRiskLauncher is the type of valueAtRiskKernel.
+type valueAtRiskLauncher struct{}
+
+// Run runs valueAtRisk for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (valueAtRiskLauncher) Run(ctx context.Context, r volley.Range, days int, factors int, returns []float64, exposures []float64, risks []risk) error {
+	kernel := &volley_valueAtRiskKernel
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = returns
+	args.exposures = exposures
+	args.risks = risks
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs valueAtRisk for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (valueAtRiskLauncher) Call(n int, days int, factors int, returns []float64, exposures []float64, risks []risk) {
+	kernel := &volley_valueAtRiskKernel
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = returns
+	args.exposures = exposures
+	args.risks = risks
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) &&
+		launch.Capacity(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_valueAtRiskKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_valueAtRiskKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_valueAtRiskKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		valueAtRisk(volley.Item{}, args.days, args.factors, args.returns, args.exposures, args.risks)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (valueAtRiskLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, factors int, returns *volley.Array[float64], exposures *volley.Array[float64], risks *volley.Array[risk]) volley.Event {
+	var args volley_valueAtRiskKernel_args
+	args.days = days
+	args.factors = factors
+	args.returns = launch.Slice(returns)
+	args.exposures = launch.Slice(exposures)
+	args.risks = launch.Slice(risks)
+	return volley_valueAtRiskKernel.Enqueue(q, &r, &args)
+}
+
+type volley_valueAtRiskKernel_args struct {
+	days      int
+	factors   int
+	returns   []float64
+	exposures []float64
+	risks     []risk
+}
+
+var volley_valueAtRiskKernel = launch.Kernel[volley_valueAtRiskKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_valueAtRiskKernel_args) launch.None {
+		valueAtRisk(it, args.days, args.factors, args.returns, args.exposures, args.risks)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_valueAtRiskKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_valueAtRiskKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 135501, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_valueAtRiskKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 54388, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_valueAtRiskKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 225014, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "valueAtRisk",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "valueAtRisk",
+		Params:   []string{"days", "factors", "returns", "exposures", "risks"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:381: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".days int"},
+			{Path: []int{1}, Offset: 8, Shape: ".factors int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "returns",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".returns []float64"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "exposures",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".exposures []float64"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "risks",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".risks []struct{ValueAtRisk float64; Shortfall float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 381, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 381, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 386, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 392, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 393, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 393, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 395, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 401, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 6},
+				9: {Op: footprint.Mul, A: 3, B: 7}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
+				12: {Op: footprint.Mul, A: 13, B: 7}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 7},
+				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.Add, A: 12, B: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"finance.go:386", "finance.go:385", "finance.go:401"},
+			ElemSizes: []int{8, 8, 16},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "risk", File: "finance.go", Length: 53, Hash: 0xb0da76817a4fc241},
+			{Name: "tailDays", File: "finance.go", Length: 19, Hash: 0x9d4fccd580e9b1f7},
+			{Name: "valueAtRisk", File: "finance.go", Length: 737, Hash: 0x8fe7b93d204e48c6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v23,v29,v30,v31,v32;u64 v1,v2,v8,v14,v16,v19,v22,v33,v35;f64 v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15,v17,v18,v20,v21,v24,v25,v26,v27,v28,v34;START(end)
+#line 381 "go_file_0"
+v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 383
+v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0.0;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v3;v10=v4;v11=v5;v12=v6;v13=v7;break;}
+#line 386
+v14=a->scalar[1]*v8;
+#line 385
+v15=0.0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[1])){v17=v15;break;}v18=G(f64,1)[v1+v16];
+v19=v14+v16;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(f64,0)[v19];v21=fma_f64(-v18,v20,v15);
+#line 385
+v22=v16+1;POLL(13,end)v15=v21;v16=v22;}
+#line 388
+v23=v17<=v7;
+#line 383
+
+#line 388
+if(v23){
+v24=v3;v25=v4;v26=v5;v27=v6;v28=v7;goto L1;}
+#line 392
+v29=v6<v17;v30=v5<v17;v31=v4<v17;v32=v3<v17;
+#line 383
+v24=(v29&(v30&(v31&v32)))?v17:v3;v25=(v29&(v30&(v31&(!v32))))?v17:(v29?(v30?(v31?(v32?v3:v4):v4):v4):v4);v26=(v29&(v30&(!v31)))?v17:(v29?(v30?(v31?v4:v5):v5):v5);v27=(v29&(!v30))?v17:(v29?(v30?v5:v6):v6);v28=v29?(v29?v6:v7):v17;L1:;v33=v8+1;POLL(43,end)v3=v24;v4=v25;v5=v26;v6=v27;v7=v28;v8=v33;}
+#line 401
+v34=(v13+(v12+(v11+(v10+(v9+0.0)))))/5.0;CHECK(x<a->len[2],7,x,a->len[2],end)v35=x*2;G(f64,2)[v35]=v13;G(f64,2)[v35+1]=v34;END}
+ITEM(fast){BEGIN bool v21,v27,v28,v29,v30;u64 v1,v7,v13,v15,v20,v31,v33;f64 v2,v3,v4,v5,v6,v8,v9,v10,v11,v12,v14,v16,v17,v18,v19,v22,v23,v24,v25,v26,v32;
+#line 381 "go_file_0"
+v1=x*a->scalar[1];
+#line 383
+v2=0.0;v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v2;v9=v3;v10=v4;v11=v5;v12=v6;break;}
+#line 386
+v13=a->scalar[1]*v7;
+#line 385
+v14=0.0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[1])){v16=v14;break;}v17=G(f64,1)[v1+v15];
+v18=G(f64,0)[v13+v15];v19=fma_f64(-v17,v18,v14);
+#line 385
+v20=v15+1;v14=v19;v15=v20;}
+#line 388
+v21=v16<=v6;
+#line 383
+
+#line 388
+if(v21){
+v22=v2;v23=v3;v24=v4;v25=v5;v26=v6;goto L1;}
+#line 392
+v27=v5<v16;v28=v4<v16;v29=v3<v16;v30=v2<v16;
+#line 383
+v22=(v27&(v28&(v29&v30)))?v16:v2;v23=(v27&(v28&(v29&(!v30))))?v16:(v27?(v28?(v29?(v30?v2:v3):v3):v3):v3);v24=(v27&(v28&(!v29)))?v16:(v27?(v28?(v29?v3:v4):v4):v4);v25=(v27&(!v28))?v16:(v27?(v28?v4:v5):v5);v26=v27?(v27?v5:v6):v16;L1:;v31=v7+1;v2=v22;v3=v23;v4=v24;v5=v25;v6=v26;v7=v31;}
+#line 401
+v32=(v12+(v11+(v10+(v9+(v8+0.0)))))/5.0;v33=x*2;G(f64,2)[v33]=v12;G(f64,2)[v33+1]=v32;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Buffers:  3,
+			Scalars:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 mul:5,10 sub:1,15 len:0 add:16,17 min:5,18 lt:19,1 sub:3,20 and:14,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:2 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 sub:1,5 cap:1 add:40,41 mul:40,2 add:42,43 lt:44,1 sub:3,45 and:39,46 mul:40,34 add:42,48 lt:49,1 sub:3,50 and:47,51 select:52,32,2 const:13 const:9223372036854775807 add:10,3 add:1,1 sub:56,57 max:58,1 div:59,3 add:60,3 min:55,61 const:8 max:3,3 add:63,64 add:5,3 sub:66,57 max:67,1 div:68,3 add:69,3 min:55,70 const:11 mul:71,72 add:65,73 const:34 max:75,1 add:74,76 mul:62,77 add:54,78 results:2,53,79",
+			Cost:     4037,
+			Polls:    true,
+		},
+	},
+}
+
 // geodeticKernel launches the kernel geodetic.
 var geodeticKernel geodeticLauncher
 
@@ -8789,6 +9206,210 @@ G(u32,2)[x]=(u32)v11;G(f64,3)[x]=v12;END}
 			Speculative: []int{1},
 			Cost:        1602,
 			Polls:       true,
+		},
+	},
+}
+
+// pageRankKernel launches the kernel pageRank.
+var pageRankKernel pageRankLauncher
+
+// pageRankLauncher is the type of pageRankKernel.
+type pageRankLauncher struct{}
+
+// Run runs pageRank for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (pageRankLauncher) Run(ctx context.Context, r volley.Range, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) error {
+	kernel := &volley_pageRankKernel
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = offsets
+	args.sources = sources
+	args.links = links
+	args.ranks = ranks
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs pageRank for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (pageRankLauncher) Call(n int, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) {
+	kernel := &volley_pageRankKernel
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = offsets
+	args.sources = sources
+	args.links = links
+	args.ranks = ranks
+	args.next = next
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_pageRankKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_pageRankKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_pageRankKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		pageRank(volley.Item{}, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (pageRankLauncher) Enqueue(q *volley.Queue, r volley.Range, damping float32, offsets *volley.Array[int32], sources *volley.Array[int32], links *volley.Array[int32], ranks *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_pageRankKernel_args
+	args.damping = damping
+	args.offsets = launch.Slice(offsets)
+	args.sources = launch.Slice(sources)
+	args.links = launch.Slice(links)
+	args.ranks = launch.Slice(ranks)
+	args.next = launch.Slice(next)
+	return volley_pageRankKernel.Enqueue(q, &r, &args)
+}
+
+type volley_pageRankKernel_args struct {
+	damping float32
+	offsets []int32
+	sources []int32
+	links   []int32
+	ranks   []float32
+	next    []float32
+}
+
+var volley_pageRankKernel = launch.Kernel[volley_pageRankKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_pageRankKernel_args) launch.None {
+		pageRank(it, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_pageRankKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_pageRankKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_pageRankKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_pageRankKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 47460, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "pageRank",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "pageRank",
+		Params:   []string{"damping", "offsets", "sources", "links", "ranks", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/graphs.go:11: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".damping float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "sources",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sources []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "links",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".links []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "ranks",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".ranks []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".next []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/graphs.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
+				15: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
+				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"graphs.go:11", "graphs.go:11", "graphs.go:12", "graphs.go:12", "graphs.go:14"},
+			ElemSizes: []int{4, 4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "pageRank", File: "graphs.go", Length: 373, Hash: 0xb8f4702b6a0bdeee},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4,v10,v13;u64 v2,v3,v5,v6,v8,v11,v15;f32 v7,v9,v12,v14;START(end)
+#line 11 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0f;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u32,1)[v2+v8];
+v11=(u64)(i32)v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)v12=G(f32,3)[v11];CHECK(v11<a->len[2],5,v11,a->len[2],end)v13=G(u32,2)[v11];v14=v7+(v12/((f32)(i32)v13));
+#line 11
+v15=v8+1;POLL(17,end)v7=v14;v8=v15;}
+#line 14
+CHECK(x<a->len[4],6,x,a->len[4],end)G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v9,1.0f-to_f32(a->scalar[0]));END}
+ITEM(fast){BEGIN u32 v1,v3,v9,v12;u64 v2,v4,v5,v7,v10,v14;f32 v6,v8,v11,v13;START(end)
+#line 11 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u32,1)[v2+v7];
+v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];CHECK(v10<a->len[2],5,v10,a->len[2],end)v12=G(u32,2)[v10];v13=v6+(v11/((f32)(i32)v12));
+#line 11
+v14=v7+1;POLL(17,end)v6=v13;v7=v14;}
+#line 14
+G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v8,1.0f-to_f32(a->scalar[0]));END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/graphs.go"},
+			Buffers:    5,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:4 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:287 results:2,11,12",
+			Cost:       293,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -13862,6 +14483,209 @@ v17=v9+1;POLL(27,end)v9=v17;}END}
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 end:0 cap:2 const:-256 add:4,5 const:8 shr:6,7 const:1 add:8,9 len:0 const:-1 add:11,12 min:10,13 min:3,14 const:558 results:2,15,16",
 			Cost:       567,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// hashJoinKernel launches the kernel hashJoin.
+var hashJoinKernel hashJoinLauncher
+
+// hashJoinLauncher is the type of hashJoinKernel.
+type hashJoinLauncher struct{}
+
+// Run runs hashJoin for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (hashJoinLauncher) Run(ctx context.Context, r volley.Range, size int, table []slot, keys []int32, rows []int32) error {
+	kernel := &volley_hashJoinKernel
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = table
+	args.keys = keys
+	args.rows = rows
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs hashJoin for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (hashJoinLauncher) Call(n int, size int, table []slot, keys []int32, rows []int32) {
+	kernel := &volley_hashJoinKernel
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = table
+	args.keys = keys
+	args.rows = rows
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_hashJoinKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_hashJoinKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_hashJoinKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		hashJoin(volley.Item{}, args.size, args.table, args.keys, args.rows)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (hashJoinLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[slot], keys *volley.Array[int32], rows *volley.Array[int32]) volley.Event {
+	var args volley_hashJoinKernel_args
+	args.size = size
+	args.table = launch.Slice(table)
+	args.keys = launch.Slice(keys)
+	args.rows = launch.Slice(rows)
+	return volley_hashJoinKernel.Enqueue(q, &r, &args)
+}
+
+type volley_hashJoinKernel_args struct {
+	size  int
+	table []slot
+	keys  []int32
+	rows  []int32
+}
+
+var volley_hashJoinKernel = launch.Kernel[volley_hashJoinKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hashJoinKernel_args) launch.None {
+		hashJoin(it, args.size, args.table, args.keys, args.rows)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_hashJoinKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_hashJoinKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 40552, Loops: true, Rivals: 2, RivalX: 16, Lone: 6},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_hashJoinKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28664, Loops: true, Rivals: 2, Lone: 8},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_hashJoinKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 47136, Loops: true, Rivals: 1, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "hashJoin",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "hashJoin",
+		Params:   []string{"size", "table", "keys", "rows"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/hashing.go:477: the length of table is used, or table is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []struct{Key int32; Row int32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "keys",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "rows",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".rows []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 475, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 478, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 479, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 479, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/hashing.go", Line: 484, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unknown}, 2: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"hashing.go:478", "hashing.go:475", "hashing.go:479", "hashing.go:484"},
+			ElemSizes: []int{8, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "hashJoin", File: "hashing.go", Length: 371, Hash: 0x8c3a2572ec387947},
+			{Name: "hashKey", File: "hashing.go", Length: 92, Hash: 0x16f389c37df3e11b},
+			{Name: "slot", File: "hashing.go", Length: 37, Hash: 0x09e4c5924ee651bb},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v5;u32 v1,v2,v8,v9;u64 v3,v4,v6,v7,v10;START(end)
+#line 475 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
+#line 488
+v2=v1*(u32)-1640531535;
+#line 476
+v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
+#line 479
+v5=x<a->len[2];
+#line 474
+
+#line 477
+v6=v4;for(;;){CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*2;v8=G(u32,0)[v7+1];if(!(0<=(i32)v8)){break;}
+v9=G(u32,0)[v7];if(v1==v9){
+CHECK(v5,4,x,a->len[2],end)G(u32,2)[x]=v8;goto L1;}
+#line 482
+v10=v3&(v6+1);
+#line 477
+POLL(17,end)v6=v10;}
+#line 484
+CHECK(v5,5,x,a->len[2],end)G(u32,2)[x]=-1;L1:;END}
+ITEM(fast){BEGIN u32 v1,v2,v7,v8;u64 v3,v4,v5,v6,v9;START(end)
+#line 475 "go_file_0"
+v1=G(u32,1)[x];
+#line 488
+v2=v1*(u32)-1640531535;
+#line 476
+v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
+#line 474
+
+#line 477
+v5=v4;for(;;){CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=v5*2;v7=G(u32,0)[v6+1];if(!(0<=(i32)v7)){break;}
+v8=G(u32,0)[v6];if(v1==v8){
+G(u32,2)[x]=v7;goto L1;}
+#line 482
+v9=v3&(v5+1);
+#line 477
+POLL(16,end)v5=v9;}
+#line 484
+G(u32,2)[x]=-1;L1:;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/hashing.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:268 results:2,7,8",
+			Cost:       288,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -19178,6 +20002,259 @@ G(u8,2)[v1]=v18;G(u8,2)[v3]=floattouint_u8_f32(v19+0.5f);G(u8,2)[v5]=v20;G(u8,2)
 	},
 }
 
+// lut3DKernel launches the kernel lut3D.
+var lut3DKernel lut3DLauncher
+
+// lut3DLauncher is the type of lut3DKernel.
+type lut3DLauncher struct{}
+
+// Run runs lut3D for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (lut3DLauncher) Run(ctx context.Context, r volley.Range, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) error {
+	kernel := &volley_lut3DKernel
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = cube
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs lut3D for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (lut3DLauncher) Call(n int, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) {
+	kernel := &volley_lut3DKernel
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = cube
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_lut3DKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_lut3DKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_lut3DKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		lut3D(volley.Item{}, args.size, args.cube, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (lut3DLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, cube *volley.Array[rgb], in *volley.Array[color.NRGBA], out *volley.Array[color.NRGBA]) volley.Event {
+	var args volley_lut3DKernel_args
+	args.size = size
+	args.cube = launch.Slice(cube)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_lut3DKernel.Enqueue(q, &r, &args)
+}
+
+type volley_lut3DKernel_args struct {
+	size int
+	cube []rgb
+	in   []color.NRGBA
+	out  []color.NRGBA
+}
+
+var volley_lut3DKernel = launch.Kernel[volley_lut3DKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_lut3DKernel_args) launch.None {
+		lut3D(it, args.size, args.cube, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_lut3DKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_lut3DKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9516},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_lut3DKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4908},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_lut3DKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15512},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "lut3D",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "lut3D",
+		Params:   []string{"size", "cube", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:477: the length of cube is used, or cube is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".size int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "cube",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cube []struct{R float32; G float32; B float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".in []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 471, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 482, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 15}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
+				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
+				9: {Op: footprint.Add, A: 10, B: 12}, 10: {Op: footprint.Min, A: 5, B: 11}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.Mul, A: 13, B: 6}, 13: {Op: footprint.Min, A: 5, B: 14}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Choice, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 15}, 17: {Op: footprint.Add, A: 3, B: 18},
+				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Add, A: 9, B: 20}, 20: {Op: footprint.Const, Imm: 1},
+				21: {Op: footprint.Add, A: 22, B: 15}, 22: {Op: footprint.Add, A: 3, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 6},
+				24: {Op: footprint.Add, A: 10, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 6}, 26: {Op: footprint.Add, A: 13, B: 20},
+				27: {Op: footprint.Add, A: 28, B: 15}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Mul, A: 30, B: 6},
+				30: {Op: footprint.Add, A: 24, B: 20}, 31: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"images.go:477", "images.go:477", "images.go:477", "images.go:477", "images.go:471", "images.go:482"},
+			ElemSizes: []int{12, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "lerpRGB", File: "images.go", Length: 156, Hash: 0x3b510b8c17920551},
+			{Name: "locate", File: "images.go", Length: 210, Hash: 0x502a3561b1902e0c},
+			{Name: "lut3D", File: "images.go", Length: 771, Hash: 0x53fa855ce004faff},
+			{Name: "rgb", File: "images.go", Length: 38, Hash: 0xb7fab86bb5c16961},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
+#line 471 "go_file_0"
+CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
+#line 487
+v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
+v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
+v13=v10-((f32)(i64)v12);
+#line 487
+v14=v9*(((f32)(i32)((u32)v4))/255.0f);
+v15=min_u64(v11,floattoint_u64_f32(v14));
+v16=v14-((f32)(i64)v15);
+#line 487
+v17=v9*(((f32)(i32)((u32)v6))/255.0f);
+v18=min_u64(v11,floattoint_u64_f32(v17));
+v19=v17-((f32)(i64)v18);
+#line 476
+v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
+CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
+#line 463
+v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
+#line 476
+v33=v12+(a->scalar[0]*(v20+1));
+CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
+#line 463
+v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
+#line 476
+v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
+CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
+#line 463
+v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
+#line 476
+v58=v12+(a->scalar[0]*(v45+1));
+CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
+#line 463
+v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
+#line 482
+CHECK(x<a->len[2],9,x,a->len[2],end)G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
+ITEM(fast){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
+#line 471 "go_file_0"
+v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
+#line 487
+v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
+v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
+v13=v10-((f32)(i64)v12);
+#line 487
+v14=v9*(((f32)(i32)((u32)v4))/255.0f);
+v15=min_u64(v11,floattoint_u64_f32(v14));
+v16=v14-((f32)(i64)v15);
+#line 487
+v17=v9*(((f32)(i32)((u32)v6))/255.0f);
+v18=min_u64(v11,floattoint_u64_f32(v17));
+v19=v17-((f32)(i64)v18);
+#line 476
+v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
+CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
+#line 463
+v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
+#line 476
+v33=v12+(a->scalar[0]*(v20+1));
+CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
+#line 463
+v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
+#line 476
+v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
+CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
+#line 463
+v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
+#line 476
+v58=v12+(a->scalar[0]*(v45+1));
+CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
+#line 463
+v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
+#line 482
+G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:171 results:2,7,8",
+			Cost:       175,
+			FastFaults: true,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -24058,6 +25135,229 @@ G(f32,2)[x]=-v108;END}
 	},
 }
 
+// nmsKernel launches the kernel nms.
+var nmsKernel nmsLauncher
+
+// nmsLauncher is the type of nmsKernel.
+type nmsLauncher struct{}
+
+// Run runs nms for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nmsLauncher) Run(ctx context.Context, r volley.Range, count int, threshold float32, detections []labelledBox, kept2 []bool) error {
+	kernel := &volley_nmsKernel
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = detections
+	args.kept2 = kept2
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs nms for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nmsLauncher) Call(n int, count int, threshold float32, detections []labelledBox, kept2 []bool) {
+	kernel := &volley_nmsKernel
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = detections
+	args.kept2 = kept2
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Capacity(unsafe.Pointer(&args), 16, 20).Apart(launch.Capacity(unsafe.Pointer(&args), 40, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nmsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nmsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nmsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		nms(volley.Item{}, args.count, args.threshold, args.detections, args.kept2)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nmsLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, threshold float32, detections *volley.Array[labelledBox], kept2 *volley.Array[bool]) volley.Event {
+	var args volley_nmsKernel_args
+	args.count = count
+	args.threshold = threshold
+	args.detections = launch.Slice(detections)
+	args.kept2 = launch.Slice(kept2)
+	return volley_nmsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nmsKernel_args struct {
+	count      int
+	threshold  float32
+	detections []labelledBox
+	kept2      []bool
+}
+
+var volley_nmsKernel = launch.Kernel[volley_nmsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nmsKernel_args) launch.None {
+		nms(it, args.count, args.threshold, args.detections, args.kept2)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_nmsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nmsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101677746, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nmsKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49874140, Loops: true, Rivals: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nmsKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147276720, Loops: true, Rivals: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "nms",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "nms",
+		Params:   []string{"count", "threshold", "detections", "kept"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:434: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
+			{Path: []int{1}, Offset: 8, Shape: ".threshold float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "detections",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".detections []struct{Left float32; Top float32; Right float32; Bottom float32; Class int32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "kept",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".kept2 []bool"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 434, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 434, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 435, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 435, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 437, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 438, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 439, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 440, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 16},
+				12: {Op: footprint.Add, A: 13, B: 15}, 13: {Op: footprint.Mul, A: 6, B: 14}, 14: {Op: footprint.Const, Imm: 5},
+				15: {Op: footprint.Mul, A: 3, B: 14}, 16: {Op: footprint.Choice, Imm: 4}, 17: {Op: footprint.And, A: 18, B: 5},
+				18: {Op: footprint.And, A: 2, B: 19}, 19: {Op: footprint.Lt, A: 20, B: 3}, 20: {Op: footprint.Trips, A: 19},
+				21: {Op: footprint.Add, A: 22, B: 16}, 22: {Op: footprint.Add, A: 13, B: 23}, 23: {Op: footprint.Mul, A: 20, B: 14},
+				24: {Op: footprint.And, A: 1, B: 25}, 25: {Op: footprint.LtU, A: 3, B: 4}, 26: {Op: footprint.Add, A: 6, B: 3},
+				27: {Op: footprint.And, A: 17, B: 28}, 28: {Op: footprint.LtU, A: 20, B: 4}, 29: {Op: footprint.Add, A: 6, B: 20},
+				30: {Op: footprint.And, A: 31, B: 32}, 31: {Op: footprint.And, A: 17, B: 25}, 32: {Op: footprint.LeU, A: 3, B: 33},
+				33: {Op: footprint.Sub, A: 34, B: 6}, 34: {Op: footprint.Cap},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 17, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 27, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 30, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"neural.go:436", "neural.go:438", "neural.go:437", "neural.go:439", "neural.go:440"},
+			ElemSizes: []int{20, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "labelledBox", File: "neural.go", Length: 78, Hash: 0x7c5607c71ce6d70b},
+			{Name: "labelledBox.area", File: "neural.go", Length: 103, Hash: 0x970c3f7467ec1244},
+			{Name: "nms", File: "neural.go", Length: 493, Hash: 0x7d407c6ad6efd121},
+			{Name: "overlap", File: "neural.go", Length: 318, Hash: 0x0412b1875bdfdec0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v26;u8 v21;u32 v11,v20;u64 v1,v2,v3,v4,v5,v6,v12,v14,v15,v27,v28;f32 v7,v8,v9,v10,v13,v16,v17,v18,v19,v22,v23,v24,v25;START(end)
+#line 434 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;v4=v1*5;
+CHECK(v2<=a->cap[1],2,v2,a->cap[1],end)
+v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){break;}v6=v4+(v5*5);v7=to_f32(G(u32,0)[v6]);v8=to_f32(G(u32,0)[v6+1]);v9=to_f32(G(u32,0)[v6+2]);v10=to_f32(G(u32,0)[v6+3]);v11=G(u32,0)[v6+4];
+CHECK(v5<a->scalar[0],4,v5,a->scalar[0],end)v12=v1+v5;G(u8,1)[v12]=1;
+CHECK(v5<=v3,5,v5,v3,end)
+#line 416
+v13=(v9-v7)*(v10-v8);
+#line 438
+v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v4+(v14*5);v16=to_f32(G(u32,0)[v15]);v17=to_f32(G(u32,0)[v15+1]);v18=to_f32(G(u32,0)[v15+2]);v19=to_f32(G(u32,0)[v15+3]);v20=G(u32,0)[v15+4];
+CHECK(v14<a->scalar[0],6,v14,a->scalar[0],end)v21=G(u8,1)[v1+v14];if((v21!=0)&(v11==v20)){
+#line 420
+v22=(min_f32(v9,v18))-(max_f32(v7,v16));
+v23=(min_f32(v10,v19))-(max_f32(v8,v17));
+#line 425
+v24=v22*v23;
+v25=((v22<=0.0f)|(v23<=0.0f))?0.0f:(v24/((v13+((v18-v16)*(v19-v17)))-v24));
+#line 439
+v26=to_f32(a->scalar[1])<v25;}else{v26=false;}if(v26){
+G(u8,1)[v12]=0;break;}
+#line 438
+v27=v14+1;POLL(46,end)v14=v27;}
+#line 436
+v28=v5+1;POLL(26,end)v5=v28;}END}
+ITEM(fast){BEGIN bool v24;u8 v19;u32 v9,v18;u64 v1,v2,v3,v4,v10,v12,v13,v25,v26;f32 v5,v6,v7,v8,v11,v14,v15,v16,v17,v20,v21,v22,v23;
+#line 434 "go_file_0"
+v1=x*a->scalar[0];v2=v1*5;
+#line 436
+v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=v2+(v3*5);v5=to_f32(G(u32,0)[v4]);v6=to_f32(G(u32,0)[v4+1]);v7=to_f32(G(u32,0)[v4+2]);v8=to_f32(G(u32,0)[v4+3]);v9=G(u32,0)[v4+4];
+v10=v1+v3;G(u8,1)[v10]=1;
+#line 416
+v11=(v7-v5)*(v8-v6);
+#line 438
+v12=0;for(;;){if(!((i64)v12<(i64)v3)){break;}v13=v2+(v12*5);v14=to_f32(G(u32,0)[v13]);v15=to_f32(G(u32,0)[v13+1]);v16=to_f32(G(u32,0)[v13+2]);v17=to_f32(G(u32,0)[v13+3]);v18=G(u32,0)[v13+4];
+v19=G(u8,1)[v1+v12];if((v19!=0)&(v9==v18)){
+#line 420
+v20=(min_f32(v7,v16))-(max_f32(v5,v14));
+v21=(min_f32(v8,v17))-(max_f32(v6,v15));
+#line 425
+v22=v20*v21;
+v23=((v20<=0.0f)|(v21<=0.0f))?0.0f:(v22/((v11+((v16-v14)*(v17-v15)))-v22));
+#line 439
+v24=to_f32(a->scalar[1])<v23;}else{v24=false;}if(v24){
+G(u8,1)[v10]=0;break;}
+#line 438
+v25=v12+1;v12=v25;}
+#line 436
+v26=v3+1;v3=v26;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:     2,
+			Scalars:     2,
+			Fast:        true,
+			Interior:    "first:0 const:-268435456 max:0,1 const:1 const:536870912 scalar:0 const:268435456 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 cap:1 add:29,32 min:31,33 len:1 add:29,35 add:36,3 min:34,37 mul:29,2 add:38,39 lt:40,10 sub:3,41 and:28,42 mul:29,23 add:38,44 lt:45,10 sub:3,46 and:43,47 const:5 mul:5,49 mul:50,2 lt:51,10 sub:3,52 and:48,53 mul:50,23 lt:55,10 sub:3,56 and:54,57 const:-5 mul:5,59 len:0 mul:61,49 add:60,62 mul:60,2 add:63,64 add:65,49 lt:66,10 sub:3,67 and:58,68 mul:60,23 add:63,70 add:71,49 lt:72,10 sub:3,73 and:69,74 select:75,21,2 const:4 const:9223372036854775807 add:5,3 add:10,10 sub:79,80 max:81,10 div:82,3 add:83,3 min:78,84 const:21 max:3,3 add:86,87 sub:79,10 either:10,89 add:90,3 sub:91,80 max:92,10 div:93,3 add:94,3 min:78,95 const:44 mul:96,97 add:88,98 mul:85,99 add:77,100 results:2,76,101",
+			Speculative: []int{0, 1},
+			Cost:        12205,
+			Polls:       true,
+		},
+	},
+}
+
 // digitsKernel launches the kernel digits.
 var digitsKernel digitsLauncher
 
@@ -24147,7 +25447,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "digits",
 		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:18: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:19: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -24161,9 +25461,9 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 19, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 19, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24176,7 +25476,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:18", "parsing.go:25"},
+			Lines:     []string{"parsing.go:19", "parsing.go:26"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -24187,112 +25487,112 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 18 "go_file_0"
+#line 19 "go_file_0"
 v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
 v4=(v3<48)|((u8)57<v3);
-#line 18
+#line 19
 
 if(v4){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 18
+#line 19
 v6=G(u8,0)[v1+1];
 if((v6<48)|((u8)57<v6)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 18
+#line 19
 v7=G(u8,0)[v1+2];
 if((v7<48)|((u8)57<v7)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 23
+#line 24
 v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 18
+#line 19
 v9=G(u8,0)[v1+3];
 if((v9<48)|((u8)57<v9)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 18
+#line 19
 v10=G(u8,0)[v1+4];
 if((v10<48)|((u8)57<v10)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 18
+#line 19
 v11=G(u8,0)[v1+5];
 if((v11<48)|((u8)57<v11)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 23
+#line 24
 v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 18
+#line 19
 v13=G(u8,0)[v1+6];
 if((v13<48)|((u8)57<v13)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 18
+#line 19
 v14=G(u8,0)[v1+7];
 if((v14<48)|((u8)57<v14)){
-#line 21
+#line 22
 v5=-1;goto L1;}
-#line 23
+#line 24
 v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 18
+#line 19
 v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
-#line 25
+#line 26
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
 ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 18 "go_file_0"
+#line 19 "go_file_0"
 v1=x*8;v2=G(u8,0)[v1];
 v3=(v2<48)|((u8)57<v2);
-#line 18
+#line 19
 
 if(v3){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 18
+#line 19
 v5=G(u8,0)[v1+1];
 if((v5<48)|((u8)57<v5)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 18
+#line 19
 v6=G(u8,0)[v1+2];
 if((v6<48)|((u8)57<v6)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 23
+#line 24
 v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 18
+#line 19
 v8=G(u8,0)[v1+3];
 if((v8<48)|((u8)57<v8)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 18
+#line 19
 v9=G(u8,0)[v1+4];
 if((v9<48)|((u8)57<v9)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 18
+#line 19
 v10=G(u8,0)[v1+5];
 if((v10<48)|((u8)57<v10)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 23
+#line 24
 v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 18
+#line 19
 v12=G(u8,0)[v1+6];
 if((v12<48)|((u8)57<v12)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 18
+#line 19
 v13=G(u8,0)[v1+7];
 if((v13<48)|((u8)57<v13)){
-#line 21
+#line 22
 v4=-1;goto L1;}
-#line 23
+#line 24
 v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 18
+#line 19
 v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
-#line 25
+#line 26
 G(u32,1)[x]=v4;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24410,7 +25710,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "base64",
 		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:34: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:35: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "src",
@@ -24429,10 +25729,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -24440,6 +25738,8 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24467,7 +25767,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:34", "parsing.go:35", "parsing.go:35", "parsing.go:36", "parsing.go:37", "parsing.go:38"},
+			Lines:     []string{"parsing.go:35", "parsing.go:36", "parsing.go:36", "parsing.go:37", "parsing.go:38", "parsing.go:39"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -24478,7 +25778,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 33 "go_file_0"
+#line 34 "go_file_0"
 v1=x*3;v2=x*4;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
 v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
@@ -24486,7 +25786,7 @@ v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a
 v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
 v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 33 "go_file_0"
+#line 34 "go_file_0"
 v1=x*3;v2=x*4;
 v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
 v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
@@ -24599,7 +25899,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unhex",
 		Params:   []string{"text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:45: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:46: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -24613,9 +25913,9 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24626,7 +25926,7 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:45", "parsing.go:45"},
+			Lines:     []string{"parsing.go:46", "parsing.go:46"},
 			ElemSizes: []int{1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -24638,10 +25938,10 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
-#line 45 "go_file_0"
+#line 46 "go_file_0"
 v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
 ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
-#line 45 "go_file_0"
+#line 46 "go_file_0"
 v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24747,7 +26047,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "decimals",
 		Params:   []string{"offsets", "text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:66: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:67: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -24766,11 +26066,11 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 66, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 67, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 67, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -24785,7 +26085,7 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:66", "parsing.go:66", "parsing.go:79"},
+			Lines:     []string{"parsing.go:67", "parsing.go:67", "parsing.go:80"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -24796,30 +26096,30 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v9,v14,v15,v18;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v10,v19;f64 v7,v8,v11,v12,v16,v17;START(end)
-#line 66 "go_file_0"
+#line 67 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0;v8=1.0;v9=false;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v7;v12=v8;break;}v13=G(u8,1)[v2+v10];
-#line 68
+#line 69
 v14=v13==45;
-#line 70
+#line 71
 v15=v13==46;
-#line 68
+#line 69
 v16=v14?v7:(v15?v7:(fma_f64(v7,10.0,(f64)(i32)((u32)((u8)((u32)v13+(u8)-48))))));v17=v14?(-1.0):(v15?v8:(v9?(v8*10.0):v8));v18=v14?v9:(v9|v15);
-#line 66
+#line 67
 v19=v10+1;POLL(21,end)v7=v16;v8=v17;v9=v18;v10=v19;}
-#line 79
+#line 80
 CHECK(x<a->len[2],4,x,a->len[2],end)G(f64,2)[x]=v11/v12;END}
 ITEM(fast){BEGIN bool v8,v13,v14,v17;u8 v12;u32 v1,v3;u64 v2,v4,v5,v9,v18;f64 v6,v7,v10,v11,v15,v16;START(end)
-#line 66 "go_file_0"
+#line 67 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0;v7=1.0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v6;v11=v7;break;}v12=G(u8,1)[v2+v9];
-#line 68
+#line 69
 v13=v12==45;
-#line 70
+#line 71
 v14=v12==46;
-#line 68
+#line 69
 v15=v13?v6:(v14?v6:(fma_f64(v6,10.0,(f64)(i32)((u32)((u8)((u32)v12+(u8)-48))))));v16=v13?(-1.0):(v14?v7:(v8?(v7*10.0):v7));v17=v13?v8:(v8|v14);
-#line 66
+#line 67
 v18=v9+1;POLL(21,end)v6=v15;v7=v16;v8=v17;v9=v18;}
-#line 79
+#line 80
 G(f64,2)[x]=v10/v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -24943,7 +26243,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "validUTF8",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:86: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:87: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -24972,10 +26272,10 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 87, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 87, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [::%d] with capacity %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 474, Format: "runtime error: slice bounds out of range [:%d:%d]", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 477, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -25060,7 +26360,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 510, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "unicode/utf8/utf8.go", Line: 513, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 86, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25085,7 +26385,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 				{Buffer: 3, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 4, Kind: footprint.Read, Index: 26, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:86", "utf8.go:477", "utf8.go:466", "parsing.go:86", "utf8.go:495", "utf8.go:497"},
+			Lines:     []string{"parsing.go:87", "utf8.go:477", "utf8.go:466", "parsing.go:87", "utf8.go:495", "utf8.go:497"},
 			ElemSizes: []int{4, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -25096,7 +26396,7 @@ var volley_validUTF8Kernel = launch.Kernel[volley_validUTF8Kernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v11,v24,v47,v103,v105,v107,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u8 v10,v14,v15,v16,v17,v18,v20,v21,v22,v27,v28,v29,v30,v31,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v45,v52,v53,v54,v55,v56,v58,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v83,v85,v86,v87,v98,v101,v102,v104,v106,v111,v113,v115,v117,v121,v123,v125,v127,v129,v131;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v12,v13,v19,v23,v25,v26,v32,v36,v42,v46,v48,v49,v50,v51,v57,v66,v75,v84,v88,v89,v90,v91,v92,v93,v94,v95,v96,v97,v99,v100,v108,v109,v118,v119;START(end)
-#line 86 "go_file_0"
+#line 87 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v6<=v7,4,v6,v7,end)
@@ -25179,10 +26479,10 @@ v108=v118;v109=v119;}
 v96=v108;v97=v109;L1:;POLL(231,end)v8=v96;v9=v97;}
 #line 518
 v107=true;L2:;
-#line 86 "go_file_0"
+#line 87 "go_file_0"
 CHECK(x<a->len[2],88,x,a->len[2],end)G(u8,2)[x]=(u8)(v107?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v10,v23,v46,v102,v104,v106,v109,v111,v113,v115,v119,v121,v123,v125,v127,v129;u8 v9,v13,v14,v15,v16,v17,v19,v20,v21,v26,v27,v28,v29,v30,v32,v33,v34,v36,v37,v38,v39,v40,v42,v43,v44,v51,v52,v53,v54,v55,v57,v58,v59,v60,v61,v62,v63,v64,v66,v67,v68,v69,v70,v71,v72,v73,v75,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v97,v100,v101,v103,v105,v110,v112,v114,v116,v120,v122,v124,v126,v128,v130;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v11,v12,v18,v22,v24,v25,v31,v35,v41,v45,v47,v48,v49,v50,v56,v65,v74,v83,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96,v98,v99,v107,v108,v117,v118;START(end)
-#line 86 "go_file_0"
+#line 87 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
 #line 474 "go_file_1"
 CHECK(v5<=v6,4,v5,v6,end)
@@ -25265,7 +26565,7 @@ v107=v117;v108=v118;}
 v95=v107;v96=v108;L1:;POLL(231,end)v7=v95;v8=v96;}
 #line 518
 v106=true;L2:;
-#line 86 "go_file_0"
+#line 87 "go_file_0"
 G(u8,2)[x]=(u8)(v106?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go"},
@@ -25369,7 +26669,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		Dir:      launch.Here(),
 		Launcher: "timestamps",
 		Params:   []string{"text", "seconds"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:95: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:96: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -25383,12 +26683,6 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 95, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 96, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
@@ -25397,7 +26691,13 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 97, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 98, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25419,7 +26719,7 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:102", "parsing.go:97"},
+			Lines:     []string{"parsing.go:103", "parsing.go:103", "parsing.go:103", "parsing.go:103", "parsing.go:103", "parsing.go:103", "parsing.go:98"},
 			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -25433,63 +26733,63 @@ var volley_timestampsKernel = launch.Kernel[volley_timestampsKernel_args, launch
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v15;u8 v4,v5,v6,v8,v10,v11,v13,v14,v18,v19,v20,v21,v22,v23;u64 v1,v2,v3,v7,v9,v12,v16,v17,v24,v25,v26,v27;
-#line 95 "go_file_0"
+#line 96 "go_file_0"
 v1=x*20;v2=v1+20;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;
 CHECK((u64)4<=v3,2,4,v3,end)
-#line 102
+#line 103
 v4=G(u8,0)[v1];v5=G(u8,0)[v1+1];v6=G(u8,0)[v1+2];
 v7=(((((u64)((u8)((u32)v4+(u8)-48)))*10)+((u64)((u8)((u32)v5+(u8)-48))))*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 102
+#line 103
 v8=G(u8,0)[v1+3];
 v9=(v7*10)+((u64)((u8)((u32)v8+(u8)-48)));
-#line 96
+#line 97
 CHECK((u64)7<=v3,4,7,v3,end)
-#line 102
+#line 103
 v10=G(u8,0)[v1+5];v11=G(u8,0)[v1+6];
 v12=(((u64)((u8)((u32)v10+(u8)-48)))*10)+((u64)((u8)((u32)v11+(u8)-48)));
-#line 96
+#line 97
 CHECK((u64)10<=v3,6,10,v3,end)
-#line 102
+#line 103
 v13=G(u8,0)[v1+8];v14=G(u8,0)[v1+9];
-#line 110
+#line 111
 v15=(i64)v12<=2;v16=v15?(v9-1):v9;
-#line 114
+#line 115
 v17=((((v16*365)+((u64)((i64)v16/4)))-((u64)((i64)v16/100)))+((u64)((i64)v16/400)))+((u64)((i64)(((v15?(v12+12):v12)*153)-457)/5));
-#line 97
+#line 98
 CHECK((u64)13<=v3,8,13,v3,end)
-#line 102
+#line 103
 v18=G(u8,0)[v1+11];v19=G(u8,0)[v1+12];
-#line 97
+#line 98
 CHECK((u64)16<=v3,10,16,v3,end)
-#line 102
+#line 103
 v20=G(u8,0)[v1+14];v21=G(u8,0)[v1+15];
-#line 97
+#line 98
 CHECK((u64)19<=v3,12,19,v3,end)
-#line 102
+#line 103
 v22=G(u8,0)[v1+17];v23=G(u8,0)[v1+18];
-#line 97
+#line 98
 v24=(((((u64)((u8)((u32)v13+(u8)-48)))*10)+((u64)((u8)((u32)v14+(u8)-48))))+v17)*86400;v25=v24+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*3600);v26=v25+(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))*60);v27=(((((u64)((u8)((u32)v22+(u8)-48)))*10)+((u64)((u8)((u32)v23+(u8)-48))))+v26)+(u64)0xfffffff186d94c80u;CHECK(x<a->len[1],14,x,a->len[1],end)G(u64,1)[x]=v27;END}
 ITEM(fast){BEGIN bool v13;u8 v2,v3,v4,v6,v8,v9,v11,v12,v16,v17,v18,v19,v20,v21;u64 v1,v5,v7,v10,v14,v15,v22,v23,v24,v25;
-#line 95 "go_file_0"
+#line 96 "go_file_0"
 v1=x*20;
-#line 102
+#line 103
 v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=G(u8,0)[v1+2];
 v5=(((((u64)((u8)((u32)v2+(u8)-48)))*10)+((u64)((u8)((u32)v3+(u8)-48))))*10)+((u64)((u8)((u32)v4+(u8)-48)));
-#line 102
+#line 103
 v6=G(u8,0)[v1+3];
 v7=(v5*10)+((u64)((u8)((u32)v6+(u8)-48)));
-#line 102
+#line 103
 v8=G(u8,0)[v1+5];v9=G(u8,0)[v1+6];
 v10=(((u64)((u8)((u32)v8+(u8)-48)))*10)+((u64)((u8)((u32)v9+(u8)-48)));
-#line 102
+#line 103
 v11=G(u8,0)[v1+8];v12=G(u8,0)[v1+9];
-#line 110
+#line 111
 v13=(i64)v10<=2;v14=v13?(v7-1):v7;
-#line 114
+#line 115
 v15=((((v14*365)+((u64)((i64)v14/4)))-((u64)((i64)v14/100)))+((u64)((i64)v14/400)))+((u64)((i64)(((v13?(v10+12):v10)*153)-457)/5));
-#line 102
+#line 103
 v16=G(u8,0)[v1+11];v17=G(u8,0)[v1+12];v18=G(u8,0)[v1+14];v19=G(u8,0)[v1+15];v20=G(u8,0)[v1+17];v21=G(u8,0)[v1+18];
-#line 97
+#line 98
 v22=(((((u64)((u8)((u32)v11+(u8)-48)))*10)+((u64)((u8)((u32)v12+(u8)-48))))+v15)*86400;v23=v22+(((((u64)((u8)((u32)v16+(u8)-48)))*10)+((u64)((u8)((u32)v17+(u8)-48))))*3600);v24=v23+(((((u64)((u8)((u32)v18+(u8)-48)))*10)+((u64)((u8)((u32)v19+(u8)-48))))*60);v25=(((((u64)((u8)((u32)v20+(u8)-48)))*10)+((u64)((u8)((u32)v21+(u8)-48))))+v24)+(u64)0xfffffff186d94c80u;G(u64,1)[x]=v25;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25595,7 +26895,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "ipv4",
 		Params:   []string{"offsets", "text", "addresses"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:121: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:122: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -25614,11 +26914,11 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 122, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 122, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25633,7 +26933,7 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:121", "parsing.go:127", "parsing.go:121"},
+			Lines:     []string{"parsing.go:122", "parsing.go:128", "parsing.go:122"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -25645,64 +26945,64 @@ var volley_ipv4Kernel = launch.Kernel[volley_ipv4Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v16;u32 v1,v4,v7,v8,v12,v13,v17,v19,v20,v21;u64 v2,v3,v5,v6,v9,v10,v11,v14,v15,v18,v22,v23,v24;START(end)
-#line 121 "go_file_0"
+#line 122 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 124
+#line 125
 
-#line 127
+#line 128
 v7=0;v8=0;v9=0;v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=G(u8,1)[v2+v11];
-#line 129
+#line 130
 if(((u8)48<=v16)&(v16<=57)){
 v17=(v8*10)+((u32)((u8)((u32)v16+(u8)-48)));
 v18=v10+1;
 if((3<(i64)v18)|((u32)255<v17)){
 v19=0;goto L1;}
-#line 129
+#line 130
 v20=v7;v21=v17;v22=v9;v23=v18;}else{
-#line 135
+#line 136
 if(!((v16==46)&(0<(i64)v10))){
-#line 140
+#line 141
 v19=0;goto L1;}
-#line 129
+#line 130
 v20=v8|(v7*256);v21=0;v22=v9+1;v23=0;}
-#line 127
+#line 128
 v24=v11+1;POLL(22,end)v7=v20;v8=v21;v9=v22;v10=v23;v11=v24;}
-#line 143
+#line 144
 if((v14!=3)|(v15==0)){
 v19=0;goto L1;}
-#line 146
+#line 147
 v19=v13|(v12*256);L1:;
-#line 121
+#line 122
 CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v19;END}
 ITEM(fast){BEGIN u8 v15;u32 v1,v3,v6,v7,v11,v12,v16,v18,v19,v20;u64 v2,v4,v5,v8,v9,v10,v13,v14,v17,v21,v22,v23;START(end)
-#line 121 "go_file_0"
+#line 122 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 124
+#line 125
 
-#line 127
+#line 128
 v6=0;v7=0;v8=0;v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v6;v12=v7;v13=v8;v14=v9;break;}v15=G(u8,1)[v2+v10];
-#line 129
+#line 130
 if(((u8)48<=v15)&(v15<=57)){
 v16=(v7*10)+((u32)((u8)((u32)v15+(u8)-48)));
 v17=v9+1;
 if((3<(i64)v17)|((u32)255<v16)){
 v18=0;goto L1;}
-#line 129
+#line 130
 v19=v6;v20=v16;v21=v8;v22=v17;}else{
-#line 135
+#line 136
 if(!((v15==46)&(0<(i64)v9))){
-#line 140
+#line 141
 v18=0;goto L1;}
-#line 129
+#line 130
 v19=v7|(v6*256);v20=0;v21=v8+1;v22=0;}
-#line 127
+#line 128
 v23=v10+1;POLL(22,end)v6=v19;v7=v20;v8=v21;v9=v22;v10=v23;}
-#line 143
+#line 144
 if((v13!=3)|(v14==0)){
 v18=0;goto L1;}
-#line 146
+#line 147
 v18=v12|(v11*256);L1:;
-#line 121
+#line 122
 G(u32,2)[x]=v18;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -25822,7 +27122,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "csv",
 		Params:   []string{"columns", "offsets", "text", "ends", "counts"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:154: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:155: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".columns int"},
 		},
@@ -25849,15 +27149,15 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 154, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 162, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 168, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 170, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 155, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 163, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 169, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 171, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -25880,7 +27180,7 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 30, Guard: 14, Stride: 4, Size: 4, ToCap: true, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:154", "parsing.go:156", "parsing.go:162", "parsing.go:168", "parsing.go:170"},
+			Lines:     []string{"parsing.go:155", "parsing.go:157", "parsing.go:163", "parsing.go:169", "parsing.go:171"},
 			ElemSizes: []int{4, 1, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -25891,48 +27191,48 @@ var volley_csvKernel = launch.Kernel[volley_csvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v10,v15;u8 v13;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v14,v16,v17;START(end)
-#line 154 "go_file_0"
+#line 155 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=x*a->scalar[0];v8=v3*a->scalar[0];CHECK(v8<=a->cap[2],4,v8,a->cap[2],end)CHECK(v7<=v8,5,v7,v8,end)
-#line 156
+#line 157
 v9=0;v10=false;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v9;break;}v13=G(u8,1)[v2+v11];
-#line 158
+#line 159
 if(v13==34){v14=v9;v15=!v10;}else{
-#line 160
+#line 161
 if((v13==44)&(!v10)){
 if((i64)v9<(i64)a->scalar[0]){
 CHECK(v9<a->scalar[0],6,v9,a->scalar[0],end)G(u32,2)[v7+v9]=(u32)v11;}
-#line 160
+#line 161
 v16=v9+1;}else{v16=v9;}
-#line 158
+#line 159
 v14=v16;v15=v10;}
-#line 156
+#line 157
 v17=v11+1;POLL(24,end)v9=v14;v10=v15;v11=v17;}
-#line 167
+#line 168
 if((i64)v12<(i64)a->scalar[0]){
 CHECK(v12<a->scalar[0],7,v12,a->scalar[0],end)G(u32,2)[v7+v12]=(u32)v6;}
-#line 170
+#line 171
 CHECK(x<a->len[3],8,x,a->len[3],end)G(u32,3)[x]=(u32)(v12+1);END}
 ITEM(fast){BEGIN bool v8,v13;u8 v11;u32 v1,v3;u64 v2,v4,v5,v6,v7,v9,v10,v12,v14,v15;START(end)
-#line 154 "go_file_0"
+#line 155 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=x*a->scalar[0];
-#line 156
+#line 157
 v7=0;v8=false;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v7;break;}v11=G(u8,1)[v2+v9];
-#line 158
+#line 159
 if(v11==34){v12=v7;v13=!v8;}else{
-#line 160
+#line 161
 if((v11==44)&(!v8)){
 if((i64)v7<(i64)a->scalar[0]){
 CHECK(v7<a->scalar[0],6,v7,a->scalar[0],end)G(u32,2)[v6+v7]=(u32)v9;}
-#line 160
+#line 161
 v14=v7+1;}else{v14=v7;}
-#line 158
+#line 159
 v12=v14;v13=v8;}
-#line 156
+#line 157
 v15=v9+1;POLL(24,end)v7=v12;v8=v13;v9=v15;}
-#line 167
+#line 168
 if((i64)v10<(i64)a->scalar[0]){
 CHECK(v10<a->scalar[0],7,v10,a->scalar[0],end)G(u32,2)[v6+v10]=(u32)v5;}
-#line 170
+#line 171
 G(u32,3)[x]=(u32)(v10+1);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26049,7 +27349,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "urlDecode",
 		Params:   []string{"offsets", "text", "decoded", "lengths"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:177: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:178: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -26073,17 +27373,17 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 181, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 193, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 179, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 182, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 191, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 194, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26108,7 +27408,7 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 33, Guard: 30, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"parsing.go:177", "parsing.go:181", "parsing.go:185", "parsing.go:185", "parsing.go:190", "parsing.go:193"},
+			Lines:     []string{"parsing.go:178", "parsing.go:182", "parsing.go:186", "parsing.go:186", "parsing.go:191", "parsing.go:194"},
 			ElemSizes: []int{4, 1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -26120,64 +27420,64 @@ var volley_urlDecodeKernel = launch.Kernel[volley_urlDecodeKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v20;u8 v11,v13,v16,v18,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v17,v19,v21,v23,v24;START(end)
-#line 177 "go_file_0"
+#line 178 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];
 v4=(u64)(i32)v1;v5=(u64)(i32)v3;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v4<=v5,3,v4,v5,end)v6=v5-v4;CHECK(v5<=a->cap[2],4,v5,a->cap[2],end)
-#line 180
+#line 181
 v7=0;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}
 CHECK(v8<v6,6,v8,v6,end)v10=v4+v8;v11=G(u8,1)[v10];
 if(v11==43){v12=v8;v13=32;}else{
-#line 184
+#line 185
 v14=v8+2;if((v11==37)&((i64)v14<(i64)v6)){
 v15=v8+1;CHECK(v15<v6,7,v15,v6,end)v16=G(u8,1)[v10+1];
-#line 205
+#line 206
 v17=(((u8)48<=v16)&(v16<=57))?((u64)((u8)((u32)v16+(u8)-48))):((((u8)97<=v16)&(v16<=102))?(((u64)((u8)((u32)v16+(u8)-97)))+10):((((u8)65<=v16)&(v16<=70))?(((u64)((u8)((u32)v16+(u8)-65)))+10):(u64)-1));
-#line 185
+#line 186
 CHECK(v14<v6,8,v14,v6,end)v18=G(u8,1)[v10+2];
-#line 205
+#line 206
 v19=(((u8)48<=v18)&(v18<=57))?((u64)((u8)((u32)v18+(u8)-48))):((((u8)97<=v18)&(v18<=102))?(((u64)((u8)((u32)v18+(u8)-97)))+10):((((u8)65<=v18)&(v18<=70))?(((u64)((u8)((u32)v18+(u8)-65)))+10):(u64)-1));
-#line 185
+#line 186
 v20=(0<=(i64)v17)&(0<=(i64)v19);
-#line 184
+#line 185
 v21=v20?v14:v8;v22=(u8)(v20?((u8)(v19|(v17*16))):v11);}else{v21=v8;v22=v11;}
-#line 182
+#line 183
 v12=v21;v13=v22;}
-#line 190
+#line 191
 CHECK(v7<v6,9,v7,v6,end)G(u8,2)[v4+v7]=v13;
 v23=v7+1;
-#line 180
+#line 181
 v24=v12+1;POLL(80,end)v7=v23;v8=v24;}
-#line 193
+#line 194
 CHECK(x<a->len[3],10,x,a->len[3],end)G(u32,3)[x]=(u32)v9;END}
 ITEM(fast){BEGIN bool v19;u8 v10,v12,v15,v17,v21;u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v16,v18,v20,v22,v23;START(end)
-#line 177 "go_file_0"
+#line 178 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,0)[x+1];
 v3=(u64)(i32)v1;v4=(u64)(i32)v2;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)v5=v4-v3;CHECK(v4<=a->cap[2],4,v4,a->cap[2],end)
-#line 180
+#line 181
 v6=0;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}
 CHECK(v7<v5,6,v7,v5,end)v9=v3+v7;v10=G(u8,1)[v9];
 if(v10==43){v11=v7;v12=32;}else{
-#line 184
+#line 185
 v13=v7+2;if((v10==37)&((i64)v13<(i64)v5)){
 v14=v7+1;CHECK(v14<v5,7,v14,v5,end)v15=G(u8,1)[v9+1];
-#line 205
+#line 206
 v16=(((u8)48<=v15)&(v15<=57))?((u64)((u8)((u32)v15+(u8)-48))):((((u8)97<=v15)&(v15<=102))?(((u64)((u8)((u32)v15+(u8)-97)))+10):((((u8)65<=v15)&(v15<=70))?(((u64)((u8)((u32)v15+(u8)-65)))+10):(u64)-1));
-#line 185
+#line 186
 CHECK(v13<v5,8,v13,v5,end)v17=G(u8,1)[v9+2];
-#line 205
+#line 206
 v18=(((u8)48<=v17)&(v17<=57))?((u64)((u8)((u32)v17+(u8)-48))):((((u8)97<=v17)&(v17<=102))?(((u64)((u8)((u32)v17+(u8)-97)))+10):((((u8)65<=v17)&(v17<=70))?(((u64)((u8)((u32)v17+(u8)-65)))+10):(u64)-1));
-#line 185
+#line 186
 v19=(0<=(i64)v16)&(0<=(i64)v18);
-#line 184
+#line 185
 v20=v19?v13:v7;v21=(u8)(v19?((u8)(v18|(v16*16))):v10);}else{v20=v7;v21=v10;}
-#line 182
+#line 183
 v11=v20;v12=v21;}
-#line 190
+#line 191
 CHECK(v6<v5,9,v6,v5,end)G(u8,2)[v3+v6]=v12;
 v22=v6+1;
-#line 180
+#line 181
 v23=v11+1;POLL(80,end)v6=v22;v7=v23;}
-#line 193
+#line 194
 G(u32,3)[x]=(u32)v8;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -26294,7 +27594,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "uuids",
 		Params:   []string{"text", "ids", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:216: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:217: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -26313,17 +27613,17 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 220, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 225, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 226, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 230, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 216, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 227, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 231, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 217, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -26337,7 +27637,7 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 16, Size: 16, Certain: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 5, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:220", "parsing.go:216", "parsing.go:216"},
+			Lines:     []string{"parsing.go:221", "parsing.go:217", "parsing.go:217"},
 			ElemSizes: []int{1, 16, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -26352,702 +27652,702 @@ var volley_uuidsKernel = launch.Kernel[volley_uuidsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4,v6,v8,v26,v28,v29,v30,v32,v33,v34,v37,v38,v39,v41,v42,v43,v46,v47,v48,v50,v51,v52,v55,v56,v57,v59,v60,v61,v64,v65,v66,v68,v69,v70,v73,v74,v75,v77,v78,v79,v82,v83,v84,v86,v87,v88,v91,v92,v93,v95,v96,v97,v100,v101,v102,v104,v105,v106,v109,v110,v111,v113,v114,v115,v118,v119,v120,v122,v123,v124,v127,v128,v129,v131,v132,v133,v136,v137,v138,v140,v141,v142,v145,v146,v147,v149,v150,v151,v154,v155,v156,v158,v159,v160,v163,v164,v165,v167,v168,v169;u8 v3,v5,v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v27,v31,v35,v36,v40,v44,v45,v49,v53,v54,v58,v62,v63,v67,v71,v72,v76,v80,v81,v85,v89,v90,v94,v98,v99,v103,v107,v108,v112,v116,v117,v121,v125,v126,v130,v134,v135,v139,v143,v144,v148,v152,v153,v157,v161,v162,v166,v170;u64 v1,v2,v171;
-#line 216 "go_file_0"
+#line 217 "go_file_0"
 v1=x*36;v2=v1+36;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 220
+#line 221
 v3=G(u8,0)[v1+8];if(v3!=45){v4=true;}else{v5=G(u8,0)[v1+13];v4=v5!=45;}if(v4){v6=true;}else{v7=G(u8,0)[v1+18];v6=v7!=45;}if(v6){v8=true;}else{v9=G(u8,0)[v1+23];v8=v9!=45;}
-#line 219
+#line 220
 
 if(v8){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 225
-v27=G(u8,0)[v1];
-#line 237
-v28=((u8)48<=v27)&(v27<=57);
-#line 239
-v29=((u8)97<=v27)&(v27<=102);
-#line 241
-v30=((u8)65<=v27)&(v27<=70);
 #line 226
-v31=G(u8,0)[v1+1];
-#line 237
-v32=((u8)48<=v31)&(v31<=57);
-#line 239
-v33=((u8)97<=v31)&(v31<=102);
-#line 241
-v34=((u8)65<=v31)&(v31<=70);
+v27=G(u8,0)[v1];
+#line 238
+v28=((u8)48<=v27)&(v27<=57);
+#line 240
+v29=((u8)97<=v27)&(v27<=102);
+#line 242
+v30=((u8)65<=v27)&(v27<=70);
 #line 227
+v31=G(u8,0)[v1+1];
+#line 238
+v32=((u8)48<=v31)&(v31<=57);
+#line 240
+v33=((u8)97<=v31)&(v31<=102);
+#line 242
+v34=((u8)65<=v31)&(v31<=70);
+#line 228
 if((!(v28|(v29|v30)))|(!(v32|(v33|v34)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v35=(u8)((u32)((u8)(v32?((u8)((u32)v31+(u8)-48)):((u8)(v33?((u8)((u32)v31+(u8)-87)):((u8)(v34?((u8)((u32)v31+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v28?((u8)((u32)v27+(u8)-48)):((u8)(v29?((u8)((u32)v27+(u8)-87)):((u8)(v30?((u8)((u32)v27+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v36=G(u8,0)[v1+2];
-#line 237
-v37=((u8)48<=v36)&(v36<=57);
-#line 239
-v38=((u8)97<=v36)&(v36<=102);
-#line 241
-v39=((u8)65<=v36)&(v36<=70);
 #line 226
-v40=G(u8,0)[v1+3];
-#line 237
-v41=((u8)48<=v40)&(v40<=57);
-#line 239
-v42=((u8)97<=v40)&(v40<=102);
-#line 241
-v43=((u8)65<=v40)&(v40<=70);
+v36=G(u8,0)[v1+2];
+#line 238
+v37=((u8)48<=v36)&(v36<=57);
+#line 240
+v38=((u8)97<=v36)&(v36<=102);
+#line 242
+v39=((u8)65<=v36)&(v36<=70);
 #line 227
+v40=G(u8,0)[v1+3];
+#line 238
+v41=((u8)48<=v40)&(v40<=57);
+#line 240
+v42=((u8)97<=v40)&(v40<=102);
+#line 242
+v43=((u8)65<=v40)&(v40<=70);
+#line 228
 if((!(v37|(v38|v39)))|(!(v41|(v42|v43)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v44=(u8)((u32)((u8)(v41?((u8)((u32)v40+(u8)-48)):((u8)(v42?((u8)((u32)v40+(u8)-87)):((u8)(v43?((u8)((u32)v40+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v37?((u8)((u32)v36+(u8)-48)):((u8)(v38?((u8)((u32)v36+(u8)-87)):((u8)(v39?((u8)((u32)v36+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v45=G(u8,0)[v1+4];
-#line 237
-v46=((u8)48<=v45)&(v45<=57);
-#line 239
-v47=((u8)97<=v45)&(v45<=102);
-#line 241
-v48=((u8)65<=v45)&(v45<=70);
 #line 226
-v49=G(u8,0)[v1+5];
-#line 237
-v50=((u8)48<=v49)&(v49<=57);
-#line 239
-v51=((u8)97<=v49)&(v49<=102);
-#line 241
-v52=((u8)65<=v49)&(v49<=70);
+v45=G(u8,0)[v1+4];
+#line 238
+v46=((u8)48<=v45)&(v45<=57);
+#line 240
+v47=((u8)97<=v45)&(v45<=102);
+#line 242
+v48=((u8)65<=v45)&(v45<=70);
 #line 227
+v49=G(u8,0)[v1+5];
+#line 238
+v50=((u8)48<=v49)&(v49<=57);
+#line 240
+v51=((u8)97<=v49)&(v49<=102);
+#line 242
+v52=((u8)65<=v49)&(v49<=70);
+#line 228
 if((!(v46|(v47|v48)))|(!(v50|(v51|v52)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v53=(u8)((u32)((u8)(v50?((u8)((u32)v49+(u8)-48)):((u8)(v51?((u8)((u32)v49+(u8)-87)):((u8)(v52?((u8)((u32)v49+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v46?((u8)((u32)v45+(u8)-48)):((u8)(v47?((u8)((u32)v45+(u8)-87)):((u8)(v48?((u8)((u32)v45+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v54=G(u8,0)[v1+6];
-#line 237
-v55=((u8)48<=v54)&(v54<=57);
-#line 239
-v56=((u8)97<=v54)&(v54<=102);
-#line 241
-v57=((u8)65<=v54)&(v54<=70);
 #line 226
-v58=G(u8,0)[v1+7];
-#line 237
-v59=((u8)48<=v58)&(v58<=57);
-#line 239
-v60=((u8)97<=v58)&(v58<=102);
-#line 241
-v61=((u8)65<=v58)&(v58<=70);
+v54=G(u8,0)[v1+6];
+#line 238
+v55=((u8)48<=v54)&(v54<=57);
+#line 240
+v56=((u8)97<=v54)&(v54<=102);
+#line 242
+v57=((u8)65<=v54)&(v54<=70);
 #line 227
+v58=G(u8,0)[v1+7];
+#line 238
+v59=((u8)48<=v58)&(v58<=57);
+#line 240
+v60=((u8)97<=v58)&(v58<=102);
+#line 242
+v61=((u8)65<=v58)&(v58<=70);
+#line 228
 if((!(v55|(v56|v57)))|(!(v59|(v60|v61)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v62=(u8)((u32)((u8)(v59?((u8)((u32)v58+(u8)-48)):((u8)(v60?((u8)((u32)v58+(u8)-87)):((u8)(v61?((u8)((u32)v58+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v55?((u8)((u32)v54+(u8)-48)):((u8)(v56?((u8)((u32)v54+(u8)-87)):((u8)(v57?((u8)((u32)v54+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v63=G(u8,0)[v1+9];
-#line 237
-v64=((u8)48<=v63)&(v63<=57);
-#line 239
-v65=((u8)97<=v63)&(v63<=102);
-#line 241
-v66=((u8)65<=v63)&(v63<=70);
 #line 226
-v67=G(u8,0)[v1+10];
-#line 237
-v68=((u8)48<=v67)&(v67<=57);
-#line 239
-v69=((u8)97<=v67)&(v67<=102);
-#line 241
-v70=((u8)65<=v67)&(v67<=70);
+v63=G(u8,0)[v1+9];
+#line 238
+v64=((u8)48<=v63)&(v63<=57);
+#line 240
+v65=((u8)97<=v63)&(v63<=102);
+#line 242
+v66=((u8)65<=v63)&(v63<=70);
 #line 227
+v67=G(u8,0)[v1+10];
+#line 238
+v68=((u8)48<=v67)&(v67<=57);
+#line 240
+v69=((u8)97<=v67)&(v67<=102);
+#line 242
+v70=((u8)65<=v67)&(v67<=70);
+#line 228
 if((!(v64|(v65|v66)))|(!(v68|(v69|v70)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v71=(u8)((u32)((u8)(v68?((u8)((u32)v67+(u8)-48)):((u8)(v69?((u8)((u32)v67+(u8)-87)):((u8)(v70?((u8)((u32)v67+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v64?((u8)((u32)v63+(u8)-48)):((u8)(v65?((u8)((u32)v63+(u8)-87)):((u8)(v66?((u8)((u32)v63+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v72=G(u8,0)[v1+11];
-#line 237
-v73=((u8)48<=v72)&(v72<=57);
-#line 239
-v74=((u8)97<=v72)&(v72<=102);
-#line 241
-v75=((u8)65<=v72)&(v72<=70);
 #line 226
-v76=G(u8,0)[v1+12];
-#line 237
-v77=((u8)48<=v76)&(v76<=57);
-#line 239
-v78=((u8)97<=v76)&(v76<=102);
-#line 241
-v79=((u8)65<=v76)&(v76<=70);
+v72=G(u8,0)[v1+11];
+#line 238
+v73=((u8)48<=v72)&(v72<=57);
+#line 240
+v74=((u8)97<=v72)&(v72<=102);
+#line 242
+v75=((u8)65<=v72)&(v72<=70);
 #line 227
+v76=G(u8,0)[v1+12];
+#line 238
+v77=((u8)48<=v76)&(v76<=57);
+#line 240
+v78=((u8)97<=v76)&(v76<=102);
+#line 242
+v79=((u8)65<=v76)&(v76<=70);
+#line 228
 if((!(v73|(v74|v75)))|(!(v77|(v78|v79)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v80=(u8)((u32)((u8)(v77?((u8)((u32)v76+(u8)-48)):((u8)(v78?((u8)((u32)v76+(u8)-87)):((u8)(v79?((u8)((u32)v76+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v73?((u8)((u32)v72+(u8)-48)):((u8)(v74?((u8)((u32)v72+(u8)-87)):((u8)(v75?((u8)((u32)v72+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v81=G(u8,0)[v1+14];
-#line 237
-v82=((u8)48<=v81)&(v81<=57);
-#line 239
-v83=((u8)97<=v81)&(v81<=102);
-#line 241
-v84=((u8)65<=v81)&(v81<=70);
 #line 226
-v85=G(u8,0)[v1+15];
-#line 237
-v86=((u8)48<=v85)&(v85<=57);
-#line 239
-v87=((u8)97<=v85)&(v85<=102);
-#line 241
-v88=((u8)65<=v85)&(v85<=70);
+v81=G(u8,0)[v1+14];
+#line 238
+v82=((u8)48<=v81)&(v81<=57);
+#line 240
+v83=((u8)97<=v81)&(v81<=102);
+#line 242
+v84=((u8)65<=v81)&(v81<=70);
 #line 227
+v85=G(u8,0)[v1+15];
+#line 238
+v86=((u8)48<=v85)&(v85<=57);
+#line 240
+v87=((u8)97<=v85)&(v85<=102);
+#line 242
+v88=((u8)65<=v85)&(v85<=70);
+#line 228
 if((!(v82|(v83|v84)))|(!(v86|(v87|v88)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v89=(u8)((u32)((u8)(v86?((u8)((u32)v85+(u8)-48)):((u8)(v87?((u8)((u32)v85+(u8)-87)):((u8)(v88?((u8)((u32)v85+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v82?((u8)((u32)v81+(u8)-48)):((u8)(v83?((u8)((u32)v81+(u8)-87)):((u8)(v84?((u8)((u32)v81+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v90=G(u8,0)[v1+16];
-#line 237
-v91=((u8)48<=v90)&(v90<=57);
-#line 239
-v92=((u8)97<=v90)&(v90<=102);
-#line 241
-v93=((u8)65<=v90)&(v90<=70);
 #line 226
-v94=G(u8,0)[v1+17];
-#line 237
-v95=((u8)48<=v94)&(v94<=57);
-#line 239
-v96=((u8)97<=v94)&(v94<=102);
-#line 241
-v97=((u8)65<=v94)&(v94<=70);
+v90=G(u8,0)[v1+16];
+#line 238
+v91=((u8)48<=v90)&(v90<=57);
+#line 240
+v92=((u8)97<=v90)&(v90<=102);
+#line 242
+v93=((u8)65<=v90)&(v90<=70);
 #line 227
+v94=G(u8,0)[v1+17];
+#line 238
+v95=((u8)48<=v94)&(v94<=57);
+#line 240
+v96=((u8)97<=v94)&(v94<=102);
+#line 242
+v97=((u8)65<=v94)&(v94<=70);
+#line 228
 if((!(v91|(v92|v93)))|(!(v95|(v96|v97)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v98=(u8)((u32)((u8)(v95?((u8)((u32)v94+(u8)-48)):((u8)(v96?((u8)((u32)v94+(u8)-87)):((u8)(v97?((u8)((u32)v94+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v91?((u8)((u32)v90+(u8)-48)):((u8)(v92?((u8)((u32)v90+(u8)-87)):((u8)(v93?((u8)((u32)v90+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v99=G(u8,0)[v1+19];
-#line 237
-v100=((u8)48<=v99)&(v99<=57);
-#line 239
-v101=((u8)97<=v99)&(v99<=102);
-#line 241
-v102=((u8)65<=v99)&(v99<=70);
 #line 226
-v103=G(u8,0)[v1+20];
-#line 237
-v104=((u8)48<=v103)&(v103<=57);
-#line 239
-v105=((u8)97<=v103)&(v103<=102);
-#line 241
-v106=((u8)65<=v103)&(v103<=70);
+v99=G(u8,0)[v1+19];
+#line 238
+v100=((u8)48<=v99)&(v99<=57);
+#line 240
+v101=((u8)97<=v99)&(v99<=102);
+#line 242
+v102=((u8)65<=v99)&(v99<=70);
 #line 227
+v103=G(u8,0)[v1+20];
+#line 238
+v104=((u8)48<=v103)&(v103<=57);
+#line 240
+v105=((u8)97<=v103)&(v103<=102);
+#line 242
+v106=((u8)65<=v103)&(v103<=70);
+#line 228
 if((!(v100|(v101|v102)))|(!(v104|(v105|v106)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v107=(u8)((u32)((u8)(v104?((u8)((u32)v103+(u8)-48)):((u8)(v105?((u8)((u32)v103+(u8)-87)):((u8)(v106?((u8)((u32)v103+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v100?((u8)((u32)v99+(u8)-48)):((u8)(v101?((u8)((u32)v99+(u8)-87)):((u8)(v102?((u8)((u32)v99+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v108=G(u8,0)[v1+21];
-#line 237
-v109=((u8)48<=v108)&(v108<=57);
-#line 239
-v110=((u8)97<=v108)&(v108<=102);
-#line 241
-v111=((u8)65<=v108)&(v108<=70);
 #line 226
-v112=G(u8,0)[v1+22];
-#line 237
-v113=((u8)48<=v112)&(v112<=57);
-#line 239
-v114=((u8)97<=v112)&(v112<=102);
-#line 241
-v115=((u8)65<=v112)&(v112<=70);
+v108=G(u8,0)[v1+21];
+#line 238
+v109=((u8)48<=v108)&(v108<=57);
+#line 240
+v110=((u8)97<=v108)&(v108<=102);
+#line 242
+v111=((u8)65<=v108)&(v108<=70);
 #line 227
+v112=G(u8,0)[v1+22];
+#line 238
+v113=((u8)48<=v112)&(v112<=57);
+#line 240
+v114=((u8)97<=v112)&(v112<=102);
+#line 242
+v115=((u8)65<=v112)&(v112<=70);
+#line 228
 if((!(v109|(v110|v111)))|(!(v113|(v114|v115)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v116=(u8)((u32)((u8)(v113?((u8)((u32)v112+(u8)-48)):((u8)(v114?((u8)((u32)v112+(u8)-87)):((u8)(v115?((u8)((u32)v112+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v109?((u8)((u32)v108+(u8)-48)):((u8)(v110?((u8)((u32)v108+(u8)-87)):((u8)(v111?((u8)((u32)v108+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v117=G(u8,0)[v1+24];
-#line 237
-v118=((u8)48<=v117)&(v117<=57);
-#line 239
-v119=((u8)97<=v117)&(v117<=102);
-#line 241
-v120=((u8)65<=v117)&(v117<=70);
 #line 226
-v121=G(u8,0)[v1+25];
-#line 237
-v122=((u8)48<=v121)&(v121<=57);
-#line 239
-v123=((u8)97<=v121)&(v121<=102);
-#line 241
-v124=((u8)65<=v121)&(v121<=70);
+v117=G(u8,0)[v1+24];
+#line 238
+v118=((u8)48<=v117)&(v117<=57);
+#line 240
+v119=((u8)97<=v117)&(v117<=102);
+#line 242
+v120=((u8)65<=v117)&(v117<=70);
 #line 227
+v121=G(u8,0)[v1+25];
+#line 238
+v122=((u8)48<=v121)&(v121<=57);
+#line 240
+v123=((u8)97<=v121)&(v121<=102);
+#line 242
+v124=((u8)65<=v121)&(v121<=70);
+#line 228
 if((!(v118|(v119|v120)))|(!(v122|(v123|v124)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v125=(u8)((u32)((u8)(v122?((u8)((u32)v121+(u8)-48)):((u8)(v123?((u8)((u32)v121+(u8)-87)):((u8)(v124?((u8)((u32)v121+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v118?((u8)((u32)v117+(u8)-48)):((u8)(v119?((u8)((u32)v117+(u8)-87)):((u8)(v120?((u8)((u32)v117+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v126=G(u8,0)[v1+26];
-#line 237
-v127=((u8)48<=v126)&(v126<=57);
-#line 239
-v128=((u8)97<=v126)&(v126<=102);
-#line 241
-v129=((u8)65<=v126)&(v126<=70);
 #line 226
-v130=G(u8,0)[v1+27];
-#line 237
-v131=((u8)48<=v130)&(v130<=57);
-#line 239
-v132=((u8)97<=v130)&(v130<=102);
-#line 241
-v133=((u8)65<=v130)&(v130<=70);
+v126=G(u8,0)[v1+26];
+#line 238
+v127=((u8)48<=v126)&(v126<=57);
+#line 240
+v128=((u8)97<=v126)&(v126<=102);
+#line 242
+v129=((u8)65<=v126)&(v126<=70);
 #line 227
+v130=G(u8,0)[v1+27];
+#line 238
+v131=((u8)48<=v130)&(v130<=57);
+#line 240
+v132=((u8)97<=v130)&(v130<=102);
+#line 242
+v133=((u8)65<=v130)&(v130<=70);
+#line 228
 if((!(v127|(v128|v129)))|(!(v131|(v132|v133)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v134=(u8)((u32)((u8)(v131?((u8)((u32)v130+(u8)-48)):((u8)(v132?((u8)((u32)v130+(u8)-87)):((u8)(v133?((u8)((u32)v130+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v127?((u8)((u32)v126+(u8)-48)):((u8)(v128?((u8)((u32)v126+(u8)-87)):((u8)(v129?((u8)((u32)v126+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v135=G(u8,0)[v1+28];
-#line 237
-v136=((u8)48<=v135)&(v135<=57);
-#line 239
-v137=((u8)97<=v135)&(v135<=102);
-#line 241
-v138=((u8)65<=v135)&(v135<=70);
 #line 226
-v139=G(u8,0)[v1+29];
-#line 237
-v140=((u8)48<=v139)&(v139<=57);
-#line 239
-v141=((u8)97<=v139)&(v139<=102);
-#line 241
-v142=((u8)65<=v139)&(v139<=70);
+v135=G(u8,0)[v1+28];
+#line 238
+v136=((u8)48<=v135)&(v135<=57);
+#line 240
+v137=((u8)97<=v135)&(v135<=102);
+#line 242
+v138=((u8)65<=v135)&(v135<=70);
 #line 227
+v139=G(u8,0)[v1+29];
+#line 238
+v140=((u8)48<=v139)&(v139<=57);
+#line 240
+v141=((u8)97<=v139)&(v139<=102);
+#line 242
+v142=((u8)65<=v139)&(v139<=70);
+#line 228
 if((!(v136|(v137|v138)))|(!(v140|(v141|v142)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v143=(u8)((u32)((u8)(v140?((u8)((u32)v139+(u8)-48)):((u8)(v141?((u8)((u32)v139+(u8)-87)):((u8)(v142?((u8)((u32)v139+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v136?((u8)((u32)v135+(u8)-48)):((u8)(v137?((u8)((u32)v135+(u8)-87)):((u8)(v138?((u8)((u32)v135+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v144=G(u8,0)[v1+30];
-#line 237
-v145=((u8)48<=v144)&(v144<=57);
-#line 239
-v146=((u8)97<=v144)&(v144<=102);
-#line 241
-v147=((u8)65<=v144)&(v144<=70);
 #line 226
-v148=G(u8,0)[v1+31];
-#line 237
-v149=((u8)48<=v148)&(v148<=57);
-#line 239
-v150=((u8)97<=v148)&(v148<=102);
-#line 241
-v151=((u8)65<=v148)&(v148<=70);
+v144=G(u8,0)[v1+30];
+#line 238
+v145=((u8)48<=v144)&(v144<=57);
+#line 240
+v146=((u8)97<=v144)&(v144<=102);
+#line 242
+v147=((u8)65<=v144)&(v144<=70);
 #line 227
+v148=G(u8,0)[v1+31];
+#line 238
+v149=((u8)48<=v148)&(v148<=57);
+#line 240
+v150=((u8)97<=v148)&(v148<=102);
+#line 242
+v151=((u8)65<=v148)&(v148<=70);
+#line 228
 if((!(v145|(v146|v147)))|(!(v149|(v150|v151)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v152=(u8)((u32)((u8)(v149?((u8)((u32)v148+(u8)-48)):((u8)(v150?((u8)((u32)v148+(u8)-87)):((u8)(v151?((u8)((u32)v148+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v145?((u8)((u32)v144+(u8)-48)):((u8)(v146?((u8)((u32)v144+(u8)-87)):((u8)(v147?((u8)((u32)v144+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v153=G(u8,0)[v1+32];
-#line 237
-v154=((u8)48<=v153)&(v153<=57);
-#line 239
-v155=((u8)97<=v153)&(v153<=102);
-#line 241
-v156=((u8)65<=v153)&(v153<=70);
 #line 226
-v157=G(u8,0)[v1+33];
-#line 237
-v158=((u8)48<=v157)&(v157<=57);
-#line 239
-v159=((u8)97<=v157)&(v157<=102);
-#line 241
-v160=((u8)65<=v157)&(v157<=70);
+v153=G(u8,0)[v1+32];
+#line 238
+v154=((u8)48<=v153)&(v153<=57);
+#line 240
+v155=((u8)97<=v153)&(v153<=102);
+#line 242
+v156=((u8)65<=v153)&(v153<=70);
 #line 227
+v157=G(u8,0)[v1+33];
+#line 238
+v158=((u8)48<=v157)&(v157<=57);
+#line 240
+v159=((u8)97<=v157)&(v157<=102);
+#line 242
+v160=((u8)65<=v157)&(v157<=70);
+#line 228
 if((!(v154|(v155|v156)))|(!(v158|(v159|v160)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v161=(u8)((u32)((u8)(v158?((u8)((u32)v157+(u8)-48)):((u8)(v159?((u8)((u32)v157+(u8)-87)):((u8)(v160?((u8)((u32)v157+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v154?((u8)((u32)v153+(u8)-48)):((u8)(v155?((u8)((u32)v153+(u8)-87)):((u8)(v156?((u8)((u32)v153+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v162=G(u8,0)[v1+34];
-#line 237
-v163=((u8)48<=v162)&(v162<=57);
-#line 239
-v164=((u8)97<=v162)&(v162<=102);
-#line 241
-v165=((u8)65<=v162)&(v162<=70);
 #line 226
-v166=G(u8,0)[v1+35];
-#line 237
-v167=((u8)48<=v166)&(v166<=57);
-#line 239
-v168=((u8)97<=v166)&(v166<=102);
-#line 241
-v169=((u8)65<=v166)&(v166<=70);
+v162=G(u8,0)[v1+34];
+#line 238
+v163=((u8)48<=v162)&(v162<=57);
+#line 240
+v164=((u8)97<=v162)&(v162<=102);
+#line 242
+v165=((u8)65<=v162)&(v162<=70);
 #line 227
+v166=G(u8,0)[v1+35];
+#line 238
+v167=((u8)48<=v166)&(v166<=57);
+#line 240
+v168=((u8)97<=v166)&(v166<=102);
+#line 242
+v169=((u8)65<=v166)&(v166<=70);
+#line 228
 if((!(v163|(v164|v165)))|(!(v167|(v168|v169)))){
 v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=0;v24=0;v25=0;v26=false;goto L1;}
-#line 230
+#line 231
 v170=(u8)((u32)((u8)(v167?((u8)((u32)v166+(u8)-48)):((u8)(v168?((u8)((u32)v166+(u8)-87)):((u8)(v169?((u8)((u32)v166+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v163?((u8)((u32)v162+(u8)-48)):((u8)(v164?((u8)((u32)v162+(u8)-87)):((u8)(v165?((u8)((u32)v162+(u8)-55)):(u8)0))))))*16)));
-#line 232
+#line 233
 v10=v35;v11=v44;v12=v53;v13=v62;v14=v71;v15=v80;v16=v89;v17=v98;v18=v107;v19=v116;v20=v125;v21=v134;v22=v143;v23=v152;v24=v161;v25=v170;v26=true;L1:;
-#line 216
+#line 217
 CHECK(x<a->len[1],9,x,a->len[1],end)v171=x*16;G(u8,1)[v171]=v10;G(u8,1)[v171+1]=v11;G(u8,1)[v171+2]=v12;G(u8,1)[v171+3]=v13;G(u8,1)[v171+4]=v14;G(u8,1)[v171+5]=v15;G(u8,1)[v171+6]=v16;G(u8,1)[v171+7]=v17;G(u8,1)[v171+8]=v18;G(u8,1)[v171+9]=v19;G(u8,1)[v171+10]=v20;G(u8,1)[v171+11]=v21;G(u8,1)[v171+12]=v22;G(u8,1)[v171+13]=v23;G(u8,1)[v171+14]=v24;G(u8,1)[v171+15]=v25;CHECK(x<a->len[2],10,x,a->len[2],end)G(u8,2)[x]=(u8)(v26?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v23,v25,v26,v27,v29,v30,v31,v34,v35,v36,v38,v39,v40,v43,v44,v45,v47,v48,v49,v52,v53,v54,v56,v57,v58,v61,v62,v63,v65,v66,v67,v70,v71,v72,v74,v75,v76,v79,v80,v81,v83,v84,v85,v88,v89,v90,v92,v93,v94,v97,v98,v99,v101,v102,v103,v106,v107,v108,v110,v111,v112,v115,v116,v117,v119,v120,v121,v124,v125,v126,v128,v129,v130,v133,v134,v135,v137,v138,v139,v142,v143,v144,v146,v147,v148,v151,v152,v153,v155,v156,v157,v160,v161,v162,v164,v165,v166;u8 v2,v3,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v24,v28,v32,v33,v37,v41,v42,v46,v50,v51,v55,v59,v60,v64,v68,v69,v73,v77,v78,v82,v86,v87,v91,v95,v96,v100,v104,v105,v109,v113,v114,v118,v122,v123,v127,v131,v132,v136,v140,v141,v145,v149,v150,v154,v158,v159,v163,v167;u64 v1,v168;
-#line 216 "go_file_0"
+#line 217 "go_file_0"
 v1=x*36;
-#line 220
+#line 221
 v2=G(u8,0)[v1+8];v3=G(u8,0)[v1+13];v4=G(u8,0)[v1+18];v5=G(u8,0)[v1+23];v6=(((v2!=45)|(v3!=45))|(v4!=45))|(v5!=45);
-#line 219
+#line 220
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 225
-v24=G(u8,0)[v1];
-#line 237
-v25=((u8)48<=v24)&(v24<=57);
-#line 239
-v26=((u8)97<=v24)&(v24<=102);
-#line 241
-v27=((u8)65<=v24)&(v24<=70);
 #line 226
-v28=G(u8,0)[v1+1];
-#line 237
-v29=((u8)48<=v28)&(v28<=57);
-#line 239
-v30=((u8)97<=v28)&(v28<=102);
-#line 241
-v31=((u8)65<=v28)&(v28<=70);
+v24=G(u8,0)[v1];
+#line 238
+v25=((u8)48<=v24)&(v24<=57);
+#line 240
+v26=((u8)97<=v24)&(v24<=102);
+#line 242
+v27=((u8)65<=v24)&(v24<=70);
 #line 227
+v28=G(u8,0)[v1+1];
+#line 238
+v29=((u8)48<=v28)&(v28<=57);
+#line 240
+v30=((u8)97<=v28)&(v28<=102);
+#line 242
+v31=((u8)65<=v28)&(v28<=70);
+#line 228
 if((!(v25|(v26|v27)))|(!(v29|(v30|v31)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v32=(u8)((u32)((u8)(v29?((u8)((u32)v28+(u8)-48)):((u8)(v30?((u8)((u32)v28+(u8)-87)):((u8)(v31?((u8)((u32)v28+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v25?((u8)((u32)v24+(u8)-48)):((u8)(v26?((u8)((u32)v24+(u8)-87)):((u8)(v27?((u8)((u32)v24+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v33=G(u8,0)[v1+2];
-#line 237
-v34=((u8)48<=v33)&(v33<=57);
-#line 239
-v35=((u8)97<=v33)&(v33<=102);
-#line 241
-v36=((u8)65<=v33)&(v33<=70);
 #line 226
-v37=G(u8,0)[v1+3];
-#line 237
-v38=((u8)48<=v37)&(v37<=57);
-#line 239
-v39=((u8)97<=v37)&(v37<=102);
-#line 241
-v40=((u8)65<=v37)&(v37<=70);
+v33=G(u8,0)[v1+2];
+#line 238
+v34=((u8)48<=v33)&(v33<=57);
+#line 240
+v35=((u8)97<=v33)&(v33<=102);
+#line 242
+v36=((u8)65<=v33)&(v33<=70);
 #line 227
+v37=G(u8,0)[v1+3];
+#line 238
+v38=((u8)48<=v37)&(v37<=57);
+#line 240
+v39=((u8)97<=v37)&(v37<=102);
+#line 242
+v40=((u8)65<=v37)&(v37<=70);
+#line 228
 if((!(v34|(v35|v36)))|(!(v38|(v39|v40)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v41=(u8)((u32)((u8)(v38?((u8)((u32)v37+(u8)-48)):((u8)(v39?((u8)((u32)v37+(u8)-87)):((u8)(v40?((u8)((u32)v37+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v34?((u8)((u32)v33+(u8)-48)):((u8)(v35?((u8)((u32)v33+(u8)-87)):((u8)(v36?((u8)((u32)v33+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v42=G(u8,0)[v1+4];
-#line 237
-v43=((u8)48<=v42)&(v42<=57);
-#line 239
-v44=((u8)97<=v42)&(v42<=102);
-#line 241
-v45=((u8)65<=v42)&(v42<=70);
 #line 226
-v46=G(u8,0)[v1+5];
-#line 237
-v47=((u8)48<=v46)&(v46<=57);
-#line 239
-v48=((u8)97<=v46)&(v46<=102);
-#line 241
-v49=((u8)65<=v46)&(v46<=70);
+v42=G(u8,0)[v1+4];
+#line 238
+v43=((u8)48<=v42)&(v42<=57);
+#line 240
+v44=((u8)97<=v42)&(v42<=102);
+#line 242
+v45=((u8)65<=v42)&(v42<=70);
 #line 227
+v46=G(u8,0)[v1+5];
+#line 238
+v47=((u8)48<=v46)&(v46<=57);
+#line 240
+v48=((u8)97<=v46)&(v46<=102);
+#line 242
+v49=((u8)65<=v46)&(v46<=70);
+#line 228
 if((!(v43|(v44|v45)))|(!(v47|(v48|v49)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v50=(u8)((u32)((u8)(v47?((u8)((u32)v46+(u8)-48)):((u8)(v48?((u8)((u32)v46+(u8)-87)):((u8)(v49?((u8)((u32)v46+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v43?((u8)((u32)v42+(u8)-48)):((u8)(v44?((u8)((u32)v42+(u8)-87)):((u8)(v45?((u8)((u32)v42+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v51=G(u8,0)[v1+6];
-#line 237
-v52=((u8)48<=v51)&(v51<=57);
-#line 239
-v53=((u8)97<=v51)&(v51<=102);
-#line 241
-v54=((u8)65<=v51)&(v51<=70);
 #line 226
-v55=G(u8,0)[v1+7];
-#line 237
-v56=((u8)48<=v55)&(v55<=57);
-#line 239
-v57=((u8)97<=v55)&(v55<=102);
-#line 241
-v58=((u8)65<=v55)&(v55<=70);
+v51=G(u8,0)[v1+6];
+#line 238
+v52=((u8)48<=v51)&(v51<=57);
+#line 240
+v53=((u8)97<=v51)&(v51<=102);
+#line 242
+v54=((u8)65<=v51)&(v51<=70);
 #line 227
+v55=G(u8,0)[v1+7];
+#line 238
+v56=((u8)48<=v55)&(v55<=57);
+#line 240
+v57=((u8)97<=v55)&(v55<=102);
+#line 242
+v58=((u8)65<=v55)&(v55<=70);
+#line 228
 if((!(v52|(v53|v54)))|(!(v56|(v57|v58)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v59=(u8)((u32)((u8)(v56?((u8)((u32)v55+(u8)-48)):((u8)(v57?((u8)((u32)v55+(u8)-87)):((u8)(v58?((u8)((u32)v55+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v52?((u8)((u32)v51+(u8)-48)):((u8)(v53?((u8)((u32)v51+(u8)-87)):((u8)(v54?((u8)((u32)v51+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v60=G(u8,0)[v1+9];
-#line 237
-v61=((u8)48<=v60)&(v60<=57);
-#line 239
-v62=((u8)97<=v60)&(v60<=102);
-#line 241
-v63=((u8)65<=v60)&(v60<=70);
 #line 226
-v64=G(u8,0)[v1+10];
-#line 237
-v65=((u8)48<=v64)&(v64<=57);
-#line 239
-v66=((u8)97<=v64)&(v64<=102);
-#line 241
-v67=((u8)65<=v64)&(v64<=70);
+v60=G(u8,0)[v1+9];
+#line 238
+v61=((u8)48<=v60)&(v60<=57);
+#line 240
+v62=((u8)97<=v60)&(v60<=102);
+#line 242
+v63=((u8)65<=v60)&(v60<=70);
 #line 227
+v64=G(u8,0)[v1+10];
+#line 238
+v65=((u8)48<=v64)&(v64<=57);
+#line 240
+v66=((u8)97<=v64)&(v64<=102);
+#line 242
+v67=((u8)65<=v64)&(v64<=70);
+#line 228
 if((!(v61|(v62|v63)))|(!(v65|(v66|v67)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v68=(u8)((u32)((u8)(v65?((u8)((u32)v64+(u8)-48)):((u8)(v66?((u8)((u32)v64+(u8)-87)):((u8)(v67?((u8)((u32)v64+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v61?((u8)((u32)v60+(u8)-48)):((u8)(v62?((u8)((u32)v60+(u8)-87)):((u8)(v63?((u8)((u32)v60+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v69=G(u8,0)[v1+11];
-#line 237
-v70=((u8)48<=v69)&(v69<=57);
-#line 239
-v71=((u8)97<=v69)&(v69<=102);
-#line 241
-v72=((u8)65<=v69)&(v69<=70);
 #line 226
-v73=G(u8,0)[v1+12];
-#line 237
-v74=((u8)48<=v73)&(v73<=57);
-#line 239
-v75=((u8)97<=v73)&(v73<=102);
-#line 241
-v76=((u8)65<=v73)&(v73<=70);
+v69=G(u8,0)[v1+11];
+#line 238
+v70=((u8)48<=v69)&(v69<=57);
+#line 240
+v71=((u8)97<=v69)&(v69<=102);
+#line 242
+v72=((u8)65<=v69)&(v69<=70);
 #line 227
+v73=G(u8,0)[v1+12];
+#line 238
+v74=((u8)48<=v73)&(v73<=57);
+#line 240
+v75=((u8)97<=v73)&(v73<=102);
+#line 242
+v76=((u8)65<=v73)&(v73<=70);
+#line 228
 if((!(v70|(v71|v72)))|(!(v74|(v75|v76)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v77=(u8)((u32)((u8)(v74?((u8)((u32)v73+(u8)-48)):((u8)(v75?((u8)((u32)v73+(u8)-87)):((u8)(v76?((u8)((u32)v73+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v70?((u8)((u32)v69+(u8)-48)):((u8)(v71?((u8)((u32)v69+(u8)-87)):((u8)(v72?((u8)((u32)v69+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v78=G(u8,0)[v1+14];
-#line 237
-v79=((u8)48<=v78)&(v78<=57);
-#line 239
-v80=((u8)97<=v78)&(v78<=102);
-#line 241
-v81=((u8)65<=v78)&(v78<=70);
 #line 226
-v82=G(u8,0)[v1+15];
-#line 237
-v83=((u8)48<=v82)&(v82<=57);
-#line 239
-v84=((u8)97<=v82)&(v82<=102);
-#line 241
-v85=((u8)65<=v82)&(v82<=70);
+v78=G(u8,0)[v1+14];
+#line 238
+v79=((u8)48<=v78)&(v78<=57);
+#line 240
+v80=((u8)97<=v78)&(v78<=102);
+#line 242
+v81=((u8)65<=v78)&(v78<=70);
 #line 227
+v82=G(u8,0)[v1+15];
+#line 238
+v83=((u8)48<=v82)&(v82<=57);
+#line 240
+v84=((u8)97<=v82)&(v82<=102);
+#line 242
+v85=((u8)65<=v82)&(v82<=70);
+#line 228
 if((!(v79|(v80|v81)))|(!(v83|(v84|v85)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v86=(u8)((u32)((u8)(v83?((u8)((u32)v82+(u8)-48)):((u8)(v84?((u8)((u32)v82+(u8)-87)):((u8)(v85?((u8)((u32)v82+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v79?((u8)((u32)v78+(u8)-48)):((u8)(v80?((u8)((u32)v78+(u8)-87)):((u8)(v81?((u8)((u32)v78+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v87=G(u8,0)[v1+16];
-#line 237
-v88=((u8)48<=v87)&(v87<=57);
-#line 239
-v89=((u8)97<=v87)&(v87<=102);
-#line 241
-v90=((u8)65<=v87)&(v87<=70);
 #line 226
-v91=G(u8,0)[v1+17];
-#line 237
-v92=((u8)48<=v91)&(v91<=57);
-#line 239
-v93=((u8)97<=v91)&(v91<=102);
-#line 241
-v94=((u8)65<=v91)&(v91<=70);
+v87=G(u8,0)[v1+16];
+#line 238
+v88=((u8)48<=v87)&(v87<=57);
+#line 240
+v89=((u8)97<=v87)&(v87<=102);
+#line 242
+v90=((u8)65<=v87)&(v87<=70);
 #line 227
+v91=G(u8,0)[v1+17];
+#line 238
+v92=((u8)48<=v91)&(v91<=57);
+#line 240
+v93=((u8)97<=v91)&(v91<=102);
+#line 242
+v94=((u8)65<=v91)&(v91<=70);
+#line 228
 if((!(v88|(v89|v90)))|(!(v92|(v93|v94)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v95=(u8)((u32)((u8)(v92?((u8)((u32)v91+(u8)-48)):((u8)(v93?((u8)((u32)v91+(u8)-87)):((u8)(v94?((u8)((u32)v91+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v88?((u8)((u32)v87+(u8)-48)):((u8)(v89?((u8)((u32)v87+(u8)-87)):((u8)(v90?((u8)((u32)v87+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v96=G(u8,0)[v1+19];
-#line 237
-v97=((u8)48<=v96)&(v96<=57);
-#line 239
-v98=((u8)97<=v96)&(v96<=102);
-#line 241
-v99=((u8)65<=v96)&(v96<=70);
 #line 226
-v100=G(u8,0)[v1+20];
-#line 237
-v101=((u8)48<=v100)&(v100<=57);
-#line 239
-v102=((u8)97<=v100)&(v100<=102);
-#line 241
-v103=((u8)65<=v100)&(v100<=70);
+v96=G(u8,0)[v1+19];
+#line 238
+v97=((u8)48<=v96)&(v96<=57);
+#line 240
+v98=((u8)97<=v96)&(v96<=102);
+#line 242
+v99=((u8)65<=v96)&(v96<=70);
 #line 227
+v100=G(u8,0)[v1+20];
+#line 238
+v101=((u8)48<=v100)&(v100<=57);
+#line 240
+v102=((u8)97<=v100)&(v100<=102);
+#line 242
+v103=((u8)65<=v100)&(v100<=70);
+#line 228
 if((!(v97|(v98|v99)))|(!(v101|(v102|v103)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v104=(u8)((u32)((u8)(v101?((u8)((u32)v100+(u8)-48)):((u8)(v102?((u8)((u32)v100+(u8)-87)):((u8)(v103?((u8)((u32)v100+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v97?((u8)((u32)v96+(u8)-48)):((u8)(v98?((u8)((u32)v96+(u8)-87)):((u8)(v99?((u8)((u32)v96+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v105=G(u8,0)[v1+21];
-#line 237
-v106=((u8)48<=v105)&(v105<=57);
-#line 239
-v107=((u8)97<=v105)&(v105<=102);
-#line 241
-v108=((u8)65<=v105)&(v105<=70);
 #line 226
-v109=G(u8,0)[v1+22];
-#line 237
-v110=((u8)48<=v109)&(v109<=57);
-#line 239
-v111=((u8)97<=v109)&(v109<=102);
-#line 241
-v112=((u8)65<=v109)&(v109<=70);
+v105=G(u8,0)[v1+21];
+#line 238
+v106=((u8)48<=v105)&(v105<=57);
+#line 240
+v107=((u8)97<=v105)&(v105<=102);
+#line 242
+v108=((u8)65<=v105)&(v105<=70);
 #line 227
+v109=G(u8,0)[v1+22];
+#line 238
+v110=((u8)48<=v109)&(v109<=57);
+#line 240
+v111=((u8)97<=v109)&(v109<=102);
+#line 242
+v112=((u8)65<=v109)&(v109<=70);
+#line 228
 if((!(v106|(v107|v108)))|(!(v110|(v111|v112)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v113=(u8)((u32)((u8)(v110?((u8)((u32)v109+(u8)-48)):((u8)(v111?((u8)((u32)v109+(u8)-87)):((u8)(v112?((u8)((u32)v109+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v106?((u8)((u32)v105+(u8)-48)):((u8)(v107?((u8)((u32)v105+(u8)-87)):((u8)(v108?((u8)((u32)v105+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v114=G(u8,0)[v1+24];
-#line 237
-v115=((u8)48<=v114)&(v114<=57);
-#line 239
-v116=((u8)97<=v114)&(v114<=102);
-#line 241
-v117=((u8)65<=v114)&(v114<=70);
 #line 226
-v118=G(u8,0)[v1+25];
-#line 237
-v119=((u8)48<=v118)&(v118<=57);
-#line 239
-v120=((u8)97<=v118)&(v118<=102);
-#line 241
-v121=((u8)65<=v118)&(v118<=70);
+v114=G(u8,0)[v1+24];
+#line 238
+v115=((u8)48<=v114)&(v114<=57);
+#line 240
+v116=((u8)97<=v114)&(v114<=102);
+#line 242
+v117=((u8)65<=v114)&(v114<=70);
 #line 227
+v118=G(u8,0)[v1+25];
+#line 238
+v119=((u8)48<=v118)&(v118<=57);
+#line 240
+v120=((u8)97<=v118)&(v118<=102);
+#line 242
+v121=((u8)65<=v118)&(v118<=70);
+#line 228
 if((!(v115|(v116|v117)))|(!(v119|(v120|v121)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v122=(u8)((u32)((u8)(v119?((u8)((u32)v118+(u8)-48)):((u8)(v120?((u8)((u32)v118+(u8)-87)):((u8)(v121?((u8)((u32)v118+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v115?((u8)((u32)v114+(u8)-48)):((u8)(v116?((u8)((u32)v114+(u8)-87)):((u8)(v117?((u8)((u32)v114+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v123=G(u8,0)[v1+26];
-#line 237
-v124=((u8)48<=v123)&(v123<=57);
-#line 239
-v125=((u8)97<=v123)&(v123<=102);
-#line 241
-v126=((u8)65<=v123)&(v123<=70);
 #line 226
-v127=G(u8,0)[v1+27];
-#line 237
-v128=((u8)48<=v127)&(v127<=57);
-#line 239
-v129=((u8)97<=v127)&(v127<=102);
-#line 241
-v130=((u8)65<=v127)&(v127<=70);
+v123=G(u8,0)[v1+26];
+#line 238
+v124=((u8)48<=v123)&(v123<=57);
+#line 240
+v125=((u8)97<=v123)&(v123<=102);
+#line 242
+v126=((u8)65<=v123)&(v123<=70);
 #line 227
+v127=G(u8,0)[v1+27];
+#line 238
+v128=((u8)48<=v127)&(v127<=57);
+#line 240
+v129=((u8)97<=v127)&(v127<=102);
+#line 242
+v130=((u8)65<=v127)&(v127<=70);
+#line 228
 if((!(v124|(v125|v126)))|(!(v128|(v129|v130)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v131=(u8)((u32)((u8)(v128?((u8)((u32)v127+(u8)-48)):((u8)(v129?((u8)((u32)v127+(u8)-87)):((u8)(v130?((u8)((u32)v127+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v124?((u8)((u32)v123+(u8)-48)):((u8)(v125?((u8)((u32)v123+(u8)-87)):((u8)(v126?((u8)((u32)v123+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v132=G(u8,0)[v1+28];
-#line 237
-v133=((u8)48<=v132)&(v132<=57);
-#line 239
-v134=((u8)97<=v132)&(v132<=102);
-#line 241
-v135=((u8)65<=v132)&(v132<=70);
 #line 226
-v136=G(u8,0)[v1+29];
-#line 237
-v137=((u8)48<=v136)&(v136<=57);
-#line 239
-v138=((u8)97<=v136)&(v136<=102);
-#line 241
-v139=((u8)65<=v136)&(v136<=70);
+v132=G(u8,0)[v1+28];
+#line 238
+v133=((u8)48<=v132)&(v132<=57);
+#line 240
+v134=((u8)97<=v132)&(v132<=102);
+#line 242
+v135=((u8)65<=v132)&(v132<=70);
 #line 227
+v136=G(u8,0)[v1+29];
+#line 238
+v137=((u8)48<=v136)&(v136<=57);
+#line 240
+v138=((u8)97<=v136)&(v136<=102);
+#line 242
+v139=((u8)65<=v136)&(v136<=70);
+#line 228
 if((!(v133|(v134|v135)))|(!(v137|(v138|v139)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v140=(u8)((u32)((u8)(v137?((u8)((u32)v136+(u8)-48)):((u8)(v138?((u8)((u32)v136+(u8)-87)):((u8)(v139?((u8)((u32)v136+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v133?((u8)((u32)v132+(u8)-48)):((u8)(v134?((u8)((u32)v132+(u8)-87)):((u8)(v135?((u8)((u32)v132+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v141=G(u8,0)[v1+30];
-#line 237
-v142=((u8)48<=v141)&(v141<=57);
-#line 239
-v143=((u8)97<=v141)&(v141<=102);
-#line 241
-v144=((u8)65<=v141)&(v141<=70);
 #line 226
-v145=G(u8,0)[v1+31];
-#line 237
-v146=((u8)48<=v145)&(v145<=57);
-#line 239
-v147=((u8)97<=v145)&(v145<=102);
-#line 241
-v148=((u8)65<=v145)&(v145<=70);
+v141=G(u8,0)[v1+30];
+#line 238
+v142=((u8)48<=v141)&(v141<=57);
+#line 240
+v143=((u8)97<=v141)&(v141<=102);
+#line 242
+v144=((u8)65<=v141)&(v141<=70);
 #line 227
+v145=G(u8,0)[v1+31];
+#line 238
+v146=((u8)48<=v145)&(v145<=57);
+#line 240
+v147=((u8)97<=v145)&(v145<=102);
+#line 242
+v148=((u8)65<=v145)&(v145<=70);
+#line 228
 if((!(v142|(v143|v144)))|(!(v146|(v147|v148)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v149=(u8)((u32)((u8)(v146?((u8)((u32)v145+(u8)-48)):((u8)(v147?((u8)((u32)v145+(u8)-87)):((u8)(v148?((u8)((u32)v145+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v142?((u8)((u32)v141+(u8)-48)):((u8)(v143?((u8)((u32)v141+(u8)-87)):((u8)(v144?((u8)((u32)v141+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v150=G(u8,0)[v1+32];
-#line 237
-v151=((u8)48<=v150)&(v150<=57);
-#line 239
-v152=((u8)97<=v150)&(v150<=102);
-#line 241
-v153=((u8)65<=v150)&(v150<=70);
 #line 226
-v154=G(u8,0)[v1+33];
-#line 237
-v155=((u8)48<=v154)&(v154<=57);
-#line 239
-v156=((u8)97<=v154)&(v154<=102);
-#line 241
-v157=((u8)65<=v154)&(v154<=70);
+v150=G(u8,0)[v1+32];
+#line 238
+v151=((u8)48<=v150)&(v150<=57);
+#line 240
+v152=((u8)97<=v150)&(v150<=102);
+#line 242
+v153=((u8)65<=v150)&(v150<=70);
 #line 227
+v154=G(u8,0)[v1+33];
+#line 238
+v155=((u8)48<=v154)&(v154<=57);
+#line 240
+v156=((u8)97<=v154)&(v154<=102);
+#line 242
+v157=((u8)65<=v154)&(v154<=70);
+#line 228
 if((!(v151|(v152|v153)))|(!(v155|(v156|v157)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v158=(u8)((u32)((u8)(v155?((u8)((u32)v154+(u8)-48)):((u8)(v156?((u8)((u32)v154+(u8)-87)):((u8)(v157?((u8)((u32)v154+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v151?((u8)((u32)v150+(u8)-48)):((u8)(v152?((u8)((u32)v150+(u8)-87)):((u8)(v153?((u8)((u32)v150+(u8)-55)):(u8)0))))))*16)));
-#line 225
-v159=G(u8,0)[v1+34];
-#line 237
-v160=((u8)48<=v159)&(v159<=57);
-#line 239
-v161=((u8)97<=v159)&(v159<=102);
-#line 241
-v162=((u8)65<=v159)&(v159<=70);
 #line 226
-v163=G(u8,0)[v1+35];
-#line 237
-v164=((u8)48<=v163)&(v163<=57);
-#line 239
-v165=((u8)97<=v163)&(v163<=102);
-#line 241
-v166=((u8)65<=v163)&(v163<=70);
+v159=G(u8,0)[v1+34];
+#line 238
+v160=((u8)48<=v159)&(v159<=57);
+#line 240
+v161=((u8)97<=v159)&(v159<=102);
+#line 242
+v162=((u8)65<=v159)&(v159<=70);
 #line 227
+v163=G(u8,0)[v1+35];
+#line 238
+v164=((u8)48<=v163)&(v163<=57);
+#line 240
+v165=((u8)97<=v163)&(v163<=102);
+#line 242
+v166=((u8)65<=v163)&(v163<=70);
+#line 228
 if((!(v160|(v161|v162)))|(!(v164|(v165|v166)))){
 v7=0;v8=0;v9=0;v10=0;v11=0;v12=0;v13=0;v14=0;v15=0;v16=0;v17=0;v18=0;v19=0;v20=0;v21=0;v22=0;v23=false;goto L1;}
-#line 230
+#line 231
 v167=(u8)((u32)((u8)(v164?((u8)((u32)v163+(u8)-48)):((u8)(v165?((u8)((u32)v163+(u8)-87)):((u8)(v166?((u8)((u32)v163+(u8)-55)):(u8)0))))))|((u8)((u32)((u8)(v160?((u8)((u32)v159+(u8)-48)):((u8)(v161?((u8)((u32)v159+(u8)-87)):((u8)(v162?((u8)((u32)v159+(u8)-55)):(u8)0))))))*16)));
-#line 232
+#line 233
 v7=v32;v8=v41;v9=v50;v10=v59;v11=v68;v12=v77;v13=v86;v14=v95;v15=v104;v16=v113;v17=v122;v18=v131;v19=v140;v20=v149;v21=v158;v22=v167;v23=true;L1:;
-#line 216
+#line 217
 v168=x*16;G(u8,1)[v168]=v7;G(u8,1)[v168+1]=v8;G(u8,1)[v168+2]=v9;G(u8,1)[v168+3]=v10;G(u8,1)[v168+4]=v11;G(u8,1)[v168+5]=v12;G(u8,1)[v168+6]=v13;G(u8,1)[v168+7]=v14;G(u8,1)[v168+8]=v15;G(u8,1)[v168+9]=v16;G(u8,1)[v168+10]=v17;G(u8,1)[v168+11]=v18;G(u8,1)[v168+12]=v19;G(u8,1)[v168+13]=v20;G(u8,1)[v168+14]=v21;G(u8,1)[v168+15]=v22;G(u8,2)[x]=(u8)(v23?(u8)1:(u8)0);END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -27156,7 +28456,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "jsonMarks",
 		Params:   []string{"text", "found"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:255: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:256: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -27170,13 +28470,13 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 255, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 258, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 260, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 262, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 264, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 267, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 256, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 256, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 259, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 261, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 263, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 265, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 268, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -27190,7 +28490,7 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 12, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 32, Size: 32, Certain: true},
 			},
-			Lines:     []string{"parsing.go:255", "parsing.go:267"},
+			Lines:     []string{"parsing.go:256", "parsing.go:268"},
 			ElemSizes: []int{1, 32},
 		},
 		Declarations: []launch.Declaration{
@@ -27202,34 +28502,34 @@ var volley_jsonMarksKernel = launch.Kernel[volley_jsonMarksKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v17,v19;u8 v12;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15,v16,v18,v20,v21,v22;
-#line 255 "go_file_0"
+#line 256 "go_file_0"
 v1=x*64;v2=v1+64;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;v5=0;v6=0;v7=0;for(;;){if(!((i64)v7<64)){v8=v3;v9=v4;v10=v5;v11=v6;break;}v12=G(u8,0)[v1+v7];
-#line 257
+#line 258
 if(v12==34){v13=v3|(shl_u64(1,v7));v14=v4;v15=v5;v16=v6;}else{
-#line 259
+#line 260
 v17=v12==92;
 v18=shl_u64(1,v7);
 v19=(((((v12==123)|(v12==125))|(v12==91))|(v12==93))|(v12==58))|(v12==44);v20=v19?v6:(((((v12==32)|(v12==9))|(v12==10))|(v12==13))?(v6|v18):v6);
-#line 257
+#line 258
 v13=v3;v14=v17?(v4|v18):v4;v15=v17?v5:(v19?(v5|v18):v5);v16=v17?v6:v20;}
-#line 255
+#line 256
 v21=v7+1;v3=v13;v4=v14;v5=v15;v6=v16;v7=v21;}
-#line 267
+#line 268
 CHECK(x<a->len[1],6,x,a->len[1],end)v22=x*4;G(u64,1)[v22]=v8;G(u64,1)[v22+1]=v9;G(u64,1)[v22+2]=v10;G(u64,1)[v22+3]=v11;END}
 ITEM(fast){BEGIN bool v16,v18;u8 v11;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v17,v19,v20,v21;
-#line 255 "go_file_0"
+#line 256 "go_file_0"
 v1=x*64;v2=0;v3=0;v4=0;v5=0;v6=0;for(;;){if(!((i64)v6<64)){v7=v2;v8=v3;v9=v4;v10=v5;break;}v11=G(u8,0)[v1+v6];
-#line 257
+#line 258
 if(v11==34){v12=v2|(shl_u64(1,v6));v13=v3;v14=v4;v15=v5;}else{
-#line 259
+#line 260
 v16=v11==92;
 v17=shl_u64(1,v6);
 v18=(((((v11==123)|(v11==125))|(v11==91))|(v11==93))|(v11==58))|(v11==44);v19=v18?v5:(((((v11==32)|(v11==9))|(v11==10))|(v11==13))?(v5|v17):v5);
-#line 257
+#line 258
 v12=v2;v13=v16?(v3|v17):v3;v14=v16?v4:(v18?(v4|v17):v4);v15=v16?v5:v19;}
-#line 255
+#line 256
 v20=v6+1;v2=v12;v3=v13;v4=v14;v5=v15;v6=v20;}
-#line 267
+#line 268
 v21=x*4;G(u64,1)[v21]=v7;G(u64,1)[v21+1]=v8;G(u64,1)[v21+2]=v9;G(u64,1)[v21+3]=v10;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -27341,7 +28641,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "unbase64",
 		Params:   []string{"text", "data"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:275: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:276: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -27355,11 +28655,11 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 275, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 275, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 283, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 276, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 276, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 284, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 284, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 284, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -27373,7 +28673,7 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 11, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:275", "parsing.go:283"},
+			Lines:     []string{"parsing.go:276", "parsing.go:284"},
 			ElemSizes: []int{1, 1},
 		},
 		Result: "int",
@@ -27389,97 +28689,97 @@ var volley_unbase64Kernel = launch.Kernel[volley_unbase64Kernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN bool v5;u8 v3,v8,v10,v12;u64 v1,v2,v4,v6,v7,v9,v11,v13,v14,v15,v16,v17;
-#line 275 "go_file_0"
+#line 276 "go_file_0"
 v1=x*4;v2=v1+4;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
-#line 300
+#line 301
 v4=(((u8)65<=v3)&(v3<=90))?((u64)((u8)((u32)v3+(u8)-65))):((((u8)97<=v3)&(v3<=122))?(((u64)((u8)((u32)v3+(u8)-97)))+26):((((u8)48<=v3)&(v3<=57))?(((u64)((u8)((u32)v3+(u8)-48)))+52):((v3==43)?(u64)62:((v3==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 v5=(i64)v4<0;
-#line 275
+#line 276
 
-#line 277
+#line 278
 if(v5){
-#line 279
+#line 280
 v6=0;v7=1;goto L1;}
-#line 275
+#line 276
 v8=G(u8,0)[v1+1];
-#line 300
+#line 301
 v9=(((u8)65<=v8)&(v8<=90))?((u64)((u8)((u32)v8+(u8)-65))):((((u8)97<=v8)&(v8<=122))?(((u64)((u8)((u32)v8+(u8)-97)))+26):((((u8)48<=v8)&(v8<=57))?(((u64)((u8)((u32)v8+(u8)-48)))+52):((v8==43)?(u64)62:((v8==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v9<0){
-#line 279
+#line 280
 v6=0;v7=1;goto L1;}
-#line 275
+#line 276
 v10=G(u8,0)[v1+2];
-#line 300
+#line 301
 v11=(((u8)65<=v10)&(v10<=90))?((u64)((u8)((u32)v10+(u8)-65))):((((u8)97<=v10)&(v10<=122))?(((u64)((u8)((u32)v10+(u8)-97)))+26):((((u8)48<=v10)&(v10<=57))?(((u64)((u8)((u32)v10+(u8)-48)))+52):((v10==43)?(u64)62:((v10==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v11<0){
-#line 279
+#line 280
 v6=0;v7=1;goto L1;}
-#line 275
+#line 276
 v12=G(u8,0)[v1+3];
-#line 300
+#line 301
 v13=(((u8)65<=v12)&(v12<=90))?((u64)((u8)((u32)v12+(u8)-65))):((((u8)97<=v12)&(v12<=122))?(((u64)((u8)((u32)v12+(u8)-97)))+26):((((u8)48<=v12)&(v12<=57))?(((u64)((u8)((u32)v12+(u8)-48)))+52):((v12==43)?(u64)62:((v12==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v13<0){
-#line 279
+#line 280
 v6=0;v7=1;goto L1;}
-#line 281
+#line 282
 v14=v13|((v11|((v9|(v4*64))*64))*64);
-#line 275
+#line 276
 v6=v14;v7=0;L1:;
-#line 283
+#line 284
 v15=x*3;v16=v15+1;v17=v15+2;CHECK(v15<a->len[1],2,v15,a->len[1],end)G(u8,1)[v15]=(u8)((u64)((i64)v6>>16));CHECK(v16<a->len[1],3,v16,a->len[1],end)G(u8,1)[v16]=(u8)((u64)((i64)v6>>8));CHECK(v17<a->len[1],4,v17,a->len[1],end)G(u8,1)[v17]=(u8)v6;
-#line 273
+#line 274
 t->f0=v7;END}
 ITEM(fast){BEGIN bool v4;u8 v2,v7,v9,v11;u64 v1,v3,v5,v6,v8,v10,v12,v13,v14;
-#line 275 "go_file_0"
+#line 276 "go_file_0"
 v1=x*4;v2=G(u8,0)[v1];
-#line 300
+#line 301
 v3=(((u8)65<=v2)&(v2<=90))?((u64)((u8)((u32)v2+(u8)-65))):((((u8)97<=v2)&(v2<=122))?(((u64)((u8)((u32)v2+(u8)-97)))+26):((((u8)48<=v2)&(v2<=57))?(((u64)((u8)((u32)v2+(u8)-48)))+52):((v2==43)?(u64)62:((v2==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 v4=(i64)v3<0;
-#line 275
+#line 276
 
-#line 277
+#line 278
 if(v4){
-#line 279
+#line 280
 v5=0;v6=1;goto L1;}
-#line 275
+#line 276
 v7=G(u8,0)[v1+1];
-#line 300
+#line 301
 v8=(((u8)65<=v7)&(v7<=90))?((u64)((u8)((u32)v7+(u8)-65))):((((u8)97<=v7)&(v7<=122))?(((u64)((u8)((u32)v7+(u8)-97)))+26):((((u8)48<=v7)&(v7<=57))?(((u64)((u8)((u32)v7+(u8)-48)))+52):((v7==43)?(u64)62:((v7==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v8<0){
-#line 279
+#line 280
 v5=0;v6=1;goto L1;}
-#line 275
+#line 276
 v9=G(u8,0)[v1+2];
-#line 300
+#line 301
 v10=(((u8)65<=v9)&(v9<=90))?((u64)((u8)((u32)v9+(u8)-65))):((((u8)97<=v9)&(v9<=122))?(((u64)((u8)((u32)v9+(u8)-97)))+26):((((u8)48<=v9)&(v9<=57))?(((u64)((u8)((u32)v9+(u8)-48)))+52):((v9==43)?(u64)62:((v9==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v10<0){
-#line 279
+#line 280
 v5=0;v6=1;goto L1;}
-#line 275
+#line 276
 v11=G(u8,0)[v1+3];
-#line 300
+#line 301
 v12=(((u8)65<=v11)&(v11<=90))?((u64)((u8)((u32)v11+(u8)-65))):((((u8)97<=v11)&(v11<=122))?(((u64)((u8)((u32)v11+(u8)-97)))+26):((((u8)48<=v11)&(v11<=57))?(((u64)((u8)((u32)v11+(u8)-48)))+52):((v11==43)?(u64)62:((v11==47)?(u64)63:(u64)-1))));
-#line 277
+#line 278
 if((i64)v12<0){
-#line 279
+#line 280
 v5=0;v6=1;goto L1;}
-#line 281
+#line 282
 v13=v12|((v10|((v8|(v3*64))*64))*64);
-#line 275
+#line 276
 v5=v13;v6=0;L1:;
-#line 283
+#line 284
 v14=x*3;G(u8,1)[v14]=(u8)((u64)((i64)v5>>16));G(u8,1)[v14+1]=(u8)((u64)((i64)v5>>8));G(u8,1)[v14+2]=(u8)v5;
-#line 273
+#line 274
 t->f0=v6;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 273 "go_file_0"
+#line 274 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -27594,7 +28894,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "accessLog",
 		Params:   []string{"offsets", "text", "statuses", "sizes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:308: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:309: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -27618,19 +28918,19 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 308, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 311, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 309, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 312, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 321, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 317, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 317, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 323, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 322, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 323, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 318, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -27656,7 +28956,7 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:308", "parsing.go:311", "parsing.go:321", "parsing.go:321", "parsing.go:317", "parsing.go:317"},
+			Lines:     []string{"parsing.go:309", "parsing.go:312", "parsing.go:322", "parsing.go:322", "parsing.go:318", "parsing.go:318"},
 			ElemSizes: []int{4, 1, 4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -27668,44 +28968,44 @@ var volley_accessLogKernel = launch.Kernel[volley_accessLogKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v10,v17,v23;u32 v1,v4;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v24,v25;START(end)
-#line 308 "go_file_0"
+#line 309 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 310
+#line 311
 v7=0;v8=0;for(;;){if(!(((i64)v7<(i64)v6)&((i64)v8<2))){v9=v7;break;}
 CHECK(v7<v6,4,v7,v6,end)v10=G(u8,1)[v2+v7];v11=(v10==34)?(v8+1):v8;
-#line 310
+#line 311
 v12=v7+1;POLL(14,end)v7=v12;v8=v11;}
-#line 321
+#line 322
 v13=v9+1;v14=0;for(;;){if(!((i64)v13<(i64)v6)){v15=v13;v16=v14;break;}CHECK(v13<v6,5,v13,v6,end)v17=G(u8,1)[v2+v13];if(!((u8)48<=v17)){v15=v13;v16=v14;break;}if(!(v17<=57)){v15=v13;v16=v14;break;}
 v18=(v14*10)+((u64)((u8)((u32)v17+(u8)-48)));
 v19=v13+1;
-#line 321
+#line 322
 POLL(19,end)v13=v19;v14=v18;}v20=v15+1;v21=0;for(;;){if(!((i64)v20<(i64)v6)){v22=v21;break;}CHECK(v20<v6,8,v20,v6,end)v23=G(u8,1)[v2+v20];if(!((u8)48<=v23)){v22=v21;break;}if(!(v23<=57)){v22=v21;break;}
 v24=(v21*10)+((u64)((u8)((u32)v23+(u8)-48)));
 v25=v20+1;
-#line 321
+#line 322
 POLL(19,end)v20=v25;v21=v24;}
-#line 317
+#line 318
 CHECK(x<a->len[2],11,x,a->len[2],end)G(u32,2)[x]=(u32)v16;CHECK(x<a->len[3],12,x,a->len[3],end)G(u64,3)[x]=v22;END}
 ITEM(fast){BEGIN u8 v9,v16,v22;u32 v1,v3;u64 v2,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v23,v24;START(end)
-#line 308 "go_file_0"
+#line 309 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 310
+#line 311
 v6=0;v7=0;for(;;){if(!(((i64)v6<(i64)v5)&((i64)v7<2))){v8=v6;break;}
 CHECK(v6<v5,4,v6,v5,end)v9=G(u8,1)[v2+v6];v10=(v9==34)?(v7+1):v7;
-#line 310
+#line 311
 v11=v6+1;POLL(14,end)v6=v11;v7=v10;}
-#line 321
+#line 322
 v12=v8+1;v13=0;for(;;){if(!((i64)v12<(i64)v5)){v14=v12;v15=v13;break;}CHECK(v12<v5,5,v12,v5,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
 v18=v12+1;
-#line 321
+#line 322
 POLL(19,end)v12=v18;v13=v17;}v19=v14+1;v20=0;for(;;){if(!((i64)v19<(i64)v5)){v21=v20;break;}CHECK(v19<v5,8,v19,v5,end)v22=G(u8,1)[v2+v19];if(!((u8)48<=v22)){v21=v20;break;}if(!(v22<=57)){v21=v20;break;}
 v23=(v20*10)+((u64)((u8)((u32)v22+(u8)-48)));
 v24=v19+1;
-#line 321
+#line 322
 POLL(19,end)v19=v24;v20=v23;}
-#line 317
+#line 318
 G(u32,2)[x]=(u32)v15;G(u64,3)[x]=v21;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -27814,7 +29114,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "iban",
 		Params:   []string{"offsets", "text", "valid"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:333: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:334: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -27833,13 +29133,13 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 342, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 342, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 333, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 334, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 334, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 334, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 334, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 343, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 343, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 334, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -27860,7 +29160,7 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"parsing.go:333", "parsing.go:342", "parsing.go:333"},
+			Lines:     []string{"parsing.go:334", "parsing.go:343", "parsing.go:334"},
 			ElemSizes: []int{4, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -27872,58 +29172,58 @@ var volley_ibanKernel = launch.Kernel[volley_ibanKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v8,v9;u8 v14;u32 v1,v4;u64 v2,v3,v5,v6,v10,v11,v12,v13,v15,v16;START(end)
-#line 333 "go_file_0"
+#line 334 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 337
+#line 338
 v7=((i64)v6<15)|(34<(i64)v6);
-#line 336
+#line 337
 
 if(v7){
 v8=false;goto L1;}
-#line 342
+#line 343
 v9=v6!=0;
-#line 341
+#line 342
 v10=0;v11=0;for(;;){if(!((i64)v11<(i64)v6)){v12=v10;break;}
 CHECK(v9,4,0,0,end)v13=rem_u64(v11+4,v6);CHECK(v13<v6,5,v13,v6,end)v14=G(u8,1)[v2+v13];
 if(((u8)48<=v14)&(v14<=57)){v15=((v10*10)+((u64)((u8)((u32)v14+(u8)-48))))%97;}else{
-#line 345
+#line 346
 if(!(((u8)65<=v14)&(v14<=90))){
-#line 348
+#line 349
 v8=false;goto L1;}
-#line 343
+#line 344
 v15=(((v10*100)+((u64)((u8)((u32)v14+(u8)-65))))+10)%97;}
-#line 341
+#line 342
 v16=v11+1;POLL(28,end)v10=v15;v11=v16;}
-#line 351
+#line 352
 v8=v12==1;L1:;
-#line 333
+#line 334
 CHECK(x<a->len[2],6,x,a->len[2],end)G(u8,2)[x]=(u8)(v8?(u8)1:(u8)0);END}
 ITEM(fast){BEGIN bool v6,v7,v8;u8 v13;u32 v1,v3;u64 v2,v4,v5,v9,v10,v11,v12,v14,v15;START(end)
-#line 333 "go_file_0"
+#line 334 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 337
+#line 338
 v6=((i64)v5<15)|(34<(i64)v5);
-#line 336
+#line 337
 
 if(v6){
 v7=false;goto L1;}
-#line 342
+#line 343
 v8=v5!=0;
-#line 341
+#line 342
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v9;break;}
 CHECK(v8,4,0,0,end)v12=rem_u64(v10+4,v5);CHECK(v12<v5,5,v12,v5,end)v13=G(u8,1)[v2+v12];
 if(((u8)48<=v13)&(v13<=57)){v14=((v9*10)+((u64)((u8)((u32)v13+(u8)-48))))%97;}else{
-#line 345
+#line 346
 if(!(((u8)65<=v13)&(v13<=90))){
-#line 348
+#line 349
 v7=false;goto L1;}
-#line 343
+#line 344
 v14=(((v9*100)+((u64)((u8)((u32)v13+(u8)-65))))+10)%97;}
-#line 341
+#line 342
 v15=v10+1;POLL(28,end)v9=v14;v10=v15;}
-#line 351
+#line 352
 v7=v11==1;L1:;
-#line 333
+#line 334
 G(u8,2)[x]=(u8)(v7?(u8)1:(u8)0);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -28032,7 +29332,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "durations",
 		Params:   []string{"offsets", "text", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:358: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:359: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -28051,19 +29351,19 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 369, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 369, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 359, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 359, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 359, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 359, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 370, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 375, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 377, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 380, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 382, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 358, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 370, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 371, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 376, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 378, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 378, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 381, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 383, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 359, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28092,7 +29392,7 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"parsing.go:358", "parsing.go:369", "parsing.go:375", "parsing.go:377", "parsing.go:358"},
+			Lines:     []string{"parsing.go:359", "parsing.go:370", "parsing.go:376", "parsing.go:378", "parsing.go:359"},
 			ElemSizes: []int{4, 1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -28104,84 +29404,84 @@ var volley_durationsKernel = launch.Kernel[volley_durationsKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v23,v26;u8 v16,v20,v25;u32 v1,v4;u64 v2,v3,v5,v6,v8,v9,v10,v11,v12,v13,v14,v15,v17,v18,v19,v21,v22,v24,v27,v28,v29,v30;START(end)
-#line 358 "go_file_0"
+#line 359 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 362
+#line 363
 v7=v6==0;
-#line 361
+#line 362
 
 if(v7){
 v8=-1;goto L1;}
-#line 366
+#line 367
 v9=0;v10=0;for(;;){if(!((i64)v10<(i64)v6)){v11=v9;break;}
-#line 369
+#line 370
 v12=v10;v13=0;for(;;){if(!((i64)v12<(i64)v6)){v14=v12;v15=v13;break;}CHECK(v12<v6,4,v12,v6,end)v16=G(u8,1)[v2+v12];if(!((u8)48<=v16)){v14=v12;v15=v13;break;}if(!(v16<=57)){v14=v12;v15=v13;break;}
 v17=(v13*10)+((u64)((u8)((u32)v16+(u8)-48)));
-#line 369
+#line 370
 v18=v12+1;POLL(19,end)v12=v18;v13=v17;}
-#line 373
+#line 374
 if((v10==v14)|(v6==v14)){
 v8=-1;goto L1;}
 CHECK(v14<v6,7,v14,v6,end)v19=v2+v14;v20=G(u8,1)[v19];if(v20==104){v21=v9+(v15*(u64)0x34630b8a000u);v22=v14;}else{
-#line 377
+#line 378
 v23=v20==109;v24=v14+1;if(v23&((i64)v24<(i64)v6)){CHECK(v24<v6,9,v24,v6,end)v25=G(u8,1)[v19+1];v26=v25==115;}else{v26=false;}if(v26){v27=v9+(v15*1000000);v28=v24;}else{
-#line 380
+#line 381
 if(v23){v29=v9+(v15*(u64)0xdf8475800u);}else{
-#line 382
+#line 383
 if(!(v20==115)){
-#line 385
+#line 386
 v8=-1;goto L1;}
-#line 380
+#line 381
 v29=v9+(v15*1000000000);}
-#line 377
+#line 378
 v27=v29;v28=v14;}
-#line 375
+#line 376
 v21=v27;v22=v28;}
-#line 366
+#line 367
 v30=v22+1;POLL(38,end)v9=v21;v10=v30;}
-#line 388
+#line 389
 v8=v11;L1:;
-#line 358
+#line 359
 CHECK(x<a->len[2],12,x,a->len[2],end)G(u64,2)[x]=v8;END}
 ITEM(fast){BEGIN bool v6,v22,v25;u8 v15,v19,v24;u32 v1,v3;u64 v2,v4,v5,v7,v8,v9,v10,v11,v12,v13,v14,v16,v17,v18,v20,v21,v23,v26,v27,v28,v29;START(end)
-#line 358 "go_file_0"
+#line 359 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 362
+#line 363
 v6=v5==0;
-#line 361
+#line 362
 
 if(v6){
 v7=-1;goto L1;}
-#line 366
+#line 367
 v8=0;v9=0;for(;;){if(!((i64)v9<(i64)v5)){v10=v8;break;}
-#line 369
+#line 370
 v11=v9;v12=0;for(;;){if(!((i64)v11<(i64)v5)){v13=v11;v14=v12;break;}CHECK(v11<v5,4,v11,v5,end)v15=G(u8,1)[v2+v11];if(!((u8)48<=v15)){v13=v11;v14=v12;break;}if(!(v15<=57)){v13=v11;v14=v12;break;}
 v16=(v12*10)+((u64)((u8)((u32)v15+(u8)-48)));
-#line 369
+#line 370
 v17=v11+1;POLL(19,end)v11=v17;v12=v16;}
-#line 373
+#line 374
 if((v9==v13)|(v5==v13)){
 v7=-1;goto L1;}
 CHECK(v13<v5,7,v13,v5,end)v18=v2+v13;v19=G(u8,1)[v18];if(v19==104){v20=v8+(v14*(u64)0x34630b8a000u);v21=v13;}else{
-#line 377
+#line 378
 v22=v19==109;v23=v13+1;if(v22&((i64)v23<(i64)v5)){CHECK(v23<v5,9,v23,v5,end)v24=G(u8,1)[v18+1];v25=v24==115;}else{v25=false;}if(v25){v26=v8+(v14*1000000);v27=v23;}else{
-#line 380
+#line 381
 if(v22){v28=v8+(v14*(u64)0xdf8475800u);}else{
-#line 382
+#line 383
 if(!(v19==115)){
-#line 385
+#line 386
 v7=-1;goto L1;}
-#line 380
+#line 381
 v28=v8+(v14*1000000000);}
-#line 377
+#line 378
 v26=v28;v27=v13;}
-#line 375
+#line 376
 v20=v26;v21=v27;}
-#line 366
+#line 367
 v29=v21+1;POLL(38,end)v8=v20;v9=v29;}
-#line 388
+#line 389
 v7=v10;L1:;
-#line 358
+#line 359
 G(u64,2)[x]=v7;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -28299,7 +29599,7 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 		Launcher:  "packets",
 		Params:    []string{"offsets", "capture", "flows"},
 		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/bench/fields/parsing.go:405: it.X is used for more than indexing its own row",
+		Obstacle:  "github.com/volley-hpc/volley/bench/fields/parsing.go:406: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -28318,40 +29618,36 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 412, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 406, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 406, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 406, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 406, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 412, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 414, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 413, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 415, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 414, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 423, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 426, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 431, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 415, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 424, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 427, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 432, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 433, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 435, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 437, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 433, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 434, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 436, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
@@ -28359,7 +29655,11 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 405, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 439, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 156, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 406, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28399,7 +29699,7 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 66, Guard: 62, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 20, Size: 20, Certain: true},
 			},
-			Lines:     []string{"parsing.go:405", "binary.go:156", "binary.go:156", "parsing.go:423", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:405"},
+			Lines:     []string{"parsing.go:406", "binary.go:156", "binary.go:156", "parsing.go:424", "binary.go:177", "binary.go:177", "binary.go:177", "binary.go:156", "binary.go:156", "parsing.go:406"},
 			ElemSizes: []int{4, 1, 20},
 		},
 		Declarations: []launch.Declaration{
@@ -28417,138 +29717,138 @@ var volley_packetsKernel = launch.Kernel[volley_packetsKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v7,v23,v46;u8 v13,v14,v18,v19,v24,v30,v33,v34,v35,v36,v38,v39,v40,v41,v42,v44,v45,v49,v50,v53,v54;u16 v15,v20;u32 v1,v4,v8,v9,v10,v11,v12,v25,v26,v27,v28,v29,v43,v55,v56;u64 v2,v3,v5,v6,v16,v17,v21,v22,v31,v32,v37,v47,v48,v51,v52,v57;
-#line 405 "go_file_0"
+#line 406 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-#line 409
+#line 410
 v7=(i64)v6<18;
-#line 408
+#line 409
 
 if(v7){
 v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
 #line 156 "go_file_1"
 v13=G(u8,1)[v2+13];
 v14=G(u8,1)[v2+12];v15=(u16)((u32)((u16)v13)|((u16)((u32)((u16)v14)*256)));
-#line 412 "go_file_0"
+#line 413 "go_file_0"
 v16=v6-14;v17=v2+14;
 if(v15==(u16)-32512){
 #line 156 "go_file_1"
 v18=G(u8,1)[v2+17];
 v19=G(u8,1)[v2+16];
-#line 413 "go_file_0"
+#line 414 "go_file_0"
 v20=(u16)((u32)((u16)v18)|((u16)((u32)((u16)v19)*256)));v21=v2+18;v22=v6-18;}else{v20=v15;v21=v17;v22=v16;}
-#line 416
+#line 417
 if(v20!=2048){
 v8=0;v9=0;v10=0;v11=0;v12=0;goto L1;}
-#line 423
+#line 424
 if((i64)v22<20){v23=true;}else{v24=G(u8,1)[v21];v23=((u8)((u32)v24>>4))!=4;}
-#line 422
+#line 423
 
 if(v23){
 v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
-#line 426
+#line 427
 CHECK((u64)0<v22,15,0,v22,end)v30=G(u8,1)[v21];v31=(OPAQUE(u64,(u64)((u8)((u32)v30&15))))*4;
 if(((i64)v31<20)|((i64)v22<(i64)(v31+4))){
 v25=0;v26=0;v27=0;v28=0;v29=0;goto L2;}
-#line 431
+#line 432
 CHECK((u64)12<=v22,16,12,v22,end)v32=v22-12;
 #line 177 "go_file_1"
 CHECK((u64)3<v32,17,3,v32,end)v33=G(u8,1)[v21+15];
 v34=G(u8,1)[v21+14];v35=G(u8,1)[v21+13];v36=G(u8,1)[v21+12];
-#line 432 "go_file_0"
+#line 433 "go_file_0"
 CHECK((u64)16<=v22,22,16,v22,end)v37=v22-16;
 #line 177 "go_file_1"
 CHECK((u64)3<v37,23,3,v37,end)v38=G(u8,1)[v21+19];
 v39=G(u8,1)[v21+18];v40=G(u8,1)[v21+17];v41=G(u8,1)[v21+16];
-#line 433 "go_file_0"
+#line 434 "go_file_0"
 v42=G(u8,1)[v21+9];v43=(u32)v42;
 #line 156 "go_file_1"
 v44=G(u8,1)[v21+7];
 v45=G(u8,1)[v21+6];
-#line 436 "go_file_0"
+#line 437 "go_file_0"
 v46=(((u16)((u32)((u16)((u32)((u16)v44)|((u16)((u32)((u16)v45)*256))))&8191))==0)&((v43==6)|(v43==17));if(v46){
 CHECK(v31<=v22,33,v31,v22,end)v47=v22-v31;v48=v21+v31;
 #line 156 "go_file_1"
 CHECK((u64)1<v47,34,1,v47,end)v49=G(u8,1)[v48+1];
 v50=G(u8,1)[v48];
-#line 438 "go_file_0"
+#line 439 "go_file_0"
 v51=v31+2;CHECK(v51<=v22,37,v51,v22,end)v52=v47-2;
 #line 156 "go_file_1"
 CHECK((u64)1<v52,38,1,v52,end)v53=G(u8,1)[v48+3];
 v54=G(u8,1)[v48+2];
-#line 436 "go_file_0"
+#line 437 "go_file_0"
 v55=(u32)((u16)((u32)((u16)v49)|((u16)((u32)((u16)v50)*256))));v56=(u32)((u16)((u32)((u16)v53)|((u16)((u32)((u16)v54)*256))));}else{v55=0;v56=0;}
-#line 440
+#line 441
 v25=((((u32)v33)|(((u32)v34)*256))|(((u32)v35)*65536))|(((u32)v36)*16777216);v26=((((u32)v38)|(((u32)v39)*256))|(((u32)v40)*65536))|(((u32)v41)*16777216);v27=v55;v28=v56;v29=v43;L2:;
-#line 419
+#line 420
 v8=v25;v9=v26;v10=v27;v11=v28;v12=v29;L1:;
-#line 405
+#line 406
 CHECK(x<a->len[2],41,x,a->len[2],end)v57=x*5;G(u32,2)[v57]=v8;G(u32,2)[v57+1]=v9;G(u32,2)[v57+2]=v10;G(u32,2)[v57+3]=v11;G(u32,2)[v57+4]=v12;END}
 ITEM(fast){BEGIN bool v6,v22,v45;u8 v12,v13,v17,v18,v23,v29,v32,v33,v34,v35,v37,v38,v39,v40,v41,v43,v44,v48,v49,v52,v53;u16 v14,v19;u32 v1,v3,v7,v8,v9,v10,v11,v24,v25,v26,v27,v28,v42,v54,v55;u64 v2,v4,v5,v15,v16,v20,v21,v30,v31,v36,v46,v47,v50,v51,v56;
-#line 405 "go_file_0"
+#line 406 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-#line 409
+#line 410
 v6=(i64)v5<18;
-#line 408
+#line 409
 
 if(v6){
 v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
 #line 156 "go_file_1"
 v12=G(u8,1)[v2+13];
 v13=G(u8,1)[v2+12];v14=(u16)((u32)((u16)v12)|((u16)((u32)((u16)v13)*256)));
-#line 412 "go_file_0"
+#line 413 "go_file_0"
 v15=v5-14;v16=v2+14;
 if(v14==(u16)-32512){
 #line 156 "go_file_1"
 v17=G(u8,1)[v2+17];
 v18=G(u8,1)[v2+16];
-#line 413 "go_file_0"
+#line 414 "go_file_0"
 v19=(u16)((u32)((u16)v17)|((u16)((u32)((u16)v18)*256)));v20=v2+18;v21=v5-18;}else{v19=v14;v20=v16;v21=v15;}
-#line 416
+#line 417
 if(v19!=2048){
 v7=0;v8=0;v9=0;v10=0;v11=0;goto L1;}
-#line 423
+#line 424
 if((i64)v21<20){v22=true;}else{v23=G(u8,1)[v20];v22=((u8)((u32)v23>>4))!=4;}
-#line 422
+#line 423
 
 if(v22){
 v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
-#line 426
+#line 427
 CHECK((u64)0<v21,15,0,v21,end)v29=G(u8,1)[v20];v30=(OPAQUE(u64,(u64)((u8)((u32)v29&15))))*4;
 if(((i64)v30<20)|((i64)v21<(i64)(v30+4))){
 v24=0;v25=0;v26=0;v27=0;v28=0;goto L2;}
-#line 431
+#line 432
 CHECK((u64)12<=v21,16,12,v21,end)v31=v21-12;
 #line 177 "go_file_1"
 CHECK((u64)3<v31,17,3,v31,end)v32=G(u8,1)[v20+15];
 v33=G(u8,1)[v20+14];v34=G(u8,1)[v20+13];v35=G(u8,1)[v20+12];
-#line 432 "go_file_0"
+#line 433 "go_file_0"
 CHECK((u64)16<=v21,22,16,v21,end)v36=v21-16;
 #line 177 "go_file_1"
 CHECK((u64)3<v36,23,3,v36,end)v37=G(u8,1)[v20+19];
 v38=G(u8,1)[v20+18];v39=G(u8,1)[v20+17];v40=G(u8,1)[v20+16];
-#line 433 "go_file_0"
+#line 434 "go_file_0"
 v41=G(u8,1)[v20+9];v42=(u32)v41;
 #line 156 "go_file_1"
 v43=G(u8,1)[v20+7];
 v44=G(u8,1)[v20+6];
-#line 436 "go_file_0"
+#line 437 "go_file_0"
 v45=(((u16)((u32)((u16)((u32)((u16)v43)|((u16)((u32)((u16)v44)*256))))&8191))==0)&((v42==6)|(v42==17));if(v45){
 CHECK(v30<=v21,33,v30,v21,end)v46=v21-v30;v47=v20+v30;
 #line 156 "go_file_1"
 CHECK((u64)1<v46,34,1,v46,end)v48=G(u8,1)[v47+1];
 v49=G(u8,1)[v47];
-#line 438 "go_file_0"
+#line 439 "go_file_0"
 v50=v30+2;CHECK(v50<=v21,37,v50,v21,end)v51=v46-2;
 #line 156 "go_file_1"
 CHECK((u64)1<v51,38,1,v51,end)v52=G(u8,1)[v47+3];
 v53=G(u8,1)[v47+2];
-#line 436 "go_file_0"
+#line 437 "go_file_0"
 v54=(u32)((u16)((u32)((u16)v48)|((u16)((u32)((u16)v49)*256))));v55=(u32)((u16)((u32)((u16)v52)|((u16)((u32)((u16)v53)*256))));}else{v54=0;v55=0;}
-#line 440
+#line 441
 v24=((((u32)v32)|(((u32)v33)*256))|(((u32)v34)*65536))|(((u32)v35)*16777216);v25=((((u32)v37)|(((u32)v38)*256))|(((u32)v39)*65536))|(((u32)v40)*16777216);v26=v54;v27=v55;v28=v42;L2:;
-#line 419
+#line 420
 v7=v24;v8=v25;v9=v26;v10=v27;v11=v28;L1:;
-#line 405
+#line 406
 v56=x*5;G(u32,2)[v56]=v7;G(u32,2)[v56+1]=v8;G(u32,2)[v56+2]=v9;G(u32,2)[v56+3]=v10;G(u32,2)[v56+4]=v11;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "encoding/binary/binary.go"},
@@ -28675,7 +29975,7 @@ var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "fix",
 		Params:   []string{"offsets", "messages", "orders"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:452: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:453: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -28714,11 +30014,11 @@ var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 452, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 468, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 453, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 453, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 453, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 453, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 469, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -28750,7 +30050,7 @@ var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 43, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 16, Size: 16, Certain: true},
 			},
-			Lines:     []string{"parsing.go:452", "parsing.go:455", "parsing.go:456", "parsing.go:458", "parsing.go:474", "parsing.go:474", "parsing.go:474", "parsing.go:474", "parsing.go:468"},
+			Lines:     []string{"parsing.go:453", "parsing.go:456", "parsing.go:457", "parsing.go:459", "parsing.go:475", "parsing.go:475", "parsing.go:475", "parsing.go:475", "parsing.go:469"},
 			ElemSizes: []int{4, 1, 16, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -28763,110 +30063,110 @@ var volley_fixKernel = launch.Kernel[volley_fixKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v20,v28,v31,v34,v47,v59,v70;u8 v17,v25,v32,v33,v38,v45,v46,v51,v57,v58,v63,v68,v69,v74;u32 v1,v4,v6,v7,v8,v9,v12,v13,v14,v15,v35,v37,v39,v41,v42,v43,v44,v48,v50,v52,v54,v55,v56,v60,v62,v64,v66,v67,v71,v73,v75,v77;u64 v2,v3,v5,v10,v11,v16,v18,v19,v21,v22,v23,v24,v26,v27,v29,v30,v36,v40,v49,v53,v61,v65,v72,v76,v78;START(end)
-#line 452 "go_file_0"
+#line 453 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)
 v6=0;v7=0;v8=0;v9=0;v10=v2;v11=v5-v2;for(;;){if(!(0<(i64)v11)){v12=v6;v13=v7;v14=v8;v15=v9;break;}
-#line 455
+#line 456
 v16=0;for(;;){if(!((i64)v16<(i64)v11)){break;}v17=G(u8,1)[v10+v16];if(((u8)((u32)v17^1))==0){v18=v16;goto L1;}v19=v16+1;POLL(11,end)v16=v19;}v18=-1;L1:;v20=0<=(i64)v18;v21=v20?v18:v11;v22=v20?((v10+v18)+1):(u64)0;v23=v20?((v11-v18)-1):(u64)0;
 v24=0;for(;;){if(!((i64)v24<(i64)v21)){break;}v25=G(u8,1)[v10+v24];if(((u8)((u32)v25^61))==0){v26=v24;goto L2;}v27=v24+1;POLL(11,end)v24=v27;}v26=-1;L2:;v28=0<=(i64)v26;v29=v28?((v10+v26)+1):(u64)0;v30=v28?((v21-v26)-1):(u64)0;
-#line 458
+#line 459
 v31=(v28?v26:v21)==2;if(v31){v32=G(u8,1)[v10];v33=G(u8,1)[v10+1];v34=((u8)((u32)((u8)((u32)v32^51))|((u8)((u32)v33^52))))==0;}else{v34=false;}if(v34){
-#line 474
+#line 475
 v35=0;v36=0;for(;;){if(!((i64)v36<(i64)v30)){v37=v35;break;}v38=G(u8,1)[v29+v36];
 v39=(v38!=46)?((v35*10)+((u32)((u8)((u32)v38+(u8)-48)))):v35;
-#line 474
+#line 475
 v40=v36+1;POLL(13,end)v35=v39;v36=v40;}
-#line 458
+#line 459
 v41=v37;v42=v7;v43=v8;v44=v9;}else{
-#line 460
+#line 461
 if(v31){v45=G(u8,1)[v10];v46=G(u8,1)[v10+1];v47=((u8)((u32)((u8)((u32)v45^51))|((u8)((u32)v46^56))))==0;}else{v47=false;}if(v47){
-#line 474
+#line 475
 v48=0;v49=0;for(;;){if(!((i64)v49<(i64)v30)){v50=v48;break;}v51=G(u8,1)[v29+v49];
 v52=(v51!=46)?((v48*10)+((u32)((u8)((u32)v51+(u8)-48)))):v48;
-#line 474
+#line 475
 v53=v49+1;POLL(13,end)v48=v52;v49=v53;}
-#line 460
+#line 461
 v54=v7;v55=v50;v56=v9;}else{
-#line 462
+#line 463
 if(v31){v57=G(u8,1)[v10];v58=G(u8,1)[v10+1];v59=((u8)((u32)((u8)((u32)v57^52))|((u8)((u32)v58^52))))==0;}else{v59=false;}if(v59){
-#line 474
+#line 475
 v60=0;v61=0;for(;;){if(!((i64)v61<(i64)v30)){v62=v60;break;}v63=G(u8,1)[v29+v61];
 v64=(v63!=46)?((v60*10)+((u32)((u8)((u32)v63+(u8)-48)))):v60;
-#line 474
+#line 475
 v65=v61+1;POLL(13,end)v60=v64;v61=v65;}
-#line 462
+#line 463
 v66=v7;v67=v62;}else{
-#line 464
+#line 465
 if(v31){v68=G(u8,1)[v10];v69=G(u8,1)[v10+1];v70=((u8)((u32)((u8)((u32)v68^53))|((u8)((u32)v69^52))))==0;}else{v70=false;}if(v70){
-#line 474
+#line 475
 v71=0;v72=0;for(;;){if(!((i64)v72<(i64)v30)){v73=v71;break;}v74=G(u8,1)[v29+v72];
 v75=(v74!=46)?((v71*10)+((u32)((u8)((u32)v74+(u8)-48)))):v71;
-#line 474
+#line 475
 v76=v72+1;POLL(13,end)v71=v75;v72=v76;}
-#line 464
+#line 465
 v77=v73;}else{v77=v7;}
-#line 462
+#line 463
 v66=v77;v67=v9;}
-#line 460
+#line 461
 v54=v66;v55=v8;v56=v67;}
-#line 458
+#line 459
 v41=v6;v42=v54;v43=v55;v44=v56;}
-#line 453
+#line 454
 POLL(72,end)v6=v41;v7=v42;v8=v43;v9=v44;v10=v22;v11=v23;}
-#line 468
+#line 469
 CHECK(x<a->len[2],4,x,a->len[2],end)v78=x*4;G(u32,2)[v78]=v12;G(u32,2)[v78+1]=v13;G(u32,2)[v78+2]=v14;G(u32,2)[v78+3]=v15;END}
 ITEM(fast){BEGIN bool v19,v27,v30,v33,v46,v58,v69;u8 v16,v24,v31,v32,v37,v44,v45,v50,v56,v57,v62,v67,v68,v73;u32 v1,v3,v5,v6,v7,v8,v11,v12,v13,v14,v34,v36,v38,v40,v41,v42,v43,v47,v49,v51,v53,v54,v55,v59,v61,v63,v65,v66,v70,v72,v74,v76;u64 v2,v4,v9,v10,v15,v17,v18,v20,v21,v22,v23,v25,v26,v28,v29,v35,v39,v48,v52,v60,v64,v71,v75,v77;START(end)
-#line 452 "go_file_0"
+#line 453 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)
 v5=0;v6=0;v7=0;v8=0;v9=v2;v10=v4-v2;for(;;){if(!(0<(i64)v10)){v11=v5;v12=v6;v13=v7;v14=v8;break;}
-#line 455
+#line 456
 v15=0;for(;;){if(!((i64)v15<(i64)v10)){break;}v16=G(u8,1)[v9+v15];if(((u8)((u32)v16^1))==0){v17=v15;goto L1;}v18=v15+1;POLL(11,end)v15=v18;}v17=-1;L1:;v19=0<=(i64)v17;v20=v19?v17:v10;v21=v19?((v9+v17)+1):(u64)0;v22=v19?((v10-v17)-1):(u64)0;
 v23=0;for(;;){if(!((i64)v23<(i64)v20)){break;}v24=G(u8,1)[v9+v23];if(((u8)((u32)v24^61))==0){v25=v23;goto L2;}v26=v23+1;POLL(11,end)v23=v26;}v25=-1;L2:;v27=0<=(i64)v25;v28=v27?((v9+v25)+1):(u64)0;v29=v27?((v20-v25)-1):(u64)0;
-#line 458
+#line 459
 v30=(v27?v25:v20)==2;if(v30){v31=G(u8,1)[v9];v32=G(u8,1)[v9+1];v33=((u8)((u32)((u8)((u32)v31^51))|((u8)((u32)v32^52))))==0;}else{v33=false;}if(v33){
-#line 474
+#line 475
 v34=0;v35=0;for(;;){if(!((i64)v35<(i64)v29)){v36=v34;break;}v37=G(u8,1)[v28+v35];
 v38=(v37!=46)?((v34*10)+((u32)((u8)((u32)v37+(u8)-48)))):v34;
-#line 474
+#line 475
 v39=v35+1;POLL(13,end)v34=v38;v35=v39;}
-#line 458
+#line 459
 v40=v36;v41=v6;v42=v7;v43=v8;}else{
-#line 460
+#line 461
 if(v30){v44=G(u8,1)[v9];v45=G(u8,1)[v9+1];v46=((u8)((u32)((u8)((u32)v44^51))|((u8)((u32)v45^56))))==0;}else{v46=false;}if(v46){
-#line 474
+#line 475
 v47=0;v48=0;for(;;){if(!((i64)v48<(i64)v29)){v49=v47;break;}v50=G(u8,1)[v28+v48];
 v51=(v50!=46)?((v47*10)+((u32)((u8)((u32)v50+(u8)-48)))):v47;
-#line 474
+#line 475
 v52=v48+1;POLL(13,end)v47=v51;v48=v52;}
-#line 460
+#line 461
 v53=v6;v54=v49;v55=v8;}else{
-#line 462
+#line 463
 if(v30){v56=G(u8,1)[v9];v57=G(u8,1)[v9+1];v58=((u8)((u32)((u8)((u32)v56^52))|((u8)((u32)v57^52))))==0;}else{v58=false;}if(v58){
-#line 474
+#line 475
 v59=0;v60=0;for(;;){if(!((i64)v60<(i64)v29)){v61=v59;break;}v62=G(u8,1)[v28+v60];
 v63=(v62!=46)?((v59*10)+((u32)((u8)((u32)v62+(u8)-48)))):v59;
-#line 474
+#line 475
 v64=v60+1;POLL(13,end)v59=v63;v60=v64;}
-#line 462
+#line 463
 v65=v6;v66=v61;}else{
-#line 464
+#line 465
 if(v30){v67=G(u8,1)[v9];v68=G(u8,1)[v9+1];v69=((u8)((u32)((u8)((u32)v67^53))|((u8)((u32)v68^52))))==0;}else{v69=false;}if(v69){
-#line 474
+#line 475
 v70=0;v71=0;for(;;){if(!((i64)v71<(i64)v29)){v72=v70;break;}v73=G(u8,1)[v28+v71];
 v74=(v73!=46)?((v70*10)+((u32)((u8)((u32)v73+(u8)-48)))):v70;
-#line 474
+#line 475
 v75=v71+1;POLL(13,end)v70=v74;v71=v75;}
-#line 464
+#line 465
 v76=v72;}else{v76=v6;}
-#line 462
+#line 463
 v65=v76;v66=v8;}
-#line 460
+#line 461
 v53=v65;v54=v7;v55=v66;}
-#line 458
+#line 459
 v40=v5;v41=v53;v42=v54;v43=v55;}
-#line 453
+#line 454
 POLL(72,end)v5=v40;v6=v41;v7=v42;v8=v43;v9=v21;v10=v22;}
-#line 468
+#line 469
 v77=x*4;G(u32,2)[v77]=v11;G(u32,2)[v77+1]=v12;G(u32,2)[v77+2]=v13;G(u32,2)[v77+3]=v14;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go"},
@@ -28874,6 +30174,363 @@ v77=x*4;G(u32,2)[v77]=v11;G(u32,2)[v77+1]=v12;G(u32,2)[v77+2]=v13;G(u32,2)[v77+3
 			Fast:       true,
 			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:10132 results:2,11,12",
 			Cost:       10138,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
+		},
+	},
+}
+
+// toUTF16Kernel launches the kernel toUTF16.
+var toUTF16Kernel toUTF16Launcher
+
+// toUTF16Launcher is the type of toUTF16Kernel.
+type toUTF16Launcher struct{}
+
+// Run runs toUTF16 for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (toUTF16Launcher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, units []uint16, lengths []int32) error {
+	kernel := &volley_toUTF16Kernel
+	var args volley_toUTF16Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.units = units
+	args.lengths = lengths
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs toUTF16 for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (toUTF16Launcher) Call(n int, offsets []int32, text []byte, units []uint16, lengths []int32) {
+	kernel := &volley_toUTF16Kernel
+	var args volley_toUTF16Kernel_args
+	args.offsets = offsets
+	args.text = text
+	args.units = units
+	args.lengths = lengths
+	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_toUTF16Kernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_toUTF16Kernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_toUTF16Kernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		toUTF16(volley.Item{}, args.offsets, args.text, args.units, args.lengths)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (toUTF16Launcher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], units *volley.Array[uint16], lengths *volley.Array[int32]) volley.Event {
+	var args volley_toUTF16Kernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.units = launch.Slice(units)
+	args.lengths = launch.Slice(lengths)
+	return volley_toUTF16Kernel.Enqueue(q, &r, &args)
+}
+
+type volley_toUTF16Kernel_args struct {
+	offsets []int32
+	text    []byte
+	units   []uint16
+	lengths []int32
+	text2   string
+	text3   string
+}
+
+var volley_toUTF16Kernel = launch.Kernel[volley_toUTF16Kernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_toUTF16Kernel_args) launch.None {
+		toUTF16(it, args.offsets, args.text, args.units, args.lengths)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_toUTF16Kernel_args) bool {
+		followed := true
+		args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
+		args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+		return followed
+	},
+	Entries: []launch.Entry[volley_toUTF16Kernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_toUTF16Kernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_toUTF16Kernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_toUTF16Kernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 457981, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "toUTF16",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "toUTF16",
+		Params:   []string{"offsets", "text", "units", "lengths"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/parsing.go:488: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "units",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".units []uint16"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "lengths",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".lengths []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+			{
+				Name:  "utf8.first",
+				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".text2 string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+			{
+				Name:  "utf8.acceptRanges",
+				Field: launch.Field{Path: []int{5}, Offset: 112, Shape: ".text3 string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 488, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 488, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 488, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 488, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 489, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 489, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 489, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 489, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "unicode/utf8/utf8.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 197, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "unicode/utf8/utf8.go", Line: 204, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 493, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 495, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 499, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 499, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/parsing.go", Line: 503, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Choice, Imm: 3}, 7: {Op: footprint.And, A: 8, B: 13}, 8: {Op: footprint.LeU, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.LtU, A: 14, B: 15}, 14: {Op: footprint.Unknown},
+				15: {Op: footprint.Sub, A: 11, B: 9}, 16: {Op: footprint.Add, A: 9, B: 14}, 17: {Op: footprint.And, A: 7, B: 18},
+				18: {Op: footprint.LtU, A: 19, B: 15}, 19: {Op: footprint.Add, A: 14, B: 20}, 20: {Op: footprint.Const, Imm: 1},
+				21: {Op: footprint.Add, A: 16, B: 20}, 22: {Op: footprint.Le, A: 23, B: 24}, 23: {Op: footprint.Const, Imm: 128},
+				24: {Op: footprint.Unsigned, A: 25, Imm: 8}, 25: {Op: footprint.Unknown}, 26: {Op: footprint.Lt, A: 27, B: 29},
+				27: {Op: footprint.Unsigned, A: 28, Imm: 8}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.Const, Imm: 240},
+				30: {Op: footprint.Add, A: 31, B: 3}, 31: {Op: footprint.Mul, A: 32, B: 35}, 32: {Op: footprint.Unsigned, A: 33, Imm: 8},
+				33: {Op: footprint.Shr, A: 27, B: 34}, 34: {Op: footprint.Const, Imm: 4}, 35: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 16, Guard: 7, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 21, Guard: 17, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 5, Kind: footprint.Read, Index: 30, Guard: 26, Stride: 1, Size: 1, ToCap: true},
+			},
+			Lines:     []string{"parsing.go:488", "utf8.go:161", "parsing.go:495", "parsing.go:499", "parsing.go:503", "utf8.go:177", "utf8.go:186"},
+			ElemSizes: []int{4, 1, 2, 4, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "toUTF16", File: "parsing.go", Length: 605, Hash: 0x5bd4240af83c1964},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v12,v16,v31;u8 v11,v15,v22,v23,v24,v25,v26;u32 v1,v4,v13,v17,v18,v27,v32;u64 v2,v3,v5,v6,v7,v8,v9,v10,v14,v19,v20,v21,v28,v29,v30,v33,v34;START(end)
+#line 488 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+CHECK(v5<=a->cap[2],6,v5,a->cap[2],end)
+#line 491
+v7=v2;v8=v6;v9=0;for(;;){if(!(0<(i64)v8)){v10=v9;break;}
+#line 161 "go_file_1"
+v11=G(u8,1)[v7];
+v12=v11<(u8)-128;
+#line 157
+
+#line 162
+if(v12){
+v13=(u32)v11;v14=1;goto L1;}
+#line 177
+v15=G(u8,4)[(u64)v11];
+v16=(u8)-16<=v15;
+#line 171
+
+#line 178
+if(v16){
+#line 182
+v17=(u32)((i32)(((u32)v15)*(u32)0x80000000u)>>31);
+v18=(((u32)v11)&(~v17))|(v17&65533);v19=1;goto L2;}
+#line 185
+v20=(u64)((u8)((u32)v15&7));
+v21=(OPAQUE(u64,(u64)((u8)((u32)v15>>4))))*2;v22=G(u8,5)[v21];v23=G(u8,5)[v21+1];
+if((i64)v8<(i64)v20){
+v18=65533;v19=1;goto L2;}
+#line 190
+CHECK((u64)1<v8,12,1,v8,end)v24=G(u8,1)[v7+1];
+if((v24<v22)|(v23<v24)){
+v18=65533;v19=1;goto L2;}
+#line 194
+if((i64)v20<=2){
+v18=(((u32)((u8)((u32)v11&31)))*64)|((u32)((u8)((u32)v24&63)));v19=2;goto L2;}
+#line 197
+CHECK((u64)2<v8,13,2,v8,end)v25=G(u8,1)[v7+2];
+if((v25<(u8)-128)|((u8)-65<v25)){
+v18=65533;v19=1;goto L2;}
+#line 201
+if((i64)v20<=3){
+v18=((((u32)((u8)((u32)v11&15)))*4096)|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v19=3;goto L2;}
+#line 204
+CHECK((u64)3<v8,14,3,v8,end)v26=G(u8,1)[v7+3];
+if((v26<(u8)-128)|((u8)-65<v26)){
+v18=65533;v19=1;goto L2;}
+#line 208
+v27=(((((u32)((u8)((u32)v11&7)))*262144)|(((u32)((u8)((u32)v24&63)))*4096))|(((u32)((u8)((u32)v25&63)))*64))|((u32)((u8)((u32)v26&63)));v18=v27;v19=4;L2:;
+#line 168
+v13=v18;v14=v19;L1:;
+#line 493 "go_file_0"
+CHECK(v14<=v8,15,v14,v8,end)v28=v8-v14;v29=v7+v14;
+if((i32)v13<65536){
+CHECK(v9<v6,16,v9,v6,end)G(u16,2)[v2+v9]=(u16)v13;
+#line 494
+v30=v9+1;}else{
+#line 48 "go_file_2"
+v31=1114111<(i32)v13;
+#line 51
+v32=v13-65536;
+#line 499 "go_file_0"
+v33=v9+1;CHECK(v9<v6,17,v9,v6,end)v34=v2+v9;G(u16,2)[v34]=(u16)(v31?(u32)65533:((((u32)((i32)v32>>10))&1023)+55296));CHECK(v33<v6,18,v33,v6,end)G(u16,2)[v34+1]=(u16)(v31?(u32)65533:((v32&1023)+56320));
+#line 494
+v30=v9+2;}
+#line 491
+POLL(128,end)v7=v29;v8=v28;v9=v30;}
+#line 503
+CHECK(x<a->len[3],19,x,a->len[3],end)G(u32,3)[x]=(u32)v10;END}
+ITEM(fast){BEGIN bool v11,v15,v30;u8 v10,v14,v21,v22,v23,v24,v25;u32 v1,v3,v12,v16,v17,v26,v31;u64 v2,v4,v5,v6,v7,v8,v9,v13,v18,v19,v20,v27,v28,v29,v32,v33;START(end)
+#line 488 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+CHECK(v4<=a->cap[2],6,v4,a->cap[2],end)
+#line 491
+v6=v2;v7=v5;v8=0;for(;;){if(!(0<(i64)v7)){v9=v8;break;}
+#line 161 "go_file_1"
+v10=G(u8,1)[v6];
+v11=v10<(u8)-128;
+#line 157
+
+#line 162
+if(v11){
+v12=(u32)v10;v13=1;goto L1;}
+#line 177
+v14=G(u8,4)[(u64)v10];
+v15=(u8)-16<=v14;
+#line 171
+
+#line 178
+if(v15){
+#line 182
+v16=(u32)((i32)(((u32)v14)*(u32)0x80000000u)>>31);
+v17=(((u32)v10)&(~v16))|(v16&65533);v18=1;goto L2;}
+#line 185
+v19=(u64)((u8)((u32)v14&7));
+v20=(OPAQUE(u64,(u64)((u8)((u32)v14>>4))))*2;v21=G(u8,5)[v20];v22=G(u8,5)[v20+1];
+if((i64)v7<(i64)v19){
+v17=65533;v18=1;goto L2;}
+#line 190
+CHECK((u64)1<v7,12,1,v7,end)v23=G(u8,1)[v6+1];
+if((v23<v21)|(v22<v23)){
+v17=65533;v18=1;goto L2;}
+#line 194
+if((i64)v19<=2){
+v17=(((u32)((u8)((u32)v10&31)))*64)|((u32)((u8)((u32)v23&63)));v18=2;goto L2;}
+#line 197
+CHECK((u64)2<v7,13,2,v7,end)v24=G(u8,1)[v6+2];
+if((v24<(u8)-128)|((u8)-65<v24)){
+v17=65533;v18=1;goto L2;}
+#line 201
+if((i64)v19<=3){
+v17=((((u32)((u8)((u32)v10&15)))*4096)|(((u32)((u8)((u32)v23&63)))*64))|((u32)((u8)((u32)v24&63)));v18=3;goto L2;}
+#line 204
+CHECK((u64)3<v7,14,3,v7,end)v25=G(u8,1)[v6+3];
+if((v25<(u8)-128)|((u8)-65<v25)){
+v17=65533;v18=1;goto L2;}
+#line 208
+v26=(((((u32)((u8)((u32)v10&7)))*262144)|(((u32)((u8)((u32)v23&63)))*4096))|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v17=v26;v18=4;L2:;
+#line 168
+v12=v17;v13=v18;L1:;
+#line 493 "go_file_0"
+CHECK(v13<=v7,15,v13,v7,end)v27=v7-v13;v28=v6+v13;
+if((i32)v12<65536){
+CHECK(v8<v5,16,v8,v5,end)G(u16,2)[v2+v8]=(u16)v12;
+#line 494
+v29=v8+1;}else{
+#line 48 "go_file_2"
+v30=1114111<(i32)v12;
+#line 51
+v31=v12-65536;
+#line 499 "go_file_0"
+v32=v8+1;CHECK(v8<v5,17,v8,v5,end)v33=v2+v8;G(u16,2)[v33]=(u16)(v30?(u32)65533:((((u32)((i32)v31>>10))&1023)+55296));CHECK(v32<v5,18,v32,v5,end)G(u16,2)[v33+1]=(u16)(v30?(u32)65533:((v31&1023)+56320));
+#line 494
+v29=v8+2;}
+#line 491
+POLL(128,end)v6=v28;v7=v27;v8=v29;}
+#line 503
+G(u32,3)[x]=(u32)v9;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/parsing.go", "unicode/utf8/utf8.go", "unicode/utf16/utf16.go"},
+			Buffers:    6,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:2064 results:2,11,12",
+			Cost:       2070,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -30124,11 +31781,11 @@ type dihedralsLauncher struct{}
 
 // Run runs dihedrals for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms2 []vector, chains [][4]int32, angles []float64) error {
+func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms2 []vector, chains2 [][4]int32, angles []float64) error {
 	kernel := &volley_dihedralsKernel
 	var args volley_dihedralsKernel_args
 	args.atoms2 = atoms2
-	args.chains = chains
+	args.chains2 = chains2
 	args.angles = angles
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
@@ -30136,11 +31793,11 @@ func (dihedralsLauncher) Run(ctx context.Context, r volley.Range, atoms2 []vecto
 
 // Call runs dihedrals for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (dihedralsLauncher) Call(n int, atoms2 []vector, chains [][4]int32, angles []float64) {
+func (dihedralsLauncher) Call(n int, atoms2 []vector, chains2 [][4]int32, angles []float64) {
 	kernel := &volley_dihedralsKernel
 	var args volley_dihedralsKernel_args
 	args.atoms2 = atoms2
-	args.chains = chains
+	args.chains2 = chains2
 	args.angles = angles
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Length(unsafe.Pointer(&args), 0, 24).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) &&
@@ -30162,29 +31819,29 @@ func (dihedralsLauncher) Call(n int, atoms2 []vector, chains [][4]int32, angles 
 		return
 	}
 	if launch.Never() {
-		dihedrals(volley.Item{}, args.atoms2, args.chains, args.angles)
+		dihedrals(volley.Item{}, args.atoms2, args.chains2, args.angles)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms2 *volley.Array[vector], chains *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
+func (dihedralsLauncher) Enqueue(q *volley.Queue, r volley.Range, atoms2 *volley.Array[vector], chains2 *volley.Array[[4]int32], angles *volley.Array[float64]) volley.Event {
 	var args volley_dihedralsKernel_args
 	args.atoms2 = launch.Slice(atoms2)
-	args.chains = launch.Slice(chains)
+	args.chains2 = launch.Slice(chains2)
 	args.angles = launch.Slice(angles)
 	return volley_dihedralsKernel.Enqueue(q, &r, &args)
 }
 
 type volley_dihedralsKernel_args struct {
-	atoms2 []vector
-	chains [][4]int32
-	angles []float64
+	atoms2  []vector
+	chains2 [][4]int32
+	angles  []float64
 }
 
 var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_dihedralsKernel_args) launch.None {
-		dihedrals(it, args.atoms2, args.chains, args.angles)
+		dihedrals(it, args.atoms2, args.chains2, args.angles)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_dihedralsKernel_args]{
@@ -30219,7 +31876,7 @@ var volley_dihedralsKernel = launch.Kernel[volley_dihedralsKernel_args, launch.N
 			},
 			{
 				Name:  "chains",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".chains [][4]int32"},
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".chains2 [][4]int32"},
 				Use:   launch.Read,
 			},
 			{
@@ -32542,6 +34199,212 @@ v46=x*3;G(f64,2)[v46]=(v31*v38)-(v44?(v39*v45):v39);G(f64,2)[v46+1]=(v32*v38)-(v
 			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:115 results:2,7,8",
 			Cost:       121,
 			FastFaults: true,
+		},
+	},
+}
+
+// gyrationKernel launches the kernel gyration.
+var gyrationKernel gyrationLauncher
+
+// gyrationLauncher is the type of gyrationKernel.
+type gyrationLauncher struct{}
+
+// Run runs gyration for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (gyrationLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, atoms2 []weighedAtom, radii []float32) error {
+	kernel := &volley_gyrationKernel
+	var args volley_gyrationKernel_args
+	args.offsets = offsets
+	args.atoms2 = atoms2
+	args.radii = radii
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs gyration for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (gyrationLauncher) Call(n int, offsets []int32, atoms2 []weighedAtom, radii []float32) {
+	kernel := &volley_gyrationKernel
+	var args volley_gyrationKernel_args
+	args.offsets = offsets
+	args.atoms2 = atoms2
+	args.radii = radii
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_gyrationKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_gyrationKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_gyrationKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		gyration(volley.Item{}, args.offsets, args.atoms2, args.radii)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (gyrationLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], atoms2 *volley.Array[weighedAtom], radii *volley.Array[float32]) volley.Event {
+	var args volley_gyrationKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.atoms2 = launch.Slice(atoms2)
+	args.radii = launch.Slice(radii)
+	return volley_gyrationKernel.Enqueue(q, &r, &args)
+}
+
+type volley_gyrationKernel_args struct {
+	offsets []int32
+	atoms2  []weighedAtom
+	radii   []float32
+}
+
+var volley_gyrationKernel = launch.Kernel[volley_gyrationKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_gyrationKernel_args) launch.None {
+		gyration(it, args.offsets, args.atoms2, args.radii)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_gyrationKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_gyrationKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 116358, Loops: true, Rivals: 2, Lone: 6},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_gyrationKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48264, Loops: true, Rivals: 2, Lone: 6},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_gyrationKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 155088, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "gyration",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "gyration",
+		Params:   []string{"offsets", "atoms", "radii"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/particles.go:421: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".atoms2 []struct{Position [3]float32; Mass float32}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "radii",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".radii []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 421, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 421, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 421, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 421, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 427, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 431, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 436, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/particles.go", Line: 440, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
+				15: {Op: footprint.Mul, A: 10, B: 16}, 16: {Op: footprint.Const, Imm: 4}, 17: {Op: footprint.Mul, A: 6, B: 16},
+				18: {Op: footprint.Choice, Imm: 3}, 19: {Op: footprint.And, A: 20, B: 12}, 20: {Op: footprint.Lt, A: 21, B: 7},
+				21: {Op: footprint.Trips, A: 20}, 22: {Op: footprint.Add, A: 23, B: 18}, 23: {Op: footprint.Add, A: 15, B: 24},
+				24: {Op: footprint.Mul, A: 21, B: 16},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 19, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"particles.go:421", "particles.go:424", "particles.go:434", "particles.go:440"},
+			ElemSizes: []int{4, 16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "gyration", File: "particles.go", Length: 669, Hash: 0xa5b89db4e42cf184},
+			{Name: "weighedAtom", File: "particles.go", Length: 66, Hash: 0xc74ed157407ce76f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v12,v17,v26,v31,v33,v42;f32 v8,v9,v10,v11,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v32,v34,v35,v36,v37,v38,v39,v40,v41;START(end)
+#line 421 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=v2*4;
+#line 424
+v8=0.0f;v9=0.0f;v10=0.0f;v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)v6)){v13=v8;v14=v9;v15=v10;v16=v11;break;}v17=v7+(v12*4);v18=G(f32,1)[v17];v19=G(f32,1)[v17+1];v20=G(f32,1)[v17+2];v21=G(f32,1)[v17+3];
+v22=v11+v21;
+#line 427
+v23=fma_f32(v21,v18,v8);v24=fma_f32(v21,v19,v9);v25=fma_f32(v21,v20,v10);
+#line 424
+v26=v12+1;POLL(18,end)v8=v23;v9=v24;v10=v25;v11=v22;v12=v26;}
+#line 431
+v27=v13/v16;v28=v14/v16;v29=v15/v16;
+#line 434
+v30=0.0f;v31=0;for(;;){if(!((i64)v31<(i64)v6)){v32=v30;break;}v33=v7+(v31*4);v34=G(f32,1)[v33];v35=G(f32,1)[v33+1];v36=G(f32,1)[v33+2];v37=G(f32,1)[v33+3];
+#line 436
+v38=v34-v27;v39=v35-v28;v40=v36-v29;
+v41=fma_f32(v37*v40,v40,fma_f32(v37*v39,v39,fma_f32(v37*v38,v38,v30)));
+#line 434
+v42=v31+1;POLL(23,end)v30=v41;v31=v42;}
+#line 440
+CHECK(x<a->len[2],7,x,a->len[2],end)G(f32,2)[x]=sqrt_f32(v32/v16);END}
+ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v11,v16,v25,v30,v32,v41;f32 v7,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v31,v33,v34,v35,v36,v37,v38,v39,v40;START(end)
+#line 421 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=v2*4;
+#line 424
+v7=0.0f;v8=0.0f;v9=0.0f;v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)v5)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=v6+(v11*4);v17=G(f32,1)[v16];v18=G(f32,1)[v16+1];v19=G(f32,1)[v16+2];v20=G(f32,1)[v16+3];
+v21=v10+v20;
+#line 427
+v22=fma_f32(v20,v17,v7);v23=fma_f32(v20,v18,v8);v24=fma_f32(v20,v19,v9);
+#line 424
+v25=v11+1;POLL(18,end)v7=v22;v8=v23;v9=v24;v10=v21;v11=v25;}
+#line 431
+v26=v12/v15;v27=v13/v15;v28=v14/v15;
+#line 434
+v29=0.0f;v30=0;for(;;){if(!((i64)v30<(i64)v5)){v31=v29;break;}v32=v6+(v30*4);v33=G(f32,1)[v32];v34=G(f32,1)[v32+1];v35=G(f32,1)[v32+2];v36=G(f32,1)[v32+3];
+#line 436
+v37=v33-v26;v38=v34-v27;v39=v35-v28;
+v40=fma_f32(v36*v39,v39,fma_f32(v36*v38,v38,fma_f32(v36*v37,v37,v29)));
+#line 434
+v41=v30+1;POLL(23,end)v29=v40;v30=v41;}
+#line 440
+G(f32,2)[x]=sqrt_f32(v31/v15);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/particles.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:676 results:2,11,12",
+			Cost:       682,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -37201,6 +39064,187 @@ G(f32,3)[x]=v5/((f32)(i64)v6);L1:;END}
 			Fast:     true,
 			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 len:0 sub:1,10 len:1 add:11,12 sub:5,10 min:5,14 min:13,15 lt:16,1 sub:3,17 and:9,18 min:5,1 mul:5,2 add:20,21 lt:22,1 sub:3,23 and:19,24 end:0 len:3 min:27,6 min:26,28 const:-1 add:29,30 mul:5,31 add:20,32 lt:33,1 sub:3,34 and:25,35 sub:1,5 cap:2 add:37,38 mul:37,2 add:39,40 lt:41,1 sub:3,42 and:36,43 mul:37,31 add:39,45 lt:46,1 sub:3,47 and:44,48 select:49,29,2 const:5 const:9223372036854775807 add:10,3 add:1,1 sub:53,54 max:55,1 div:56,3 add:57,3 min:52,58 const:26 mul:59,60 add:51,61 const:7 max:63,1 add:62,64 results:2,50,65",
 			Cost:     502,
+			Polls:    true,
+		},
+	},
+}
+
+// earthMoverKernel launches the kernel earthMover.
+var earthMoverKernel earthMoverLauncher
+
+// earthMoverLauncher is the type of earthMoverKernel.
+type earthMoverLauncher struct{}
+
+// Run runs earthMover for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (earthMoverLauncher) Run(ctx context.Context, r volley.Range, bins2 int, query []float32, histograms2 []float32, distances []float32) error {
+	kernel := &volley_earthMoverKernel
+	var args volley_earthMoverKernel_args
+	args.bins2 = bins2
+	args.query = query
+	args.histograms2 = histograms2
+	args.distances = distances
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs earthMover for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (earthMoverLauncher) Call(n int, bins2 int, query []float32, histograms2 []float32, distances []float32) {
+	kernel := &volley_earthMoverKernel
+	var args volley_earthMoverKernel_args
+	args.bins2 = bins2
+	args.query = query
+	args.histograms2 = histograms2
+	args.distances = distances
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_earthMoverKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_earthMoverKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_earthMoverKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		earthMover(volley.Item{}, args.bins2, args.query, args.histograms2, args.distances)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (earthMoverLauncher) Enqueue(q *volley.Queue, r volley.Range, bins2 int, query *volley.Array[float32], histograms2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
+	var args volley_earthMoverKernel_args
+	args.bins2 = bins2
+	args.query = launch.Slice(query)
+	args.histograms2 = launch.Slice(histograms2)
+	args.distances = launch.Slice(distances)
+	return volley_earthMoverKernel.Enqueue(q, &r, &args)
+}
+
+type volley_earthMoverKernel_args struct {
+	bins2       int
+	query       []float32
+	histograms2 []float32
+	distances   []float32
+}
+
+var volley_earthMoverKernel = launch.Kernel[volley_earthMoverKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_earthMoverKernel_args) launch.None {
+		earthMover(it, args.bins2, args.query, args.histograms2, args.distances)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_earthMoverKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_earthMoverKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44813, Loops: true, Rivals: 1, Lone: 1},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_earthMoverKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 34697, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_earthMoverKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64876, Loops: true, Rivals: 1, Lone: 1},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "earthMover",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "earthMover",
+		Params:   []string{"bins", "query", "histograms", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:420: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".bins2 int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "histograms",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".histograms2 []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "distances",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".distances []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 420, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 420, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 423, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 426, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:423", "search.go:422", "search.go:426"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "earthMover", File: "search.go", Length: 399, Hash: 0x1048c66a5bcd88e1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v5,v11;f32 v3,v4,v6,v7,v8,v9,v10;START(end)
+#line 420 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 422
+v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}v7=G(f32,1)[v1+v5];
+CHECK(v5<a->len[0],2,v5,a->len[0],end)v8=G(f32,0)[v5];v9=v3+(v7-v8);
+v10=v4+(abs_f32(v9));
+#line 422
+v11=v5+1;POLL(14,end)v3=v9;v4=v10;v5=v11;}
+#line 426
+CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v6;END}
+ITEM(fast){BEGIN u64 v1,v4,v10;f32 v2,v3,v5,v6,v7,v8,v9;
+#line 420 "go_file_0"
+v1=x*a->scalar[0];
+#line 422
+v2=0.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,1)[v1+v4];
+v7=G(f32,0)[v4];v8=v2+(v6-v7);
+v9=v3+(abs_f32(v8));
+#line 422
+v10=v4+1;v2=v8;v3=v9;v4=v10;}
+#line 426
+G(f32,2)[x]=v5;END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 min:5,12 lt:13,1 sub:3,14 and:9,15 min:5,1 mul:5,2 add:17,18 lt:19,1 sub:3,20 and:16,21 end:0 len:2 min:24,6 min:23,25 const:-1 add:26,27 mul:5,28 add:17,29 lt:30,1 sub:3,31 and:22,32 cap:1 add:10,34 mul:10,2 add:35,36 lt:37,1 sub:3,38 and:33,39 mul:10,28 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:12 mul:55,56 add:47,57 results:2,46,58",
+			Cost:     236,
 			Polls:    true,
 		},
 	},
@@ -42193,6 +44237,214 @@ G(u8,1)[v1]=(u8)(((v37?v36:v32)<(((a->scalar[16]!=0)&(a->scalar[17]!=0))?(v39/1.
 	},
 }
 
+// isingKernel launches the kernel ising.
+var isingKernel isingLauncher
+
+// isingLauncher is the type of isingKernel.
+type isingLauncher struct{}
+
+// Run runs ising for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (isingLauncher) Run(ctx context.Context, r volley.Range, n int, colour2 int, beta float32, random []float32, spins []int8, next []int8) error {
+	kernel := &volley_isingKernel
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour2 = colour2
+	args.beta = beta
+	args.random = random
+	args.spins = spins
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs ising for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (isingLauncher) Call(n2 int, n int, colour2 int, beta float32, random []float32, spins []int8, next []int8) {
+	kernel := &volley_isingKernel
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour2 = colour2
+	args.beta = beta
+	args.random = random
+	args.spins = spins
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_isingKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_isingKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_isingKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		ising(volley.Item{}, args.n, args.colour2, args.beta, args.random, args.spins, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (isingLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour2 int, beta float32, random *volley.Array[float32], spins *volley.Array[int8], next *volley.Array[int8]) volley.Event {
+	var args volley_isingKernel_args
+	args.n = n
+	args.colour2 = colour2
+	args.beta = beta
+	args.random = launch.Slice(random)
+	args.spins = launch.Slice(spins)
+	args.next = launch.Slice(next)
+	return volley_isingKernel.Enqueue(q, &r, &args)
+}
+
+type volley_isingKernel_args struct {
+	n       int
+	colour2 int
+	beta    float32
+	random  []float32
+	spins   []int8
+	next    []int8
+}
+
+var volley_isingKernel = launch.Kernel[volley_isingKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_isingKernel_args) launch.None {
+		ising(it, args.n, args.colour2, args.beta, args.random, args.spins, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_isingKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_isingKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1676},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_isingKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 748},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_isingKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2393},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "ising",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "ising",
+		Params:   []string{"n", "colour", "beta", "random", "spins", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/stencils.go:335: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+			{Path: []int{1}, Offset: 8, Shape: ".colour2 int"},
+			{Path: []int{2}, Offset: 16, Shape: ".beta float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "random",
+				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".random []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "spins",
+				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".spins []int8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".next []int8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 335, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 337, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 339, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/stencils.go", Line: 343, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Eq, A: 2, B: 7}, 2: {Op: footprint.Rem, A: 3, B: 6},
+				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 5},
+				9: {Op: footprint.Mul, A: 4, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 9, B: 12},
+				12: {Op: footprint.Rem, A: 13, B: 10}, 13: {Op: footprint.Add, A: 5, B: 14}, 14: {Op: footprint.Const, Imm: 1},
+				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Rem, A: 17, B: 10}, 17: {Op: footprint.Add, A: 18, B: 19},
+				18: {Op: footprint.Add, A: 10, B: 5}, 19: {Op: footprint.Const, Imm: -1}, 20: {Op: footprint.Add, A: 5, B: 21},
+				21: {Op: footprint.Mul, A: 22, B: 10}, 22: {Op: footprint.Rem, A: 23, B: 10}, 23: {Op: footprint.Add, A: 4, B: 14},
+				24: {Op: footprint.Add, A: 5, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 10}, 26: {Op: footprint.Rem, A: 27, B: 10},
+				27: {Op: footprint.Add, A: 28, B: 19}, 28: {Op: footprint.Add, A: 4, B: 10},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 24, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"stencils.go:339", "stencils.go:335", "stencils.go:337", "stencils.go:337", "stencils.go:337", "stencils.go:337", "stencils.go:343"},
+			ElemSizes: []int{4, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "ising", File: "stencils.go", Length: 585, Hash: 0xd1e184ba63b77fb6},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v13;u8 v3,v5,v7,v9,v11,v30;u32 v27;u64 v1,v2,v4,v6,v8,v10;f32 v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29;
+#line 335 "go_file_0"
+v1=y*a->scalar[0];v2=v1+x;CHECK(v2<a->len[1],0,v2,a->len[1],end)v3=G(u8,1)[v2];
+if(((u64)((i64)(y+x)%2))==a->scalar[1]){
+CHECK(a->scalar[0]!=0,1,0,0,end)v4=v1+(rem_u64(x+1,a->scalar[0]));CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v1+(rem_u64((a->scalar[0]+x)-1,a->scalar[0]));CHECK(v6<a->len[1],4,v6,a->len[1],end)v7=G(u8,1)[v6];v8=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v8<a->len[1],6,v8,a->len[1],end)v9=G(u8,1)[v8];v10=x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])));CHECK(v10<a->len[1],8,v10,a->len[1],end)v11=G(u8,1)[v10];
+v12=((f32)(i8)((u8)((u32)v3*((u8)((u32)((u8)((u32)((u8)((u32)v5+v7))+v9))+v11)))))*2.0f;
+if(v12<=0.0f){v13=true;}else{CHECK(v2<a->len[0],9,v2,a->len[0],end)v14=G(f32,0)[v2];v15=v12*(-to_f32(a->scalar[2]));v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=to_f32((bits_f32(v19))+((bits_f32(v16))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v15))&2147483647))){v21=min_f32(max_f32(v15,(-105.0f)),105.0f);v22=fma_f32(v21,1.442695f,1.2582912e+07f);v23=v22-1.2582912e+07f;v24=fma_f32(v23,1.9046542e-09f,fma_f32(v23,(-0.6931472f),v21));v25=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v24,0.008366556f),v24,0.041667506f),v24,0.16666543f),v24,0.49999997f),v24,1.0f),v24,1.0f);v26=fma_f32(v23,0.5f,1.2582912e+07f);v27=((bits_f32(v22+(-(v26-1.2582912e+07f))))*8388608)+1065353216;v28=(to_f32(v27))*(v25*(to_f32(((bits_f32(v26))*8388608)+1065353216)));v29=v28;}else{v29=v20;}v13=v14<v29;}
+#line 336
+v30=(u8)(v13?((u8)(-v3)):v3);}else{v30=v3;}
+#line 343
+CHECK(v2<a->len[2],10,v2,a->len[2],end)G(u8,2)[v2]=v30;END}
+ITEM(fast){BEGIN bool v8;u8 v2,v3,v4,v5,v6,v25;u32 v22;u64 v1;f32 v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v23,v24;
+#line 335 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=G(u8,1)[v1];
+if((((u64)(u32)(y+x))%2)==a->scalar[1]){
+v3=G(u8,1)[v1+1];v4=G(u8,1)[v1-1];v5=G(u8,1)[x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])))];v6=G(u8,1)[x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])))];
+v7=((f32)(i8)((u8)((u32)v2*((u8)((u32)((u8)((u32)((u8)((u32)v3+v4))+v5))+v6)))))*2.0f;
+if(v7<=0.0f){v8=true;}else{v9=G(f32,0)[v1];v10=v7*(-to_f32(a->scalar[2]));v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=to_f32((bits_f32(v14))+((bits_f32(v11))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v10))&2147483647))){v16=min_f32(max_f32(v10,(-105.0f)),105.0f);v17=fma_f32(v16,1.442695f,1.2582912e+07f);v18=v17-1.2582912e+07f;v19=fma_f32(v18,1.9046542e-09f,fma_f32(v18,(-0.6931472f),v16));v20=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v19,0.008366556f),v19,0.041667506f),v19,0.16666543f),v19,0.49999997f),v19,1.0f),v19,1.0f);v21=fma_f32(v18,0.5f,1.2582912e+07f);v22=((bits_f32(v17+(-(v21-1.2582912e+07f))))*8388608)+1065353216;v23=(to_f32(v22))*(v20*(to_f32(((bits_f32(v21))*8388608)+1065353216)));v24=v23;}else{v24=v15;}v8=v9<v24;}
+#line 336
+v25=(u8)(v8?((u8)(-v2)):v2);}else{v25=v2;}
+#line 343
+G(u8,2)[v1]=v25;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/stencils.go"},
+			Buffers:     3,
+			Scalars:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 sub:1,3 max:9,10 add:3,8 rem:12,2 mul:2,13 sub:1,14 max:11,15 add:2,3 add:17,5 rem:18,2 mul:2,19 sub:1,20 max:16,21 max:0,22 eq:2,1 sub:8,24 const:1073741824 const:536870912 add:2,27 ltu:26,28 sub:8,29 and:25,30 add:3,27 ltu:26,32 sub:8,33 and:31,34 add:13,27 ltu:26,36 sub:8,37 and:35,38 add:19,27 ltu:26,40 sub:8,41 and:39,42 const:-2 add:2,44 min:45,1 add:3,46 add:47,8 lt:48,1 sub:8,49 and:43,50 add:2,5 lt:52,1 sub:8,53 and:51,54 end:0 mul:2,2 sub:2,57 len:1 add:58,59 add:60,8 min:2,61 add:62,5 const:288230376151711744 min:63,64 sub:1,4 len:0 add:67,8 min:59,68 len:2 add:70,8 min:69,71 add:66,72 add:73,5 min:65,74 const:2147483648 add:10,76 min:75,77 add:59,15 min:78,79 add:59,21 min:80,81 min:56,82 select:55,83,23 const:87 results:23,84,85",
+			Speculative: []int{1, 0},
+			Cost:        81,
+		},
+	},
+}
+
 // raid6Kernel launches the kernel raid6.
 var raid6Kernel raid6Launcher
 
@@ -43119,6 +45371,7 @@ func init() {
 		&volley_mulawKernel,
 		&volley_snormKernel,
 		&volley_riceKernel,
+		&volley_nullsKernel,
 		&volley_nttKernel,
 		&volley_revenueKernel,
 		&volley_bondsKernel,
@@ -43138,10 +45391,12 @@ func init() {
 		&volley_bollingerKernel,
 		&volley_sharpeKernel,
 		&volley_incomeTaxKernel,
+		&volley_valueAtRiskKernel,
 		&volley_geodeticKernel,
 		&volley_geofenceKernel,
 		&volley_perlinKernel,
 		&volley_raycastKernel,
+		&volley_pageRankKernel,
 		&volley_shardKernel,
 		&volley_fnvKernel,
 		&volley_murmurKernel,
@@ -43159,6 +45414,7 @@ func init() {
 		&volley_sha3Kernel,
 		&volley_gearKernel,
 		&volley_hyperLogLogKernel,
+		&volley_hashJoinKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
@@ -43181,6 +45437,7 @@ func init() {
 		&volley_cielabKernel,
 		&volley_erodeKernel,
 		&volley_chromaKeyKernel,
+		&volley_lut3DKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
@@ -43202,6 +45459,7 @@ func init() {
 		&volley_yoloKernel,
 		&volley_groupNormKernel,
 		&volley_ctcKernel,
+		&volley_nmsKernel,
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unhexKernel,
@@ -43219,6 +45477,7 @@ func init() {
 		&volley_durationsKernel,
 		&volley_packetsKernel,
 		&volley_fixKernel,
+		&volley_toUTF16Kernel,
 		&volley_particlesKernel,
 		&volley_forcesKernel,
 		&volley_depositKernel,
@@ -43235,6 +45494,7 @@ func init() {
 		&volley_tracersKernel,
 		&volley_langevinKernel,
 		&volley_contactsKernel,
+		&volley_gyrationKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
@@ -43258,6 +45518,7 @@ func init() {
 		&volley_tanimotoKernel,
 		&volley_sq8Kernel,
 		&volley_gowerKernel,
+		&volley_earthMoverKernel,
 		&volley_firKernel,
 		&volley_equaliserKernel,
 		&volley_spectrogramKernel,
@@ -43278,6 +45539,7 @@ func init() {
 		&volley_musclKernel,
 		&volley_darcyKernel,
 		&volley_drainageKernel,
+		&volley_isingKernel,
 		&volley_raid6Kernel,
 		&volley_backprojectKernel,
 		&volley_kalmanKernel,

@@ -222,6 +222,16 @@ func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_nullsKernel_AVX2(task *launch.Task, args *volley_nullsKernel_args) launch.Status
+
+//go:noescape
+func volley_nullsKernel_AVX512(task *launch.Task, args *volley_nullsKernel_args) launch.Status
+
+func volley_nullsKernel_NEON(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_nttKernel_AVX2(task *launch.Task, args *volley_nttKernel_args) launch.Status
 
 //go:noescape
@@ -442,6 +452,16 @@ func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) lau
 }
 
 //go:noescape
+func volley_valueAtRiskKernel_AVX2(task *launch.Task, args *volley_valueAtRiskKernel_args) launch.Status
+
+//go:noescape
+func volley_valueAtRiskKernel_AVX512(task *launch.Task, args *volley_valueAtRiskKernel_args) launch.Status
+
+func volley_valueAtRiskKernel_NEON(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geodeticKernel_AVX2(task *launch.Task, args *volley_geodeticKernel_args) launch.Status
 
 //go:noescape
@@ -481,6 +501,16 @@ func volley_raycastKernel_AVX2(task *launch.Task, args *volley_raycastKernel_arg
 func volley_raycastKernel_AVX512(task *launch.Task, args *volley_raycastKernel_args) launch.Status
 
 func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_pageRankKernel_AVX2(task *launch.Task, args *volley_pageRankKernel_args) launch.Status
+
+//go:noescape
+func volley_pageRankKernel_AVX512(task *launch.Task, args *volley_pageRankKernel_args) launch.Status
+
+func volley_pageRankKernel_NEON(*launch.Task, *volley_pageRankKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -661,6 +691,16 @@ func volley_hyperLogLogKernel_AVX2(task *launch.Task, args *volley_hyperLogLogKe
 func volley_hyperLogLogKernel_AVX512(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
 
 func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_hashJoinKernel_AVX2(task *launch.Task, args *volley_hashJoinKernel_args) launch.Status
+
+//go:noescape
+func volley_hashJoinKernel_AVX512(task *launch.Task, args *volley_hashJoinKernel_args) launch.Status
+
+func volley_hashJoinKernel_NEON(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -894,6 +934,16 @@ func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) lau
 }
 
 //go:noescape
+func volley_lut3DKernel_AVX2(task *launch.Task, args *volley_lut3DKernel_args) launch.Status
+
+//go:noescape
+func volley_lut3DKernel_AVX512(task *launch.Task, args *volley_lut3DKernel_args) launch.Status
+
+func volley_lut3DKernel_NEON(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -1114,6 +1164,16 @@ func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_nmsKernel_AVX2(task *launch.Task, args *volley_nmsKernel_args) launch.Status
+
+//go:noescape
+func volley_nmsKernel_AVX512(task *launch.Task, args *volley_nmsKernel_args) launch.Status
+
+func volley_nmsKernel_NEON(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_digitsKernel_AVX2(task *launch.Task, args *volley_digitsKernel_args) launch.Status
 
 //go:noescape
@@ -1312,6 +1372,16 @@ func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
 }
 
 //go:noescape
+func volley_toUTF16Kernel_AVX2(task *launch.Task, args *volley_toUTF16Kernel_args) launch.Status
+
+//go:noescape
+func volley_toUTF16Kernel_AVX512(task *launch.Task, args *volley_toUTF16Kernel_args) launch.Status
+
+func volley_toUTF16Kernel_NEON(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -1468,6 +1538,16 @@ func volley_contactsKernel_AVX2(task *launch.Task, args *volley_contactsKernel_a
 func volley_contactsKernel_AVX512(task *launch.Task, args *volley_contactsKernel_args) launch.Status
 
 func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_gyrationKernel_AVX2(task *launch.Task, args *volley_gyrationKernel_args) launch.Status
+
+//go:noescape
+func volley_gyrationKernel_AVX512(task *launch.Task, args *volley_gyrationKernel_args) launch.Status
+
+func volley_gyrationKernel_NEON(*launch.Task, *volley_gyrationKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1708,6 +1788,16 @@ func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_earthMoverKernel_AVX2(task *launch.Task, args *volley_earthMoverKernel_args) launch.Status
+
+//go:noescape
+func volley_earthMoverKernel_AVX512(task *launch.Task, args *volley_earthMoverKernel_args) launch.Status
+
+func volley_earthMoverKernel_NEON(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_firKernel_AVX2(task *launch.Task, args *volley_firKernel_args) launch.Status
 
 //go:noescape
@@ -1904,6 +1994,16 @@ func volley_drainageKernel_AVX2(task *launch.Task, args *volley_drainageKernel_a
 func volley_drainageKernel_AVX512(task *launch.Task, args *volley_drainageKernel_args) launch.Status
 
 func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_isingKernel_AVX2(task *launch.Task, args *volley_isingKernel_args) launch.Status
+
+//go:noescape
+func volley_isingKernel_AVX512(task *launch.Task, args *volley_isingKernel_args) launch.Status
+
+func volley_isingKernel_NEON(*launch.Task, *volley_isingKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

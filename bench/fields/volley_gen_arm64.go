@@ -243,6 +243,17 @@ func volley_riceKernel_AVX512(*launch.Task, *volley_riceKernel_args) launch.Stat
 //go:noescape
 func volley_riceKernel_NEON(task *launch.Task, args *volley_riceKernel_args) launch.Status
 
+func volley_nullsKernel_AVX2(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nullsKernel_AVX512(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_nullsKernel_NEON(task *launch.Task, args *volley_nullsKernel_args) launch.Status
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -485,6 +496,17 @@ func volley_incomeTaxKernel_AVX512(*launch.Task, *volley_incomeTaxKernel_args) l
 //go:noescape
 func volley_incomeTaxKernel_NEON(task *launch.Task, args *volley_incomeTaxKernel_args) launch.Status
 
+func volley_valueAtRiskKernel_AVX2(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_valueAtRiskKernel_AVX512(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_valueAtRiskKernel_NEON(task *launch.Task, args *volley_valueAtRiskKernel_args) launch.Status
+
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -532,6 +554,17 @@ func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launc
 
 //go:noescape
 func volley_raycastKernel_NEON(task *launch.Task, args *volley_raycastKernel_args) launch.Status
+
+func volley_pageRankKernel_AVX2(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pageRankKernel_AVX512(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_pageRankKernel_NEON(task *launch.Task, args *volley_pageRankKernel_args) launch.Status
 
 func volley_shardKernel_AVX2(*launch.Task, *volley_shardKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -730,6 +763,17 @@ func volley_hyperLogLogKernel_AVX512(*launch.Task, *volley_hyperLogLogKernel_arg
 
 //go:noescape
 func volley_hyperLogLogKernel_NEON(task *launch.Task, args *volley_hyperLogLogKernel_args) launch.Status
+
+func volley_hashJoinKernel_AVX2(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashJoinKernel_AVX512(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_hashJoinKernel_NEON(task *launch.Task, args *volley_hashJoinKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -985,6 +1029,17 @@ func volley_chromaKeyKernel_AVX512(*launch.Task, *volley_chromaKeyKernel_args) l
 //go:noescape
 func volley_chromaKeyKernel_NEON(task *launch.Task, args *volley_chromaKeyKernel_args) launch.Status
 
+func volley_lut3DKernel_AVX2(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lut3DKernel_AVX512(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_lut3DKernel_NEON(task *launch.Task, args *volley_lut3DKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1227,6 +1282,17 @@ func volley_ctcKernel_AVX512(*launch.Task, *volley_ctcKernel_args) launch.Status
 //go:noescape
 func volley_ctcKernel_NEON(task *launch.Task, args *volley_ctcKernel_args) launch.Status
 
+func volley_nmsKernel_AVX2(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nmsKernel_AVX512(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_nmsKernel_NEON(task *launch.Task, args *volley_nmsKernel_args) launch.Status
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1449,6 +1515,17 @@ func volley_fixKernel_AVX512(*launch.Task, *volley_fixKernel_args) launch.Status
 //go:noescape
 func volley_fixKernel_NEON(task *launch.Task, args *volley_fixKernel_args) launch.Status
 
+func volley_toUTF16Kernel_AVX2(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toUTF16Kernel_AVX512(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_toUTF16Kernel_NEON(task *launch.Task, args *volley_toUTF16Kernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1624,6 +1701,17 @@ func volley_contactsKernel_AVX512(*launch.Task, *volley_contactsKernel_args) lau
 
 //go:noescape
 func volley_contactsKernel_NEON(task *launch.Task, args *volley_contactsKernel_args) launch.Status
+
+func volley_gyrationKernel_AVX2(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gyrationKernel_AVX512(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_gyrationKernel_NEON(task *launch.Task, args *volley_gyrationKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -1886,6 +1974,17 @@ func volley_gowerKernel_AVX512(*launch.Task, *volley_gowerKernel_args) launch.St
 //go:noescape
 func volley_gowerKernel_NEON(task *launch.Task, args *volley_gowerKernel_args) launch.Status
 
+func volley_earthMoverKernel_AVX2(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_earthMoverKernel_AVX512(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_earthMoverKernel_NEON(task *launch.Task, args *volley_earthMoverKernel_args) launch.Status
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2105,6 +2204,17 @@ func volley_drainageKernel_AVX512(*launch.Task, *volley_drainageKernel_args) lau
 
 //go:noescape
 func volley_drainageKernel_NEON(task *launch.Task, args *volley_drainageKernel_args) launch.Status
+
+func volley_isingKernel_AVX2(*launch.Task, *volley_isingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_isingKernel_AVX512(*launch.Task, *volley_isingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_isingKernel_NEON(task *launch.Task, args *volley_isingKernel_args) launch.Status
 
 func volley_raid6Kernel_AVX2(*launch.Task, *volley_raid6Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")

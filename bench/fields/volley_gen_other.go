@@ -266,6 +266,18 @@ func volley_riceKernel_NEON(*launch.Task, *volley_riceKernel_args) launch.Status
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_nullsKernel_AVX2(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nullsKernel_AVX512(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nullsKernel_NEON(*launch.Task, *volley_nullsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_nttKernel_AVX2(*launch.Task, *volley_nttKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -530,6 +542,18 @@ func volley_incomeTaxKernel_NEON(*launch.Task, *volley_incomeTaxKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_valueAtRiskKernel_AVX2(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_valueAtRiskKernel_AVX512(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_valueAtRiskKernel_NEON(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geodeticKernel_AVX2(*launch.Task, *volley_geodeticKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -579,6 +603,18 @@ func volley_raycastKernel_AVX512(*launch.Task, *volley_raycastKernel_args) launc
 }
 
 func volley_raycastKernel_NEON(*launch.Task, *volley_raycastKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_pageRankKernel_AVX2(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pageRankKernel_AVX512(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_pageRankKernel_NEON(*launch.Task, *volley_pageRankKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -795,6 +831,18 @@ func volley_hyperLogLogKernel_AVX512(*launch.Task, *volley_hyperLogLogKernel_arg
 }
 
 func volley_hyperLogLogKernel_NEON(*launch.Task, *volley_hyperLogLogKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_hashJoinKernel_AVX2(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashJoinKernel_AVX512(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_hashJoinKernel_NEON(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -1074,6 +1122,18 @@ func volley_chromaKeyKernel_NEON(*launch.Task, *volley_chromaKeyKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_lut3DKernel_AVX2(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lut3DKernel_AVX512(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_lut3DKernel_NEON(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1338,6 +1398,18 @@ func volley_ctcKernel_NEON(*launch.Task, *volley_ctcKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_nmsKernel_AVX2(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nmsKernel_AVX512(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_nmsKernel_NEON(*launch.Task, *volley_nmsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_digitsKernel_AVX2(*launch.Task, *volley_digitsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1578,6 +1650,18 @@ func volley_fixKernel_NEON(*launch.Task, *volley_fixKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_toUTF16Kernel_AVX2(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toUTF16Kernel_AVX512(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_toUTF16Kernel_NEON(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -1767,6 +1851,18 @@ func volley_contactsKernel_AVX512(*launch.Task, *volley_contactsKernel_args) lau
 }
 
 func volley_contactsKernel_NEON(*launch.Task, *volley_contactsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_gyrationKernel_AVX2(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gyrationKernel_AVX512(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_gyrationKernel_NEON(*launch.Task, *volley_gyrationKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -2054,6 +2150,18 @@ func volley_gowerKernel_NEON(*launch.Task, *volley_gowerKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_earthMoverKernel_AVX2(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_earthMoverKernel_AVX512(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_earthMoverKernel_NEON(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_firKernel_AVX2(*launch.Task, *volley_firKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -2291,6 +2399,18 @@ func volley_drainageKernel_AVX512(*launch.Task, *volley_drainageKernel_args) lau
 }
 
 func volley_drainageKernel_NEON(*launch.Task, *volley_drainageKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_isingKernel_AVX2(*launch.Task, *volley_isingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_isingKernel_AVX512(*launch.Task, *volley_isingKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_isingKernel_NEON(*launch.Task, *volley_isingKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 

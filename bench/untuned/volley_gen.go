@@ -4,6 +4,7 @@ package untuned
 
 import (
 	"context"
+	"encoding/binary"
 	"image/color"
 	"unsafe"
 
@@ -18,48 +19,55 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
-// nullsKernel launches the kernel nulls.
-var nullsKernel nullsLauncher
+// adpcmKernel launches the kernel adpcm.
+var adpcmKernel adpcmLauncher
 
-// nullsLauncher is the type of nullsKernel.
-type nullsLauncher struct{}
+// adpcmLauncher is the type of adpcmKernel.
+type adpcmLauncher struct{}
 
-// Run runs nulls for each item of r.
+// Run runs adpcm for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (nullsLauncher) Run(ctx context.Context, r volley.Range, starts []int32, valid []byte, values []int32, column []int32) error {
-	kernel := &volley_nullsKernel
-	var args volley_nullsKernel_args
-	args.starts = starts
-	args.valid = valid
-	args.values = values
-	args.column = column
+func (adpcmLauncher) Run(ctx context.Context, r volley.Range, sound []int16, packed []byte) error {
+	kernel := &volley_adpcmKernel
+	var args volley_adpcmKernel_args
+	args.sound = sound
+	args.packed = packed
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.stepSizesValue = stepSizes[:]
+	args.indexChangesValue = indexChanges
+	if launch.Capacity(unsafe.Pointer(&args), 24, 1).Meets(unsafe.Pointer(&indexChanges), 0, 64) {
+		kernel = kernel.AsGo()
+	}
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs nulls for X from 0 to n-1 on this goroutine.
+// Call runs adpcm for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (nullsLauncher) Call(n int, starts []int32, valid []byte, values []int32, column []int32) {
-	kernel := &volley_nullsKernel
-	var args volley_nullsKernel_args
-	args.starts = starts
-	args.valid = valid
-	args.values = values
-	args.column = column
+func (adpcmLauncher) Call(n int, sound []int16, packed []byte) {
+	kernel := &volley_adpcmKernel
+	var args volley_adpcmKernel_args
+	args.sound = sound
+	args.packed = packed
+	args.LittleEndianValue = (struct{})(binary.LittleEndian)
+	args.stepSizesValue = stepSizes[:]
+	args.indexChangesValue = indexChanges
+	if launch.Capacity(unsafe.Pointer(&args), 24, 1).Meets(unsafe.Pointer(&indexChanges), 0, 64) {
+		kernel = kernel.AsGo()
+	}
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		launch.Capacity(unsafe.Pointer(&args), 0, 2).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_nullsKernel_AVX2(&task, &args)
+			status = volley_adpcmKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_nullsKernel_AVX512(&task, &args)
+			status = volley_adpcmKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_nullsKernel_NEON(&task, &args)
+			status = volley_adpcmKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -67,421 +75,282 @@ func (nullsLauncher) Call(n int, starts []int32, valid []byte, values []int32, c
 		return
 	}
 	if launch.Never() {
-		nulls(volley.Item{}, args.starts, args.valid, args.values, args.column)
+		adpcm(volley.Item{}, args.sound, args.packed)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (nullsLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], valid *volley.Array[byte], values *volley.Array[int32], column *volley.Array[int32]) volley.Event {
-	var args volley_nullsKernel_args
-	args.starts = launch.Slice(starts)
-	args.valid = launch.Slice(valid)
-	args.values = launch.Slice(values)
-	args.column = launch.Slice(column)
-	return volley_nullsKernel.Enqueue(q, &r, &args)
+func (adpcmLauncher) Enqueue(q *volley.Queue, r volley.Range, sound *volley.Array[int16], packed *volley.Array[byte]) volley.Event {
+	var args volley_adpcmKernel_args
+	args.sound = launch.Slice(sound)
+	args.packed = launch.Slice(packed)
+	return volley_adpcmKernel.Enqueue(q, &r, &args)
 }
 
-type volley_nullsKernel_args struct {
-	starts []int32
-	valid  []byte
-	values []int32
-	column []int32
+type volley_adpcmKernel_args struct {
+	sound             []int16
+	packed            []byte
+	LittleEndianValue struct{}
+	stepSizesValue    []int
+	indexChangesValue [8]int
 }
 
-var volley_nullsKernel = launch.Kernel[volley_nullsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_nullsKernel_args) launch.None {
-		nulls(it, args.starts, args.valid, args.values, args.column)
+var volley_adpcmKernel = launch.Kernel[volley_adpcmKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_adpcmKernel_args) launch.None {
+		adpcm(it, args.sound, args.packed)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_nullsKernel_args]{
+	Hidden: func(args *volley_adpcmKernel_args) bool {
+		followed := true
+		args.LittleEndianValue = (struct{})(binary.LittleEndian)
+		args.stepSizesValue = stepSizes[:]
+		args.indexChangesValue = indexChanges
+		return followed
+	},
+	Entries: []launch.Entry[volley_adpcmKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_nullsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 100104, Loops: true},
+			Run:    volley_adpcmKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2004994, Loops: true, Rivals: 1, Lone: 4},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_nullsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 50214, Loops: true},
+			Run:    volley_adpcmKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1009389, Loops: true, Rivals: 1, RivalX: 32, Lone: 5},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_nullsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 530375, Loops: true},
+			Run:    volley_adpcmKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1749453, Loops: true, Lone: 2},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "nulls",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "nulls",
-		Params:   []string{"starts", "valid", "values", "column"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/bits.go:13: it.X is used for more than indexing its own row",
-		Buffers: []launch.Buffer{
-			{
-				Name:  "starts",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "valid",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".valid []uint8"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "values",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".values []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "column",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".column []int32"},
-				Use:   launch.Written,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 14, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 7},
-				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 1, B: 5}, 5: {Op: footprint.Const, Imm: 1024},
-				6: {Op: footprint.Trips, A: 2}, 7: {Op: footprint.Add, A: 4, B: 5}, 8: {Op: footprint.Div, A: 3, B: 9},
-				9: {Op: footprint.Const, Imm: 8}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 2, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Read, Index: 10, Guard: 2, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Write, Index: 3, Guard: 2, Stride: 4, Size: 4},
-			},
-			Lines:     []string{"bits.go:12", "bits.go:14", "bits.go:15", "bits.go:15"},
-			ElemSizes: []int{4, 1, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "nulls", File: "bits.go", Length: 380, Hash: 0x3d5b737dc1dfe904},
-			{Name: "rowsPerPage", File: "bits.go", Length: 25, Hash: 0x59bd83d9380a32c9},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v7;u32 v1,v4,v10,v11;u64 v2,v3,v5,v6,v8,v9,v12;START(end)
-#line 12 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
-v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
-v6=(u64)((i64)v5/8);CHECK(v6<a->len[1],1,v6,a->len[1],end)v7=G(u8,1)[v6];v8=(u64)((i64)v5%8);CHECK(0<=(i64)v8,2,0,0,end)if(((u8)((u32)v7&(shl_u8(1,(u8)(minu_u64(v8,8))))))!=0){
-v9=(u64)(i32)v4;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(u32,2)[v9];CHECK(v5<a->len[3],4,v5,a->len[3],end)G(u32,3)[v5]=v10;
-#line 14
-v11=v4+1;}else{
-#line 18
-CHECK(v5<a->len[3],5,v5,a->len[3],end)G(u32,3)[v5]=0;
-#line 14
-v11=v4;}
-#line 13
-v12=v5+1;POLL(27,end)v4=v11;v5=v12;}END}
-ITEM(fast){BEGIN u8 v7;u32 v1,v4,v9,v10;u64 v2,v3,v5,v6,v8,v11;
-#line 12 "go_file_0"
-v1=G(u32,0)[x];
-v2=x*1024;v3=v2+1024;v4=v1;v5=v2;for(;;){if(!((i64)v5<(i64)v3)){break;}
-v6=(u64)(u32)v5;v7=G(u8,1)[v6/8];if(((u8)((u32)v7&(shl_u8(1,(u8)(v6%8)))))!=0){
-v8=(u64)(i32)v4;CHECK(v8<a->len[2],3,v8,a->len[2],end)v9=G(u32,2)[v8];G(u32,3)[v5]=v9;
-#line 14
-v10=v4+1;}else{
-#line 18
-G(u32,3)[v5]=0;
-#line 14
-v10=v4;}
-#line 13
-v11=v5+1;v4=v10;v5=v11;}END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/bits.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:8 mul:4,5 const:-2147483648 add:6,7 min:8,1 len:3 add:10,7 min:9,11 const:2147482624 add:12,13 const:10 shr:14,15 const:1 add:16,17 len:0 min:18,19 min:3,20 const:5 const:9223372036854775807 item:0 const:1024 mul:24,25 add:26,25 add:27,17 add:26,1 sub:28,29 max:30,1 div:31,17 add:32,17 min:23,33 const:21 mul:34,35 add:22,36 results:2,21,37",
-			Cost:       439,
-			FastFaults: true,
-			Polls:      true,
-		},
-	},
-}
-
-// valueAtRiskKernel launches the kernel valueAtRisk.
-var valueAtRiskKernel valueAtRiskLauncher
-
-// valueAtRiskLauncher is the type of valueAtRiskKernel.
-type valueAtRiskLauncher struct{}
-
-// Run runs valueAtRisk for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (valueAtRiskLauncher) Run(ctx context.Context, r volley.Range, days int, factors int, returns []float64, exposures []float64, risks []risk) error {
-	kernel := &volley_valueAtRiskKernel
-	var args volley_valueAtRiskKernel_args
-	args.days = days
-	args.factors = factors
-	args.returns = returns
-	args.exposures = exposures
-	args.risks = risks
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs valueAtRisk for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (valueAtRiskLauncher) Call(n int, days int, factors int, returns []float64, exposures []float64, risks []risk) {
-	kernel := &volley_valueAtRiskKernel
-	var args volley_valueAtRiskKernel_args
-	args.days = days
-	args.factors = factors
-	args.returns = returns
-	args.exposures = exposures
-	args.risks = risks
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 16, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) &&
-		launch.Capacity(unsafe.Pointer(&args), 40, 8).Apart(launch.Length(unsafe.Pointer(&args), 64, 16)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_valueAtRiskKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_valueAtRiskKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_valueAtRiskKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		valueAtRisk(volley.Item{}, args.days, args.factors, args.returns, args.exposures, args.risks)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (valueAtRiskLauncher) Enqueue(q *volley.Queue, r volley.Range, days int, factors int, returns *volley.Array[float64], exposures *volley.Array[float64], risks *volley.Array[risk]) volley.Event {
-	var args volley_valueAtRiskKernel_args
-	args.days = days
-	args.factors = factors
-	args.returns = launch.Slice(returns)
-	args.exposures = launch.Slice(exposures)
-	args.risks = launch.Slice(risks)
-	return volley_valueAtRiskKernel.Enqueue(q, &r, &args)
-}
-
-type volley_valueAtRiskKernel_args struct {
-	days      int
-	factors   int
-	returns   []float64
-	exposures []float64
-	risks     []risk
-}
-
-var volley_valueAtRiskKernel = launch.Kernel[volley_valueAtRiskKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_valueAtRiskKernel_args) launch.None {
-		valueAtRisk(it, args.days, args.factors, args.returns, args.exposures, args.risks)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_valueAtRiskKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_valueAtRiskKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 135501, Loops: true, Rivals: 1},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_valueAtRiskKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 54388, Loops: true, Rivals: 1},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_valueAtRiskKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 225014, Loops: true, Rivals: 1},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "valueAtRisk",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "valueAtRisk",
-		Params:   []string{"days", "factors", "returns", "exposures", "risks"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:15: it.X is used for more than indexing its own row",
+		Name:      "adpcm",
+		Package:   "github.com/volley-hpc/volley/bench/untuned",
+		Dir:       launch.Here(),
+		Launcher:  "adpcm",
+		Params:    []string{"sound", "packed"},
+		Variables: true,
+		Obstacle:  "github.com/volley-hpc/volley/bench/untuned/bits.go:26: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".days int"},
-			{Path: []int{1}, Offset: 8, Shape: ".factors int"},
+			{Path: []int{4, 0}, Offset: 72, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 1}, Offset: 80, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 2}, Offset: 88, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 3}, Offset: 96, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 4}, Offset: 104, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 5}, Offset: 112, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 6}, Offset: 120, Shape: ".indexChangesValue int"},
+			{Path: []int{4, 7}, Offset: 128, Shape: ".indexChangesValue int"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "returns",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".returns []float64"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "exposures",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".exposures []float64"},
+				Name:  "sound",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".sound []int16"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "risks",
-				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".risks []struct{ValueAtRisk float64; Shortfall float64}"},
-				Use:   launch.Written,
+				Name:  "packed",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".packed []uint8"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "stepSizes",
+				Field: launch.Field{Path: []int{3}, Offset: 48, Shape: ".stepSizesValue []int"},
+				Use:   launch.Read | launch.Indirect,
 			},
 		},
+		Arrays: []launch.Array{
+			{Compiled: 89, Actual: launch.ArrayLength(&stepSizes)},
+		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 26, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 26, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 27, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 27, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "encoding/binary/binary.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 31, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 32, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/bits.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
-				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Lt, A: 6, B: 7},
-				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 6},
-				9: {Op: footprint.Mul, A: 3, B: 7}, 10: {Op: footprint.And, A: 1, B: 11}, 11: {Op: footprint.LeU, A: 12, B: 14},
-				12: {Op: footprint.Mul, A: 13, B: 7}, 13: {Op: footprint.Item}, 14: {Op: footprint.Mul, A: 15, B: 7},
-				15: {Op: footprint.Add, A: 13, B: 16}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.Add, A: 12, B: 6},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 8}, 2: {Op: footprint.LeU, A: 3, B: 7},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 505}, 7: {Op: footprint.Cap}, 8: {Op: footprint.LeU, A: 4, B: 3},
+				9: {Op: footprint.And, A: 10, B: 8}, 10: {Op: footprint.And, A: 11, B: 2}, 11: {Op: footprint.Lt, A: 12, B: 13},
+				12: {Op: footprint.Trips, A: 11}, 13: {Op: footprint.Const, Imm: 504}, 14: {Op: footprint.Add, A: 15, B: 16},
+				15: {Op: footprint.Add, A: 4, B: 12}, 16: {Op: footprint.Const, Imm: 1}, 17: {Op: footprint.And, A: 18, B: 23},
+				18: {Op: footprint.LeU, A: 19, B: 22}, 19: {Op: footprint.Add, A: 20, B: 21}, 20: {Op: footprint.Mul, A: 5, B: 21},
+				21: {Op: footprint.Const, Imm: 256}, 22: {Op: footprint.Cap, Imm: 1}, 23: {Op: footprint.LeU, A: 20, B: 19},
+				24: {Op: footprint.Add, A: 20, B: 25}, 25: {Op: footprint.Choice, Imm: 3}, 26: {Op: footprint.And, A: 27, B: 34},
+				27: {Op: footprint.And, A: 28, B: 23}, 28: {Op: footprint.And, A: 29, B: 18}, 29: {Op: footprint.And, A: 11, B: 30},
+				30: {Op: footprint.Eq, A: 31, B: 33}, 31: {Op: footprint.RemU, A: 12, B: 32}, 32: {Op: footprint.Const, Imm: 2},
+				33: {Op: footprint.Const}, 34: {Op: footprint.LtU, A: 35, B: 21}, 35: {Op: footprint.Add, A: 36, B: 37},
+				36: {Op: footprint.DivU, A: 12, B: 32}, 37: {Op: footprint.Const, Imm: 4}, 38: {Op: footprint.Add, A: 39, B: 37},
+				39: {Op: footprint.Add, A: 20, B: 36}, 40: {Op: footprint.And, A: 41, B: 34}, 41: {Op: footprint.And, A: 42, B: 23},
+				42: {Op: footprint.And, A: 43, B: 18}, 43: {Op: footprint.And, A: 11, B: 44}, 44: {Op: footprint.Ne, A: 33, B: 31},
+				45: {Op: footprint.Unknown},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 10, Stride: 8, Size: 8, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 13, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 9, Stride: 2, Size: 2, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 24, Guard: 17, Stride: 1, Size: 1, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 38, Guard: 26, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 38, Guard: 40, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 38, Guard: 40, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 45, Guard: 11, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"finance.go:20", "finance.go:19", "finance.go:35"},
-			ElemSizes: []int{8, 8, 16},
+			Lines:     []string{"bits.go:28", "bits.go:31", "binary.go:77", "bits.go:53", "bits.go:55", "bits.go:55", "bits.go:32"},
+			ElemSizes: []int{2, 1, 8},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "risk", File: "finance.go", Length: 53, Hash: 0xb0da76817a4fc241},
-			{Name: "tail", File: "finance.go", Length: 15, Hash: 0x5006e9424e174f8a},
-			{Name: "valueAtRisk", File: "finance.go", Length: 717, Hash: 0x18f34f0f85c25e05},
+			{Name: "adpcm", File: "bits.go", Length: 1110, Hash: 0xc77f89623d67fa80},
+			{Name: "blockBytes", File: "bits.go", Length: 44, Hash: 0xec6a44970efe23da},
+			{Name: "blockSamples", File: "bits.go", Length: 44, Hash: 0xec6a44970efe23da},
+			{Name: "indexChanges", File: "bits.go", Length: 27, Hash: 0x3b8c7c0a3dd6cd18},
+			{Name: "stepSizes", File: "bits.go", Length: 25, Hash: 0x5a7ea5761473cdd0},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v23,v29,v30,v31,v32;u64 v1,v2,v8,v14,v16,v19,v22,v33,v35;f64 v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15,v17,v18,v20,v21,v24,v25,v26,v27,v28,v34;START(end)
-#line 15 "go_file_0"
-v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 17
-v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0.0;v8=0;for(;;){if(!((i64)v8<(i64)a->scalar[0])){v9=v3;v10=v4;v11=v5;v12=v6;v13=v7;break;}
-#line 20
-v14=a->scalar[1]*v8;
-#line 19
-v15=0.0;v16=0;for(;;){if(!((i64)v16<(i64)a->scalar[1])){v17=v15;break;}v18=G(f64,1)[v1+v16];
-v19=v14+v16;CHECK(v19<a->len[0],2,v19,a->len[0],end)v20=G(f64,0)[v19];v21=fma_f64(-v18,v20,v15);
-#line 19
-v22=v16+1;POLL(13,end)v15=v21;v16=v22;}
-#line 22
-v23=v17<=v7;
-#line 17
-
-#line 22
-if(v23){
-v24=v3;v25=v4;v26=v5;v27=v6;v28=v7;goto L1;}
-#line 26
-v29=v6<v17;v30=v5<v17;v31=v4<v17;v32=v3<v17;
-#line 17
-v24=(v29&(v30&(v31&v32)))?v17:v3;v25=(v29&(v30&(v31&(!v32))))?v17:(v29?(v30?(v31?(v32?v3:v4):v4):v4):v4);v26=(v29&(v30&(!v31)))?v17:(v29?(v30?(v31?v4:v5):v5):v5);v27=(v29&(!v30))?v17:(v29?(v30?v5:v6):v6);v28=v29?(v29?v6:v7):v17;L1:;v33=v8+1;POLL(43,end)v3=v24;v4=v25;v5=v26;v6=v27;v7=v28;v8=v33;}
+			Source: `ITEM(general){BEGIN bool v16,v21,v25;u8 v14,v18,v22,v26,v37;u16 v5,v6,v10;u64 v1,v2,v3,v4,v7,v8,v9,v11,v12,v13,v15,v17,v19,v20,v23,v24,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v38;
+#line 26 "go_file_0"
+v1=x*505;v2=v1+505;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
+v3=x*256;v4=v3+256;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v3<=v4,3,v3,v4,end)
+v5=G(u16,0)[v1];
+#line 77 "go_file_1"
+G(u8,1)[v3]=(u8)v5;
+G(u8,1)[v3+1]=(u8)((u16)((u32)v5>>8));
+#line 29 "go_file_0"
+G(u8,1)[v3+2]=0;G(u8,1)[v3+3]=0;
+v6=G(u16,0)[v1];
+v7=(u64)(i16)v6;v8=0;v9=0;for(;;){if(!((i64)v9<504)){break;}v10=G(u16,0)[(v1+v9)+1];
+v11=G(u64,2)[v8];
+v12=((u64)(i16)v10)-v7;
 #line 35
-v34=(v13+(v12+(v11+(v10+(v9+0.0)))))/5.0;CHECK(x<a->len[2],7,x,a->len[2],end)v35=x*2;G(f64,2)[v35]=v13;G(f64,2)[v35+1]=v34;END}
-ITEM(fast){BEGIN bool v21,v27,v28,v29,v30;u64 v1,v7,v13,v15,v20,v31,v33;f64 v2,v3,v4,v5,v6,v8,v9,v10,v11,v12,v14,v16,v17,v18,v19,v22,v23,v24,v25,v26,v32;
-#line 15 "go_file_0"
-v1=x*a->scalar[1];
-#line 17
-v2=0.0;v3=0.0;v4=0.0;v5=0.0;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v2;v9=v3;v10=v4;v11=v5;v12=v6;break;}
-#line 20
-v13=a->scalar[1]*v7;
-#line 19
-v14=0.0;v15=0;for(;;){if(!((i64)v15<(i64)a->scalar[1])){v16=v14;break;}v17=G(f64,1)[v1+v15];
-v18=G(f64,0)[v13+v15];v19=fma_f64(-v17,v18,v14);
-#line 19
-v20=v15+1;v14=v19;v15=v20;}
-#line 22
-v21=v16<=v6;
-#line 17
-
-#line 22
-if(v21){
-v22=v2;v23=v3;v24=v4;v25=v5;v26=v6;goto L1;}
-#line 26
-v27=v5<v16;v28=v4<v16;v29=v3<v16;v30=v2<v16;
-#line 17
-v22=(v27&(v28&(v29&v30)))?v16:v2;v23=(v27&(v28&(v29&(!v30))))?v16:(v27?(v28?(v29?(v30?v2:v3):v3):v3):v3);v24=(v27&(v28&(!v29)))?v16:(v27?(v28?(v29?v3:v4):v4):v4);v25=(v27&(!v28))?v16:(v27?(v28?v4:v5):v5);v26=v27?(v27?v5:v6):v16;L1:;v31=v7+1;v2=v22;v3=v23;v4=v24;v5=v25;v6=v26;v7=v31;}
+v13=max_u64(v12,-v12);v14=(u8)(((i64)v12<0)?(u8)8:(u8)0);
+#line 38
+v15=(u64)((i64)v11>>3);
+#line 40
+v16=(i64)v11<=(i64)v13;v17=v16?(v13-v11):v13;v18=(u8)(v16?((u8)((u32)v14|4)):v14);v19=v16?(v11+v15):v15;
+#line 45
+v20=(u64)((i64)v11>>1);
+#line 40
+v21=(i64)v20<=(i64)v17;v22=(u8)(v21?((u8)((u32)v18|2)):v18);v23=v21?(v19+v20):v19;
+#line 45
+v24=(u64)((i64)v20>>1);
+#line 40
+v25=(i64)v24<=(i64)(v21?(v17-v20):v17);v26=(u8)(v25?((u8)((u32)v22|1)):v22);v27=v25?(v23+v24):v23;
+#line 50
+v28=min_u64(max_u64(v7+((((u8)((u32)v26&8))!=0)?(-v27):v27),-32768),32767);
+v29=(u64)((u8)((u32)v26&7));v30=(v29==5)?a->scalar[5]:((v29==4)?a->scalar[4]:((v29==3)?a->scalar[3]:((v29==2)?a->scalar[2]:((v29==1)?a->scalar[1]:a->scalar[0]))));v31=min_u64(max_u64(v8+((v29==7)?a->scalar[7]:((v29==6)?a->scalar[6]:v30)),0),88);
+if((v9%2)==0){
+v32=v9/2;v33=v32+4;CHECK(v33<256,14,v33,256,end)G(u8,1)[(v3+v32)+4]=v26;}else{
+#line 55
+v34=v9/2;v35=v34+4;CHECK(v35<256,15,v35,256,end)v36=(v3+v34)+4;v37=G(u8,1)[v36];G(u8,1)[v36]=(u8)((u32)((u8)((u32)v26*16))|v37);}
+#line 31
+v38=v9+1;v7=v28;v8=v31;v9=v38;}END}
+ITEM(fast){BEGIN bool v14,v19,v23;u8 v12,v16,v20,v24,v31;u16 v3,v4,v8;u64 v1,v2,v5,v6,v7,v9,v10,v11,v13,v15,v17,v18,v21,v22,v25,v26,v27,v28,v29,v30,v32;
+#line 26 "go_file_0"
+v1=x*505;
+v2=x*256;
+v3=G(u16,0)[v1];
+#line 77 "go_file_1"
+G(u8,1)[v2]=(u8)v3;
+G(u8,1)[v2+1]=(u8)((u16)((u32)v3>>8));
+#line 29 "go_file_0"
+G(u8,1)[v2+2]=0;G(u8,1)[v2+3]=0;
+v4=G(u16,0)[v1];
+v5=(u64)(i16)v4;v6=0;v7=0;for(;;){if(!((i64)v7<504)){break;}v8=G(u16,0)[(v1+v7)+1];
+v9=G(u64,2)[v6];
+v10=((u64)(i16)v8)-v5;
 #line 35
-v32=(v12+(v11+(v10+(v9+(v8+0.0)))))/5.0;v33=x*2;G(f64,2)[v33]=v12;G(f64,2)[v33+1]=v32;END}
+v11=max_u64(v10,-v10);v12=(u8)(((i64)v10<0)?(u8)8:(u8)0);
+#line 38
+v13=(u64)((i64)v9>>3);
+#line 40
+v14=(i64)v9<=(i64)v11;v15=v14?(v11-v9):v11;v16=(u8)(v14?((u8)((u32)v12|4)):v12);v17=v14?(v9+v13):v13;
+#line 45
+v18=(u64)((i64)v9>>1);
+#line 40
+v19=(i64)v18<=(i64)v15;v20=(u8)(v19?((u8)((u32)v16|2)):v16);v21=v19?(v17+v18):v17;
+#line 45
+v22=(u64)((i64)v18>>1);
+#line 40
+v23=(i64)v22<=(i64)(v19?(v15-v18):v15);v24=(u8)(v23?((u8)((u32)v20|1)):v20);v25=v23?(v21+v22):v21;
+#line 50
+v26=min_u64(max_u64(v5+((((u8)((u32)v24&8))!=0)?(-v25):v25),-32768),32767);
+v27=(u64)((u8)((u32)v24&7));v28=(v27==5)?a->scalar[5]:((v27==4)?a->scalar[4]:((v27==3)?a->scalar[3]:((v27==2)?a->scalar[2]:((v27==1)?a->scalar[1]:a->scalar[0]))));v29=min_u64(max_u64(v6+((v27==7)?a->scalar[7]:((v27==6)?a->scalar[6]:v28)),0),88);
+if((v7%2)==0){
+G(u8,1)[(v2+(v7/2))+4]=v24;}else{
+#line 55
+v30=(v2+(v7/2))+4;v31=G(u8,1)[v30];G(u8,1)[v30]=(u8)((u32)((u8)((u32)v24*16))|v31);}
+#line 31
+v32=v7+1;v5=v26;v6=v29;v7=v32;}END}
 `,
-			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/bits.go", "encoding/binary/binary.go"},
 			Buffers:  3,
-			Scalars:  2,
-			Float64:  true,
+			Scalars:  8,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:0 add:10,6 ltu:4,11 sub:3,12 and:9,13 mul:5,10 sub:1,15 len:0 add:16,17 min:5,18 lt:19,1 sub:3,20 and:14,21 min:5,1 mul:5,2 add:23,24 lt:25,1 sub:3,26 and:22,27 end:0 len:2 min:30,6 min:29,31 const:-1 add:32,33 mul:5,34 add:23,35 lt:36,1 sub:3,37 and:28,38 sub:1,5 cap:1 add:40,41 mul:40,2 add:42,43 lt:44,1 sub:3,45 and:39,46 mul:40,34 add:42,48 lt:49,1 sub:3,50 and:47,51 select:52,32,2 const:13 const:9223372036854775807 add:10,3 add:1,1 sub:56,57 max:58,1 div:59,3 add:60,3 min:55,61 const:8 max:3,3 add:63,64 add:5,3 sub:66,57 max:67,1 div:68,3 add:69,3 min:55,70 const:11 mul:71,72 add:65,73 const:34 max:75,1 add:74,76 mul:62,77 add:54,78 results:2,53,79",
-			Cost:     4037,
-			Polls:    true,
+			Interior: "first:0 const:0 max:0,1 end:0 cap:0 const:-505 add:4,5 const:63 shr:6,7 const:504 and:8,9 sub:4,10 add:11,5 const:505 div:12,13 const:1 add:14,15 cap:1 const:-256 add:17,18 const:8 shr:19,20 add:21,15 min:16,22 min:3,23 const:37461 results:2,24,25",
+			Cost:     1259,
 		},
 	},
 }
 
-// pageRankKernel launches the kernel pageRank.
-var pageRankKernel pageRankLauncher
+// slippageKernel launches the kernel slippage.
+var slippageKernel slippageLauncher
 
-// pageRankLauncher is the type of pageRankKernel.
-type pageRankLauncher struct{}
+// slippageLauncher is the type of slippageKernel.
+type slippageLauncher struct{}
 
-// Run runs pageRank for each item of r.
+// Run runs slippage for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (pageRankLauncher) Run(ctx context.Context, r volley.Range, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) error {
-	kernel := &volley_pageRankKernel
-	var args volley_pageRankKernel_args
-	args.damping = damping
-	args.offsets = offsets
-	args.sources = sources
-	args.links = links
-	args.ranks = ranks
-	args.next = next
+func (slippageLauncher) Run(ctx context.Context, r volley.Range, depth int, books []level, orders []float64, fills []fill) error {
+	kernel := &volley_slippageKernel
+	var args volley_slippageKernel_args
+	args.depth = depth
+	args.books = books
+	args.orders = orders
+	args.fills = fills
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs pageRank for X from 0 to n-1 on this goroutine.
+// Call runs slippage for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (pageRankLauncher) Call(n int, damping float32, offsets []int32, sources []int32, links []int32, ranks []float32, next []float32) {
-	kernel := &volley_pageRankKernel
-	var args volley_pageRankKernel_args
-	args.damping = damping
-	args.offsets = offsets
-	args.sources = sources
-	args.links = links
-	args.ranks = ranks
-	args.next = next
+func (slippageLauncher) Call(n int, depth int, books []level, orders []float64, fills []fill) {
+	kernel := &volley_slippageKernel
+	var args volley_slippageKernel_args
+	args.depth = depth
+	args.books = books
+	args.orders = orders
+	args.fills = fills
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 80, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
+		launch.Capacity(unsafe.Pointer(&args), 8, 16).Apart(launch.Length(unsafe.Pointer(&args), 56, 24)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 24)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_pageRankKernel_AVX2(&task, &args)
+			status = volley_slippageKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_pageRankKernel_AVX512(&task, &args)
+			status = volley_slippageKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_pageRankKernel_NEON(&task, &args)
+			status = volley_slippageKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -489,63 +358,263 @@ func (pageRankLauncher) Call(n int, damping float32, offsets []int32, sources []
 		return
 	}
 	if launch.Never() {
-		pageRank(volley.Item{}, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+		slippage(volley.Item{}, args.depth, args.books, args.orders, args.fills)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (pageRankLauncher) Enqueue(q *volley.Queue, r volley.Range, damping float32, offsets *volley.Array[int32], sources *volley.Array[int32], links *volley.Array[int32], ranks *volley.Array[float32], next *volley.Array[float32]) volley.Event {
-	var args volley_pageRankKernel_args
-	args.damping = damping
-	args.offsets = launch.Slice(offsets)
-	args.sources = launch.Slice(sources)
-	args.links = launch.Slice(links)
-	args.ranks = launch.Slice(ranks)
-	args.next = launch.Slice(next)
-	return volley_pageRankKernel.Enqueue(q, &r, &args)
+func (slippageLauncher) Enqueue(q *volley.Queue, r volley.Range, depth int, books *volley.Array[level], orders *volley.Array[float64], fills *volley.Array[fill]) volley.Event {
+	var args volley_slippageKernel_args
+	args.depth = depth
+	args.books = launch.Slice(books)
+	args.orders = launch.Slice(orders)
+	args.fills = launch.Slice(fills)
+	return volley_slippageKernel.Enqueue(q, &r, &args)
 }
 
-type volley_pageRankKernel_args struct {
-	damping float32
-	offsets []int32
-	sources []int32
-	links   []int32
-	ranks   []float32
-	next    []float32
+type volley_slippageKernel_args struct {
+	depth  int
+	books  []level
+	orders []float64
+	fills  []fill
 }
 
-var volley_pageRankKernel = launch.Kernel[volley_pageRankKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_pageRankKernel_args) launch.None {
-		pageRank(it, args.damping, args.offsets, args.sources, args.links, args.ranks, args.next)
+var volley_slippageKernel = launch.Kernel[volley_slippageKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_slippageKernel_args) launch.None {
+		slippage(it, args.depth, args.books, args.orders, args.fills)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_pageRankKernel_args]{
+	Entries: []launch.Entry[volley_slippageKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_pageRankKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 16},
+			Run:    volley_slippageKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 52300, Loops: true, Rivals: 2, RivalX: 16, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_pageRankKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53910, Loops: true, Rivals: 1, RivalX: 32},
+			Run:    volley_slippageKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22878, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_pageRankKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 47460, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_slippageKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 64021, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "pageRank",
+		Name:     "slippage",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "pageRank",
-		Params:   []string{"damping", "offsets", "sources", "links", "ranks", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/graphs.go:11: it.X is used for more than indexing its own row",
+		Launcher: "slippage",
+		Params:   []string{"depth", "books", "orders", "fills"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/finance.go:14: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".damping float32"},
+			{Path: []int{0}, Offset: 0, Shape: ".depth int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "books",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".books []struct{Price float64; Size float64}"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "orders",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".orders []float64"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "fills",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".fills []struct{Quantity float64; AveragePrice float64; BasisPoints float64}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 14, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 14, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/finance.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 12}, 2: {Op: footprint.And, A: 3, B: 6},
+				3: {Op: footprint.Lt, A: 4, B: 5}, 4: {Op: footprint.Trips, A: 3}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.LeU, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 5}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Mul, A: 10, B: 5}, 10: {Op: footprint.Add, A: 8, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.LtU, A: 8, B: 13}, 13: {Op: footprint.Len, Imm: 1}, 14: {Op: footprint.Add, A: 15, B: 19},
+				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Mul, A: 7, B: 17}, 17: {Op: footprint.Const, Imm: 2},
+				18: {Op: footprint.Mul, A: 4, B: 17}, 19: {Op: footprint.Choice, Imm: 1}, 20: {Op: footprint.And, A: 6, B: 12},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 1, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 16, Guard: 20, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 8, Size: 8},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 24, Size: 24, Certain: true},
+			},
+			Lines:     []string{"finance.go:17", "finance.go:27", "finance.go:15", "finance.go:27"},
+			ElemSizes: []int{16, 8, 24},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "fill", File: "finance.go", Length: 67, Hash: 0x62ef2ed39ad10011},
+			{Name: "level", File: "finance.go", Length: 43, Hash: 0xb7f4c3cb19e7447a},
+			{Name: "slippage", File: "finance.go", Length: 632, Hash: 0x8686104def25cf29},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v7,v10,v16,v20;f64 v4,v5,v6,v8,v9,v11,v12,v13,v14,v15,v17,v18,v19;START(end)
+#line 14 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=v1*2;
+CHECK(x<a->len[1],2,x,a->len[1],end)v4=G(f64,1)[x];
+#line 17
+v5=v4;v6=0.0;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;v9=v6;break;}v10=v3+(v7*2);v11=G(f64,0)[v10];v12=G(f64,0)[v10+1];
+v13=min_f64(v5,v12);
+v14=fma_f64(v13,v11,v6);
+v15=v5-v13;
+if(v15==0.0){
+v8=v15;v9=v14;break;}
+#line 17
+v16=v7+1;POLL(16,end)v5=v15;v6=v14;v7=v16;}
+#line 25
+v17=v4-v8;
+v18=v9/v17;
+CHECK((u64)0<a->scalar[0],4,0,a->scalar[0],end)v19=G(f64,0)[v3];CHECK(x<a->len[2],5,x,a->len[2],end)v20=x*3;G(f64,2)[v20]=v17;G(f64,2)[v20+1]=v18;G(f64,2)[v20+2]=((v18/v19)-1.0)*10000.0;END}
+ITEM(fast){BEGIN u64 v1,v5,v8,v14,v18;f64 v2,v3,v4,v6,v7,v9,v10,v11,v12,v13,v15,v16,v17;
+#line 14 "go_file_0"
+v1=(x*a->scalar[0])*2;
+v2=G(f64,1)[x];
+#line 17
+v3=v2;v4=0.0;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}v8=v1+(v5*2);v9=G(f64,0)[v8];v10=G(f64,0)[v8+1];
+v11=min_f64(v3,v10);
+v12=fma_f64(v11,v9,v4);
+v13=v3-v11;
+if(v13==0.0){
+v6=v13;v7=v12;break;}
+#line 17
+v14=v5+1;v3=v13;v4=v12;v5=v14;}
+#line 25
+v15=v2-v6;
+v16=v7/v15;
+v17=G(f64,0)[v1];v18=x*3;G(f64,2)[v18]=v15;G(f64,2)[v18+1]=v16;G(f64,2)[v18+2]=((v16/v17)-1.0)*10000.0;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/finance.go"},
+			Buffers:     3,
+			Scalars:     1,
+			Float64:     true,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 scalar:0 ltu:1,3 const:1 const:1073741824 const:536870912 add:3,7 ltu:6,8 sub:5,9 and:4,10 lt:3,1 sub:5,12 and:11,13 min:3,1 mul:3,2 add:15,16 lt:17,1 sub:5,18 and:14,19 end:0 len:1 len:2 min:22,23 min:24,7 min:21,25 const:-1 add:26,27 mul:3,28 add:15,29 lt:30,1 sub:5,31 and:20,32 sub:1,3 cap:0 add:34,35 mul:34,2 add:36,37 lt:38,1 sub:5,39 and:33,40 mul:34,28 add:36,42 lt:43,1 sub:5,44 and:41,45 const:2 mul:3,47 mul:48,2 lt:49,1 sub:5,50 and:46,51 mul:48,28 lt:53,1 sub:5,54 and:52,55 const:-2 mul:3,57 len:0 mul:59,47 add:58,60 mul:58,2 add:61,62 lt:63,1 sub:5,64 and:56,65 mul:58,28 add:61,67 lt:68,1 sub:5,69 and:66,70 select:71,26,2 const:17 const:9223372036854775807 add:3,5 add:1,1 sub:75,76 max:77,1 div:78,5 add:79,5 min:74,80 const:16 mul:81,82 add:73,83 results:2,72,84",
+			Speculative: []int{0},
+			Cost:        285,
+			Polls:       true,
+		},
+	},
+}
+
+// featureHashKernel launches the kernel featureHash.
+var featureHashKernel featureHashLauncher
+
+// featureHashLauncher is the type of featureHashKernel.
+type featureHashLauncher struct{}
+
+// Run runs featureHash for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (featureHashLauncher) Run(ctx context.Context, r volley.Range, dim int, offsets []int32, tokens []uint32, vectors []float32) error {
+	kernel := &volley_featureHashKernel
+	var args volley_featureHashKernel_args
+	args.dim = dim
+	args.offsets = offsets
+	args.tokens = tokens
+	args.vectors = vectors
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs featureHash for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (featureHashLauncher) Call(n int, dim int, offsets []int32, tokens []uint32, vectors []float32) {
+	kernel := &volley_featureHashKernel
+	var args volley_featureHashKernel_args
+	args.dim = dim
+	args.offsets = offsets
+	args.tokens = tokens
+	args.vectors = vectors
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_featureHashKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_featureHashKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_featureHashKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		featureHash(volley.Item{}, args.dim, args.offsets, args.tokens, args.vectors)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (featureHashLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, offsets *volley.Array[int32], tokens *volley.Array[uint32], vectors *volley.Array[float32]) volley.Event {
+	var args volley_featureHashKernel_args
+	args.dim = dim
+	args.offsets = launch.Slice(offsets)
+	args.tokens = launch.Slice(tokens)
+	args.vectors = launch.Slice(vectors)
+	return volley_featureHashKernel.Enqueue(q, &r, &args)
+}
+
+type volley_featureHashKernel_args struct {
+	dim     int
+	offsets []int32
+	tokens  []uint32
+	vectors []float32
+}
+
+var volley_featureHashKernel = launch.Kernel[volley_featureHashKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_featureHashKernel_args) launch.None {
+		featureHash(it, args.dim, args.offsets, args.tokens, args.vectors)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_featureHashKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_featureHashKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 170525, Loops: true, Rivals: 1, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_featureHashKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 165424, Loops: true, Rivals: 1, RivalX: 32},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_featureHashKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 162517, Loops: true, Rivals: 1, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "featureHash",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "featureHash",
+		Params:   []string{"dim", "offsets", "tokens", "vectors"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:10: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
 		},
 		Buffers: []launch.Buffer{
 			{
@@ -554,34 +623,26 @@ var volley_pageRankKernel = launch.Kernel[volley_pageRankKernel_args, launch.Non
 				Use:   launch.Read,
 			},
 			{
-				Name:  "sources",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".sources []int32"},
+				Name:  "tokens",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".tokens []uint32"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "links",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".links []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "ranks",
-				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".ranks []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "next",
-				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".next []float32"},
-				Use:   launch.Written | launch.ByX,
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 11, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/graphs.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 12, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 12, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 14, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -589,252 +650,97 @@ var volley_pageRankKernel = launch.Kernel[volley_pageRankKernel_args, launch.Non
 				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
 				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
 				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.Signed, A: 15, Imm: 32},
-				15: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 6}, 14: {Op: footprint.And, A: 15, B: 18},
+				15: {Op: footprint.Lt, A: 16, B: 17}, 16: {Op: footprint.Trips, A: 15}, 17: {Op: footprint.Scalar},
+				18: {Op: footprint.LeU, A: 19, B: 20}, 19: {Op: footprint.Mul, A: 2, B: 17}, 20: {Op: footprint.Mul, A: 21, B: 17},
+				21: {Op: footprint.Add, A: 2, B: 22}, 22: {Op: footprint.Const, Imm: 1}, 23: {Op: footprint.Add, A: 19, B: 16},
+				24: {Op: footprint.And, A: 25, B: 53}, 25: {Op: footprint.And, A: 26, B: 52}, 26: {Op: footprint.And, A: 27, B: 50},
+				27: {Op: footprint.And, A: 28, B: 18}, 28: {Op: footprint.Eq, A: 29, B: 49}, 29: {Op: footprint.Signed, A: 30, Imm: 32},
+				30: {Op: footprint.BitAnd, A: 31, B: 22}, 31: {Op: footprint.Add, A: 32, B: 47}, 32: {Op: footprint.Mul, A: 33, B: 46},
+				33: {Op: footprint.BitXor, A: 34, B: 43}, 34: {Op: footprint.Unsigned, A: 35, Imm: 32}, 35: {Op: footprint.Mul, A: 36, B: 42},
+				36: {Op: footprint.BitXor, A: 37, B: 39}, 37: {Op: footprint.Unsigned, A: 38, Imm: 32}, 38: {Op: footprint.Unknown},
+				39: {Op: footprint.Unsigned, A: 40, Imm: 32}, 40: {Op: footprint.Shr, A: 37, B: 41}, 41: {Op: footprint.Const, Imm: 16},
+				42: {Op: footprint.Const, Imm: -2048144789}, 43: {Op: footprint.Unsigned, A: 44, Imm: 32}, 44: {Op: footprint.Shr, A: 34, B: 45},
+				45: {Op: footprint.Const, Imm: 13}, 46: {Op: footprint.Const, Imm: -1028477387}, 47: {Op: footprint.Shr, A: 48, B: 41},
+				48: {Op: footprint.Unsigned, A: 32, Imm: 32}, 49: {Op: footprint.Const}, 50: {Op: footprint.LtU, A: 2, B: 51},
+				51: {Op: footprint.Len}, 52: {Op: footprint.LtU, A: 21, B: 51}, 53: {Op: footprint.LtU, A: 54, B: 17},
+				54: {Op: footprint.Rem, A: 55, B: 17}, 55: {Op: footprint.Unsigned, A: 56, Imm: 32}, 56: {Op: footprint.Shr, A: 57, B: 22},
+				57: {Op: footprint.Unsigned, A: 58, Imm: 32}, 58: {Op: footprint.BitXor, A: 48, B: 59}, 59: {Op: footprint.Unsigned, A: 47, Imm: 32},
+				60: {Op: footprint.Add, A: 19, B: 54}, 61: {Op: footprint.And, A: 62, B: 53}, 62: {Op: footprint.And, A: 63, B: 52},
+				63: {Op: footprint.And, A: 64, B: 50}, 64: {Op: footprint.And, A: 65, B: 18}, 65: {Op: footprint.Ne, A: 49, B: 29},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
-				{Buffer: 3, Kind: footprint.Read, Index: 14, Stride: 4, Size: 4},
-				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 23, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 60, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 60, Guard: 24, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 60, Guard: 61, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 60, Guard: 61, Stride: 4, Size: 4, ToCap: true},
 			},
-			Lines:     []string{"graphs.go:11", "graphs.go:11", "graphs.go:12", "graphs.go:12", "graphs.go:14"},
-			ElemSizes: []int{4, 4, 4, 4, 4},
+			Lines:     []string{"hashing.go:12", "hashing.go:12", "hashing.go:11", "hashing.go:16", "hashing.go:16", "hashing.go:18", "hashing.go:18"},
+			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of clear", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "pageRank", File: "graphs.go", Length: 373, Hash: 0xb8f4702b6a0bdeee},
+			{Name: "featureHash", File: "hashing.go", Length: 441, Hash: 0xc97ecccf48e95099},
+			{Name: "mix", File: "hashing.go", Length: 118, Hash: 0xadb5c0d06b8a703d},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v1,v4,v10,v13;u64 v2,v3,v5,v6,v8,v11,v15;f32 v7,v9,v12,v14;START(end)
-#line 11 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=0.0f;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u32,1)[v2+v8];
-v11=(u64)(i32)v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)v12=G(f32,3)[v11];CHECK(v11<a->len[2],5,v11,a->len[2],end)v13=G(u32,2)[v11];v14=v7+(v12/((f32)(i32)v13));
-#line 11
-v15=v8+1;POLL(17,end)v7=v14;v8=v15;}
+			Source: `ITEM(general){BEGIN bool v11;u32 v6,v8,v13,v14,v15,v16;u64 v1,v2,v3,v4,v5,v7,v9,v10,v12,v17,v18,v20,v22;f32 v19,v21;START(end)
+#line 10 "go_file_0"
+v1=x*a->scalar[0];v2=x+1;v3=a->scalar[0]*v2;CHECK(v3<=a->cap[2],0,v3,a->cap[2],end)CHECK(v1<=v3,1,v1,v3,end)
+v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){break;}G(f32,2)[v1+v4]=0.0f;v5=v4+1;POLL(7,end)v4=v5;}
+CHECK(x<a->len[0],2,x,a->len[0],end)v6=G(u32,0)[x];v7=(u64)(i32)v6;CHECK(v2<a->len[0],3,v2,a->len[0],end)v8=G(u32,0)[v2];v9=(u64)(i32)v8;CHECK(v9<=a->cap[1],4,v9,a->cap[1],end)CHECK(v7<=v9,5,v7,v9,end)v10=v9-v7;
 #line 14
-CHECK(x<a->len[4],6,x,a->len[4],end)G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v9,1.0f-to_f32(a->scalar[0]));END}
-ITEM(fast){BEGIN u32 v1,v3,v9,v12;u64 v2,v4,v5,v7,v10,v14;f32 v6,v8,v11,v13;START(end)
-#line 11 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=0.0f;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u32,1)[v2+v7];
-v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];CHECK(v10<a->len[2],5,v10,a->len[2],end)v12=G(u32,2)[v10];v13=v6+(v11/((f32)(i32)v12));
-#line 11
-v14=v7+1;POLL(17,end)v6=v13;v7=v14;}
-#line 14
-G(f32,4)[x]=fma_f32(to_f32(a->scalar[0]),v8,1.0f-to_f32(a->scalar[0]));END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/graphs.go"},
-			Buffers:    5,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:4 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:287 results:2,11,12",
-			Cost:       293,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
-		},
-	},
-}
-
-// hashJoinKernel launches the kernel hashJoin.
-var hashJoinKernel hashJoinLauncher
-
-// hashJoinLauncher is the type of hashJoinKernel.
-type hashJoinLauncher struct{}
-
-// Run runs hashJoin for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (hashJoinLauncher) Run(ctx context.Context, r volley.Range, size int, table []slot, keys []int32, rows []int32) error {
-	kernel := &volley_hashJoinKernel
-	var args volley_hashJoinKernel_args
-	args.size = size
-	args.table = table
-	args.keys = keys
-	args.rows = rows
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs hashJoin for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (hashJoinLauncher) Call(n int, size int, table []slot, keys []int32, rows []int32) {
-	kernel := &volley_hashJoinKernel
-	var args volley_hashJoinKernel_args
-	args.size = size
-	args.table = table
-	args.keys = keys
-	args.rows = rows
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 56, 4)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_hashJoinKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_hashJoinKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_hashJoinKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		hashJoin(volley.Item{}, args.size, args.table, args.keys, args.rows)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (hashJoinLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, table *volley.Array[slot], keys *volley.Array[int32], rows *volley.Array[int32]) volley.Event {
-	var args volley_hashJoinKernel_args
-	args.size = size
-	args.table = launch.Slice(table)
-	args.keys = launch.Slice(keys)
-	args.rows = launch.Slice(rows)
-	return volley_hashJoinKernel.Enqueue(q, &r, &args)
-}
-
-type volley_hashJoinKernel_args struct {
-	size  int
-	table []slot
-	keys  []int32
-	rows  []int32
-}
-
-var volley_hashJoinKernel = launch.Kernel[volley_hashJoinKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_hashJoinKernel_args) launch.None {
-		hashJoin(it, args.size, args.table, args.keys, args.rows)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_hashJoinKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_hashJoinKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 40552, Loops: true, Rivals: 2, RivalX: 16, Lone: 6},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_hashJoinKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 28664, Loops: true, Rivals: 2, Lone: 8},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_hashJoinKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 47136, Loops: true, Rivals: 1, Lone: 3},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "hashJoin",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "hashJoin",
-		Params:   []string{"size", "table", "keys", "rows"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/hashing.go:15: the length of table is used, or table is indexed by something other than it.X",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".size int"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "table",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".table []struct{Key int32; Row int32}"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "keys",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".keys []int32"},
-				Use:   launch.Read | launch.ByX,
-			},
-			{
-				Name:  "rows",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".rows []int32"},
-				Use:   launch.Written | launch.ByX,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/hashing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unknown}, 2: {Op: footprint.Item},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
-				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
-			},
-			Lines:     []string{"hashing.go:16", "hashing.go:13", "hashing.go:17", "hashing.go:22"},
-			ElemSizes: []int{8, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "hash", File: "hashing.go", Length: 89, Hash: 0xe4e8a8fd0f8b407e},
-			{Name: "hashJoin", File: "hashing.go", Length: 368, Hash: 0x99e94ea8297a6f4a},
-			{Name: "slot", File: "hashing.go", Length: 37, Hash: 0x09e4c5924ee651bb},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v5;u32 v1,v2,v8,v9;u64 v3,v4,v6,v7,v10;START(end)
-#line 13 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];
-#line 26
-v2=v1*(u32)-1640531535;
-#line 14
-v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
-#line 17
-v5=x<a->len[2];
+v11=a->scalar[0]!=0;
 #line 12
-
-#line 15
-v6=v4;for(;;){CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=v6*2;v8=G(u32,0)[v7+1];if(!(0<=(i32)v8)){break;}
-v9=G(u32,0)[v7];if(v1==v9){
-CHECK(v5,4,x,a->len[2],end)G(u32,2)[x]=v8;goto L1;}
-#line 20
-v10=v3&(v6+1);
-#line 15
-POLL(17,end)v6=v10;}
-#line 22
-CHECK(v5,5,x,a->len[2],end)G(u32,2)[x]=-1;L1:;END}
-ITEM(fast){BEGIN u32 v1,v2,v7,v8;u64 v3,v4,v5,v6,v9;START(end)
-#line 13 "go_file_0"
-v1=G(u32,1)[x];
+v12=0;for(;;){if(!((i64)v12<(i64)v10)){break;}v13=G(u32,1)[v7+v12];
 #line 26
-v2=v1*(u32)-1640531535;
+v14=(v13^(v13>>16))*(u32)-2048144789;
+#line 28
+v15=(v14^(v14>>13))*(u32)-1028477387;
+v16=v15^(v15>>16);
 #line 14
-v3=a->scalar[0]-1;v4=((u64)(v2^(v2>>15)))&v3;
+CHECK(v11,6,0,0,end)v17=rem_u64((u64)(v16>>1),a->scalar[0]);
+if((v16&1)==0){
+CHECK(v17<a->scalar[0],7,v17,a->scalar[0],end)v18=v1+v17;v19=G(f32,2)[v18];G(f32,2)[v18]=v19+1.0f;}else{
+#line 18
+CHECK(v17<a->scalar[0],8,v17,a->scalar[0],end)v20=v1+v17;v21=G(f32,2)[v20];G(f32,2)[v20]=v21-1.0f;}
 #line 12
-
-#line 15
-v5=v4;for(;;){CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=v5*2;v7=G(u32,0)[v6+1];if(!(0<=(i32)v7)){break;}
-v8=G(u32,0)[v6];if(v1==v8){
-G(u32,2)[x]=v7;goto L1;}
-#line 20
-v9=v3&(v5+1);
-#line 15
-POLL(16,end)v5=v9;}
-#line 22
-G(u32,2)[x]=-1;L1:;END}
+v22=v12+1;POLL(29,end)v12=v22;}END}
+ITEM(fast){BEGIN u32 v4,v6,v11,v12,v13,v14;u64 v1,v2,v3,v5,v7,v8,v9,v10,v15,v16,v18,v20;f32 v17,v19;START(end)
+#line 10 "go_file_0"
+v1=x*a->scalar[0];
+v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}G(f32,2)[v1+v2]=0.0f;v3=v2+1;POLL(7,end)v2=v3;}
+v4=G(u32,0)[x];v5=(u64)(i32)v4;v6=G(u32,0)[x+1];v7=(u64)(i32)v6;CHECK(v7<=a->cap[1],4,v7,a->cap[1],end)CHECK(v5<=v7,5,v5,v7,end)v8=v7-v5;
+#line 14
+v9=(u64)(u32)a->scalar[0];
+#line 12
+v10=0;for(;;){if(!((i64)v10<(i64)v8)){break;}v11=G(u32,1)[v5+v10];
+#line 26
+v12=(v11^(v11>>16))*(u32)-2048144789;
+#line 28
+v13=(v12^(v12>>13))*(u32)-1028477387;
+v14=v13^(v13>>16);
+#line 14
+v15=remu_u64((u64)(v14>>1),v9);
+if((v14&1)==0){
+CHECK(v15<a->scalar[0],7,v15,a->scalar[0],end)v16=v1+v15;v17=G(f32,2)[v16];G(f32,2)[v16]=v17+1.0f;}else{
+#line 18
+CHECK(v15<a->scalar[0],8,v15,a->scalar[0],end)v18=v1+v15;v19=G(f32,2)[v18];G(f32,2)[v18]=v19-1.0f;}
+#line 12
+v20=v10+1;POLL(28,end)v10=v20;}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/hashing.go"},
 			Buffers:    3,
 			Scalars:    1,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:268 results:2,7,8",
-			Cost:       288,
+			Interior:   "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:1073741824 const:536870912 add:4,8 ltu:7,9 sub:3,10 and:6,11 sub:1,4 const:2147483647 add:13,14 min:4,15 lt:16,1 sub:3,17 and:12,18 min:4,1 mul:4,2 add:20,21 lt:22,1 sub:3,23 and:19,24 end:0 len:0 const:-1 add:27,28 min:29,8 min:26,30 add:31,28 mul:4,32 add:20,33 lt:34,1 sub:3,35 and:25,36 cap:2 add:13,38 mul:13,2 add:39,40 lt:41,1 sub:3,42 and:37,43 mul:13,32 add:39,45 lt:46,1 sub:3,47 and:44,48 select:49,31,2 const:575 results:2,50,51",
+			Cost:       600,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -842,47 +748,42 @@ G(u32,2)[x]=-1;L1:;END}
 	},
 }
 
-// lut3DKernel launches the kernel lut3D.
-var lut3DKernel lut3DLauncher
+// penmanKernel launches the kernel penman.
+var penmanKernel penmanLauncher
 
-// lut3DLauncher is the type of lut3DKernel.
-type lut3DLauncher struct{}
+// penmanLauncher is the type of penmanKernel.
+type penmanLauncher struct{}
 
-// Run runs lut3D for each item of r.
+// Run runs penman for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (lut3DLauncher) Run(ctx context.Context, r volley.Range, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) error {
-	kernel := &volley_lut3DKernel
-	var args volley_lut3DKernel_args
-	args.size = size
-	args.cube = cube
-	args.in = in
-	args.out = out
+func (penmanLauncher) Run(ctx context.Context, r volley.Range, days []weather, losses []float64) error {
+	kernel := &volley_penmanKernel
+	var args volley_penmanKernel_args
+	args.days = days
+	args.losses = losses
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs lut3D for X from 0 to n-1 on this goroutine.
+// Call runs penman for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (lut3DLauncher) Call(n int, size int, cube []rgb, in []color.NRGBA, out []color.NRGBA) {
-	kernel := &volley_lut3DKernel
-	var args volley_lut3DKernel_args
-	args.size = size
-	args.cube = cube
-	args.in = in
-	args.out = out
+func (penmanLauncher) Call(n int, days []weather, losses []float64) {
+	kernel := &volley_penmanKernel
+	var args volley_penmanKernel_args
+	args.days = days
+	args.losses = losses
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		launch.Length(unsafe.Pointer(&args), 0, 48).Apart(launch.Length(unsafe.Pointer(&args), 24, 8)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_lut3DKernel_AVX2(&task, &args)
+			status = volley_penmanKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_lut3DKernel_AVX512(&task, &args)
+			status = volley_penmanKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_lut3DKernel_NEON(&task, &args)
+			status = volley_penmanKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -890,359 +791,251 @@ func (lut3DLauncher) Call(n int, size int, cube []rgb, in []color.NRGBA, out []c
 		return
 	}
 	if launch.Never() {
-		lut3D(volley.Item{}, args.size, args.cube, args.in, args.out)
+		penman(volley.Item{}, args.days, args.losses)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (lut3DLauncher) Enqueue(q *volley.Queue, r volley.Range, size int, cube *volley.Array[rgb], in *volley.Array[color.NRGBA], out *volley.Array[color.NRGBA]) volley.Event {
-	var args volley_lut3DKernel_args
-	args.size = size
-	args.cube = launch.Slice(cube)
-	args.in = launch.Slice(in)
-	args.out = launch.Slice(out)
-	return volley_lut3DKernel.Enqueue(q, &r, &args)
+func (penmanLauncher) Enqueue(q *volley.Queue, r volley.Range, days *volley.Array[weather], losses *volley.Array[float64]) volley.Event {
+	var args volley_penmanKernel_args
+	args.days = launch.Slice(days)
+	args.losses = launch.Slice(losses)
+	return volley_penmanKernel.Enqueue(q, &r, &args)
 }
 
-type volley_lut3DKernel_args struct {
-	size int
-	cube []rgb
-	in   []color.NRGBA
-	out  []color.NRGBA
+type volley_penmanKernel_args struct {
+	days   []weather
+	losses []float64
 }
 
-var volley_lut3DKernel = launch.Kernel[volley_lut3DKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_lut3DKernel_args) launch.None {
-		lut3D(it, args.size, args.cube, args.in, args.out)
+var volley_penmanKernel = launch.Kernel[volley_penmanKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_penmanKernel_args) launch.None {
+		penman(it, args.days, args.losses)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_lut3DKernel_args]{
+	Entries: []launch.Entry[volley_penmanKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_lut3DKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9516},
+			Run:    volley_penmanKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 25216},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_lut3DKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4908},
+			Run:    volley_penmanKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 10513},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_lut3DKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15512},
+			Run:    volley_penmanKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 43002},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "lut3D",
+		Name:     "penman",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "lut3D",
-		Params:   []string{"size", "cube", "in", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/images.go:26: the length of cube is used, or cube is indexed by something other than it.X",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".size int"},
-		},
+		Launcher: "penman",
+		Params:   []string{"days", "losses"},
+		Inputs:   []int{0},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "cube",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".cube []struct{R float32; G float32; B float32}"},
+				Name:  "days",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".days []struct{Coldest float64; Warmest float64; Humidity float64; Wind float64; Radiation float64; Elevation float64}"},
 				Use:   launch.Read,
 			},
 			{
+				Name:  "losses",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".losses []float64"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/hydrology.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/hydrology.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 48, Size: 48},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
+			},
+			Lines:     []string{"hydrology.go:22", "hydrology.go:29"},
+			ElemSizes: []int{48, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "penman", File: "hydrology.go", Length: 671, Hash: 0xadec44adc48aa20c},
+			{Name: "saturation", File: "hydrology.go", Length: 123, Hash: 0xfc2589f8fd74b6a2},
+			{Name: "weather", File: "hydrology.go", Length: 124, Hash: 0x1588b43e66f6b7da},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v11,v49;u64 v1,v12,v13,v47,v58,v66,v75,v83,v91,v99;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v48,v50,v51,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v100,v101,v102;
+#line 22 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*6;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];v6=G(f64,0)[v1+4];v7=G(f64,0)[v1+5];
+v8=(v2+v3)*0.5;
+v9=(fma_f64((-0.0065),v7,293.0))/293.0;v10=abs_f64(v9);v11=v10<2.2250738585072014e-308;v12=bits_f64(v11?(v10*1.152921504606847e+18):v10);v13=v12+(u64)0xc0195f619980c433u;v14=(to_f64(v12-(v13&(u64)0xfff0000000000000u)))-1.0;v15=(to_f64(((v13^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v16=v11?(v15-60.0):v15;v17=v14+2.0;v18=1.0/v17;v19=v14*v18;v20=-v19;v21=v18*(fma_f64(v20,v14-(v17-2.0),(fma_f64(v20,v17,v14))+0.0));v22=v19*v19;v23=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v22,0.11673312471499288),v22,0.13336397592626678),v22,0.15384554593757754),v22,0.18181818907312003),v22,0.22222222217196),v22,0.28571428571446733);v24=fma_f64(v23,v22,0.39999999999999974);v25=v22*v24;v26=v25+0.6666666666666666;v27=v19*2.0;v28=v19*v22;v29=fma_f64(v22,v21,fma_f64(fma_f64(v19,v21,fma_f64(v21,v19,fma_f64(v19,v19,-v22))),v19,fma_f64(v22,v19,-v28)));v30=v26*v28;v31=v27+v30;v32=(fma_f64(v28,(fma_f64(v22,v24,-v25))+((v25-(v26-0.6666666666666666))+3.700743415417188e-17),fma_f64(v29,v26,fma_f64(v28,v26,-v30))))+((v21*2.0)+(v30-(v31-v27)));v33=v16*0.6931471805599453;v34=v31+v33;v35=v32+((fma_f64(2.3190468138462996e-17,v16,fma_f64(0.6931471805599453,v16,-v33)))+(v31-(v34-v33)));v36=v34+v35;v37=v36*5.26;v38=min_f64(max_f64(v37,(-746.0)),746.0);v39=fma_f64(v38,1.4426950408889634,6.755399441055744e+15);v40=v39-6.755399441055744e+15;v41=fma_f64(v40,(-0.6931471805599453),v38);v42=fma_f64(v40,(-2.3190468138462996e-17),(v37==v38)?(fma_f64(v35-(v36-v34),5.26,fma_f64(v36,5.26,-v37))):0.0);v43=v41+v42;v44=v43+1.0;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v43,2.762639103239486e-07),v43,2.7557388827935453e-06),v43,2.480150431737288e-05),v43,0.00019841269738953067),v43,0.001388888893245413),v43,0.008333333333380861);v46=fma_f64(v40,0.5,6.755399441055744e+15);v47=((bits_f64(v39+(-(v46-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v48=(v44+(fma_f64(v43*v43,fma_f64(fma_f64(fma_f64(v45,v43,0.0416666666665735),v43,0.16666666666666602),v43,0.5000000000000006),fma_f64(v42-(v43-v41),v44,v43-(v44-1.0)))))*(to_f64(((bits_f64(v46))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v49=v9==0.0;v50=(v9==1.0)?1.0:(((0.0<v9)&(v9<to_f64(0x7ff0000000000000u)))?((to_f64(v47))*v48):((v9!=v9)?to_f64(0x7ff8000000000001u):((v49|(v10==to_f64(0x7ff0000000000000u)))?(v49?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));
+v51=(v50*101.3)*0.000665;
+#line 34
+v52=v8+237.3;v53=(v8*17.27)/v52;v54=fma_f64(v53,1.4426950408889634,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-2.3190468138462996e-17),fma_f64(v55,(-0.6931471805599453),v53));v57=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v56,2.762639103239486e-07),v56,2.7557388827935453e-06),v56,2.480150431737288e-05),v56,0.00019841269738953067),v56,0.001388888893245413),v56,0.008333333333380861);v58=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v57,v56,0.0416666666665735),v56,0.16666666666666602),v56,0.5000000000000006),v56,1.0),v56,1.0));v59=to_f64(v58+((bits_f64(v54))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v60=min_f64(max_f64(v53,(-746.0)),746.0);v61=fma_f64(v60,1.4426950408889634,6.755399441055744e+15);v62=v61-6.755399441055744e+15;v63=fma_f64(v62,(-2.3190468138462996e-17),fma_f64(v62,(-0.6931471805599453),v60));v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v63,2.762639103239486e-07),v63,2.7557388827935453e-06),v63,2.480150431737288e-05),v63,0.00019841269738953067),v63,0.001388888893245413),v63,0.008333333333380861);v65=fma_f64(v62,0.5,6.755399441055744e+15);v66=((bits_f64(v61+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v64,v63,0.0416666666665735),v63,0.16666666666666602),v63,0.5000000000000006),v63,1.0),v63,1.0))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;}else{v68=v59;}
+#line 26
+v69=((v68*0.6108)*4098.0)/(v52*v52);
+#line 34
+v70=(v2*17.27)/(v2+237.3);v71=fma_f64(v70,1.4426950408889634,6.755399441055744e+15);v72=v71-6.755399441055744e+15;v73=fma_f64(v72,(-2.3190468138462996e-17),fma_f64(v72,(-0.6931471805599453),v70));v74=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v73,2.762639103239486e-07),v73,2.7557388827935453e-06),v73,2.480150431737288e-05),v73,0.00019841269738953067),v73,0.001388888893245413),v73,0.008333333333380861);v75=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v74,v73,0.0416666666665735),v73,0.16666666666666602),v73,0.5000000000000006),v73,1.0),v73,1.0));v76=to_f64(v75+((bits_f64(v71))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v70))&(u64)0x7fffffffffffffffu))){v77=min_f64(max_f64(v70,(-746.0)),746.0);v78=fma_f64(v77,1.4426950408889634,6.755399441055744e+15);v79=v78-6.755399441055744e+15;v80=fma_f64(v79,(-2.3190468138462996e-17),fma_f64(v79,(-0.6931471805599453),v77));v81=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v80,2.762639103239486e-07),v80,2.7557388827935453e-06),v80,2.480150431737288e-05),v80,0.00019841269738953067),v80,0.001388888893245413),v80,0.008333333333380861);v82=fma_f64(v79,0.5,6.755399441055744e+15);v83=((bits_f64(v78+(-(v82-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v84=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v81,v80,0.0416666666665735),v80,0.16666666666666602),v80,0.5000000000000006),v80,1.0),v80,1.0))*(to_f64(((bits_f64(v82))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v85=(to_f64(v83))*v84;}else{v85=v76;}v86=(v3*17.27)/(v3+237.3);v87=fma_f64(v86,1.4426950408889634,6.755399441055744e+15);v88=v87-6.755399441055744e+15;v89=fma_f64(v88,(-2.3190468138462996e-17),fma_f64(v88,(-0.6931471805599453),v86));v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v91=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v90,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),v89,1.0),v89,1.0));v92=to_f64(v91+((bits_f64(v87))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v86))&(u64)0x7fffffffffffffffu))){v93=min_f64(max_f64(v86,(-746.0)),746.0);v94=fma_f64(v93,1.4426950408889634,6.755399441055744e+15);v95=v94-6.755399441055744e+15;v96=fma_f64(v95,(-2.3190468138462996e-17),fma_f64(v95,(-0.6931471805599453),v93));v97=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v96,2.762639103239486e-07),v96,2.7557388827935453e-06),v96,2.480150431737288e-05),v96,0.00019841269738953067),v96,0.001388888893245413),v96,0.008333333333380861);v98=fma_f64(v95,0.5,6.755399441055744e+15);v99=((bits_f64(v94+(-(v98-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v100=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97,v96,0.0416666666665735),v96,0.16666666666666602),v96,0.5000000000000006),v96,1.0),v96,1.0))*(to_f64(((bits_f64(v98))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v101=(to_f64(v99))*v100;}else{v101=v92;}
+#line 29
+v102=(v6*(v69*0.408))+(((((v85*0.6108)+(v101*0.6108))*0.5)*(1.0-(v4/100.0)))*(v5*((v51*900.0)/(v8+273.0))));CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=v102/(fma_f64(v51,fma_f64(0.34,v5,1.0),v69));END}
+ITEM(fast){BEGIN bool v11,v49;u64 v1,v12,v13,v47,v58,v66,v75,v83,v91,v99;f64 v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v48,v50,v51,v52,v53,v54,v55,v56,v57,v59,v60,v61,v62,v63,v64,v65,v67,v68,v69,v70,v71,v72,v73,v74,v76,v77,v78,v79,v80,v81,v82,v84,v85,v86,v87,v88,v89,v90,v92,v93,v94,v95,v96,v97,v98,v100,v101,v102;
+#line 22 "go_file_0"
+v1=x*6;v2=G(f64,0)[v1];v3=G(f64,0)[v1+1];v4=G(f64,0)[v1+2];v5=G(f64,0)[v1+3];v6=G(f64,0)[v1+4];v7=G(f64,0)[v1+5];
+v8=(v2+v3)*0.5;
+v9=(fma_f64((-0.0065),v7,293.0))/293.0;v10=abs_f64(v9);v11=v10<2.2250738585072014e-308;v12=bits_f64(v11?(v10*1.152921504606847e+18):v10);v13=v12+(u64)0xc0195f619980c433u;v14=(to_f64(v12-(v13&(u64)0xfff0000000000000u)))-1.0;v15=(to_f64(((v13^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v16=v11?(v15-60.0):v15;v17=v14+2.0;v18=1.0/v17;v19=v14*v18;v20=-v19;v21=v18*(fma_f64(v20,v14-(v17-2.0),(fma_f64(v20,v17,v14))+0.0));v22=v19*v19;v23=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v22,0.11673312471499288),v22,0.13336397592626678),v22,0.15384554593757754),v22,0.18181818907312003),v22,0.22222222217196),v22,0.28571428571446733);v24=fma_f64(v23,v22,0.39999999999999974);v25=v22*v24;v26=v25+0.6666666666666666;v27=v19*2.0;v28=v19*v22;v29=fma_f64(v22,v21,fma_f64(fma_f64(v19,v21,fma_f64(v21,v19,fma_f64(v19,v19,-v22))),v19,fma_f64(v22,v19,-v28)));v30=v26*v28;v31=v27+v30;v32=(fma_f64(v28,(fma_f64(v22,v24,-v25))+((v25-(v26-0.6666666666666666))+3.700743415417188e-17),fma_f64(v29,v26,fma_f64(v28,v26,-v30))))+((v21*2.0)+(v30-(v31-v27)));v33=v16*0.6931471805599453;v34=v31+v33;v35=v32+((fma_f64(2.3190468138462996e-17,v16,fma_f64(0.6931471805599453,v16,-v33)))+(v31-(v34-v33)));v36=v34+v35;v37=v36*5.26;v38=min_f64(max_f64(v37,(-746.0)),746.0);v39=fma_f64(v38,1.4426950408889634,6.755399441055744e+15);v40=v39-6.755399441055744e+15;v41=fma_f64(v40,(-0.6931471805599453),v38);v42=fma_f64(v40,(-2.3190468138462996e-17),(v37==v38)?(fma_f64(v35-(v36-v34),5.26,fma_f64(v36,5.26,-v37))):0.0);v43=v41+v42;v44=v43+1.0;v45=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v43,2.762639103239486e-07),v43,2.7557388827935453e-06),v43,2.480150431737288e-05),v43,0.00019841269738953067),v43,0.001388888893245413),v43,0.008333333333380861);v46=fma_f64(v40,0.5,6.755399441055744e+15);v47=((bits_f64(v39+(-(v46-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v48=(v44+(fma_f64(v43*v43,fma_f64(fma_f64(fma_f64(v45,v43,0.0416666666665735),v43,0.16666666666666602),v43,0.5000000000000006),fma_f64(v42-(v43-v41),v44,v43-(v44-1.0)))))*(to_f64(((bits_f64(v46))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v49=v9==0.0;v50=(v9==1.0)?1.0:(((0.0<v9)&(v9<to_f64(0x7ff0000000000000u)))?((to_f64(v47))*v48):((v9!=v9)?to_f64(0x7ff8000000000001u):((v49|(v10==to_f64(0x7ff0000000000000u)))?(v49?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));
+v51=(v50*101.3)*0.000665;
+#line 34
+v52=v8+237.3;v53=(v8*17.27)/v52;v54=fma_f64(v53,1.4426950408889634,6.755399441055744e+15);v55=v54-6.755399441055744e+15;v56=fma_f64(v55,(-2.3190468138462996e-17),fma_f64(v55,(-0.6931471805599453),v53));v57=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v56,2.762639103239486e-07),v56,2.7557388827935453e-06),v56,2.480150431737288e-05),v56,0.00019841269738953067),v56,0.001388888893245413),v56,0.008333333333380861);v58=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v57,v56,0.0416666666665735),v56,0.16666666666666602),v56,0.5000000000000006),v56,1.0),v56,1.0));v59=to_f64(v58+((bits_f64(v54))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v53))&(u64)0x7fffffffffffffffu))){v60=min_f64(max_f64(v53,(-746.0)),746.0);v61=fma_f64(v60,1.4426950408889634,6.755399441055744e+15);v62=v61-6.755399441055744e+15;v63=fma_f64(v62,(-2.3190468138462996e-17),fma_f64(v62,(-0.6931471805599453),v60));v64=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v63,2.762639103239486e-07),v63,2.7557388827935453e-06),v63,2.480150431737288e-05),v63,0.00019841269738953067),v63,0.001388888893245413),v63,0.008333333333380861);v65=fma_f64(v62,0.5,6.755399441055744e+15);v66=((bits_f64(v61+(-(v65-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v67=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v64,v63,0.0416666666665735),v63,0.16666666666666602),v63,0.5000000000000006),v63,1.0),v63,1.0))*(to_f64(((bits_f64(v65))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v68=(to_f64(v66))*v67;}else{v68=v59;}
+#line 26
+v69=((v68*0.6108)*4098.0)/(v52*v52);
+#line 34
+v70=(v2*17.27)/(v2+237.3);v71=fma_f64(v70,1.4426950408889634,6.755399441055744e+15);v72=v71-6.755399441055744e+15;v73=fma_f64(v72,(-2.3190468138462996e-17),fma_f64(v72,(-0.6931471805599453),v70));v74=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v73,2.762639103239486e-07),v73,2.7557388827935453e-06),v73,2.480150431737288e-05),v73,0.00019841269738953067),v73,0.001388888893245413),v73,0.008333333333380861);v75=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v74,v73,0.0416666666665735),v73,0.16666666666666602),v73,0.5000000000000006),v73,1.0),v73,1.0));v76=to_f64(v75+((bits_f64(v71))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v70))&(u64)0x7fffffffffffffffu))){v77=min_f64(max_f64(v70,(-746.0)),746.0);v78=fma_f64(v77,1.4426950408889634,6.755399441055744e+15);v79=v78-6.755399441055744e+15;v80=fma_f64(v79,(-2.3190468138462996e-17),fma_f64(v79,(-0.6931471805599453),v77));v81=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v80,2.762639103239486e-07),v80,2.7557388827935453e-06),v80,2.480150431737288e-05),v80,0.00019841269738953067),v80,0.001388888893245413),v80,0.008333333333380861);v82=fma_f64(v79,0.5,6.755399441055744e+15);v83=((bits_f64(v78+(-(v82-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v84=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v81,v80,0.0416666666665735),v80,0.16666666666666602),v80,0.5000000000000006),v80,1.0),v80,1.0))*(to_f64(((bits_f64(v82))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v85=(to_f64(v83))*v84;}else{v85=v76;}v86=(v3*17.27)/(v3+237.3);v87=fma_f64(v86,1.4426950408889634,6.755399441055744e+15);v88=v87-6.755399441055744e+15;v89=fma_f64(v88,(-2.3190468138462996e-17),fma_f64(v88,(-0.6931471805599453),v86));v90=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v89,2.762639103239486e-07),v89,2.7557388827935453e-06),v89,2.480150431737288e-05),v89,0.00019841269738953067),v89,0.001388888893245413),v89,0.008333333333380861);v91=bits_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v90,v89,0.0416666666665735),v89,0.16666666666666602),v89,0.5000000000000006),v89,1.0),v89,1.0));v92=to_f64(v91+((bits_f64(v87))*(u64)0x10000000000000u));if(RARELY((i64)(u64)0x4086180000000000u<(i64)((bits_f64(v86))&(u64)0x7fffffffffffffffu))){v93=min_f64(max_f64(v86,(-746.0)),746.0);v94=fma_f64(v93,1.4426950408889634,6.755399441055744e+15);v95=v94-6.755399441055744e+15;v96=fma_f64(v95,(-2.3190468138462996e-17),fma_f64(v95,(-0.6931471805599453),v93));v97=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v96,2.762639103239486e-07),v96,2.7557388827935453e-06),v96,2.480150431737288e-05),v96,0.00019841269738953067),v96,0.001388888893245413),v96,0.008333333333380861);v98=fma_f64(v95,0.5,6.755399441055744e+15);v99=((bits_f64(v94+(-(v98-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v100=(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(v97,v96,0.0416666666665735),v96,0.16666666666666602),v96,0.5000000000000006),v96,1.0),v96,1.0))*(to_f64(((bits_f64(v98))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v101=(to_f64(v99))*v100;}else{v101=v92;}
+#line 29
+v102=(v6*(v69*0.408))+(((((v85*0.6108)+(v101*0.6108))*0.5)*(1.0-(v4/100.0)))*(v5*((v51*900.0)/(v8+273.0))));G(f64,1)[x]=v102/(fma_f64(v51,fma_f64(0.34,v5,1.0),v69));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/hydrology.go"},
+			Buffers:  2,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:353 results:2,7,8",
+			Cost:     264,
+		},
+	},
+}
+
+// toneMapKernel launches the kernel toneMap.
+var toneMapKernel toneMapLauncher
+
+// toneMapLauncher is the type of toneMapKernel.
+type toneMapLauncher struct{}
+
+// Run runs toneMap for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (toneMapLauncher) Run(ctx context.Context, r volley.Range, exposure float32, in []radiance, out []color.RGBA) error {
+	kernel := &volley_toneMapKernel
+	var args volley_toneMapKernel_args
+	args.exposure = exposure
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs toneMap for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (toneMapLauncher) Call(n int, exposure float32, in []radiance, out []color.RGBA) {
+	kernel := &volley_toneMapKernel
+	var args volley_toneMapKernel_args
+	args.exposure = exposure
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_toneMapKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_toneMapKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_toneMapKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		toneMap(volley.Item{}, args.exposure, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (toneMapLauncher) Enqueue(q *volley.Queue, r volley.Range, exposure float32, in *volley.Array[radiance], out *volley.Array[color.RGBA]) volley.Event {
+	var args volley_toneMapKernel_args
+	args.exposure = exposure
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_toneMapKernel.Enqueue(q, &r, &args)
+}
+
+type volley_toneMapKernel_args struct {
+	exposure float32
+	in       []radiance
+	out      []color.RGBA
+}
+
+var volley_toneMapKernel = launch.Kernel[volley_toneMapKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_toneMapKernel_args) launch.None {
+		toneMap(it, args.exposure, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_toneMapKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_toneMapKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 31921},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_toneMapKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12749},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_toneMapKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 55471},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "toneMap",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "toneMap",
+		Params:   []string{"exposure", "in", "out"},
+		Inputs:   []int{1},
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".exposure float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
 				Name:  "in",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".in []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".in []struct{R float32; G float32; B float32}"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "out",
-				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []struct{R uint8; G uint8; B uint8; A uint8}"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/images.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 15}, 2: {Op: footprint.Add, A: 3, B: 8},
-				3: {Op: footprint.Min, A: 4, B: 5}, 4: {Op: footprint.Unknown}, 5: {Op: footprint.Add, A: 6, B: 7},
-				6: {Op: footprint.Scalar}, 7: {Op: footprint.Const, Imm: -2}, 8: {Op: footprint.Mul, A: 9, B: 6},
-				9: {Op: footprint.Add, A: 10, B: 12}, 10: {Op: footprint.Min, A: 5, B: 11}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.Mul, A: 13, B: 6}, 13: {Op: footprint.Min, A: 5, B: 14}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Choice, Imm: 1}, 16: {Op: footprint.Add, A: 17, B: 15}, 17: {Op: footprint.Add, A: 3, B: 18},
-				18: {Op: footprint.Mul, A: 19, B: 6}, 19: {Op: footprint.Add, A: 9, B: 20}, 20: {Op: footprint.Const, Imm: 1},
-				21: {Op: footprint.Add, A: 22, B: 15}, 22: {Op: footprint.Add, A: 3, B: 23}, 23: {Op: footprint.Mul, A: 24, B: 6},
-				24: {Op: footprint.Add, A: 10, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 6}, 26: {Op: footprint.Add, A: 13, B: 20},
-				27: {Op: footprint.Add, A: 28, B: 15}, 28: {Op: footprint.Add, A: 3, B: 29}, 29: {Op: footprint.Mul, A: 30, B: 6},
-				30: {Op: footprint.Add, A: 24, B: 20}, 31: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
-				{Buffer: 0, Kind: footprint.Read, Index: 16, Stride: 12, Size: 12},
-				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 12, Size: 12},
-				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 12, Size: 12},
-				{Buffer: 1, Kind: footprint.Read, Index: 31, Stride: 4, Size: 4},
-				{Buffer: 2, Kind: footprint.Write, Index: 31, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"images.go:26", "images.go:26", "images.go:26", "images.go:26", "images.go:20", "images.go:31"},
-			ElemSizes: []int{12, 4, 4},
-		},
-		Declarations: []launch.Declaration{
-			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
-			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
-			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "lerp", File: "images.go", Length: 153, Hash: 0x251a8a8e06896a3a},
-			{Name: "locate", File: "images.go", Length: 210, Hash: 0x502a3561b1902e0c},
-			{Name: "lut3D", File: "images.go", Length: 759, Hash: 0x834a754ab9d74a95},
-			{Name: "rgb", File: "images.go", Length: 38, Hash: 0xb7fab86bb5c16961},
-		},
-		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
-#line 20 "go_file_0"
-CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
-#line 36
-v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
-v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
-v13=v10-((f32)(i64)v12);
-#line 36
-v14=v9*(((f32)(i32)((u32)v4))/255.0f);
-v15=min_u64(v11,floattoint_u64_f32(v14));
-v16=v14-((f32)(i64)v15);
-#line 36
-v17=v9*(((f32)(i32)((u32)v6))/255.0f);
-v18=min_u64(v11,floattoint_u64_f32(v17));
-v19=v17-((f32)(i64)v18);
-#line 25
-v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
-CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
-#line 12
-v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
-#line 25
-v33=v12+(a->scalar[0]*(v20+1));
-CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
-#line 12
-v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
-#line 25
-v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
-CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
-#line 12
-v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
-#line 25
-v58=v12+(a->scalar[0]*(v45+1));
-CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
-#line 12
-v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
-#line 31
-CHECK(x<a->len[2],9,x,a->len[2],end)G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
-ITEM(fast){BEGIN u8 v2,v4,v6,v8;u64 v1,v3,v5,v7,v11,v12,v15,v18,v20,v21,v22,v26,v33,v34,v38,v45,v46,v47,v51,v58,v59,v63;f32 v9,v10,v13,v14,v16,v17,v19,v23,v24,v25,v27,v28,v29,v30,v31,v32,v35,v36,v37,v39,v40,v41,v42,v43,v44,v48,v49,v50,v52,v53,v54,v55,v56,v57,v60,v61,v62,v64,v65,v66,v67,v68,v69;
-#line 20 "go_file_0"
-v1=x*4;v2=G(u8,1)[v1];v3=v1+1;v4=G(u8,1)[v3];v5=v1+2;v6=G(u8,1)[v5];v7=v1+3;v8=G(u8,1)[v7];
-#line 36
-v9=(f32)(i64)(a->scalar[0]-1);v10=(((f32)(i32)((u32)v2))/255.0f)*v9;
-v11=a->scalar[0]-2;v12=min_u64(floattoint_u64_f32(v10),v11);
-v13=v10-((f32)(i64)v12);
-#line 36
-v14=v9*(((f32)(i32)((u32)v4))/255.0f);
-v15=min_u64(v11,floattoint_u64_f32(v14));
-v16=v14-((f32)(i64)v15);
-#line 36
-v17=v9*(((f32)(i32)((u32)v6))/255.0f);
-v18=min_u64(v11,floattoint_u64_f32(v17));
-v19=v17-((f32)(i64)v18);
-#line 25
-v20=v15+(a->scalar[0]*v18);v21=v12+(a->scalar[0]*v20);
-CHECK(v21<a->len[0],1,v21,a->len[0],end)v22=v21*3;v23=G(f32,0)[v22];v24=G(f32,0)[v22+1];v25=G(f32,0)[v22+2];v26=v21+1;CHECK(v26<a->len[0],2,v26,a->len[0],end)v27=G(f32,0)[v22+3];v28=G(f32,0)[v22+4];v29=G(f32,0)[v22+5];
-#line 12
-v30=fma_f32(v27-v23,v13,v23);v31=fma_f32(v28-v24,v13,v24);v32=fma_f32(v29-v25,v13,v25);
-#line 25
-v33=v12+(a->scalar[0]*(v20+1));
-CHECK(v33<a->len[0],3,v33,a->len[0],end)v34=v33*3;v35=G(f32,0)[v34];v36=G(f32,0)[v34+1];v37=G(f32,0)[v34+2];v38=v33+1;CHECK(v38<a->len[0],4,v38,a->len[0],end)v39=G(f32,0)[v34+3];v40=G(f32,0)[v34+4];v41=G(f32,0)[v34+5];
-#line 12
-v42=fma_f32((fma_f32(v39-v35,v13,v35))-v30,v16,v30);v43=fma_f32((fma_f32(v40-v36,v13,v36))-v31,v16,v31);v44=fma_f32((fma_f32(v41-v37,v13,v37))-v32,v16,v32);
-#line 25
-v45=v15+(a->scalar[0]*(v18+1));v46=v12+(a->scalar[0]*v45);
-CHECK(v46<a->len[0],5,v46,a->len[0],end)v47=v46*3;v48=G(f32,0)[v47];v49=G(f32,0)[v47+1];v50=G(f32,0)[v47+2];v51=v46+1;CHECK(v51<a->len[0],6,v51,a->len[0],end)v52=G(f32,0)[v47+3];v53=G(f32,0)[v47+4];v54=G(f32,0)[v47+5];
-#line 12
-v55=fma_f32(v52-v48,v13,v48);v56=fma_f32(v53-v49,v13,v49);v57=fma_f32(v54-v50,v13,v50);
-#line 25
-v58=v12+(a->scalar[0]*(v45+1));
-CHECK(v58<a->len[0],7,v58,a->len[0],end)v59=v58*3;v60=G(f32,0)[v59];v61=G(f32,0)[v59+1];v62=G(f32,0)[v59+2];v63=v58+1;CHECK(v63<a->len[0],8,v63,a->len[0],end)v64=G(f32,0)[v59+3];v65=G(f32,0)[v59+4];v66=G(f32,0)[v59+5];
-#line 12
-v67=fma_f32((fma_f32((fma_f32(v64-v60,v13,v60))-v55,v16,v55))-v42,v19,v42);v68=fma_f32((fma_f32((fma_f32(v65-v61,v13,v61))-v56,v16,v56))-v43,v19,v43);v69=fma_f32((fma_f32((fma_f32(v66-v62,v13,v62))-v57,v16,v57))-v44,v19,v44);
-#line 31
-G(u8,2)[v1]=floattouint_u8_f32(fma_f32(v67,255.0f,0.5f));G(u8,2)[v3]=floattouint_u8_f32(fma_f32(v68,255.0f,0.5f));G(u8,2)[v5]=floattouint_u8_f32(fma_f32(v69,255.0f,0.5f));G(u8,2)[v7]=v8;END}
-`,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
-			Buffers:    3,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:1 len:2 min:4,5 min:3,6 const:171 results:2,7,8",
-			Cost:       175,
-			FastFaults: true,
-		},
-	},
-}
-
-// nmsKernel launches the kernel nms.
-var nmsKernel nmsLauncher
-
-// nmsLauncher is the type of nmsKernel.
-type nmsLauncher struct{}
-
-// Run runs nms for each item of r.
-// Whatever would panic in Go gives a *volley.Fault.
-func (nmsLauncher) Run(ctx context.Context, r volley.Range, count int, threshold float32, detections []detection, kept []bool) error {
-	kernel := &volley_nmsKernel
-	var args volley_nmsKernel_args
-	args.count = count
-	args.threshold = threshold
-	args.detections = detections
-	args.kept = kept
-	_, err := kernel.Run(ctx, &r, &args)
-	return err
-}
-
-// Call runs nms for X from 0 to n-1 on this goroutine.
-// It allocates nothing and no argument escapes. It panics where Run would fail.
-func (nmsLauncher) Call(n int, count int, threshold float32, detections []detection, kept []bool) {
-	kernel := &volley_nmsKernel
-	var args volley_nmsKernel_args
-	args.count = count
-	args.threshold = threshold
-	args.detections = detections
-	args.kept = kept
-	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Capacity(unsafe.Pointer(&args), 16, 20).Apart(launch.Capacity(unsafe.Pointer(&args), 40, 1)) {
-		var task launch.Task
-		launch.Row(&task, n)
-		var status launch.Status
-		switch isa {
-		case launch.AVX2:
-			status = volley_nmsKernel_AVX2(&task, &args)
-		case launch.AVX512:
-			status = volley_nmsKernel_AVX512(&task, &args)
-		case launch.NEON:
-			status = volley_nmsKernel_NEON(&task, &args)
-		}
-		if status != launch.Done {
-			panic(kernel.Fault(status, &task))
-		}
-		return
-	}
-	if launch.Never() {
-		nms(volley.Item{}, args.count, args.threshold, args.detections, args.kept)
-	}
-	kernel.Call(n, &args)
-}
-
-// Enqueue is Run as a command of q, on arrays.
-func (nmsLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, threshold float32, detections *volley.Array[detection], kept *volley.Array[bool]) volley.Event {
-	var args volley_nmsKernel_args
-	args.count = count
-	args.threshold = threshold
-	args.detections = launch.Slice(detections)
-	args.kept = launch.Slice(kept)
-	return volley_nmsKernel.Enqueue(q, &r, &args)
-}
-
-type volley_nmsKernel_args struct {
-	count      int
-	threshold  float32
-	detections []detection
-	kept       []bool
-}
-
-var volley_nmsKernel = launch.Kernel[volley_nmsKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_nmsKernel_args) launch.None {
-		nms(it, args.count, args.threshold, args.detections, args.kept)
-		return launch.None{}
-	}),
-	Entries: []launch.Entry[volley_nmsKernel_args]{
-		{
-			ISA:    launch.AVX2,
-			Run:    volley_nmsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 101677746, Loops: true, Rivals: 1},
-		},
-		{
-			ISA:    launch.AVX512,
-			Run:    volley_nmsKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 49874140, Loops: true, Rivals: 1},
-		},
-		{
-			ISA:    launch.NEON,
-			Run:    volley_nmsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 147276720, Loops: true, Rivals: 1},
-		},
-	},
-	Compiled: launch.Compiled{
-		Name:     "nms",
-		Package:  "github.com/volley-hpc/volley/bench/untuned",
-		Dir:      launch.Here(),
-		Launcher: "nms",
-		Params:   []string{"count", "threshold", "detections", "kept"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:28: it.X is used for more than indexing its own row",
-		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".count int"},
-			{Path: []int{1}, Offset: 8, Shape: ".threshold float32"},
-		},
-		Buffers: []launch.Buffer{
-			{
-				Name:  "detections",
-				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".detections []struct{Left float32; Top float32; Right float32; Bottom float32; Class int32}"},
-				Use:   launch.Read | launch.Resliced,
-			},
-			{
-				Name:  "kept",
-				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".kept []bool"},
-				Use:   launch.Read | launch.Written | launch.Resliced,
-			},
-		},
-		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 29, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-		},
-		Footprint: &footprint.Footprint{
-			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
-				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.LeU, A: 6, B: 8},
-				6: {Op: footprint.Mul, A: 7, B: 4}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 4},
-				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 12, B: 16},
-				12: {Op: footprint.Add, A: 13, B: 15}, 13: {Op: footprint.Mul, A: 6, B: 14}, 14: {Op: footprint.Const, Imm: 5},
-				15: {Op: footprint.Mul, A: 3, B: 14}, 16: {Op: footprint.Choice, Imm: 4}, 17: {Op: footprint.And, A: 18, B: 5},
-				18: {Op: footprint.And, A: 2, B: 19}, 19: {Op: footprint.Lt, A: 20, B: 3}, 20: {Op: footprint.Trips, A: 19},
-				21: {Op: footprint.Add, A: 22, B: 16}, 22: {Op: footprint.Add, A: 13, B: 23}, 23: {Op: footprint.Mul, A: 20, B: 14},
-				24: {Op: footprint.And, A: 1, B: 25}, 25: {Op: footprint.LtU, A: 3, B: 4}, 26: {Op: footprint.Add, A: 6, B: 3},
-				27: {Op: footprint.And, A: 17, B: 28}, 28: {Op: footprint.LtU, A: 20, B: 4}, 29: {Op: footprint.Add, A: 6, B: 20},
-				30: {Op: footprint.And, A: 31, B: 32}, 31: {Op: footprint.And, A: 17, B: 25}, 32: {Op: footprint.LeU, A: 3, B: 33},
-				33: {Op: footprint.Sub, A: 34, B: 6}, 34: {Op: footprint.Cap},
-			},
-			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 17, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 24, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 29, Guard: 27, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 1, Kind: footprint.Write, Index: 26, Guard: 30, Stride: 1, Size: 1, ToCap: true},
-			},
-			Lines:     []string{"neural.go:30", "neural.go:32", "neural.go:31", "neural.go:33", "neural.go:34"},
-			ElemSizes: []int{20, 1},
+			Lines:     []string{"images.go:16", "images.go:17"},
+			ElemSizes: []int{12, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
@@ -1250,126 +1043,104 @@ var volley_nmsKernel = launch.Kernel[volley_nmsKernel_args, launch.None]{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "detection", File: "neural.go", Length: 76, Hash: 0xf3b3d579d08b59c0},
-			{Name: "detection.area", File: "neural.go", Length: 101, Hash: 0x630f6a8c1cb49229},
-			{Name: "nms", File: "neural.go", Length: 491, Hash: 0xd5f1ace7e06ca7c0},
-			{Name: "overlap", File: "neural.go", Length: 316, Hash: 0xe52a732e546ba4e7},
+			{Name: "display", File: "images.go", Length: 248, Hash: 0xd5cb59df0a44ddde},
+			{Name: "radiance", File: "images.go", Length: 43, Hash: 0x4d94bf06036ae95d},
+			{Name: "toneMap", File: "images.go", Length: 338, Hash: 0x8898c8b9ea2de7ca},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v26;u8 v21;u32 v11,v20;u64 v1,v2,v3,v4,v5,v6,v12,v14,v15,v27,v28;f32 v7,v8,v9,v10,v13,v16,v17,v18,v19,v22,v23,v24,v25;START(end)
-#line 28 "go_file_0"
-v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=a->cap[0]-v1;v4=v1*5;
-CHECK(v2<=a->cap[1],2,v2,a->cap[1],end)
-v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){break;}v6=v4+(v5*5);v7=to_f32(G(u32,0)[v6]);v8=to_f32(G(u32,0)[v6+1]);v9=to_f32(G(u32,0)[v6+2]);v10=to_f32(G(u32,0)[v6+3]);v11=G(u32,0)[v6+4];
-CHECK(v5<a->scalar[0],4,v5,a->scalar[0],end)v12=v1+v5;G(u8,1)[v12]=1;
-CHECK(v5<=v3,5,v5,v3,end)
-#line 10
-v13=(v9-v7)*(v10-v8);
-#line 32
-v14=0;for(;;){if(!((i64)v14<(i64)v5)){break;}v15=v4+(v14*5);v16=to_f32(G(u32,0)[v15]);v17=to_f32(G(u32,0)[v15+1]);v18=to_f32(G(u32,0)[v15+2]);v19=to_f32(G(u32,0)[v15+3]);v20=G(u32,0)[v15+4];
-CHECK(v14<a->scalar[0],6,v14,a->scalar[0],end)v21=G(u8,1)[v1+v14];if((v21!=0)&(v11==v20)){
-#line 14
-v22=(min_f32(v9,v18))-(max_f32(v7,v16));
-v23=(min_f32(v10,v19))-(max_f32(v8,v17));
-#line 19
-v24=v22*v23;
-v25=((v22<=0.0f)|(v23<=0.0f))?0.0f:(v24/((v13+((v18-v16)*(v19-v17)))-v24));
-#line 33
-v26=to_f32(a->scalar[1])<v25;}else{v26=false;}if(v26){
-G(u8,1)[v12]=0;break;}
-#line 32
-v27=v14+1;POLL(46,end)v14=v27;}
-#line 30
-v28=v5+1;POLL(26,end)v5=v28;}END}
-ITEM(fast){BEGIN bool v24;u8 v19;u32 v9,v18;u64 v1,v2,v3,v4,v10,v12,v13,v25,v26;f32 v5,v6,v7,v8,v11,v14,v15,v16,v17,v20,v21,v22,v23;
-#line 28 "go_file_0"
-v1=x*a->scalar[0];v2=v1*5;
-#line 30
-v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=v2+(v3*5);v5=to_f32(G(u32,0)[v4]);v6=to_f32(G(u32,0)[v4+1]);v7=to_f32(G(u32,0)[v4+2]);v8=to_f32(G(u32,0)[v4+3]);v9=G(u32,0)[v4+4];
-v10=v1+v3;G(u8,1)[v10]=1;
-#line 10
-v11=(v7-v5)*(v8-v6);
-#line 32
-v12=0;for(;;){if(!((i64)v12<(i64)v3)){break;}v13=v2+(v12*5);v14=to_f32(G(u32,0)[v13]);v15=to_f32(G(u32,0)[v13+1]);v16=to_f32(G(u32,0)[v13+2]);v17=to_f32(G(u32,0)[v13+3]);v18=G(u32,0)[v13+4];
-v19=G(u8,1)[v1+v12];if((v19!=0)&(v9==v18)){
-#line 14
-v20=(min_f32(v7,v16))-(max_f32(v5,v14));
-v21=(min_f32(v8,v17))-(max_f32(v6,v15));
-#line 19
-v22=v20*v21;
-v23=((v20<=0.0f)|(v21<=0.0f))?0.0f:(v22/((v11+((v16-v14)*(v17-v15)))-v22));
-#line 33
-v24=to_f32(a->scalar[1])<v23;}else{v24=false;}if(v24){
-G(u8,1)[v10]=0;break;}
-#line 32
-v25=v12+1;v12=v25;}
-#line 30
-v26=v3+1;v3=v26;}END}
+			Source: `ITEM(general){BEGIN bool v9,v47,v55,v93,v101,v139;u8 v50,v96,v142;u64 v1,v10,v11,v45,v56,v57,v91,v102,v103,v137,v143;f32 v2,v3,v4,v5,v6,v7,v51,v52,v53,v97,v98,v99;f64 v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v48,v49,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v100,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v138,v140,v141;
+#line 16 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+v5=v2*to_f32(a->scalar[0]);
+#line 22
+v6=min_f32(max_f32((v5*(fma_f32(2.51f,v5,0.03f)))/(fma_f32(v5,fma_f32(2.43f,v5,0.59f),0.14f)),0.0f),1.0f);
+v7=abs_f32(v6);v8=(f64)v7;v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=v34*0.45454545454545453;v36=min_f64(max_f64(v35,(-746.0)),746.0);v37=fma_f64(v36,1.4426950408889634,6.755399441055744e+15);v38=v37-6.755399441055744e+15;v39=fma_f64(v38,(-0.6931471805599453),v36);v40=fma_f64(v38,(-2.3190468138462996e-17),(v35==v36)?(fma_f64(v33-(v34-v32),0.45454545454545453,fma_f64(v34,0.45454545454545453,-v35))):0.0);v41=v39+v40;v42=v41+1.0;v43=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v41,2.762639103239486e-07),v41,2.7557388827935453e-06),v41,2.480150431737288e-05),v41,0.00019841269738953067),v41,0.001388888893245413),v41,0.008333333333380861);v44=fma_f64(v38,0.5,6.755399441055744e+15);v45=((bits_f64(v37+(-(v44-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v46=(v42+(fma_f64(v41*v41,fma_f64(fma_f64(fma_f64(v43,v41,0.0416666666665735),v41,0.16666666666666602),v41,0.5000000000000006),fma_f64(v40-(v41-v39),v42,v41-(v42-1.0)))))*(to_f64(((bits_f64(v44))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v47=v6==0.0f;v48=(v6==1.0f)?1.0:(((0.0f<v6)&(v6<to_f32(0x7f800000u)))?((to_f64(v45))*v46):((v6!=v6)?to_f64(0x7ff8000000000001u):((v47|(v7==to_f32(0x7f800000u)))?(v47?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v49=v48*255.0;v50=floattouint_u8_f64(v49+(to_f64(((bits_f64(v49))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+v51=v3*to_f32(a->scalar[0]);
+#line 22
+v52=min_f32(max_f32((v51*(fma_f32(2.51f,v51,0.03f)))/(fma_f32(v51,fma_f32(2.43f,v51,0.59f),0.14f)),0.0f),1.0f);
+v53=abs_f32(v52);v54=(f64)v53;v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*0.45454545454545453;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),0.45454545454545453,fma_f64(v80,0.45454545454545453,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v52==0.0f;v94=(v52==1.0f)?1.0:(((0.0f<v52)&(v52<to_f32(0x7f800000u)))?((to_f64(v91))*v92):((v52!=v52)?to_f64(0x7ff8000000000001u):((v93|(v53==to_f32(0x7f800000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v95=v94*255.0;v96=floattouint_u8_f64(v95+(to_f64(((bits_f64(v95))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+v97=v4*to_f32(a->scalar[0]);
+#line 22
+v98=min_f32(max_f32((v97*(fma_f32(2.51f,v97,0.03f)))/(fma_f32(v97,fma_f32(2.43f,v97,0.59f),0.14f)),0.0f),1.0f);
+v99=abs_f32(v98);v100=(f64)v99;v101=v100<2.2250738585072014e-308;v102=bits_f64(v101?(v100*1.152921504606847e+18):v100);v103=v102+(u64)0xc0195f619980c433u;v104=(to_f64(v102-(v103&(u64)0xfff0000000000000u)))-1.0;v105=(to_f64(((v103^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v106=v101?(v105-60.0):v105;v107=v104+2.0;v108=1.0/v107;v109=v104*v108;v110=-v109;v111=v108*(fma_f64(v110,v104-(v107-2.0),(fma_f64(v110,v107,v104))+0.0));v112=v109*v109;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v112,0.11673312471499288),v112,0.13336397592626678),v112,0.15384554593757754),v112,0.18181818907312003),v112,0.22222222217196),v112,0.28571428571446733);v114=fma_f64(v113,v112,0.39999999999999974);v115=v112*v114;v116=v115+0.6666666666666666;v117=v109*2.0;v118=v109*v112;v119=fma_f64(v112,v111,fma_f64(fma_f64(v109,v111,fma_f64(v111,v109,fma_f64(v109,v109,-v112))),v109,fma_f64(v112,v109,-v118)));v120=v116*v118;v121=v117+v120;v122=(fma_f64(v118,(fma_f64(v112,v114,-v115))+((v115-(v116-0.6666666666666666))+3.700743415417188e-17),fma_f64(v119,v116,fma_f64(v118,v116,-v120))))+((v111*2.0)+(v120-(v121-v117)));v123=v106*0.6931471805599453;v124=v121+v123;v125=v122+((fma_f64(2.3190468138462996e-17,v106,fma_f64(0.6931471805599453,v106,-v123)))+(v121-(v124-v123)));v126=v124+v125;v127=v126*0.45454545454545453;v128=min_f64(max_f64(v127,(-746.0)),746.0);v129=fma_f64(v128,1.4426950408889634,6.755399441055744e+15);v130=v129-6.755399441055744e+15;v131=fma_f64(v130,(-0.6931471805599453),v128);v132=fma_f64(v130,(-2.3190468138462996e-17),(v127==v128)?(fma_f64(v125-(v126-v124),0.45454545454545453,fma_f64(v126,0.45454545454545453,-v127))):0.0);v133=v131+v132;v134=v133+1.0;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v133,2.762639103239486e-07),v133,2.7557388827935453e-06),v133,2.480150431737288e-05),v133,0.00019841269738953067),v133,0.001388888893245413),v133,0.008333333333380861);v136=fma_f64(v130,0.5,6.755399441055744e+15);v137=((bits_f64(v129+(-(v136-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v138=(v134+(fma_f64(v133*v133,fma_f64(fma_f64(fma_f64(v135,v133,0.0416666666665735),v133,0.16666666666666602),v133,0.5000000000000006),fma_f64(v132-(v133-v131),v134,v133-(v134-1.0)))))*(to_f64(((bits_f64(v136))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v139=v98==0.0f;v140=(v98==1.0f)?1.0:(((0.0f<v98)&(v98<to_f32(0x7f800000u)))?((to_f64(v137))*v138):((v98!=v98)?to_f64(0x7ff8000000000001u):((v139|(v99==to_f32(0x7f800000u)))?(v139?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v141=v140*255.0;v142=floattouint_u8_f64(v141+(to_f64(((bits_f64(v141))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+CHECK(x<a->len[1],1,x,a->len[1],end)v143=x*4;G(u8,1)[v143]=v50;G(u8,1)[v143+1]=v96;G(u8,1)[v143+2]=v142;G(u8,1)[v143+3]=-1;END}
+ITEM(fast){BEGIN bool v9,v47,v55,v93,v101,v139;u8 v50,v96,v142;u64 v1,v10,v11,v45,v56,v57,v91,v102,v103,v137,v143;f32 v2,v3,v4,v5,v6,v7,v51,v52,v53,v97,v98,v99;f64 v8,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v46,v48,v49,v54,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v92,v94,v95,v100,v104,v105,v106,v107,v108,v109,v110,v111,v112,v113,v114,v115,v116,v117,v118,v119,v120,v121,v122,v123,v124,v125,v126,v127,v128,v129,v130,v131,v132,v133,v134,v135,v136,v138,v140,v141;
+#line 16 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];
+v5=v2*to_f32(a->scalar[0]);
+#line 22
+v6=min_f32(max_f32((v5*(fma_f32(2.51f,v5,0.03f)))/(fma_f32(v5,fma_f32(2.43f,v5,0.59f),0.14f)),0.0f),1.0f);
+v7=abs_f32(v6);v8=(f64)v7;v9=v8<2.2250738585072014e-308;v10=bits_f64(v9?(v8*1.152921504606847e+18):v8);v11=v10+(u64)0xc0195f619980c433u;v12=(to_f64(v10-(v11&(u64)0xfff0000000000000u)))-1.0;v13=(to_f64(((v11^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v14=v9?(v13-60.0):v13;v15=v12+2.0;v16=1.0/v15;v17=v12*v16;v18=-v17;v19=v16*(fma_f64(v18,v12-(v15-2.0),(fma_f64(v18,v15,v12))+0.0));v20=v17*v17;v21=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v20,0.11673312471499288),v20,0.13336397592626678),v20,0.15384554593757754),v20,0.18181818907312003),v20,0.22222222217196),v20,0.28571428571446733);v22=fma_f64(v21,v20,0.39999999999999974);v23=v20*v22;v24=v23+0.6666666666666666;v25=v17*2.0;v26=v17*v20;v27=fma_f64(v20,v19,fma_f64(fma_f64(v17,v19,fma_f64(v19,v17,fma_f64(v17,v17,-v20))),v17,fma_f64(v20,v17,-v26)));v28=v24*v26;v29=v25+v28;v30=(fma_f64(v26,(fma_f64(v20,v22,-v23))+((v23-(v24-0.6666666666666666))+3.700743415417188e-17),fma_f64(v27,v24,fma_f64(v26,v24,-v28))))+((v19*2.0)+(v28-(v29-v25)));v31=v14*0.6931471805599453;v32=v29+v31;v33=v30+((fma_f64(2.3190468138462996e-17,v14,fma_f64(0.6931471805599453,v14,-v31)))+(v29-(v32-v31)));v34=v32+v33;v35=v34*0.45454545454545453;v36=min_f64(max_f64(v35,(-746.0)),746.0);v37=fma_f64(v36,1.4426950408889634,6.755399441055744e+15);v38=v37-6.755399441055744e+15;v39=fma_f64(v38,(-0.6931471805599453),v36);v40=fma_f64(v38,(-2.3190468138462996e-17),(v35==v36)?(fma_f64(v33-(v34-v32),0.45454545454545453,fma_f64(v34,0.45454545454545453,-v35))):0.0);v41=v39+v40;v42=v41+1.0;v43=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v41,2.762639103239486e-07),v41,2.7557388827935453e-06),v41,2.480150431737288e-05),v41,0.00019841269738953067),v41,0.001388888893245413),v41,0.008333333333380861);v44=fma_f64(v38,0.5,6.755399441055744e+15);v45=((bits_f64(v37+(-(v44-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v46=(v42+(fma_f64(v41*v41,fma_f64(fma_f64(fma_f64(v43,v41,0.0416666666665735),v41,0.16666666666666602),v41,0.5000000000000006),fma_f64(v40-(v41-v39),v42,v41-(v42-1.0)))))*(to_f64(((bits_f64(v44))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v47=v6==0.0f;v48=(v6==1.0f)?1.0:(((0.0f<v6)&(v6<to_f32(0x7f800000u)))?((to_f64(v45))*v46):((v6!=v6)?to_f64(0x7ff8000000000001u):((v47|(v7==to_f32(0x7f800000u)))?(v47?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v49=v48*255.0;v50=floattouint_u8_f64(v49+(to_f64(((bits_f64(v49))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+v51=v3*to_f32(a->scalar[0]);
+#line 22
+v52=min_f32(max_f32((v51*(fma_f32(2.51f,v51,0.03f)))/(fma_f32(v51,fma_f32(2.43f,v51,0.59f),0.14f)),0.0f),1.0f);
+v53=abs_f32(v52);v54=(f64)v53;v55=v54<2.2250738585072014e-308;v56=bits_f64(v55?(v54*1.152921504606847e+18):v54);v57=v56+(u64)0xc0195f619980c433u;v58=(to_f64(v56-(v57&(u64)0xfff0000000000000u)))-1.0;v59=(to_f64(((v57^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v60=v55?(v59-60.0):v59;v61=v58+2.0;v62=1.0/v61;v63=v58*v62;v64=-v63;v65=v62*(fma_f64(v64,v58-(v61-2.0),(fma_f64(v64,v61,v58))+0.0));v66=v63*v63;v67=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v66,0.11673312471499288),v66,0.13336397592626678),v66,0.15384554593757754),v66,0.18181818907312003),v66,0.22222222217196),v66,0.28571428571446733);v68=fma_f64(v67,v66,0.39999999999999974);v69=v66*v68;v70=v69+0.6666666666666666;v71=v63*2.0;v72=v63*v66;v73=fma_f64(v66,v65,fma_f64(fma_f64(v63,v65,fma_f64(v65,v63,fma_f64(v63,v63,-v66))),v63,fma_f64(v66,v63,-v72)));v74=v70*v72;v75=v71+v74;v76=(fma_f64(v72,(fma_f64(v66,v68,-v69))+((v69-(v70-0.6666666666666666))+3.700743415417188e-17),fma_f64(v73,v70,fma_f64(v72,v70,-v74))))+((v65*2.0)+(v74-(v75-v71)));v77=v60*0.6931471805599453;v78=v75+v77;v79=v76+((fma_f64(2.3190468138462996e-17,v60,fma_f64(0.6931471805599453,v60,-v77)))+(v75-(v78-v77)));v80=v78+v79;v81=v80*0.45454545454545453;v82=min_f64(max_f64(v81,(-746.0)),746.0);v83=fma_f64(v82,1.4426950408889634,6.755399441055744e+15);v84=v83-6.755399441055744e+15;v85=fma_f64(v84,(-0.6931471805599453),v82);v86=fma_f64(v84,(-2.3190468138462996e-17),(v81==v82)?(fma_f64(v79-(v80-v78),0.45454545454545453,fma_f64(v80,0.45454545454545453,-v81))):0.0);v87=v85+v86;v88=v87+1.0;v89=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v87,2.762639103239486e-07),v87,2.7557388827935453e-06),v87,2.480150431737288e-05),v87,0.00019841269738953067),v87,0.001388888893245413),v87,0.008333333333380861);v90=fma_f64(v84,0.5,6.755399441055744e+15);v91=((bits_f64(v83+(-(v90-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v92=(v88+(fma_f64(v87*v87,fma_f64(fma_f64(fma_f64(v89,v87,0.0416666666665735),v87,0.16666666666666602),v87,0.5000000000000006),fma_f64(v86-(v87-v85),v88,v87-(v88-1.0)))))*(to_f64(((bits_f64(v90))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v93=v52==0.0f;v94=(v52==1.0f)?1.0:(((0.0f<v52)&(v52<to_f32(0x7f800000u)))?((to_f64(v91))*v92):((v52!=v52)?to_f64(0x7ff8000000000001u):((v93|(v53==to_f32(0x7f800000u)))?(v93?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v95=v94*255.0;v96=floattouint_u8_f64(v95+(to_f64(((bits_f64(v95))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+v97=v4*to_f32(a->scalar[0]);
+#line 22
+v98=min_f32(max_f32((v97*(fma_f32(2.51f,v97,0.03f)))/(fma_f32(v97,fma_f32(2.43f,v97,0.59f),0.14f)),0.0f),1.0f);
+v99=abs_f32(v98);v100=(f64)v99;v101=v100<2.2250738585072014e-308;v102=bits_f64(v101?(v100*1.152921504606847e+18):v100);v103=v102+(u64)0xc0195f619980c433u;v104=(to_f64(v102-(v103&(u64)0xfff0000000000000u)))-1.0;v105=(to_f64(((v103^(u64)0x8000000000000000u)>>52)|(u64)0x4330000000000000u))-4.503599627372544e+15;v106=v101?(v105-60.0):v105;v107=v104+2.0;v108=1.0/v107;v109=v104*v108;v110=-v109;v111=v108*(fma_f64(v110,v104-(v107-2.0),(fma_f64(v110,v107,v104))+0.0));v112=v109*v109;v113=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(0.1200072497106108,v112,0.11673312471499288),v112,0.13336397592626678),v112,0.15384554593757754),v112,0.18181818907312003),v112,0.22222222217196),v112,0.28571428571446733);v114=fma_f64(v113,v112,0.39999999999999974);v115=v112*v114;v116=v115+0.6666666666666666;v117=v109*2.0;v118=v109*v112;v119=fma_f64(v112,v111,fma_f64(fma_f64(v109,v111,fma_f64(v111,v109,fma_f64(v109,v109,-v112))),v109,fma_f64(v112,v109,-v118)));v120=v116*v118;v121=v117+v120;v122=(fma_f64(v118,(fma_f64(v112,v114,-v115))+((v115-(v116-0.6666666666666666))+3.700743415417188e-17),fma_f64(v119,v116,fma_f64(v118,v116,-v120))))+((v111*2.0)+(v120-(v121-v117)));v123=v106*0.6931471805599453;v124=v121+v123;v125=v122+((fma_f64(2.3190468138462996e-17,v106,fma_f64(0.6931471805599453,v106,-v123)))+(v121-(v124-v123)));v126=v124+v125;v127=v126*0.45454545454545453;v128=min_f64(max_f64(v127,(-746.0)),746.0);v129=fma_f64(v128,1.4426950408889634,6.755399441055744e+15);v130=v129-6.755399441055744e+15;v131=fma_f64(v130,(-0.6931471805599453),v128);v132=fma_f64(v130,(-2.3190468138462996e-17),(v127==v128)?(fma_f64(v125-(v126-v124),0.45454545454545453,fma_f64(v126,0.45454545454545453,-v127))):0.0);v133=v131+v132;v134=v133+1.0;v135=fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(fma_f64(2.505996002297002e-08,v133,2.762639103239486e-07),v133,2.7557388827935453e-06),v133,2.480150431737288e-05),v133,0.00019841269738953067),v133,0.001388888893245413),v133,0.008333333333380861);v136=fma_f64(v130,0.5,6.755399441055744e+15);v137=((bits_f64(v129+(-(v136-6.755399441055744e+15))))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u;v138=(v134+(fma_f64(v133*v133,fma_f64(fma_f64(fma_f64(v135,v133,0.0416666666665735),v133,0.16666666666666602),v133,0.5000000000000006),fma_f64(v132-(v133-v131),v134,v133-(v134-1.0)))))*(to_f64(((bits_f64(v136))*(u64)0x10000000000000u)+(u64)0x3ff0000000000000u));v139=v98==0.0f;v140=(v98==1.0f)?1.0:(((0.0f<v98)&(v98<to_f32(0x7f800000u)))?((to_f64(v137))*v138):((v98!=v98)?to_f64(0x7ff8000000000001u):((v139|(v99==to_f32(0x7f800000u)))?(v139?0.0:to_f64(0x7ff0000000000000u)):to_f64(0x7ff8000000000001u))));v141=v140*255.0;v142=floattouint_u8_f64(v141+(to_f64(((bits_f64(v141))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));
+#line 17
+v143=x*4;G(u8,1)[v143]=v50;G(u8,1)[v143+1]=v96;G(u8,1)[v143+2]=v142;G(u8,1)[v143+3]=-1;END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
-			Buffers:     2,
-			Scalars:     2,
-			Fast:        true,
-			Interior:    "first:0 const:-268435456 max:0,1 const:1 const:536870912 scalar:0 const:268435456 add:5,6 ltu:4,7 sub:3,8 const:0 lt:5,10 sub:3,11 and:9,12 min:5,10 mul:5,2 add:14,15 lt:16,10 sub:3,17 and:13,18 end:0 min:20,6 const:-1 add:21,22 mul:5,23 add:14,24 lt:25,10 sub:3,26 and:19,27 sub:10,5 cap:0 add:29,30 cap:1 add:29,32 min:31,33 len:1 add:29,35 add:36,3 min:34,37 mul:29,2 add:38,39 lt:40,10 sub:3,41 and:28,42 mul:29,23 add:38,44 lt:45,10 sub:3,46 and:43,47 const:5 mul:5,49 mul:50,2 lt:51,10 sub:3,52 and:48,53 mul:50,23 lt:55,10 sub:3,56 and:54,57 const:-5 mul:5,59 len:0 mul:61,49 add:60,62 mul:60,2 add:63,64 add:65,49 lt:66,10 sub:3,67 and:58,68 mul:60,23 add:63,70 add:71,49 lt:72,10 sub:3,73 and:69,74 select:75,21,2 const:4 const:9223372036854775807 add:5,3 add:10,10 sub:79,80 max:81,10 div:82,3 add:83,3 min:78,84 const:21 max:3,3 add:86,87 sub:79,10 either:10,89 add:90,3 sub:91,80 max:92,10 div:93,3 add:94,3 min:78,95 const:44 mul:96,97 add:88,98 mul:85,99 add:77,100 results:2,76,101",
-			Speculative: []int{0, 1},
-			Cost:        12205,
-			Polls:       true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/images.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Float64:  true,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:465 results:2,7,8",
+			Cost:     469,
 		},
 	},
 }
 
-// toUTF16Kernel launches the kernel toUTF16.
-var toUTF16Kernel toUTF16Launcher
+// roiAlignKernel launches the kernel roiAlign.
+var roiAlignKernel roiAlignLauncher
 
-// toUTF16Launcher is the type of toUTF16Kernel.
-type toUTF16Launcher struct{}
+// roiAlignLauncher is the type of roiAlignKernel.
+type roiAlignLauncher struct{}
 
-// Run runs toUTF16 for each item of r.
+// Run runs roiAlign for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (toUTF16Launcher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, units []uint16, lengths []int32) error {
-	kernel := &volley_toUTF16Kernel
-	var args volley_toUTF16Kernel_args
-	args.offsets = offsets
-	args.text = text
-	args.units = units
-	args.lengths = lengths
-	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
-	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+func (roiAlignLauncher) Run(ctx context.Context, r volley.Range, side int, channels int, features []float32, regions []region, pooled []float32) error {
+	kernel := &volley_roiAlignKernel
+	var args volley_roiAlignKernel_args
+	args.side = side
+	args.channels = channels
+	args.features = features
+	args.regions = regions
+	args.pooled = pooled
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs toUTF16 for X from 0 to n-1 on this goroutine.
+// Call runs roiAlign for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (toUTF16Launcher) Call(n int, offsets []int32, text []byte, units []uint16, lengths []int32) {
-	kernel := &volley_toUTF16Kernel
-	var args volley_toUTF16Kernel_args
-	args.offsets = offsets
-	args.text = text
-	args.units = units
-	args.lengths = lengths
-	args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
-	args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+func (roiAlignLauncher) Call(n int, side int, channels int, features []float32, regions []region, pooled []float32) {
+	kernel := &volley_roiAlignKernel
+	var args volley_roiAlignKernel_args
+	args.side = side
+	args.channels = channels
+	args.features = features
+	args.regions = regions
+	args.pooled = pooled
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Capacity(unsafe.Pointer(&args), 48, 2)) &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
-		launch.Capacity(unsafe.Pointer(&args), 48, 2).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 72, 4).Apart(launch.Length(unsafe.Pointer(&args), 112, 1)) {
+		launch.Capacity(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 40, 16).Apart(launch.Length(unsafe.Pointer(&args), 64, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_toUTF16Kernel_AVX2(&task, &args)
+			status = volley_roiAlignKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_toUTF16Kernel_AVX512(&task, &args)
+			status = volley_roiAlignKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_toUTF16Kernel_NEON(&task, &args)
+			status = volley_roiAlignKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1377,65 +1148,749 @@ func (toUTF16Launcher) Call(n int, offsets []int32, text []byte, units []uint16,
 		return
 	}
 	if launch.Never() {
-		toUTF16(volley.Item{}, args.offsets, args.text, args.units, args.lengths)
+		roiAlign(volley.Item{}, args.side, args.channels, args.features, args.regions, args.pooled)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (toUTF16Launcher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], units *volley.Array[uint16], lengths *volley.Array[int32]) volley.Event {
-	var args volley_toUTF16Kernel_args
-	args.offsets = launch.Slice(offsets)
-	args.text = launch.Slice(text)
-	args.units = launch.Slice(units)
-	args.lengths = launch.Slice(lengths)
-	return volley_toUTF16Kernel.Enqueue(q, &r, &args)
+func (roiAlignLauncher) Enqueue(q *volley.Queue, r volley.Range, side int, channels int, features *volley.Array[float32], regions *volley.Array[region], pooled *volley.Array[float32]) volley.Event {
+	var args volley_roiAlignKernel_args
+	args.side = side
+	args.channels = channels
+	args.features = launch.Slice(features)
+	args.regions = launch.Slice(regions)
+	args.pooled = launch.Slice(pooled)
+	return volley_roiAlignKernel.Enqueue(q, &r, &args)
 }
 
-type volley_toUTF16Kernel_args struct {
-	offsets []int32
-	text    []byte
-	units   []uint16
-	lengths []int32
-	text2   string
-	text3   string
+type volley_roiAlignKernel_args struct {
+	side     int
+	channels int
+	features []float32
+	regions  []region
+	pooled   []float32
 }
 
-var volley_toUTF16Kernel = launch.Kernel[volley_toUTF16Kernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_toUTF16Kernel_args) launch.None {
-		toUTF16(it, args.offsets, args.text, args.units, args.lengths)
+var volley_roiAlignKernel = launch.Kernel[volley_roiAlignKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_roiAlignKernel_args) launch.None {
+		roiAlign(it, args.side, args.channels, args.features, args.regions, args.pooled)
 		return launch.None{}
 	}),
-	Hidden: func(args *volley_toUTF16Kernel_args) bool {
-		followed := true
-		args.text2 = "\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf0\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x02\x13\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03\x03#\x03\x034\x04\x04\x04D\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1\xf1"
-		args.text3 = "\x80\xbf\xa0\xbf\x80\x9f\x90\xbf\x80\x8f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-		return followed
-	},
-	Entries: []launch.Entry[volley_toUTF16Kernel_args]{
+	Entries: []launch.Entry[volley_roiAlignKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_toUTF16Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 16},
+			Run:    volley_roiAlignKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 507141, Loops: true, Rivals: 1, Lone: 6},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_toUTF16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 461110, Loops: true, Rivals: 1, RivalX: 32},
+			Run:    volley_roiAlignKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 335957, Loops: true, Rivals: 1, RivalX: 32, Lone: 11},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_toUTF16Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 457981, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_roiAlignKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 725818, Loops: true, Lone: 3},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "toUTF16",
+		Name:     "roiAlign",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "toUTF16",
-		Params:   []string{"offsets", "text", "units", "lengths"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:15: it.X is used for more than indexing its own row",
+		Launcher: "roiAlign",
+		Params:   []string{"side", "channels", "features", "regions", "pooled"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/neural.go:14: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".side int"},
+			{Path: []int{1}, Offset: 8, Shape: ".channels int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "features",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".features []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "regions",
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".regions []struct{Left float32; Top float32; Right float32; Bottom float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "pooled",
+				Field: launch.Field{Path: []int{4}, Offset: 64, Shape: ".pooled []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 14, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 14, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/neural.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item, Imm: 1}, 2: {Op: footprint.And, A: 3, B: 18},
+				3: {Op: footprint.And, A: 4, B: 16}, 4: {Op: footprint.And, A: 5, B: 8}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Const, Imm: 7}, 8: {Op: footprint.LeU, A: 9, B: 15},
+				9: {Op: footprint.Mul, A: 10, B: 14}, 10: {Op: footprint.Add, A: 11, B: 12}, 11: {Op: footprint.Item},
+				12: {Op: footprint.Mul, A: 1, B: 13}, 13: {Op: footprint.Scalar, Imm: 1}, 14: {Op: footprint.Const, Imm: 49},
+				15: {Op: footprint.Len, Imm: 2}, 16: {Op: footprint.LtU, A: 1, B: 17}, 17: {Op: footprint.Len, Imm: 1},
+				18: {Op: footprint.LtU, A: 19, B: 20}, 19: {Op: footprint.Mul, A: 6, B: 7}, 20: {Op: footprint.Sub, A: 15, B: 9},
+				21: {Op: footprint.Add, A: 9, B: 19}, 22: {Op: footprint.And, A: 2, B: 23}, 23: {Op: footprint.LtU, A: 24, B: 20},
+				24: {Op: footprint.Add, A: 19, B: 25}, 25: {Op: footprint.Const, Imm: 1}, 26: {Op: footprint.Add, A: 21, B: 25},
+				27: {Op: footprint.And, A: 22, B: 28}, 28: {Op: footprint.LtU, A: 29, B: 20}, 29: {Op: footprint.Add, A: 19, B: 30},
+				30: {Op: footprint.Const, Imm: 2}, 31: {Op: footprint.Add, A: 21, B: 30}, 32: {Op: footprint.And, A: 27, B: 33},
+				33: {Op: footprint.LtU, A: 34, B: 20}, 34: {Op: footprint.Add, A: 19, B: 35}, 35: {Op: footprint.Const, Imm: 3},
+				36: {Op: footprint.Add, A: 21, B: 35}, 37: {Op: footprint.And, A: 32, B: 38}, 38: {Op: footprint.LtU, A: 39, B: 20},
+				39: {Op: footprint.Add, A: 19, B: 40}, 40: {Op: footprint.Const, Imm: 4}, 41: {Op: footprint.Add, A: 21, B: 40},
+				42: {Op: footprint.And, A: 37, B: 43}, 43: {Op: footprint.LtU, A: 44, B: 20}, 44: {Op: footprint.Add, A: 19, B: 45},
+				45: {Op: footprint.Const, Imm: 5}, 46: {Op: footprint.Add, A: 21, B: 45}, 47: {Op: footprint.And, A: 42, B: 48},
+				48: {Op: footprint.LtU, A: 49, B: 20}, 49: {Op: footprint.Add, A: 19, B: 50}, 50: {Op: footprint.Const, Imm: 6},
+				51: {Op: footprint.Add, A: 21, B: 50},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 2, Kind: footprint.Write, Index: 21, Guard: 2, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 26, Guard: 22, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 31, Guard: 27, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 36, Guard: 32, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 41, Guard: 37, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 46, Guard: 42, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 51, Guard: 47, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"neural.go:38", "neural.go:16", "neural.go:28", "neural.go:28", "neural.go:28", "neural.go:28", "neural.go:28", "neural.go:28", "neural.go:28"},
+			ElemSizes: []int{4, 16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bilinear", File: "neural.go", Length: 531, Hash: 0xa1c37763a014b357},
+			{Name: "pooledSide", File: "neural.go", Length: 42, Hash: 0xbac675e002d2eb63},
+			{Name: "region", File: "neural.go", Length: 59, Hash: 0x5264c2136c5a38c6},
+			{Name: "roiAlign", File: "neural.go", Length: 906, Hash: 0xb1b79357061899b4},
+			{Name: "samplesPerSide", File: "neural.go", Length: 42, Hash: 0xbac675e002d2eb63},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v13,v16,v17,v21,v22,v26,v27,v31,v32,v36,v37,v41,v42,v46,v47,v51,v52,v56,v57,v61,v62,v66,v67,v71,v72,v76,v77,v81,v82,v85,v87,v89,v91,v92,v95,v97,v98,v100,v102,v104,v106,v108,v110,v112,v114,v117,v119,v121,v123,v125,v127,v129,v131,v134,v135,v137,v139,v141,v143,v145,v147,v149,v152,v154,v156,v158,v160,v162,v164,v166,v169,v170,v172,v174,v176,v178,v180,v182,v184,v187,v189,v191,v193,v195,v197,v199,v201,v204,v205,v207,v209,v211,v213,v215,v217,v219,v222,v224,v226,v228,v230,v232,v234,v236,v239,v240,v242,v244,v246,v248,v250,v252,v254,v257,v259,v261,v263,v265,v267,v269,v271,v274,v275,v277,v279,v281,v283,v285,v287,v289,v292,v294,v296,v298,v300,v302,v304,v306,v309,v310,v312,v314,v316,v318,v320,v322,v324,v327,v329,v331,v333,v335,v337,v339,v341,v344,v345;f32 v7,v8,v9,v10,v11,v12,v14,v15,v18,v19,v20,v23,v24,v25,v28,v29,v30,v33,v34,v35,v38,v39,v40,v43,v44,v45,v48,v49,v50,v53,v54,v55,v58,v59,v60,v63,v64,v65,v68,v69,v70,v73,v74,v75,v78,v79,v80,v83,v84,v86,v88,v90,v93,v94,v96,v99,v101,v103,v105,v107,v109,v111,v113,v115,v116,v118,v120,v122,v124,v126,v128,v130,v132,v133,v136,v138,v140,v142,v144,v146,v148,v150,v151,v153,v155,v157,v159,v161,v163,v165,v167,v168,v171,v173,v175,v177,v179,v181,v183,v185,v186,v188,v190,v192,v194,v196,v198,v200,v202,v203,v206,v208,v210,v212,v214,v216,v218,v220,v221,v223,v225,v227,v229,v231,v233,v235,v237,v238,v241,v243,v245,v247,v249,v251,v253,v255,v256,v258,v260,v262,v264,v266,v268,v270,v272,v273,v276,v278,v280,v282,v284,v286,v288,v290,v291,v293,v295,v297,v299,v301,v303,v305,v307,v308,v311,v313,v315,v317,v319,v321,v323,v325,v326,v328,v330,v332,v334,v336,v338,v340,v342,v343;
+#line 14 "go_file_0"
+v1=a->scalar[0]*(x*a->scalar[0]);v2=a->scalar[0]*(a->scalar[0]*(x+1));CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=v2-v1;
+v4=(x+(y*a->scalar[1]))*49;CHECK(v4<=a->len[2],2,v4,a->len[2],end)v5=a->len[2]-v4;
+CHECK(y<a->len[1],3,y,a->len[1],end)v6=y*4;v7=G(f32,1)[v6];v8=G(f32,1)[v6+1];v9=G(f32,1)[v6+2];v10=G(f32,1)[v6+3];
+v11=(v9-v7)/7.0f;v12=(v10-v8)/7.0f;
+#line 34
+v13=a->scalar[0]-1;v14=(f32)(i64)v13;v15=min_f32(v14,max_f32(fma_f32(0.25f,v11,v7),0.0f));
+v16=floattoint_u64_f32(v15);
+v17=min_u64(v13,v16+1);
+v18=v15-((f32)(i64)v16);
+v19=1.0f-v18;
+#line 34
+v20=min_f32(v14,max_f32(fma_f32(0.75f,v11,v7),0.0f));
+v21=floattoint_u64_f32(v20);
+v22=min_u64(v13,v21+1);
+v23=v20-((f32)(i64)v21);
+v24=1.0f-v23;
+#line 34
+v25=min_f32(v14,max_f32(fma_f32(1.25f,v11,v7),0.0f));
+v26=floattoint_u64_f32(v25);
+v27=min_u64(v13,v26+1);
+v28=v25-((f32)(i64)v26);
+v29=1.0f-v28;
+#line 34
+v30=min_f32(v14,max_f32(fma_f32(1.75f,v11,v7),0.0f));
+v31=floattoint_u64_f32(v30);
+v32=min_u64(v13,v31+1);
+v33=v30-((f32)(i64)v31);
+v34=1.0f-v33;
+#line 34
+v35=min_f32(v14,max_f32(fma_f32(2.25f,v11,v7),0.0f));
+v36=floattoint_u64_f32(v35);
+v37=min_u64(v13,v36+1);
+v38=v35-((f32)(i64)v36);
+v39=1.0f-v38;
+#line 34
+v40=min_f32(v14,max_f32(fma_f32(2.75f,v11,v7),0.0f));
+v41=floattoint_u64_f32(v40);
+v42=min_u64(v13,v41+1);
+v43=v40-((f32)(i64)v41);
+v44=1.0f-v43;
+#line 34
+v45=min_f32(v14,max_f32(fma_f32(3.25f,v11,v7),0.0f));
+v46=floattoint_u64_f32(v45);
+v47=min_u64(v13,v46+1);
+v48=v45-((f32)(i64)v46);
+v49=1.0f-v48;
+#line 34
+v50=min_f32(v14,max_f32(fma_f32(3.75f,v11,v7),0.0f));
+v51=floattoint_u64_f32(v50);
+v52=min_u64(v13,v51+1);
+v53=v50-((f32)(i64)v51);
+v54=1.0f-v53;
+#line 34
+v55=min_f32(v14,max_f32(fma_f32(4.25f,v11,v7),0.0f));
+v56=floattoint_u64_f32(v55);
+v57=min_u64(v13,v56+1);
+v58=v55-((f32)(i64)v56);
+v59=1.0f-v58;
+#line 34
+v60=min_f32(v14,max_f32(fma_f32(4.75f,v11,v7),0.0f));
+v61=floattoint_u64_f32(v60);
+v62=min_u64(v13,v61+1);
+v63=v60-((f32)(i64)v61);
+v64=1.0f-v63;
+#line 34
+v65=min_f32(v14,max_f32(fma_f32(5.25f,v11,v7),0.0f));
+v66=floattoint_u64_f32(v65);
+v67=min_u64(v13,v66+1);
+v68=v65-((f32)(i64)v66);
+v69=1.0f-v68;
+#line 34
+v70=min_f32(v14,max_f32(fma_f32(5.75f,v11,v7),0.0f));
+v71=floattoint_u64_f32(v70);
+v72=min_u64(v13,v71+1);
+v73=v70-((f32)(i64)v71);
+v74=1.0f-v73;
+#line 34
+v75=min_f32(v14,max_f32(fma_f32(6.25f,v11,v7),0.0f));
+v76=floattoint_u64_f32(v75);
+v77=min_u64(v13,v76+1);
+v78=v75-((f32)(i64)v76);
+v79=1.0f-v78;
+#line 34
+v80=min_f32(v14,max_f32(fma_f32(6.75f,v11,v7),0.0f));
+v81=floattoint_u64_f32(v80);
+v82=min_u64(v13,v81+1);
+v83=v80-((f32)(i64)v81);
+v84=1.0f-v83;
+#line 18
+v85=0;for(;;){if(!((i64)v85<7)){break;}
+#line 22
+v86=(f32)(i64)v85;
+#line 28
+v87=v85*7;
+#line 34
+v88=min_f32(v14,max_f32(fma_f32(v86+0.25f,v12,v8),0.0f));
+v89=floattoint_u64_f32(v88);
+#line 37
+v90=v88-((f32)(i64)v89);
+v91=a->scalar[0]*v89;
+v92=a->scalar[0]*(min_u64(v13,v89+1));
+v93=1.0f-v90;
+#line 34
+v94=min_f32(v14,max_f32(fma_f32(v86+0.75f,v12,v8),0.0f));
+v95=floattoint_u64_f32(v94);
+#line 37
+v96=v94-((f32)(i64)v95);
+v97=a->scalar[0]*v95;
+v98=a->scalar[0]*(min_u64(v13,v95+1));
+v99=1.0f-v96;
+#line 38
+v100=v16+v91;CHECK(v100<v3,4,v100,v3,end)v101=G(f32,0)[v1+v100];v102=v17+v91;CHECK(v102<v3,5,v102,v3,end)v103=G(f32,0)[v1+v102];
+v104=v16+v92;CHECK(v104<v3,6,v104,v3,end)v105=G(f32,0)[v1+v104];v106=v17+v92;CHECK(v106<v3,7,v106,v3,end)v107=G(f32,0)[v1+v106];
+#line 38
+v108=v21+v91;CHECK(v108<v3,4,v108,v3,end)v109=G(f32,0)[v1+v108];v110=v22+v91;CHECK(v110<v3,5,v110,v3,end)v111=G(f32,0)[v1+v110];
+v112=v21+v92;CHECK(v112<v3,6,v112,v3,end)v113=G(f32,0)[v1+v112];v114=v22+v92;CHECK(v114<v3,7,v114,v3,end)v115=G(f32,0)[v1+v114];
+#line 25
+v116=(((v93*((v19*v101)+(v18*v103)))+(v90*((v19*v105)+(v18*v107))))+0.0f)+((v93*((v24*v109)+(v23*v111)))+(v90*((v24*v113)+(v23*v115))));
+#line 38
+v117=v16+v97;CHECK(v117<v3,4,v117,v3,end)v118=G(f32,0)[v1+v117];v119=v17+v97;CHECK(v119<v3,5,v119,v3,end)v120=G(f32,0)[v1+v119];
+v121=v16+v98;CHECK(v121<v3,6,v121,v3,end)v122=G(f32,0)[v1+v121];v123=v17+v98;CHECK(v123<v3,7,v123,v3,end)v124=G(f32,0)[v1+v123];
+#line 38
+v125=v21+v97;CHECK(v125<v3,4,v125,v3,end)v126=G(f32,0)[v1+v125];v127=v22+v97;CHECK(v127<v3,5,v127,v3,end)v128=G(f32,0)[v1+v127];
+v129=v21+v98;CHECK(v129<v3,6,v129,v3,end)v130=G(f32,0)[v1+v129];v131=v22+v98;CHECK(v131<v3,7,v131,v3,end)v132=G(f32,0)[v1+v131];
+#line 25
+v133=(v116+((v99*((v19*v118)+(v18*v120)))+(v96*((v19*v122)+(v18*v124)))))+((v99*((v24*v126)+(v23*v128)))+(v96*((v24*v130)+(v23*v132))));
+#line 28
+CHECK(v87<v5,8,v87,v5,end)v134=v4+v87;G(f32,2)[v134]=v133*0.25f;
+#line 38
+v135=v26+v91;CHECK(v135<v3,4,v135,v3,end)v136=G(f32,0)[v1+v135];v137=v27+v91;CHECK(v137<v3,5,v137,v3,end)v138=G(f32,0)[v1+v137];
+v139=v26+v92;CHECK(v139<v3,6,v139,v3,end)v140=G(f32,0)[v1+v139];v141=v27+v92;CHECK(v141<v3,7,v141,v3,end)v142=G(f32,0)[v1+v141];
+#line 38
+v143=v31+v91;CHECK(v143<v3,4,v143,v3,end)v144=G(f32,0)[v1+v143];v145=v32+v91;CHECK(v145<v3,5,v145,v3,end)v146=G(f32,0)[v1+v145];
+v147=v31+v92;CHECK(v147<v3,6,v147,v3,end)v148=G(f32,0)[v1+v147];v149=v32+v92;CHECK(v149<v3,7,v149,v3,end)v150=G(f32,0)[v1+v149];
+#line 25
+v151=(((v93*((v29*v136)+(v28*v138)))+(v90*((v29*v140)+(v28*v142))))+0.0f)+((v93*((v34*v144)+(v33*v146)))+(v90*((v34*v148)+(v33*v150))));
+#line 38
+v152=v26+v97;CHECK(v152<v3,4,v152,v3,end)v153=G(f32,0)[v1+v152];v154=v27+v97;CHECK(v154<v3,5,v154,v3,end)v155=G(f32,0)[v1+v154];
+v156=v26+v98;CHECK(v156<v3,6,v156,v3,end)v157=G(f32,0)[v1+v156];v158=v27+v98;CHECK(v158<v3,7,v158,v3,end)v159=G(f32,0)[v1+v158];
+#line 38
+v160=v31+v97;CHECK(v160<v3,4,v160,v3,end)v161=G(f32,0)[v1+v160];v162=v32+v97;CHECK(v162<v3,5,v162,v3,end)v163=G(f32,0)[v1+v162];
+v164=v31+v98;CHECK(v164<v3,6,v164,v3,end)v165=G(f32,0)[v1+v164];v166=v32+v98;CHECK(v166<v3,7,v166,v3,end)v167=G(f32,0)[v1+v166];
+#line 25
+v168=(v151+((v99*((v29*v153)+(v28*v155)))+(v96*((v29*v157)+(v28*v159)))))+((v99*((v34*v161)+(v33*v163)))+(v96*((v34*v165)+(v33*v167))));
+#line 28
+v169=v87+1;CHECK(v169<v5,8,v169,v5,end)G(f32,2)[v134+1]=v168*0.25f;
+#line 38
+v170=v36+v91;CHECK(v170<v3,4,v170,v3,end)v171=G(f32,0)[v1+v170];v172=v37+v91;CHECK(v172<v3,5,v172,v3,end)v173=G(f32,0)[v1+v172];
+v174=v36+v92;CHECK(v174<v3,6,v174,v3,end)v175=G(f32,0)[v1+v174];v176=v37+v92;CHECK(v176<v3,7,v176,v3,end)v177=G(f32,0)[v1+v176];
+#line 38
+v178=v41+v91;CHECK(v178<v3,4,v178,v3,end)v179=G(f32,0)[v1+v178];v180=v42+v91;CHECK(v180<v3,5,v180,v3,end)v181=G(f32,0)[v1+v180];
+v182=v41+v92;CHECK(v182<v3,6,v182,v3,end)v183=G(f32,0)[v1+v182];v184=v42+v92;CHECK(v184<v3,7,v184,v3,end)v185=G(f32,0)[v1+v184];
+#line 25
+v186=(((v93*((v39*v171)+(v38*v173)))+(v90*((v39*v175)+(v38*v177))))+0.0f)+((v93*((v44*v179)+(v43*v181)))+(v90*((v44*v183)+(v43*v185))));
+#line 38
+v187=v36+v97;CHECK(v187<v3,4,v187,v3,end)v188=G(f32,0)[v1+v187];v189=v37+v97;CHECK(v189<v3,5,v189,v3,end)v190=G(f32,0)[v1+v189];
+v191=v36+v98;CHECK(v191<v3,6,v191,v3,end)v192=G(f32,0)[v1+v191];v193=v37+v98;CHECK(v193<v3,7,v193,v3,end)v194=G(f32,0)[v1+v193];
+#line 38
+v195=v41+v97;CHECK(v195<v3,4,v195,v3,end)v196=G(f32,0)[v1+v195];v197=v42+v97;CHECK(v197<v3,5,v197,v3,end)v198=G(f32,0)[v1+v197];
+v199=v41+v98;CHECK(v199<v3,6,v199,v3,end)v200=G(f32,0)[v1+v199];v201=v42+v98;CHECK(v201<v3,7,v201,v3,end)v202=G(f32,0)[v1+v201];
+#line 25
+v203=(v186+((v99*((v39*v188)+(v38*v190)))+(v96*((v39*v192)+(v38*v194)))))+((v99*((v44*v196)+(v43*v198)))+(v96*((v44*v200)+(v43*v202))));
+#line 28
+v204=v87+2;CHECK(v204<v5,8,v204,v5,end)G(f32,2)[v134+2]=v203*0.25f;
+#line 38
+v205=v46+v91;CHECK(v205<v3,4,v205,v3,end)v206=G(f32,0)[v1+v205];v207=v47+v91;CHECK(v207<v3,5,v207,v3,end)v208=G(f32,0)[v1+v207];
+v209=v46+v92;CHECK(v209<v3,6,v209,v3,end)v210=G(f32,0)[v1+v209];v211=v47+v92;CHECK(v211<v3,7,v211,v3,end)v212=G(f32,0)[v1+v211];
+#line 38
+v213=v51+v91;CHECK(v213<v3,4,v213,v3,end)v214=G(f32,0)[v1+v213];v215=v52+v91;CHECK(v215<v3,5,v215,v3,end)v216=G(f32,0)[v1+v215];
+v217=v51+v92;CHECK(v217<v3,6,v217,v3,end)v218=G(f32,0)[v1+v217];v219=v52+v92;CHECK(v219<v3,7,v219,v3,end)v220=G(f32,0)[v1+v219];
+#line 25
+v221=(((v93*((v49*v206)+(v48*v208)))+(v90*((v49*v210)+(v48*v212))))+0.0f)+((v93*((v54*v214)+(v53*v216)))+(v90*((v54*v218)+(v53*v220))));
+#line 38
+v222=v46+v97;CHECK(v222<v3,4,v222,v3,end)v223=G(f32,0)[v1+v222];v224=v47+v97;CHECK(v224<v3,5,v224,v3,end)v225=G(f32,0)[v1+v224];
+v226=v46+v98;CHECK(v226<v3,6,v226,v3,end)v227=G(f32,0)[v1+v226];v228=v47+v98;CHECK(v228<v3,7,v228,v3,end)v229=G(f32,0)[v1+v228];
+#line 38
+v230=v51+v97;CHECK(v230<v3,4,v230,v3,end)v231=G(f32,0)[v1+v230];v232=v52+v97;CHECK(v232<v3,5,v232,v3,end)v233=G(f32,0)[v1+v232];
+v234=v51+v98;CHECK(v234<v3,6,v234,v3,end)v235=G(f32,0)[v1+v234];v236=v52+v98;CHECK(v236<v3,7,v236,v3,end)v237=G(f32,0)[v1+v236];
+#line 25
+v238=(v221+((v99*((v49*v223)+(v48*v225)))+(v96*((v49*v227)+(v48*v229)))))+((v99*((v54*v231)+(v53*v233)))+(v96*((v54*v235)+(v53*v237))));
+#line 28
+v239=v87+3;CHECK(v239<v5,8,v239,v5,end)G(f32,2)[v134+3]=v238*0.25f;
+#line 38
+v240=v56+v91;CHECK(v240<v3,4,v240,v3,end)v241=G(f32,0)[v1+v240];v242=v57+v91;CHECK(v242<v3,5,v242,v3,end)v243=G(f32,0)[v1+v242];
+v244=v56+v92;CHECK(v244<v3,6,v244,v3,end)v245=G(f32,0)[v1+v244];v246=v57+v92;CHECK(v246<v3,7,v246,v3,end)v247=G(f32,0)[v1+v246];
+#line 38
+v248=v61+v91;CHECK(v248<v3,4,v248,v3,end)v249=G(f32,0)[v1+v248];v250=v62+v91;CHECK(v250<v3,5,v250,v3,end)v251=G(f32,0)[v1+v250];
+v252=v61+v92;CHECK(v252<v3,6,v252,v3,end)v253=G(f32,0)[v1+v252];v254=v62+v92;CHECK(v254<v3,7,v254,v3,end)v255=G(f32,0)[v1+v254];
+#line 25
+v256=(((v93*((v59*v241)+(v58*v243)))+(v90*((v59*v245)+(v58*v247))))+0.0f)+((v93*((v64*v249)+(v63*v251)))+(v90*((v64*v253)+(v63*v255))));
+#line 38
+v257=v56+v97;CHECK(v257<v3,4,v257,v3,end)v258=G(f32,0)[v1+v257];v259=v57+v97;CHECK(v259<v3,5,v259,v3,end)v260=G(f32,0)[v1+v259];
+v261=v56+v98;CHECK(v261<v3,6,v261,v3,end)v262=G(f32,0)[v1+v261];v263=v57+v98;CHECK(v263<v3,7,v263,v3,end)v264=G(f32,0)[v1+v263];
+#line 38
+v265=v61+v97;CHECK(v265<v3,4,v265,v3,end)v266=G(f32,0)[v1+v265];v267=v62+v97;CHECK(v267<v3,5,v267,v3,end)v268=G(f32,0)[v1+v267];
+v269=v61+v98;CHECK(v269<v3,6,v269,v3,end)v270=G(f32,0)[v1+v269];v271=v62+v98;CHECK(v271<v3,7,v271,v3,end)v272=G(f32,0)[v1+v271];
+#line 25
+v273=(v256+((v99*((v59*v258)+(v58*v260)))+(v96*((v59*v262)+(v58*v264)))))+((v99*((v64*v266)+(v63*v268)))+(v96*((v64*v270)+(v63*v272))));
+#line 28
+v274=v87+4;CHECK(v274<v5,8,v274,v5,end)G(f32,2)[v134+4]=v273*0.25f;
+#line 38
+v275=v66+v91;CHECK(v275<v3,4,v275,v3,end)v276=G(f32,0)[v1+v275];v277=v67+v91;CHECK(v277<v3,5,v277,v3,end)v278=G(f32,0)[v1+v277];
+v279=v66+v92;CHECK(v279<v3,6,v279,v3,end)v280=G(f32,0)[v1+v279];v281=v67+v92;CHECK(v281<v3,7,v281,v3,end)v282=G(f32,0)[v1+v281];
+#line 38
+v283=v71+v91;CHECK(v283<v3,4,v283,v3,end)v284=G(f32,0)[v1+v283];v285=v72+v91;CHECK(v285<v3,5,v285,v3,end)v286=G(f32,0)[v1+v285];
+v287=v71+v92;CHECK(v287<v3,6,v287,v3,end)v288=G(f32,0)[v1+v287];v289=v72+v92;CHECK(v289<v3,7,v289,v3,end)v290=G(f32,0)[v1+v289];
+#line 25
+v291=(((v93*((v69*v276)+(v68*v278)))+(v90*((v69*v280)+(v68*v282))))+0.0f)+((v93*((v74*v284)+(v73*v286)))+(v90*((v74*v288)+(v73*v290))));
+#line 38
+v292=v66+v97;CHECK(v292<v3,4,v292,v3,end)v293=G(f32,0)[v1+v292];v294=v67+v97;CHECK(v294<v3,5,v294,v3,end)v295=G(f32,0)[v1+v294];
+v296=v66+v98;CHECK(v296<v3,6,v296,v3,end)v297=G(f32,0)[v1+v296];v298=v67+v98;CHECK(v298<v3,7,v298,v3,end)v299=G(f32,0)[v1+v298];
+#line 38
+v300=v71+v97;CHECK(v300<v3,4,v300,v3,end)v301=G(f32,0)[v1+v300];v302=v72+v97;CHECK(v302<v3,5,v302,v3,end)v303=G(f32,0)[v1+v302];
+v304=v71+v98;CHECK(v304<v3,6,v304,v3,end)v305=G(f32,0)[v1+v304];v306=v72+v98;CHECK(v306<v3,7,v306,v3,end)v307=G(f32,0)[v1+v306];
+#line 25
+v308=(v291+((v99*((v69*v293)+(v68*v295)))+(v96*((v69*v297)+(v68*v299)))))+((v99*((v74*v301)+(v73*v303)))+(v96*((v74*v305)+(v73*v307))));
+#line 28
+v309=v87+5;CHECK(v309<v5,8,v309,v5,end)G(f32,2)[v134+5]=v308*0.25f;
+#line 38
+v310=v76+v91;CHECK(v310<v3,4,v310,v3,end)v311=G(f32,0)[v1+v310];v312=v77+v91;CHECK(v312<v3,5,v312,v3,end)v313=G(f32,0)[v1+v312];
+v314=v76+v92;CHECK(v314<v3,6,v314,v3,end)v315=G(f32,0)[v1+v314];v316=v77+v92;CHECK(v316<v3,7,v316,v3,end)v317=G(f32,0)[v1+v316];
+#line 38
+v318=v81+v91;CHECK(v318<v3,4,v318,v3,end)v319=G(f32,0)[v1+v318];v320=v82+v91;CHECK(v320<v3,5,v320,v3,end)v321=G(f32,0)[v1+v320];
+v322=v81+v92;CHECK(v322<v3,6,v322,v3,end)v323=G(f32,0)[v1+v322];v324=v82+v92;CHECK(v324<v3,7,v324,v3,end)v325=G(f32,0)[v1+v324];
+#line 25
+v326=(((v93*((v79*v311)+(v78*v313)))+(v90*((v79*v315)+(v78*v317))))+0.0f)+((v93*((v84*v319)+(v83*v321)))+(v90*((v84*v323)+(v83*v325))));
+#line 38
+v327=v76+v97;CHECK(v327<v3,4,v327,v3,end)v328=G(f32,0)[v1+v327];v329=v77+v97;CHECK(v329<v3,5,v329,v3,end)v330=G(f32,0)[v1+v329];
+v331=v76+v98;CHECK(v331<v3,6,v331,v3,end)v332=G(f32,0)[v1+v331];v333=v77+v98;CHECK(v333<v3,7,v333,v3,end)v334=G(f32,0)[v1+v333];
+#line 38
+v335=v81+v97;CHECK(v335<v3,4,v335,v3,end)v336=G(f32,0)[v1+v335];v337=v82+v97;CHECK(v337<v3,5,v337,v3,end)v338=G(f32,0)[v1+v337];
+v339=v81+v98;CHECK(v339<v3,6,v339,v3,end)v340=G(f32,0)[v1+v339];v341=v82+v98;CHECK(v341<v3,7,v341,v3,end)v342=G(f32,0)[v1+v341];
+#line 25
+v343=(v326+((v99*((v79*v328)+(v78*v330)))+(v96*((v79*v332)+(v78*v334)))))+((v99*((v84*v336)+(v83*v338)))+(v96*((v84*v340)+(v83*v342))));
+#line 28
+v344=v87+6;CHECK(v344<v5,8,v344,v5,end)G(f32,2)[v134+6]=v343*0.25f;
+#line 18
+v345=v85+1;v85=v345;}END}
+ITEM(fast){BEGIN u64 v1,v2,v3,v4,v11,v14,v15,v19,v20,v24,v25,v29,v30,v34,v35,v39,v40,v44,v45,v49,v50,v54,v55,v59,v60,v64,v65,v69,v70,v74,v75,v79,v80,v83,v86,v88,v89,v92,v94,v95,v97,v99,v101,v103,v105,v107,v109,v111,v114,v116,v118,v120,v122,v124,v126,v128,v131,v132,v134,v136,v138,v140,v142,v144,v146,v149,v151,v153,v155,v157,v159,v161,v163,v166,v168,v170,v172,v174,v176,v178,v180,v183,v185,v187,v189,v191,v193,v195,v197,v200,v202,v204,v206,v208,v210,v212,v214,v217,v219,v221,v223,v225,v227,v229,v231,v234,v236,v238,v240,v242,v244,v246,v248,v251,v253,v255,v257,v259,v261,v263,v265,v268,v270,v272,v274,v276,v278,v280,v282,v285,v287,v289,v291,v293,v295,v297,v299,v302,v304,v306,v308,v310,v312,v314,v316,v319,v321,v323,v325,v327,v329,v331,v333,v336;f32 v5,v6,v7,v8,v9,v10,v12,v13,v16,v17,v18,v21,v22,v23,v26,v27,v28,v31,v32,v33,v36,v37,v38,v41,v42,v43,v46,v47,v48,v51,v52,v53,v56,v57,v58,v61,v62,v63,v66,v67,v68,v71,v72,v73,v76,v77,v78,v81,v82,v84,v85,v87,v90,v91,v93,v96,v98,v100,v102,v104,v106,v108,v110,v112,v113,v115,v117,v119,v121,v123,v125,v127,v129,v130,v133,v135,v137,v139,v141,v143,v145,v147,v148,v150,v152,v154,v156,v158,v160,v162,v164,v165,v167,v169,v171,v173,v175,v177,v179,v181,v182,v184,v186,v188,v190,v192,v194,v196,v198,v199,v201,v203,v205,v207,v209,v211,v213,v215,v216,v218,v220,v222,v224,v226,v228,v230,v232,v233,v235,v237,v239,v241,v243,v245,v247,v249,v250,v252,v254,v256,v258,v260,v262,v264,v266,v267,v269,v271,v273,v275,v277,v279,v281,v283,v284,v286,v288,v290,v292,v294,v296,v298,v300,v301,v303,v305,v307,v309,v311,v313,v315,v317,v318,v320,v322,v324,v326,v328,v330,v332,v334,v335;
+#line 14 "go_file_0"
+v1=a->scalar[0]*(x*a->scalar[0]);v2=(a->scalar[0]*(a->scalar[0]*(x+1)))-v1;
+v3=(x+(y*a->scalar[1]))*49;
+v4=y*4;v5=G(f32,1)[v4];v6=G(f32,1)[v4+1];v7=G(f32,1)[v4+2];v8=G(f32,1)[v4+3];
+v9=(v7-v5)/7.0f;v10=(v8-v6)/7.0f;
+#line 34
+v11=a->scalar[0]-1;v12=(f32)(i64)v11;v13=min_f32(v12,max_f32(fma_f32(0.25f,v9,v5),0.0f));
+v14=floattoint_u64_f32(v13);
+v15=min_u64(v11,v14+1);
+v16=v13-((f32)(i64)v14);
+v17=1.0f-v16;
+#line 34
+v18=min_f32(v12,max_f32(fma_f32(0.75f,v9,v5),0.0f));
+v19=floattoint_u64_f32(v18);
+v20=min_u64(v11,v19+1);
+v21=v18-((f32)(i64)v19);
+v22=1.0f-v21;
+#line 34
+v23=min_f32(v12,max_f32(fma_f32(1.25f,v9,v5),0.0f));
+v24=floattoint_u64_f32(v23);
+v25=min_u64(v11,v24+1);
+v26=v23-((f32)(i64)v24);
+v27=1.0f-v26;
+#line 34
+v28=min_f32(v12,max_f32(fma_f32(1.75f,v9,v5),0.0f));
+v29=floattoint_u64_f32(v28);
+v30=min_u64(v11,v29+1);
+v31=v28-((f32)(i64)v29);
+v32=1.0f-v31;
+#line 34
+v33=min_f32(v12,max_f32(fma_f32(2.25f,v9,v5),0.0f));
+v34=floattoint_u64_f32(v33);
+v35=min_u64(v11,v34+1);
+v36=v33-((f32)(i64)v34);
+v37=1.0f-v36;
+#line 34
+v38=min_f32(v12,max_f32(fma_f32(2.75f,v9,v5),0.0f));
+v39=floattoint_u64_f32(v38);
+v40=min_u64(v11,v39+1);
+v41=v38-((f32)(i64)v39);
+v42=1.0f-v41;
+#line 34
+v43=min_f32(v12,max_f32(fma_f32(3.25f,v9,v5),0.0f));
+v44=floattoint_u64_f32(v43);
+v45=min_u64(v11,v44+1);
+v46=v43-((f32)(i64)v44);
+v47=1.0f-v46;
+#line 34
+v48=min_f32(v12,max_f32(fma_f32(3.75f,v9,v5),0.0f));
+v49=floattoint_u64_f32(v48);
+v50=min_u64(v11,v49+1);
+v51=v48-((f32)(i64)v49);
+v52=1.0f-v51;
+#line 34
+v53=min_f32(v12,max_f32(fma_f32(4.25f,v9,v5),0.0f));
+v54=floattoint_u64_f32(v53);
+v55=min_u64(v11,v54+1);
+v56=v53-((f32)(i64)v54);
+v57=1.0f-v56;
+#line 34
+v58=min_f32(v12,max_f32(fma_f32(4.75f,v9,v5),0.0f));
+v59=floattoint_u64_f32(v58);
+v60=min_u64(v11,v59+1);
+v61=v58-((f32)(i64)v59);
+v62=1.0f-v61;
+#line 34
+v63=min_f32(v12,max_f32(fma_f32(5.25f,v9,v5),0.0f));
+v64=floattoint_u64_f32(v63);
+v65=min_u64(v11,v64+1);
+v66=v63-((f32)(i64)v64);
+v67=1.0f-v66;
+#line 34
+v68=min_f32(v12,max_f32(fma_f32(5.75f,v9,v5),0.0f));
+v69=floattoint_u64_f32(v68);
+v70=min_u64(v11,v69+1);
+v71=v68-((f32)(i64)v69);
+v72=1.0f-v71;
+#line 34
+v73=min_f32(v12,max_f32(fma_f32(6.25f,v9,v5),0.0f));
+v74=floattoint_u64_f32(v73);
+v75=min_u64(v11,v74+1);
+v76=v73-((f32)(i64)v74);
+v77=1.0f-v76;
+#line 34
+v78=min_f32(v12,max_f32(fma_f32(6.75f,v9,v5),0.0f));
+v79=floattoint_u64_f32(v78);
+v80=min_u64(v11,v79+1);
+v81=v78-((f32)(i64)v79);
+v82=1.0f-v81;
+#line 18
+v83=0;for(;;){if(!((i64)v83<7)){break;}
+#line 22
+v84=(f32)(i64)v83;
+#line 34
+v85=min_f32(v12,max_f32(fma_f32(v84+0.25f,v10,v6),0.0f));
+v86=floattoint_u64_f32(v85);
+#line 37
+v87=v85-((f32)(i64)v86);
+v88=a->scalar[0]*v86;
+v89=a->scalar[0]*(min_u64(v11,v86+1));
+v90=1.0f-v87;
+#line 34
+v91=min_f32(v12,max_f32(fma_f32(v84+0.75f,v10,v6),0.0f));
+v92=floattoint_u64_f32(v91);
+#line 37
+v93=v91-((f32)(i64)v92);
+v94=a->scalar[0]*v92;
+v95=a->scalar[0]*(min_u64(v11,v92+1));
+v96=1.0f-v93;
+#line 38
+v97=v14+v88;CHECK(v97<v2,4,v97,v2,end)v98=G(f32,0)[v1+v97];v99=v15+v88;CHECK(v99<v2,5,v99,v2,end)v100=G(f32,0)[v1+v99];
+v101=v14+v89;CHECK(v101<v2,6,v101,v2,end)v102=G(f32,0)[v1+v101];v103=v15+v89;CHECK(v103<v2,7,v103,v2,end)v104=G(f32,0)[v1+v103];
+#line 38
+v105=v19+v88;CHECK(v105<v2,4,v105,v2,end)v106=G(f32,0)[v1+v105];v107=v20+v88;CHECK(v107<v2,5,v107,v2,end)v108=G(f32,0)[v1+v107];
+v109=v19+v89;CHECK(v109<v2,6,v109,v2,end)v110=G(f32,0)[v1+v109];v111=v20+v89;CHECK(v111<v2,7,v111,v2,end)v112=G(f32,0)[v1+v111];
+#line 25
+v113=(((v90*((v17*v98)+(v16*v100)))+(v87*((v17*v102)+(v16*v104))))+0.0f)+((v90*((v22*v106)+(v21*v108)))+(v87*((v22*v110)+(v21*v112))));
+#line 38
+v114=v14+v94;CHECK(v114<v2,4,v114,v2,end)v115=G(f32,0)[v1+v114];v116=v15+v94;CHECK(v116<v2,5,v116,v2,end)v117=G(f32,0)[v1+v116];
+v118=v14+v95;CHECK(v118<v2,6,v118,v2,end)v119=G(f32,0)[v1+v118];v120=v15+v95;CHECK(v120<v2,7,v120,v2,end)v121=G(f32,0)[v1+v120];
+#line 38
+v122=v19+v94;CHECK(v122<v2,4,v122,v2,end)v123=G(f32,0)[v1+v122];v124=v20+v94;CHECK(v124<v2,5,v124,v2,end)v125=G(f32,0)[v1+v124];
+v126=v19+v95;CHECK(v126<v2,6,v126,v2,end)v127=G(f32,0)[v1+v126];v128=v20+v95;CHECK(v128<v2,7,v128,v2,end)v129=G(f32,0)[v1+v128];
+#line 25
+v130=(v113+((v96*((v17*v115)+(v16*v117)))+(v93*((v17*v119)+(v16*v121)))))+((v96*((v22*v123)+(v21*v125)))+(v93*((v22*v127)+(v21*v129))));
+#line 28
+v131=v3+(v83*7);G(f32,2)[v131]=v130*0.25f;
+#line 38
+v132=v24+v88;CHECK(v132<v2,4,v132,v2,end)v133=G(f32,0)[v1+v132];v134=v25+v88;CHECK(v134<v2,5,v134,v2,end)v135=G(f32,0)[v1+v134];
+v136=v24+v89;CHECK(v136<v2,6,v136,v2,end)v137=G(f32,0)[v1+v136];v138=v25+v89;CHECK(v138<v2,7,v138,v2,end)v139=G(f32,0)[v1+v138];
+#line 38
+v140=v29+v88;CHECK(v140<v2,4,v140,v2,end)v141=G(f32,0)[v1+v140];v142=v30+v88;CHECK(v142<v2,5,v142,v2,end)v143=G(f32,0)[v1+v142];
+v144=v29+v89;CHECK(v144<v2,6,v144,v2,end)v145=G(f32,0)[v1+v144];v146=v30+v89;CHECK(v146<v2,7,v146,v2,end)v147=G(f32,0)[v1+v146];
+#line 25
+v148=(((v90*((v27*v133)+(v26*v135)))+(v87*((v27*v137)+(v26*v139))))+0.0f)+((v90*((v32*v141)+(v31*v143)))+(v87*((v32*v145)+(v31*v147))));
+#line 38
+v149=v24+v94;CHECK(v149<v2,4,v149,v2,end)v150=G(f32,0)[v1+v149];v151=v25+v94;CHECK(v151<v2,5,v151,v2,end)v152=G(f32,0)[v1+v151];
+v153=v24+v95;CHECK(v153<v2,6,v153,v2,end)v154=G(f32,0)[v1+v153];v155=v25+v95;CHECK(v155<v2,7,v155,v2,end)v156=G(f32,0)[v1+v155];
+#line 38
+v157=v29+v94;CHECK(v157<v2,4,v157,v2,end)v158=G(f32,0)[v1+v157];v159=v30+v94;CHECK(v159<v2,5,v159,v2,end)v160=G(f32,0)[v1+v159];
+v161=v29+v95;CHECK(v161<v2,6,v161,v2,end)v162=G(f32,0)[v1+v161];v163=v30+v95;CHECK(v163<v2,7,v163,v2,end)v164=G(f32,0)[v1+v163];
+#line 25
+v165=(v148+((v96*((v27*v150)+(v26*v152)))+(v93*((v27*v154)+(v26*v156)))))+((v96*((v32*v158)+(v31*v160)))+(v93*((v32*v162)+(v31*v164))));
+#line 28
+G(f32,2)[v131+1]=v165*0.25f;
+#line 38
+v166=v34+v88;CHECK(v166<v2,4,v166,v2,end)v167=G(f32,0)[v1+v166];v168=v35+v88;CHECK(v168<v2,5,v168,v2,end)v169=G(f32,0)[v1+v168];
+v170=v34+v89;CHECK(v170<v2,6,v170,v2,end)v171=G(f32,0)[v1+v170];v172=v35+v89;CHECK(v172<v2,7,v172,v2,end)v173=G(f32,0)[v1+v172];
+#line 38
+v174=v39+v88;CHECK(v174<v2,4,v174,v2,end)v175=G(f32,0)[v1+v174];v176=v40+v88;CHECK(v176<v2,5,v176,v2,end)v177=G(f32,0)[v1+v176];
+v178=v39+v89;CHECK(v178<v2,6,v178,v2,end)v179=G(f32,0)[v1+v178];v180=v40+v89;CHECK(v180<v2,7,v180,v2,end)v181=G(f32,0)[v1+v180];
+#line 25
+v182=(((v90*((v37*v167)+(v36*v169)))+(v87*((v37*v171)+(v36*v173))))+0.0f)+((v90*((v42*v175)+(v41*v177)))+(v87*((v42*v179)+(v41*v181))));
+#line 38
+v183=v34+v94;CHECK(v183<v2,4,v183,v2,end)v184=G(f32,0)[v1+v183];v185=v35+v94;CHECK(v185<v2,5,v185,v2,end)v186=G(f32,0)[v1+v185];
+v187=v34+v95;CHECK(v187<v2,6,v187,v2,end)v188=G(f32,0)[v1+v187];v189=v35+v95;CHECK(v189<v2,7,v189,v2,end)v190=G(f32,0)[v1+v189];
+#line 38
+v191=v39+v94;CHECK(v191<v2,4,v191,v2,end)v192=G(f32,0)[v1+v191];v193=v40+v94;CHECK(v193<v2,5,v193,v2,end)v194=G(f32,0)[v1+v193];
+v195=v39+v95;CHECK(v195<v2,6,v195,v2,end)v196=G(f32,0)[v1+v195];v197=v40+v95;CHECK(v197<v2,7,v197,v2,end)v198=G(f32,0)[v1+v197];
+#line 25
+v199=(v182+((v96*((v37*v184)+(v36*v186)))+(v93*((v37*v188)+(v36*v190)))))+((v96*((v42*v192)+(v41*v194)))+(v93*((v42*v196)+(v41*v198))));
+#line 28
+G(f32,2)[v131+2]=v199*0.25f;
+#line 38
+v200=v44+v88;CHECK(v200<v2,4,v200,v2,end)v201=G(f32,0)[v1+v200];v202=v45+v88;CHECK(v202<v2,5,v202,v2,end)v203=G(f32,0)[v1+v202];
+v204=v44+v89;CHECK(v204<v2,6,v204,v2,end)v205=G(f32,0)[v1+v204];v206=v45+v89;CHECK(v206<v2,7,v206,v2,end)v207=G(f32,0)[v1+v206];
+#line 38
+v208=v49+v88;CHECK(v208<v2,4,v208,v2,end)v209=G(f32,0)[v1+v208];v210=v50+v88;CHECK(v210<v2,5,v210,v2,end)v211=G(f32,0)[v1+v210];
+v212=v49+v89;CHECK(v212<v2,6,v212,v2,end)v213=G(f32,0)[v1+v212];v214=v50+v89;CHECK(v214<v2,7,v214,v2,end)v215=G(f32,0)[v1+v214];
+#line 25
+v216=(((v90*((v47*v201)+(v46*v203)))+(v87*((v47*v205)+(v46*v207))))+0.0f)+((v90*((v52*v209)+(v51*v211)))+(v87*((v52*v213)+(v51*v215))));
+#line 38
+v217=v44+v94;CHECK(v217<v2,4,v217,v2,end)v218=G(f32,0)[v1+v217];v219=v45+v94;CHECK(v219<v2,5,v219,v2,end)v220=G(f32,0)[v1+v219];
+v221=v44+v95;CHECK(v221<v2,6,v221,v2,end)v222=G(f32,0)[v1+v221];v223=v45+v95;CHECK(v223<v2,7,v223,v2,end)v224=G(f32,0)[v1+v223];
+#line 38
+v225=v49+v94;CHECK(v225<v2,4,v225,v2,end)v226=G(f32,0)[v1+v225];v227=v50+v94;CHECK(v227<v2,5,v227,v2,end)v228=G(f32,0)[v1+v227];
+v229=v49+v95;CHECK(v229<v2,6,v229,v2,end)v230=G(f32,0)[v1+v229];v231=v50+v95;CHECK(v231<v2,7,v231,v2,end)v232=G(f32,0)[v1+v231];
+#line 25
+v233=(v216+((v96*((v47*v218)+(v46*v220)))+(v93*((v47*v222)+(v46*v224)))))+((v96*((v52*v226)+(v51*v228)))+(v93*((v52*v230)+(v51*v232))));
+#line 28
+G(f32,2)[v131+3]=v233*0.25f;
+#line 38
+v234=v54+v88;CHECK(v234<v2,4,v234,v2,end)v235=G(f32,0)[v1+v234];v236=v55+v88;CHECK(v236<v2,5,v236,v2,end)v237=G(f32,0)[v1+v236];
+v238=v54+v89;CHECK(v238<v2,6,v238,v2,end)v239=G(f32,0)[v1+v238];v240=v55+v89;CHECK(v240<v2,7,v240,v2,end)v241=G(f32,0)[v1+v240];
+#line 38
+v242=v59+v88;CHECK(v242<v2,4,v242,v2,end)v243=G(f32,0)[v1+v242];v244=v60+v88;CHECK(v244<v2,5,v244,v2,end)v245=G(f32,0)[v1+v244];
+v246=v59+v89;CHECK(v246<v2,6,v246,v2,end)v247=G(f32,0)[v1+v246];v248=v60+v89;CHECK(v248<v2,7,v248,v2,end)v249=G(f32,0)[v1+v248];
+#line 25
+v250=(((v90*((v57*v235)+(v56*v237)))+(v87*((v57*v239)+(v56*v241))))+0.0f)+((v90*((v62*v243)+(v61*v245)))+(v87*((v62*v247)+(v61*v249))));
+#line 38
+v251=v54+v94;CHECK(v251<v2,4,v251,v2,end)v252=G(f32,0)[v1+v251];v253=v55+v94;CHECK(v253<v2,5,v253,v2,end)v254=G(f32,0)[v1+v253];
+v255=v54+v95;CHECK(v255<v2,6,v255,v2,end)v256=G(f32,0)[v1+v255];v257=v55+v95;CHECK(v257<v2,7,v257,v2,end)v258=G(f32,0)[v1+v257];
+#line 38
+v259=v59+v94;CHECK(v259<v2,4,v259,v2,end)v260=G(f32,0)[v1+v259];v261=v60+v94;CHECK(v261<v2,5,v261,v2,end)v262=G(f32,0)[v1+v261];
+v263=v59+v95;CHECK(v263<v2,6,v263,v2,end)v264=G(f32,0)[v1+v263];v265=v60+v95;CHECK(v265<v2,7,v265,v2,end)v266=G(f32,0)[v1+v265];
+#line 25
+v267=(v250+((v96*((v57*v252)+(v56*v254)))+(v93*((v57*v256)+(v56*v258)))))+((v96*((v62*v260)+(v61*v262)))+(v93*((v62*v264)+(v61*v266))));
+#line 28
+G(f32,2)[v131+4]=v267*0.25f;
+#line 38
+v268=v64+v88;CHECK(v268<v2,4,v268,v2,end)v269=G(f32,0)[v1+v268];v270=v65+v88;CHECK(v270<v2,5,v270,v2,end)v271=G(f32,0)[v1+v270];
+v272=v64+v89;CHECK(v272<v2,6,v272,v2,end)v273=G(f32,0)[v1+v272];v274=v65+v89;CHECK(v274<v2,7,v274,v2,end)v275=G(f32,0)[v1+v274];
+#line 38
+v276=v69+v88;CHECK(v276<v2,4,v276,v2,end)v277=G(f32,0)[v1+v276];v278=v70+v88;CHECK(v278<v2,5,v278,v2,end)v279=G(f32,0)[v1+v278];
+v280=v69+v89;CHECK(v280<v2,6,v280,v2,end)v281=G(f32,0)[v1+v280];v282=v70+v89;CHECK(v282<v2,7,v282,v2,end)v283=G(f32,0)[v1+v282];
+#line 25
+v284=(((v90*((v67*v269)+(v66*v271)))+(v87*((v67*v273)+(v66*v275))))+0.0f)+((v90*((v72*v277)+(v71*v279)))+(v87*((v72*v281)+(v71*v283))));
+#line 38
+v285=v64+v94;CHECK(v285<v2,4,v285,v2,end)v286=G(f32,0)[v1+v285];v287=v65+v94;CHECK(v287<v2,5,v287,v2,end)v288=G(f32,0)[v1+v287];
+v289=v64+v95;CHECK(v289<v2,6,v289,v2,end)v290=G(f32,0)[v1+v289];v291=v65+v95;CHECK(v291<v2,7,v291,v2,end)v292=G(f32,0)[v1+v291];
+#line 38
+v293=v69+v94;CHECK(v293<v2,4,v293,v2,end)v294=G(f32,0)[v1+v293];v295=v70+v94;CHECK(v295<v2,5,v295,v2,end)v296=G(f32,0)[v1+v295];
+v297=v69+v95;CHECK(v297<v2,6,v297,v2,end)v298=G(f32,0)[v1+v297];v299=v70+v95;CHECK(v299<v2,7,v299,v2,end)v300=G(f32,0)[v1+v299];
+#line 25
+v301=(v284+((v96*((v67*v286)+(v66*v288)))+(v93*((v67*v290)+(v66*v292)))))+((v96*((v72*v294)+(v71*v296)))+(v93*((v72*v298)+(v71*v300))));
+#line 28
+G(f32,2)[v131+5]=v301*0.25f;
+#line 38
+v302=v74+v88;CHECK(v302<v2,4,v302,v2,end)v303=G(f32,0)[v1+v302];v304=v75+v88;CHECK(v304<v2,5,v304,v2,end)v305=G(f32,0)[v1+v304];
+v306=v74+v89;CHECK(v306<v2,6,v306,v2,end)v307=G(f32,0)[v1+v306];v308=v75+v89;CHECK(v308<v2,7,v308,v2,end)v309=G(f32,0)[v1+v308];
+#line 38
+v310=v79+v88;CHECK(v310<v2,4,v310,v2,end)v311=G(f32,0)[v1+v310];v312=v80+v88;CHECK(v312<v2,5,v312,v2,end)v313=G(f32,0)[v1+v312];
+v314=v79+v89;CHECK(v314<v2,6,v314,v2,end)v315=G(f32,0)[v1+v314];v316=v80+v89;CHECK(v316<v2,7,v316,v2,end)v317=G(f32,0)[v1+v316];
+#line 25
+v318=(((v90*((v77*v303)+(v76*v305)))+(v87*((v77*v307)+(v76*v309))))+0.0f)+((v90*((v82*v311)+(v81*v313)))+(v87*((v82*v315)+(v81*v317))));
+#line 38
+v319=v74+v94;CHECK(v319<v2,4,v319,v2,end)v320=G(f32,0)[v1+v319];v321=v75+v94;CHECK(v321<v2,5,v321,v2,end)v322=G(f32,0)[v1+v321];
+v323=v74+v95;CHECK(v323<v2,6,v323,v2,end)v324=G(f32,0)[v1+v323];v325=v75+v95;CHECK(v325<v2,7,v325,v2,end)v326=G(f32,0)[v1+v325];
+#line 38
+v327=v79+v94;CHECK(v327<v2,4,v327,v2,end)v328=G(f32,0)[v1+v327];v329=v80+v94;CHECK(v329<v2,5,v329,v2,end)v330=G(f32,0)[v1+v329];
+v331=v79+v95;CHECK(v331<v2,6,v331,v2,end)v332=G(f32,0)[v1+v331];v333=v80+v95;CHECK(v333<v2,7,v333,v2,end)v334=G(f32,0)[v1+v333];
+#line 25
+v335=(v318+((v96*((v77*v320)+(v76*v322)))+(v93*((v77*v324)+(v76*v326)))))+((v96*((v82*v328)+(v81*v330)))+(v93*((v82*v332)+(v81*v334))));
+#line 28
+G(f32,2)[v131+6]=v335*0.25f;
+#line 18
+v336=v83+1;v83=v336;}END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/neural.go"},
+			Buffers:    3,
+			Scalars:    2,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:1 mul:2,3 const:49 mul:4,5 const:63 shr:6,7 const:48 and:8,9 sub:6,10 div:11,5 sub:1,12 const:-524288 max:13,14 max:0,15 const:1 const:1048576 scalar:0 const:524288 add:19,20 ltu:18,21 sub:17,22 const:268435456 const:134217728 add:2,25 ltu:24,26 sub:17,27 and:23,28 add:3,25 ltu:24,30 sub:17,31 and:29,32 mul:19,19 lt:34,1 sub:17,35 and:33,36 lt:2,1 sub:17,38 and:37,39 sub:1,2 len:1 add:41,42 const:-1 add:43,44 lt:45,1 sub:17,46 and:40,47 min:34,1 mul:34,16 add:49,50 lt:51,1 sub:17,52 and:48,53 end:0 const:-49 mul:4,56 len:2 add:57,58 add:59,56 shr:60,7 and:61,9 sub:59,62 add:63,56 div:64,5 add:65,17 min:66,20 min:55,67 add:68,44 mul:34,69 add:49,70 lt:71,1 sub:17,72 and:54,73 sub:1,34 cap:0 add:75,76 mul:75,16 add:77,78 lt:79,1 sub:17,80 and:74,81 mul:75,69 add:77,83 lt:84,1 sub:17,85 and:82,86 select:87,68,16 const:8179 results:16,88,89",
+			Cost:       14752,
+			FastFaults: true,
+		},
+	},
+}
+
+// nmeaKernel launches the kernel nmea.
+var nmeaKernel nmeaLauncher
+
+// nmeaLauncher is the type of nmeaKernel.
+type nmeaLauncher struct{}
+
+// Run runs nmea for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (nmeaLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, text []byte, locations []location, valid []bool) error {
+	kernel := &volley_nmeaKernel
+	var args volley_nmeaKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.locations = locations
+	args.valid = valid
+	args.text2 = "0123456789ABCDEF"
+	args.text3 = "S"
+	args.text4 = "W"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs nmea for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (nmeaLauncher) Call(n int, offsets []int32, text []byte, locations []location, valid []bool) {
+	kernel := &volley_nmeaKernel
+	var args volley_nmeaKernel_args
+	args.offsets = offsets
+	args.text = text
+	args.locations = locations
+	args.valid = valid
+	args.text2 = "0123456789ABCDEF"
+	args.text3 = "S"
+	args.text4 = "W"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 16).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 72, 1).Apart(launch.Length(unsafe.Pointer(&args), 96, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_nmeaKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_nmeaKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_nmeaKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		nmea(volley.Item{}, args.offsets, args.text, args.locations, args.valid)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (nmeaLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], text *volley.Array[byte], locations *volley.Array[location], valid *volley.Array[bool]) volley.Event {
+	var args volley_nmeaKernel_args
+	args.offsets = launch.Slice(offsets)
+	args.text = launch.Slice(text)
+	args.locations = launch.Slice(locations)
+	args.valid = launch.Slice(valid)
+	return volley_nmeaKernel.Enqueue(q, &r, &args)
+}
+
+type volley_nmeaKernel_args struct {
+	offsets   []int32
+	text      []byte
+	locations []location
+	valid     []bool
+	text2     string
+	text3     string
+	text4     string
+}
+
+var volley_nmeaKernel = launch.Kernel[volley_nmeaKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_nmeaKernel_args) launch.None {
+		nmea(it, args.offsets, args.text, args.locations, args.valid)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_nmeaKernel_args) bool {
+		followed := true
+		args.text2 = "0123456789ABCDEF"
+		args.text3 = "S"
+		args.text4 = "W"
+		return followed
+	},
+	Entries: []launch.Entry[volley_nmeaKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_nmeaKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 335190, Loops: true, Rivals: 2, Lone: 6},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_nmeaKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 103052, Loops: true, Rivals: 2, Lone: 4},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_nmeaKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 441726, Loops: true, Rivals: 2, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "nmea",
+		Package:  "github.com/volley-hpc/volley/bench/untuned",
+		Dir:      launch.Here(),
+		Launcher: "nmea",
+		Params:   []string{"offsets", "text", "locations", "valid"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/parsing.go:18: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -1448,226 +1903,264 @@ var volley_toUTF16Kernel = launch.Kernel[volley_toUTF16Kernel_args, launch.None]
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "units",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".units []uint16"},
-				Use:   launch.Written | launch.Resliced,
+				Name:  "locations",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".locations []struct{Latitude float64; Longitude float64}"},
+				Use:   launch.Written,
 			},
 			{
-				Name:  "lengths",
-				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".lengths []int32"},
+				Name:  "valid",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".valid []bool"},
 				Use:   launch.Written | launch.ByX,
 			},
 			{
-				Name:  "utf8.first",
+				Name:  "constant 1",
 				Field: launch.Field{Path: []int{4}, Offset: 96, Shape: ".text2 string"},
 				Use:   launch.Read | launch.Indirect,
 			},
 			{
-				Name:  "utf8.acceptRanges",
+				Name:  "constant 2",
 				Field: launch.Field{Path: []int{5}, Offset: 112, Shape: ".text3 string"},
-				Use:   launch.Read | launch.Indirect,
+				Use:   launch.ByX | launch.Indirect,
+			},
+			{
+				Name:  "constant 3",
+				Field: launch.Field{Path: []int{6}, Offset: 128, Shape: ".text4 string"},
+				Use:   launch.ByX | launch.Indirect,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 16, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "unicode/utf8/utf8.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "unicode/utf8/utf8.go", Line: 177, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "unicode/utf8/utf8.go", Line: 183, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "unicode/utf8/utf8.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "unicode/utf8/utf8.go", Line: 190, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "unicode/utf8/utf8.go", Line: 197, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "unicode/utf8/utf8.go", Line: 204, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "bytes/bytes.go", Line: 595, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 25, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/parsing.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Unknown},
-				6: {Op: footprint.Choice, Imm: 3}, 7: {Op: footprint.And, A: 8, B: 13}, 8: {Op: footprint.LeU, A: 9, B: 11},
-				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
-				12: {Op: footprint.Unknown}, 13: {Op: footprint.LtU, A: 14, B: 15}, 14: {Op: footprint.Unknown},
-				15: {Op: footprint.Sub, A: 11, B: 9}, 16: {Op: footprint.Add, A: 9, B: 14}, 17: {Op: footprint.And, A: 7, B: 18},
-				18: {Op: footprint.LtU, A: 19, B: 15}, 19: {Op: footprint.Add, A: 14, B: 20}, 20: {Op: footprint.Const, Imm: 1},
-				21: {Op: footprint.Add, A: 16, B: 20}, 22: {Op: footprint.Le, A: 23, B: 24}, 23: {Op: footprint.Const, Imm: 128},
-				24: {Op: footprint.Unsigned, A: 25, Imm: 8}, 25: {Op: footprint.Unknown}, 26: {Op: footprint.Lt, A: 27, B: 29},
-				27: {Op: footprint.Unsigned, A: 28, Imm: 8}, 28: {Op: footprint.Unknown}, 29: {Op: footprint.Const, Imm: 240},
-				30: {Op: footprint.Add, A: 31, B: 3}, 31: {Op: footprint.Mul, A: 32, B: 35}, 32: {Op: footprint.Unsigned, A: 33, Imm: 8},
-				33: {Op: footprint.Shr, A: 27, B: 34}, 34: {Op: footprint.Const, Imm: 4}, 35: {Op: footprint.Const, Imm: 2},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Le, A: 6, B: 7},
+				6: {Op: footprint.Const, Imm: 7}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
+				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 10, B: 14}, 14: {Op: footprint.Choice, Imm: 6},
+				15: {Op: footprint.And, A: 16, B: 12}, 16: {Op: footprint.And, A: 5, B: 17}, 17: {Op: footprint.Lt, A: 18, B: 19},
+				18: {Op: footprint.Trips, A: 17}, 19: {Op: footprint.Add, A: 7, B: 20}, 20: {Op: footprint.Const, Imm: -1},
+				21: {Op: footprint.Add, A: 22, B: 23}, 22: {Op: footprint.Add, A: 10, B: 18}, 23: {Op: footprint.Const, Imm: 1},
+				24: {Op: footprint.And, A: 25, B: 12}, 25: {Op: footprint.And, A: 26, B: 40}, 26: {Op: footprint.And, A: 5, B: 27},
+				27: {Op: footprint.And, A: 28, B: 31}, 28: {Op: footprint.Le, A: 29, B: 30}, 29: {Op: footprint.Const},
+				30: {Op: footprint.Either, A: 18, B: 20}, 31: {Op: footprint.Eq, A: 32, B: 33}, 32: {Op: footprint.Const, Imm: 2},
+				33: {Op: footprint.Either, A: 34, B: 38}, 34: {Op: footprint.When, A: 28, B: 35}, 35: {Op: footprint.Add, A: 36, B: 37},
+				36: {Op: footprint.Sub, A: 7, B: 30}, 37: {Op: footprint.Const, Imm: -2}, 38: {Op: footprint.When, A: 39, B: 29},
+				39: {Op: footprint.Lt, A: 30, B: 29}, 40: {Op: footprint.Lt, A: 41, B: 42}, 41: {Op: footprint.Trips, A: 40},
+				42: {Op: footprint.Either, A: 43, B: 44}, 43: {Op: footprint.When, A: 28, B: 30}, 44: {Op: footprint.When, A: 39, B: 19},
+				45: {Op: footprint.Add, A: 46, B: 23}, 46: {Op: footprint.Add, A: 10, B: 41}, 47: {Op: footprint.And, A: 26, B: 12},
+				48: {Op: footprint.Add, A: 49, B: 3}, 49: {Op: footprint.Either, A: 50, B: 38}, 50: {Op: footprint.When, A: 28, B: 51},
+				51: {Op: footprint.Add, A: 52, B: 32}, 52: {Op: footprint.Add, A: 10, B: 30}, 53: {Op: footprint.And, A: 54, B: 12},
+				54: {Op: footprint.And, A: 26, B: 55}, 55: {Op: footprint.Lt, A: 56, B: 42}, 56: {Op: footprint.Trips, A: 55},
+				57: {Op: footprint.Add, A: 58, B: 23}, 58: {Op: footprint.Add, A: 10, B: 56}, 59: {Op: footprint.And, A: 60, B: 12},
+				60: {Op: footprint.And, A: 26, B: 61}, 61: {Op: footprint.Lt, A: 62, B: 63}, 62: {Op: footprint.Trips, A: 61},
+				63: {Op: footprint.Either, A: 64, B: 69}, 64: {Op: footprint.When, A: 65, B: 67}, 65: {Op: footprint.Le, A: 29, B: 66},
+				66: {Op: footprint.Either, A: 56, B: 20}, 67: {Op: footprint.Add, A: 68, B: 20}, 68: {Op: footprint.Sub, A: 42, B: 66},
+				69: {Op: footprint.When, A: 70, B: 29}, 70: {Op: footprint.Lt, A: 66, B: 29}, 71: {Op: footprint.Add, A: 72, B: 62},
+				72: {Op: footprint.Either, A: 73, B: 69}, 73: {Op: footprint.When, A: 65, B: 74}, 74: {Op: footprint.Add, A: 75, B: 32},
+				75: {Op: footprint.Add, A: 10, B: 66}, 76: {Op: footprint.And, A: 77, B: 12}, 77: {Op: footprint.And, A: 26, B: 78},
+				78: {Op: footprint.Lt, A: 79, B: 80}, 79: {Op: footprint.Trips, A: 78}, 80: {Op: footprint.Either, A: 81, B: 86},
+				81: {Op: footprint.When, A: 82, B: 84}, 82: {Op: footprint.Le, A: 29, B: 83}, 83: {Op: footprint.Either, A: 62, B: 20},
+				84: {Op: footprint.Add, A: 85, B: 20}, 85: {Op: footprint.Sub, A: 63, B: 83}, 86: {Op: footprint.When, A: 87, B: 29},
+				87: {Op: footprint.Lt, A: 83, B: 29}, 88: {Op: footprint.Add, A: 89, B: 79}, 89: {Op: footprint.Either, A: 90, B: 86},
+				90: {Op: footprint.When, A: 82, B: 91}, 91: {Op: footprint.Add, A: 92, B: 23}, 92: {Op: footprint.Add, A: 72, B: 83},
+				93: {Op: footprint.And, A: 94, B: 12}, 94: {Op: footprint.And, A: 26, B: 95}, 95: {Op: footprint.Lt, A: 96, B: 97},
+				96: {Op: footprint.Trips, A: 95}, 97: {Op: footprint.Either, A: 98, B: 103}, 98: {Op: footprint.When, A: 99, B: 101},
+				99: {Op: footprint.Le, A: 29, B: 100}, 100: {Op: footprint.Either, A: 79, B: 20}, 101: {Op: footprint.Add, A: 102, B: 20},
+				102: {Op: footprint.Sub, A: 80, B: 100}, 103: {Op: footprint.When, A: 104, B: 29}, 104: {Op: footprint.Lt, A: 100, B: 29},
+				105: {Op: footprint.Add, A: 106, B: 96}, 106: {Op: footprint.Either, A: 107, B: 103}, 107: {Op: footprint.When, A: 99, B: 108},
+				108: {Op: footprint.Add, A: 109, B: 23}, 109: {Op: footprint.Add, A: 89, B: 100}, 110: {Op: footprint.And, A: 111, B: 12},
+				111: {Op: footprint.And, A: 26, B: 112}, 112: {Op: footprint.Lt, A: 113, B: 114}, 113: {Op: footprint.Trips, A: 112},
+				114: {Op: footprint.Either, A: 115, B: 120}, 115: {Op: footprint.When, A: 116, B: 118}, 116: {Op: footprint.Le, A: 29, B: 117},
+				117: {Op: footprint.Either, A: 96, B: 20}, 118: {Op: footprint.Add, A: 119, B: 20}, 119: {Op: footprint.Sub, A: 97, B: 117},
+				120: {Op: footprint.When, A: 121, B: 29}, 121: {Op: footprint.Lt, A: 117, B: 29}, 122: {Op: footprint.Add, A: 123, B: 113},
+				123: {Op: footprint.Either, A: 124, B: 120}, 124: {Op: footprint.When, A: 116, B: 125}, 125: {Op: footprint.Add, A: 126, B: 23},
+				126: {Op: footprint.Add, A: 106, B: 117}, 127: {Op: footprint.And, A: 128, B: 12}, 128: {Op: footprint.And, A: 26, B: 129},
+				129: {Op: footprint.Lt, A: 130, B: 131}, 130: {Op: footprint.Trips, A: 129}, 131: {Op: footprint.Either, A: 132, B: 137},
+				132: {Op: footprint.When, A: 133, B: 135}, 133: {Op: footprint.Le, A: 29, B: 134}, 134: {Op: footprint.Either, A: 113, B: 20},
+				135: {Op: footprint.Add, A: 136, B: 20}, 136: {Op: footprint.Sub, A: 114, B: 134}, 137: {Op: footprint.When, A: 138, B: 29},
+				138: {Op: footprint.Lt, A: 134, B: 29}, 139: {Op: footprint.Add, A: 140, B: 130}, 140: {Op: footprint.Either, A: 141, B: 137},
+				141: {Op: footprint.When, A: 133, B: 142}, 142: {Op: footprint.Add, A: 143, B: 23}, 143: {Op: footprint.Add, A: 123, B: 134},
+				144: {Op: footprint.And, A: 145, B: 12}, 145: {Op: footprint.And, A: 146, B: 151}, 146: {Op: footprint.And, A: 26, B: 147},
+				147: {Op: footprint.Ne, A: 29, B: 148}, 148: {Op: footprint.Either, A: 149, B: 150}, 149: {Op: footprint.When, A: 99, B: 100},
+				150: {Op: footprint.When, A: 104, B: 80}, 151: {Op: footprint.Lt, A: 152, B: 148}, 152: {Op: footprint.Trips, A: 151},
+				153: {Op: footprint.Add, A: 89, B: 152}, 154: {Op: footprint.And, A: 155, B: 12}, 155: {Op: footprint.And, A: 146, B: 156},
+				156: {Op: footprint.Lt, A: 157, B: 158}, 157: {Op: footprint.Trips, A: 156}, 158: {Op: footprint.Either, A: 159, B: 160},
+				159: {Op: footprint.When, A: 133, B: 134}, 160: {Op: footprint.When, A: 138, B: 114}, 161: {Op: footprint.Add, A: 123, B: 157},
+				162: {Op: footprint.And, A: 163, B: 12}, 163: {Op: footprint.And, A: 146, B: 164}, 164: {Op: footprint.Eq, A: 165, B: 23},
+				165: {Op: footprint.Either, A: 166, B: 167}, 166: {Op: footprint.When, A: 116, B: 117}, 167: {Op: footprint.When, A: 121, B: 97},
+				168: {Op: footprint.And, A: 169, B: 12}, 169: {Op: footprint.And, A: 146, B: 170}, 170: {Op: footprint.Eq, A: 171, B: 23},
+				171: {Op: footprint.Either, A: 172, B: 175}, 172: {Op: footprint.When, A: 173, B: 174}, 173: {Op: footprint.Le, A: 29, B: 174},
+				174: {Op: footprint.Either, A: 130, B: 20}, 175: {Op: footprint.When, A: 176, B: 131}, 176: {Op: footprint.Lt, A: 174, B: 29},
+				177: {Op: footprint.Unsigned, A: 178, Imm: 8}, 178: {Op: footprint.Shr, A: 179, B: 181}, 179: {Op: footprint.Unsigned, A: 180, Imm: 8},
+				180: {Op: footprint.Unknown}, 181: {Op: footprint.Const, Imm: 4}, 182: {Op: footprint.Unsigned, A: 183, Imm: 8},
+				183: {Op: footprint.BitAnd, A: 179, B: 184}, 184: {Op: footprint.Const, Imm: 15},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 16, Guard: 7, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 21, Guard: 17, Stride: 2, Size: 2, ToCap: true},
-				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 4, Kind: footprint.Read, Index: 24, Guard: 22, Stride: 1, Size: 1, ToCap: true},
-				{Buffer: 5, Kind: footprint.Read, Index: 30, Guard: 26, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 21, Guard: 15, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 45, Guard: 24, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 47, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 57, Guard: 53, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 71, Guard: 59, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 88, Guard: 76, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 105, Guard: 93, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 122, Guard: 110, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 139, Guard: 127, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 153, Guard: 144, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 161, Guard: 154, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 106, Guard: 162, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 140, Guard: 168, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 16, Size: 16, Certain: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 2, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 177, Guard: 28, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 4, Kind: footprint.Read, Index: 182, Guard: 28, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"parsing.go:15", "utf8.go:161", "parsing.go:22", "parsing.go:26", "parsing.go:30", "utf8.go:177", "utf8.go:186"},
-			ElemSizes: []int{4, 1, 2, 4, 1, 1},
+			Lines:     []string{"parsing.go:18", "bytes.go:22", "parsing.go:25", "parsing.go:30", "parsing.go:34", "parsing.go:57", "parsing.go:57", "parsing.go:57", "parsing.go:57", "parsing.go:57", "parsing.go:57", "parsing.go:64", "parsing.go:64", "parsing.go:47", "parsing.go:50", "parsing.go:18", "parsing.go:18", "parsing.go:34", "parsing.go:34"},
+			ElemSizes: []int{4, 1, 16, 1, 1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "toUTF16", File: "parsing.go", Length: 605, Hash: 0x5bd4240af83c1964},
+			{Name: "degrees", File: "parsing.go", Length: 346, Hash: 0xba7ca1b42fca2b11},
+			{Name: "location", File: "parsing.go", Length: 54, Hash: 0x8ce7a6310bb91f7a},
+			{Name: "nextField", File: "parsing.go", Length: 145, Hash: 0x4ea870f265abf3d5},
+			{Name: "nmea", File: "parsing.go", Length: 272, Hash: 0xce972f715d4b805d},
+			{Name: "parseSentence", File: "parsing.go", Length: 1024, Hash: 0xa6624cc5f40596fb},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v12,v16,v31;u8 v11,v15,v22,v23,v24,v25,v26;u32 v1,v4,v13,v17,v18,v27,v32;u64 v2,v3,v5,v6,v7,v8,v9,v10,v14,v19,v20,v21,v28,v29,v30,v33,v34;START(end)
-#line 15 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
-CHECK(v5<=a->cap[2],6,v5,a->cap[2],end)
-#line 18
-v7=v2;v8=v6;v9=0;for(;;){if(!(0<(i64)v8)){v10=v9;break;}
-#line 161 "go_file_1"
-v11=G(u8,1)[v7];
-v12=v11<(u8)-128;
-#line 157
+			Source: `ITEM(general){BEGIN bool v16,v19,v25,v36,v43,v50,v57,v65,v72,v82,v87,v90,v97,v102,v105,v111,v113;u8 v8,v9,v10,v11,v12,v13,v14,v15,v22,v28,v30,v31,v32,v34,v35,v37,v38,v40,v47,v54,v62,v69,v77,v86,v101,v110,v112;u32 v1,v4;u64 v2,v3,v5,v6,v7,v20,v21,v23,v24,v26,v27,v29,v33,v39,v41,v42,v44,v45,v46,v48,v49,v51,v52,v53,v55,v56,v58,v59,v60,v61,v63,v64,v66,v67,v68,v70,v71,v73,v74,v75,v76,v78,v79,v83,v91,v98,v106,v114;f64 v17,v18,v80,v81,v84,v85,v88,v89,v92,v93,v94,v95,v96,v99,v100,v103,v104,v107,v108,v109;START(end)
+#line 18 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=a->cap[1]-v2;
+#line 595 "go_file_1"
+if(7<=(i64)v6){CHECK((u64)7<=v7,4,7,v7,end)
+#line 22
+v8=G(u8,1)[v2];v9=G(u8,1)[v2+1];v10=G(u8,1)[v2+2];v11=G(u8,1)[v2+3];v12=G(u8,1)[v2+4];v13=G(u8,1)[v2+5];v14=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)v8^36))|((u8)((u32)v9^71))))|((u8)((u32)v10^80))))|((u8)((u32)v11^71))))|((u8)((u32)v12^71))))|((u8)((u32)v13^65)));v15=G(u8,1)[v2+6];
+#line 595
+v16=((u8)((u32)v14|((u8)((u32)v15^44))))==0;}else{v16=false;}
+#line 21 "go_file_0"
 
-#line 162
-if(v12){
-v13=(u32)v11;v14=1;goto L1;}
-#line 177
-v15=G(u8,4)[(u64)v11];
-v16=(u8)-16<=v15;
-#line 171
-
-#line 178
-if(v16){
-#line 182
-v17=(u32)((i32)(((u32)v15)*(u32)0x80000000u)>>31);
-v18=(((u32)v11)&(~v17))|(v17&65533);v19=1;goto L2;}
-#line 185
-v20=(u64)((u8)((u32)v15&7));
-v21=(OPAQUE(u64,(u64)((u8)((u32)v15>>4))))*2;v22=G(u8,5)[v21];v23=G(u8,5)[v21+1];
-if((i64)v8<(i64)v20){
-v18=65533;v19=1;goto L2;}
-#line 190
-CHECK((u64)1<v8,12,1,v8,end)v24=G(u8,1)[v7+1];
-if((v24<v22)|(v23<v24)){
-v18=65533;v19=1;goto L2;}
-#line 194
-if((i64)v20<=2){
-v18=(((u32)((u8)((u32)v11&31)))*64)|((u32)((u8)((u32)v24&63)));v19=2;goto L2;}
-#line 197
-CHECK((u64)2<v8,13,2,v8,end)v25=G(u8,1)[v7+2];
-if((v25<(u8)-128)|((u8)-65<v25)){
-v18=65533;v19=1;goto L2;}
-#line 201
-if((i64)v20<=3){
-v18=((((u32)((u8)((u32)v11&15)))*4096)|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v19=3;goto L2;}
-#line 204
-CHECK((u64)3<v8,14,3,v8,end)v26=G(u8,1)[v7+3];
-if((v26<(u8)-128)|((u8)-65<v26)){
-v18=65533;v19=1;goto L2;}
-#line 208
-v27=(((((u32)((u8)((u32)v11&7)))*262144)|(((u32)((u8)((u32)v24&63)))*4096))|(((u32)((u8)((u32)v25&63)))*64))|((u32)((u8)((u32)v26&63)));v18=v27;v19=4;L2:;
-#line 168
-v13=v18;v14=v19;L1:;
-#line 20 "go_file_0"
-CHECK(v14<=v8,15,v14,v8,end)v28=v8-v14;v29=v7+v14;
-if((i32)v13<65536){
-CHECK(v9<v6,16,v9,v6,end)G(u16,2)[v2+v9]=(u16)v13;
-#line 21
-v30=v9+1;}else{
-#line 48 "go_file_2"
-v31=1114111<(i32)v13;
-#line 51
-v32=v13-65536;
-#line 26 "go_file_0"
-v33=v9+1;CHECK(v9<v6,17,v9,v6,end)v34=v2+v9;G(u16,2)[v34]=(u16)(v31?(u32)65533:((((u32)((i32)v32>>10))&1023)+55296));CHECK(v33<v6,18,v33,v6,end)G(u16,2)[v34+1]=(u16)(v31?(u32)65533:((v32&1023)+56320));
-#line 21
-v30=v9+2;}
-#line 18
-POLL(128,end)v7=v29;v8=v28;v9=v30;}
+if(!v16){
+v17=0.0;v18=0.0;v19=false;goto L1;}
+#line 25
+CHECK((u64)1<=v6,5,1,v6,end)v20=v6-1;v21=0;for(;;){if(!((i64)v21<(i64)v20)){break;}v22=G(u8,1)[(v2+v21)+1];if(((u8)((u32)v22^42))==0){v23=v21;goto L2;}v24=v21+1;POLL(12,end)v21=v24;}v23=-1;L2:;v25=0<=(i64)v23;v26=v25?v23:v20;v27=v25?((v2+v23)+2):(u64)0;
+if(((i64)v23<0)|((v25?((v6-v23)-2):(u64)0)!=2)){
+v17=0.0;v18=0.0;v19=false;goto L1;}
 #line 30
-CHECK(x<a->len[3],19,x,a->len[3],end)G(u32,3)[x]=(u32)v10;END}
-ITEM(fast){BEGIN bool v11,v15,v30;u8 v10,v14,v21,v22,v23,v24,v25;u32 v1,v3,v12,v16,v17,v26,v31;u64 v2,v4,v5,v6,v7,v8,v9,v13,v18,v19,v20,v27,v28,v29,v32,v33;START(end)
-#line 15 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
-CHECK(v4<=a->cap[2],6,v4,a->cap[2],end)
-#line 18
-v6=v2;v7=v5;v8=0;for(;;){if(!(0<(i64)v7)){v9=v8;break;}
-#line 161 "go_file_1"
-v10=G(u8,1)[v6];
-v11=v10<(u8)-128;
-#line 157
-
-#line 162
-if(v11){
-v12=(u32)v10;v13=1;goto L1;}
-#line 177
-v14=G(u8,4)[(u64)v10];
-v15=(u8)-16<=v14;
-#line 171
-
-#line 178
-if(v15){
-#line 182
-v16=(u32)((i32)(((u32)v14)*(u32)0x80000000u)>>31);
-v17=(((u32)v10)&(~v16))|(v16&65533);v18=1;goto L2;}
-#line 185
-v19=(u64)((u8)((u32)v14&7));
-v20=(OPAQUE(u64,(u64)((u8)((u32)v14>>4))))*2;v21=G(u8,5)[v20];v22=G(u8,5)[v20+1];
-if((i64)v7<(i64)v19){
-v17=65533;v18=1;goto L2;}
-#line 190
-CHECK((u64)1<v7,12,1,v7,end)v23=G(u8,1)[v6+1];
-if((v23<v21)|(v22<v23)){
-v17=65533;v18=1;goto L2;}
-#line 194
-if((i64)v19<=2){
-v17=(((u32)((u8)((u32)v10&31)))*64)|((u32)((u8)((u32)v23&63)));v18=2;goto L2;}
-#line 197
-CHECK((u64)2<v7,13,2,v7,end)v24=G(u8,1)[v6+2];
-if((v24<(u8)-128)|((u8)-65<v24)){
-v17=65533;v18=1;goto L2;}
-#line 201
-if((i64)v19<=3){
-v17=((((u32)((u8)((u32)v10&15)))*4096)|(((u32)((u8)((u32)v23&63)))*64))|((u32)((u8)((u32)v24&63)));v18=3;goto L2;}
-#line 204
-CHECK((u64)3<v7,14,3,v7,end)v25=G(u8,1)[v6+3];
-if((v25<(u8)-128)|((u8)-65<v25)){
-v17=65533;v18=1;goto L2;}
-#line 208
-v26=(((((u32)((u8)((u32)v10&7)))*262144)|(((u32)((u8)((u32)v23&63)))*4096))|(((u32)((u8)((u32)v24&63)))*64))|((u32)((u8)((u32)v25&63)));v17=v26;v18=4;L2:;
-#line 168
-v12=v17;v13=v18;L1:;
-#line 20 "go_file_0"
-CHECK(v13<=v7,15,v13,v7,end)v27=v7-v13;v28=v6+v13;
-if((i32)v12<65536){
-CHECK(v8<v5,16,v8,v5,end)G(u16,2)[v2+v8]=(u16)v12;
-#line 21
-v29=v8+1;}else{
-#line 48 "go_file_2"
-v30=1114111<(i32)v12;
-#line 51
-v31=v12-65536;
-#line 26 "go_file_0"
-v32=v8+1;CHECK(v8<v5,17,v8,v5,end)v33=v2+v8;G(u16,2)[v33]=(u16)(v30?(u32)65533:((((u32)((i32)v31>>10))&1023)+55296));CHECK(v32<v5,18,v32,v5,end)G(u16,2)[v33+1]=(u16)(v30?(u32)65533:((v31&1023)+56320));
-#line 21
-v29=v8+2;}
-#line 18
-POLL(128,end)v6=v28;v7=v27;v8=v29;}
+v28=0;v29=0;for(;;){if(!((i64)v29<(i64)v26)){v30=v28;break;}v31=G(u8,1)[(v2+v29)+1];
+v32=(u8)((u32)v28^v31);
 #line 30
-G(u32,3)[x]=(u32)v9;END}
+v33=v29+1;POLL(9,end)v28=v32;v29=v33;}
+#line 34
+v34=G(u8,1)[v27];v35=G(u8,4)[OPAQUE(u64,(u64)((u8)((u32)v30>>4)))];if(v34!=v35){v36=true;}else{v37=G(u8,1)[v27+1];v38=G(u8,4)[OPAQUE(u64,(u64)(OPAQUE(u8,(u8)((u32)v30&15))))];v36=v37!=v38;}if(v36){
+v17=0.0;v18=0.0;v19=false;goto L1;}
+#line 57
+v39=0;for(;;){if(!((i64)v39<(i64)v26)){break;}v40=G(u8,1)[(v2+v39)+1];if(((u8)((u32)v40^44))==0){v41=v39;goto L3;}v42=v39+1;POLL(12,end)v39=v42;}v41=-1;L3:;v43=0<=(i64)v41;v44=v43?((v2+v41)+2):(u64)0;v45=v43?((v26-v41)-1):(u64)0;v46=0;for(;;){if(!((i64)v46<(i64)v45)){break;}v47=G(u8,1)[v44+v46];if(((u8)((u32)v47^44))==0){v48=v46;goto L4;}v49=v46+1;POLL(11,end)v46=v49;}v48=-1;L4:;v50=0<=(i64)v48;v51=v50?((v44+v48)+1):(u64)0;v52=v50?((v45-v48)-1):(u64)0;v53=0;for(;;){if(!((i64)v53<(i64)v52)){break;}v54=G(u8,1)[v51+v53];if(((u8)((u32)v54^44))==0){v55=v53;goto L5;}v56=v53+1;POLL(11,end)v53=v56;}v55=-1;L5:;v57=0<=(i64)v55;v58=v57?v55:v52;v59=v57?((v51+v55)+1):(u64)0;v60=v57?((v52-v55)-1):(u64)0;v61=0;for(;;){if(!((i64)v61<(i64)v60)){break;}v62=G(u8,1)[v59+v61];if(((u8)((u32)v62^44))==0){v63=v61;goto L6;}v64=v61+1;POLL(11,end)v61=v64;}v63=-1;L6:;v65=0<=(i64)v63;v66=v65?((v59+v63)+1):(u64)0;v67=v65?((v60-v63)-1):(u64)0;v68=0;for(;;){if(!((i64)v68<(i64)v67)){break;}v69=G(u8,1)[v66+v68];if(((u8)((u32)v69^44))==0){v70=v68;goto L7;}v71=v68+1;POLL(11,end)v68=v71;}v70=-1;L7:;v72=0<=(i64)v70;v73=v72?v70:v67;v74=v72?((v66+v70)+1):(u64)0;v75=v72?((v67-v70)-1):(u64)0;v76=0;for(;;){if(!((i64)v76<(i64)v75)){break;}v77=G(u8,1)[v74+v76];if(((u8)((u32)v77^44))==0){v78=v76;goto L8;}v79=v76+1;POLL(11,end)v76=v79;}v78=-1;L8:;
+#line 43
+if((v58==0)|(v73==0)){
+v17=0.0;v18=0.0;v19=false;goto L1;}
+#line 64
+v80=0.0;v81=1.0;v82=false;v83=0;for(;;){if(!((i64)v83<(i64)v58)){v84=v80;v85=v81;break;}v86=G(u8,1)[v51+v83];
+v87=v86==46;
+#line 64
+v88=v87?v80:(fma_f64(v80,10.0,(f64)(i32)((u32)((u8)((u32)v86+(u8)-48)))));v89=v87?v81:(v82?(v81*10.0):v81);v90=v82|v87;v91=v83+1;POLL(17,end)v80=v88;v81=v89;v82=v90;v83=v91;}
+#line 74
+v92=v84/v85;
+v93=floor_f64(v92/100.0);
+v94=v93+((fma_f64((-100.0),v93,v92))/60.0);
+#line 64
+v95=0.0;v96=1.0;v97=false;v98=0;for(;;){if(!((i64)v98<(i64)v73)){v99=v95;v100=v96;break;}v101=G(u8,1)[v66+v98];
+v102=v101==46;
+#line 64
+v103=v102?v95:(fma_f64(v95,10.0,(f64)(i32)((u32)((u8)((u32)v101+(u8)-48)))));v104=v102?v96:(v97?(v96*10.0):v96);v105=v97|v102;v106=v98+1;POLL(17,end)v95=v103;v96=v104;v97=v105;v98=v106;}
+#line 74
+v107=v99/v100;
+v108=floor_f64(v107/100.0);
+v109=v108+((fma_f64((-100.0),v108,v107))/60.0);
+#line 47
+if((v65?v63:v60)==1){v110=G(u8,1)[v59];v111=((u8)((u32)v110^83))==0;}else{v111=false;}
+#line 50
+if(((0<=(i64)v78)?v78:v75)==1){v112=G(u8,1)[v74];v113=((u8)((u32)v112^87))==0;}else{v113=false;}
+#line 53
+v17=v111?(-v94):v94;v18=v113?(-v109):v109;v19=true;L1:;
+#line 18
+CHECK(x<a->len[2],10,x,a->len[2],end)v114=x*2;G(f64,2)[v114]=v17;G(f64,2)[v114+1]=v18;CHECK(x<a->len[3],11,x,a->len[3],end)G(u8,3)[x]=(u8)(v19?(u8)1:(u8)0);END}
+ITEM(fast){BEGIN bool v15,v18,v24,v35,v42,v49,v56,v64,v71,v81,v86,v89,v96,v101,v104,v110,v112;u8 v7,v8,v9,v10,v11,v12,v13,v14,v21,v27,v29,v30,v31,v33,v34,v36,v37,v39,v46,v53,v61,v68,v76,v85,v100,v109,v111;u32 v1,v3;u64 v2,v4,v5,v6,v19,v20,v22,v23,v25,v26,v28,v32,v38,v40,v41,v43,v44,v45,v47,v48,v50,v51,v52,v54,v55,v57,v58,v59,v60,v62,v63,v65,v66,v67,v69,v70,v72,v73,v74,v75,v77,v78,v82,v90,v97,v105,v113;f64 v16,v17,v79,v80,v83,v84,v87,v88,v91,v92,v93,v94,v95,v98,v99,v102,v103,v106,v107,v108;START(end)
+#line 18 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=a->cap[1]-v2;
+#line 595 "go_file_1"
+if(7<=(i64)v5){CHECK((u64)7<=v6,4,7,v6,end)
+#line 22
+v7=G(u8,1)[v2];v8=G(u8,1)[v2+1];v9=G(u8,1)[v2+2];v10=G(u8,1)[v2+3];v11=G(u8,1)[v2+4];v12=G(u8,1)[v2+5];v13=(u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)((u8)((u32)v7^36))|((u8)((u32)v8^71))))|((u8)((u32)v9^80))))|((u8)((u32)v10^71))))|((u8)((u32)v11^71))))|((u8)((u32)v12^65)));v14=G(u8,1)[v2+6];
+#line 595
+v15=((u8)((u32)v13|((u8)((u32)v14^44))))==0;}else{v15=false;}
+#line 21 "go_file_0"
+
+if(!v15){
+v16=0.0;v17=0.0;v18=false;goto L1;}
+#line 25
+CHECK((u64)1<=v5,5,1,v5,end)v19=v5-1;v20=0;for(;;){if(!((i64)v20<(i64)v19)){break;}v21=G(u8,1)[(v2+v20)+1];if(((u8)((u32)v21^42))==0){v22=v20;goto L2;}v23=v20+1;POLL(12,end)v20=v23;}v22=-1;L2:;v24=0<=(i64)v22;v25=v24?v22:v19;v26=v24?((v2+v22)+2):(u64)0;
+if(((i64)v22<0)|((v24?((v5-v22)-2):(u64)0)!=2)){
+v16=0.0;v17=0.0;v18=false;goto L1;}
+#line 30
+v27=0;v28=0;for(;;){if(!((i64)v28<(i64)v25)){v29=v27;break;}v30=G(u8,1)[(v2+v28)+1];
+v31=(u8)((u32)v27^v30);
+#line 30
+v32=v28+1;POLL(9,end)v27=v31;v28=v32;}
+#line 34
+v33=G(u8,1)[v26];v34=G(u8,4)[OPAQUE(u64,(u64)((u8)((u32)v29>>4)))];if(v33!=v34){v35=true;}else{v36=G(u8,1)[v26+1];v37=G(u8,4)[OPAQUE(u64,(u64)(OPAQUE(u8,(u8)((u32)v29&15))))];v35=v36!=v37;}if(v35){
+v16=0.0;v17=0.0;v18=false;goto L1;}
+#line 57
+v38=0;for(;;){if(!((i64)v38<(i64)v25)){break;}v39=G(u8,1)[(v2+v38)+1];if(((u8)((u32)v39^44))==0){v40=v38;goto L3;}v41=v38+1;POLL(12,end)v38=v41;}v40=-1;L3:;v42=0<=(i64)v40;v43=v42?((v2+v40)+2):(u64)0;v44=v42?((v25-v40)-1):(u64)0;v45=0;for(;;){if(!((i64)v45<(i64)v44)){break;}v46=G(u8,1)[v43+v45];if(((u8)((u32)v46^44))==0){v47=v45;goto L4;}v48=v45+1;POLL(11,end)v45=v48;}v47=-1;L4:;v49=0<=(i64)v47;v50=v49?((v43+v47)+1):(u64)0;v51=v49?((v44-v47)-1):(u64)0;v52=0;for(;;){if(!((i64)v52<(i64)v51)){break;}v53=G(u8,1)[v50+v52];if(((u8)((u32)v53^44))==0){v54=v52;goto L5;}v55=v52+1;POLL(11,end)v52=v55;}v54=-1;L5:;v56=0<=(i64)v54;v57=v56?v54:v51;v58=v56?((v50+v54)+1):(u64)0;v59=v56?((v51-v54)-1):(u64)0;v60=0;for(;;){if(!((i64)v60<(i64)v59)){break;}v61=G(u8,1)[v58+v60];if(((u8)((u32)v61^44))==0){v62=v60;goto L6;}v63=v60+1;POLL(11,end)v60=v63;}v62=-1;L6:;v64=0<=(i64)v62;v65=v64?((v58+v62)+1):(u64)0;v66=v64?((v59-v62)-1):(u64)0;v67=0;for(;;){if(!((i64)v67<(i64)v66)){break;}v68=G(u8,1)[v65+v67];if(((u8)((u32)v68^44))==0){v69=v67;goto L7;}v70=v67+1;POLL(11,end)v67=v70;}v69=-1;L7:;v71=0<=(i64)v69;v72=v71?v69:v66;v73=v71?((v65+v69)+1):(u64)0;v74=v71?((v66-v69)-1):(u64)0;v75=0;for(;;){if(!((i64)v75<(i64)v74)){break;}v76=G(u8,1)[v73+v75];if(((u8)((u32)v76^44))==0){v77=v75;goto L8;}v78=v75+1;POLL(11,end)v75=v78;}v77=-1;L8:;
+#line 43
+if((v57==0)|(v72==0)){
+v16=0.0;v17=0.0;v18=false;goto L1;}
+#line 64
+v79=0.0;v80=1.0;v81=false;v82=0;for(;;){if(!((i64)v82<(i64)v57)){v83=v79;v84=v80;break;}v85=G(u8,1)[v50+v82];
+v86=v85==46;
+#line 64
+v87=v86?v79:(fma_f64(v79,10.0,(f64)(i32)((u32)((u8)((u32)v85+(u8)-48)))));v88=v86?v80:(v81?(v80*10.0):v80);v89=v81|v86;v90=v82+1;POLL(17,end)v79=v87;v80=v88;v81=v89;v82=v90;}
+#line 74
+v91=v83/v84;
+v92=floor_f64(v91/100.0);
+v93=v92+((fma_f64((-100.0),v92,v91))/60.0);
+#line 64
+v94=0.0;v95=1.0;v96=false;v97=0;for(;;){if(!((i64)v97<(i64)v72)){v98=v94;v99=v95;break;}v100=G(u8,1)[v65+v97];
+v101=v100==46;
+#line 64
+v102=v101?v94:(fma_f64(v94,10.0,(f64)(i32)((u32)((u8)((u32)v100+(u8)-48)))));v103=v101?v95:(v96?(v95*10.0):v95);v104=v96|v101;v105=v97+1;POLL(17,end)v94=v102;v95=v103;v96=v104;v97=v105;}
+#line 74
+v106=v98/v99;
+v107=floor_f64(v106/100.0);
+v108=v107+((fma_f64((-100.0),v107,v106))/60.0);
+#line 47
+if((v64?v62:v59)==1){v109=G(u8,1)[v58];v110=((u8)((u32)v109^83))==0;}else{v110=false;}
+#line 50
+if(((0<=(i64)v77)?v77:v74)==1){v111=G(u8,1)[v73];v112=((u8)((u32)v111^87))==0;}else{v112=false;}
+#line 53
+v16=v110?(-v93):v93;v17=v112?(-v108):v108;v18=true;L1:;
+#line 18
+v113=x*2;G(f64,2)[v113]=v16;G(f64,2)[v113+1]=v17;G(u8,3)[x]=(u8)(v18?(u8)1:(u8)0);END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go", "unicode/utf8/utf8.go", "unicode/utf16/utf16.go"},
-			Buffers:    6,
+			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/parsing.go", "bytes/bytes.go"},
+			Buffers:    7,
+			Float64:    true,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:3 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:2064 results:2,11,12",
-			Cost:       2070,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 len:3 add:9,5 min:8,10 const:-1 add:11,12 min:3,13 const:2134 results:2,14,15",
+			Cost:       2142,
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
@@ -1675,45 +2168,53 @@ G(u32,3)[x]=(u32)v9;END}
 	},
 }
 
-// gyrationKernel launches the kernel gyration.
-var gyrationKernel gyrationLauncher
+// sasaKernel launches the kernel sasa.
+var sasaKernel sasaLauncher
 
-// gyrationLauncher is the type of gyrationKernel.
-type gyrationLauncher struct{}
+// sasaLauncher is the type of sasaKernel.
+type sasaLauncher struct{}
 
-// Run runs gyration for each item of r.
+// Run runs sasa for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (gyrationLauncher) Run(ctx context.Context, r volley.Range, offsets []int32, atoms []atom, radii []float32) error {
-	kernel := &volley_gyrationKernel
-	var args volley_gyrationKernel_args
+func (sasaLauncher) Run(ctx context.Context, r volley.Range, points int, sphere []direction, offsets []int32, neighbours []int32, atoms []atom, areas []float32) error {
+	kernel := &volley_sasaKernel
+	var args volley_sasaKernel_args
+	args.points = points
+	args.sphere = sphere
 	args.offsets = offsets
+	args.neighbours = neighbours
 	args.atoms = atoms
-	args.radii = radii
+	args.areas = areas
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs gyration for X from 0 to n-1 on this goroutine.
+// Call runs sasa for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (gyrationLauncher) Call(n int, offsets []int32, atoms []atom, radii []float32) {
-	kernel := &volley_gyrationKernel
-	var args volley_gyrationKernel_args
+func (sasaLauncher) Call(n int, points int, sphere []direction, offsets []int32, neighbours []int32, atoms []atom, areas []float32) {
+	kernel := &volley_sasaKernel
+	var args volley_sasaKernel_args
+	args.points = points
+	args.sphere = sphere
 	args.offsets = offsets
+	args.neighbours = neighbours
 	args.atoms = atoms
-	args.radii = radii
+	args.areas = areas
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 16).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		launch.Capacity(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 80, 16).Apart(launch.Length(unsafe.Pointer(&args), 104, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_gyrationKernel_AVX2(&task, &args)
+			status = volley_sasaKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_gyrationKernel_AVX512(&task, &args)
+			status = volley_sasaKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_gyrationKernel_NEON(&task, &args)
+			status = volley_sasaKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1721,207 +2222,236 @@ func (gyrationLauncher) Call(n int, offsets []int32, atoms []atom, radii []float
 		return
 	}
 	if launch.Never() {
-		gyration(volley.Item{}, args.offsets, args.atoms, args.radii)
+		sasa(volley.Item{}, args.points, args.sphere, args.offsets, args.neighbours, args.atoms, args.areas)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (gyrationLauncher) Enqueue(q *volley.Queue, r volley.Range, offsets *volley.Array[int32], atoms *volley.Array[atom], radii *volley.Array[float32]) volley.Event {
-	var args volley_gyrationKernel_args
+func (sasaLauncher) Enqueue(q *volley.Queue, r volley.Range, points int, sphere *volley.Array[direction], offsets *volley.Array[int32], neighbours *volley.Array[int32], atoms *volley.Array[atom], areas *volley.Array[float32]) volley.Event {
+	var args volley_sasaKernel_args
+	args.points = points
+	args.sphere = launch.Slice(sphere)
 	args.offsets = launch.Slice(offsets)
+	args.neighbours = launch.Slice(neighbours)
 	args.atoms = launch.Slice(atoms)
-	args.radii = launch.Slice(radii)
-	return volley_gyrationKernel.Enqueue(q, &r, &args)
+	args.areas = launch.Slice(areas)
+	return volley_sasaKernel.Enqueue(q, &r, &args)
 }
 
-type volley_gyrationKernel_args struct {
-	offsets []int32
-	atoms   []atom
-	radii   []float32
+type volley_sasaKernel_args struct {
+	points     int
+	sphere     []direction
+	offsets    []int32
+	neighbours []int32
+	atoms      []atom
+	areas      []float32
 }
 
-var volley_gyrationKernel = launch.Kernel[volley_gyrationKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_gyrationKernel_args) launch.None {
-		gyration(it, args.offsets, args.atoms, args.radii)
+var volley_sasaKernel = launch.Kernel[volley_sasaKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sasaKernel_args) launch.None {
+		sasa(it, args.points, args.sphere, args.offsets, args.neighbours, args.atoms, args.areas)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_gyrationKernel_args]{
+	Entries: []launch.Entry[volley_sasaKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_gyrationKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 116358, Loops: true, Rivals: 2, Lone: 6},
+			Run:    volley_sasaKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1123559, Loops: true, Rivals: 2, Lone: 7},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_gyrationKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48264, Loops: true, Rivals: 2, Lone: 6},
+			Run:    volley_sasaKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 543992, Loops: true, Rivals: 2, Lone: 8},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_gyrationKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 155088, Loops: true, Rivals: 1, RivalX: 8},
+			Run:    volley_sasaKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1261353, Loops: true, Rivals: 1, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "gyration",
+		Name:     "sasa",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "gyration",
-		Params:   []string{"offsets", "atoms", "radii"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:18: it.X is used for more than indexing its own row",
+		Launcher: "sasa",
+		Params:   []string{"points", "sphere", "offsets", "neighbours", "atoms", "areas"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/particles.go:20: the length of sphere is used, or sphere is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".points int"},
+		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "offsets",
-				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".offsets []int32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "atoms",
-				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".atoms []struct{Position [3]float32; Mass float32}"},
+				Name:  "sphere",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".sphere []struct{X float32; Y float32; Z float32}"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
-				Name:  "radii",
-				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".radii []float32"},
+				Name:  "offsets",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".offsets []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "neighbours",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".neighbours []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".atoms []struct{X float32; Y float32; Z float32; Radius float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "areas",
+				Field: launch.Field{Path: []int{5}, Offset: 104, Shape: ".areas []float32"},
 				Use:   launch.Written | launch.ByX,
 			},
 		},
 		Sites: []launch.Site{
 			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 18, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 20, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 23, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 23, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/particles.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
-				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.Lt, A: 6, B: 7},
-				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.Sub, A: 8, B: 10}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
-				9: {Op: footprint.Unknown}, 10: {Op: footprint.Signed, A: 11, Imm: 32}, 11: {Op: footprint.Unknown},
-				12: {Op: footprint.LeU, A: 10, B: 8}, 13: {Op: footprint.Add, A: 14, B: 18}, 14: {Op: footprint.Add, A: 15, B: 17},
-				15: {Op: footprint.Mul, A: 10, B: 16}, 16: {Op: footprint.Const, Imm: 4}, 17: {Op: footprint.Mul, A: 6, B: 16},
-				18: {Op: footprint.Choice, Imm: 3}, 19: {Op: footprint.And, A: 20, B: 12}, 20: {Op: footprint.Lt, A: 21, B: 7},
-				21: {Op: footprint.Trips, A: 20}, 22: {Op: footprint.Add, A: 23, B: 18}, 23: {Op: footprint.Add, A: 15, B: 24},
-				24: {Op: footprint.Mul, A: 21, B: 16},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 3}, 7: {Op: footprint.Choice, Imm: 2}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Choice, Imm: 1}, 11: {Op: footprint.And, A: 12, B: 20},
+				12: {Op: footprint.And, A: 1, B: 13}, 13: {Op: footprint.Lt, A: 14, B: 15}, 14: {Op: footprint.Trips, A: 13},
+				15: {Op: footprint.Sub, A: 16, B: 18}, 16: {Op: footprint.Signed, A: 17, Imm: 32}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Signed, A: 19, Imm: 32}, 19: {Op: footprint.Unknown}, 20: {Op: footprint.LeU, A: 18, B: 16},
+				21: {Op: footprint.Add, A: 18, B: 14}, 22: {Op: footprint.Signed, A: 23, Imm: 32}, 23: {Op: footprint.Unknown},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 1, Kind: footprint.Read, Index: 22, Guard: 19, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 21, Guard: 11, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Read, Index: 9, Stride: 16, Size: 16},
+				{Buffer: 3, Kind: footprint.Read, Index: 22, Guard: 1, Stride: 16, Size: 16},
+				{Buffer: 4, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"particles.go:18", "particles.go:21", "particles.go:31", "particles.go:37"},
-			ElemSizes: []int{4, 16, 4},
+			Lines:     []string{"particles.go:20", "particles.go:23", "particles.go:23", "particles.go:18", "particles.go:24", "particles.go:35"},
+			ElemSizes: []int{12, 4, 4, 16, 4},
 		},
 		Declarations: []launch.Declaration{
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "atom", File: "particles.go", Length: 59, Hash: 0x7b4fb0077da257b8},
-			{Name: "gyration", File: "particles.go", Length: 662, Hash: 0x132509b23aa70025},
+			{Name: "atom", File: "particles.go", Length: 48, Hash: 0xb8fefac437eea9cd},
+			{Name: "direction", File: "particles.go", Length: 44, Hash: 0xc448d2b7261db88b},
+			{Name: "sasa", File: "particles.go", Length: 762, Hash: 0x91e6ed24490bceb2},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u32 v1,v4;u64 v2,v3,v5,v6,v7,v12,v17,v26,v31,v33,v42;f32 v8,v9,v10,v11,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v32,v34,v35,v36,v37,v38,v39,v40,v41;START(end)
+			Source: `ITEM(general){BEGIN bool v6,v8,v25;u32 v19,v21,v26;u64 v1,v7,v9,v10,v11,v12,v20,v22,v23,v24,v27,v28,v36,v37,v38;f32 v2,v3,v4,v5,v13,v14,v15,v16,v17,v18,v29,v30,v31,v32,v33,v34,v35;START(end)
 #line 18 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=v2*4;
-#line 21
-v8=0.0f;v9=0.0f;v10=0.0f;v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)v6)){v13=v8;v14=v9;v15=v10;v16=v11;break;}v17=v7+(v12*4);v18=G(f32,1)[v17];v19=G(f32,1)[v17+1];v20=G(f32,1)[v17+2];v21=G(f32,1)[v17+3];
-v22=v11+v21;
-#line 24
-v23=fma_f32(v21,v18,v8);v24=fma_f32(v21,v19,v9);v25=fma_f32(v21,v20,v10);
-#line 21
-v26=v12+1;POLL(18,end)v8=v23;v9=v24;v10=v25;v11=v22;v12=v26;}
+CHECK(x<a->len[3],0,x,a->len[3],end)v1=x*4;v2=G(f32,3)[v1];v3=G(f32,3)[v1+1];v4=G(f32,3)[v1+2];v5=G(f32,3)[v1+3];
+#line 20
+CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)
+#line 23
+v6=x<a->len[1];v7=x+1;v8=v7<a->len[1];
+#line 20
+v9=0;v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){v11=v9;break;}v12=v10*3;v13=G(f32,0)[v12];v14=G(f32,0)[v12+1];v15=G(f32,0)[v12+2];
+v16=fma_f32(v5,v13,v2);v17=fma_f32(v5,v14,v3);v18=fma_f32(v5,v15,v4);
+#line 23
+CHECK(v6,2,x,a->len[1],end)v19=G(u32,1)[x];v20=(u64)(i32)v19;CHECK(v8,3,v7,a->len[1],end)v21=G(u32,1)[v7];v22=(u64)(i32)v21;CHECK(v22<=a->cap[2],4,v22,a->cap[2],end)CHECK(v20<=v22,5,v20,v22,end)v23=v22-v20;v24=0;for(;;){if(!((i64)v24<(i64)v23)){v25=false;break;}v26=G(u32,2)[v20+v24];
+v27=(u64)(i32)v26;CHECK(v27<a->len[3],6,v27,a->len[3],end)v28=v27*4;v29=G(f32,3)[v28];v30=G(f32,3)[v28+1];v31=G(f32,3)[v28+2];v32=G(f32,3)[v28+3];
+v33=v16-v29;v34=v17-v30;v35=v18-v31;
+if((fma_f32(v35,v35,(v33*v33)+(v34*v34)))<(v32*v32)){
 #line 28
-v27=v13/v16;v28=v14/v16;v29=v15/v16;
+v25=true;break;}
+#line 23
+v36=v24+1;POLL(29,end)v24=v36;}
 #line 31
-v30=0.0f;v31=0;for(;;){if(!((i64)v31<(i64)v6)){v32=v30;break;}v33=v7+(v31*4);v34=G(f32,1)[v33];v35=G(f32,1)[v33+1];v36=G(f32,1)[v33+2];v37=G(f32,1)[v33+3];
-#line 33
-v38=v34-v27;v39=v35-v28;v40=v36-v29;
-v41=fma_f32(v37*v40,v40,fma_f32(v37*v39,v39,fma_f32(v37*v38,v38,v30)));
-#line 31
-v42=v31+1;POLL(23,end)v30=v41;v31=v42;}
-#line 37
-CHECK(x<a->len[2],7,x,a->len[2],end)G(f32,2)[x]=sqrt_f32(v32/v16);END}
-ITEM(fast){BEGIN u32 v1,v3;u64 v2,v4,v5,v6,v11,v16,v25,v30,v32,v41;f32 v7,v8,v9,v10,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v31,v33,v34,v35,v36,v37,v38,v39,v40;START(end)
+v37=v25?v9:(v9+1);
+#line 20
+v38=v10+1;POLL(28,end)v9=v37;v10=v38;}
+#line 35
+CHECK(x<a->len[4],7,x,a->len[4],end)G(f32,4)[x]=((v5*(v5*12.566371f))*((f32)(i64)v11))/((f32)(i64)a->scalar[0]);END}
+ITEM(fast){BEGIN bool v10,v11,v24;u32 v6,v8,v25;u64 v1,v7,v9,v12,v13,v14,v15,v16,v23,v26,v27,v35,v36,v37;f32 v2,v3,v4,v5,v17,v18,v19,v20,v21,v22,v28,v29,v30,v31,v32,v33,v34;START(end)
 #line 18 "go_file_0"
-v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=v2*4;
-#line 21
-v7=0.0f;v8=0.0f;v9=0.0f;v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)v5)){v12=v7;v13=v8;v14=v9;v15=v10;break;}v16=v6+(v11*4);v17=G(f32,1)[v16];v18=G(f32,1)[v16+1];v19=G(f32,1)[v16+2];v20=G(f32,1)[v16+3];
-v21=v10+v20;
-#line 24
-v22=fma_f32(v20,v17,v7);v23=fma_f32(v20,v18,v8);v24=fma_f32(v20,v19,v9);
-#line 21
-v25=v11+1;POLL(18,end)v7=v22;v8=v23;v9=v24;v10=v21;v11=v25;}
+v1=x*4;v2=G(f32,3)[v1];v3=G(f32,3)[v1+1];v4=G(f32,3)[v1+2];v5=G(f32,3)[v1+3];
+#line 23
+v6=G(u32,1)[x];v7=(u64)(i32)v6;v8=G(u32,1)[x+1];v9=(u64)(i32)v8;v10=v9<=a->cap[2];v11=v7<=v9;v12=v9-v7;
+#line 20
+v13=0;v14=0;for(;;){if(!((i64)v14<(i64)a->scalar[0])){v15=v13;break;}v16=v14*3;v17=G(f32,0)[v16];v18=G(f32,0)[v16+1];v19=G(f32,0)[v16+2];
+v20=fma_f32(v5,v17,v2);v21=fma_f32(v5,v18,v3);v22=fma_f32(v5,v19,v4);
+#line 23
+CHECK(v10,4,v9,a->cap[2],end)CHECK(v11,5,v7,v9,end)v23=0;for(;;){if(!((i64)v23<(i64)v12)){v24=false;break;}v25=G(u32,2)[v7+v23];
+v26=(u64)(i32)v25;CHECK(v26<a->len[3],6,v26,a->len[3],end)v27=v26*4;v28=G(f32,3)[v27];v29=G(f32,3)[v27+1];v30=G(f32,3)[v27+2];v31=G(f32,3)[v27+3];
+v32=v20-v28;v33=v21-v29;v34=v22-v30;
+if((fma_f32(v34,v34,(v32*v32)+(v33*v33)))<(v31*v31)){
 #line 28
-v26=v12/v15;v27=v13/v15;v28=v14/v15;
+v24=true;break;}
+#line 23
+v35=v23+1;POLL(29,end)v23=v35;}
 #line 31
-v29=0.0f;v30=0;for(;;){if(!((i64)v30<(i64)v5)){v31=v29;break;}v32=v6+(v30*4);v33=G(f32,1)[v32];v34=G(f32,1)[v32+1];v35=G(f32,1)[v32+2];v36=G(f32,1)[v32+3];
-#line 33
-v37=v33-v26;v38=v34-v27;v39=v35-v28;
-v40=fma_f32(v36*v39,v39,fma_f32(v36*v38,v38,fma_f32(v36*v37,v37,v29)));
-#line 31
-v41=v30+1;POLL(23,end)v29=v40;v30=v41;}
-#line 37
-G(f32,2)[x]=sqrt_f32(v31/v15);END}
+v36=v24?v13:(v13+1);
+#line 20
+v37=v14+1;POLL(19,end)v13=v36;v14=v37;}
+#line 35
+G(f32,4)[x]=((v5*(v5*12.566371f))*((f32)(i64)v15))/((f32)(i64)a->scalar[0]);END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
-			Buffers:    3,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 end:0 len:2 const:1 add:4,5 len:0 min:6,7 const:-1 add:8,9 min:3,10 const:676 results:2,11,12",
-			Cost:       682,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
+			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/particles.go"},
+			Buffers:     5,
+			Scalars:     1,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 cap:0 scalar:0 ltu:4,5 sub:3,6 end:0 len:1 const:-1 add:9,10 len:3 min:11,12 len:4 min:13,14 min:8,15 select:7,16,2 const:7753 results:2,17,18",
+			Speculative: []int{1},
+			Cost:        7898,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
 		},
 	},
 }
 
-// earthMoverKernel launches the kernel earthMover.
-var earthMoverKernel earthMoverLauncher
+// hausdorffKernel launches the kernel hausdorff.
+var hausdorffKernel hausdorffLauncher
 
-// earthMoverLauncher is the type of earthMoverKernel.
-type earthMoverLauncher struct{}
+// hausdorffLauncher is the type of hausdorffKernel.
+type hausdorffLauncher struct{}
 
-// Run runs earthMover for each item of r.
+// Run runs hausdorff for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (earthMoverLauncher) Run(ctx context.Context, r volley.Range, bins int, query []float32, histograms2 []float32, distances []float32) error {
-	kernel := &volley_earthMoverKernel
-	var args volley_earthMoverKernel_args
-	args.bins = bins
+func (hausdorffLauncher) Run(ctx context.Context, r volley.Range, count int, query []point, outlines2 []point, distances []float32) error {
+	kernel := &volley_hausdorffKernel
+	var args volley_hausdorffKernel_args
+	args.count = count
 	args.query = query
-	args.histograms2 = histograms2
+	args.outlines2 = outlines2
 	args.distances = distances
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs earthMover for X from 0 to n-1 on this goroutine.
+// Call runs hausdorff for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (earthMoverLauncher) Call(n int, bins int, query []float32, histograms2 []float32, distances []float32) {
-	kernel := &volley_earthMoverKernel
-	var args volley_earthMoverKernel_args
-	args.bins = bins
+func (hausdorffLauncher) Call(n int, count int, query []point, outlines2 []point, distances []float32) {
+	kernel := &volley_hausdorffKernel
+	var args volley_hausdorffKernel_args
+	args.count = count
 	args.query = query
-	args.histograms2 = histograms2
+	args.outlines2 = outlines2
 	args.distances = distances
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		launch.Length(unsafe.Pointer(&args), 8, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 8).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_earthMoverKernel_AVX2(&task, &args)
+			status = volley_hausdorffKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_earthMoverKernel_AVX512(&task, &args)
+			status = volley_hausdorffKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_earthMoverKernel_NEON(&task, &args)
+			status = volley_hausdorffKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -1929,69 +2459,69 @@ func (earthMoverLauncher) Call(n int, bins int, query []float32, histograms2 []f
 		return
 	}
 	if launch.Never() {
-		earthMover(volley.Item{}, args.bins, args.query, args.histograms2, args.distances)
+		hausdorff(volley.Item{}, args.count, args.query, args.outlines2, args.distances)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (earthMoverLauncher) Enqueue(q *volley.Queue, r volley.Range, bins int, query *volley.Array[float32], histograms2 *volley.Array[float32], distances *volley.Array[float32]) volley.Event {
-	var args volley_earthMoverKernel_args
-	args.bins = bins
+func (hausdorffLauncher) Enqueue(q *volley.Queue, r volley.Range, count int, query *volley.Array[point], outlines2 *volley.Array[point], distances *volley.Array[float32]) volley.Event {
+	var args volley_hausdorffKernel_args
+	args.count = count
 	args.query = launch.Slice(query)
-	args.histograms2 = launch.Slice(histograms2)
+	args.outlines2 = launch.Slice(outlines2)
 	args.distances = launch.Slice(distances)
-	return volley_earthMoverKernel.Enqueue(q, &r, &args)
+	return volley_hausdorffKernel.Enqueue(q, &r, &args)
 }
 
-type volley_earthMoverKernel_args struct {
-	bins        int
-	query       []float32
-	histograms2 []float32
-	distances   []float32
+type volley_hausdorffKernel_args struct {
+	count     int
+	query     []point
+	outlines2 []point
+	distances []float32
 }
 
-var volley_earthMoverKernel = launch.Kernel[volley_earthMoverKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_earthMoverKernel_args) launch.None {
-		earthMover(it, args.bins, args.query, args.histograms2, args.distances)
+var volley_hausdorffKernel = launch.Kernel[volley_hausdorffKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_hausdorffKernel_args) launch.None {
+		hausdorff(it, args.count, args.query, args.outlines2, args.distances)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_earthMoverKernel_args]{
+	Entries: []launch.Entry[volley_hausdorffKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_earthMoverKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 44813, Loops: true, Rivals: 1, Lone: 1},
+			Run:    volley_hausdorffKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 928083, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_earthMoverKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 34697, Loops: true, Rivals: 1, RivalX: 32, Lone: 1},
+			Run:    volley_hausdorffKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 520421, Loops: true, Rivals: 1},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_earthMoverKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 64876, Loops: true, Rivals: 1, Lone: 1},
+			Run:    volley_hausdorffKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1477871, Loops: true, Rivals: 1},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "earthMover",
+		Name:     "hausdorff",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "earthMover",
-		Params:   []string{"bins", "query", "histograms", "distances"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:13: it.X is used for more than indexing its own row",
+		Launcher: "hausdorff",
+		Params:   []string{"count", "query", "outlines", "distances"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/search.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
-			{Path: []int{0}, Offset: 0, Shape: ".bins int"},
+			{Path: []int{0}, Offset: 0, Shape: ".count int"},
 		},
 		Buffers: []launch.Buffer{
 			{
 				Name:  "query",
-				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []struct{X float32; Y float32}"},
 				Use:   launch.Read,
 			},
 			{
-				Name:  "histograms",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".histograms2 []float32"},
+				Name:  "outlines",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".outlines2 []struct{X float32; Y float32}"},
 				Use:   launch.Read | launch.Resliced,
 			},
 			{
@@ -2001,112 +2531,151 @@ var volley_earthMoverKernel = launch.Kernel[volley_earthMoverKernel_args, launch
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 13, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/search.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
-				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 1, B: 5}, 5: {Op: footprint.LeU, A: 6, B: 8},
-				6: {Op: footprint.Mul, A: 7, B: 3}, 7: {Op: footprint.Item}, 8: {Op: footprint.Mul, A: 9, B: 3},
-				9: {Op: footprint.Add, A: 7, B: 10}, 10: {Op: footprint.Const, Imm: 1}, 11: {Op: footprint.Add, A: 6, B: 2},
+				3: {Op: footprint.Len}, 4: {Op: footprint.Add, A: 5, B: 7}, 5: {Op: footprint.Mul, A: 2, B: 6},
+				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Choice, Imm: 1}, 8: {Op: footprint.And, A: 9, B: 12},
+				9: {Op: footprint.Lt, A: 10, B: 11}, 10: {Op: footprint.Trips, A: 9}, 11: {Op: footprint.Scalar},
+				12: {Op: footprint.Lt, A: 13, B: 3}, 13: {Op: footprint.Trips, A: 12}, 14: {Op: footprint.Add, A: 15, B: 7},
+				15: {Op: footprint.Mul, A: 13, B: 6}, 16: {Op: footprint.And, A: 17, B: 20}, 17: {Op: footprint.And, A: 1, B: 18},
+				18: {Op: footprint.Lt, A: 19, B: 11}, 19: {Op: footprint.Trips, A: 18}, 20: {Op: footprint.LeU, A: 21, B: 23},
+				21: {Op: footprint.Mul, A: 22, B: 11}, 22: {Op: footprint.Item}, 23: {Op: footprint.Mul, A: 24, B: 11},
+				24: {Op: footprint.Add, A: 22, B: 25}, 25: {Op: footprint.Const, Imm: 1}, 26: {Op: footprint.Add, A: 27, B: 7},
+				27: {Op: footprint.Add, A: 28, B: 29}, 28: {Op: footprint.Mul, A: 21, B: 6}, 29: {Op: footprint.Mul, A: 19, B: 6},
+				30: {Op: footprint.And, A: 9, B: 20}, 31: {Op: footprint.Add, A: 32, B: 7}, 32: {Op: footprint.Add, A: 28, B: 33},
+				33: {Op: footprint.Mul, A: 10, B: 6},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 4, Size: 4, ToCap: true},
-				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 14, Guard: 8, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 26, Guard: 16, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Guard: 30, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 22, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:16", "search.go:15", "search.go:19"},
-			ElemSizes: []int{4, 4, 4},
+			Lines:     []string{"search.go:22", "search.go:24", "search.go:24", "search.go:22", "search.go:16"},
+			ElemSizes: []int{8, 8, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "earthMover", File: "search.go", Length: 399, Hash: 0x1048c66a5bcd88e1},
+			{Name: "directed", File: "search.go", Length: 379, Hash: 0x64bc3e7760d6333c},
+			{Name: "hausdorff", File: "search.go", Length: 308, Hash: 0xa72bb773d3f33154},
+			{Name: "point", File: "search.go", Length: 36, Hash: 0xd2bb0bd5d1c70b4a},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v5,v11;f32 v3,v4,v6,v7,v8,v9,v10;START(end)
-#line 13 "go_file_0"
-v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
-#line 15
-v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v4;break;}v7=G(f32,1)[v1+v5];
-CHECK(v5<a->len[0],2,v5,a->len[0],end)v8=G(f32,0)[v5];v9=v3+(v7-v8);
-v10=v4+(abs_f32(v9));
-#line 15
-v11=v5+1;POLL(14,end)v3=v9;v4=v10;v5=v11;}
-#line 19
-CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v6;END}
-ITEM(fast){BEGIN u64 v1,v4,v10;f32 v2,v3,v5,v6,v7,v8,v9;
-#line 13 "go_file_0"
-v1=x*a->scalar[0];
-#line 15
-v2=0.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,1)[v1+v4];
-v7=G(f32,0)[v4];v8=v2+(v6-v7);
-v9=v3+(abs_f32(v8));
-#line 15
-v10=v4+1;v2=v8;v3=v9;v4=v10;}
-#line 19
-G(f32,2)[x]=v5;END}
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5,v7,v11,v13,v20,v22,v24,v26,v30,v32,v39,v41;f32 v4,v6,v8,v9,v10,v12,v14,v15,v16,v17,v18,v19,v21,v23,v25,v27,v28,v29,v31,v33,v34,v35,v36,v37,v38,v40;START(end)
+#line 15 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)v3=v1*2;
+#line 22
+v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->len[0])){v6=v4;break;}v7=v5*2;v8=G(f32,0)[v7];v9=G(f32,0)[v7+1];
+#line 24
+v10=3.4028235e+38f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=v3+(v11*2);v14=G(f32,1)[v13];v15=G(f32,1)[v13+1];
+v16=v8-v14;v17=v9-v15;
+v18=(v16*v16)+(v17*v17);v19=(v18<v10)?v18:v10;
+#line 24
+v20=v11+1;POLL(17,end)v10=v19;v11=v20;}
+#line 30
+v21=max_f32(v4,v12);
+#line 22
+v22=v5+1;POLL(11,end)v4=v21;v5=v22;}v23=0.0f;v24=0;for(;;){if(!((i64)v24<(i64)a->scalar[0])){v25=v23;break;}v26=v3+(v24*2);v27=G(f32,1)[v26];v28=G(f32,1)[v26+1];
+#line 24
+v29=3.4028235e+38f;v30=0;for(;;){if(!((i64)v30<(i64)a->len[0])){v31=v29;break;}v32=v30*2;v33=G(f32,0)[v32];v34=G(f32,0)[v32+1];
+v35=v27-v33;v36=v28-v34;
+v37=(v35*v35)+(v36*v36);v38=(v37<v29)?v37:v29;
+#line 24
+v39=v30+1;POLL(16,end)v29=v38;v30=v39;}
+#line 30
+v40=max_f32(v23,v31);
+#line 22
+v41=v24+1;POLL(12,end)v23=v40;v24=v41;}
+#line 16
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=max_f32(sqrt_f32(v6),sqrt_f32(v25));END}
+ITEM(fast){BEGIN u64 v1,v3,v5,v9,v11,v18,v20,v22,v24,v28,v30,v37,v39;f32 v2,v4,v6,v7,v8,v10,v12,v13,v14,v15,v16,v17,v19,v21,v23,v25,v26,v27,v29,v31,v32,v33,v34,v35,v36,v38;
+#line 15 "go_file_0"
+v1=(x*a->scalar[0])*2;
+#line 22
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->len[0])){v4=v2;break;}v5=v3*2;v6=G(f32,0)[v5];v7=G(f32,0)[v5+1];
+#line 24
+v8=3.4028235e+38f;v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){v10=v8;break;}v11=v1+(v9*2);v12=G(f32,1)[v11];v13=G(f32,1)[v11+1];
+v14=v6-v12;v15=v7-v13;
+v16=(v14*v14)+(v15*v15);v17=(v16<v8)?v16:v8;
+#line 24
+v18=v9+1;v8=v17;v9=v18;}
+#line 30
+v19=max_f32(v2,v10);
+#line 22
+v20=v3+1;v2=v19;v3=v20;}v21=0.0f;v22=0;for(;;){if(!((i64)v22<(i64)a->scalar[0])){v23=v21;break;}v24=v1+(v22*2);v25=G(f32,1)[v24];v26=G(f32,1)[v24+1];
+#line 24
+v27=3.4028235e+38f;v28=0;for(;;){if(!((i64)v28<(i64)a->len[0])){v29=v27;break;}v30=v28*2;v31=G(f32,0)[v30];v32=G(f32,0)[v30+1];
+v33=v25-v31;v34=v26-v32;
+v35=(v33*v33)+(v34*v34);v36=(v35<v27)?v35:v27;
+#line 24
+v37=v28+1;v27=v36;v28=v37;}
+#line 30
+v38=max_f32(v21,v29);
+#line 22
+v39=v22+1;v21=v38;v22=v39;}
+#line 16
+G(f32,2)[x]=max_f32(sqrt_f32(v4),sqrt_f32(v23));END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
 			Buffers:  3,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 min:5,12 lt:13,1 sub:3,14 and:9,15 min:5,1 mul:5,2 add:17,18 lt:19,1 sub:3,20 and:16,21 end:0 len:2 min:24,6 min:23,25 const:-1 add:26,27 mul:5,28 add:17,29 lt:30,1 sub:3,31 and:22,32 cap:1 add:10,34 mul:10,2 add:35,36 lt:37,1 sub:3,38 and:33,39 mul:10,28 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:4 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:12 mul:55,56 add:47,57 results:2,46,58",
-			Cost:     236,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:1 add:30,31 mul:30,2 add:32,33 lt:34,1 sub:3,35 and:29,36 mul:30,24 add:32,38 lt:39,1 sub:3,40 and:37,41 select:42,22,2 const:9 const:9223372036854775807 len:0 add:46,3 add:1,1 sub:47,48 max:49,1 div:50,3 add:51,3 min:45,52 const:10 max:3,3 add:54,55 add:5,3 sub:57,48 max:58,1 div:59,3 add:60,3 min:45,61 const:17 mul:62,63 add:56,64 mul:53,65 add:44,66 const:11 add:68,55 const:16 mul:53,70 add:69,71 mul:62,72 add:67,73 results:2,43,74",
+			Cost:     8833,
 			Polls:    true,
 		},
 	},
 }
 
-// isingKernel launches the kernel ising.
-var isingKernel isingLauncher
+// levelSetKernel launches the kernel levelSet.
+var levelSetKernel levelSetLauncher
 
-// isingLauncher is the type of isingKernel.
-type isingLauncher struct{}
+// levelSetLauncher is the type of levelSetKernel.
+type levelSetLauncher struct{}
 
-// Run runs ising for each item of r.
+// Run runs levelSet for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (isingLauncher) Run(ctx context.Context, r volley.Range, n int, colour int, beta float32, random []float32, spins []int8, next []int8) error {
-	kernel := &volley_isingKernel
-	var args volley_isingKernel_args
+func (levelSetLauncher) Run(ctx context.Context, r volley.Range, n int, dt float32, phi []float32, next []float32) error {
+	kernel := &volley_levelSetKernel
+	var args volley_levelSetKernel_args
 	args.n = n
-	args.colour = colour
-	args.beta = beta
-	args.random = random
-	args.spins = spins
+	args.dt = dt
+	args.phi = phi
 	args.next = next
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
 }
 
-// Call runs ising for X from 0 to n2-1 on this goroutine.
+// Call runs levelSet for X from 0 to n2-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (isingLauncher) Call(n2 int, n int, colour int, beta float32, random []float32, spins []int8, next []int8) {
-	kernel := &volley_isingKernel
-	var args volley_isingKernel_args
+func (levelSetLauncher) Call(n2 int, n int, dt float32, phi []float32, next []float32) {
+	kernel := &volley_levelSetKernel
+	var args volley_levelSetKernel_args
 	args.n = n
-	args.colour = colour
-	args.beta = beta
-	args.random = random
-	args.spins = spins
+	args.dt = dt
+	args.phi = phi
 	args.next = next
 	if isa := kernel.Direct(n2); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) &&
-		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 1)) {
+		launch.Length(unsafe.Pointer(&args), 16, 4).Apart(launch.Length(unsafe.Pointer(&args), 40, 4)) {
 		var task launch.Task
 		launch.Row(&task, n2)
 		var status launch.Status
 		switch isa {
 		case launch.AVX2:
-			status = volley_isingKernel_AVX2(&task, &args)
+			status = volley_levelSetKernel_AVX2(&task, &args)
 		case launch.AVX512:
-			status = volley_isingKernel_AVX512(&task, &args)
+			status = volley_levelSetKernel_AVX512(&task, &args)
 		case launch.NEON:
-			status = volley_isingKernel_NEON(&task, &args)
+			status = volley_levelSetKernel_NEON(&task, &args)
 		}
 		if status != launch.Done {
 			panic(kernel.Fault(status, &task))
@@ -2114,173 +2683,181 @@ func (isingLauncher) Call(n2 int, n int, colour int, beta float32, random []floa
 		return
 	}
 	if launch.Never() {
-		ising(volley.Item{}, args.n, args.colour, args.beta, args.random, args.spins, args.next)
+		levelSet(volley.Item{}, args.n, args.dt, args.phi, args.next)
 	}
 	kernel.Call(n2, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (isingLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, colour int, beta float32, random *volley.Array[float32], spins *volley.Array[int8], next *volley.Array[int8]) volley.Event {
-	var args volley_isingKernel_args
+func (levelSetLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, dt float32, phi *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_levelSetKernel_args
 	args.n = n
-	args.colour = colour
-	args.beta = beta
-	args.random = launch.Slice(random)
-	args.spins = launch.Slice(spins)
+	args.dt = dt
+	args.phi = launch.Slice(phi)
 	args.next = launch.Slice(next)
-	return volley_isingKernel.Enqueue(q, &r, &args)
+	return volley_levelSetKernel.Enqueue(q, &r, &args)
 }
 
-type volley_isingKernel_args struct {
-	n      int
-	colour int
-	beta   float32
-	random []float32
-	spins  []int8
-	next   []int8
+type volley_levelSetKernel_args struct {
+	n    int
+	dt   float32
+	phi  []float32
+	next []float32
 }
 
-var volley_isingKernel = launch.Kernel[volley_isingKernel_args, launch.None]{
-	Body: launch.Each(func(it volley.Item, args *volley_isingKernel_args) launch.None {
-		ising(it, args.n, args.colour, args.beta, args.random, args.spins, args.next)
+var volley_levelSetKernel = launch.Kernel[volley_levelSetKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_levelSetKernel_args) launch.None {
+		levelSet(it, args.n, args.dt, args.phi, args.next)
 		return launch.None{}
 	}),
-	Entries: []launch.Entry[volley_isingKernel_args]{
+	Entries: []launch.Entry[volley_levelSetKernel_args]{
 		{
 			ISA:    launch.AVX2,
-			Run:    volley_isingKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1676},
+			Run:    volley_levelSetKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 1450},
 		},
 		{
 			ISA:    launch.AVX512,
-			Run:    volley_isingKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 748},
+			Run:    volley_levelSetKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 690},
 		},
 		{
 			ISA:    launch.NEON,
-			Run:    volley_isingKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2393},
+			Run:    volley_levelSetKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2366},
 		},
 	},
 	Compiled: launch.Compiled{
-		Name:     "ising",
+		Name:     "levelSet",
 		Package:  "github.com/volley-hpc/volley/bench/untuned",
 		Dir:      launch.Here(),
-		Launcher: "ising",
-		Params:   []string{"n", "colour", "beta", "random", "spins", "next"},
-		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:15: it.X is used for more than indexing its own row",
+		Launcher: "levelSet",
+		Params:   []string{"n", "dt", "phi", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/untuned/stencils.go:10: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
-			{Path: []int{1}, Offset: 8, Shape: ".colour int"},
-			{Path: []int{2}, Offset: 16, Shape: ".beta float32"},
+			{Path: []int{1}, Offset: 8, Shape: ".dt float32"},
 		},
 		Buffers: []launch.Buffer{
 			{
-				Name:  "random",
-				Field: launch.Field{Path: []int{3}, Offset: 24, Shape: ".random []float32"},
-				Use:   launch.Read,
-			},
-			{
-				Name:  "spins",
-				Field: launch.Field{Path: []int{4}, Offset: 48, Shape: ".spins []int8"},
+				Name:  "phi",
+				Field: launch.Field{Path: []int{2}, Offset: 16, Shape: ".phi []float32"},
 				Use:   launch.Read,
 			},
 			{
 				Name:  "next",
-				Field: launch.Field{Path: []int{5}, Offset: 72, Shape: ".next []int8"},
+				Field: launch.Field{Path: []int{3}, Offset: 40, Shape: ".next []float32"},
 				Use:   launch.Written,
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 19, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/untuned/stencils.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Eq, A: 2, B: 7}, 2: {Op: footprint.Rem, A: 3, B: 6},
-				3: {Op: footprint.Add, A: 4, B: 5}, 4: {Op: footprint.Item, Imm: 1}, 5: {Op: footprint.Item},
-				6: {Op: footprint.Const, Imm: 2}, 7: {Op: footprint.Scalar, Imm: 1}, 8: {Op: footprint.Add, A: 9, B: 5},
-				9: {Op: footprint.Mul, A: 4, B: 10}, 10: {Op: footprint.Scalar}, 11: {Op: footprint.Add, A: 9, B: 12},
-				12: {Op: footprint.Rem, A: 13, B: 10}, 13: {Op: footprint.Add, A: 5, B: 14}, 14: {Op: footprint.Const, Imm: 1},
-				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Rem, A: 17, B: 10}, 17: {Op: footprint.Add, A: 18, B: 19},
-				18: {Op: footprint.Add, A: 10, B: 5}, 19: {Op: footprint.Const, Imm: -1}, 20: {Op: footprint.Add, A: 5, B: 21},
-				21: {Op: footprint.Mul, A: 22, B: 10}, 22: {Op: footprint.Rem, A: 23, B: 10}, 23: {Op: footprint.Add, A: 4, B: 14},
-				24: {Op: footprint.Add, A: 5, B: 25}, 25: {Op: footprint.Mul, A: 26, B: 10}, 26: {Op: footprint.Rem, A: 27, B: 10},
-				27: {Op: footprint.Add, A: 28, B: 19}, 28: {Op: footprint.Add, A: 4, B: 10},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Min, A: 3, B: 8},
+				3: {Op: footprint.Max, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Const, Imm: 1}, 7: {Op: footprint.Const}, 8: {Op: footprint.Add, A: 9, B: 10},
+				9: {Op: footprint.Scalar}, 10: {Op: footprint.Const, Imm: -1}, 11: {Op: footprint.Mul, A: 12, B: 9},
+				12: {Op: footprint.Min, A: 8, B: 13}, 13: {Op: footprint.Max, A: 14, B: 7}, 14: {Op: footprint.Item, Imm: 1},
+				15: {Op: footprint.Add, A: 11, B: 16}, 16: {Op: footprint.Min, A: 8, B: 17}, 17: {Op: footprint.Max, A: 18, B: 7},
+				18: {Op: footprint.Add, A: 5, B: 10}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Min, A: 8, B: 21},
+				21: {Op: footprint.Max, A: 5, B: 7}, 22: {Op: footprint.Mul, A: 23, B: 9}, 23: {Op: footprint.Min, A: 8, B: 24},
+				24: {Op: footprint.Max, A: 25, B: 7}, 25: {Op: footprint.Add, A: 14, B: 6}, 26: {Op: footprint.Add, A: 20, B: 27},
+				27: {Op: footprint.Mul, A: 28, B: 9}, 28: {Op: footprint.Min, A: 8, B: 29}, 29: {Op: footprint.Max, A: 30, B: 7},
+				30: {Op: footprint.Add, A: 14, B: 10}, 31: {Op: footprint.Add, A: 11, B: 20}, 32: {Op: footprint.Add, A: 2, B: 22},
+				33: {Op: footprint.Add, A: 2, B: 27}, 34: {Op: footprint.Add, A: 16, B: 22}, 35: {Op: footprint.Add, A: 16, B: 27},
+				36: {Op: footprint.Add, A: 5, B: 37}, 37: {Op: footprint.Mul, A: 14, B: 9},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 20, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 1, Kind: footprint.Read, Index: 24, Guard: 1, Stride: 1, Size: 1},
-				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 1, Size: 1, Certain: true},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 26, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 31, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 32, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 33, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 34, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 35, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 36, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"stencils.go:19", "stencils.go:15", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:17", "stencils.go:23"},
-			ElemSizes: []int{4, 1, 1},
+			Lines:     []string{"stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:11", "stencils.go:18"},
+			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
 			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
-			{Name: "ising", File: "stencils.go", Length: 585, Hash: 0xd1e184ba63b77fb6},
+			{Name: "levelSet", File: "stencils.go", Length: 733, Hash: 0x7a1b9dc8d05de7ff},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v13;u8 v3,v5,v7,v9,v11,v30;u32 v27;u64 v1,v2,v4,v6,v8,v10;f32 v12,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v28,v29;
-#line 15 "go_file_0"
-v1=y*a->scalar[0];v2=v1+x;CHECK(v2<a->len[1],0,v2,a->len[1],end)v3=G(u8,1)[v2];
-if(((u64)((i64)(y+x)%2))==a->scalar[1]){
-CHECK(a->scalar[0]!=0,1,0,0,end)v4=v1+(rem_u64(x+1,a->scalar[0]));CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v1+(rem_u64((a->scalar[0]+x)-1,a->scalar[0]));CHECK(v6<a->len[1],4,v6,a->len[1],end)v7=G(u8,1)[v6];v8=x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])));CHECK(v8<a->len[1],6,v8,a->len[1],end)v9=G(u8,1)[v8];v10=x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])));CHECK(v10<a->len[1],8,v10,a->len[1],end)v11=G(u8,1)[v10];
-v12=((f32)(i8)((u8)((u32)v3*((u8)((u32)((u8)((u32)((u8)((u32)v5+v7))+v9))+v11)))))*2.0f;
-if(v12<=0.0f){v13=true;}else{CHECK(v2<a->len[0],9,v2,a->len[0],end)v14=G(f32,0)[v2];v15=v12*(-to_f32(a->scalar[2]));v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=to_f32((bits_f32(v19))+((bits_f32(v16))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v15))&2147483647))){v21=min_f32(max_f32(v15,(-105.0f)),105.0f);v22=fma_f32(v21,1.442695f,1.2582912e+07f);v23=v22-1.2582912e+07f;v24=fma_f32(v23,1.9046542e-09f,fma_f32(v23,(-0.6931472f),v21));v25=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v24,0.008366556f),v24,0.041667506f),v24,0.16666543f),v24,0.49999997f),v24,1.0f),v24,1.0f);v26=fma_f32(v23,0.5f,1.2582912e+07f);v27=((bits_f32(v22+(-(v26-1.2582912e+07f))))*8388608)+1065353216;v28=(to_f32(v27))*(v25*(to_f32(((bits_f32(v26))*8388608)+1065353216)));v29=v28;}else{v29=v20;}v13=v14<v29;}
-#line 16
-v30=(u8)(v13?((u8)(-v3)):v3);}else{v30=v3;}
-#line 23
-CHECK(v2<a->len[2],10,v2,a->len[2],end)G(u8,2)[v2]=v30;END}
-ITEM(fast){BEGIN bool v8;u8 v2,v3,v4,v5,v6,v25;u32 v22;u64 v1;f32 v7,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v23,v24;
-#line 15 "go_file_0"
-v1=(y*a->scalar[0])+x;v2=G(u8,1)[v1];
-if((((u64)(u32)(y+x))%2)==a->scalar[1]){
-v3=G(u8,1)[v1+1];v4=G(u8,1)[v1-1];v5=G(u8,1)[x+(a->scalar[0]*(rem_u64(y+1,a->scalar[0])))];v6=G(u8,1)[x+(a->scalar[0]*(rem_u64((y+a->scalar[0])-1,a->scalar[0])))];
-v7=((f32)(i8)((u8)((u32)v2*((u8)((u32)((u8)((u32)((u8)((u32)v3+v4))+v5))+v6)))))*2.0f;
-if(v7<=0.0f){v8=true;}else{v9=G(f32,0)[v1];v10=v7*(-to_f32(a->scalar[2]));v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=to_f32((bits_f32(v14))+((bits_f32(v11))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v10))&2147483647))){v16=min_f32(max_f32(v10,(-105.0f)),105.0f);v17=fma_f32(v16,1.442695f,1.2582912e+07f);v18=v17-1.2582912e+07f;v19=fma_f32(v18,1.9046542e-09f,fma_f32(v18,(-0.6931472f),v16));v20=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v19,0.008366556f),v19,0.041667506f),v19,0.16666543f),v19,0.49999997f),v19,1.0f),v19,1.0f);v21=fma_f32(v18,0.5f,1.2582912e+07f);v22=((bits_f32(v17+(-(v21-1.2582912e+07f))))*8388608)+1065353216;v23=(to_f32(v22))*(v20*(to_f32(((bits_f32(v21))*8388608)+1065353216)));v24=v23;}else{v24=v15;}v8=v9<v24;}
-#line 16
-v25=(u8)(v8?((u8)(-v2)):v2);}else{v25=v2;}
-#line 23
-G(u8,2)[v1]=v25;END}
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v6,v7,v9,v10,v11,v13,v14,v18,v20,v22,v24,v26,v30;f32 v5,v8,v12,v15,v16,v17,v19,v21,v23,v25,v27,v28,v29;
+#line 10 "go_file_0"
+v1=a->scalar[0]-1;v2=min_u64(max_u64(x+1,0),v1);
+v3=a->scalar[0]*(min_u64(v1,max_u64(y,0)));v4=v2+v3;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];
+#line 10
+v6=min_u64(v1,max_u64(x-1,0));
+v7=v3+v6;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];
+#line 10
+v9=min_u64(v1,max_u64(x,0));
+v10=a->scalar[0]*(min_u64(v1,max_u64(y+1,0)));v11=v9+v10;CHECK(v11<a->len[0],2,v11,a->len[0],end)v12=G(f32,0)[v11];v13=a->scalar[0]*(min_u64(v1,max_u64(y-1,0)));v14=v9+v13;CHECK(v14<a->len[0],3,v14,a->len[0],end)v15=G(f32,0)[v14];
+#line 13
+v16=(v5-v8)*0.5f;v17=(v12-v15)*0.5f;
+#line 11
+v18=v3+v9;CHECK(v18<a->len[0],5,v18,a->len[0],end)v19=G(f32,0)[v18];v20=v2+v10;CHECK(v20<a->len[0],10,v20,a->len[0],end)v21=G(f32,0)[v20];v22=v2+v13;CHECK(v22<a->len[0],11,v22,a->len[0],end)v23=G(f32,0)[v22];v24=v6+v10;CHECK(v24<a->len[0],12,v24,a->len[0],end)v25=G(f32,0)[v24];v26=v6+v13;CHECK(v26<a->len[0],13,v26,a->len[0],end)v27=G(f32,0)[v26];
+#line 17
+v28=(v17*(v17*(v8+(fma_f32((-2.0f),v19,v5)))))-(((v27+((v21-v23)-v25))*0.25f)*(v17*(v16*2.0f)));
+v29=fma_f32(to_f32(a->scalar[1]),(fma_f32(v16*(v15+(fma_f32((-2.0f),v19,v12))),v16,v28))/(((v16*v16)+(v17*v17))+1e-06f),v19);v30=x+(a->scalar[0]*y);CHECK(v30<a->len[1],15,v30,a->len[1],end)G(f32,1)[v30]=v29;END}
+ITEM(fast){BEGIN u64 v1,v2,v5,v7;f32 v3,v4,v6,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17;
+#line 10 "go_file_0"
+v1=a->scalar[0]-1;
+v2=(a->scalar[0]*(min_u64(v1,max_u64(y,0))))+x;v3=G(f32,0)[v2+1];v4=G(f32,0)[v2-1];v5=x+(a->scalar[0]*(min_u64(v1,max_u64(y+1,0))));v6=G(f32,0)[v5];v7=x+(a->scalar[0]*(min_u64(v1,max_u64(y-1,0))));v8=G(f32,0)[v7];
+#line 13
+v9=(v3-v4)*0.5f;v10=(v6-v8)*0.5f;
+#line 11
+v11=G(f32,0)[v2];v12=G(f32,0)[v5+1];v13=G(f32,0)[v7+1];v14=G(f32,0)[v5-1];v15=G(f32,0)[v7-1];
+#line 17
+v16=(v10*(v10*(v4+(fma_f32((-2.0f),v11,v3)))))-(((v15+((v12-v13)-v14))*0.25f)*(v10*(v9*2.0f)));
+v17=fma_f32(to_f32(a->scalar[1]),(fma_f32(v9*(v8+(fma_f32((-2.0f),v11,v6))),v9,v16))/(((v9*v9)+(v10*v10))+1e-06f),v11);G(f32,1)[x+(a->scalar[0]*y)]=v17;END}
 `,
-			Files:       []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
-			Buffers:     3,
-			Scalars:     3,
-			Fast:        true,
-			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 sub:1,3 max:9,10 add:3,8 rem:12,2 mul:2,13 sub:1,14 max:11,15 add:2,3 add:17,5 rem:18,2 mul:2,19 sub:1,20 max:16,21 max:0,22 eq:2,1 sub:8,24 const:1073741824 const:536870912 add:2,27 ltu:26,28 sub:8,29 and:25,30 add:3,27 ltu:26,32 sub:8,33 and:31,34 add:13,27 ltu:26,36 sub:8,37 and:35,38 add:19,27 ltu:26,40 sub:8,41 and:39,42 const:-2 add:2,44 min:45,1 add:3,46 add:47,8 lt:48,1 sub:8,49 and:43,50 add:2,5 lt:52,1 sub:8,53 and:51,54 end:0 mul:2,2 sub:2,57 len:1 add:58,59 add:60,8 min:2,61 add:62,5 const:288230376151711744 min:63,64 sub:1,4 len:0 add:67,8 min:59,68 len:2 add:70,8 min:69,71 add:66,72 add:73,5 min:65,74 const:2147483648 add:10,76 min:75,77 add:59,15 min:78,79 add:59,21 min:80,81 min:56,82 select:55,83,23 const:87 results:23,84,85",
-			Speculative: []int{1, 0},
-			Cost:        81,
+			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/stencils.go"},
+			Buffers:  2,
+			Scalars:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 max:3,1 const:-1 add:2,5 min:4,6 mul:2,7 add:8,5 sub:1,9 const:1 max:10,11 add:3,11 max:13,1 min:6,14 mul:2,15 add:16,5 sub:1,17 max:12,18 add:3,5 max:20,1 min:6,21 mul:2,22 add:23,5 sub:1,24 max:19,25 mul:3,2 sub:1,27 max:26,28 max:0,29 const:1073741824 const:536870912 add:2,32 ltu:31,33 sub:11,34 add:3,32 ltu:31,36 sub:11,37 and:35,38 const:2305843009213693952 const:1152921504606846976 add:4,41 ltu:40,42 sub:11,43 and:39,44 add:7,32 ltu:31,46 sub:11,47 and:45,48 add:14,41 ltu:40,50 sub:11,51 and:49,52 add:15,32 ltu:31,54 sub:11,55 and:53,56 add:21,41 ltu:40,58 sub:11,59 and:57,60 add:22,32 ltu:31,62 sub:11,63 and:61,64 end:0 const:576460752303423488 min:6,67 sub:1,8 len:0 add:69,70 add:71,5 min:68,72 sub:1,16 add:74,70 add:75,5 min:73,76 sub:1,23 add:78,70 add:79,5 min:77,80 len:1 add:28,82 min:81,83 min:66,84 select:65,85,30 const:60 results:30,86,87",
+			Cost:     88,
 		},
 	},
 }
 
 func init() {
 	launch.Register(
-		&volley_nullsKernel,
-		&volley_valueAtRiskKernel,
-		&volley_pageRankKernel,
-		&volley_hashJoinKernel,
-		&volley_lut3DKernel,
-		&volley_nmsKernel,
-		&volley_toUTF16Kernel,
-		&volley_gyrationKernel,
-		&volley_earthMoverKernel,
-		&volley_isingKernel,
+		&volley_adpcmKernel,
+		&volley_slippageKernel,
+		&volley_featureHashKernel,
+		&volley_penmanKernel,
+		&volley_toneMapKernel,
+		&volley_roiAlignKernel,
+		&volley_nmeaKernel,
+		&volley_sasaKernel,
+		&volley_hausdorffKernel,
+		&volley_levelSetKernel,
 	)
 }

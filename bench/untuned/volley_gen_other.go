@@ -8,122 +8,122 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
-func volley_nullsKernel_AVX2(*launch.Task, *volley_nullsKernel_args) launch.Status {
+func volley_adpcmKernel_AVX2(*launch.Task, *volley_adpcmKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_nullsKernel_AVX512(*launch.Task, *volley_nullsKernel_args) launch.Status {
+func volley_adpcmKernel_AVX512(*launch.Task, *volley_adpcmKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_nullsKernel_NEON(*launch.Task, *volley_nullsKernel_args) launch.Status {
+func volley_adpcmKernel_NEON(*launch.Task, *volley_adpcmKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_valueAtRiskKernel_AVX2(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+func volley_slippageKernel_AVX2(*launch.Task, *volley_slippageKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_valueAtRiskKernel_AVX512(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+func volley_slippageKernel_AVX512(*launch.Task, *volley_slippageKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_valueAtRiskKernel_NEON(*launch.Task, *volley_valueAtRiskKernel_args) launch.Status {
+func volley_slippageKernel_NEON(*launch.Task, *volley_slippageKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_pageRankKernel_AVX2(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+func volley_featureHashKernel_AVX2(*launch.Task, *volley_featureHashKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_pageRankKernel_AVX512(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+func volley_featureHashKernel_AVX512(*launch.Task, *volley_featureHashKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_pageRankKernel_NEON(*launch.Task, *volley_pageRankKernel_args) launch.Status {
+func volley_featureHashKernel_NEON(*launch.Task, *volley_featureHashKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_hashJoinKernel_AVX2(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+func volley_penmanKernel_AVX2(*launch.Task, *volley_penmanKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_hashJoinKernel_AVX512(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+func volley_penmanKernel_AVX512(*launch.Task, *volley_penmanKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_hashJoinKernel_NEON(*launch.Task, *volley_hashJoinKernel_args) launch.Status {
+func volley_penmanKernel_NEON(*launch.Task, *volley_penmanKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_lut3DKernel_AVX2(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+func volley_toneMapKernel_AVX2(*launch.Task, *volley_toneMapKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_lut3DKernel_AVX512(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+func volley_toneMapKernel_AVX512(*launch.Task, *volley_toneMapKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_lut3DKernel_NEON(*launch.Task, *volley_lut3DKernel_args) launch.Status {
+func volley_toneMapKernel_NEON(*launch.Task, *volley_toneMapKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_nmsKernel_AVX2(*launch.Task, *volley_nmsKernel_args) launch.Status {
+func volley_roiAlignKernel_AVX2(*launch.Task, *volley_roiAlignKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_nmsKernel_AVX512(*launch.Task, *volley_nmsKernel_args) launch.Status {
+func volley_roiAlignKernel_AVX512(*launch.Task, *volley_roiAlignKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_nmsKernel_NEON(*launch.Task, *volley_nmsKernel_args) launch.Status {
+func volley_roiAlignKernel_NEON(*launch.Task, *volley_roiAlignKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_toUTF16Kernel_AVX2(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+func volley_nmeaKernel_AVX2(*launch.Task, *volley_nmeaKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_toUTF16Kernel_AVX512(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+func volley_nmeaKernel_AVX512(*launch.Task, *volley_nmeaKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_toUTF16Kernel_NEON(*launch.Task, *volley_toUTF16Kernel_args) launch.Status {
+func volley_nmeaKernel_NEON(*launch.Task, *volley_nmeaKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_gyrationKernel_AVX2(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+func volley_sasaKernel_AVX2(*launch.Task, *volley_sasaKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_gyrationKernel_AVX512(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+func volley_sasaKernel_AVX512(*launch.Task, *volley_sasaKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_gyrationKernel_NEON(*launch.Task, *volley_gyrationKernel_args) launch.Status {
+func volley_sasaKernel_NEON(*launch.Task, *volley_sasaKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_earthMoverKernel_AVX2(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+func volley_hausdorffKernel_AVX2(*launch.Task, *volley_hausdorffKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_earthMoverKernel_AVX512(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+func volley_hausdorffKernel_AVX512(*launch.Task, *volley_hausdorffKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_earthMoverKernel_NEON(*launch.Task, *volley_earthMoverKernel_args) launch.Status {
+func volley_hausdorffKernel_NEON(*launch.Task, *volley_hausdorffKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
-func volley_isingKernel_AVX2(*launch.Task, *volley_isingKernel_args) launch.Status {
+func volley_levelSetKernel_AVX2(*launch.Task, *volley_levelSetKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_isingKernel_AVX512(*launch.Task, *volley_isingKernel_args) launch.Status {
+func volley_levelSetKernel_AVX512(*launch.Task, *volley_levelSetKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
 
-func volley_isingKernel_NEON(*launch.Task, *volley_isingKernel_args) launch.Status {
+func volley_levelSetKernel_NEON(*launch.Task, *volley_levelSetKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56596, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56776, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 54592, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 54984, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70036, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70008, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3476,17 +3476,17 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstSpanHoldingKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 93985, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94023, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstSpanHoldingKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89348, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89386, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstSpanHoldingKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89075, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 88930, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
