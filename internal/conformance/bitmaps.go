@@ -1,6 +1,10 @@
 package conformance
 
-import "github.com/volley-hpc/volley"
+import (
+	"slices"
+
+	"github.com/volley-hpc/volley"
+)
 
 // These kernels make bits of comparisons, or search along rows, which masks do for many elements at once.
 
@@ -68,4 +72,24 @@ func firstSpanHolding(it volley.Item, count, wanted int, spans []int32, dst []in
 		}
 	}
 	dst[it.X] = -1
+}
+
+//volley:kernel
+func trimZeros(it volley.Item, starts []int32, text []byte, dst []int32) {
+	row := text[starts[it.X]:starts[it.X+1]]
+	for len(row) > 0 && row[0] == 0 {
+		row = row[1:]
+	}
+	end := int32(len(row))
+	for end > 0 && row[end-1] == 0 {
+		end--
+	}
+	last := -1
+	for i, c := range slices.Backward(row) {
+		if c != 0 {
+			last = i
+			break
+		}
+	}
+	dst[2*it.X], dst[2*it.X+1] = end, int32(last+1)
 }

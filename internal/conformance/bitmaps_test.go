@@ -61,6 +61,23 @@ func TestASearchEndsAtEveryPlace(t *testing.T) {
 	})
 }
 
+func TestSearchesFromBothEndsOfARow(t *testing.T) {
+	const most = 70
+	starts, want := []int32{0}, []int32{}
+	var text []byte
+	for zeros := range most {
+		for letters := range int32(3) {
+			text = slices.Concat(text, make([]byte, zeros), slices.Repeat([]byte{1}, int(letters)), make([]byte, most-1-zeros))
+			starts, want = append(starts, int32(len(text))), append(want, letters, letters)
+		}
+	}
+	withEachBody(t, func(t target) {
+		got := make([]int32, len(want))
+		t.must(trimZerosKernel.Run(t.Context(), t.over(len(starts)-1), starts, text, got))
+		checkSame(t, got, want, "trimmed lengths")
+	})
+}
+
 func TestASearchOfRecordsFaultsOnlyIfItGetsThere(t *testing.T) {
 	withEachBody(t, func(t target) {
 		for _, count := range []int{7, 8, 31, 32, 33, 100} {

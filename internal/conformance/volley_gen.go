@@ -2621,7 +2621,7 @@ var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, laun
 		Dir:      launch.Here(),
 		Launcher: "markClasses",
 		Params:   []string{"text", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:10: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:14: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -2635,12 +2635,12 @@ var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, laun
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 10, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 10, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 13, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 15, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 14, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 14, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 17, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 19, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 22, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2654,7 +2654,7 @@ var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, laun
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 10, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"bitmaps.go:10", "bitmaps.go:18"},
+			Lines:     []string{"bitmaps.go:14", "bitmaps.go:22"},
 			ElemSizes: []int{1, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -2665,30 +2665,30 @@ var volley_markClassesKernel = launch.Kernel[volley_markClassesKernel_args, laun
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v9,v11;u8 v8;u64 v1,v2,v3,v4,v5,v6,v7,v10,v12,v13,v14,v15,v16,v17;
-#line 10 "go_file_0"
+#line 14 "go_file_0"
 v1=x*64;CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK((u64)64<=v2,1,64,v2,end)v3=0;v4=0;v5=0;for(;;){if(!((i64)v5<64)){v6=v3;v7=v4;break;}v8=G(u8,0)[v1+v5];
-#line 12
+#line 16
 v9=v8==34;
 v10=shl_u64(1,v5);
 v11=(((((v8==123)|(v8==125))|(v8==91))|(v8==93))|(v8==58))|(v8==44);v12=((((v11|(v8==32))|(v8==9))|(v8==10))|(v8==35))?(v4|v10):v4;
-#line 12
+#line 16
 v13=v9?(v3|v10):v3;v14=v9?v4:v12;
-#line 10
+#line 14
 v15=v5+1;v3=v13;v4=v14;v5=v15;}
-#line 18
+#line 22
 v16=x*2;v17=v16+1;CHECK(v16<a->len[1],4,v16,a->len[1],end)G(u64,1)[v16]=v6;CHECK(v17<a->len[1],5,v17,a->len[1],end)G(u64,1)[v17]=v7;END}
 ITEM(fast){BEGIN bool v8,v10;u8 v7;u64 v1,v2,v3,v4,v5,v6,v9,v11,v12,v13,v14,v15;
-#line 10 "go_file_0"
+#line 14 "go_file_0"
 v1=x*64;v2=0;v3=0;v4=0;for(;;){if(!((i64)v4<64)){v5=v2;v6=v3;break;}v7=G(u8,0)[v1+v4];
-#line 12
+#line 16
 v8=v7==34;
 v9=shl_u64(1,v4);
 v10=(((((v7==123)|(v7==125))|(v7==91))|(v7==93))|(v7==58))|(v7==44);v11=((((v10|(v7==32))|(v7==9))|(v7==10))|(v7==35))?(v3|v9):v3;
-#line 12
+#line 16
 v12=v8?(v2|v9):v2;v13=v8?v3:v11;
-#line 10
+#line 14
 v14=v4+1;v2=v12;v3=v13;v4=v14;}
-#line 18
+#line 22
 v15=x*2;G(u64,1)[v15]=v5;G(u64,1)[v15+1]=v6;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
@@ -2802,7 +2802,7 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "markItems",
 		Params:   []string{"text", "words", "bytes", "count"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:24: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:28: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -2829,12 +2829,12 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 24, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 25, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 25, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 28, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 29, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2848,7 +2848,7 @@ var volley_markItemsKernel = launch.Kernel[volley_markItemsKernel_args, launch.N
 				{Buffer: 2, Kind: footprint.Accumulate, Index: 4, Stride: 1, Size: 1},
 				{Buffer: 3, Kind: footprint.Accumulate, Index: 6, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"bitmaps.go:23", "bitmaps.go:24", "bitmaps.go:25", "bitmaps.go:26"},
+			Lines:     []string{"bitmaps.go:27", "bitmaps.go:28", "bitmaps.go:29", "bitmaps.go:30"},
 			ElemSizes: []int{1, 8, 1, 4},
 		},
 		Accumulations: 3,
@@ -2864,13 +2864,13 @@ UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 UPDATE(or_u64,u64,u64,e|v,NATIVE_none)
 UPDATE(or_u8,u8,u8,(u32)e|v,NATIVE_none)
 ITEM(general){BEGIN u8 v1;u64 v2,v3,v4;
-#line 23 "go_file_0"
+#line 27 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if((u8)57<v1){
 v2=(u64)((i64)x/64);CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=(u64)((i64)x%64);CHECK(0<=(i64)v3,2,0,0,end)IN_COPY(0,or_u64,u64,v2,shl_u64(1,v3),0)ACCUMULATE(1,or_u64,u64,v2,shl_u64(1,v3),0)
 v4=(u64)((i64)x>>3);CHECK(v4<a->len[2],3,v4,a->len[2],end)IN_COPY(1,or_u8,u8,v4,shl_u8(1,(u8)(x&7)),0)ACCUMULATE(2,or_u8,u8,v4,shl_u8(1,(u8)(x&7)),0)
 CHECK((u64)0<a->len[3],5,0,a->len[3],end)IN_COPY(2,add_u32,u32,0,3,0)ACCUMULATE(3,add_u32,u32,0,3,0)}END}
 ITEM(fast){BEGIN u8 v1;u64 v2;
-#line 23 "go_file_0"
+#line 27 "go_file_0"
 v1=G(u8,0)[x];if((u8)57<v1){
 v2=(u64)(u32)x;IN_COPY(0,or_u64,u64,v2/64,shl_u64(1,v2%64),0)ACCUMULATE(1,or_u64,u64,v2/64,shl_u64(1,v2%64),0)
 IN_COPY(1,or_u8,u8,(u64)((i64)x>>3),shl_u8(1,(u8)(x&7)),0)ACCUMULATE(2,or_u8,u8,(u64)((i64)x>>3),shl_u8(1,(u8)(x&7)),0)
@@ -2981,7 +2981,7 @@ var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "markRows",
 		Params:   []string{"n", "text", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:32: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:36: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -2999,10 +2999,10 @@ var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 34, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 34, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 36, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 36, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 38, Format: "runtime error: negative shift amount"},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3016,7 +3016,7 @@ var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.Non
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Accumulate, Index: 10, Guard: 2, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"bitmaps.go:32", "bitmaps.go:34"},
+			Lines:     []string{"bitmaps.go:36", "bitmaps.go:38"},
 			ElemSizes: []int{1, 4},
 		},
 		Accumulations: 16,
@@ -3030,26 +3030,26 @@ var volley_markRowsKernel = launch.Kernel[volley_markRowsKernel_args, launch.Non
 			Source: `#define COPIES(X) X(0,1,or_u32,u32)
 UPDATE(or_u32,u32,u32,e|v,NATIVE_or32)
 ITEM(general){BEGIN u8 v5;u64 v1,v2,v3,v4,v6,v7;START(end)
-#line 32 "go_file_0"
+#line 36 "go_file_0"
 v1=x*a->scalar[0];CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK(a->scalar[0]<=v2,1,a->scalar[0],v2,end)
-#line 34
+#line 38
 v3=x*4;
-#line 32
+#line 36
 v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){break;}v5=G(u8,0)[v1+v4];
 if((u8)57<v5){
 v6=v3+(v4/32);CHECK(v6<a->len[1],2,v6,a->len[1],end)IN_COPY(0,or_u32,u32,v6,shl_u32(1,(u32)(v4%32)),0)ACCUMULATE(1,or_u32,u32,v6,shl_u32(1,(u32)(v4%32)),0)}
-#line 32
+#line 36
 v7=v4+1;POLL(18,end)v4=v7;}END}
 ITEM(fast){BEGIN u8 v4;u64 v1,v2,v3,v5;
-#line 32 "go_file_0"
+#line 36 "go_file_0"
 v1=x*a->scalar[0];
-#line 34
+#line 38
 v2=x*4;
-#line 32
+#line 36
 v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
 if((u8)57<v4){
 IN_COPY(0,or_u32,u32,v2+(v3/32),shl_u32(1,(u32)(v3%32)),0)ACCUMULATE(1,or_u32,u32,v2+(v3/32),shl_u32(1,(u32)(v3%32)),0)}
-#line 32
+#line 36
 v5=v3+1;v3=v5;}END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
@@ -3158,7 +3158,7 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "firstZero",
 		Params:   []string{"n", "text", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:42: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:46: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".n int"},
 		},
@@ -3175,10 +3175,10 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 42, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 42, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 46, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 46, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3193,7 +3193,7 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 7, Guard: 3, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"bitmaps.go:42", "bitmaps.go:41", "bitmaps.go:44"},
+			Lines:     []string{"bitmaps.go:46", "bitmaps.go:45", "bitmaps.go:48"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3204,28 +3204,28 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v4;u64 v1,v2,v3,v5;START(end)
-#line 41 "go_file_0"
+#line 45 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)G(u32,1)[x]=-1;
 v1=x*a->scalar[0];CHECK(v1<=a->len[0],1,v1,a->len[0],end)v2=a->cap[0]-v1;CHECK(a->scalar[0]<=v2,2,a->scalar[0],v2,end)
-#line 40
+#line 44
 
-#line 42
+#line 46
 v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){break;}v4=G(u8,0)[v1+v3];
 if(v4==0){
 G(u32,1)[x]=(u32)v3;goto L1;}
-#line 42
+#line 46
 v5=v3+1;POLL(12,end)v3=v5;}L1:;END}
 ITEM(fast){BEGIN u8 v3;u64 v1,v2,v4;
-#line 41 "go_file_0"
+#line 45 "go_file_0"
 G(u32,1)[x]=-1;
 v1=x*a->scalar[0];
-#line 40
+#line 44
 
-#line 42
+#line 46
 v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}v3=G(u8,0)[v1+v2];
 if(v3==0){
 G(u32,1)[x]=(u32)v2;goto L1;}
-#line 42
+#line 46
 v4=v2+1;v2=v4;}L1:;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
@@ -3334,7 +3334,7 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 		Dir:      launch.Here(),
 		Launcher: "threeBytesAt",
 		Params:   []string{"places", "text", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:53: the length of text is used, or text is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:57: the length of text is used, or text is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "places",
@@ -3353,11 +3353,11 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3369,7 +3369,7 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 1, Size: 1},
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bitmaps.go:52", "bitmaps.go:53", "bitmaps.go:53"},
+			Lines:     []string{"bitmaps.go:56", "bitmaps.go:57", "bitmaps.go:57"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3380,11 +3380,11 @@ var volley_threeBytesAtKernel = launch.Kernel[volley_threeBytesAtKernel_args, la
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7;u32 v1;u64 v2,v4,v6;
-#line 52 "go_file_0"
+#line 56 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;
 CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u8,1)[v2];v4=v2+1;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v2+2;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(u8,1)[v6];CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=(((u32)v3)-(((u32)v5)*3))+(((u32)v7)*7);END}
 ITEM(fast){BEGIN u8 v3,v5,v7;u32 v1;u64 v2,v4,v6;
-#line 52 "go_file_0"
+#line 56 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;
 CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=G(u8,1)[v2];v4=v2+1;CHECK(v4<a->len[1],2,v4,a->len[1],end)v5=G(u8,1)[v4];v6=v2+2;CHECK(v6<a->len[1],3,v6,a->len[1],end)v7=G(u8,1)[v6];G(u32,2)[x]=(((u32)v3)-(((u32)v5)*3))+(((u32)v7)*7);END}
 `,
@@ -3495,7 +3495,7 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 		Dir:      launch.Here(),
 		Launcher: "firstSpanHolding",
 		Params:   []string{"count", "wanted", "spans", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:58: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:62: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".count2 int"},
 			{Path: []int{1}, Offset: 8, Shape: ".wanted int"},
@@ -3513,12 +3513,12 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 58, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 62, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3539,7 +3539,7 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 3, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bitmaps.go:60", "bitmaps.go:61", "bitmaps.go:64", "bitmaps.go:65", "bitmaps.go:70"},
+			Lines:     []string{"bitmaps.go:64", "bitmaps.go:65", "bitmaps.go:68", "bitmaps.go:69", "bitmaps.go:74"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3550,44 +3550,44 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v3,v8;u32 v7,v10,v12;u64 v1,v2,v4,v5,v6,v9,v11,v13;START(end)
-#line 58 "go_file_0"
+#line 62 "go_file_0"
 v1=(x*a->scalar[0])*3;CHECK(v1<=a->len[0],0,v1,a->len[0],end)v2=a->len[0]-v1;
-#line 65
+#line 69
 v3=x<a->len[1];
-#line 57
+#line 61
 
-#line 59
+#line 63
 v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){break;}
 v5=v4*3;CHECK(v5<v2,1,v5,v2,end)v6=v1+v5;v7=G(u32,0)[v6];v8=(i64)((u64)(i32)v7)<=(i64)a->scalar[1];
-#line 59
+#line 63
 
 if(v8){
 v9=v5+2;CHECK(v9<v2,2,v9,v2,end)v10=G(u32,0)[v6+2];if(v10==0){goto L1;}
-#line 64
+#line 68
 v11=v5+1;CHECK(v11<v2,3,v11,v2,end)v12=G(u32,0)[v6+1];if((i64)a->scalar[1]<(i64)((u64)(i32)v12)){
 CHECK(v3,4,x,a->len[1],end)G(u32,1)[x]=(u32)v4;goto L2;}}L1:;
-#line 59
+#line 63
 v13=v4+1;POLL(36,end)v4=v13;}
-#line 70
+#line 74
 CHECK(v3,5,x,a->len[1],end)G(u32,1)[x]=-1;L2:;END}
 ITEM(fast){BEGIN bool v5;u32 v4,v6,v7;u64 v1,v2,v3,v8;
-#line 58 "go_file_0"
+#line 62 "go_file_0"
 v1=(x*a->scalar[0])*3;
-#line 57
+#line 61
 
-#line 59
+#line 63
 v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){break;}
 v3=v1+(v2*3);v4=G(u32,0)[v3];v5=(i64)((u64)(i32)v4)<=(i64)a->scalar[1];
-#line 59
+#line 63
 
 if(v5){
 v6=G(u32,0)[v3+2];if(v6==0){goto L1;}
-#line 64
+#line 68
 v7=G(u32,0)[v3+1];if((i64)a->scalar[1]<(i64)((u64)(i32)v7)){
 G(u32,1)[x]=(u32)v2;goto L2;}}L1:;
-#line 59
+#line 63
 v8=v2+1;v2=v8;}
-#line 70
+#line 74
 G(u32,1)[x]=-1;L2:;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
@@ -3598,6 +3598,239 @@ G(u32,1)[x]=-1;L2:;END}
 			Speculative: []int{0},
 			Cost:        588,
 			Polls:       true,
+		},
+	},
+}
+
+// trimZerosKernel launches the kernel trimZeros.
+var trimZerosKernel trimZerosLauncher
+
+// trimZerosLauncher is the type of trimZerosKernel.
+type trimZerosLauncher struct{}
+
+// Run runs trimZeros for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (trimZerosLauncher) Run(ctx context.Context, r volley.Range, starts []int32, text []byte, dst []int32) error {
+	kernel := &volley_trimZerosKernel
+	var args volley_trimZerosKernel_args
+	args.starts = starts
+	args.text = text
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs trimZeros for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (trimZerosLauncher) Call(n int, starts []int32, text []byte, dst []int32) {
+	kernel := &volley_trimZerosKernel
+	var args volley_trimZerosKernel_args
+	args.starts = starts
+	args.text = text
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_trimZerosKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_trimZerosKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_trimZerosKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		trimZeros(volley.Item{}, args.starts, args.text, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (trimZerosLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], text *volley.Array[byte], dst *volley.Array[int32]) volley.Event {
+	var args volley_trimZerosKernel_args
+	args.starts = launch.Slice(starts)
+	args.text = launch.Slice(text)
+	args.dst = launch.Slice(dst)
+	return volley_trimZerosKernel.Enqueue(q, &r, &args)
+}
+
+type volley_trimZerosKernel_args struct {
+	starts []int32
+	text   []byte
+	dst    []int32
+}
+
+var volley_trimZerosKernel = launch.Kernel[volley_trimZerosKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_trimZerosKernel_args) launch.None {
+		trimZeros(it, args.starts, args.text, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_trimZerosKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_trimZerosKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102975, Loops: true, Rivals: 2, RivalX: 16},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_trimZerosKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 77394, Loops: true, Rivals: 2, Lone: 15},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_trimZerosKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102266, Loops: true, Rivals: 2, RivalX: 8},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "trimZeros",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "trimZeros",
+		Params:   []string{"starts", "text", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:79: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 79, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 79, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 81, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 84, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "slices/iter.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 88, Format: "runtime error: range function continued iteration after whole loop exit"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 88, Format: "runtime error: range function continued iteration after function for loop body returned false"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 16}, 5: {Op: footprint.Lt, A: 6, B: 7},
+				6: {Op: footprint.Const}, 7: {Op: footprint.Add, A: 8, B: 13}, 8: {Op: footprint.Sub, A: 9, B: 11},
+				9: {Op: footprint.Signed, A: 10, Imm: 32}, 10: {Op: footprint.Unknown}, 11: {Op: footprint.Signed, A: 12, Imm: 32},
+				12: {Op: footprint.Unknown}, 13: {Op: footprint.Mul, A: 14, B: 15}, 14: {Op: footprint.Trips, A: 5},
+				15: {Op: footprint.Const, Imm: -1}, 16: {Op: footprint.LeU, A: 11, B: 9}, 17: {Op: footprint.Add, A: 11, B: 14},
+				18: {Op: footprint.And, A: 19, B: 32}, 19: {Op: footprint.And, A: 20, B: 16}, 20: {Op: footprint.And, A: 21, B: 30},
+				21: {Op: footprint.Lt, A: 6, B: 22}, 22: {Op: footprint.Signed, A: 23, Imm: 32}, 23: {Op: footprint.Add, A: 24, B: 28},
+				24: {Op: footprint.Either, A: 25, B: 27}, 25: {Op: footprint.When, A: 26, B: 7}, 26: {Op: footprint.Le, A: 7, B: 6},
+				27: {Op: footprint.When, A: 5, B: 7}, 28: {Op: footprint.Mul, A: 29, B: 15}, 29: {Op: footprint.Trips, A: 21},
+				30: {Op: footprint.LeU, A: 9, B: 31}, 31: {Op: footprint.Cap, Imm: 1}, 32: {Op: footprint.LtU, A: 33, B: 24},
+				33: {Op: footprint.Signed, A: 34, Imm: 32}, 34: {Op: footprint.Add, A: 23, B: 15}, 35: {Op: footprint.Add, A: 36, B: 33},
+				36: {Op: footprint.Either, A: 37, B: 38}, 37: {Op: footprint.When, A: 26, B: 17}, 38: {Op: footprint.When, A: 5, B: 17},
+				39: {Op: footprint.And, A: 40, B: 47}, 40: {Op: footprint.And, A: 41, B: 16}, 41: {Op: footprint.And, A: 42, B: 30},
+				42: {Op: footprint.Le, A: 6, B: 43}, 43: {Op: footprint.Add, A: 44, B: 15}, 44: {Op: footprint.Add, A: 24, B: 45},
+				45: {Op: footprint.Mul, A: 46, B: 15}, 46: {Op: footprint.Trips, A: 42}, 47: {Op: footprint.LtU, A: 43, B: 24},
+				48: {Op: footprint.Add, A: 49, B: 15}, 49: {Op: footprint.Add, A: 36, B: 44}, 50: {Op: footprint.Add, A: 51, B: 3},
+				51: {Op: footprint.Mul, A: 2, B: 52}, 52: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 35, Guard: 18, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 48, Guard: 39, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 50, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bitmaps.go:79", "bitmaps.go:80", "bitmaps.go:84", "iter.go:29", "bitmaps.go:94"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "trimZeros", File: "bitmaps.go", Length: 514, Hash: 0x05251f0d7ecddda0},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v23;u8 v10,v17,v22;u32 v1,v4,v13,v14,v15;u64 v2,v3,v5,v6,v7,v8,v9,v11,v12,v16,v18,v19,v20,v21,v24,v25,v26,v27,v28;START(end)
+#line 79 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)
+v6=v2;v7=v5-v2;for(;;){if(!(0<(i64)v7)){v8=v6;v9=v7;break;}v10=G(u8,1)[v6];if(!(v10==0)){v8=v6;v9=v7;break;}
+v11=v7-1;v12=v6+1;
+#line 80
+POLL(10,end)v6=v12;v7=v11;}
+#line 84
+v13=(u32)v9;for(;;){if(!(0<(i32)v13)){v14=v13;break;}v15=v13-1;v16=(u64)(i32)v15;CHECK(v16<v9,6,v16,v9,end)v17=G(u8,1)[v8+v16];if(!(v17==0)){v14=v13;break;}POLL(13,end)v13=v15;}
+#line 28 "go_file_1"
+v18=v9-1;
+#line 27
+
+v19=-1;v20=v18;for(;;){if(!(0<=(i64)v20)){v21=v19;break;}
+CHECK(v20<v9,7,v20,v9,end)v22=G(u8,1)[v8+v20];
+#line 89 "go_file_0"
+v23=v22!=0;
+#line 88
+v24=v23?v20:v19;
+#line 29 "go_file_1"
+if(v23){
+v25=v24;goto L1;}
+#line 28
+v26=v20-1;POLL(13,end)v19=v24;v20=v26;}
+#line 27
+v25=v21;L1:;
+#line 94 "go_file_0"
+v27=x*2;v28=v27+1;CHECK(v27<a->len[2],10,v27,a->len[2],end)G(u32,2)[v27]=v14;CHECK(v28<a->len[2],11,v28,a->len[2],end)G(u32,2)[v28]=(u32)(v25+1);END}
+ITEM(fast){BEGIN bool v22;u8 v9,v16,v21;u32 v1,v3,v12,v13,v14;u64 v2,v4,v5,v6,v7,v8,v10,v11,v15,v17,v18,v19,v20,v23,v24,v25,v26;START(end)
+#line 79 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)
+v5=v2;v6=v4-v2;for(;;){if(!(0<(i64)v6)){v7=v5;v8=v6;break;}v9=G(u8,1)[v5];if(!(v9==0)){v7=v5;v8=v6;break;}
+v10=v6-1;v11=v5+1;
+#line 80
+POLL(10,end)v5=v11;v6=v10;}
+#line 84
+v12=(u32)v8;for(;;){if(!(0<(i32)v12)){v13=v12;break;}v14=v12-1;v15=(u64)(i32)v14;CHECK(v15<v8,6,v15,v8,end)v16=G(u8,1)[v7+v15];if(!(v16==0)){v13=v12;break;}POLL(13,end)v12=v14;}
+#line 28 "go_file_1"
+v17=v8-1;
+#line 27
+
+v18=-1;v19=v17;for(;;){if(!(0<=(i64)v19)){v20=v18;break;}
+CHECK(v19<v8,7,v19,v8,end)v21=G(u8,1)[v7+v19];
+#line 89 "go_file_0"
+v22=v21!=0;
+#line 88
+v23=v22?v19:v18;
+#line 29 "go_file_1"
+if(v22){
+v24=v23;goto L1;}
+#line 28
+v25=v19-1;POLL(13,end)v18=v23;v19=v25;}
+#line 27
+v24=v20;L1:;
+#line 94 "go_file_0"
+v26=x*2;G(u32,2)[v26]=v13;G(u32,2)[v26+1]=(u32)(v24+1);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go", "slices/iter.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 const:-1 add:4,5 len:2 const:-2 add:7,8 const:1 shr:9,10 add:11,10 min:6,12 min:3,13 const:600 results:2,14,15",
+			Cost:       608,
+			FastFaults: true,
+			Polls:      true,
+			FastPolls:  true,
 		},
 	},
 }
@@ -35124,6 +35357,7 @@ func init() {
 		&volley_firstZeroKernel,
 		&volley_threeBytesAtKernel,
 		&volley_firstSpanHoldingKernel,
+		&volley_trimZerosKernel,
 		&volley_sweepKernel,
 		&volley_sweepFlatKernel,
 		&volley_sweepHalfKernel,

@@ -212,6 +212,16 @@ func volley_firstSpanHoldingKernel_NEON(*launch.Task, *volley_firstSpanHoldingKe
 }
 
 //go:noescape
+func volley_trimZerosKernel_AVX2(task *launch.Task, args *volley_trimZerosKernel_args) launch.Status
+
+//go:noescape
+func volley_trimZerosKernel_AVX512(task *launch.Task, args *volley_trimZerosKernel_args) launch.Status
+
+func volley_trimZerosKernel_NEON(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_sweepKernel_AVX2(task *launch.Task, args *volley_sweepKernel_args) launch.Status
 
 //go:noescape

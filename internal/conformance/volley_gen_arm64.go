@@ -232,6 +232,17 @@ func volley_firstSpanHoldingKernel_AVX512(*launch.Task, *volley_firstSpanHolding
 //go:noescape
 func volley_firstSpanHoldingKernel_NEON(task *launch.Task, args *volley_firstSpanHoldingKernel_args) launch.Status
 
+func volley_trimZerosKernel_AVX2(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trimZerosKernel_AVX512(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_trimZerosKernel_NEON(task *launch.Task, args *volley_trimZerosKernel_args) launch.Status
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

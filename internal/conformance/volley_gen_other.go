@@ -254,6 +254,18 @@ func volley_firstSpanHoldingKernel_NEON(*launch.Task, *volley_firstSpanHoldingKe
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_trimZerosKernel_AVX2(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trimZerosKernel_AVX512(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trimZerosKernel_NEON(*launch.Task, *volley_trimZerosKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

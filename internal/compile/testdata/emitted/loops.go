@@ -310,7 +310,7 @@ func rowPeak(it volley.Item, n int, in, out []float32) {
 	out[it.X] = peak
 }
 
-// avx2 has LZCNT
+// avx2 has BSR
 //
 //volley:kernel
 func lastPositive(it volley.Item, n int, in, out []int32) {
