@@ -23,7 +23,7 @@ func penman(it volley.Item, days []weather, losses []float64) {
 	mean := (w.Coldest + w.Warmest) / 2
 	pressure := 101.3 * math.Pow((293-0.0065*w.Elevation)/293, 5.26)
 	gamma := 0.000665 * pressure
-	slope := 4098 * saturation(mean) / math.Pow(mean+237.3, 2)
+	slope := 4098 * saturation(mean) / math.Pow(mean+237.3, 2) //nolint:staticcheck // as its formula has it
 	saturated := (saturation(w.Coldest) + saturation(w.Warmest)) / 2
 	deficit := saturated * (1 - w.Humidity/100)
 	losses[it.X] = (0.408*slope*w.Radiation + gamma*900/(mean+273)*w.Wind*deficit) / (slope + gamma*(1+0.34*w.Wind))

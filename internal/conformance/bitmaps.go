@@ -93,3 +93,19 @@ func trimZeros(it volley.Item, starts []int32, text []byte, dst []int32) {
 	}
 	dst[2*it.X], dst[2*it.X+1] = end, int32(last+1)
 }
+
+//volley:kernel
+func sharedStarts(it volley.Item, starts []int32, text, word []byte, dst []int32) {
+	row, k := text[starts[it.X]:starts[it.X+1]], 0
+	for row[k] != 0 && k < len(word) && row[k] == word[k] {
+		k++
+	}
+	rest := word
+	for i := range row {
+		if len(rest) == 0 || row[i] != rest[0] {
+			break
+		}
+		rest = rest[1:]
+	}
+	dst[2*it.X], dst[2*it.X+1] = int32(k), int32(len(word)-len(rest))
+}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/conformance/fenced"
 )
 
 func someText(n int) []byte {
@@ -75,6 +76,19 @@ func TestSearchesFromBothEndsOfARow(t *testing.T) {
 		got := make([]int32, len(want))
 		t.must(trimZerosKernel.Run(t.Context(), t.over(len(starts)-1), starts, text, got))
 		checkSame(t, got, want, "trimmed lengths")
+	})
+}
+
+func TestSearchesOfTwoSlicesAgainstUnreadablePages(t *testing.T) {
+	const n, width = 40, 100
+	starts, text := tabulate(n+1, func(i int) int32 { return int32(i * width) }), slices.Repeat([]byte{1}, n*width)
+	withEachBody(t, func(t target) {
+		for _, length := range []int{1, 4, 9, 33, 70} {
+			word, got := fenced.Slice[byte](newRegion(t.T, length), length, true), make([]int32, 2*n)
+			copy(word, text)
+			t.must(sharedStartsKernel.Run(t.Context(), t.over(n), starts, text, word, got))
+			checkSame(t, got, slices.Repeat([]int32{int32(length)}, 2*n), "a word of %d", length)
+		}
 	})
 }
 

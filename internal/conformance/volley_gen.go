@@ -3139,17 +3139,17 @@ var volley_firstZeroKernel = launch.Kernel[volley_firstZeroKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstZeroKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56776, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 57444, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstZeroKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 54984, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55463, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstZeroKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70008, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 70629, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3476,17 +3476,17 @@ var volley_firstSpanHoldingKernel = launch.Kernel[volley_firstSpanHoldingKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_firstSpanHoldingKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 94023, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 101256, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_firstSpanHoldingKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 89386, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 89004, Loops: true, Rivals: 2, RivalX: 32, Lone: 13},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_firstSpanHoldingKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 88930, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 95033, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3677,7 +3677,7 @@ var volley_trimZerosKernel = launch.Kernel[volley_trimZerosKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_trimZerosKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102975, Loops: true, Rivals: 2, RivalX: 16},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 104073, Loops: true, Rivals: 2, RivalX: 16},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -3687,7 +3687,7 @@ var volley_trimZerosKernel = launch.Kernel[volley_trimZerosKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_trimZerosKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 102266, Loops: true, Rivals: 2, RivalX: 8},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 103139, Loops: true, Rivals: 2, RivalX: 8},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3831,6 +3831,222 @@ v26=x*2;G(u32,2)[v26]=v13;G(u32,2)[v26+1]=(u32)(v24+1);END}
 			FastFaults: true,
 			Polls:      true,
 			FastPolls:  true,
+		},
+	},
+}
+
+// sharedStartsKernel launches the kernel sharedStarts.
+var sharedStartsKernel sharedStartsLauncher
+
+// sharedStartsLauncher is the type of sharedStartsKernel.
+type sharedStartsLauncher struct{}
+
+// Run runs sharedStarts for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (sharedStartsLauncher) Run(ctx context.Context, r volley.Range, starts []int32, text []byte, word []byte, dst []int32) error {
+	kernel := &volley_sharedStartsKernel
+	var args volley_sharedStartsKernel_args
+	args.starts = starts
+	args.text = text
+	args.word = word
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs sharedStarts for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (sharedStartsLauncher) Call(n int, starts []int32, text []byte, word []byte, dst []int32) {
+	kernel := &volley_sharedStartsKernel
+	var args volley_sharedStartsKernel_args
+	args.starts = starts
+	args.text = text
+	args.word = word
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 48, 1).Apart(launch.Length(unsafe.Pointer(&args), 72, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_sharedStartsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_sharedStartsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_sharedStartsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		sharedStarts(volley.Item{}, args.starts, args.text, args.word, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (sharedStartsLauncher) Enqueue(q *volley.Queue, r volley.Range, starts *volley.Array[int32], text *volley.Array[byte], word *volley.Array[byte], dst *volley.Array[int32]) volley.Event {
+	var args volley_sharedStartsKernel_args
+	args.starts = launch.Slice(starts)
+	args.text = launch.Slice(text)
+	args.word = launch.Slice(word)
+	args.dst = launch.Slice(dst)
+	return volley_sharedStartsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_sharedStartsKernel_args struct {
+	starts []int32
+	text   []byte
+	word   []byte
+	dst    []int32
+}
+
+var volley_sharedStartsKernel = launch.Kernel[volley_sharedStartsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_sharedStartsKernel_args) launch.None {
+		sharedStarts(it, args.starts, args.text, args.word, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_sharedStartsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_sharedStartsKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 50019, Loops: true, Rivals: 2, Lone: 7},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_sharedStartsKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 14890, Loops: true, Rivals: 2, Lone: 8},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_sharedStartsKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 57972, Loops: true, Rivals: 2, Lone: 3},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "sharedStarts",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "sharedStarts",
+		Params:   []string{"starts", "text", "word", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go:99: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "starts",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".starts []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".text []uint8"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "word",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".word []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{3}, Offset: 72, Shape: ".dst []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 99, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 99, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 99, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 100, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 105, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 108, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/bitmaps.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Choice, Imm: 1}, 4: {Op: footprint.And, A: 5, B: 10}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Signed, A: 7, Imm: 32}, 7: {Op: footprint.Unknown}, 8: {Op: footprint.Signed, A: 9, Imm: 32},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.LtU, A: 11, B: 14}, 11: {Op: footprint.Trips, A: 12},
+				12: {Op: footprint.Lt, A: 11, B: 13}, 13: {Op: footprint.Len, Imm: 2}, 14: {Op: footprint.Sub, A: 8, B: 6},
+				15: {Op: footprint.Add, A: 6, B: 11}, 16: {Op: footprint.And, A: 17, B: 26}, 17: {Op: footprint.And, A: 18, B: 5},
+				18: {Op: footprint.And, A: 19, B: 21}, 19: {Op: footprint.Lt, A: 20, B: 14}, 20: {Op: footprint.Trips, A: 18},
+				21: {Op: footprint.Ne, A: 22, B: 23}, 22: {Op: footprint.Const}, 23: {Op: footprint.Add, A: 13, B: 24},
+				24: {Op: footprint.Mul, A: 20, B: 25}, 25: {Op: footprint.Const, Imm: -1}, 26: {Op: footprint.LtU, A: 20, B: 14},
+				27: {Op: footprint.Add, A: 6, B: 20}, 28: {Op: footprint.And, A: 21, B: 26}, 29: {Op: footprint.Add, A: 30, B: 3},
+				30: {Op: footprint.Mul, A: 2, B: 31}, 31: {Op: footprint.Const, Imm: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 15, Guard: 4, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 27, Guard: 16, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 11, Guard: 12, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 20, Guard: 28, Stride: 1, Size: 1, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 29, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bitmaps.go:99", "bitmaps.go:100", "bitmaps.go:105", "bitmaps.go:100", "bitmaps.go:105", "bitmaps.go:110"},
+			ElemSizes: []int{4, 1, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sharedStarts", File: "bitmaps.go", Length: 510, Hash: 0x339b4aa4d9f5f651},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v8,v10,v16,v17;u32 v1,v4;u64 v2,v3,v5,v6,v7,v9,v11,v12,v13,v14,v15,v18,v19,v20,v21,v22;START(end)
+#line 99 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;
+v7=0;for(;;){CHECK(v7<v6,4,v7,v6,end)v8=G(u8,1)[v2+v7];if(!((v8!=0)&((i64)v7<(i64)a->len[2]))){v9=v7;break;}CHECK(v7<a->len[2],6,v7,a->len[2],end)v10=G(u8,2)[v7];if(!(v8==v10)){v9=v7;break;}
+v11=v7+1;
+#line 100
+POLL(17,end)v7=v11;}
+#line 104
+v12=0;v13=a->len[2];v14=0;for(;;){if(!((i64)v14<(i64)v6)){v15=v13;break;}
+if(v13==0){v15=v13;break;}CHECK(v14<v6,7,v14,v6,end)v16=G(u8,1)[v2+v14];CHECK((u64)0<v13,8,0,v13,end)v17=G(u8,2)[v12];if(v16!=v17){
+v15=v13;break;}
+#line 108
+v18=v13-1;v19=v12+1;
+#line 104
+v20=v14+1;POLL(20,end)v12=v19;v13=v18;v14=v20;}
+#line 110
+v21=x*2;v22=v21+1;CHECK(v21<a->len[3],10,v21,a->len[3],end)G(u32,3)[v21]=(u32)v9;CHECK(v22<a->len[3],11,v22,a->len[3],end)G(u32,3)[v22]=(u32)(a->len[2]-v15);END}
+ITEM(fast){BEGIN u8 v7,v9,v15,v16;u32 v1,v3;u64 v2,v4,v5,v6,v8,v10,v11,v12,v13,v14,v17,v18,v19,v20;START(end)
+#line 99 "go_file_0"
+v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;
+v6=0;for(;;){CHECK(v6<v5,4,v6,v5,end)v7=G(u8,1)[v2+v6];if(!((v7!=0)&((i64)v6<(i64)a->len[2]))){v8=v6;break;}v9=G(u8,2)[v6];if(!(v7==v9)){v8=v6;break;}
+v10=v6+1;
+#line 100
+POLL(15,end)v6=v10;}
+#line 104
+v11=0;v12=a->len[2];v13=0;for(;;){if(!((i64)v13<(i64)v5)){v14=v12;break;}
+if(v12==0){v14=v12;break;}CHECK(v13<v5,7,v13,v5,end)v15=G(u8,1)[v2+v13];CHECK((u64)0<v12,8,0,v12,end)v16=G(u8,2)[v11];if(v15!=v16){
+v14=v12;break;}
+#line 108
+v17=v12-1;v18=v11+1;
+#line 104
+v19=v13+1;POLL(20,end)v11=v18;v12=v17;v13=v19;}
+#line 110
+v20=x*2;G(u32,3)[v20]=(u32)v8;G(u32,3)[v20+1]=(u32)(a->len[2]-v14);END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/bitmaps.go"},
+			Buffers:     4,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 const:1 len:2 sub:1,4 add:4,5 lt:6,1 sub:3,7 end:0 len:0 const:-1 add:10,11 len:3 const:-2 add:13,14 shr:15,3 add:16,3 min:12,17 min:9,18 select:8,19,2 const:580 results:2,20,21",
+			Speculative: []int{2},
+			Cost:        620,
+			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
 		},
 	},
 }
@@ -35358,6 +35574,7 @@ func init() {
 		&volley_threeBytesAtKernel,
 		&volley_firstSpanHoldingKernel,
 		&volley_trimZerosKernel,
+		&volley_sharedStartsKernel,
 		&volley_sweepKernel,
 		&volley_sweepFlatKernel,
 		&volley_sweepHalfKernel,

@@ -222,6 +222,16 @@ func volley_trimZerosKernel_NEON(*launch.Task, *volley_trimZerosKernel_args) lau
 }
 
 //go:noescape
+func volley_sharedStartsKernel_AVX2(task *launch.Task, args *volley_sharedStartsKernel_args) launch.Status
+
+//go:noescape
+func volley_sharedStartsKernel_AVX512(task *launch.Task, args *volley_sharedStartsKernel_args) launch.Status
+
+func volley_sharedStartsKernel_NEON(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_sweepKernel_AVX2(task *launch.Task, args *volley_sweepKernel_args) launch.Status
 
 //go:noescape

@@ -243,6 +243,17 @@ func volley_trimZerosKernel_AVX512(*launch.Task, *volley_trimZerosKernel_args) l
 //go:noescape
 func volley_trimZerosKernel_NEON(task *launch.Task, args *volley_trimZerosKernel_args) launch.Status
 
+func volley_sharedStartsKernel_AVX2(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharedStartsKernel_AVX512(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_sharedStartsKernel_NEON(task *launch.Task, args *volley_sharedStartsKernel_args) launch.Status
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -266,6 +266,18 @@ func volley_trimZerosKernel_NEON(*launch.Task, *volley_trimZerosKernel_args) lau
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_sharedStartsKernel_AVX2(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharedStartsKernel_AVX512(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_sharedStartsKernel_NEON(*launch.Task, *volley_sharedStartsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_sweepKernel_AVX2(*launch.Task, *volley_sweepKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

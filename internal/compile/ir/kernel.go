@@ -101,8 +101,11 @@ type Field struct {
 	Identity uint64 // the field in the total of no items, which Combine ignores
 }
 
-// Extent appends the number of bytes of a Global buffer that the kernel may touch.
+// Extent appends the number of bytes of a buffer that the kernel may touch.
 func (k *Kernel) Extent(b *Builder, buffer uint64) *Node {
+	if own := k.Buffers[buffer]; own.Space != Global {
+		return b.Int(I64, int64(own.Count*own.ElemSize))
+	}
 	return b.Op(Mul, b.Leaf(k.Reach(buffer), I64, buffer), b.Int(I64, int64(k.Buffers[buffer].ElemSize)))
 }
 

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -36,10 +37,10 @@ type search struct {
 	loop      *ir.Node
 	inside    ir.Region
 	trip      []*ir.Node  // the loop's nodes, less its counter's test and its Continue
-	counter   *ir.Counter // nil if only a check bounds the loop
-	check     *ir.Node    // that check
+	counter   *ir.Counter // or nil
 	positions []position
-	backwards bool // whether the loads go down the row
+	even      []*ir.Node // the loads whose indexes move evenly
+	backwards bool       // whether the loads go down the row
 }
 
 // A position is a value that each trip moves by a step.
@@ -61,14 +62,14 @@ func (r *round) searchOf(loop *ir.Node) *search {
 		}
 		s.positions = append(s.positions, position{param, loop.Args[i], step})
 	}
-	if s.findBound() && s.findRow() && ir.Escapes(s.trip) && s.onlyReads(s.trip) {
+	if s.findCounter(); s.findRow() && ir.Escapes(s.trip) && s.onlyReads(s.trip) {
 		return s
 	}
 	return nil
 }
 
-// findBound finds the counter or else the check, and reports whether there is one.
-func (s *search) findBound() bool {
+// findCounter finds one whose test needs no copy.
+func (s *search) findCounter() {
 	for _, c := range ir.Counters(s.loop) {
 		head, rest := c.Parts()
 		if !c.Test.Args[0].Op.IsCompare() || slices.ContainsFunc(head, func(n *ir.Node) bool { return !n.Op.IsPure() }) {
@@ -80,17 +81,8 @@ func (s *search) findBound() bool {
 				s.positions = append(s.positions, position{n, c.Start, c.Step})
 			}
 		}
-		return true
+		return
 	}
-	for _, n := range s.trip {
-		if isBoundsCheck(n) && !s.inside.Defines(n.Args[0].Args[1]) {
-			if _, step, even := s.courseOf(n.Args[0].Args[0]); even && step == 1 {
-				s.check = n
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // findRow finds which way the loop goes along its row, and reports whether it has one.
@@ -144,14 +136,27 @@ func (s *search) widened(x *ir.Node, to ir.Type) *ir.Node {
 	return s.Convert(ir.SignExt, to, x)
 }
 
-// countTrips appends a number of trips that all pass the counter's test, or the check.
-func (s *search) countTrips() *ir.Node {
-	zero := s.Int(ir.I64, 0)
+// tripsInBounds appends a number of trips that all pass the counter's test, and whose loads all lie within their buffers.
+// Trips after the one that leaves are tried too, and the loop's own tests and checks promise nothing about those.
+func (s *search) tripsInBounds() *ir.Node {
+	trips, zero, starts := s.tripsOfCounter(), s.Int(ir.I64, 0), map[*ir.Node]*ir.Node{}
+	s.moveTo(zero, starts)
+	for _, load := range s.even {
+		index := s.polys.Of(load.Args[0]).Build(s, func(atom *ir.Node) *ir.Node { return cmp.Or(starts[atom], atom) })
+		length := s.with(ir.DivU, s.kernel.Extent(&s.Builder, load.Imm), int64(load.Type.Size()))
+		if _, step, _ := s.courseOf(load.Args[0]); step > 0 {
+			trips = s.Op(ir.Min, trips, s.with(ir.DivU, s.with(ir.Add, s.Op(ir.Sub, length, index), step-1), step))
+		} else if step < 0 {
+			trips = s.Op(ir.Min, trips, s.with(ir.Add, s.with(ir.DivU, index, -step), 1))
+		}
+		trips = s.Op(ir.Select, s.Op(ir.LtU, index, length), trips, zero)
+	}
+	return trips
+}
+
+func (s *search) tripsOfCounter() *ir.Node {
 	if s.counter == nil {
-		copies, condition := map[*ir.Node]*ir.Node{}, s.check.Args[0]
-		s.moveTo(zero, copies)
-		first := s.polys.Of(condition.Args[0]).Build(s, func(atom *ir.Node) *ir.Node { return cmp.Or(copies[atom], atom) })
-		return s.Op(ir.Sub, condition.Args[1], first)
+		return s.Int(ir.I64, math.MaxInt64)
 	}
 	c := s.counter
 	low, high := s.widened(s.with(ir.Add, c.Start, c.Offset), ir.I64), s.widened(c.Limit, ir.I64)
@@ -162,7 +167,7 @@ func (s *search) countTrips() *ir.Node {
 	if c.Inclusive {
 		distance = s.with(ir.Add, distance, 1)
 	}
-	return s.Op(ir.Select, s.Op(ir.Le, high, low), zero, s.with(ir.DivU, distance, max(c.Step, -c.Step)))
+	return s.Op(ir.Select, s.Op(ir.Le, high, low), s.Int(ir.I64, 0), s.with(ir.DivU, distance, max(c.Step, -c.Step)))
 }
 
 // leaves reports whether no trip that enters an arm goes on to the next.
@@ -174,7 +179,7 @@ func (s *search) leaves(arm []*ir.Node) bool {
 	})
 }
 
-// onlyReads reports whether the trips that go on from some nodes have done no more in them than vectors along the row can.
+// onlyReads reports whether the trips that go on from some nodes have done no more in them than vectors along the row can. It notes the even loads.
 func (s *search) onlyReads(nodes []*ir.Node) bool {
 	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
 		switch n.Op {
@@ -185,8 +190,11 @@ func (s *search) onlyReads(nodes []*ir.Node) bool {
 			if s.backwards {
 				step = -step
 			}
-			return (!even || step < 0 || step > MaxStep) &&
-				!s.ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
+			if even && 0 <= step && step <= MaxStep {
+				s.even = append(s.even, n)
+				return false
+			}
+			return !s.ranges.Of(n.Args[0]).Within(opt.Interval{Hi: MaxTableEntries - 1})
 		}
 		return !n.Op.IsPure() && n.Op != ir.Check && !n.Op.IsTerminator()
 	})
@@ -205,7 +213,7 @@ func (s *search) tryTrips(from, count *ir.Node) (leaves, before *ir.Node) {
 
 // firstToLeave appends the search, and returns the trip from which its loop can start. The last block of trips overlaps the one before.
 func (s *search) firstToLeave() *ir.Node {
-	zero, trips := s.Int(ir.I64, 0), s.countTrips()
+	zero, trips := s.Int(ir.I64, 0), s.tripsInBounds()
 	found := s.Construct(ir.Block)
 	tryFrom := func(from, count *ir.Node) {
 		leaves, before := s.tryTrips(from, count)
@@ -272,7 +280,10 @@ func (s *search) wouldLeave(number *ir.Node) *ir.Node {
 			default:
 				bare := *n
 				bare.Body, bare.Else = nil, nil
-				bare.Safe = n.Safe && len(ir.Counters(s.loop)) == 1 // or it may rest on another counter's test
+				if n.Op == ir.Load && !slices.Contains(s.even, n) { // of a table
+					index := cmp.Or(copies[n.Args[0]], n.Args[0])
+					bare.Args, bare.Safe = []*ir.Node{s.with(ir.MinU, index, s.ranges.Of(n.Args[0]).Hi)}, false
+				}
 				s.clone(&bare, copies)
 				copies[n] = copies[&bare]
 				copies[n].Body, copies[n].Else = copyArm(n.Body), copyArm(n.Else)
