@@ -24934,13 +24934,13 @@ l19:
 	MOVD 488(RSP), R0; CBZ R0, l112; JMP l113
 l112:
 #line 18 "parsing.go"
-	MOVD R7, 88(RSP); MOVD 336(RSP), R0; SUB $15, R0, R1; MOVD R1, 328(RSP); MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R1, R7; BGE l115
+	MOVD R7, 96(RSP); MOVD 336(RSP), R0; SUB $15, R0, R1; MOVD R1, 328(RSP); MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R1, R7; BGE l115
 #line 18 "parsing.go"
 	MOVD 328(RSP), R0; MOVD R0, 256(RSP); MOVD $0, R0; MOVD R0, 360(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R1
 #line 18 "parsing.go"
-	MOVD 48(R1), R3; MOVD 88(RSP), R2; LSL $4, R2, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $4, R0, R13; CBZ R13, l116; ADD $256, R2, R2
+	MOVD 48(R1), R3; MOVD 96(RSP), R2; LSL $4, R2, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $4, R0, R13; CBZ R13, l116; ADD $256, R2, R2
 #line 18 "parsing.go"
 	MOVD 336(RSP), R0; CMP R2, R0; BLT l116; MOVD 8(R1), R0; LSL $2, R0, R12; MOVD 0(R1), R8; SUB R8, R3, R0; CMP R0, R12; CSET LS, R2
 #line 18 "parsing.go"
@@ -24956,7 +24956,7 @@ l112:
 #line 18 "parsing.go"
 	SUB R4, R0, R1; CMP R1, R10; CSET LS, R1; SUB R0, R4, R0; CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0; BEQ l116
 #line 18 "parsing.go"
-	MOVD 88(RSP), R0; MOVD R0, 256(RSP); MOVD R13, 360(RSP)
+	MOVD 96(RSP), R0; MOVD R0, 256(RSP); MOVD R13, 360(RSP)
 l116:
 #line 18 "parsing.go"
 	MOVD task+0(FP), R0
@@ -24965,7 +24965,7 @@ l116:
 #line 19 "parsing.go"
 	MOVD args+8(FP), R2
 #line 19 "parsing.go"
-	MOVD 0(R2), R0; MOVD R0, 288(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 912(RSP); MOVD 40(R2), R1; MOVD R1, 64(RSP)
+	MOVD 0(R2), R0; MOVD R0, 288(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 912(RSP); MOVD 40(R2), R1; MOVD R1, 72(RSP)
 #line 19 "parsing.go"
 	MOVD $1072693249, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 480(RSP); WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 4624(RSP)
 #line 19 "parsing.go"
@@ -24973,9 +24973,9 @@ l116:
 #line 23 "bytes/bytes.go"
 	MOVD 24(R2), R0; MOVD R0, 56(RSP)
 #line 26 "parsing.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 1824(RSP); MOVD 64(RSP), R0; MOVD $15, R1; CMP $15, R0; CSEL LO, R1, R0, R0
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 1824(RSP); MOVD 72(RSP), R0; MOVD $15, R1; CMP $15, R0; CSEL LO, R1, R0, R0
 #line 26 "parsing.go"
-	SUB $15, R0, R0; MOVD R0, 72(RSP)
+	SUB $15, R0, R0; MOVD R0, 80(RSP)
 #line 35 "parsing.go"
 	MOVD 104(R2), R1; MOVD $15, R0; CMP $15, R1; CSEL LO, R0, R1, R0; SUB $15, R0, R0; MOVD R0, 192(RSP); MOVD 96(R2), R0; MOVD R0, 184(RSP)
 #line 65 "parsing.go"
@@ -24985,7 +24985,7 @@ l116:
 l117:
 l119:
 #line 19 "parsing.go"
-	MOVD 288(RSP), R0; MOVD 88(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 80(RSP); FMOVQ 0(R0), F3; FMOVQ F3, 1904(RSP); FMOVQ 16(R0), F2
+	MOVD 288(RSP), R0; MOVD 96(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 88(RSP); FMOVQ 0(R0), F3; FMOVQ F3, 1904(RSP); FMOVQ 16(R0), F2
 #line 19 "parsing.go"
 	FMOVQ F2, 1920(RSP); FMOVQ 32(R0), F1; FMOVQ F1, 1936(RSP); FMOVQ 48(R0), F0; FMOVQ F0, 1952(RSP)
 #line 19 "parsing.go"
@@ -24995,7 +24995,7 @@ l119:
 #line 19 "parsing.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "parsing.go"
-	CBNZ R0, l114; MOVD 80(RSP), R0; FMOVQ 4(R0), F7; FMOVQ 20(R0), F8; FMOVQ 36(R0), F9; FMOVQ 52(R0), F10
+	CBNZ R0, l114; MOVD 88(RSP), R0; FMOVQ 4(R0), F7; FMOVQ 20(R0), F8; FMOVQ 36(R0), F9; FMOVQ 52(R0), F10
 #line 19 "parsing.go"
 	WORD $0x6ea864e0 /* umax v0.4s, v7.4s, v8.4s */; WORD $0x6ea96400 /* umax v0.4s, v0.4s, v9.4s */
 #line 19 "parsing.go"
@@ -25222,7 +25222,7 @@ l127:
 #line 26 "parsing.go"
 	FMOVQ 912(RSP), F0; VMOV V0.B16, V12.B16; VMOV V0.B16, V13.B16; VMOV V0.B16, V14.B16; VMOV V0.B16, V15.B16; VMOV V0.B16, V11.B16; MOVD $0, R2
 #line 26 "parsing.go"
-	MOVD R2, R4; VMOV V31.B16, V4.B16; MOVD $14315, R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l134; MOVD 80(RSP), R0; MOVW 60(R0), R7; MOVW 0(R0), R0
+	MOVD R2, R4; VMOV V31.B16, V4.B16; MOVD $14315, R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l134; MOVD 88(RSP), R0; MOVW 60(R0), R7; MOVW 0(R0), R0
 #line 26 "parsing.go"
 	SUB R0, R7, R3; MOVD $16384, R0; CMP R3, R0; BLO l134; MOVD R2, R1; LSR $2, R3, R6; ADD R6, R7, R2; MOVD 56(RSP), R0; ADD R2, R0, R2
 #line 26 "parsing.go"
@@ -25247,7 +25247,7 @@ l136:
 #line 26 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l133; AND $3, R2, R0; CBNZ R0, l137
 #line 26 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l138; MOVD 56(RSP), R0; ADD R4, R0, R3; MOVD 64(RSP), R0; SUB R4, R0, R0; SUB $17, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l138; MOVD 56(RSP), R0; ADD R4, R0, R3; MOVD 72(RSP), R0; SUB R4, R0, R0; SUB $17, R0, R1; MOVD 80(RSP), R0
 #line 26 "parsing.go"
 	CMP $0, R0; BLS l139; MOVD $-2147483648, R0; CMP R0, R1; BLT l139; MOVD $2147483647, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 26 "parsing.go"
@@ -25429,9 +25429,9 @@ l145:
 #line 31 "parsing.go"
 	WORD $0x4e201d08 /* and v8.16b, v8.16b, v0.16b */; WORD $0x6ea8a500 /* umaxp v0.4s, v8.4s, v8.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "parsing.go"
-	CBZ R0, l144; AND $3, R2, R0; CBNZ R0, l146; AND $15, R2, R0; CBNZ R0, l147; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0
+	CBZ R0, l144; AND $3, R2, R0; CBNZ R0, l146; AND $15, R2, R0; CBNZ R0, l147; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0
 #line 31 "parsing.go"
-	SUB R3, R0, R0; SUB $17, R0, R1; MOVD 72(RSP), R0; CMP $0, R0; BLS l148; MOVD $-2147483648, R0; CMP R0, R1; BLT l148; MOVD $2147483647, R0
+	SUB R3, R0, R0; SUB $17, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l148; MOVD $-2147483648, R0; CMP R0, R1; BLT l148; MOVD $2147483647, R0
 #line 31 "parsing.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; WORD $0x0f08a500 /* sxtl v0.8h, v8.8b */
 #line 31 "parsing.go"
@@ -25657,7 +25657,7 @@ l168:
 #line 58 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l167; AND $3, R2, R0; CBNZ R0, l169
 #line 58 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l170; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $17, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l170; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $17, R0, R1; MOVD 80(RSP), R0
 #line 58 "parsing.go"
 	CMP $0, R0; BLS l171; MOVD $-2147483648, R0; CMP R0, R1; BLT l171; MOVD $2147483647, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 58 "parsing.go"
@@ -25817,7 +25817,7 @@ l178:
 #line 58 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l177; AND $3, R2, R0; CBNZ R0, l179
 #line 58 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l180; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l180; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0
 #line 58 "parsing.go"
 	CMP $0, R0; BLS l181; MOVD $-2147483648, R0; CMP R0, R1; BLT l181; MOVD $2147483647, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 58 "parsing.go"
@@ -26011,7 +26011,7 @@ l188:
 #line 58 "parsing.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l187; AND $3, R2, R0; CBNZ R0, l189; AND $15, R2, R0; CBNZ R0, l190; MOVD 56(RSP), R0
 #line 58 "parsing.go"
-	ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0; CMP $0, R0; BLS l191; MOVD $4611686018427387904, R0
+	ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l191; MOVD $4611686018427387904, R0
 #line 58 "parsing.go"
 	ADD R0, R1, R0; CMP $0, R0; BLT l191; WORD $0x4e080c21 /* dup v1.2d, x1 */; WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */
 #line 58 "parsing.go"
@@ -26303,7 +26303,7 @@ l200:
 #line 58 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l199; AND $3, R2, R0; CBNZ R0, l201
 #line 58 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l202; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l202; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0
 #line 58 "parsing.go"
 	CMP $0, R0; BLS l203; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l203; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 58 "parsing.go"
@@ -26593,7 +26593,7 @@ l212:
 #line 58 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l211; AND $3, R2, R0; CBNZ R0, l213
 #line 58 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l214; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l214; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0
 #line 58 "parsing.go"
 	CMP $0, R0; BLS l215; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l215; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 58 "parsing.go"
@@ -26883,7 +26883,7 @@ l224:
 #line 58 "parsing.go"
 	WORD $0x6eaaa540 /* umaxp v0.4s, v10.4s, v10.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l223; AND $3, R2, R0; CBNZ R0, l225
 #line 58 "parsing.go"
-	AND $15, R2, R0; CBNZ R0, l226; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0
+	AND $15, R2, R0; CBNZ R0, l226; MOVD 56(RSP), R0; ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0
 #line 58 "parsing.go"
 	CMP $0, R0; BLS l227; MOVD $4611686018427387904, R0; ADD R0, R1, R0; CMP $0, R0; BLT l227; WORD $0x4e080c21 /* dup v1.2d, x1 */
 #line 58 "parsing.go"
@@ -27141,7 +27141,7 @@ l233:
 #line 65 "parsing.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l232; AND $3, R2, R0; CBNZ R0, l234; AND $15, R2, R0; CBNZ R0, l235; MOVD 56(RSP), R0
 #line 65 "parsing.go"
-	ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0; CMP $0, R0; BLS l236; MOVD $4611686018427387904, R0
+	ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l236; MOVD $4611686018427387904, R0
 #line 65 "parsing.go"
 	ADD R0, R1, R0; CMP $0, R0; BLT l236; WORD $0x4e080c21 /* dup v1.2d, x1 */; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */
 #line 65 "parsing.go"
@@ -27512,7 +27512,7 @@ l243:
 #line 65 "parsing.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l242; AND $3, R2, R0; CBNZ R0, l244; AND $15, R2, R0; CBNZ R0, l245; MOVD 56(RSP), R0
 #line 65 "parsing.go"
-	ADD R3, R0, R4; MOVD 64(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 72(RSP), R0; CMP $0, R0; BLS l246; MOVD $4611686018427387904, R0
+	ADD R3, R0, R4; MOVD 72(RSP), R0; SUB R3, R0, R0; SUB $16, R0, R1; MOVD 80(RSP), R0; CMP $0, R0; BLS l246; MOVD $4611686018427387904, R0
 #line 65 "parsing.go"
 	ADD R0, R1, R0; CMP $0, R0; BLT l246; WORD $0x4e080c21 /* dup v1.2d, x1 */; WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */
 #line 65 "parsing.go"
@@ -28031,7 +28031,7 @@ l130:
 #line 19 "parsing.go"
 	FMOVQ 4432(RSP), F1; FMOVQ 4304(RSP), F0; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */; WORD $0x4ec07820 /* zip2 v0.2d, v1.2d, v0.2d */
 #line 19 "parsing.go"
-	MOVD 88(RSP), R0; LSL $1, R0, R1; MOVD 280(RSP), R0; ADD R1<<3, R0, R2; FMOVQ F15, 0(R2); FMOVQ F16, 16(R2); FMOVQ F13, 32(R2)
+	MOVD 96(RSP), R0; LSL $1, R0, R1; MOVD 280(RSP), R0; ADD R1<<3, R0, R2; FMOVQ F15, 0(R2); FMOVQ F16, 16(R2); FMOVQ F13, 32(R2)
 #line 19 "parsing.go"
 	FMOVQ F14, 48(R2); FMOVQ F11, 64(R2); FMOVQ F12, 80(R2); FMOVQ F9, 96(R2); FMOVQ F10, 112(R2); FMOVQ F7, 128(R2); FMOVQ F8, 144(R2)
 #line 19 "parsing.go"
@@ -28039,26 +28039,26 @@ l130:
 #line 19 "parsing.go"
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; FMOVQ 4464(RSP), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; MOVD 272(RSP), R0
 #line 19 "parsing.go"
-	MOVD 88(RSP), R1; ADD R1, R0, R3; FMOVQ F0, 0(R3)
+	MOVD 96(RSP), R1; ADD R1, R0, R3; FMOVQ F0, 0(R3)
 #line 18 "parsing.go"
-	MOVD $14315, R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l265; MOVD 80(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+	MOVD $14315, R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l265; MOVD 88(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 18 "parsing.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17
 #line 18 "parsing.go"
 	PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 l265:
 #line 18 "parsing.go"
-	MOVD 88(RSP), R1; ADD $16, R1, R1; MOVD R1, 88(RSP); MOVD 256(RSP), R0; CMP R0, R1; BGE l118; MOVD $10485, R0; SUB R0, R5, R5
+	MOVD 96(RSP), R1; ADD $16, R1, R1; MOVD R1, 96(RSP); MOVD 256(RSP), R0; CMP R0, R1; BGE l118; MOVD $10485, R0; SUB R0, R5, R5
 #line 18 "parsing.go"
 	TBZ $63, R5, l119; JMP l266
 l118:
 #line 18 "parsing.go"
-	MOVD 256(RSP), R0; MOVD 328(RSP), R2; CMP R2, R0; BEQ l267; MOVD 88(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R0; MOVD R0, 88(RSP); MOVD R2, R0
+	MOVD 256(RSP), R0; MOVD 328(RSP), R2; CMP R2, R0; BEQ l267; MOVD 96(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP); MOVD R2, R0
 #line 18 "parsing.go"
 	MOVD R0, 256(RSP); JMP l117
 l267:
 #line 18 "parsing.go"
-	MOVD 336(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l268
+	MOVD 336(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l268
 #line 18 "parsing.go"
 	MOVD args+8(FP), R1
 #line 18 "parsing.go"
@@ -28074,12 +28074,12 @@ l267:
 #line 18 "parsing.go"
 	CSET LS, R3; SUB R0, R7, R1; CMP R1, R2; CSET LS, R1; AND R1, R3, R1; AND R1, R6, R3; SUB R4, R0, R1; CMP R1, R9; CSET LS, R1; SUB R0, R4, R0
 #line 18 "parsing.go"
-	CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0; BEQ l268; MOVD 336(RSP), R0; SUB $16, R0, R0; MOVD R0, 88(RSP); JMP l117
+	CMP R0, R2; CSET LS, R0; AND R0, R1, R0; AND R0, R3, R0; TST $1, R0; BEQ l268; MOVD 336(RSP), R0; SUB $16, R0, R0; MOVD R0, 96(RSP); JMP l117
 l268:
 l115:
 l114:
 #line 18 "parsing.go"
-	MOVD 88(RSP), R7
+	MOVD 96(RSP), R7
 l113:
 #line 18 "parsing.go"
 	MOVD 336(RSP), R0; CMP R0, R7; BLT l269
@@ -28094,7 +28094,7 @@ l706:
 	MOVD 352(RSP), R0; MOVD R0, R23; CMP R0, R7; BLT l17
 l16:
 #line 18 "parsing.go"
-	MOVD 368(RSP), R1; ADD $1, R1, R1; MOVD R1, 368(RSP); MOVD 512(RSP), R0; CMP R0, R1; BGE l13; MOVD $24098, R0; SUB R0, R5, R5
+	MOVD 368(RSP), R1; ADD $1, R1, R1; MOVD R1, 368(RSP); MOVD 512(RSP), R0; CMP R0, R1; BGE l13; MOVD $24159, R0; SUB R0, R5, R5
 #line 18 "parsing.go"
 	TBZ $63, R5, l14; JMP l856
 l13:
@@ -28108,7 +28108,7 @@ l1:
 #line 18 "parsing.go"
 	MOVD task+0(FP), R1
 #line 18 "parsing.go"
-	MOVD R11, 136(R1); MOVD 152(RSP), R0; MOVD R0, 144(R1); MOVD R24, 120(R1); MOVD 496(RSP), R0; MOVD R0, 128(R1); MOVD 376(RSP), R0
+	MOVD R12, 136(R1); MOVD 64(RSP), R0; MOVD R0, 144(R1); MOVD R24, 120(R1); MOVD 496(RSP), R0; MOVD R0, 128(R1); MOVD 376(RSP), R0
 #line 18 "parsing.go"
 	MOVD R0, ret+16(FP)
 #line 18 "parsing.go"
@@ -28139,7 +28139,7 @@ l18:
 #line 19 "parsing.go"
 	MOVD args+8(FP), R1
 #line 19 "parsing.go"
-	MOVD 8(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 40(R1), R0; MOVD R0, 248(RSP)
+	MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 40(R1), R0; MOVD R0, 248(RSP)
 #line 596 "bytes/bytes.go"
 	MOVD $7, R0; MOVD R0, 376(RSP)
 #line 23 "bytes/bytes.go"
@@ -28162,7 +28162,7 @@ l18:
 	MOVD 56(R1), R0; MOVD R0, 320(RSP); MOVD 48(R1), R0; MOVD R0, 232(RSP); MOVD 80(R1), R0; MOVD R0, 312(RSP); MOVD 72(R1), R0; MOVD R0, 296(RSP)
 l23:
 #line 19 "parsing.go"
-	MOVD 152(RSP), R1; CMP R1, R24; BHS l24; MOVD 240(RSP), R0; MOVW (R0)(R24<<2), R8; ADD $1, R24, R11; CMP R1, R11; BHS l25; ADD R24<<2, R0, R0
+	MOVD 64(RSP), R1; CMP R1, R24; BHS l24; MOVD 240(RSP), R0; MOVW (R0)(R24<<2), R8; ADD $1, R24, R12; CMP R1, R12; BHS l25; ADD R24<<2, R0, R0
 #line 19 "parsing.go"
 	MOVW 4(R0), R0; MOVD 248(RSP), R1; CMP R1, R0; BHI l26; CMP R0, R8; BHI l27; SUB R8, R0, R6; SUB R8, R1, R0
 #line 596 "bytes/bytes.go"
@@ -28304,9 +28304,9 @@ l79:
 	MOVD R22, R1
 l78:
 #line 58 "parsing.go"
-	SUB R1, R3, R2; ADD R1, R19, R0; CMP $0, R1; CSEL GE, R1, R3, R21; ADD $1, R0, R0; CMP $0, R1; CSEL GE, R0, R10, R12; SUB $1, R2, R0
+	SUB R1, R3, R2; ADD R1, R19, R0; CMP $0, R1; CSEL GE, R1, R3, R21; ADD $1, R0, R0; CMP $0, R1; CSEL GE, R0, R10, R11; SUB $1, R2, R0
 #line 58 "parsing.go"
-	CMP $0, R1; CSEL GE, R0, R10, R3; MOVD R10, R1; ADD R12, R14, R2
+	CMP $0, R1; CSEL GE, R0, R10, R3; MOVD R10, R1; ADD R11, R14, R2
 l86:
 #line 58 "parsing.go"
 	CMP R3, R1; BGE l85; MOVBU (R2)(R1), R0; EOR R7, R0, R0; MOVBU R0, R0; CBZW R0, l84; ADD $1, R1, R1; SUB $14, R5, R5; TBZ $63, R5, l86
@@ -28317,7 +28317,7 @@ l85:
 	MOVD R22, R1
 l84:
 #line 58 "parsing.go"
-	SUB R1, R3, R2; ADD R1, R12, R0; CMP $0, R1; CSEL GE, R1, R3, R8; ADD $1, R0, R0; CMP $0, R1; CSEL GE, R0, R10, R15; SUB $1, R2, R0
+	SUB R1, R3, R2; ADD R1, R11, R0; CMP $0, R1; CSEL GE, R1, R3, R8; ADD $1, R0, R0; CMP $0, R1; CSEL GE, R0, R10, R15; SUB $1, R2, R0
 #line 58 "parsing.go"
 	CMP $0, R1; CSEL GE, R0, R10, R3; MOVD R10, R1; ADD R15, R14, R2
 l92:
@@ -28358,7 +28358,7 @@ l97:
 #line 77 "parsing.go"
 	FMADDD F1, F0, F8, F0; FDIVD F7, F0, F0; FADDD F0, F1, F4
 #line 65 "parsing.go"
-	VMOV V6.B16, V3.B16; VMOV V10.B16, V2.B16; MOVD R10, R4; MOVD R10, R2; ADD R12, R14, R6
+	VMOV V6.B16, V3.B16; VMOV V10.B16, V2.B16; MOVD R10, R4; MOVD R10, R2; ADD R11, R14, R6
 l102:
 #line 65 "parsing.go"
 	CMP R8, R2; BGE l101; MOVBU (R6)(R2), R0
@@ -28409,32 +28409,32 @@ l31:
 #line 19 "parsing.go"
 	MOVD 312(RSP), R0; CMP R0, R24; BHS l110; MOVD $1, R0; TST $1, R2; CSEL NE, R0, R10, R1; MOVD 296(RSP), R0; MOVB R1, (R0)(R24)
 #line 18 "parsing.go"
-	MOVD R11, R24; MOVD 304(RSP), R0; CMP R0, R24; BGE l22; SUB $792, R5, R5; TBZ $63, R5, l23; JMP l111
+	MOVD R12, R24; MOVD 304(RSP), R0; CMP R0, R24; BGE l22; SUB $792, R5, R5; TBZ $63, R5, l23; JMP l111
 l22:
 l21:
 #line 18 "parsing.go"
 	MOVD R23, R7; MOVD 352(RSP), R0; CMP R0, R23; BEQ l16; JMP l19
 l24:
 #line 19 "parsing.go"
-	MOVD R24, R11; MOVD $2, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R24, R12; MOVD $2, R0; MOVD R0, 376(RSP); JMP l1
 l25:
 #line 19 "parsing.go"
 	MOVD $3, R0; MOVD R0, 376(RSP); JMP l1
 l26:
 #line 19 "parsing.go"
-	MOVD R0, R11; MOVD 248(RSP), R0; MOVD R0, 152(RSP); MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R0, R12; MOVD 248(RSP), R0; MOVD R0, 64(RSP); MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
 l27:
 #line 19 "parsing.go"
-	MOVD R8, R11; MOVD R0, 152(RSP); MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R8, R12; MOVD R0, 64(RSP); MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
 l30:
 #line 596 "bytes/bytes.go"
-	MOVD 376(RSP), R1; MOVD R1, R11; MOVD R0, 152(RSP); MOVD $6, R1; MOVD R1, 376(RSP); JMP l1
+	MOVD 376(RSP), R1; MOVD R1, R12; MOVD R0, 64(RSP); MOVD $6, R1; MOVD R1, 376(RSP); JMP l1
 l32:
 #line 23 "parsing.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V2.B16; MOVD R10, R2; JMP l31
 l33:
 #line 26 "parsing.go"
-	MOVD $1, R0; MOVD R0, R11; MOVD R6, 152(RSP); JMP l1
+	MOVD $1, R0; MOVD R0, R12; MOVD R6, 64(RSP); JMP l1
 l39:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
@@ -28878,10 +28878,10 @@ resume13:
 	MOVD $131072, R5; JMP l102
 l109:
 #line 19 "parsing.go"
-	MOVD R24, R11; MOVD 320(RSP), R0; MOVD R0, 152(RSP); MOVD $12, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R24, R12; MOVD 320(RSP), R0; MOVD R0, 64(RSP); MOVD $12, R0; MOVD R0, 376(RSP); JMP l1
 l110:
 #line 19 "parsing.go"
-	MOVD R24, R11; MOVD 312(RSP), R0; MOVD R0, 152(RSP); MOVD $13, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R24, R12; MOVD 312(RSP), R0; MOVD R0, 64(RSP); MOVD $13, R0; MOVD R0, 376(RSP); JMP l1
 l111:
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
@@ -28936,11 +28936,11 @@ l122:
 #line 19 "parsing.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 144(R26); FMOVQ F8, 160(R26); FMOVQ F9, 176(R26)
 #line 19 "parsing.go"
-	FMOVQ F10, 192(R26); ADD R1<<2, R26, R17; MOVWU 144(R17), R11
+	FMOVQ F10, 192(R26); ADD R1<<2, R26, R17; MOVWU 144(R17), R12
 #line 19 "parsing.go"
 	MOVD args+8(FP), R0
 #line 19 "parsing.go"
-	MOVD 40(R0), R0; MOVD R0, 152(RSP); MOVD 88(RSP), R0; ADD R1, R0, R24; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD 40(R0), R0; MOVD R0, 64(RSP); MOVD 96(RSP), R0; ADD R1, R0, R24; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
 l123:
 #line 19 "parsing.go"
 	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
@@ -28953,9 +28953,9 @@ l123:
 #line 19 "parsing.go"
 	FMOVQ F0, 144(R26); FMOVQ 1920(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 1936(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1952(RSP), F0; FMOVQ F0, 192(R26)
 #line 19 "parsing.go"
-	ADD R1<<2, R26, R17; MOVWU 144(R17), R11; FMOVQ F7, 656(R26); FMOVQ F8, 672(R26); FMOVQ F9, 688(R26); FMOVQ F10, 704(R26); ADD R1<<2, R26, R17
+	ADD R1<<2, R26, R17; MOVWU 144(R17), R12; FMOVQ F7, 656(R26); FMOVQ F8, 672(R26); FMOVQ F9, 688(R26); FMOVQ F10, 704(R26); ADD R1<<2, R26, R17
 #line 19 "parsing.go"
-	MOVWU 656(R17), R0; MOVD R0, 152(RSP); MOVD 88(RSP), R0; ADD R1, R0, R24; MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
+	MOVWU 656(R17), R0; MOVD R0, 64(RSP); MOVD 96(RSP), R0; ADD R1, R0, R24; MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
 l129:
 #line 596 "bytes/bytes.go"
 	WORD $0x4e8b19c3 /* uzp1 v3.4s, v14.4s, v11.4s */; WORD $0x4e891981 /* uzp1 v1.4s, v12.4s, v9.4s */
@@ -28972,7 +28972,7 @@ l129:
 #line 596 "bytes/bytes.go"
 	FMOVQ F24, 672(R26); FMOVQ F25, 688(R26); FMOVQ F26, 704(R26); FMOVQ F27, 720(R26); FMOVQ F28, 736(R26); FMOVQ F29, 752(R26)
 #line 596 "bytes/bytes.go"
-	FMOVQ F30, 768(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 152(RSP); MOVD $7, R11; MOVD 88(RSP), R0; ADD R1, R0, R24; MOVD $6, R0
+	FMOVQ F30, 768(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 64(RSP); MOVD $7, R12; MOVD 96(RSP), R0; ADD R1, R0, R24; MOVD $6, R0
 #line 596 "bytes/bytes.go"
 	MOVD R0, 376(RSP); JMP l1
 l131:
@@ -28987,14 +28987,14 @@ l131:
 #line 26 "parsing.go"
 	FMOVQ F0, 656(R26); FMOVQ 2048(RSP), F0; FMOVQ F0, 672(R26); FMOVQ 2064(RSP), F0; FMOVQ F0, 688(R26); FMOVQ 2080(RSP), F0; FMOVQ F0, 704(R26)
 #line 26 "parsing.go"
-	ADD R1<<2, R26, R17; MOVWU 656(R17), R0; MOVD R0, 152(RSP); MOVD $1, R11; MOVD 88(RSP), R0; ADD R1, R0, R24; MOVD $7, R0; MOVD R0, 376(RSP)
+	ADD R1<<2, R26, R17; MOVWU 656(R17), R0; MOVD R0, 64(RSP); MOVD $1, R12; MOVD 96(RSP), R0; ADD R1, R0, R24; MOVD $7, R0; MOVD R0, 376(RSP)
 #line 26 "parsing.go"
 	JMP l1
 l139:
 #line 26 "parsing.go"
 	FMOVQ 1904(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 1920(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 1936(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1952(RSP), F0
 #line 26 "parsing.go"
-	FMOVQ F0, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */
+	FMOVQ F0, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */
 #line 26 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "parsing.go"
@@ -29017,7 +29017,7 @@ l143:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -29042,7 +29042,7 @@ resume15:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -29065,7 +29065,7 @@ l148:
 #line 31 "parsing.go"
 	FMOVQ 1904(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 1920(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 1936(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1952(RSP), F0
 #line 31 "parsing.go"
-	FMOVQ F0, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+	FMOVQ F0, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
 #line 31 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 31 "parsing.go"
@@ -29088,7 +29088,7 @@ l152:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -29113,7 +29113,7 @@ resume16:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -29256,7 +29256,7 @@ l171:
 #line 58 "parsing.go"
 	FMOVQ 1904(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 1920(RSP), F0; FMOVQ F0, 160(R26); FMOVQ 1936(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1952(RSP), F0
 #line 58 "parsing.go"
-	FMOVQ F0, 192(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */
+	FMOVQ F0, 192(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */
 #line 58 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29279,7 +29279,7 @@ l175:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29304,7 +29304,7 @@ resume17:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29325,7 +29325,7 @@ resume17:
 	MOVD $131072, R5; JMP l168
 l181:
 #line 58 "parsing.go"
-	FMOVQ F30, 144(R26); FMOVQ F31, 160(R26); FMOVQ 1840(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1856(RSP), F0; FMOVQ F0, 192(R26); MOVD 64(RSP), R0
+	FMOVQ F30, 144(R26); FMOVQ F31, 160(R26); FMOVQ 1840(RSP), F0; FMOVQ F0, 176(R26); FMOVQ 1856(RSP), F0; FMOVQ F0, 192(R26); MOVD 72(RSP), R0
 #line 58 "parsing.go"
 	SUB $1, R0, R8; FMOVQ 256(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29350,7 +29350,7 @@ l185:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29375,7 +29375,7 @@ resume18:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29400,7 +29400,7 @@ l191:
 #line 58 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3936(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3920(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3904(RSP), F0; FMOVQ F0, 240(R26)
 #line 58 "parsing.go"
-	FMOVQ 3888(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3888(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29425,7 +29425,7 @@ l195:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29450,7 +29450,7 @@ resume19:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29475,7 +29475,7 @@ l203:
 #line 58 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3696(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3712(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3728(RSP), F0; FMOVQ F0, 240(R26)
 #line 58 "parsing.go"
-	FMOVQ 3744(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3744(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29500,7 +29500,7 @@ l207:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29525,7 +29525,7 @@ resume20:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29550,7 +29550,7 @@ l215:
 #line 58 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3808(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3792(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3776(RSP), F0; FMOVQ F0, 240(R26)
 #line 58 "parsing.go"
-	FMOVQ 3760(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3760(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29575,7 +29575,7 @@ l219:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29600,7 +29600,7 @@ resume21:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29625,7 +29625,7 @@ l227:
 #line 58 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3424(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3440(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3456(RSP), F0; FMOVQ F0, 240(R26)
 #line 58 "parsing.go"
-	FMOVQ 3472(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3472(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -29650,7 +29650,7 @@ l231:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29675,7 +29675,7 @@ resume22:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -29700,7 +29700,7 @@ l236:
 #line 65 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3936(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3920(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3904(RSP), F0; FMOVQ F0, 240(R26)
 #line 65 "parsing.go"
-	FMOVQ 3888(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3888(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 65 "parsing.go"
 	WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 65 "parsing.go"
@@ -29725,7 +29725,7 @@ l240:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -29750,7 +29750,7 @@ resume23:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -29775,7 +29775,7 @@ l246:
 #line 65 "parsing.go"
 	FMOVQ F0, 192(R26); FMOVQ 3808(RSP), F0; FMOVQ F0, 208(R26); FMOVQ 3792(RSP), F0; FMOVQ F0, 224(R26); FMOVQ 3776(RSP), F0; FMOVQ F0, 240(R26)
 #line 65 "parsing.go"
-	FMOVQ 3760(RSP), F0; FMOVQ F0, 256(R26); MOVD 64(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
+	FMOVQ 3760(RSP), F0; FMOVQ F0, 256(R26); MOVD 72(RSP), R0; SUB $1, R0, R8; FMOVQ 256(R25), F0
 #line 65 "parsing.go"
 	WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 65 "parsing.go"
@@ -29800,7 +29800,7 @@ l250:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -29825,7 +29825,7 @@ resume24:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 0(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 0(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -29927,21 +29927,21 @@ l269:
 	MOVD 488(RSP), R0; CMP $1, R0; BEQ l271; MOVD 336(RSP), R0; SUB R7, R0, R0; CMP $3, R0; BGT l270
 l271:
 #line 18 "parsing.go"
-	MOVD R5, R6; MOVD R7, R24; MOVD 336(RSP), R1; MOVD R1, 144(RSP); MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R1, R24; BGE l274
+	MOVD R5, R6; MOVD R7, R24; MOVD 336(RSP), R1; MOVD R1, 152(RSP); MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R1, R24; BGE l274
 #line 19 "parsing.go"
 	MOVD args+8(FP), R1
 #line 19 "parsing.go"
-	MOVD 0(R1), R0; MOVD R0, 104(RSP); MOVD 40(R1), R0; MOVD R0, 152(RSP)
+	MOVD 0(R1), R0; MOVD R0, 112(RSP); MOVD 40(R1), R0; MOVD R0, 64(RSP)
 #line 596 "bytes/bytes.go"
 	MOVD $7, R0; MOVD R0, 376(RSP)
 #line 23 "bytes/bytes.go"
-	MOVD 24(R1), R12; MOVD $44, R14; MOVD $0, R8
+	MOVD 24(R1), R14; MOVD $44, R15; MOVD $0, R8
 #line 26 "parsing.go"
 	MOVD $1, R21; MOVD $-1, R23; WORD $0x4f01e54a /* movi v10.16b, #42 */; WORD $0x4f00e406 /* movi v6.16b, #0 */; FMOVQ 256(R25), F8
 #line 26 "parsing.go"
 	FMOVQ 272(R25), F9
 #line 35 "parsing.go"
-	MOVD 96(R1), R0; MOVD R0, 112(RSP)
+	MOVD 96(R1), R0; MOVD R0, 120(RSP)
 #line 58 "parsing.go"
 	WORD $0x4f01e587 /* movi v7.16b, #44 */
 #line 65 "parsing.go"
@@ -29953,20 +29953,20 @@ l271:
 #line 77 "parsing.go"
 	FMOVQ 224(R25), F12; FMOVQ 240(R25), F11
 #line 19 "parsing.go"
-	MOVD 48(R1), R0; MOVD R0, 96(RSP); MOVD 72(R1), R0; MOVD R0, 160(RSP)
+	MOVD 48(R1), R0; MOVD R0, 104(RSP); MOVD 72(R1), R0; MOVD R0, 160(RSP)
 l276:
 #line 19 "parsing.go"
-	MOVD 104(RSP), R0; MOVW (R0)(R24<<2), R11; ADD R24<<2, R0, R0; MOVW 4(R0), R0; MOVD 152(RSP), R1; CMP R1, R0; BHI l277; CMP R0, R11; BHI l278
+	MOVD 112(RSP), R0; MOVW (R0)(R24<<2), R12; ADD R24<<2, R0, R0; MOVW 4(R0), R0; MOVD 64(RSP), R1; CMP R1, R0; BHI l277; CMP R0, R12; BHI l278
 #line 19 "parsing.go"
-	SUB R11, R0, R10; SUB R11, R1, R0
+	SUB R12, R0, R10; SUB R12, R1, R5
 #line 596 "bytes/bytes.go"
-	CMP $7, R10; BLT l280; CMP $7, R0; BLO l281
+	CMP $7, R10; BLT l280; CMP $7, R5; BLO l281
 #line 23 "bytes/bytes.go"
-	MOVBU (R12)(R11), R1; MOVD $36, R0; EOR R0, R1, R3; ADD R11, R12, R1; MOVBU 1(R1), R0; MOVD $71, R2; EOR R2, R0, R0; ORR R0, R3, R4
+	MOVBU (R14)(R12), R1; MOVD $36, R0; EOR R0, R1, R3; ADD R12, R14, R1; MOVBU 1(R1), R0; MOVD $71, R2; EOR R2, R0, R0; ORR R0, R3, R4
 #line 23 "bytes/bytes.go"
 	MOVBU 2(R1), R3; MOVD $80, R0; EOR R0, R3, R0; ORR R0, R4, R3; MOVBU 3(R1), R0; EOR R2, R0, R0; ORR R0, R3, R3; MOVBU 4(R1), R0
 #line 23 "bytes/bytes.go"
-	EOR R2, R0, R0; ORR R0, R3, R3; MOVBU 5(R1), R2; MOVD $65, R0; EOR R0, R2, R0; ORR R0, R3, R2; MOVBU 6(R1), R0; EOR R14, R0, R0
+	EOR R2, R0, R0; ORR R0, R3, R3; MOVBU 5(R1), R2; MOVD $65, R0; EOR R0, R2, R0; ORR R0, R3, R2; MOVBU 6(R1), R0; EOR R15, R0, R0
 #line 23 "bytes/bytes.go"
 	ORR R0, R2, R0; MOVBU R0, R0; CMPW $0, R0; CSET EQ, R0
 #line 596 "bytes/bytes.go"
@@ -29978,11 +29978,11 @@ l279:
 #line 23 "parsing.go"
 	TST $1, R0; BEQ l283
 #line 26 "parsing.go"
-	CMP $1, R10; BLO l284; SUB $1, R10, R7; CMP $0, R7; CSEL LT, R8, R7, R3; CMP $8, R3; BLT l286; CMP $32, R3; BGE l287; MOVD R8, R1; MOVD R8, R4
+	CMP $1, R10; BLO l284; SUB $1, R10, R7; CMP $0, R7; CSEL LT, R8, R7, R0; SUB $1, R5, R11; CMP R11, R0; CSEL LT, R0, R11, R1; ADD $1, R12, R13
 #line 26 "parsing.go"
-	CMP $0, R3; BLE l290; SUB $0, R3, R0; CMP $8, R0; BLO l290; MOVD R8, R1; SUB $31, R3, R9; SUB R1, R3, R0; CMP $31, R0; BLS l292
+	MOVD 64(RSP), R0; CMP R0, R13; CSEL LO, R1, R8, R3; CMP $8, R3; BLT l286; CMP $32, R3; BGE l287; MOVD R8, R1; MOVD R8, R4; CMP $0, R3
 #line 26 "parsing.go"
-	ADD R11, R12, R5
+	BLE l290; SUB $0, R3, R0; CMP $8, R0; BLO l290; MOVD R8, R1; SUB $31, R3, R9; SUB R1, R3, R0; CMP $31, R0; BLS l292; ADD R12, R14, R5
 l294:
 #line 26 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 1(R0), F0; FMOVQ 17(R0), F1; WORD $0x6e2a1c00 /* eor v0.16b, v0.16b, v10.16b */
@@ -30003,7 +30003,7 @@ l294:
 l293:
 l292:
 #line 26 "parsing.go"
-	SUB $7, R3, R5; SUB R1, R3, R0; CMP $7, R0; BLS l296; ADD R11, R12, R2
+	SUB $7, R3, R5; SUB R1, R3, R0; CMP $7, R0; BLS l296; ADD R12, R14, R2
 l298:
 #line 26 "parsing.go"
 	ADD R1, R2, R0; FMOVD 1(R0), F0; WORD $0x6e2a1c00 /* eor v0.16b, v0.16b, v10.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30019,7 +30019,7 @@ l297:
 l296:
 l290:
 #line 26 "parsing.go"
-	ADD R11, R12, R5
+	ADD R12, R14, R5
 l300:
 #line 26 "parsing.go"
 	CMP R1, R3; BLE l289; ADD R1, R5, R0; MOVBU 1(R0), R2; MOVD $42, R0; EOR R0, R2, R0; MOVBU R0, R2; LSL R1, R21, R0; CMP $63, R1
@@ -30034,7 +30034,7 @@ l289:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l303; JMP l285
 l287:
 #line 26 "parsing.go"
-	MOVD R8, R4; ADD R11, R12, R9; SUB $32, R3, R5
+	MOVD R8, R4; ADD R12, R14, R9; SUB $32, R3, R5
 l305:
 #line 26 "parsing.go"
 	MOVD R8, R2; ADD R4, R9, R0; FMOVQ 1(R0), F0; FMOVQ 17(R0), F1; WORD $0x6e2a1c00 /* eor v0.16b, v0.16b, v10.16b */
@@ -30060,7 +30060,7 @@ l305:
 	SUB $81, R6, R6; TBZ $63, R6, l305; JMP l311
 l285:
 #line 26 "parsing.go"
-	ADD R11, R12, R2
+	ADD R12, R14, R2
 l314:
 #line 26 "parsing.go"
 	CMP R7, R3; BGE l313; ADD R3, R2, R0; MOVBU 1(R0), R1; MOVD $42, R0; EOR R0, R1, R0; MOVBU R0, R0; CBZW R0, l312; ADD $1, R3, R3
@@ -30071,7 +30071,7 @@ l313:
 	MOVD R23, R3
 l312:
 #line 26 "parsing.go"
-	SUB R3, R10, R1; ADD R3, R11, R0; CMP $0, R3; CSEL GE, R3, R7, R7; ADD $2, R0, R0; CMP $0, R3; CSEL GE, R0, R8, R5; SUB $2, R1, R0; CMP $0, R3
+	SUB R3, R10, R1; ADD R3, R12, R0; CMP $0, R3; CSEL GE, R3, R7, R7; ADD $2, R0, R0; CMP $0, R3; CSEL GE, R0, R8, R5; SUB $2, R1, R0; CMP $0, R3
 #line 26 "parsing.go"
 	CSEL GE, R0, R8, R0
 #line 27 "parsing.go"
@@ -30079,7 +30079,7 @@ l312:
 #line 31 "parsing.go"
 	MOVD R8, R4; MOVD R8, R1; CMP $0, R7; BLE l320; SUB $0, R7, R0; CMP $8, R0; BLO l320; MOVD R8, R1; VMOV V6.B16, V3.B16; VMOV V6.B16, V4.B16
 #line 31 "parsing.go"
-	SUB $31, R7, R3; SUB R1, R7, R0; CMP $31, R0; BLS l322; ADD R11, R12, R2
+	SUB $31, R7, R3; SUB R1, R7, R0; CMP $31, R0; BLS l322; ADD R12, R14, R2
 l324:
 #line 31 "parsing.go"
 	ADD R1, R2, R0; FMOVQ 1(R0), F0; FMOVQ 17(R0), F1; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */
@@ -30088,7 +30088,7 @@ l324:
 l323:
 l322:
 #line 31 "parsing.go"
-	SUB $7, R7, R3; SUB R1, R7, R0; CMP $7, R0; BLS l326; ADD R11, R12, R2
+	SUB $7, R7, R3; SUB R1, R7, R0; CMP $7, R0; BLS l326; ADD R12, R14, R2
 l328:
 #line 31 "parsing.go"
 	ADD R1, R2, R0; FMOVD 1(R0), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */
@@ -30110,7 +30110,7 @@ l326:
 	WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; EOR R0, R4, R4
 l320:
 #line 31 "parsing.go"
-	ADD R11, R12, R9
+	ADD R12, R14, R9
 l332:
 #line 31 "parsing.go"
 	CMP R7, R1; BGE l319; ADD R1, R9, R0; MOVBU 1(R0), R0
@@ -30120,19 +30120,21 @@ l332:
 	ADD $1, R1, R1; SUB $13, R6, R6; TBZ $63, R6, l332; JMP l334
 l319:
 #line 35 "parsing.go"
-	MOVBU (R12)(R5), R2; MOVBU R4, R0; LSRW $4, R0, R0; MOVBU R0, R1; MOVD 112(RSP), R0; MOVBU (R0)(R1), R0; CMPW R0, R2; BEQ l336; MOVD R21, R0
+	MOVBU (R14)(R5), R2; MOVBU R4, R0; LSRW $4, R0, R0; MOVBU R0, R1; MOVD 120(RSP), R0; MOVBU (R0)(R1), R0; CMPW R0, R2; BEQ l336; MOVD R21, R0
 #line 35 "parsing.go"
 	JMP l335
 l336:
 #line 35 "parsing.go"
-	ADD R5, R12, R0; MOVBU 1(R0), R2; AND $15, R4, R0; MOVBU R0, R1; MOVD 112(RSP), R0; MOVBU (R0)(R1), R0; CMPW R0, R2; CSET NE, R0
+	ADD R5, R14, R0; MOVBU 1(R0), R2; AND $15, R4, R0; MOVBU R0, R1; MOVD 120(RSP), R0; MOVBU (R0)(R1), R0; CMPW R0, R2; CSET NE, R0
 l335:
 #line 35 "parsing.go"
 	TST $1, R0; BNE l337
 #line 58 "parsing.go"
-	CMP $0, R7; CSEL LT, R8, R7, R2; CMP $8, R2; BLT l339; CMP $32, R2; BGE l340; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l343; SUB $0, R2, R0
+	CMP $0, R7; CSEL LT, R8, R7, R0; CMP R0, R11; CSEL LT, R11, R0, R1; MOVD 64(RSP), R0; CMP R0, R13; CSEL LO, R1, R8, R2; CMP $8, R2; BLT l339
 #line 58 "parsing.go"
-	CMP $8, R0; BLO l343; MOVD R8, R1; SUB $31, R2, R5; SUB R1, R2, R0; CMP $31, R0; BLS l345
+	CMP $32, R2; BGE l340; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l343; SUB $0, R2, R0; CMP $8, R0; BLO l343; MOVD R8, R1; SUB $31, R2, R5
+#line 58 "parsing.go"
+	SUB R1, R2, R0; CMP $31, R0; BLS l345
 l347:
 #line 58 "parsing.go"
 	ADD R1, R9, R0; FMOVQ 1(R0), F0; FMOVQ 17(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30170,7 +30172,7 @@ l349:
 l343:
 l353:
 #line 58 "parsing.go"
-	CMP R1, R2; BLE l342; ADD R1, R9, R0; MOVBU 1(R0), R0; EOR R14, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0
+	CMP R1, R2; BLE l342; ADD R1, R9, R0; MOVBU 1(R0), R0; EOR R15, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0
 #line 58 "parsing.go"
 	ORR R0, R4, R0; CMPW $0, R3; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $24, R6, R6; TBZ $63, R6, l353; JMP l355
 l342:
@@ -30209,7 +30211,7 @@ l358:
 l338:
 l367:
 #line 58 "parsing.go"
-	CMP R7, R2; BGE l366; ADD R2, R9, R0; MOVBU 1(R0), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l365; ADD $1, R2, R2; SUB $15, R6, R6
+	CMP R7, R2; BGE l366; ADD R2, R9, R0; MOVBU 1(R0), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l365; ADD $1, R2, R2; SUB $15, R6, R6
 #line 58 "parsing.go"
 	TBZ $63, R6, l367; JMP l370
 l366:
@@ -30217,11 +30219,13 @@ l366:
 	MOVD R23, R2
 l365:
 #line 58 "parsing.go"
-	SUB R2, R7, R1; ADD R2, R11, R0; ADD $2, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R10; SUB $1, R1, R0; CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7
+	SUB R2, R7, R1; ADD R2, R12, R0; ADD $2, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R9; SUB $1, R1, R0; CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7
 #line 58 "parsing.go"
-	CSEL LT, R8, R7, R2; CMP $8, R2; BLT l372; CMP $32, R2; BGE l373; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l376; SUB $0, R2, R0; CMP $8, R0
+	CSEL LT, R8, R7, R1; MOVD 64(RSP), R2; SUB R9, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R9; CSEL LO, R0, R8, R2; CMP $8, R2; BLT l372
 #line 58 "parsing.go"
-	BLO l376; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l378; ADD R10, R12, R5
+	CMP $32, R2; BGE l373; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l376; SUB $0, R2, R0; CMP $8, R0; BLO l376; MOVD R8, R1; SUB $31, R2, R10
+#line 58 "parsing.go"
+	SUB R1, R2, R0; CMP $31, R0; BLS l378; ADD R9, R14, R5
 l380:
 #line 58 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30238,11 +30242,11 @@ l380:
 #line 58 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R3, R0; LSL R1, R0, R0
 #line 58 "parsing.go"
-	CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R4; ADD $32, R1, R1; CMP R9, R1; BGE l379; SUB $52, R6, R6; TBZ $63, R6, l380; JMP l381
+	CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R4; ADD $32, R1, R1; CMP R10, R1; BGE l379; SUB $52, R6, R6; TBZ $63, R6, l380; JMP l381
 l379:
 l378:
 #line 58 "parsing.go"
-	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l382; ADD R10, R12, R3
+	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l382; ADD R9, R14, R3
 l384:
 #line 58 "parsing.go"
 	ADD R1, R3, R0; FMOVD 0(R0), F0; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30258,10 +30262,10 @@ l383:
 l382:
 l376:
 #line 58 "parsing.go"
-	ADD R10, R12, R5
+	ADD R9, R14, R5
 l386:
 #line 58 "parsing.go"
-	CMP R1, R2; BLE l375; MOVBU (R5)(R1), R0; EOR R14, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
+	CMP R1, R2; BLE l375; MOVBU (R5)(R1), R0; EOR R15, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
 #line 58 "parsing.go"
 	CMPW $0, R3; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $23, R6, R6; TBZ $63, R6, l386; JMP l388
 l375:
@@ -30273,10 +30277,10 @@ l375:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l389; JMP l371
 l373:
 #line 58 "parsing.go"
-	MOVD R8, R4; ADD R10, R12, R9; SUB $32, R2, R5
+	MOVD R8, R4; ADD R9, R14, R10; SUB $32, R2, R5
 l391:
 #line 58 "parsing.go"
-	MOVD R8, R3; ADD R4, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
+	MOVD R8, R3; ADD R4, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
 #line 58 "parsing.go"
 	WORD $0x6e271c21 /* eor v1.16b, v1.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
 #line 58 "parsing.go"
@@ -30299,10 +30303,10 @@ l391:
 	SUB $81, R6, R6; TBZ $63, R6, l391; JMP l397
 l371:
 #line 58 "parsing.go"
-	ADD R10, R12, R1
+	ADD R9, R14, R1
 l400:
 #line 58 "parsing.go"
-	CMP R7, R2; BGE l399; MOVBU (R1)(R2), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l398; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l400
+	CMP R7, R2; BGE l399; MOVBU (R1)(R2), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l398; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l400
 #line 58 "parsing.go"
 	JMP l403
 l399:
@@ -30310,11 +30314,13 @@ l399:
 	MOVD R23, R2
 l398:
 #line 58 "parsing.go"
-	SUB R2, R7, R1; ADD R2, R10, R0; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R20; SUB $1, R1, R0; CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7
+	SUB R2, R7, R1; ADD R2, R9, R0; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R20; SUB $1, R1, R0; CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7
 #line 58 "parsing.go"
-	CSEL LT, R8, R7, R2; CMP $8, R2; BLT l405; CMP $32, R2; BGE l406; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l409; SUB $0, R2, R0; CMP $8, R0
+	CSEL LT, R8, R7, R1; MOVD 64(RSP), R2; SUB R20, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R20; CSEL LO, R0, R8, R2; CMP $8, R2
 #line 58 "parsing.go"
-	BLO l409; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l411; ADD R20, R12, R5
+	BLT l405; CMP $32, R2; BGE l406; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l409; SUB $0, R2, R0; CMP $8, R0; BLO l409; MOVD R8, R1
+#line 58 "parsing.go"
+	SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l411; ADD R20, R14, R5
 l413:
 #line 58 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30335,7 +30341,7 @@ l413:
 l412:
 l411:
 #line 58 "parsing.go"
-	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l415; ADD R20, R12, R3
+	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l415; ADD R20, R14, R3
 l417:
 #line 58 "parsing.go"
 	ADD R1, R3, R0; FMOVD 0(R0), F0; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30351,10 +30357,10 @@ l416:
 l415:
 l409:
 #line 58 "parsing.go"
-	ADD R20, R12, R5
+	ADD R20, R14, R5
 l419:
 #line 58 "parsing.go"
-	CMP R1, R2; BLE l408; MOVBU (R5)(R1), R0; EOR R14, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
+	CMP R1, R2; BLE l408; MOVBU (R5)(R1), R0; EOR R15, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
 #line 58 "parsing.go"
 	CMPW $0, R3; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $23, R6, R6; TBZ $63, R6, l419; JMP l421
 l408:
@@ -30366,7 +30372,7 @@ l408:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l422; JMP l404
 l406:
 #line 58 "parsing.go"
-	MOVD R8, R4; ADD R20, R12, R9; SUB $32, R2, R5
+	MOVD R8, R4; ADD R20, R14, R9; SUB $32, R2, R5
 l424:
 #line 58 "parsing.go"
 	MOVD R8, R3; ADD R4, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30392,10 +30398,10 @@ l424:
 	SUB $81, R6, R6; TBZ $63, R6, l424; JMP l430
 l404:
 #line 58 "parsing.go"
-	ADD R20, R12, R1
+	ADD R20, R14, R1
 l433:
 #line 58 "parsing.go"
-	CMP R7, R2; BGE l432; MOVBU (R1)(R2), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l431; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l433
+	CMP R7, R2; BGE l432; MOVBU (R1)(R2), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l431; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l433
 #line 58 "parsing.go"
 	JMP l436
 l432:
@@ -30405,11 +30411,11 @@ l431:
 #line 58 "parsing.go"
 	SUB R2, R7, R1; ADD R2, R20, R0; CMP $0, R2; CSEL GE, R2, R7, R11; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R19; SUB $1, R1, R0
 #line 58 "parsing.go"
-	CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7; CSEL LT, R8, R7, R2; CMP $8, R2; BLT l438; CMP $32, R2; BGE l439; MOVD R8, R1; MOVD R8, R4
+	CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7; CSEL LT, R8, R7, R1; MOVD 64(RSP), R2; SUB R19, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 58 "parsing.go"
-	CMP $0, R2; BLE l442; SUB $0, R2, R0; CMP $8, R0; BLO l442; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l444
+	CMP R2, R19; CSEL LO, R0, R8, R2; CMP $8, R2; BLT l438; CMP $32, R2; BGE l439; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l442; SUB $0, R2, R0
 #line 58 "parsing.go"
-	ADD R19, R12, R5
+	CMP $8, R0; BLO l442; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l444; ADD R19, R14, R5
 l446:
 #line 58 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30430,7 +30436,7 @@ l446:
 l445:
 l444:
 #line 58 "parsing.go"
-	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l448; ADD R19, R12, R3
+	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l448; ADD R19, R14, R3
 l450:
 #line 58 "parsing.go"
 	ADD R1, R3, R0; FMOVD 0(R0), F0; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30446,10 +30452,10 @@ l449:
 l448:
 l442:
 #line 58 "parsing.go"
-	ADD R19, R12, R5
+	ADD R19, R14, R5
 l452:
 #line 58 "parsing.go"
-	CMP R1, R2; BLE l441; MOVBU (R5)(R1), R0; EOR R14, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
+	CMP R1, R2; BLE l441; MOVBU (R5)(R1), R0; EOR R15, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
 #line 58 "parsing.go"
 	CMPW $0, R3; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $23, R6, R6; TBZ $63, R6, l452; JMP l454
 l441:
@@ -30461,7 +30467,7 @@ l441:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l455; JMP l437
 l439:
 #line 58 "parsing.go"
-	MOVD R8, R4; ADD R19, R12, R9; SUB $32, R2, R5
+	MOVD R8, R4; ADD R19, R14, R9; SUB $32, R2, R5
 l457:
 #line 58 "parsing.go"
 	MOVD R8, R3; ADD R4, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30487,10 +30493,10 @@ l457:
 	SUB $81, R6, R6; TBZ $63, R6, l457; JMP l463
 l437:
 #line 58 "parsing.go"
-	ADD R19, R12, R1
+	ADD R19, R14, R1
 l466:
 #line 58 "parsing.go"
-	CMP R7, R2; BGE l465; MOVBU (R1)(R2), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l464; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l466
+	CMP R7, R2; BGE l465; MOVBU (R1)(R2), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l464; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l466
 #line 58 "parsing.go"
 	JMP l469
 l465:
@@ -30498,13 +30504,13 @@ l465:
 	MOVD R23, R2
 l464:
 #line 58 "parsing.go"
-	SUB R2, R7, R1; ADD R2, R19, R0; CMP $0, R2; CSEL GE, R2, R7, R22; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R15; SUB $1, R1, R0
+	SUB R2, R7, R1; ADD R2, R19, R0; CMP $0, R2; CSEL GE, R2, R7, R22; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R13; SUB $1, R1, R0
 #line 58 "parsing.go"
-	CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7; CSEL LT, R8, R7, R2; CMP $8, R2; BLT l471; CMP $32, R2; BGE l472; MOVD R8, R1; MOVD R8, R4
+	CMP $0, R2; CSEL GE, R0, R8, R7; CMP $0, R7; CSEL LT, R8, R7, R1; MOVD 64(RSP), R2; SUB R13, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 58 "parsing.go"
-	CMP $0, R2; BLE l475; SUB $0, R2, R0; CMP $8, R0; BLO l475; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l477
+	CMP R2, R13; CSEL LO, R0, R8, R2; CMP $8, R2; BLT l471; CMP $32, R2; BGE l472; MOVD R8, R1; MOVD R8, R4; CMP $0, R2; BLE l475; SUB $0, R2, R0
 #line 58 "parsing.go"
-	ADD R15, R12, R5
+	CMP $8, R0; BLO l475; MOVD R8, R1; SUB $31, R2, R9; SUB R1, R2, R0; CMP $31, R0; BLS l477; ADD R13, R14, R5
 l479:
 #line 58 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30525,7 +30531,7 @@ l479:
 l478:
 l477:
 #line 58 "parsing.go"
-	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l481; ADD R15, R12, R3
+	SUB $7, R2, R5; SUB R1, R2, R0; CMP $7, R0; BLS l481; ADD R13, R14, R3
 l483:
 #line 58 "parsing.go"
 	ADD R1, R3, R0; FMOVD 0(R0), F0; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30541,10 +30547,10 @@ l482:
 l481:
 l475:
 #line 58 "parsing.go"
-	ADD R15, R12, R5
+	ADD R13, R14, R5
 l485:
 #line 58 "parsing.go"
-	CMP R1, R2; BLE l474; MOVBU (R5)(R1), R0; EOR R14, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
+	CMP R1, R2; BLE l474; MOVBU (R5)(R1), R0; EOR R15, R0, R0; MOVBU R0, R3; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
 #line 58 "parsing.go"
 	CMPW $0, R3; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $23, R6, R6; TBZ $63, R6, l485; JMP l487
 l474:
@@ -30556,7 +30562,7 @@ l474:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l488; JMP l470
 l472:
 #line 58 "parsing.go"
-	MOVD R8, R4; ADD R15, R12, R9; SUB $32, R2, R5
+	MOVD R8, R4; ADD R13, R14, R9; SUB $32, R2, R5
 l490:
 #line 58 "parsing.go"
 	MOVD R8, R3; ADD R4, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30582,10 +30588,10 @@ l490:
 	SUB $81, R6, R6; TBZ $63, R6, l490; JMP l496
 l470:
 #line 58 "parsing.go"
-	ADD R15, R12, R1
+	ADD R13, R14, R1
 l499:
 #line 58 "parsing.go"
-	CMP R7, R2; BGE l498; MOVBU (R1)(R2), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l497; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l499
+	CMP R7, R2; BGE l498; MOVBU (R1)(R2), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l497; ADD $1, R2, R2; SUB $14, R6, R6; TBZ $63, R6, l499
 #line 58 "parsing.go"
 	JMP l502
 l498:
@@ -30593,11 +30599,13 @@ l498:
 	MOVD R23, R2
 l497:
 #line 58 "parsing.go"
-	SUB R2, R7, R1; ADD R2, R15, R0; CMP $0, R2; CSEL GE, R2, R7, R7; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R13; SUB $1, R1, R0; CMP $0, R2
+	SUB R2, R7, R1; ADD R2, R13, R0; CMP $0, R2; CSEL GE, R2, R7, R7; ADD $1, R0, R0; CMP $0, R2; CSEL GE, R0, R8, R12; SUB $1, R1, R0; CMP $0, R2
 #line 58 "parsing.go"
-	CSEL GE, R0, R8, R9; CMP $0, R9; CSEL LT, R8, R9, R3; CMP $8, R3; BLT l504; CMP $32, R3; BGE l505; MOVD R8, R1; MOVD R8, R4; CMP $0, R3
+	CSEL GE, R0, R8, R9; CMP $0, R9; CSEL LT, R8, R9, R1; MOVD 64(RSP), R2; SUB R12, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R12
 #line 58 "parsing.go"
-	BLE l508; SUB $0, R3, R0; CMP $8, R0; BLO l508; MOVD R8, R1; SUB $31, R3, R10; SUB R1, R3, R0; CMP $31, R0; BLS l510; ADD R13, R12, R5
+	CSEL LO, R0, R8, R3; CMP $8, R3; BLT l504; CMP $32, R3; BGE l505; MOVD R8, R1; MOVD R8, R4; CMP $0, R3; BLE l508; SUB $0, R3, R0; CMP $8, R0
+#line 58 "parsing.go"
+	BLO l508; MOVD R8, R1; SUB $31, R3, R10; SUB R1, R3, R0; CMP $31, R0; BLS l510; ADD R12, R14, R5
 l512:
 #line 58 "parsing.go"
 	ADD R1, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30618,7 +30626,7 @@ l512:
 l511:
 l510:
 #line 58 "parsing.go"
-	SUB $7, R3, R5; SUB R1, R3, R0; CMP $7, R0; BLS l514; ADD R13, R12, R2
+	SUB $7, R3, R5; SUB R1, R3, R0; CMP $7, R0; BLS l514; ADD R12, R14, R2
 l516:
 #line 58 "parsing.go"
 	ADD R1, R2, R0; FMOVD 0(R0), F0; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */; WORD $0x6e208cc0 /* cmeq v0.16b, v6.16b, v0.16b */
@@ -30634,10 +30642,10 @@ l515:
 l514:
 l508:
 #line 58 "parsing.go"
-	ADD R13, R12, R5
+	ADD R12, R14, R5
 l518:
 #line 58 "parsing.go"
-	CMP R1, R3; BLE l507; MOVBU (R5)(R1), R0; EOR R14, R0, R0; MOVBU R0, R2; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
+	CMP R1, R3; BLE l507; MOVBU (R5)(R1), R0; EOR R15, R0, R0; MOVBU R0, R2; LSL R1, R21, R0; CMP $63, R1; CSEL LS, R0, R8, R0; ORR R0, R4, R0
 #line 58 "parsing.go"
 	CMPW $0, R2; CSEL EQ, R0, R4, R4; ADD $1, R1, R1; SUB $23, R6, R6; TBZ $63, R6, l518; JMP l520
 l507:
@@ -30649,7 +30657,7 @@ l507:
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R4, l521; JMP l503
 l505:
 #line 58 "parsing.go"
-	MOVD R8, R4; ADD R13, R12, R10; SUB $32, R3, R5
+	MOVD R8, R4; ADD R12, R14, R10; SUB $32, R3, R5
 l523:
 #line 58 "parsing.go"
 	MOVD R8, R2; ADD R4, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e271c00 /* eor v0.16b, v0.16b, v7.16b */
@@ -30675,10 +30683,10 @@ l523:
 	SUB $81, R6, R6; TBZ $63, R6, l523; JMP l529
 l503:
 #line 58 "parsing.go"
-	ADD R13, R12, R1
+	ADD R12, R14, R1
 l532:
 #line 58 "parsing.go"
-	CMP R9, R3; BGE l531; MOVBU (R1)(R3), R0; EOR R14, R0, R0; MOVBU R0, R0; CBZW R0, l530; ADD $1, R3, R3; SUB $14, R6, R6; TBZ $63, R6, l532
+	CMP R9, R3; BGE l531; MOVBU (R1)(R3), R0; EOR R15, R0, R0; MOVBU R0, R0; CBZW R0, l530; ADD $1, R3, R3; SUB $14, R6, R6; TBZ $63, R6, l532
 #line 58 "parsing.go"
 	JMP l535
 l531:
@@ -30690,7 +30698,7 @@ l530:
 #line 44 "parsing.go"
 	CBZ R11, l536; CBZ R7, l536
 #line 65 "parsing.go"
-	VMOV V6.B16, V3.B16; VMOV V14.B16, V2.B16; MOVD R8, R4; MOVD R8, R2; ADD R20, R12, R5
+	VMOV V6.B16, V3.B16; VMOV V14.B16, V2.B16; MOVD R8, R4; MOVD R8, R2; ADD R20, R14, R5
 l538:
 #line 65 "parsing.go"
 	CMP R11, R2; BGE l537; MOVBU (R5)(R2), R0
@@ -30714,7 +30722,7 @@ l537:
 #line 77 "parsing.go"
 	FMADDD F1, F0, F12, F0; FDIVD F11, F0, F0; FADDD F0, F1, F4
 #line 65 "parsing.go"
-	VMOV V6.B16, V3.B16; VMOV V14.B16, V2.B16; MOVD R8, R4; MOVD R8, R2; ADD R15, R12, R5
+	VMOV V6.B16, V3.B16; VMOV V14.B16, V2.B16; MOVD R8, R4; MOVD R8, R2; ADD R13, R14, R5
 l542:
 #line 65 "parsing.go"
 	CMP R7, R2; BGE l541; MOVBU (R5)(R2), R0
@@ -30738,7 +30746,7 @@ l541:
 #line 77 "parsing.go"
 	FMADDD F1, F0, F12, F0; FDIVD F11, F0, F0; FADDD F0, F1, F1
 #line 48 "parsing.go"
-	CMP $1, R22; BNE l546; MOVBU (R12)(R19), R1; MOVD $83, R0; EOR R0, R1, R0; MOVBU R0, R0; CMPW $0, R0; CSET EQ, R0; JMP l545
+	CMP $1, R22; BNE l546; MOVBU (R14)(R19), R1; MOVD $83, R0; EOR R0, R1, R0; MOVBU R0, R0; CMPW $0, R0; CSET EQ, R0; JMP l545
 l546:
 #line 48 "parsing.go"
 	MOVD R8, R0
@@ -30748,7 +30756,7 @@ l545:
 #line 48 "parsing.go"
 	TST $1, R0; FCSELD NE, F0, F4, F2
 #line 51 "parsing.go"
-	CMP $1, R9; BNE l548; MOVBU (R12)(R13), R1; MOVD $87, R0; EOR R0, R1, R0; MOVBU R0, R0; CMPW $0, R0; CSET EQ, R0; JMP l547
+	CMP $1, R9; BNE l548; MOVBU (R14)(R12), R1; MOVD $87, R0; EOR R0, R1, R0; MOVBU R0, R0; CMPW $0, R0; CSET EQ, R0; JMP l547
 l548:
 #line 51 "parsing.go"
 	MOVD R8, R0
@@ -30761,30 +30769,30 @@ l547:
 	MOVD R21, R2
 l282:
 #line 19 "parsing.go"
-	LSL $1, R24, R1; MOVD 96(RSP), R0; FMOVD F2, (R0)(R1<<3); ADD R1<<3, R0, R0; FMOVD F0, 8(R0); TST $1, R2; CSEL NE, R21, R8, R1
+	LSL $1, R24, R1; MOVD 104(RSP), R0; FMOVD F2, (R0)(R1<<3); ADD R1<<3, R0, R0; FMOVD F0, 8(R0); TST $1, R2; CSEL NE, R21, R8, R1
 #line 19 "parsing.go"
 	MOVD 160(RSP), R0; MOVB R1, (R0)(R24)
 #line 18 "parsing.go"
-	ADD $1, R24, R24; MOVD 144(RSP), R0; CMP R0, R24; BGE l275; SUB $2696, R6, R6; TBZ $63, R6, l276; JMP l549
+	ADD $1, R24, R24; MOVD 152(RSP), R0; CMP R0, R24; BGE l275; SUB $2757, R6, R6; TBZ $63, R6, l276; JMP l549
 l275:
 l274:
 #line 18 "parsing.go"
 	MOVD R24, R7; MOVD R6, R5; JMP l270
 l277:
 #line 19 "parsing.go"
-	MOVD R0, R11; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R0, R12; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
 l278:
 #line 19 "parsing.go"
-	MOVD R0, 152(RSP); MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD R0, 64(RSP); MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
 l281:
 #line 596 "bytes/bytes.go"
-	MOVD 376(RSP), R1; MOVD R1, R11; MOVD R0, 152(RSP); MOVD $6, R1; MOVD R1, 376(RSP); JMP l1
+	MOVD 376(RSP), R0; MOVD R0, R12; MOVD R5, 64(RSP); MOVD $6, R0; MOVD R0, 376(RSP); JMP l1
 l283:
 #line 23 "parsing.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; VMOV V0.B16, V2.B16; MOVD R8, R2; JMP l282
 l284:
 #line 26 "parsing.go"
-	MOVD R21, R11; MOVD R10, 152(RSP); JMP l1
+	MOVD R21, R12; MOVD R10, 64(RSP); JMP l1
 l286:
 #line 26 "parsing.go"
 	MOVD R8, R3; JMP l285
@@ -30792,15 +30800,15 @@ l295:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30809,15 +30817,15 @@ resume26:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30828,15 +30836,15 @@ l299:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30845,15 +30853,15 @@ resume27:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30864,15 +30872,15 @@ l302:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30881,15 +30889,15 @@ resume28:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30906,15 +30914,15 @@ l311:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30923,15 +30931,15 @@ resume29:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30942,15 +30950,15 @@ l317:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30959,15 +30967,15 @@ resume30:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -30981,15 +30989,15 @@ l325:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -30998,15 +31006,15 @@ resume31:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -31017,15 +31025,15 @@ l329:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -31034,15 +31042,15 @@ resume32:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -31053,15 +31061,15 @@ l334:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -31070,15 +31078,15 @@ resume33:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -31095,15 +31103,15 @@ l348:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31112,15 +31120,15 @@ resume34:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31131,15 +31139,15 @@ l352:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31148,15 +31156,15 @@ resume35:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31167,15 +31175,15 @@ l355:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31184,15 +31192,15 @@ resume36:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31209,15 +31217,15 @@ l364:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31226,15 +31234,15 @@ resume37:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31245,15 +31253,15 @@ l370:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31262,15 +31270,15 @@ resume38:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31284,15 +31292,15 @@ l381:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31301,15 +31309,15 @@ resume39:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31320,15 +31328,15 @@ l385:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31337,15 +31345,15 @@ resume40:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31356,15 +31364,15 @@ l388:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31373,15 +31381,15 @@ resume41:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31398,15 +31406,15 @@ l397:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31415,15 +31423,15 @@ resume42:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31434,15 +31442,15 @@ l403:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31451,15 +31459,15 @@ resume43:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31473,15 +31481,15 @@ l414:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31490,15 +31498,15 @@ resume44:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31509,15 +31517,15 @@ l418:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31526,15 +31534,15 @@ resume45:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31545,15 +31553,15 @@ l421:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31562,15 +31570,15 @@ resume46:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31587,15 +31595,15 @@ l430:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31604,15 +31612,15 @@ resume47:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31623,15 +31631,15 @@ l436:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31640,15 +31648,15 @@ resume48:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31662,15 +31670,15 @@ l447:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31679,15 +31687,15 @@ resume49:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31698,15 +31706,15 @@ l451:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31715,15 +31723,15 @@ resume50:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31734,15 +31742,15 @@ l454:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31751,15 +31759,15 @@ resume51:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31776,15 +31784,15 @@ l463:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31793,15 +31801,15 @@ resume52:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31812,15 +31820,15 @@ l469:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31829,15 +31837,15 @@ resume53:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31851,15 +31859,15 @@ l480:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31868,15 +31876,15 @@ resume54:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31887,15 +31895,15 @@ l484:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31904,15 +31912,15 @@ resume55:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31923,15 +31931,15 @@ l487:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31940,15 +31948,15 @@ resume56:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31965,15 +31973,15 @@ l496:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -31982,15 +31990,15 @@ resume57:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32001,15 +32009,15 @@ l502:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32018,15 +32026,15 @@ resume58:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32040,15 +32048,15 @@ l513:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32057,15 +32065,15 @@ resume59:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32076,15 +32084,15 @@ l517:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32093,15 +32101,15 @@ resume60:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R2; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32112,15 +32120,15 @@ l520:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32129,15 +32137,15 @@ resume61:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32154,15 +32162,15 @@ l529:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32171,15 +32179,15 @@ resume62:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32190,15 +32198,15 @@ l535:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32207,15 +32215,15 @@ resume63:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -32229,15 +32237,15 @@ l540:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -32246,15 +32254,15 @@ resume64:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -32265,15 +32273,15 @@ l544:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -32282,15 +32290,15 @@ resume65:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -32301,15 +32309,15 @@ l549:
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
@@ -32318,15 +32326,15 @@ resume66:
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+	MOVD 96(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 48(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 48(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
@@ -32342,7 +32350,7 @@ l552:
 #line 18 "parsing.go"
 	MOVD task+0(FP), R0
 #line 18 "parsing.go"
-	MOVD 160(R0), R0; MOVD R0, 120(RSP)
+	MOVD 160(R0), R0; MOVD R0, 128(RSP)
 #line 19 "parsing.go"
 	MOVD args+8(FP), R2
 #line 19 "parsing.go"
@@ -32358,7 +32366,7 @@ l552:
 #line 26 "parsing.go"
 	MOVD $-2147483648, R24; MOVD $2147483647, R20
 #line 35 "parsing.go"
-	MOVD 104(R2), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R0; MOVD R0, 136(RSP); MOVD 96(R2), R0; MOVD R0, 128(RSP)
+	MOVD 104(R2), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R0; MOVD R0, 144(RSP); MOVD 96(R2), R0; MOVD R0, 136(RSP)
 #line 58 "parsing.go"
 	MOVD $4611686018427387904, R21
 #line 65 "parsing.go"
@@ -32500,7 +32508,7 @@ l565:
 #line 26 "parsing.go"
 	CBNZ R0, l569; FMOVQ 1872(RSP), F0; WORD $0x4ea086ac /* add v12.4s, v21.4s, v0.4s */; WORD $0x4ea086cd /* add v13.4s, v22.4s, v0.4s */
 #line 26 "parsing.go"
-	VMOV V26.B16, V10.B16; VMOV V26.B16, V11.B16; VMOV V26.B16, V7.B16; MOVD R14, R4; VMOV V18.B16, V2.B16; MOVD $14315, R0; MOVD 120(RSP), R1
+	VMOV V26.B16, V10.B16; VMOV V26.B16, V11.B16; VMOV V26.B16, V7.B16; MOVD R14, R4; VMOV V18.B16, V2.B16; MOVD $14315, R0; MOVD 128(RSP), R1
 #line 26 "parsing.go"
 	CMP R1, R0; BGE l572; MOVW 28(R23), R2; MOVW 0(R23), R0; SUB R0, R2, R3; MOVD $16384, R0; CMP R3, R0; BLO l572; MOVD R14, R0; LSR $2, R3, R1
 #line 26 "parsing.go"
@@ -32696,7 +32704,7 @@ l582:
 	CSEL NE, R1, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x4e803822 /* zip1 v2.4s, v1.4s, v0.4s */
 l592:
 #line 35 "parsing.go"
-	WORD $0x6f0c0521 /* ushr v1.16b, v9.16b, #4 */; MOVD 136(RSP), R0; CMP $0, R0; BLS l593; MOVD 128(RSP), R0; FMOVQ 0(R0), F0
+	WORD $0x6f0c0521 /* ushr v1.16b, v9.16b, #4 */; MOVD 144(RSP), R0; CMP $0, R0; BLS l593; MOVD 136(RSP), R0; FMOVQ 0(R0), F0
 #line 35 "parsing.go"
 	WORD $0x4e010000 /* tbl v0.16b, {v0.16b}, v1.16b */
 l594:
@@ -32730,9 +32738,9 @@ l594:
 	WORD $0x4e803822 /* zip1 v2.4s, v1.4s, v0.4s */
 l601:
 #line 35 "parsing.go"
-	WORD $0x4f00e5e0 /* movi v0.16b, #15 */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; MOVD 136(RSP), R0; CMP $0, R0; BLS l602
+	WORD $0x4f00e5e0 /* movi v0.16b, #15 */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; MOVD 144(RSP), R0; CMP $0, R0; BLS l602
 #line 35 "parsing.go"
-	MOVD 128(RSP), R0; FMOVQ 0(R0), F0; WORD $0x4e010000 /* tbl v0.16b, {v0.16b}, v1.16b */
+	MOVD 136(RSP), R0; FMOVQ 0(R0), F0; WORD $0x4e010000 /* tbl v0.16b, {v0.16b}, v1.16b */
 l603:
 #line 35 "parsing.go"
 	WORD $0x6e228c00 /* cmeq v0.16b, v0.16b, v2.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
@@ -33973,7 +33981,7 @@ l568:
 #line 19 "parsing.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; MOVD 208(RSP), R0; ADD R22, R0, R3; FMOVD F0, 0(R3)
 #line 18 "parsing.go"
-	MOVD $14315, R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l703; ADD $2048, R23, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+	MOVD $14315, R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l703; ADD $2048, R23, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 18 "parsing.go"
 	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 l703:
@@ -33998,11 +34006,11 @@ l560:
 #line 19 "parsing.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F3, 144(R26); FMOVQ F4, 160(R26); ADD R1<<2, R26, R17
 #line 19 "parsing.go"
-	MOVWU 144(R17), R11
+	MOVWU 144(R17), R12
 #line 19 "parsing.go"
 	MOVD args+8(FP), R0
 #line 19 "parsing.go"
-	MOVD 40(R0), R0; MOVD R0, 152(RSP); ADD R1, R22, R24; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
+	MOVD 40(R0), R0; MOVD R0, 64(RSP); ADD R1, R22, R24; MOVD $4, R0; MOVD R0, 376(RSP); JMP l1
 l561:
 #line 19 "parsing.go"
 	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 272(R25), F0
@@ -34013,7 +34021,7 @@ l561:
 #line 19 "parsing.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F19, 144(R26); FMOVQ F20, 160(R26); ADD R1<<2, R26, R17
 #line 19 "parsing.go"
-	MOVWU 144(R17), R11; FMOVQ F3, 656(R26); FMOVQ F4, 672(R26); ADD R1<<2, R26, R17; MOVWU 656(R17), R0; MOVD R0, 152(RSP); ADD R1, R22, R24
+	MOVWU 144(R17), R12; FMOVQ F3, 656(R26); FMOVQ F4, 672(R26); ADD R1<<2, R26, R17; MOVWU 656(R17), R0; MOVD R0, 64(RSP); ADD R1, R22, R24
 #line 19 "parsing.go"
 	MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
 l567:
@@ -34028,7 +34036,7 @@ l567:
 #line 596 "bytes/bytes.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F12, 656(R26); FMOVQ F13, 672(R26); FMOVQ F14, 688(R26)
 #line 596 "bytes/bytes.go"
-	FMOVQ F15, 704(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 152(RSP); MOVD $7, R11; ADD R1, R22, R24; MOVD $6, R0; MOVD R0, 376(RSP)
+	FMOVQ F15, 704(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 64(RSP); MOVD $7, R12; ADD R1, R22, R24; MOVD $6, R0; MOVD R0, 376(RSP)
 #line 596 "bytes/bytes.go"
 	JMP l1
 l569:
@@ -34041,7 +34049,7 @@ l569:
 #line 26 "parsing.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F21, 656(R26); FMOVQ F22, 672(R26); ADD R1<<2, R26, R17
 #line 26 "parsing.go"
-	MOVWU 656(R17), R0; MOVD R0, 152(RSP); MOVD $1, R11; ADD R1, R22, R24; MOVD $7, R0; MOVD R0, 376(RSP); JMP l1
+	MOVWU 656(R17), R0; MOVD R0, 64(RSP); MOVD $1, R12; ADD R1, R22, R24; MOVD $7, R0; MOVD R0, 376(RSP); JMP l1
 l577:
 #line 26 "parsing.go"
 	FMOVQ F19, 144(R26); FMOVQ F20, 160(R26); SUB $1, R15, R8; FMOVQ 272(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */
@@ -34067,7 +34075,7 @@ l581:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -34084,7 +34092,7 @@ resume67:
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 26 "parsing.go"
 	MOVD args+8(FP), R16
 #line 26 "parsing.go"
@@ -34120,7 +34128,7 @@ l590:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -34137,7 +34145,7 @@ resume68:
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 31 "parsing.go"
 	MOVD args+8(FP), R16
 #line 31 "parsing.go"
@@ -34163,7 +34171,7 @@ l593:
 #line 35 "parsing.go"
 	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a404 /* uxtl2 v4.4s, v0.8h */
 #line 35 "parsing.go"
-	WORD $0x4e042c21 /* smov x1, v1.s[0] */; MOVD 128(RSP), R0; ADD R1, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17
+	WORD $0x4e042c21 /* smov x1, v1.s[0] */; MOVD 136(RSP), R0; ADD R1, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17
 #line 35 "parsing.go"
 	WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1, R0, R1; TST $0x100, R6; CSEL NE, R1, R26, R17
 #line 35 "parsing.go"
@@ -34197,7 +34205,7 @@ l602:
 #line 35 "parsing.go"
 	WORD $0x2f08a420 /* uxtl v0.8h, v1.8b */; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a404 /* uxtl2 v4.4s, v0.8h */
 #line 35 "parsing.go"
-	WORD $0x4e042c21 /* smov x1, v1.s[0] */; MOVD 128(RSP), R0; ADD R1, R0, R1; TST $0x1, R2; CSEL NE, R1, R26, R17
+	WORD $0x4e042c21 /* smov x1, v1.s[0] */; MOVD 136(RSP), R0; ADD R1, R0, R1; TST $0x1, R2; CSEL NE, R1, R26, R17
 #line 35 "parsing.go"
 	WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1, R0, R1; TST $0x100, R2; CSEL NE, R1, R26, R17
 #line 35 "parsing.go"
@@ -34241,7 +34249,7 @@ l613:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34258,7 +34266,7 @@ resume69:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34294,7 +34302,7 @@ l623:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34311,7 +34319,7 @@ resume70:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34349,7 +34357,7 @@ l633:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34366,7 +34374,7 @@ resume71:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34404,7 +34412,7 @@ l645:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34421,7 +34429,7 @@ resume72:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34459,7 +34467,7 @@ l657:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34476,7 +34484,7 @@ resume73:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34514,7 +34522,7 @@ l669:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34531,7 +34539,7 @@ resume74:
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 58 "parsing.go"
 	MOVD args+8(FP), R16
 #line 58 "parsing.go"
@@ -34569,7 +34577,7 @@ l678:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -34586,7 +34594,7 @@ resume75:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -34624,7 +34632,7 @@ l688:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -34641,7 +34649,7 @@ resume76:
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 65 "parsing.go"
 	MOVD args+8(FP), R16
 #line 65 "parsing.go"
@@ -34686,7 +34694,7 @@ l704:
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
@@ -34703,7 +34711,7 @@ resume77:
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
-	MOVD 96(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 96(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 18 "parsing.go"
 	MOVD args+8(FP), R16
 #line 18 "parsing.go"
@@ -34716,17 +34724,17 @@ resume77:
 	MOVD $131072, R5; JMP l557
 l705:
 #line 18 "parsing.go"
-	MOVD R5, R4; MOVD R7, R12; MOVD 336(RSP), R22; MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R22, R12; BGE l708; MOVD $4, R0; MOVD R0, 376(RSP)
+	MOVD R5, R4; MOVD R7, R11; MOVD 336(RSP), R22; MOVD 368(RSP), R0; MOVD R0, 496(RSP); CMP R22, R11; BGE l708; MOVD $4, R0; MOVD R0, 376(RSP)
 #line 19 "parsing.go"
 	MOVD args+8(FP), R1
 #line 19 "parsing.go"
-	MOVD 0(R1), R23; WORD $0x4f00e412 /* movi v18.16b, #0 */; MOVD $0, R8; MOVD 40(R1), R0; MOVD R0, 152(RSP)
+	MOVD 0(R1), R23; WORD $0x4f00e412 /* movi v18.16b, #0 */; MOVD $0, R8; MOVD 40(R1), R0; MOVD R0, 64(RSP); WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 19 "parsing.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; FMOVQ F0, 4768(RSP)
+	FMOVQ F0, 4768(RSP)
 #line 23 "bytes/bytes.go"
 	MOVD 24(R1), R7; WORD $0x4f01e596 /* movi v22.16b, #44 */
 #line 26 "parsing.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 4448(RSP); MOVD $15, R2; MOVD 152(RSP), R0; CMP $15, R0; CSEL LO, R2, R0, R0
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 4448(RSP); MOVD $15, R2; MOVD 64(RSP), R0; CMP $15, R0; CSEL LO, R2, R0, R0
 #line 26 "parsing.go"
 	SUB $15, R0, R10; MOVD $-2147483648, R21; MOVD $2147483647, R19
 #line 35 "parsing.go"
@@ -34743,16 +34751,16 @@ l705:
 	MOVD 48(R1), R0; MOVD R0, 392(RSP); MOVD 72(R1), R0; MOVD R0, 384(RSP)
 l710:
 #line 18 "parsing.go"
-	SUB R12, R22, R1; MOVD 376(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 288(R25), F0
+	SUB R11, R22, R1; MOVD 376(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e010c01 /* dup v1.16b, w0 */; FMOVQ 288(R25), F0
 #line 18 "parsing.go"
 	WORD $0x4e203420 /* cmgt v0.16b, v1.16b, v0.16b */; FMOVQ F0, 4640(RSP)
 #line 19 "parsing.go"
-	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x0e043c14 /* umov w20, v0.s[0] */; CBNZ R20, l711; ADD R12<<2, R23, R0; FMOVQ 0(R0), F15
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x0e043c14 /* umov w20, v0.s[0] */; CBNZ R20, l711; ADD R11<<2, R23, R0; FMOVQ 0(R0), F15
 #line 19 "parsing.go"
 	JMP l712
 l711:
 #line 19 "parsing.go"
-	ADD R12<<2, R23, R1; FMOVQ 4640(RSP), F0; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+	ADD R11<<2, R23, R1; FMOVQ 4640(RSP), F0; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 19 "parsing.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca2f /* ld1r {v15.4s}, [x17] */; ADD $4, R1, R17
 #line 19 "parsing.go"
@@ -34763,10 +34771,10 @@ l711:
 	CSEL NE, R17, R26, R17; WORD $0x4d40922f /* ld1 {v15.s}[3], [x17] */
 l712:
 #line 19 "parsing.go"
-	CBNZ R20, l713; ADD R12<<2, R23, R0; FMOVQ 4(R0), F4; JMP l714
+	CBNZ R20, l713; ADD R11<<2, R23, R0; FMOVQ 4(R0), F4; JMP l714
 l713:
 #line 19 "parsing.go"
-	ADD R12<<2, R23, R1; FMOVQ 4640(RSP), F0; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+	ADD R11<<2, R23, R1; FMOVQ 4640(RSP), F0; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 19 "parsing.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 19 "parsing.go"
@@ -34887,7 +34895,7 @@ l727:
 #line 26 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l726; AND $3, R1, R0; CBNZ R0, l728
 #line 26 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l729; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $17, R0, R0; CMP $0, R10; BLS l730; CMP R21, R0
+	AND $15, R1, R0; CBNZ R0, l729; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $17, R0, R0; CMP $0, R10; BLS l730; CMP R21, R0
 #line 26 "parsing.go"
 	BLT l730; CMP R19, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x0f08a4a1 /* sxtl v1.8h, v5.8b */
 #line 26 "parsing.go"
@@ -34971,9 +34979,9 @@ l736:
 #line 31 "parsing.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
 #line 31 "parsing.go"
-	CBZ R0, l735; AND $3, R1, R0; CBNZ R0, l737; AND $15, R1, R0; CBNZ R0, l738; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0
+	CBZ R0, l735; AND $3, R1, R0; CBNZ R0, l737; AND $15, R1, R0; CBNZ R0, l738; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $17, R0, R0
 #line 31 "parsing.go"
-	SUB $17, R0, R0; CMP $0, R10; BLS l739; CMP R21, R0; BLT l739; CMP R19, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	CMP $0, R10; BLS l739; CMP R21, R0; BLT l739; CMP R19, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 31 "parsing.go"
 	WORD $0x0f08a461 /* sxtl v1.8h, v3.8b */; WORD $0x0f10a422 /* sxtl v2.4s, v1.4h */; VMOV V0.B16, V1.B16
 #line 31 "parsing.go"
@@ -35069,7 +35077,7 @@ l763:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l762; AND $3, R1, R0; CBNZ R0, l764
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l765; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $17, R0, R0; CMP $0, R10; BLS l766; CMP R21, R0
+	AND $15, R1, R0; CBNZ R0, l765; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $17, R0, R0; CMP $0, R10; BLS l766; CMP R21, R0
 #line 58 "parsing.go"
 	BLT l766; CMP R19, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x0f08a4a1 /* sxtl v1.8h, v5.8b */
 #line 58 "parsing.go"
@@ -35141,7 +35149,7 @@ l773:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l772; AND $3, R1, R0; CBNZ R0, l774
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l775; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l776; ADD R13, R0, R3
+	AND $15, R1, R0; CBNZ R0, l775; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l776; ADD R13, R0, R3
 #line 58 "parsing.go"
 	CMP $0, R3; BLT l776; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 58 "parsing.go"
@@ -35217,7 +35225,7 @@ l783:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l782; AND $3, R1, R0; CBNZ R0, l784
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l785; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l786; ADD R13, R0, R3
+	AND $15, R1, R0; CBNZ R0, l785; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l786; ADD R13, R0, R3
 #line 58 "parsing.go"
 	CMP $0, R3; BLT l786; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 58 "parsing.go"
@@ -35295,7 +35303,7 @@ l793:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l792; AND $3, R1, R0; CBNZ R0, l794
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l795; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l796; ADD R13, R0, R3
+	AND $15, R1, R0; CBNZ R0, l795; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l796; ADD R13, R0, R3
 #line 58 "parsing.go"
 	CMP $0, R3; BLT l796; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 58 "parsing.go"
@@ -35373,7 +35381,7 @@ l803:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l802; AND $3, R1, R0; CBNZ R0, l804
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l805; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l806; ADD R13, R0, R3
+	AND $15, R1, R0; CBNZ R0, l805; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l806; ADD R13, R0, R3
 #line 58 "parsing.go"
 	CMP $0, R3; BLT l806; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 58 "parsing.go"
@@ -35451,7 +35459,7 @@ l813:
 #line 58 "parsing.go"
 	WORD $0x4e201c45 /* and v5.16b, v2.16b, v0.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */; CBZ R0, l812; AND $3, R1, R0; CBNZ R0, l814
 #line 58 "parsing.go"
-	AND $15, R1, R0; CBNZ R0, l815; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l816; ADD R13, R0, R3
+	AND $15, R1, R0; CBNZ R0, l815; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0; CMP $0, R10; BLS l816; ADD R13, R0, R3
 #line 58 "parsing.go"
 	CMP $0, R3; BLT l816; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a4a0 /* sxtl v0.8h, v5.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
 #line 58 "parsing.go"
@@ -35537,15 +35545,15 @@ l822:
 #line 65 "parsing.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201d4a /* and v10.16b, v10.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */
 #line 65 "parsing.go"
-	CBZ R0, l821; AND $3, R1, R0; CBNZ R0, l823; AND $15, R1, R0; CBNZ R0, l824; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0
+	CBZ R0, l821; AND $3, R1, R0; CBNZ R0, l823; AND $15, R1, R0; CBNZ R0, l824; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0
 #line 65 "parsing.go"
-	SUB $16, R0, R0; CMP $0, R10; BLS l825; ADD R13, R0, R3; CMP $0, R3; BLT l825; WORD $0x4e080c01 /* dup v1.2d, x0 */
+	CMP $0, R10; BLS l825; ADD R13, R0, R3; CMP $0, R3; BLT l825; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */
 #line 65 "parsing.go"
-	WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 65 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; VMOV V1.B16, V3.B16; FMOVQ 4608(RSP), F0; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
+	VMOV V1.B16, V3.B16; FMOVQ 4608(RSP), F0; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; VMOV V1.B16, V2.B16; FMOVQ 4592(RSP), F0
 #line 65 "parsing.go"
-	VMOV V1.B16, V2.B16; FMOVQ 4592(RSP), F0; WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; WORD $0x4ee13464 /* cmgt v4.2d, v3.2d, v1.2d */
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; WORD $0x4ee13464 /* cmgt v4.2d, v3.2d, v1.2d */
 #line 65 "parsing.go"
 	WORD $0x4ee13440 /* cmgt v0.2d, v2.2d, v1.2d */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
 #line 65 "parsing.go"
@@ -35630,15 +35638,15 @@ l831:
 #line 65 "parsing.go"
 	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201d4a /* and v10.16b, v10.16b, v0.16b */; WORD $0x0e043d40 /* umov w0, v10.s[0] */
 #line 65 "parsing.go"
-	CBZ R0, l830; AND $3, R1, R0; CBNZ R0, l832; AND $15, R1, R0; CBNZ R0, l833; ADD R2, R7, R5; MOVD 152(RSP), R0; SUB R2, R0, R0
+	CBZ R0, l830; AND $3, R1, R0; CBNZ R0, l832; AND $15, R1, R0; CBNZ R0, l833; ADD R2, R7, R5; MOVD 64(RSP), R0; SUB R2, R0, R0; SUB $16, R0, R0
 #line 65 "parsing.go"
-	SUB $16, R0, R0; CMP $0, R10; BLS l834; ADD R13, R0, R3; CMP $0, R3; BLT l834; WORD $0x4e080c01 /* dup v1.2d, x0 */
+	CMP $0, R10; BLS l834; ADD R13, R0, R3; CMP $0, R3; BLT l834; WORD $0x4e080c01 /* dup v1.2d, x0 */; WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */
 #line 65 "parsing.go"
-	WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 65 "parsing.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; VMOV V1.B16, V3.B16; FMOVQ 4560(RSP), F0; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */
+	VMOV V1.B16, V3.B16; FMOVQ 4560(RSP), F0; WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; VMOV V1.B16, V2.B16; FMOVQ 4544(RSP), F0
 #line 65 "parsing.go"
-	VMOV V1.B16, V2.B16; FMOVQ 4544(RSP), F0; WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; WORD $0x4ee13464 /* cmgt v4.2d, v3.2d, v1.2d */
+	WORD $0x6ea41c02 /* bit v2.16b, v0.16b, v4.16b */; WORD $0x4ee13464 /* cmgt v4.2d, v3.2d, v1.2d */
 #line 65 "parsing.go"
 	WORD $0x4ee13440 /* cmgt v0.2d, v2.2d, v1.2d */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
 #line 65 "parsing.go"
@@ -35783,7 +35791,7 @@ l849:
 	FMOVQ F0, 4704(RSP); FMOVQ 4784(RSP), F0; FMOVQ 4448(RSP), F1; WORD $0x6ebd1c20 /* bit v0.16b, v1.16b, v29.16b */; FMOVQ F0, 4784(RSP)
 l723:
 #line 19 "parsing.go"
-	LSL $1, R12, R1; MOVD 392(RSP), R0; ADD R1<<3, R0, R0; FMOVQ 4720(RSP), F1; WORD $0x4e083c25 /* umov x5, v1.d[0] */; FMOVQ 4656(RSP), F0
+	LSL $1, R11, R1; MOVD 392(RSP), R0; ADD R1<<3, R0, R0; FMOVQ 4720(RSP), F1; WORD $0x4e083c25 /* umov x5, v1.d[0] */; FMOVQ 4656(RSP), F0
 #line 19 "parsing.go"
 	TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; WORD $0x4e183c23 /* umov x3, v1.d[1] */; ADD $16, R0, R17
 #line 19 "parsing.go"
@@ -35803,10 +35811,10 @@ l723:
 #line 19 "parsing.go"
 	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; WORD $0x4f00e420 /* movi v0.16b, #1 */; FMOVQ 4784(RSP), F1
 #line 19 "parsing.go"
-	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; CBNZ R20, l853; MOVD 384(RSP), R0; ADD R12, R0, R0; FMOVS F1, 0(R0); JMP l854
+	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; CBNZ R20, l853; MOVD 384(RSP), R0; ADD R11, R0, R0; FMOVS F1, 0(R0); JMP l854
 l853:
 #line 19 "parsing.go"
-	MOVD 384(RSP), R0; ADD R12, R0, R1; FMOVQ 4640(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	MOVD 384(RSP), R0; ADD R11, R0, R1; FMOVQ 4640(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 19 "parsing.go"
 	WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
 #line 19 "parsing.go"
@@ -35817,7 +35825,7 @@ l853:
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
 l854:
 #line 18 "parsing.go"
-	ADD $4, R12, R12; CMP R22, R12; BGE l709; SUB $3806, R4, R4; TBZ $63, R4, l710; JMP l855
+	ADD $4, R11, R11; CMP R22, R11; BGE l709; SUB $3806, R4, R4; TBZ $63, R4, l710; JMP l855
 l709:
 l708:
 #line 18 "parsing.go"
@@ -35830,14 +35838,14 @@ l715:
 #line 19 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 144(R26)
 #line 19 "parsing.go"
-	ADD R0<<2, R26, R17; MOVW 144(R17), R11; ADD R0, R12, R24; JMP l1
+	ADD R0<<2, R26, R17; MOVW 144(R17), R12; ADD R0, R11, R24; JMP l1
 l716:
 #line 19 "parsing.go"
 	FMOVQ 352(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 19 "parsing.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F15, 144(R26)
 #line 19 "parsing.go"
-	ADD R1<<2, R26, R17; MOVW 144(R17), R11; FMOVQ F4, 656(R26); ADD R1<<2, R26, R17; MOVW 656(R17), R0; MOVD R0, 152(RSP); ADD R1, R12, R24
+	ADD R1<<2, R26, R17; MOVW 144(R17), R12; FMOVQ F4, 656(R26); ADD R1<<2, R26, R17; MOVW 656(R17), R0; MOVD R0, 64(RSP); ADD R1, R11, R24
 #line 19 "parsing.go"
 	MOVD $5, R0; MOVD R0, 376(RSP); JMP l1
 l722:
@@ -35848,7 +35856,7 @@ l722:
 #line 596 "bytes/bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 656(R26)
 #line 596 "bytes/bytes.go"
-	FMOVQ F7, 672(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 152(RSP); MOVD $7, R11; ADD R1, R12, R24; MOVD $6, R0; MOVD R0, 376(RSP)
+	FMOVQ F7, 672(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 64(RSP); MOVD $7, R12; ADD R1, R11, R24; MOVD $6, R0; MOVD R0, 376(RSP)
 #line 596 "bytes/bytes.go"
 	JMP l1
 l724:
@@ -35859,12 +35867,12 @@ l724:
 #line 26 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F16, 656(R26)
 #line 26 "parsing.go"
-	FMOVQ F17, 672(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 152(RSP); MOVD $1, R11; ADD R1, R12, R24; MOVD $7, R0; MOVD R0, 376(RSP)
+	FMOVQ F17, 672(R26); ADD R1<<3, R26, R17; MOVD 656(R17), R0; MOVD R0, 64(RSP); MOVD $1, R12; ADD R1, R11, R24; MOVD $7, R0; MOVD R0, 376(RSP)
 #line 26 "parsing.go"
 	JMP l1
 l730:
 #line 26 "parsing.go"
-	FMOVQ F15, 144(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	FMOVQ F15, 144(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
 #line 26 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "parsing.go"
@@ -35876,7 +35884,7 @@ l732:
 	MOVW 144(R17), R15; MOVD R8, R3
 l733:
 #line 26 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
+	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
 #line 26 "parsing.go"
 	MOVD $3, R0; MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5008(R17); ADD $1, R3, R3; CMP $16, R3; BLT l733
 #line 26 "parsing.go"
@@ -35907,7 +35915,7 @@ resume78:
 	MOVD $131072, R4; JMP l727
 l739:
 #line 31 "parsing.go"
-	FMOVQ F15, 144(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	FMOVQ F15, 144(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
 #line 31 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 31 "parsing.go"
@@ -35919,7 +35927,7 @@ l741:
 	MOVW 144(R17), R15; MOVD R8, R3
 l742:
 #line 31 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
+	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
 #line 31 "parsing.go"
 	MOVD $3, R0; MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5072(R17); ADD $1, R3, R3; CMP $16, R3; BLT l742
 #line 31 "parsing.go"
@@ -36018,7 +36026,7 @@ l757:
 	WORD $0x4e010081 /* tbl v1.16b, {v4.16b}, v1.16b */; WORD $0x6ea21c01 /* bit v1.16b, v0.16b, v2.16b */; JMP l758
 l766:
 #line 58 "parsing.go"
-	FMOVQ F15, 144(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	FMOVQ F15, 144(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
 #line 58 "parsing.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36030,7 +36038,7 @@ l768:
 	MOVW 144(R17), R15; MOVD R8, R3
 l769:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
+	ADD R15, R2, R0; ADD R3, R0, R0; ADD $1, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6
 #line 58 "parsing.go"
 	MOVD $3, R0; MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5136(R17); ADD $1, R3, R3; CMP $16, R3; BLT l769
 #line 58 "parsing.go"
@@ -36061,7 +36069,7 @@ resume80:
 	MOVD $131072, R4; JMP l763
 l776:
 #line 58 "parsing.go"
-	FMOVQ F14, 144(R26); FMOVQ F15, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ F14, 144(R26); FMOVQ F15, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36073,7 +36081,7 @@ l778:
 	MOVD 144(R17), R15; MOVD R8, R3
 l779:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 58 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5200(R17); ADD $1, R3, R3; CMP $16, R3; BLT l779; MOVD 400(RSP), R0
 #line 58 "parsing.go"
@@ -36104,7 +36112,7 @@ resume81:
 	MOVD $131072, R4; JMP l773
 l786:
 #line 58 "parsing.go"
-	FMOVQ 4608(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4592(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4608(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4592(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36116,7 +36124,7 @@ l788:
 	MOVD 144(R17), R15; MOVD R8, R3
 l789:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 58 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5264(R17); ADD $1, R3, R3; CMP $16, R3; BLT l789; MOVD 408(RSP), R0
 #line 58 "parsing.go"
@@ -36147,7 +36155,7 @@ resume82:
 	MOVD $131072, R4; JMP l783
 l796:
 #line 58 "parsing.go"
-	FMOVQ 4512(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4528(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4512(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4528(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36159,7 +36167,7 @@ l798:
 	MOVD 144(R17), R15; MOVD R8, R3
 l799:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 58 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5328(R17); ADD $1, R3, R3; CMP $16, R3; BLT l799; MOVD 416(RSP), R0
 #line 58 "parsing.go"
@@ -36190,7 +36198,7 @@ resume83:
 	MOVD $131072, R4; JMP l793
 l806:
 #line 58 "parsing.go"
-	FMOVQ 4560(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4544(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4560(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4544(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36202,7 +36210,7 @@ l808:
 	MOVD 144(R17), R15; MOVD R8, R3
 l809:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 58 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5392(R17); ADD $1, R3, R3; CMP $16, R3; BLT l809; MOVD 424(RSP), R0
 #line 58 "parsing.go"
@@ -36233,7 +36241,7 @@ resume84:
 	MOVD $131072, R4; JMP l803
 l816:
 #line 58 "parsing.go"
-	FMOVQ 4480(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4496(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4480(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4496(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 58 "parsing.go"
 	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 58 "parsing.go"
@@ -36245,7 +36253,7 @@ l818:
 	MOVD 144(R17), R15; MOVD R8, R3
 l819:
 #line 58 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 58 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5456(R17); ADD $1, R3, R3; CMP $16, R3; BLT l819; MOVD 432(RSP), R0
 #line 58 "parsing.go"
@@ -36276,7 +36284,7 @@ resume85:
 	MOVD $131072, R4; JMP l813
 l825:
 #line 65 "parsing.go"
-	FMOVQ 4608(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4592(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4608(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4592(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 65 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 65 "parsing.go"
@@ -36288,7 +36296,7 @@ l827:
 	MOVD 144(R17), R15; MOVD R8, R3
 l828:
 #line 65 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 65 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5520(R17); ADD $1, R3, R3; CMP $16, R3; BLT l828; MOVD 440(RSP), R0
 #line 65 "parsing.go"
@@ -36319,7 +36327,7 @@ resume86:
 	MOVD $131072, R4; JMP l822
 l834:
 #line 65 "parsing.go"
-	FMOVQ 4560(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4544(RSP), F0; FMOVQ F0, 160(R26); MOVD 152(RSP), R0; SUB $1, R0, R11; FMOVQ 336(R25), F0
+	FMOVQ 4560(RSP), F0; FMOVQ F0, 144(R26); FMOVQ 4544(RSP), F0; FMOVQ F0, 160(R26); MOVD 64(RSP), R0; SUB $1, R0, R12; FMOVQ 336(R25), F0
 #line 65 "parsing.go"
 	WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 65 "parsing.go"
@@ -36331,7 +36339,7 @@ l836:
 	MOVD 144(R17), R15; MOVD R8, R3
 l837:
 #line 65 "parsing.go"
-	ADD R15, R2, R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
+	ADD R15, R2, R0; ADD R3, R0, R0; CMP R12, R0; CSEL LT, R0, R12, R0; MOVBU (R7)(R0), R9; AND $-4, R3, R5; LSL $2, R14, R6; MOVD $3, R0
 #line 65 "parsing.go"
 	MUL R0, R5, R0; ADD R0, R6, R0; ADD R3, R0, R0; ADD R0, R26, R17; MOVB R9, 5584(R17); ADD $1, R3, R3; CMP $16, R3; BLT l837; MOVD 448(RSP), R0
 #line 65 "parsing.go"
@@ -36414,7 +36422,7 @@ resume89:
 	ADD $5360, RSP, R26; MOVD $volley_nmeaKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l14
 pause:
 #line 18 "parsing.go"
-	ADD $5360, RSP, R26; MOVD $volley_nmeaKernel_NEONData<>(SB), R25; MOVD R6, 536(RSP); MOVD R4, 544(RSP); MOVD R0, 552(RSP); MOVD R11, 560(RSP)
+	ADD $5360, RSP, R26; MOVD $volley_nmeaKernel_NEONData<>(SB), R25; MOVD R6, 536(RSP); MOVD R4, 544(RSP); MOVD R0, 552(RSP); MOVD R12, 560(RSP)
 #line 18 "parsing.go"
 	MOVD R24, 568(RSP); MOVD R23, 576(RSP); MOVD R8, 584(RSP); MOVD R14, 592(RSP); MOVD R7, 600(RSP); MOVD R10, 608(RSP); MOVD R1, 616(RSP)
 #line 18 "parsing.go"
@@ -36422,7 +36430,7 @@ pause:
 #line 18 "parsing.go"
 	FMOVQ F9, 4928(RSP); FMOVQ F8, 4944(RSP); FMOVQ F7, 4960(RSP); MOVD R9, 656(RSP); FMOVQ F3, 4976(RSP); FMOVQ F4, 4992(RSP); MOVD R19, 664(RSP)
 #line 18 "parsing.go"
-	MOVD R21, 672(RSP); MOVD R12, 680(RSP); MOVD R15, 688(RSP); MOVD R20, 696(RSP); FMOVQ F2, 5008(RSP); FMOVQ F31, 5024(RSP)
+	MOVD R21, 672(RSP); MOVD R11, 680(RSP); MOVD R15, 688(RSP); MOVD R20, 696(RSP); FMOVQ F2, 5008(RSP); FMOVQ F31, 5024(RSP)
 #line 18 "parsing.go"
 	FMOVQ F11, 5040(RSP); FMOVQ F12, 5056(RSP); FMOVQ F13, 5072(RSP); FMOVQ F14, 5088(RSP); FMOVQ F15, 5104(RSP); FMOVQ F24, 5120(RSP)
 #line 18 "parsing.go"
@@ -36436,7 +36444,7 @@ pause:
 #line 18 "parsing.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $5360, RSP, R26
 #line 18 "parsing.go"
-	MOVD $volley_nmeaKernel_NEONData<>(SB), R25; MOVD 536(RSP), R6; MOVD 544(RSP), R4; MOVD 552(RSP), R0; MOVD 560(RSP), R11; MOVD 568(RSP), R24
+	MOVD $volley_nmeaKernel_NEONData<>(SB), R25; MOVD 536(RSP), R6; MOVD 544(RSP), R4; MOVD 552(RSP), R0; MOVD 560(RSP), R12; MOVD 568(RSP), R24
 #line 18 "parsing.go"
 	MOVD 576(RSP), R23; MOVD 584(RSP), R8; MOVD 592(RSP), R14; MOVD 600(RSP), R7; MOVD 608(RSP), R10; MOVD 616(RSP), R1; MOVD 624(RSP), R22
 #line 18 "parsing.go"
@@ -36444,7 +36452,7 @@ pause:
 #line 18 "parsing.go"
 	FMOVQ 4944(RSP), F8; FMOVQ 4960(RSP), F7; MOVD 656(RSP), R9; FMOVQ 4976(RSP), F3; FMOVQ 4992(RSP), F4; MOVD 664(RSP), R19; MOVD 672(RSP), R21
 #line 18 "parsing.go"
-	MOVD 680(RSP), R12; MOVD 688(RSP), R15; MOVD 696(RSP), R20; FMOVQ 5008(RSP), F2; FMOVQ 5024(RSP), F31; FMOVQ 5040(RSP), F11
+	MOVD 680(RSP), R11; MOVD 688(RSP), R15; MOVD 696(RSP), R20; FMOVQ 5008(RSP), F2; FMOVQ 5024(RSP), F31; FMOVQ 5040(RSP), F11
 #line 18 "parsing.go"
 	FMOVQ 5056(RSP), F12; FMOVQ 5072(RSP), F13; FMOVQ 5088(RSP), F14; FMOVQ 5104(RSP), F15; FMOVQ 5120(RSP), F24; FMOVQ 5136(RSP), F23
 #line 18 "parsing.go"
